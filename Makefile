@@ -1,0 +1,108 @@
+# `make` builds the three programs into build/bin. `make help` lists the other targets.
+VERSION := 0.1.0
+
+# FLAVOUR=sanitize builds with ASan and UBSan, into build/sanitize.
+FLAVOUR ?= release
+ifeq ($(FLAVOUR),sanitize)
+  OUT := build/sanitize
+  CFLAGS := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
+else
+  OUT := build
+  CFLAGS ?= -O2 -g -fstack-protector-strong -D_FORTIFY_SOURCE=2
+endif
+
+HOOK_PACKAGES := libgit2 sqlite3 yaml-0.1 jansson libpcre2-8 libcrypto zlib
+ALL_PACKAGES := $(HOOK_PACKAGES) libssh2 libcurl libmicrohttpd
+pkg = $(shell pkg-config --silence-errors $1 $2)
+
+WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla $(WERROR)
+SOURCE_FLAGS := -std=gnu11 -D_GNU_SOURCE -DCUSTODY_VERSION='"$(VERSION)"' -Ilib -I. -I$(OUT)/gen \
+  $(call pkg,--cflags,$(ALL_PACKAGES))
+COMPILE = $(CC) $(SOURCE_FLAGS) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) -pthread -MMD -MP -c $< -o $@
+LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread -Wl,--as-needed $(filter %.o %.a,$^) -o $@
+
+sources = $(sort $(shell find $1 -name '*.c'))
+objects = $(patsubst %.c,$(OUT)/obj/%.o,$(call sources,$1))
+
+LIBRARY := $(OUT)/libcustody.a
+PROGRAMS := $(addprefix $(OUT)/bin/,custody custody-hook custody-mirrord)
+UNIT_TESTS := $(patsubst tests/unit/%.c,$(OUT)/tests/%,$(call sources,tests/unit))
+EMBEDDED := $(sort $(wildcard schema/ledger/*/*.sql docs/rules/*.md))
+
+.PHONY: all unit-tests test lint format demo packages clean help FORCE
+.SECONDARY:
+.DELETE_ON_ERROR:
+
+all: $(PROGRAMS) ## build the programs
+
+$(OUT)/bin/custody: $(call objects,cli) $(LIBRARY)
+$(OUT)/bin/custody-mirrord: $(call objects,mirrord) $(LIBRARY)
+$(OUT)/bin/custody $(OUT)/bin/custody-mirrord:
+	@mkdir -p $(@D)
+	$(LINK) $(call pkg,--libs,$(ALL_PACKAGES)) -lm
+
+$(OUT)/bin/custody-hook: $(call objects,hooks) $(LIBRARY)
+	@mkdir -p $(@D)
+	$(LINK) $(call pkg,--libs,$(HOOK_PACKAGES)) -lm
+
+$(OUT)/tests/%: $(OUT)/obj/tests/unit/%.o $(OUT)/libtests.a $(LIBRARY)
+	@mkdir -p $(@D)
+	$(LINK) $(call pkg,--libs,$(ALL_PACKAGES) cmocka) -lm
+
+$(LIBRARY): $(call objects,lib) $(OUT)/gen/embedded.o
+$(OUT)/libtests.a: $(call objects,tests/support)
+$(LIBRARY) $(OUT)/libtests.a:
+	@$(RM) $@
+	@$(AR) qcs $@ $^
+
+$(OUT)/obj/%.o: %.c | $(OUT)/gen/commands.inc $(OUT)/gen/checks.inc
+	@mkdir -p $(@D)
+	$(COMPILE)
+
+$(OUT)/gen/embedded.o: $(OUT)/gen/embedded.c
+	$(COMPILE)
+
+$(OUT)/gen/embedded.c: tools/embed $(EMBEDDED)
+	@mkdir -p $(@D)
+	@tools/embed $(EMBEDDED) > $@
+
+# The lists of commands and checks follow the files, and are rewritten only when they change.
+$(OUT)/gen/commands.inc: LISTED := cli/commands
+$(OUT)/gen/checks.inc: LISTED := lib/checks/rules
+$(OUT)/gen/%.inc: FORCE
+	@mkdir -p $(@D)
+	@for name in $(basename $(notdir $(sort $(wildcard $(LISTED)/*.c)))); do echo "X($$name)"; done > $@.new
+	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
+
+unit-tests: $(UNIT_TESTS)
+
+JOBS := $(shell nproc)
+
+packages:
+	@tools/packages build test
+
+test: packages ## run all tests, plain and under ASan and UBSan
+	@$(MAKE) -s -j$(JOBS) FLAVOUR=release all unit-tests
+	@$(MAKE) -s -j$(JOBS) FLAVOUR=sanitize all unit-tests
+	@tests/run build build/sanitize
+
+demo: ## play a refused push and its safe form, in a temporary directory
+	@tools/packages build demo
+	@$(MAKE) -s -j$(JOBS) all
+	@contrib/demo/run $(OUT)/bin
+
+lint: $(OUT)/gen/commands.inc $(OUT)/gen/checks.inc ## run the linters, on FILES if given
+	@tools/packages build test lint
+	@tools/lint $(FILES) -- $(SOURCE_FLAGS)
+
+format: ## format all C
+	@clang-format -i $$(git ls-files -co --exclude-standard '*.[ch]')
+
+clean: ## remove build/
+	$(RM) -r build
+
+help: ## list these targets
+	@sed -n 's/^\([a-z0-9-]*\):.*## \(.*\)/\1\t\2/p' $(filter-out %.d,$(MAKEFILE_LIST)) | expand -t 14
+
+include $(wildcard tests/*/targets.mk contrib/*/targets.mk schema/*/targets.mk)
+-include $(shell find $(OUT)/obj -name '*.d' 2>/dev/null)

@@ -1,0 +1,13 @@
+/* Files compiled into the programs: the ledger's migrations and the rules' pages. The Makefile's
+ * EMBEDDED variable lists them. */
+#pragma once
+
+#include <stddef.h>
+
+typedef struct {
+    const char *path; /* in the source tree; the table is sorted by it */
+    const char *text;
+} EmbeddedFile;
+
+extern const EmbeddedFile embedded_files[];
+extern const size_t embedded_file_count;

@@ -1,0 +1,17 @@
+/* Files on the server itself: config, secrets, state. Pushed content never names one. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "base/error.h"
+
+bool file_exists(const char *path);
+bool file_is_dir(const char *path);
+/* The content is NUL-terminated. */
+bool file_read(Arena *arena, const char *path, Bytes *content, Error *err);
+/* Replaces the file in one step, through a temporary one beside it. */
+bool file_write(const char *path, Bytes content, mode_t mode, Error *err);
+/* Writes all of `content`, whatever signals arrive. On failure errno says why. */
+bool file_write_all(int fd, Bytes content);
+/* The names in a directory, sorted, without "." and "..". */
+bool file_list(Arena *arena, const char *dir, Strings *names, Error *err);

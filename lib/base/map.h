@@ -1,0 +1,25 @@
+/* A hash map from strings to pointers that keeps the order of insertion. A zeroed one is empty.
+ * Keys are borrowed. Iterate with vec_each(entry, &map). */
+#pragma once
+
+#include "base/str.h"
+
+typedef struct {
+    const char *key;
+    void *value;
+    uint64_t hash;
+} MapEntry;
+
+typedef struct {
+    MapEntry *items;
+    size_t len, cap;
+    uint32_t *slots;
+    size_t slot_count;
+} Map;
+
+/* NULL when absent. */
+void *map_get(const Map *map, const char *key);
+bool map_has(const Map *map, const char *key);
+void map_put(Arena *arena, Map *map, const char *key, const void *value);
+/* Puts only a key that is absent, and tells whether it was. */
+bool map_add(Arena *arena, Map *map, const char *key, const void *value);

@@ -1,0 +1,14 @@
+/* Regular expressions in Go's syntax, run by PCRE2 under limits.regex_steps. A match that passes
+ * the limit abandons the work (base/attempt.h). */
+#pragma once
+
+#include "base/error.h"
+
+typedef struct Regex Regex;
+
+/* The regex lives as long as the arena. `at` is where the pattern was written. */
+Regex *regex_compile(Arena *arena, const char *pattern, Location at, Error *err);
+/* Whether it matches anywhere in `text`. */
+bool regex_matches(const Regex *regex, const char *text);
+/* The first match and its groups ("" for one that took no part); empty if there is none. */
+Strings regex_capture(Arena *arena, const Regex *regex, const char *text);

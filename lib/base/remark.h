@@ -1,0 +1,22 @@
+/* Remarks: what reading or rendering noticed without failing. Checks turn them into findings. */
+#pragma once
+
+#include "base/error.h"
+
+typedef enum {
+    REMARK_UNSEEN,             /* git cannot show this part (a remote base): the inventory is partial */
+    REMARK_AMBIGUOUS_YAML,     /* two readers disagree, or documents are dropped */
+    REMARK_MISSING_MERGE_KEY,  /* a patch's list entry lacks the key that it is merged by */
+    REMARK_UNDEFINED_VARIABLE, /* no source defines it, and all sources are readable */
+    REMARK_UNSUBSTITUTED,      /* postBuild has no variables, so ${..} stays as text */
+    REMARK_DROPPED,            /* Flux silently drops this object or key */
+} RemarkKind;
+
+typedef struct {
+    RemarkKind kind;
+    Location at;
+    const char *subject; /* tells it from others in the file, whatever its line: a name, a URL */
+    const char *message;
+} Remark;
+
+typedef VEC(Remark) Remarks;

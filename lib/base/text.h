@@ -1,0 +1,23 @@
+/* Making untrusted text safe for the place where it is shown. */
+#pragma once
+
+#include <stdio.h>
+
+#include "base/buf.h"
+
+/* The length of the UTF-8 character at `text`, or 0 if it is malformed. */
+size_t utf8_decode(const char *text, size_t available, uint32_t *code_point);
+bool utf8_valid(Bytes data);
+
+/* One line for a terminal or a log: control characters, direction overrides and malformed UTF-8
+ * become visible escapes. Returns `text` itself if it needs none. */
+const char *text_line(Arena *arena, const char *text);
+/* Valid UTF-8, with U+FFFD for each malformed byte. */
+const char *text_utf8(Arena *arena, const char *text);
+/* One word for a POSIX shell, quoted only if needed. */
+const char *text_shell_word(Arena *arena, const char *text);
+/* Appends a JSON string, with its quotes. */
+void text_add_json(Buf *out, Bytes text);
+
+/* Whether `stream` is a terminal and NO_COLOR is unset. */
+bool text_wants_colour(FILE *stream);

@@ -1,0 +1,32 @@
+/* Running the checks: from a plan to the findings that it introduces. */
+#pragma once
+
+#include "config/config.h"
+#include "finding/finding.h"
+#include "plan/plan.h"
+
+/* A commit that Flux may still be running, other than the live one. */
+typedef struct {
+    const char *commit;
+    Millis replaced_at; /* when its successor landed */
+    const Plan *plan;   /* from it to the fleet being judged */
+} EarlierPlan;
+
+typedef struct {
+    const Config *config;
+    const Plan *plan; /* its `before` is an empty fleet for a first push and for `check --all` */
+    FileChanges files;
+    VEC(EarlierPlan) earlier;
+    Millis now;
+    /* The fleet before the previous push, rendered on demand; NULL, or returns NULL, if unknown. */
+    const Fleet *(*previous)(void *context);
+    void *context;
+} CheckInput;
+
+typedef struct {
+    Findings findings; /* with default severities; policy comes later */
+    Strings notes;     /* one line each for the pusher: "X will be handed over" */
+    size_t unchecked;  /* objects of kinds with no known schema */
+} CheckResult;
+
+CheckResult checks_run(Arena *arena, const CheckInput *input);

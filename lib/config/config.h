@@ -1,0 +1,81 @@
+/* The server's config: $GIT_DIR/custody/config.yaml over /etc/custody/config.yaml (or the file
+ * that CUSTODY_CONFIG names). Also the layout that a repository may describe in .custody.yaml. */
+#pragma once
+
+#include "base/clock.h"
+#include "base/limits.h"
+#include "finding/rule.h"
+#include "object/fleet.h"
+
+typedef struct {
+    const char *name; /* the root path, if none is given */
+    const char *path; /* PATH or DIR//PATH; NULL to describe a discovered cluster by its name */
+    Version flux, kubernetes;
+    Map vars;               /* of strings: values that git does not hold */
+    const char *kubeconfig; /* turns on hand-over; never from .custody.yaml */
+} ClusterConfig;
+
+/* The directory of this repository from which an OCI artifact is made. */
+typedef struct {
+    const char *url;
+    const char *path;
+} ArtifactConfig;
+
+typedef struct {
+    VEC(ClusterConfig) clusters;
+    VEC(ArtifactConfig) artifacts;
+    Map vars;          /* of strings, for every cluster */
+    Strings unapplied; /* gitignore patterns for paths never applied on purpose */
+} Layout;
+
+/* Another repository on this server, by the URL that manifests use. */
+typedef struct {
+    const char *url;
+    const char *path;
+} SourceConfig;
+
+typedef struct {
+    bool audit;           /* record and warn, never reject */
+    bool accept_on_error; /* when the hook itself cannot run */
+    struct {
+        bool set;
+        Severity severity;
+    } rules[RULE_COUNT];
+    struct {
+        bool restricted;
+        Strings pushers;
+    } allow[RULE_COUNT];
+    Strings stateful;  /* Kind or Kind.group, added to the built-in list */
+    Strings stateless; /* the same, taken from it */
+    Millis settle;
+} Policy;
+
+typedef struct MirrorConfig MirrorConfig;       /* config/mirrors.h */
+typedef struct DaemonConfig DaemonConfig;       /* config/daemon.h */
+typedef struct FunctionsConfig FunctionsConfig; /* config/functions.h */
+typedef VEC(const MirrorConfig *) MirrorConfigs;
+
+typedef struct {
+    Strings branches; /* full names; none means the default */
+    Layout layout;
+    VEC(SourceConfig) sources;
+    Strings schema_dirs; /* directories of CRDs on the server */
+    Policy policy;
+    Limits limits;
+    Strings repositories; /* paths or globs: what the daemon and server-wide queries cover */
+    MirrorConfigs mirrors;
+    const DaemonConfig *daemon;       /* never NULL */
+    const FunctionsConfig *functions; /* NULL if no kpt function may run */
+    Digest digest;                    /* of the files that it came from */
+} Config;
+
+/* Missing files are no error. `git_dir` may be NULL, for the server's file alone. */
+Config *config_load(Arena *arena, const char *git_dir, Error *err);
+
+/* Reads the snapshot's .custody.yaml; the layout is empty if there is none. */
+bool layout_load(Arena *arena, const Snapshot *snapshot, Layout *layout, Error *err);
+
+/* The server's entry for a cluster, or NULL. */
+const ClusterConfig *config_cluster(const Config *config, const char *name);
+/* The mirror that a cluster's root reads, or NULL. */
+const MirrorConfig *config_mirror_of(const Config *config, const Cluster *cluster);

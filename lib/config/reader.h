@@ -1,0 +1,34 @@
+/* Reading config values strictly. The first fault sticks and later calls do no harm, so a section
+ * reads as a list of its keys. An absent key gives the fallback, NULL or nothing. */
+#pragma once
+
+#include "base/clock.h"
+#include "yaml/node.h"
+
+typedef struct {
+    Arena *arena;
+    Error *err;
+    bool failed;
+} ConfigReader;
+
+void reader_fail(ConfigReader *reader, const Node *at, const char *format, ...) PRINTF_LIKE(3, 4);
+
+/* Demands a map, or nothing, that has only these keys. `what` names it: "a mirror". */
+void reader_keys(ConfigReader *reader, const Node *map, const char *what, const char *const *keys);
+
+const char *reader_text(ConfigReader *reader, const Node *map, const char *key);
+/* Never NULL: "" after a fault. */
+const char *reader_required(ConfigReader *reader, const Node *map, const char *key);
+/* A path on the server; a relative one starts at the directory of the config file. */
+const char *reader_path(ConfigReader *reader, const Node *map, const char *key);
+/* A list of strings, or one string alone. */
+Strings reader_strings(ConfigReader *reader, const Node *map, const char *key);
+Strings reader_paths(ConfigReader *reader, const Node *map, const char *key);
+const Nodes *reader_list(ConfigReader *reader, const Node *map, const char *key);
+bool reader_bool(ConfigReader *reader, const Node *map, const char *key, bool fallback);
+/* A positive number, which may end in K, M or G (as in 64M, 64Mi or 64MB; all powers of 1024). */
+int64_t reader_count(ConfigReader *reader, const Node *map, const char *key, int64_t fallback);
+Millis reader_duration(ConfigReader *reader, const Node *map, const char *key, Millis fallback);
+/* The position of the value among `choices`. */
+int reader_choice(ConfigReader *reader, const Node *map, const char *key, const char *const *choices,
+                  int fallback);

@@ -1,0 +1,31 @@
+/* Rendering a fleet as Flux would: find the roots, then follow every Kustomization. */
+#pragma once
+
+#include "config/config.h"
+#include "git/repo.h"
+#include "object/fleet.h"
+
+/* Remembers its renders, so an owner whose spec, variables and read set are unchanged is rendered
+ * once for all the snapshots that it is given. Fleets live as long as the store. */
+typedef struct Renderer Renderer;
+
+/* `repo` is NULL for a plain directory. */
+Renderer *renderer_new(Store *store, const Config *config, const Repo *repo);
+
+typedef struct {
+    const Snapshot *tree; /* where roots are looked for */
+    /* The ref that `tree` stands for. A source that selects another existing ref of this
+     * repository gets that ref's tree. NULL: `tree` is whatever each root follows. */
+    const char *ref;
+    Refs moved;    /* other refs as they are to be taken; a NULL id hides the ref */
+    Strings roots; /* in place of config and discovery */
+    /* The fleet that this one replaces. Roots that only its .custody.yaml named are still rendered
+     * while their paths exist, so that dropping one hides nothing. May be NULL. */
+    const Fleet *previous;
+} RenderRequest;
+
+/* Faults in the repository do not fail: they become failed inventories. */
+const Fleet *flux_render(Renderer *renderer, const RenderRequest *request);
+
+/* What `owner`, with the spec and variables that it has, makes of the files of the `later` fleet. */
+const Inventory *flux_render_crossed(Renderer *renderer, const Owner *owner, const Fleet *later);

@@ -1,0 +1,30 @@
+/* Judging: render both sides, plan, check, and apply policy. Nothing here writes.
+ *
+ * A verdict lives in the given arena and points into the workspace's fleets. NULL means that
+ * custody could not run; a passed limit is a verdict. */
+#pragma once
+
+#include "judge/workspace.h"
+#include "report/verdict.h"
+
+typedef struct {
+    const char *ref;
+    const char *old_id, *new_id; /* NULL where the ref is absent */
+    const char *pusher;
+    Strings allow; /* the values of custody.allow push options */
+    Refs others;   /* the other refs of the same push, as they will be */
+} RefUpdate;
+
+/* The hook's verdict. The workspace's ledger, if open, supplies the live tip, the commits that
+ * are not yet settled, and grants. */
+const Verdict *judge_update(Arena *arena, Workspace *workspace, const RefUpdate *update, Error *err);
+
+/* The verdict on going from one commit to another, with `before` as live. A NULL `before` is the
+ * empty repository, and a NULL `after` the work tree or plain directory. */
+const Verdict *judge_range(Arena *arena, Workspace *workspace, const char *before, const char *after,
+                           Error *err);
+
+/* The plan alone, for `ref` going from one id to another; either may be NULL for an absent ref.
+ * With a NULL `ref` the commits stand for whatever each root follows. */
+const Plan *judge_plan(Arena *arena, Workspace *workspace, const char *ref, const char *before,
+                       const char *after, Error *err);

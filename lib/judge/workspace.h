@@ -1,0 +1,36 @@
+/* A repository or plain directory opened for work, with its config, renderer and ledger. Every
+ * program starts here. */
+#pragma once
+
+#include "flux/render.h"
+#include "ledger/ledger.h"
+
+typedef struct {
+    Arena *arena;
+    const char *dir;
+    Repo *repo;            /* NULL for a plain directory */
+    const char *state_dir; /* $GIT_DIR/custody; NULL for a plain directory */
+    const Config *config;
+    Strings roots; /* from --root */
+    Store *store;
+    Renderer *renderer;
+    Ledger *ledger; /* NULL until workspace_ledger */
+} Workspace;
+
+/* Also applies the config's limits to the process. */
+Workspace *workspace_open(Arena *arena, const char *dir, Error *err);
+
+/* Fails, naming `custody install`, if this is no guarded repository. */
+Ledger *workspace_ledger(Workspace *workspace, LedgerAccess access, Error *err);
+/* The path of a file in the state directory. */
+const char *workspace_state_file(const Workspace *workspace, const char *name);
+
+/* `rev` NULL: the work tree or plain directory, else HEAD. */
+const Snapshot *workspace_snapshot(Workspace *workspace, const char *rev, Error *err);
+const Fleet *workspace_fleet(Workspace *workspace, const char *rev, Error *err);
+
+/* Frees every snapshot and fleet, for long walks through history. */
+void workspace_forget(Workspace *workspace);
+
+/* The branches that are enforced whatever sources follow: the configured ones, else HEAD's. */
+Strings workspace_main_branches(const Workspace *workspace);

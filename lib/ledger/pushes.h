@@ -1,0 +1,56 @@
+/* Recording verdicts, and learning which of them landed. Accepted is not landed: a verdict is
+ * pending until the ref has really moved. */
+#pragma once
+
+#include "git/repo.h"
+#include "ledger/ledger.h"
+#include "report/verdict.h"
+
+typedef enum {
+    ORIGIN_PUSH,     /* judged by the hook */
+    ORIGIN_IMPORT,   /* history from before the install */
+    ORIGIN_BYPASSED, /* found on a ref with no verdict, and judged afterwards */
+    ORIGIN_INBOUND,  /* made on a mirror and taken in by the daemon */
+} PushOrigin;
+
+typedef struct {
+    const char *ref;
+    const char *old_id, *new_id; /* the ref's real values; NULL where it is absent */
+    const char *pusher;
+    Millis time;
+    PushOrigin origin; /* imported and bypassed pushes have landed already, if accepted */
+    const Verdict *verdict;
+} Push;
+
+/* Stores the push with its findings, changes and allowances. Returns its id, or 0 on failure. */
+int64_t ledger_record(Ledger *ledger, const Push *push, Error *err);
+
+/* Marks the pending push that moved `ref` from `old_id` to `new_id` as landed. For post-receive,
+ * which knows that it did even if the ref has moved on since. */
+bool ledger_mark_landed(Ledger *ledger, const char *ref, const char *old_id, const char *new_id,
+                        const char *pusher, Error *err);
+/* Settles pending pushes by the refs themselves, for when post-receive never ran. */
+bool ledger_confirm(Ledger *ledger, const Repo *repo, Error *err);
+
+/* An accepted push that landed. */
+typedef struct {
+    int64_t push;
+    const char *ref;
+    const char *id; /* NULL if it deleted the ref */
+    Millis landed_at;
+    PushOrigin origin;
+    Standing standing;
+} Landing;
+
+typedef VEC(Landing) Landings;
+
+/* The landings on `ref` after `since`, oldest first, preceded by the last one before. So with
+ * `since` in the future the only one is the live tip. None if the ledger has never seen one. */
+bool ledger_landings(Arena *arena, Ledger *ledger, const char *ref, Millis since, Landings *landings,
+                     Error *err);
+/* The last landing on every ref, by name. */
+bool ledger_tips(Arena *arena, Ledger *ledger, Landings *tips, Error *err);
+
+/* The unexpired, unused grants of `custody allow` that apply to `pusher`. */
+bool ledger_grants(Arena *arena, Ledger *ledger, const char *pusher, Millis now, Allowances *grants,
+                   Error *err);

@@ -1,0 +1,28 @@
+/* Running SQL on the ledger. Values are always bound, never pasted.
+ *
+ * `types` has one letter for each parameter: 's' for a string (NULL is SQL NULL) and 'i' for an
+ * int64_t. The first failure sticks and makes later calls do nothing, so a run of statements
+ * needs one test, by sql_commit or sql_ok. */
+#pragma once
+
+#include "ledger/ledger.h"
+
+typedef struct Rows Rows;
+
+/* Takes the write lock at once. Transactions nest; the outermost one commits. */
+void sql_begin(Ledger *ledger);
+/* After a failure it rolls back instead, and reports and clears the failure. */
+bool sql_commit(Ledger *ledger, Error *err);
+/* Reports and clears the failure, if any. */
+bool sql_ok(Ledger *ledger, Error *err);
+
+/* Returns the id of the row last inserted. */
+int64_t sql_run(Ledger *ledger, const char *sql, const char *types, ...);
+
+/* for (Rows *row = sql_query(...); sql_next(row);) ... Leaving early needs sql_close. */
+Rows *sql_query(Ledger *ledger, const char *sql, const char *types, ...);
+bool sql_next(Rows *rows);
+void sql_close(Rows *rows);
+/* NULL for SQL NULL. */
+const char *sql_text(Arena *arena, Rows *row, int column);
+int64_t sql_int(Rows *row, int column);

@@ -1,0 +1,38 @@
+/* One rendered object, as an owner would apply it. Immutable.
+ *
+ * Everything that the plan asks of all objects is in the summary fields. The manifest is reached
+ * only through object_manifest(), so that an object from the cache need not load it. */
+#pragma once
+
+#include "object/identity.h"
+
+enum {
+    MARK_PRUNE_DISABLED = 1 << 0,     /* kustomize.toolkit.fluxcd.io/prune: disabled */
+    MARK_RECONCILE_DISABLED = 1 << 1, /* .../reconcile: disabled */
+    MARK_SSA_IGNORE = 1 << 2,         /* .../ssa: Ignore */
+    MARK_IF_NOT_PRESENT = 1 << 3,     /* .../ssa: IfNotPresent */
+    MARK_FORCE = 1 << 4,              /* .../force: enabled */
+    MARK_KPT_KEEP = 1 << 5,           /* one of kpt's two annotations against pruning */
+    MARK_ENCRYPTED = 1 << 6,          /* SOPS left its values unreadable */
+    MARK_NAME_UNKNOWN = 1 << 7,       /* its real name needs a key or a variable that git lacks */
+};
+
+typedef struct {
+    Identity id;
+    const char *key; /* identity_key(id) */
+    const char *api_version;
+    Location at;
+    Digest digest; /* of the manifest */
+    unsigned marks;
+    const Node *manifest_;
+} Object;
+
+typedef VEC(const Object *) Objects;
+
+/* Borrows the manifest. `id` has the namespace that the API server would give it. */
+Object *object_new(Arena *arena, Identity id, const Node *manifest);
+const Node *object_manifest(const Object *object);
+
+/* An annotation's or a label's value, or NULL. */
+const char *manifest_annotation(const Node *manifest, const char *key);
+const char *manifest_label(const Node *manifest, const char *key);

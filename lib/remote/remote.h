@@ -1,0 +1,40 @@
+/* Talking git to a mirror, over whichever transport and credentials its config asks for. Calls
+ * block, so the daemon makes them in a child process with a deadline. */
+#pragma once
+
+#include "config/mirrors.h"
+#include "git/repo.h"
+
+/* Why a remote or a receiver could not be served. It never holds a secret. */
+typedef struct {
+    bool permanent; /* trying again will not help until someone acts */
+    const char *message;
+    const char *advice; /* what to do; may be NULL */
+    Millis retry_after; /* if the other side asked for a pause */
+} Failure;
+
+typedef struct Remote Remote;
+
+/* Does not connect yet. The arena closes it and holds all results. */
+Remote *remote_new(Arena *arena, const Repo *repo, const MirrorConfig *mirror);
+
+/* The remote's heads and tags, as a pusher sees them: this also proves the right to write. A
+ * remote_push that follows reuses the connection. */
+bool remote_list(Remote *remote, Refs *refs, Failure *failure);
+
+typedef struct {
+    const char *ref;
+    const char *expected; /* what the remote must hold now (NULL: nothing), or it is left alone */
+    const char *id;       /* NULL deletes. It is sent even if it is no fast-forward of `expected` */
+    enum { SENT, SEND_STALE, SEND_REFUSED } result;
+    const char *reason; /* the remote's words, if refused */
+} RefSend;
+
+typedef VEC(RefSend) RefSends;
+
+/* True if the exchange completed; each ref then has its own result. */
+bool remote_push(Remote *remote, RefSends *sends, Failure *failure);
+
+/* Brings the objects of the remote's `ref` into the repository, moves no local ref, and returns
+ * its id. */
+const char *remote_fetch(Remote *remote, const char *ref, Failure *failure);

@@ -1,0 +1,26 @@
+/* The verdict on one ref: what reports print and the ledger keeps. */
+#pragma once
+
+#include "finding/allowance.h"
+#include "plan/plan.h"
+
+typedef enum {
+    STANDING_ENFORCED, /* a deploy branch, or a tag that a source selects */
+    STANDING_AUDITED,  /* the same in audit mode: errors are reported and accepted */
+    STANDING_ADVISED,  /* another branch: errors are advice, and its changes reach no cluster */
+    STANDING_IGNORED,  /* nothing to judge, such as a tag that no source selects */
+} Standing;
+
+typedef struct {
+    const char *ref;    /* NULL for `custody check` */
+    const char *base;   /* the commit that it was judged against, or NULL */
+    const char *commit; /* NULL for a deletion or the work tree */
+    Standing standing;
+    bool accepted;
+    Findings findings; /* errors first */
+    const Plan *plan;  /* NULL if nothing was rendered */
+    Allowances allowances; /* all that were offered, with their uses */
+    Strings notes;
+    Coverage coverage;
+    size_t unchecked; /* objects of kinds with no known schema */
+} Verdict;

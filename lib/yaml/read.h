@@ -1,0 +1,24 @@
+/* Reading YAML, and so JSON, into nodes: libyaml, corrected to accept and refuse what kustomize
+ * does, within the limits on nesting and aliases. */
+#pragma once
+
+#include "base/remark.h"
+#include "yaml/node.h"
+
+enum {
+    READ_KUBECTL = 1 << 0,       /* type scalars by DIALECT_KUBECTL; booleans read "true" or "false" */
+    READ_LAST_KEY_WINS = 1 << 1, /* a repeated key is no error */
+};
+
+typedef struct {
+    Nodes roots; /* one for each document; an empty one is NODE_NULL */
+    Remarks remarks;
+} Documents;
+
+/* `origin` is where `text` starts: line 1 of a file, or the line of a string that holds YAML.
+ * The nodes borrow origin.file. Fails with ERROR_YAML or ERROR_LIMIT. */
+bool documents_read(Arena *arena, Bytes text, Location origin, unsigned flags, Documents *documents,
+                    Error *err);
+
+/* The first document, or a null node if there is none. */
+Node *document_read(Arena *arena, Bytes text, Location origin, unsigned flags, Error *err);

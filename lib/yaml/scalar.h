@@ -1,0 +1,15 @@
+/* What an unquoted scalar means. Kubernetes' tools use two dialects, and Flux uses both. */
+#pragma once
+
+#include "yaml/node.h"
+
+typedef enum {
+    DIALECT_KUSTOMIZE, /* go-yaml v3: only true and false are booleans, and dates are timestamps */
+    DIALECT_KUBECTL,   /* go-yaml v2, YAML 1.1: yes, no, on, off, y and n are booleans too */
+} Dialect;
+
+NodeKind scalar_kind(const char *text, Dialect dialect);
+
+/* A scalar's value as JSON spells it, without quotes: 0x1F is 31, 1.10 is 1.1, True is true,
+ * and a date gains its time. */
+const char *scalar_canonical(Arena *arena, const Node *scalar);

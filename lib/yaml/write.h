@@ -1,0 +1,12 @@
+/* Writing nodes as text, byte for byte as Kubernetes' Go libraries do. */
+#pragma once
+
+#include "base/buf.h"
+#include "yaml/node.h"
+
+/* One document as kustomize prints it and as Flux substitutes in it: by way of JSON, so with keys
+ * sorted, quotes only where needed, and long strings folded after column 80. */
+void node_write_yaml(Buf *out, const Node *node);
+
+/* Compact JSON with sorted keys, as Go's encoding/json writes it (so "<" is \u003c). */
+void node_write_json(Buf *out, const Node *node);
