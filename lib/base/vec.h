@@ -22,7 +22,8 @@ void *vec_make_room(Arena *arena, void *items, size_t len, size_t *cap, size_t s
 #define vec_push(arena, vec, ...)                                                                            \
     do {                                                                                                     \
         __typeof__(*(vec)->items) pushed_ = __VA_ARGS__;                                                     \
-        (vec)->items = vec_make_room((arena), (void *)(vec)->items, (vec)->len, &(vec)->cap, sizeof pushed_); \
+        (vec)->items =                                                                                       \
+            vec_make_room((arena), (void *)(vec)->items, (vec)->len, &(vec)->cap, sizeof pushed_);           \
         (vec)->items[(vec)->len++] = pushed_;                                                                \
     } while (0)
 

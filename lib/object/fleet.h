@@ -74,12 +74,12 @@ typedef struct {
 
 struct Cluster {
     const char *name;
-    const char *root;       /* PATH or DIR//PATH */
-    const char *evidence;   /* why this is a root, as a phrase */
+    const char *root;     /* PATH or DIR//PATH */
+    const char *evidence; /* why this is a root, as a phrase */
     Location evidence_at;
-    bool discovered;        /* not named by the server's config or --root */
-    const char *source_url; /* where the root reads this repository; NULL if git does not show it */
-    const char *source_ref; /* the full name of the ref that the root follows, or NULL */
+    bool discovered;          /* not named by the server's config or --root */
+    const char *source_url;   /* where the root reads this repository; NULL if git does not show it */
+    const char *source_ref;   /* the full name of the ref that the root follows, or NULL */
     Version flux, kubernetes; /* configured, or shown by the repository */
     Owners owners;            /* parents before children */
     Map owners_by_name;

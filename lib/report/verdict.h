@@ -17,8 +17,8 @@ typedef struct {
     const char *commit; /* NULL for a deletion or the work tree */
     Standing standing;
     bool accepted;
-    Findings findings; /* errors first */
-    const Plan *plan;  /* NULL if nothing was rendered */
+    Findings findings;     /* errors first */
+    const Plan *plan;      /* NULL if nothing was rendered */
     Allowances allowances; /* all that were offered, with their uses */
     Strings notes;
     Coverage coverage;
