@@ -6,6 +6,7 @@
 
 typedef struct {
     int64_t file_size;     /* bytes in a file that is read */
+    int64_t files;         /* files and directories in one snapshot */
     int64_t nesting;       /* levels of YAML, or of directories */
     int64_t alias_nodes;   /* nodes that aliases add to one file */
     int64_t objects;       /* objects in one snapshot's inventories */

@@ -60,6 +60,8 @@ bool str_to_int(const char *text, int64_t *value);
 
 /* The position of `text` in a NULL-terminated list, or -1. */
 int str_index(const char *text, const char *const *list);
+/* How many slips of the hand lie between two words, whatever their case. */
+size_t str_distance(const char *a, const char *b);
 /* The word of a NULL-terminated list that `typo` was most likely meant to be. */
 const char *str_nearest(const char *typo, const char *const *list);
 /* "a, b or c" from a NULL-terminated list. */

@@ -20,5 +20,5 @@ typedef struct {
 bool documents_read(Arena *arena, Bytes text, Location origin, unsigned flags, Documents *documents,
                     Error *err);
 
-/* The first document, or a null node if there is none. */
+/* The first document that is not empty, or a null node if there is none. */
 Node *document_read(Arena *arena, Bytes text, Location origin, unsigned flags, Error *err);

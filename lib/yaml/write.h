@@ -10,3 +10,9 @@ void node_write_yaml(Buf *out, const Node *node);
 
 /* Compact JSON with sorted keys, as Go's encoding/json writes it (so "<" is \u003c). */
 void node_write_json(Buf *out, const Node *node);
+
+/* Fails for what YAML allows and JSON does not: a key that is no string, .inf and .nan. kustomize
+ * fails on these only once an object is written. */
+bool node_fits_json(const Node *node, Error *err);
+
+Fields fields_in_byte_order(Arena *arena, const Node *map);

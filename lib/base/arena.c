@@ -1,0 +1,168 @@
+#include "base/arena.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "base/attempt.h"
+#include "base/limits.h"
+
+#if defined(__SANITIZE_ADDRESS__)
+#define ONE_BLOCK_PER_OBJECT true
+#elif defined(__has_feature)
+#define ONE_BLOCK_PER_OBJECT __has_feature(address_sanitizer)
+#else
+#define ONE_BLOCK_PER_OBJECT false
+#endif
+
+enum {
+    ALIGNMENT = 8,
+    FIRST_BLOCK = 2 << 10,
+    LARGEST_BLOCK = 256 << 10,
+    /* Room past the limit, in which to report that it was passed. */
+    GRACE = 16 << 20,
+};
+
+typedef struct Block {
+    struct Block *next;
+    size_t size;
+} Block;
+
+typedef struct Deferred {
+    struct Deferred *next;
+    void (*release)(void *);
+    void *handle;
+} Deferred;
+
+struct Arena {
+    char *next, *end; /* what is free in the current block */
+    size_t block_size;
+    Block *blocks;
+    Deferred *deferred;
+    const char *name;
+    Arena *parent, *first_child, *older, *younger;
+};
+
+static atomic_size_t bytes_in_use;
+static atomic_bool in_grace;
+/* Threads may make and free children of one parent. */
+static pthread_mutex_t family_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void check_limit(const Arena *arena, size_t size) {
+    size_t limit = (size_t)limits.memory;
+    size_t used = bytes_in_use;
+    if (used < limit / 2)
+        in_grace = false;
+    if (size <= limit && used + size <= limit + (in_grace ? GRACE : 0))
+        return;
+    in_grace = true;
+    abandon(ERROR_LIMIT, "the %s needs more than %zu MB of memory (limits.memory)", arena->name, limit >> 20);
+}
+
+static void *new_block(Arena *arena, size_t size) {
+    check_limit(arena, size);
+    Block *block = malloc(sizeof *block + size);
+    if (!block)
+        abandon(ERROR_SYSTEM, "out of memory");
+    *block = (Block){arena->blocks, sizeof *block + size};
+    arena->blocks = block;
+    bytes_in_use += block->size;
+    return block + 1;
+}
+
+static size_t aligned(size_t size) {
+    return (size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
+}
+
+static void *take(Arena *arena, size_t size) {
+    if (ONE_BLOCK_PER_OBJECT || size > LARGEST_BLOCK / 4)
+        return new_block(arena, size);
+    size = aligned(size ? size : 1);
+    if (!arena->next || (size_t)(arena->end - arena->next) < size) {
+        while (arena->block_size < size)
+            arena->block_size *= 2;
+        arena->next = new_block(arena, arena->block_size);
+        arena->end = arena->next + arena->block_size;
+        if (arena->block_size < LARGEST_BLOCK)
+            arena->block_size *= 2;
+    }
+    arena->next += size;
+    return arena->next - size;
+}
+
+Arena *arena_new(Arena *parent, const char *name) {
+    Arena *arena = malloc(sizeof *arena);
+    if (!arena)
+        abandon(ERROR_SYSTEM, "out of memory");
+    *arena = (Arena){.block_size = FIRST_BLOCK, .name = name, .parent = parent};
+    if (parent) {
+        pthread_mutex_lock(&family_lock);
+        arena->older = parent->first_child;
+        if (arena->older)
+            arena->older->younger = arena;
+        parent->first_child = arena;
+        pthread_mutex_unlock(&family_lock);
+    }
+    return arena;
+}
+
+static void leave_parent(Arena *arena) {
+    pthread_mutex_lock(&family_lock);
+    if (arena->older)
+        arena->older->younger = arena->younger;
+    if (arena->younger)
+        arena->younger->older = arena->older;
+    else
+        arena->parent->first_child = arena->older;
+    pthread_mutex_unlock(&family_lock);
+}
+
+static void destroy(Arena *arena) {
+    for (Arena *child = arena->first_child, *older; child; child = older) {
+        older = child->older;
+        destroy(child);
+    }
+    for (const Deferred *deferred = arena->deferred; deferred; deferred = deferred->next)
+        deferred->release(deferred->handle);
+    for (Block *block = arena->blocks, *next; block; block = next) {
+        next = block->next;
+        bytes_in_use -= block->size;
+        free(block);
+    }
+    free(arena);
+}
+
+void arena_free(Arena *arena) {
+    if (!arena)
+        return;
+    if (arena->parent)
+        leave_parent(arena);
+    destroy(arena);
+}
+
+void *arena_alloc(Arena *arena, size_t size) {
+    return memset(take(arena, size), 0, size);
+}
+
+void *arena_array(Arena *arena, size_t count, size_t size) {
+    size_t total;
+    return arena_alloc(arena, __builtin_mul_overflow(count, size, &total) ? SIZE_MAX : total);
+}
+
+void *arena_copy(Arena *arena, const void *data, size_t size) {
+    return arena_grow(arena, (void *)data, size, size);
+}
+
+void *arena_grow(Arena *arena, void *block, size_t old_size, size_t new_size) {
+    void *larger = take(arena, new_size);
+    return old_size ? memcpy(larger, block, old_size) : larger;
+}
+
+void arena_defer(Arena *arena, void (*release)(void *), void *handle) {
+    Deferred *deferred = take(arena, sizeof *deferred);
+    *deferred = (Deferred){arena->deferred, release, handle};
+    arena->deferred = deferred;
+}
+
+size_t arena_bytes_in_use(void) {
+    return bytes_in_use;
+}

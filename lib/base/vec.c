@@ -1,0 +1,10 @@
+#include "base/vec.h"
+
+void *vec_make_room(Arena *arena, void *items, size_t len, size_t *cap, size_t size) {
+    if (len < *cap)
+        return items;
+    size_t larger = len < 2 ? 4 : len * 2;
+    items = arena_grow(arena, items, len * size, larger * size);
+    *cap = larger;
+    return items;
+}

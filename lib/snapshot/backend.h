@@ -1,0 +1,26 @@
+/* For modules that supply snapshots: how an entry loads its content. */
+#pragma once
+
+#include "snapshot/snapshot.h"
+
+/* Each is called at most once for an entry, and allocates from the store's arena. */
+typedef struct {
+    Entries (*list)(const Entry *dir); /* in any order */
+    Bytes (*read)(const Entry *file);  /* NUL-terminated; a symlink's is its target */
+} Backend;
+
+struct Content {
+    Store *store;
+    const Backend *backend;
+    const void *source; /* the backend's own */
+    Digest id;
+    struct Loaded *loaded;
+};
+
+const Entry *entry_new(const char *name, const char *origin, EntryKind kind, Content content);
+/* The origin of the entry `name` in `dir`. */
+const char *entry_child_origin(const Entry *dir, const char *name);
+/* Abandons the work if a file of this size may not be read. */
+void entry_check_size(const Entry *file, uint64_t size);
+
+const Snapshot *snapshot_new(const Entry *root);

@@ -1,0 +1,138 @@
+/* The store, and loading entries through it. */
+#include "base/attempt.h"
+#include "base/limits.h"
+#include "snapshot/backend.h"
+
+struct Store {
+    Arena *arena;
+    Map loaded; /* by id and origin */
+};
+
+typedef struct Loaded {
+    bool listed;
+    Entries children;
+    Bytes bytes;
+    const Documents *documents;
+    const Error *failure;
+} Loaded;
+
+Store *store_new(Arena *arena) {
+    Store *store = NEW(arena, Store);
+    store->arena = arena;
+    return store;
+}
+
+Arena *store_arena(const Store *store) {
+    return store->arena;
+}
+
+const Entry *entry_new(const char *name, const char *origin, EntryKind kind, Content content) {
+    struct {
+        Entry entry;
+        Content content;
+    } *both = arena_alloc(content.store->arena, sizeof *both);
+    both->content = content;
+    both->entry = (Entry){name, origin, kind, &both->content};
+    return &both->entry;
+}
+
+static const char *concatenated(Arena *arena, const char *head, const char *tail) {
+    size_t head_len = strlen(head);
+    char *text = arena_grow(arena, (void *)head, head_len, head_len + strlen(tail) + 2);
+    text[head_len] = '/';
+    memcpy(text + head_len + 1, tail, strlen(tail) + 1);
+    return text;
+}
+
+const char *entry_child_origin(const Entry *dir, const char *name) {
+    Arena *arena = dir->content->store->arena;
+    return *dir->origin ? concatenated(arena, dir->origin, name) : str_copy(arena, name);
+}
+
+void entry_check_size(const Entry *file, uint64_t size) {
+    attempt_progress(file->origin);
+    if (size > (uint64_t)limits.file_size)
+        abandon(ERROR_LIMIT, "the file has %llu bytes, more than %lld (limits.file_size)",
+                (unsigned long long)size, (long long)limits.file_size);
+}
+
+/* Entries with one id and origin share what is loaded, whichever snapshots they are in. */
+static Loaded *loaded_for(const Entry *entry) {
+    Content *content = entry->content;
+    Store *store = content->store;
+    if (content->loaded)
+        return content->loaded;
+    const char *key = NULL;
+    if (digest_known(content->id)) {
+        key = concatenated(store->arena, digest_hex(store->arena, content->id), entry->origin);
+        content->loaded = map_get(&store->loaded, key);
+    }
+    if (!content->loaded) {
+        content->loaded = NEW(store->arena, Loaded);
+        if (key)
+            map_put(store->arena, &store->loaded, key, content->loaded);
+    }
+    return content->loaded;
+}
+
+static int compare_names(const void *a, const void *b) {
+    return strcmp((*(const Entry *const *)a)->name, (*(const Entry *const *)b)->name);
+}
+
+const Entries *entry_children(const Entry *dir) {
+    static const Entries none;
+    if (dir->kind != ENTRY_DIR)
+        return &none;
+    Loaded *loaded = loaded_for(dir);
+    if (!loaded->listed) {
+        attempt_progress(dir->origin);
+        Entries children = dir->content->backend->list(dir);
+        vec_sort(&children, compare_names);
+        /* git stores such a tree, and its readers disagree on which entry counts. */
+        for (size_t i = 1; i < children.len; i++)
+            if (str_eq(children.items[i - 1]->name, children.items[i]->name))
+                abandon(ERROR_INVALID, "the git tree holds '%s' twice", children.items[i]->name);
+        loaded->children = children;
+        loaded->listed = true;
+    }
+    return &loaded->children;
+}
+
+const Entry *entry_child(const Entry *dir, const char *name) {
+    const Entries *children = entry_children(dir);
+    const Entry *wanted = &(Entry){.name = name};
+    const Entry *const *found =
+        children->len ? bsearch(&wanted, children->items, children->len, sizeof wanted, compare_names) : NULL;
+    return found ? *found : NULL;
+}
+
+Bytes entry_read(const Entry *file) {
+    if (file->kind != ENTRY_FILE && file->kind != ENTRY_SYMLINK)
+        return bytes_of("");
+    Loaded *loaded = loaded_for(file);
+    if (!loaded->bytes.data)
+        loaded->bytes = file->content->backend->read(file);
+    return loaded->bytes;
+}
+
+const Documents *entry_documents(const Entry *file, Error *err) {
+    Loaded *loaded = loaded_for(file);
+    Arena *arena = file->content->store->arena;
+    if (!loaded->documents && !loaded->failure) {
+        Documents documents;
+        Error failure = error_in(arena);
+        if (documents_read(arena, entry_read(file), (Location){file->origin, 1}, 0, &documents, &failure))
+            loaded->documents = arena_copy(arena, &documents, sizeof documents);
+        else
+            loaded->failure = arena_copy(arena, &failure, sizeof failure);
+    }
+    if (loaded->failure)
+        error_copy(err, loaded->failure);
+    return loaded->documents;
+}
+
+Digest entry_id(const Entry *entry) {
+    if (entry->kind != ENTRY_DIR && !digest_known(entry->content->id))
+        entry->content->id = digest_of_blob(entry_read(entry));
+    return entry->content->id;
+}

@@ -1,0 +1,130 @@
+/* Looking up paths, and recording the answers. */
+#include <limits.h>
+
+#include "base/buf.h"
+#include "base/path.h"
+#include "snapshot/backend.h"
+#include "snapshot/readset.h"
+
+enum { MOST_SYMLINKS = 40 };
+
+const Snapshot *snapshot_new(const Entry *root) {
+    Store *store = root->content->store;
+    return arena_copy(store_arena(store), &(Snapshot){.store = store, .root = root}, sizeof(Snapshot));
+}
+
+/* Replaces `*path` with the real one if it meets a symlink. */
+static const Entry *resolve(const Snapshot *snapshot, const char **path) {
+    Arena *arena = store_arena(snapshot->store);
+    const Entry *entry = snapshot->root;
+    const char *part = *path;
+    for (int links = 0; *part;) {
+        char name[NAME_MAX + 1];
+        const char *end = strchrnul(part, '/');
+        if (end - part > NAME_MAX)
+            return NULL;
+        *(char *)mempcpy(name, part, (size_t)(end - part)) = '\0';
+        if (!(entry = entry_child(entry, name)))
+            return NULL;
+        if (entry->kind != ENTRY_SYMLINK) {
+            part = *end ? end + 1 : end;
+            continue;
+        }
+        const char *target = entry_read(entry).data;
+        if (++links > MOST_SYMLINKS || *target == '/' || !*target)
+            return NULL;
+        part = *path =
+            path_clean(arena, str_format(arena, "%.*s%s%s", (int)(part - *path), *path, target, end));
+        entry = snapshot->root;
+    }
+    return entry;
+}
+
+/* A render that lists a directory depends on its names, and on a file's content only if it reads it. */
+static Digest content_digest(const Entry *entry) {
+    if (entry->kind != ENTRY_DIR)
+        return entry_id(entry);
+    const Entries *children = entry_children(entry);
+    Arena *scratch = arena_new(NULL, "listing");
+    Buf names = buf_new(scratch);
+    vec_each (child, children) {
+        buf_add_char(&names, (char)child->kind);
+        buf_add(&names, child->name, strlen(child->name) + 1);
+    }
+    Digest digest = digest_of(buf_bytes(&names));
+    arena_free(scratch);
+    return digest;
+}
+
+static const Entry *look(const Snapshot *snapshot, const char **path, bool at_content) {
+    const char *asked = *path;
+    const Entry *entry = resolve(snapshot, path);
+    ReadSet *reads = snapshot->reads;
+    if (!reads)
+        return entry;
+    Read *read = map_get(&reads->by_path, asked);
+    if (!read) {
+        read = NEW(reads->arena, Read);
+        *read = (Read){
+            str_copy(reads->arena, asked), entry ? entry->origin : NULL, entry ? entry->kind : 0, {{0}}};
+        map_put(reads->arena, &reads->by_path, read->path, read);
+    }
+    if (entry && at_content && !digest_known(read->content))
+        read->content = content_digest(entry);
+    return entry;
+}
+
+const Entry *snapshot_find(const Snapshot *snapshot, const char *path) {
+    return look(snapshot, &path, false);
+}
+
+const char *snapshot_real_path(Arena *arena, const Snapshot *snapshot, const char *path) {
+    return look(snapshot, &path, false) ? str_copy(arena, path) : NULL;
+}
+
+static const Entry *open_as(const Snapshot *snapshot, const char *path, EntryKind kind) {
+    const Entry *entry = look(snapshot, &path, true);
+    return entry && entry->kind == kind ? entry : NULL;
+}
+
+const Entries *snapshot_list(const Snapshot *snapshot, const char *path) {
+    const Entry *dir = open_as(snapshot, path, ENTRY_DIR);
+    return dir ? entry_children(dir) : NULL;
+}
+
+bool snapshot_read(const Snapshot *snapshot, const char *path, Bytes *content) {
+    const Entry *file = open_as(snapshot, path, ENTRY_FILE);
+    if (file)
+        *content = entry_read(file);
+    return file != NULL;
+}
+
+const Documents *snapshot_documents(const Snapshot *snapshot, const char *path, Error *err) {
+    const Entry *file = open_as(snapshot, path, ENTRY_FILE);
+    if (!file)
+        error_set(err, ERROR_INVALID, (Location){path, 0}, "there is no such file");
+    return file ? entry_documents(file, err) : NULL;
+}
+
+const Snapshot *snapshot_recording(Arena *arena, const Snapshot *base) {
+    Snapshot *recording = arena_copy(arena, base, sizeof *base);
+    recording->reads = NEW(arena, ReadSet);
+    recording->reads->arena = arena;
+    return recording;
+}
+
+static bool read_holds(const Read *read, const Snapshot *snapshot) {
+    const char *path = read->path;
+    const Entry *entry = resolve(snapshot, &path);
+    if (!entry || !read->origin)
+        return !entry && !read->origin;
+    return entry->kind == read->kind && str_eq(entry->origin, read->origin) &&
+           (!digest_known(read->content) || digest_eq(read->content, content_digest(entry)));
+}
+
+bool readset_holds(const ReadSet *reads, const Snapshot *snapshot) {
+    vec_each (entry, &reads->by_path)
+        if (!read_holds(entry.value, snapshot))
+            return false;
+    return true;
+}

@@ -1,0 +1,90 @@
+/* Going through whole snapshots. A few git objects can describe a tree of any size, so both walks
+ * count what they meet. */
+#include "base/attempt.h"
+#include "base/buf.h"
+#include "base/limits.h"
+#include "snapshot/snapshot.h"
+
+typedef struct {
+    Buf path;
+    int64_t depth, met;
+} Trail;
+
+/* Returns what `leave` needs. */
+static size_t enter(Trail *trail, const char *name) {
+    if (++trail->met > limits.files)
+        abandon(ERROR_LIMIT, "the tree has more than %lld files (limits.files)", (long long)limits.files);
+    if (++trail->depth > limits.nesting)
+        abandon(ERROR_LIMIT, "directories nest more than %lld deep (limits.nesting)",
+                (long long)limits.nesting);
+    size_t len = trail->path.len;
+    buf_add_str(&trail->path, len ? "/" : "");
+    buf_add_str(&trail->path, name);
+    return len;
+}
+
+static void leave(Trail *trail, size_t len) {
+    trail->depth--;
+    buf_truncate(&trail->path, len);
+}
+
+static const char *here(const Trail *trail, const Entry *entry) {
+    return str_eq(trail->path.data, entry->origin) ? entry->origin
+                                                   : str_copy(trail->path.arena, trail->path.data);
+}
+
+static void walk(Trail *trail, const Entry *dir, bool (*visit)(void *, const char *, const Entry *),
+                 void *context) {
+    const Entries *children = entry_children(dir);
+    vec_each (child, children) {
+        size_t mark = enter(trail, child->name);
+        if (visit(context, here(trail, child), child))
+            walk(trail, child, visit, context);
+        leave(trail, mark);
+    }
+}
+
+void snapshot_walk(const Snapshot *snapshot, const char *dir,
+                   bool (*visit)(void *context, const char *path, const Entry *entry), void *context) {
+    const Entry *start = snapshot_find(&(Snapshot){.store = snapshot->store, .root = snapshot->root}, dir);
+    Trail trail = {.path = buf_new(store_arena(snapshot->store))};
+    buf_add_str(&trail.path, dir);
+    if (start)
+        walk(&trail, start, visit, context);
+}
+
+/* A directory with no id of its own is compared by its entries. */
+static bool same(const Entry *before, const Entry *after) {
+    if (before == after || !before || !after || before->kind != after->kind)
+        return before == after;
+    return digest_known(entry_id(before)) && digest_eq(entry_id(before), entry_id(after));
+}
+
+static const Entry *unless_dir(const Entry *entry) {
+    return entry && entry->kind != ENTRY_DIR ? entry : NULL;
+}
+
+static void compare(Trail *trail, const Entry *before, const Entry *after, FileChanges *changes) {
+    static const Entries none;
+    if (same(before, after))
+        return;
+    const Entry *file = unless_dir(after) ? after : unless_dir(before);
+    if (file)
+        vec_push(trail->path.arena, changes,
+                 (FileChange){here(trail, file), unless_dir(before), unless_dir(after)});
+    const Entries *old = before ? entry_children(before) : &none,
+                  *new = after ? entry_children(after) : &none;
+    for (size_t i = 0, j = 0; i < old->len || j < new->len;) {
+        int order = i == old->len ? 1 : j == new->len ? -1 : strcmp(old->items[i]->name, new->items[j]->name);
+        size_t mark = enter(trail, order <= 0 ? old->items[i]->name : new->items[j]->name);
+        const Entry *old_child = order <= 0 ? old->items[i++] : NULL;
+        compare(trail, old_child, order >= 0 ? new->items[j++] : NULL, changes);
+        leave(trail, mark);
+    }
+}
+
+FileChanges snapshot_diff(Arena *arena, const Snapshot *before, const Snapshot *after) {
+    FileChanges changes = {0};
+    compare(&(Trail){.path = buf_new(arena)}, before->root, after->root, &changes);
+    return changes;
+}

@@ -1,0 +1,24 @@
+/* Building one document's nodes from its events: types, aliases and merge keys, none of which
+ * libyaml resolves. Private to lib/yaml. */
+#pragma once
+
+#include "base/map.h"
+#include "yaml/events.h"
+#include "yaml/read.h"
+
+typedef struct {
+    Arena *arena, *scratch;
+    Events *events;
+    unsigned flags;
+    Remarks *remarks;
+    int64_t *alias_nodes; /* spent so far in this file */
+    Error *err;
+    Map anchors;
+    Nodes open_items;   /* of the lists being built, innermost last */
+    Fields open_fields; /* of the maps being built */
+    int depth, deepest, flow_depth;
+    int64_t nodes;
+} Builder;
+
+/* The node that starts at the current event; its last event is current afterwards. */
+Node *build_node(Builder *builder);

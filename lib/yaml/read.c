@@ -1,0 +1,178 @@
+/* kustomize cuts a file at its "---" lines before it parses anything, and takes one document from
+ * each piece. Doing the same gives the same answers for odd files. */
+#include "yaml/read.h"
+
+#include <ctype.h>
+
+#include "base/attempt.h"
+#include "base/buf.h"
+#include "yaml/build.h"
+
+#define UTF8_BOM "\xef\xbb\xbf"
+
+/* Each costs another parse of the document. */
+enum { MOST_RESPELLINGS = 1000 };
+
+typedef struct {
+    Arena *arena;
+    unsigned flags;
+    Documents *documents;
+    int64_t alias_nodes;
+    Error *err;
+} Reading;
+
+static bool starts_with(Bytes text, const char *prefix) {
+    return text.len >= strlen(prefix) && memcmp(text.data, prefix, strlen(prefix)) == 0;
+}
+
+static Bytes after(Bytes text, size_t len) {
+    return (Bytes){text.data + len, text.len - len};
+}
+
+static int count_lines(Bytes text) {
+    int lines = 0;
+    for (const char *end; (end = memchr(text.data, '\n', text.len)); lines++)
+        text = after(text, (size_t)(end + 1 - text.data));
+    return lines;
+}
+
+/* The text from its first character that is neither white space nor in a comment. */
+static Bytes skip_comments(Bytes text) {
+    for (bool in_comment = false; text.len; text = after(text, 1)) {
+        in_comment = *text.data == '#' || (in_comment && *text.data != '\n' && *text.data != '\r');
+        if (!in_comment && !isspace((unsigned char)*text.data))
+            break;
+    }
+    return text;
+}
+
+static bool is_utf16(Bytes text) {
+    return starts_with(text, "\xff\xfe") || starts_with(text, "\xfe\xff");
+}
+
+/* libyaml takes quadratic time over directives, so they are refused before it sees them. */
+static bool has_directive(Bytes piece) {
+    if (is_utf16(piece))
+        return memmem(piece.data, piece.len, "%\0T\0A\0G", 7) != NULL;
+    return starts_with(skip_comments(piece), "%");
+}
+
+static bool anything_follows(Events *events, Arena *scratch) {
+    Error ignored = error_in(scratch);
+    if (memmem(events->text.data, events->text.len, "%TAG", 4) && !events->event.data.document_end.implicit)
+        return true;
+    while (events_next(events, &ignored)) {
+        const yaml_event_t *event = &events->event;
+        if (event->type == YAML_STREAM_END_EVENT)
+            return false;
+        if (event->type != YAML_DOCUMENT_START_EVENT && event->type != YAML_DOCUMENT_END_EVENT &&
+            !(event->type == YAML_SCALAR_EVENT && !event->data.scalar.length))
+            break;
+    }
+    return true;
+}
+
+static Node *parse_document(Reading *reading, Arena *scratch, Events *events) {
+    for (int i = 0; i < 2; i++) /* the stream's start, then the document's */
+        if (!events_next(events, reading->err))
+            return NULL;
+    if (events->event.type == YAML_STREAM_END_EVENT)
+        return node_new(reading->arena, NODE_NULL, events->origin);
+    Builder builder = {
+        .arena = reading->arena,
+        .scratch = scratch,
+        .events = events,
+        .flags = reading->flags,
+        .remarks = &reading->documents->remarks,
+        .alias_nodes = &reading->alias_nodes,
+        .err = reading->err,
+    };
+    Node *root = events_next(events, reading->err) ? build_node(&builder) : NULL;
+    if (!root || !events_next(events, reading->err))
+        return NULL;
+    Location end = events_location(events);
+    if (anything_follows(events, scratch))
+        vec_push(reading->arena, builder.remarks,
+                 (Remark){REMARK_AMBIGUOUS_YAML, end, "dropped documents",
+                          "kustomize silently drops what follows here; part documents with a '---' line, in "
+                          "UTF-8 with LF or CRLF line ends"});
+    return root;
+}
+
+static bool read_piece(Reading *reading, Bytes piece, Location origin) {
+    if (starts_with(piece, UTF8_BOM))
+        piece = after(piece, strlen(UTF8_BOM));
+    if (has_directive(piece))
+        return fail_as(reading->err, ERROR_YAML, origin, "kustomize refuses directives such as %%YAML");
+    Documents *documents = reading->documents;
+    size_t remarks_before = documents->remarks.len;
+    int64_t alias_nodes_before = reading->alias_nodes;
+    Arena *scratch = arena_new(reading->arena, "YAML reader");
+    Node *root;
+    for (int tries = 0;; tries++) {
+        attempt_progress(origin.file);
+        Events *events = events_open(scratch, piece, origin);
+        root = parse_document(reading, scratch, events);
+        if (root || tries == MOST_RESPELLINGS)
+            break;
+        Arena *next = arena_new(reading->arena, "YAML reader");
+        bool respelt = events_respell(next, events, &piece);
+        arena_free(scratch);
+        scratch = next;
+        if (!respelt)
+            break;
+        documents->remarks.len = remarks_before;
+        reading->alias_nodes = alias_nodes_before;
+    }
+    arena_free(scratch);
+    if (root)
+        vec_push(reading->arena, &documents->roots, root);
+    return root != NULL;
+}
+
+static Bytes without_crlf(Arena *arena, Bytes text) {
+    if (is_utf16(text) || !memchr(text.data, '\r', text.len))
+        return text;
+    Buf out = buf_new(arena);
+    for (const char *cr; (cr = memmem(text.data, text.len, "\r\n", 2));) {
+        buf_add(&out, text.data, (size_t)(cr - text.data));
+        text = after(text, (size_t)(cr + 1 - text.data));
+    }
+    buf_add(&out, text.data, text.len);
+    return buf_bytes(&out);
+}
+
+bool documents_read(Arena *arena, Bytes text, Location origin, unsigned flags, Documents *documents,
+                    Error *err) {
+    *documents = (Documents){0};
+    Reading reading = {.arena = arena, .flags = flags, .documents = documents, .err = err};
+    if (!text.len)
+        return true;
+    text = without_crlf(arena, text);
+    for (;;) {
+        const char *dashes = memmem(text.data, text.len, "\n---", 4);
+        Bytes rest = dashes ? after(text, (size_t)(dashes + 4 - text.data)) : text;
+        const char *line_end = dashes ? memchr(rest.data, '\n', rest.len) : NULL;
+        if (!line_end)
+            return read_piece(&reading, text, origin);
+        Bytes piece = {text.data, (size_t)(dashes + 1 - text.data)};
+        if (!read_piece(&reading, piece, origin))
+            return false;
+        origin.line += count_lines(piece);
+        if (skip_comments((Bytes){rest.data, (size_t)(line_end - rest.data)}).len)
+            return fail_as(err, ERROR_YAML, origin, "only a comment may follow '---' on its line");
+        origin.line++;
+        text = after(text, (size_t)(line_end + 1 - text.data));
+    }
+}
+
+Node *document_read(Arena *arena, Bytes text, Location origin, unsigned flags, Error *err) {
+    Documents documents;
+    if (!documents_read(arena, text, origin, flags, &documents, err))
+        return NULL;
+    /* A comment above the first "---" is a piece of its own, but no document. */
+    vec_each (root, &documents.roots)
+        if (root->kind != NODE_NULL)
+            return root;
+    return node_new(arena, NODE_NULL, origin);
+}
