@@ -21,7 +21,7 @@ SOURCE_FLAGS := -std=gnu11 -D_GNU_SOURCE -DCUSTODY_VERSION='"$(VERSION)"' -Ilib 
 COMPILE = $(CC) $(SOURCE_FLAGS) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) -pthread -MMD -MP -c $< -o $@
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread -Wl,--as-needed $(filter %.o %.a,$^) -o $@
 
-sources = $(sort $(shell find $1 -name '*.c'))
+sources = $(sort $(shell find $1 -name '*.c' 2>/dev/null))
 objects = $(patsubst %.c,$(OUT)/obj/%.o,$(call sources,$1))
 
 LIBRARY := $(OUT)/libcustody.a

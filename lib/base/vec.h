@@ -49,4 +49,4 @@ void *vec_make_room(Arena *arena, void *items, size_t len, size_t *cap, size_t s
 
 /* Declares `item` as a pointer to each element in turn. Nothing may be pushed meanwhile. */
 #define vec_each_ref(item, vec)                                                                              \
-    for (__typeof__((vec)->items) item = (vec)->items; item && item < (vec)->items + (vec)->len; item++)
+    for (__typeof__(&*(vec)->items) item = (vec)->items; item && item < (vec)->items + (vec)->len; item++)
