@@ -1,0 +1,18 @@
+#include "base/words.h"
+
+bool words_contain(const char *words, const char *word) {
+    size_t wanted = strlen(word);
+    while (*words) {
+        size_t len = strcspn(words, " ");
+        if (len == wanted && memcmp(words, word, len) == 0)
+            return true;
+        words += len + (words[len] == ' ');
+    }
+    return false;
+}
+
+char *words_alternatives(Arena *arena, const char *words) {
+    Strings list = str_split(arena, words, ' ');
+    vec_push(arena, &list, NULL);
+    return str_alternatives(arena, list.items);
+}
