@@ -13,6 +13,9 @@ typedef enum {
     ORIGIN_INBOUND,  /* made on a mirror and taken in by the daemon */
 } PushOrigin;
 
+/* Indexed by PushOrigin, and NULL-terminated. */
+extern const char *const origin_names[];
+
 typedef struct {
     const char *ref;
     const char *old_id, *new_id; /* the ref's real values; NULL where it is absent */
@@ -20,6 +23,7 @@ typedef struct {
     Millis time;
     PushOrigin origin; /* imported and bypassed pushes have landed already, if accepted */
     const Verdict *verdict;
+    bool past; /* an imported commit: it shows in history, before every landing, and is never a tip */
 } Push;
 
 /* Stores the push with its findings, changes and allowances. Returns its id, or 0 on failure. */
@@ -29,7 +33,9 @@ int64_t ledger_record(Ledger *ledger, const Push *push, Error *err);
  * which knows that it did even if the ref has moved on since. */
 bool ledger_mark_landed(Ledger *ledger, const char *ref, const char *old_id, const char *new_id,
                         const char *pusher, Error *err);
-/* Settles pending pushes by the refs themselves, for when post-receive never ran. */
+/* Settles pending pushes by the refs themselves, for when post-receive never ran. Call it before
+ * asking what is live, and after reading any refs that are to be compared with the answer. It
+ * takes the write lock only if something has landed. */
 bool ledger_confirm(Ledger *ledger, const Repo *repo, Error *err);
 
 /* An accepted push that landed. */

@@ -15,12 +15,18 @@ void sql_begin(Ledger *ledger);
 bool sql_commit(Ledger *ledger, Error *err);
 /* Reports and clears the failure, if any. */
 bool sql_ok(Ledger *ledger, Error *err);
+/* Undoes all open transactions and queries: for work that is given up, or was abandoned. */
+void sql_rollback(Ledger *ledger);
 
 /* Returns the id of the row last inserted. */
 int64_t sql_run(Ledger *ledger, const char *sql, const char *types, ...);
+/* The first column of the first row; 0 if there is none. */
+int64_t sql_value(Ledger *ledger, const char *sql, const char *types, ...);
 
 /* for (Rows *row = sql_query(...); sql_next(row);) ... Leaving early needs sql_close. */
 Rows *sql_query(Ledger *ledger, const char *sql, const char *types, ...);
+/* The same for a query that is put together, with a string for each parameter. */
+Rows *sql_query_with(Ledger *ledger, const char *sql, const Strings *values);
 bool sql_next(Rows *rows);
 void sql_close(Rows *rows);
 /* NULL for SQL NULL. */

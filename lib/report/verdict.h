@@ -11,6 +11,14 @@ typedef enum {
     STANDING_IGNORED,  /* nothing to judge, such as a tag that no source selects */
 } Standing;
 
+/* Indexed by Standing, and NULL-terminated. */
+extern const char *const standing_names[];
+
+/* Whether a ref of this standing reaches a cluster. */
+static inline bool standing_deploys(Standing standing) {
+    return standing == STANDING_ENFORCED || standing == STANDING_AUDITED;
+}
+
 typedef struct {
     const char *ref;    /* NULL for `custody check` */
     const char *base;   /* the commit that it was judged against, or NULL */
@@ -24,3 +32,13 @@ typedef struct {
     Coverage coverage;
     size_t unchecked; /* objects of kinds with no known schema */
 } Verdict;
+
+typedef struct {
+    size_t errors; /* that no allowance let pass */
+    size_t allowed, warnings;
+    size_t changes[CHANGE_REMOVED + 1]; /* by ChangeKind */
+} Tally;
+
+Tally verdict_tally(const Verdict *verdict);
+/* The plan's changes; none if nothing was rendered. */
+const Changes *verdict_changes(const Verdict *verdict);

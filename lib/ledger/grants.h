@@ -1,0 +1,18 @@
+/* Allowances granted ahead of a push. ledger_grants (ledger/pushes.h) offers them to one. */
+#pragma once
+
+#include "base/clock.h"
+#include "ledger/ledger.h"
+
+typedef struct {
+    const char *allowance;
+    const char *granted_by;
+    const char *pusher; /* NULL for anyone */
+    const char *reason; /* may be NULL */
+    Millis time, expires;
+} Grant;
+
+/* Returns its id, or 0 on failure. */
+int64_t ledger_grant(Ledger *ledger, const Grant *grant, Error *err);
+/* Fails unless the grant is open. */
+bool ledger_revoke(Ledger *ledger, int64_t grant, const char *by, Millis now, Error *err);

@@ -1,0 +1,58 @@
+#include "ledger/landing.h"
+#include "ledger/pushes.h"
+#include "ledger/sql.h"
+
+const char *const origin_names[] = {"push", "import", "bypassed", "inbound", NULL};
+
+static void record_change(Ledger *ledger, int64_t push, const Change *change) {
+    sql_run(ledger, "INSERT INTO change VALUES (NULL, ?, ?, nullif(?, ''), ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "isssssssssss", push, change_names[change->kind], outcome_names[change->outcome], change->cluster,
+            change->id.group, change->id.kind, change->id.namespace, change->id.name,
+            change->from ? change->from->name : NULL, change->to ? change->to->name : NULL,
+            change->before ? change->before->at.file : NULL, change->after ? change->after->at.file : NULL);
+}
+
+/* Of a finding's texts only the message is kept: the others quote manifests. */
+static void record_finding(Ledger *ledger, int64_t push, const Finding *finding) {
+    Identity id = finding->object ? *finding->object : (Identity){0};
+    sql_run(ledger, "INSERT INTO finding VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, 0), ?, ?)",
+            "isssssssssiss", push, rule_names[finding->rule], severity_names[finding->severity],
+            finding->cluster, finding->owner, id.group, id.kind, id.namespace, id.name, finding->at.file,
+            (int64_t)finding->at.line, finding->message, finding->allowed_by);
+}
+
+static void record_allowance(Ledger *ledger, int64_t push, const Allowance *allowance) {
+    /* Every open grant is offered to every push, which says nothing about the push. */
+    if (allowance->via == VIA_GRANT && allowance->uses == 0)
+        return;
+    sql_run(ledger, "INSERT INTO allowance VALUES (NULL, ?, ?, ?, nullif(?, 0), ?)", "issii", push,
+            allowance->text, allowance_via_names[allowance->via], allowance->grant, (int64_t)allowance->uses);
+}
+
+static void record_acceptance(Ledger *ledger, int64_t id, const Push *push) {
+    if (standing_deploys(push->verdict->standing))
+        vec_each_ref (change, verdict_changes(push->verdict))
+            record_change(ledger, id, change);
+    if (push->past)
+        return;
+    if (push->origin == ORIGIN_IMPORT || push->origin == ORIGIN_BYPASSED)
+        landing_add(ledger, id, push->time);
+    else
+        sql_run(ledger, "INSERT INTO pending VALUES (?, ?)", "si", push->ref, id);
+}
+
+int64_t ledger_record(Ledger *ledger, const Push *push, Error *err) {
+    const Verdict *verdict = push->verdict;
+    sql_begin(ledger);
+    int64_t id = sql_run(ledger, "INSERT INTO push VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", "isssssssii",
+                         push->time, push->ref, push->old_id, push->new_id, verdict->base, push->pusher,
+                         origin_names[push->origin], standing_names[verdict->standing],
+                         (int64_t)verdict->accepted, (int64_t)push->past);
+    vec_each_ref (finding, &verdict->findings)
+        record_finding(ledger, id, finding);
+    vec_each_ref (allowance, &verdict->allowances)
+        record_allowance(ledger, id, allowance);
+    if (verdict->accepted)
+        record_acceptance(ledger, id, push);
+    return sql_commit(ledger, err) ? id : 0;
+}
