@@ -1,0 +1,104 @@
+/* SARIF 2.1.0, which code-scanning services show beside a pull request's lines. */
+#include <ctype.h>
+
+#include "base/digest.h"
+#include "base/json.h"
+#include "base/text.h"
+#include "report/report.h"
+
+static const char *file_uri(Arena *arena, const char *path) {
+    Buf uri = buf_new(arena);
+    for (const unsigned char *c = (const unsigned char *)path; *c; c++) {
+        if ((*c < 0x80 && isalnum(*c)) || strchr("/-._~", *c))
+            buf_add_char(&uri, (char)*c);
+        else
+            buf_printf(&uri, "%%%02X", *c);
+    }
+    return uri.data;
+}
+
+/* In a message "[text](uri)" would be a link, and "{0}" a placeholder. */
+static void add_message_line(Buf *message, const char *lead, const char *text) {
+    buf_printf(message, "%s%s", message->len ? "\n" : "", lead);
+    for (const char *c = text_line(message->arena, text); *c; c++) {
+        if (strchr("[]\\", *c))
+            buf_add_char(message, '\\');
+        else if (strchr("{}", *c))
+            buf_add_char(message, *c);
+        buf_add_char(message, *c);
+    }
+}
+
+static const char *message_text(Arena *arena, const Finding *finding) {
+    Buf message = buf_new(arena);
+    add_message_line(&message, "", finding->message);
+    if (finding->why)
+        add_message_line(&message, "", finding->why);
+    vec_each(detail, &finding->details)
+        add_message_line(&message, "  ", detail);
+    if (finding->fix)
+        add_message_line(&message, "fix: ", finding->fix);
+    vec_each(line, &finding->fix_lines)
+        add_message_line(&message, "  ", line);
+    return message.data;
+}
+
+static json_t *locations(Arena *arena, const Finding *finding) {
+    json_t *location = json_object();
+    const char *file = str_or(finding->at.file, finding->was);
+    if (file) {
+        json_t *physical = json_pack("{s:{s:s}}", "artifactLocation", "uri", file_uri(arena, file));
+        if (finding->at.file && finding->at.line > 0)
+            json_object_set_new(physical, "region", json_pack("{s:i}", "startLine", finding->at.line));
+        json_object_set_new(location, "physicalLocation", physical);
+    }
+    if (finding->object)
+        json_object_set_new(location, "logicalLocations",
+                            json_pack("[{s:o, s:s}]", "fullyQualifiedName",
+                                      json_text(identity_format(arena, *finding->object)), "kind", "resource"));
+    json_t *array = json_array();
+    if (json_object_size(location) > 0)
+        json_array_append(array, location);
+    json_decref(location);
+    return array;
+}
+
+/* The same for a finding from one run to the next, wherever its line has gone. */
+static const char *fingerprint(Arena *arena, const Finding *finding) {
+    const char *subject = finding->object ? identity_key(arena, *finding->object) : finding->at.file;
+    return sha256_hex(arena, bytes_of(str_format(arena, "%s\n%s\n%s\n%s", rule_names[finding->rule],
+                                                 str_or(finding->cluster, ""), str_or(subject, ""),
+                                                 str_or(finding->key, ""))));
+}
+
+static json_t *result(Arena *arena, const Finding *finding) {
+    json_t *json = json_pack("{s:s, s:i, s:s, s:{s:o}, s:o, s:{s:s}, s:{s:o, s:o}}", "ruleId",
+                             rule_names[finding->rule], "ruleIndex", (int)finding->rule, "level",
+                             severity_names[finding->severity], "message", "text",
+                             json_text(message_text(arena, finding)), "locations", locations(arena, finding),
+                             "partialFingerprints", "custody/v1", fingerprint(arena, finding), "properties",
+                             "cluster", json_text(finding->cluster), "owner", json_text(finding->owner));
+    if (finding->allowed_by)
+        json_object_set_new(json, "suppressions",
+                            json_pack("[{s:s, s:o}]", "kind", "external", "justification",
+                                      json_text(str_format(arena, "allowed by %s", finding->allowed_by))));
+    return json;
+}
+
+static json_t *driver(Arena *arena) {
+    json_t *rules = json_array();
+    for (Rule rule = 0; rule < RULE_COUNT; rule++)
+        json_array_append_new(rules, json_pack("{s:s, s:{s:s}, s:{s:s}}", "id", rule_names[rule],
+                                               "shortDescription", "text", rule_summary(rule), "help", "text",
+                                               str_format(arena, "Run `custody explain %s`.", rule_names[rule])));
+    return json_pack("{s:s, s:s, s:o}", "name", "custody", "version", CUSTODY_VERSION, "rules", rules);
+}
+
+void report_sarif(Buf *out, const Verdict *verdict) {
+    json_t *results = json_array();
+    vec_each_ref(finding, &verdict->findings)
+        json_array_append_new(results, result(out->arena, finding));
+    json_print(out, json_pack("{s:s, s:s, s:[{s:{s:o}, s:o}]}", "$schema",
+                              "https://json.schemastore.org/sarif-2.1.0.json", "version", "2.1.0", "runs",
+                              "tool", "driver", driver(out->arena), "results", results));
+}

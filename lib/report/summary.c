@@ -1,0 +1,156 @@
+#include "report/summary.h"
+
+#include "base/buf.h"
+#include "base/map.h"
+#include "base/text.h"
+
+/* How many findings are summarised: of those that share a phrase, and of those that share only a rule. */
+enum { MANY_ALIKE = 4, MANY_OF_A_RULE = 11 };
+
+static const char *result_word(const Verdict *verdict, Tally tally) {
+    if (!verdict->accepted)
+        return "rejected";
+    if (tally.errors == 0)
+        return "accepted";
+    return verdict->standing == STANDING_AUDITED ? "accepted in audit mode" : "accepted with advice";
+}
+
+const char *summary_headline(Arena *arena, const Verdict *verdict) {
+    Tally tally = verdict_tally(verdict);
+    Strings counts = {0};
+    if (tally.errors)
+        vec_push(arena, &counts, str_format(arena, "%zu error%s", tally.errors, plural(tally.errors)));
+    if (tally.allowed)
+        vec_push(arena, &counts, str_format(arena, "%zu error%s allowed", tally.allowed, plural(tally.allowed)));
+    if (tally.warnings)
+        vec_push(arena, &counts, str_format(arena, "%zu warning%s", tally.warnings, plural(tally.warnings)));
+    Buf line = buf_new(arena);
+    if (verdict->ref)
+        buf_printf(&line, "%s ", verdict->ref);
+    buf_add_str(&line, result_word(verdict, tally));
+    if (counts.len)
+        buf_printf(&line, " (%s)", str_join(arena, &counts, ", "));
+    return line.data;
+}
+
+const char *finding_label(const Finding *finding) {
+    return finding->allowed_by ? "allowed" : severity_names[finding->severity];
+}
+
+const char *finding_place(Arena *arena, const Finding *finding) {
+    Buf place = buf_new(arena);
+    buf_add_str(&place, location_format(arena, finding->at));
+    if (finding->was && !str_eq(finding->was, finding->at.file))
+        buf_printf(&place, place.len ? " (was %s)" : "was %s", finding->was);
+    if (finding->cluster)
+        buf_printf(&place, "%scluster %s", place.len ? ", " : "", str_or(finding->cluster, "."));
+    return place.data;
+}
+
+static const char *topic_key(Arena *arena, const Finding *finding) {
+    return str_format(arena, "%s %s %s", finding_label(finding), rule_names[finding->rule],
+                      str_or(finding->group, ""));
+}
+
+Topics summary_topics(Arena *arena, const Verdict *verdict) {
+    Map alike = {0}; /* of Topic */
+    Topic **topic_of = NEW_ARRAY(arena, Topic *, verdict->findings.len);
+    for (size_t i = 0; i < verdict->findings.len; i++) {
+        const char *key = topic_key(arena, &verdict->findings.items[i]);
+        if (!map_has(&alike, key))
+            map_put(arena, &alike, key, NEW(arena, Topic));
+        topic_of[i] = map_get(&alike, key);
+        vec_push(arena, topic_of[i], &verdict->findings.items[i]);
+    }
+    Topics topics = {0};
+    for (size_t i = 0; i < verdict->findings.len; i++) {
+        const Finding *finding = &verdict->findings.items[i];
+        if (topic_of[i]->len < (finding->group ? MANY_ALIKE : MANY_OF_A_RULE)) {
+            Topic alone = {0};
+            vec_push(arena, &alone, finding);
+            vec_push(arena, &topics, alone);
+        } else if (topic_of[i]->items[0] == finding) {
+            vec_push(arena, &topics, *topic_of[i]);
+        }
+    }
+    return topics;
+}
+
+const char *topic_title(Arena *arena, const Topic *topic) {
+    const Finding *first = topic->items[0];
+    if (topic->len == 1)
+        return first->message;
+    if (!first->group)
+        return str_format(arena, "%zu findings", topic->len);
+    return str_format(arena, "%zu %s %s", topic->len, first->object ? "objects" : "files", first->group);
+}
+
+const char *topic_entry(Arena *arena, const Finding *finding) {
+    const char *place = finding_place(arena, finding);
+    if (finding->group && !finding->object && *place)
+        return place;
+    const char *what =
+        finding->group && finding->object ? identity_format(arena, *finding->object) : finding->message;
+    return *place ? str_format(arena, "%s: %s", what, place) : what;
+}
+
+Strings summary_allowances(Arena *arena, const Verdict *verdict) {
+    if (verdict->accepted)
+        return (Strings){0};
+    vec_each_ref(finding, &verdict->findings)
+        if (finding_blocks(finding) && (finding->rule == RULE_REF || finding->rule == RULE_LIMIT))
+            return (Strings){0};
+    return allowances_to_cover(arena, &verdict->findings);
+}
+
+const char *summary_push_command(Arena *arena, const Strings *allowances) {
+    Buf command = buf_new(arena);
+    buf_add_str(&command, "git push");
+    vec_each(allowance, allowances) {
+        const char *option = str_format(arena, "custody.allow=%s", text_line(arena, allowance));
+        buf_printf(&command, " -o %s", text_shell_word(arena, option));
+    }
+    return command.data;
+}
+
+static const char *allowance_note(Arena *arena, const Allowance *allowance) {
+    static const char *const sources[] = {[VIA_PUSH_OPTION] = "push option",
+                                          [VIA_TRAILER] = "commit trailer",
+                                          [VIA_GRANT] = "granted on the server"};
+    const char *name = str_format(arena, "the allowance %s (%s)", allowance->text, sources[allowance->via]);
+    if (allowance->uses == 0)
+        return str_format(arena, "%s matched nothing", name);
+    return str_format(arena, "%s covers %zu error%s", name, allowance->uses, plural(allowance->uses));
+}
+
+Strings summary_notes(Arena *arena, const Verdict *verdict) {
+    Strings notes = {0};
+    if (verdict->accepted && verdict_tally(verdict).errors > 0)
+        vec_push(arena, &notes,
+                 verdict->standing == STANDING_AUDITED
+                     ? "in enforce mode this would have been rejected; audit mode only records it"
+                     : "no cluster follows this ref, so this is advice: a deploy branch would reject it");
+    /* A grant that is waiting for another push is no news to this pusher. */
+    vec_each_ref(allowance, &verdict->allowances)
+        if (allowance->uses > 0 || allowance->via != VIA_GRANT)
+            vec_push(arena, &notes, allowance_note(arena, allowance));
+    vec_append(arena, &notes, &verdict->notes);
+    return notes;
+}
+
+const char *summary_changes(Arena *arena, const Verdict *verdict) {
+    Tally tally = verdict_tally(verdict);
+    Strings counts = {0};
+    for (size_t kind = 0; kind < COUNT_OF(tally.changes); kind++)
+        if (tally.changes[kind])
+            vec_push(arena, &counts, str_format(arena, "%zu %s", tally.changes[kind], change_names[kind]));
+    return counts.len ? str_join(arena, &counts, ", ") : "none";
+}
+
+const char *summary_coverage(Arena *arena, const Verdict *verdict) {
+    const char *seen = coverage_format(arena, verdict->coverage);
+    if (verdict->unchecked == 0)
+        return seen;
+    return str_format(arena, "%s; no known schema for %zu object%s", seen, verdict->unchecked,
+                      plural(verdict->unchecked));
+}

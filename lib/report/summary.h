@@ -1,0 +1,37 @@
+/* What the formats for people say alike: the result, which findings go together, the way ahead.
+ * Nothing here is escaped yet. */
+#pragma once
+
+#include "report/verdict.h"
+
+/* "refs/heads/main rejected (1 error)". */
+const char *summary_headline(Arena *arena, const Verdict *verdict);
+
+/* One finding, or many that say the same of different objects. */
+typedef VEC(const Finding *) Topic;
+typedef VEC(Topic) Topics;
+
+/* In the order of their first findings. */
+Topics summary_topics(Arena *arena, const Verdict *verdict);
+/* A lone finding's message, or "200 objects moved from a/b to c/d would be deleted". */
+const char *topic_title(Arena *arena, const Topic *topic);
+/* A finding as one entry in its topic's list. */
+const char *topic_entry(Arena *arena, const Finding *finding);
+
+/* "error", "warning", or "allowed" for an error that an allowance let pass. */
+const char *finding_label(const Finding *finding);
+/* "infra/db.yaml:1 (was core/db.yaml), cluster clusters/home"; "" if nothing is known. */
+const char *finding_place(Arena *arena, const Finding *finding);
+
+/* The allowances that would let the errors pass. None if one of them cannot be allowed. */
+Strings summary_allowances(Arena *arena, const Verdict *verdict);
+/* "git push -o custody.allow=...", quoted for a shell and safe to print. */
+const char *summary_push_command(Arena *arena, const Strings *allowances);
+
+/* One line each: what the standing means for the errors, what became of each allowance, and the
+ * verdict's own notes. */
+Strings summary_notes(Arena *arena, const Verdict *verdict);
+/* "2 created, 1 moved", or "none". */
+const char *summary_changes(Arena *arena, const Verdict *verdict);
+/* "1 cluster, 4 owners (4 whole), 12 objects; 2 objects have no known schema". */
+const char *summary_coverage(Arena *arena, const Verdict *verdict);

@@ -1,0 +1,144 @@
+#include "base/text.h"
+#include "report/report.h"
+#include "report/summary.h"
+#include "report/wrap.h"
+
+/* Of each list only the start is shown. */
+enum { MOST_TOPICS = 25, MOST_ENTRIES = 10, MOST_DETAILS = 20, MOST_CHANGES = 20 };
+
+#define BOLD "\033[1m"
+#define RED "\033[1;31m"
+#define GREEN "\033[1;32m"
+#define YELLOW "\033[1;33m"
+#define PLAIN "\033[0m"
+
+typedef struct {
+    Arena *arena;
+    Buf *out;
+    bool colour;
+} Page;
+
+static void add_coloured(Page *page, const char *colour, const char *text) {
+    buf_printf(page->out, "%s%s%s", page->colour ? colour : "", text_line(page->arena, text),
+               page->colour ? PLAIN : "");
+}
+
+static void add_line(Page *page, const char *lead, const char *text) {
+    buf_printf(page->out, "%s%s\n", lead, text_line(page->arena, text));
+}
+
+static void add_rest(Page *page, const char *lead, size_t count, size_t most) {
+    if (count > most)
+        buf_printf(page->out, "%s... and %zu more\n", lead, count - most);
+}
+
+static void add_title(Page *page, const Topic *topic) {
+    const Finding *first = topic->items[0];
+    add_coloured(page, finding_blocks(first) ? RED : YELLOW,
+                 str_format(page->arena, "%s[%s]", finding_label(first), rule_names[first->rule]));
+    buf_add_char(page->out, ' ');
+    add_coloured(page, BOLD, topic_title(page->arena, topic));
+    buf_add_char(page->out, '\n');
+}
+
+static void add_explanation(Page *page, const Finding *finding) {
+    if (finding->why)
+        wrap_add(page->out, "  ", finding->why);
+    for (size_t i = 0; i < finding->details.len && i < MOST_DETAILS; i++)
+        add_line(page, "    ", finding->details.items[i]);
+    add_rest(page, "    ", finding->details.len, MOST_DETAILS);
+    if (!finding->fix || finding->allowed_by)
+        return;
+    wrap_add(page->out, "  fix: ", finding->fix);
+    vec_each(line, &finding->fix_lines)
+        add_line(page, "         ", line);
+}
+
+static void add_topic(Page *page, const Topic *topic) {
+    const Finding *first = topic->items[0];
+    buf_add_char(page->out, '\n');
+    add_title(page, topic);
+    if (topic->len == 1) {
+        const char *place = finding_place(page->arena, first);
+        if (*place)
+            add_line(page, "  --> ", place);
+    } else {
+        for (size_t i = 0; i < topic->len && i < MOST_ENTRIES; i++)
+            add_line(page, "  --> ", topic_entry(page->arena, topic->items[i]));
+        add_rest(page, "  ", topic->len, MOST_ENTRIES);
+        if (first->why || first->fix)
+            buf_add_str(page->out, "  Taking the first as an example:\n");
+    }
+    add_explanation(page, first);
+}
+
+/* What is left out is counted by rule, so that no kind of fault goes unmentioned. */
+static void add_left_out(Page *page, const Topics *topics) {
+    size_t by_rule[RULE_COUNT] = {0};
+    for (size_t i = MOST_TOPICS; i < topics->len; i++)
+        by_rule[topics->items[i].items[0]->rule] += topics->items[i].len;
+    Strings counts = {0};
+    for (Rule rule = 0; rule < RULE_COUNT; rule++)
+        if (by_rule[rule])
+            vec_push(page->arena, &counts, str_format(page->arena, "%zu %s", by_rule[rule], rule_names[rule]));
+    buf_add_char(page->out, '\n');
+    wrap_add(page->out, "not shown: ",
+             str_format(page->arena, "%s; `custody check --format json` lists every finding",
+                        str_join(page->arena, &counts, ", ")));
+}
+
+static void add_findings(Page *page, const Verdict *verdict) {
+    Topics topics = summary_topics(page->arena, verdict);
+    for (size_t i = 0; i < topics.len && i < MOST_TOPICS; i++)
+        add_topic(page, &topics.items[i]);
+    if (topics.len > MOST_TOPICS)
+        add_left_out(page, &topics);
+    Strings allowances = summary_allowances(page->arena, verdict);
+    if (allowances.len)
+        buf_printf(page->out, "%sto go ahead anyway: %s\n", topics.len == 1 ? "  " : "\n",
+                   summary_push_command(page->arena, &allowances));
+}
+
+static const char *change_line(Arena *arena, const Change *change, bool name_cluster) {
+    Buf line = buf_new(arena);
+    buf_printf(&line, "%s %s", change_names[change->kind], identity_format(arena, change->id));
+    if (change->from)
+        buf_printf(&line, " from %s", change->from->name);
+    if (change->to)
+        buf_printf(&line, " to %s", change->to->name);
+    if (name_cluster)
+        buf_printf(&line, " in %s", change->cluster);
+    buf_printf(&line, " (%s)", outcome_names[change->outcome]);
+    return line.data;
+}
+
+/* Lists moves and removals, which are what can lose an object. */
+static void add_changes(Page *page, const Verdict *verdict) {
+    add_line(page, "changes: ", summary_changes(page->arena, verdict));
+    size_t count = 0;
+    vec_each_ref(change, verdict_changes(verdict))
+        if (change->outcome != OUTCOME_NONE && count++ < MOST_CHANGES)
+            add_line(page, "  ", change_line(page->arena, change, verdict->coverage.clusters > 1));
+    add_rest(page, "  ", count, MOST_CHANGES);
+}
+
+void report_text(Buf *out, const Verdict *verdict, TextStyle style) {
+    Page page = {out->arena, out, style.colour};
+    Strings notes = summary_notes(page.arena, verdict);
+    if (style.quiet && verdict->accepted && verdict->findings.len == 0 && notes.len == 0)
+        return;
+    buf_add_str(out, "custody: ");
+    add_coloured(&page, verdict->accepted ? GREEN : RED, summary_headline(page.arena, verdict));
+    buf_add_char(out, '\n');
+    add_findings(&page, verdict);
+
+    bool summarise = !style.quiet && verdict->plan;
+    if (verdict->findings.len > 0 && (notes.len > 0 || summarise))
+        buf_add_char(out, '\n');
+    vec_each(note, &notes)
+        wrap_add(out, "note: ", note);
+    if (summarise) {
+        add_changes(&page, verdict);
+        wrap_add(out, "checked: ", summary_coverage(page.arena, verdict));
+    }
+}

@@ -1,0 +1,36 @@
+#include "report/wrap.h"
+
+#include "base/text.h"
+
+enum { COLUMNS = 80 };
+
+static size_t width_of(const char *text, size_t len) {
+    size_t width = 0;
+    for (size_t i = 0; i < len; i++)
+        width += ((unsigned char)text[i] & 0xC0) != 0x80;
+    return width;
+}
+
+size_t wrap_width(const char *text) {
+    return width_of(text, strlen(text));
+}
+
+void wrap_add(Buf *out, const char *lead, const char *text) {
+    size_t indent = wrap_width(lead), column = indent;
+    buf_add_str(out, lead);
+    for (const char *rest = text_line(out->arena, text); *rest;) {
+        size_t gap = strspn(rest, " ");
+        size_t len = gap + strcspn(rest + gap, " ");
+        if (column > indent && column + width_of(rest, len) > COLUMNS) {
+            buf_add_char(out, '\n');
+            buf_repeat(out, ' ', indent);
+            column = indent;
+            rest += gap;
+            len -= gap;
+        }
+        buf_add(out, rest, len);
+        column += width_of(rest, len);
+        rest += len;
+    }
+    buf_add_char(out, '\n');
+}
