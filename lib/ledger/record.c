@@ -1,23 +1,23 @@
+#include "ledger/connection.h"
 #include "ledger/landing.h"
 #include "ledger/pushes.h"
-#include "ledger/sql.h"
 
 const char *const origin_names[] = {"push", "import", "bypassed", "inbound", NULL};
 
-static void record_change(Ledger *ledger, int64_t push, const Change *change) {
-    sql_run(ledger, "INSERT INTO change VALUES (NULL, ?, ?, nullif(?, ''), ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            "isssssssssss", push, change_names[change->kind], outcome_names[change->outcome], change->cluster,
-            change->id.group, change->id.kind, change->id.namespace, change->id.name,
+static void record_change(Arena *arena, Ledger *ledger, int64_t push, const Change *change) {
+    sql_run(ledger, "INSERT INTO change VALUES (NULL, ?, ?, nullif(?, ''), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "issssssssssss", push, change_names[change->kind], outcome_names[change->outcome], change->cluster,
+            identity_format(arena, change->id), change->id.group, change->id.kind, change->id.namespace, change->id.name,
             change->from ? change->from->name : NULL, change->to ? change->to->name : NULL,
             change->before ? change->before->at.file : NULL, change->after ? change->after->at.file : NULL);
 }
 
 /* Of a finding's texts only the message is kept: the others quote manifests. */
-static void record_finding(Ledger *ledger, int64_t push, const Finding *finding) {
+static void record_finding(Arena *arena, Ledger *ledger, int64_t push, const Finding *finding) {
     Identity id = finding->object ? *finding->object : (Identity){0};
-    sql_run(ledger, "INSERT INTO finding VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, 0), ?, ?)",
-            "isssssssssiss", push, rule_names[finding->rule], severity_names[finding->severity],
-            finding->cluster, finding->owner, id.group, id.kind, id.namespace, id.name, finding->at.file,
+    sql_run(ledger, "INSERT INTO finding VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, 0), ?, ?)",
+            "issssssssssiss", push, rule_names[finding->rule], severity_names[finding->severity],
+            finding->cluster, finding->owner, finding->object ? identity_format(arena, id) : NULL, id.group, id.kind, id.namespace, id.name, finding->at.file,
             (int64_t)finding->at.line, finding->message, finding->allowed_by);
 }
 
@@ -29,10 +29,10 @@ static void record_allowance(Ledger *ledger, int64_t push, const Allowance *allo
             allowance->text, allowance_via_names[allowance->via], allowance->grant, (int64_t)allowance->uses);
 }
 
-static void record_acceptance(Ledger *ledger, int64_t id, const Push *push) {
+static void record_acceptance(Arena *arena, Ledger *ledger, int64_t id, const Push *push) {
     if (standing_deploys(push->verdict->standing))
         vec_each_ref (change, verdict_changes(push->verdict))
-            record_change(ledger, id, change);
+            record_change(arena, ledger, id, change);
     if (push->past)
         return;
     if (push->origin == ORIGIN_IMPORT || push->origin == ORIGIN_BYPASSED)
@@ -43,16 +43,18 @@ static void record_acceptance(Ledger *ledger, int64_t id, const Push *push) {
 
 int64_t ledger_record(Ledger *ledger, const Push *push, Error *err) {
     const Verdict *verdict = push->verdict;
+    Arena *arena = arena_new(ledger->arena, "record");
     sql_begin(ledger);
     int64_t id = sql_run(ledger, "INSERT INTO push VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", "isssssssii",
                          push->time, push->ref, push->old_id, push->new_id, verdict->base, push->pusher,
                          origin_names[push->origin], standing_names[verdict->standing],
                          (int64_t)verdict->accepted, (int64_t)push->past);
     vec_each_ref (finding, &verdict->findings)
-        record_finding(ledger, id, finding);
+        record_finding(arena, ledger, id, finding);
     vec_each_ref (allowance, &verdict->allowances)
         record_allowance(ledger, id, allowance);
     if (verdict->accepted)
-        record_acceptance(ledger, id, push);
+        record_acceptance(arena, ledger, id, push);
+    arena_free(arena);
     return sql_commit(ledger, err) ? id : 0;
 }

@@ -38,6 +38,7 @@ CREATE TABLE change (
     change     TEXT NOT NULL,
     outcome    TEXT,
     cluster    TEXT NOT NULL,
+    object     TEXT NOT NULL,  -- the next four, as people name them
     api_group  TEXT NOT NULL,
     kind       TEXT NOT NULL,
     namespace  TEXT NOT NULL,
@@ -57,6 +58,7 @@ CREATE TABLE finding (
     severity   TEXT NOT NULL,
     cluster    TEXT,
     owner      TEXT,
+    object     TEXT,
     api_group  TEXT,
     kind       TEXT,
     namespace  TEXT,

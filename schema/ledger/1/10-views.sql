@@ -23,8 +23,7 @@ SELECT c.id - p.past * (1 << 52) AS sequence,
        p.id AS push,
        strftime('%Y-%m-%dT%H:%M:%SZ', p.time / 1000, 'unixepoch') AS time,
        p.ref, p.new_id AS commit_id, p.pusher, p.origin, c.change, c.outcome, c.cluster,
-       c.kind || '/' || coalesce(nullif(c.namespace, '') || '/', '') || c.name AS object,
-       c.api_group, c.kind, c.namespace, c.name, c.from_owner, c.to_owner, c.from_file, c.to_file
+       c.object, c.api_group, c.kind, c.namespace, c.name, c.from_owner, c.to_owner, c.from_file, c.to_file
 FROM change c CROSS JOIN push p ON p.id = c.push
 WHERE p.past OR EXISTS (SELECT 1 FROM landing l WHERE l.push = p.id);
 
@@ -51,8 +50,7 @@ SELECT p.id AS push,
        strftime('%Y-%m-%dT%H:%M:%SZ', p.time / 1000, 'unixepoch') AS time,
        p.ref, p.new_id AS commit_id, p.pusher, p.standing, p.accepted,
        f.rule, f.severity, f.cluster, f.owner,
-       f.kind || '/' || coalesce(nullif(f.namespace, '') || '/', '') || f.name AS object,
-       f.api_group, f.kind, f.namespace, f.name, f.file, f.line, f.message, f.allowed_by
+       f.object, f.api_group, f.kind, f.namespace, f.name, f.file, f.line, f.message, f.allowed_by
 FROM finding f JOIN push p ON p.id = f.push;
 
 -- A grant is spent by the first enforced push that uses it and lands. Advice on a pull request's
