@@ -46,7 +46,7 @@ FROM (SELECT *,
 WHERE age = 1 AND to_owner IS NOT NULL;
 
 CREATE VIEW findings AS
-SELECT p.id AS push,
+SELECT f.id AS finding, p.id AS push,
        strftime('%Y-%m-%dT%H:%M:%SZ', p.time / 1000, 'unixepoch') AS time,
        p.ref, p.new_id AS commit_id, p.pusher, p.standing, p.accepted,
        f.rule, f.severity, f.cluster, f.owner,
