@@ -5,7 +5,7 @@
 typedef struct {
     const char *sql;
     Column column;
-} Field;
+} Selected;
 
 #define TEXT(sql, name)                                                                                      \
     {                                                                                                        \
@@ -39,7 +39,7 @@ typedef struct {
     }
 
 /* The time comes first in each. */
-static const Field change_fields[] = {
+static const Selected change_fields[] = {
     TEXT("time", "time"),
     TEXT("change", "change"),
     SHORT("object", "object"),
@@ -64,7 +64,7 @@ static const Field change_fields[] = {
     {"push", {"push", COLUMN_NUMBER, SHOWN_IN_DATA}},
 };
 
-static const Field push_fields[] = {
+static const Selected push_fields[] = {
     TEXT("time", "time"),
     NUMBER("push", "push"),
     TEXT("ref", "ref"),
@@ -86,7 +86,7 @@ static const Field push_fields[] = {
     TEXT("allowances", "allowances"),
 };
 
-static const Field finding_fields[] = {
+static const Selected finding_fields[] = {
     DATA("time", "time"),         {"push", {"push", COLUMN_NUMBER, SHOWN_IN_DATA}},
     TEXT("severity", "severity"), TEXT("rule", "rule"),
     TEXT("cluster", "cluster"),   DATA("api_group", "object.group"),
@@ -96,7 +96,7 @@ static const Field finding_fields[] = {
     TEXT("message", "message"),
 };
 
-static const Field grant_fields[] = {
+static const Selected grant_fields[] = {
     TEXT("time", "time"),
     NUMBER("grant_id", "grant"),
     TEXT("allowance", "allowance"),
@@ -111,7 +111,7 @@ static const Field grant_fields[] = {
 static const struct {
     const char *view;
     const char *newest_first; /* among rows of the same second */
-    const Field *fields;
+    const Selected *fields;
     size_t field_count;
 } lists[] = {
     [LIST_CHANGES] = {"changes", "sequence DESC", change_fields, COUNT_OF(change_fields)},
