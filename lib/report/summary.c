@@ -21,7 +21,8 @@ const char *summary_headline(Arena *arena, const Verdict *verdict) {
     if (tally.errors)
         vec_push(arena, &counts, str_format(arena, "%zu error%s", tally.errors, plural(tally.errors)));
     if (tally.allowed)
-        vec_push(arena, &counts, str_format(arena, "%zu error%s allowed", tally.allowed, plural(tally.allowed)));
+        vec_push(arena, &counts,
+                 str_format(arena, "%zu error%s allowed", tally.allowed, plural(tally.allowed)));
     if (tally.warnings)
         vec_push(arena, &counts, str_format(arena, "%zu warning%s", tally.warnings, plural(tally.warnings)));
     Buf line = buf_new(arena);
@@ -97,7 +98,7 @@ const char *topic_entry(Arena *arena, const Finding *finding) {
 Strings summary_allowances(Arena *arena, const Verdict *verdict) {
     if (verdict->accepted)
         return (Strings){0};
-    vec_each_ref(finding, &verdict->findings)
+    vec_each_ref (finding, &verdict->findings)
         if (finding_blocks(finding) && (finding->rule == RULE_REF || finding->rule == RULE_LIMIT))
             return (Strings){0};
     return allowances_to_cover(arena, &verdict->findings);
@@ -106,7 +107,7 @@ Strings summary_allowances(Arena *arena, const Verdict *verdict) {
 const char *summary_push_command(Arena *arena, const Strings *allowances) {
     Buf command = buf_new(arena);
     buf_add_str(&command, "git push");
-    vec_each(allowance, allowances) {
+    vec_each (allowance, allowances) {
         const char *option = str_format(arena, "custody.allow=%s", text_line(arena, allowance));
         buf_printf(&command, " -o %s", text_shell_word(arena, option));
     }
@@ -131,7 +132,7 @@ Strings summary_notes(Arena *arena, const Verdict *verdict) {
                      ? "in enforce mode this would have been rejected; audit mode only records it"
                      : "no cluster follows this ref, so this is advice: a deploy branch would reject it");
     /* A grant that is waiting for another push is no news to this pusher. */
-    vec_each_ref(allowance, &verdict->allowances)
+    vec_each_ref (allowance, &verdict->allowances)
         if (allowance->uses > 0 || allowance->via != VIA_GRANT)
             vec_push(arena, &notes, allowance_note(arena, allowance));
     vec_append(arena, &notes, &verdict->notes);
@@ -153,4 +154,12 @@ const char *summary_coverage(Arena *arena, const Verdict *verdict) {
         return seen;
     return str_format(arena, "%s; no known schema for %zu object%s", seen, verdict->unchecked,
                       plural(verdict->unchecked));
+}
+
+const char *rule_counts_format(Arena *arena, const size_t by_rule[RULE_COUNT]) {
+    Strings counts = {0};
+    for (Rule rule = 0; rule < RULE_COUNT; rule++)
+        if (by_rule[rule])
+            vec_push(arena, &counts, str_format(arena, "%zu %s", by_rule[rule], rule_names[rule]));
+    return str_join(arena, &counts, ", ");
 }

@@ -50,7 +50,7 @@ static void add_explanation(Page *page, const Finding *finding) {
     if (!finding->fix || finding->allowed_by)
         return;
     wrap_add(page->out, "  fix: ", finding->fix);
-    vec_each(line, &finding->fix_lines)
+    vec_each (line, &finding->fix_lines)
         add_line(page, "         ", line);
 }
 
@@ -77,14 +77,10 @@ static void add_left_out(Page *page, const Topics *topics) {
     size_t by_rule[RULE_COUNT] = {0};
     for (size_t i = MOST_TOPICS; i < topics->len; i++)
         by_rule[topics->items[i].items[0]->rule] += topics->items[i].len;
-    Strings counts = {0};
-    for (Rule rule = 0; rule < RULE_COUNT; rule++)
-        if (by_rule[rule])
-            vec_push(page->arena, &counts, str_format(page->arena, "%zu %s", by_rule[rule], rule_names[rule]));
     buf_add_char(page->out, '\n');
     wrap_add(page->out, "not shown: ",
              str_format(page->arena, "%s; `custody check --format json` lists every finding",
-                        str_join(page->arena, &counts, ", ")));
+                        rule_counts_format(page->arena, by_rule)));
 }
 
 static void add_findings(Page *page, const Verdict *verdict) {
@@ -116,7 +112,7 @@ static const char *change_line(Arena *arena, const Change *change, bool name_clu
 static void add_changes(Page *page, const Verdict *verdict) {
     add_line(page, "changes: ", summary_changes(page->arena, verdict));
     size_t count = 0;
-    vec_each_ref(change, verdict_changes(verdict))
+    vec_each_ref (change, verdict_changes(verdict))
         if (change->outcome != OUTCOME_NONE && count++ < MOST_CHANGES)
             add_line(page, "  ", change_line(page->arena, change, verdict->coverage.clusters > 1));
     add_rest(page, "  ", count, MOST_CHANGES);
@@ -135,7 +131,7 @@ void report_text(Buf *out, const Verdict *verdict, TextStyle style) {
     bool summarise = !style.quiet && verdict->plan;
     if (verdict->findings.len > 0 && (notes.len > 0 || summarise))
         buf_add_char(out, '\n');
-    vec_each(note, &notes)
+    vec_each (note, &notes)
         wrap_add(out, "note: ", note);
     if (summarise) {
         add_changes(&page, verdict);

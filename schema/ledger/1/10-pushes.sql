@@ -14,6 +14,7 @@ CREATE TABLE push (
     past     INTEGER NOT NULL  -- an imported commit: it precedes every landing on its ref
 );
 CREATE INDEX push_past ON push (ref) WHERE past;
+CREATE INDEX push_rejected ON push (ref) WHERE NOT accepted;
 
 -- The accepted values of each ref, in the order in which it took them.
 CREATE TABLE landing (

@@ -1,0 +1,255 @@
+#include "judge/past.h"
+
+#include "base/attempt.h"
+#include "base/text.h"
+#include "judge/judge.h"
+#include "judge/steps.h"
+#include "ledger/past.h"
+#include "ledger/sql.h"
+#include "report/progress.h"
+
+enum {
+    /* A batch is planned first and then written at once, so pushes hardly wait for an import. */
+    BATCH_COMMITS = 100,
+    /* An owner that stays broken for longer is taken to be broken for good. */
+    LONGEST_BREAK = 50,
+    TRIED_COMMITS = 200,
+    CACHE_BYTES = 192 << 20,
+};
+
+Standing past_standing(const Workspace *workspace) {
+    return workspace->config->policy.audit ? STANDING_AUDITED : STANDING_ENFORCED;
+}
+
+Millis past_time(const Commit *commit) {
+    Millis now = clock_now();
+    return commit->time < now ? commit->time : now;
+}
+
+/* Keeps the workspace's memory from growing with the length of the history. */
+typedef struct {
+    Workspace *workspace;
+    size_t floor; /* bytes in use after the first piece of work since forgetting; 0 before it */
+} Memory;
+
+static void forget(Memory *memory) {
+    workspace_forget(memory->workspace);
+    memory->floor = 0;
+}
+
+/* For between pieces of work, when nothing points into a fleet. */
+static void trim(Memory *memory) {
+    size_t used = arena_bytes_in_use();
+    if (memory->floor == 0)
+        memory->floor = used;
+    else if (used > memory->floor + CACHE_BYTES || used > (memory->floor + (size_t)limits.memory) / 2)
+        forget(memory);
+}
+
+typedef struct {
+    Memory memory;
+    const char *ref;
+    ImportSummary *summary;
+    Arena *batch; /* holds everything below */
+    const char *base;
+    Steps steps;
+    /* While some owner does not build that did before: */
+    bool broken;
+    size_t first_broken; /* among the steps */
+    Map broken_anyway;   /* the owners that did not build before either */
+} Walker;
+
+typedef struct {
+    Arena *arena;
+    const Walker *walker;
+    const char *before, *after;
+    const Plan *plan;
+    Error *err;
+} PlanCall;
+
+static void call_plan(void *context) {
+    PlanCall *call = context;
+    call->plan = judge_plan(call->arena, call->walker->memory.workspace, call->walker->ref, call->before,
+                            call->after, call->err);
+}
+
+static const Plan *try_plan(Arena *arena, Walker *walker, const char *before, const char *after, Error *err) {
+    PlanCall call = {arena, walker, before, after, NULL, err};
+    if (!attempt(call_plan, &call, err) || !call.plan)
+        forget(&walker->memory);
+    return call.plan;
+}
+
+static Map failed_owners(Arena *arena, const Fleet *fleet) {
+    Map failed = {0};
+    vec_each (cluster, &fleet->clusters)
+        vec_each (owner, &cluster->owners)
+            if (owner->inventory->state == INVENTORY_FAILED)
+                map_put(arena, &failed, str_format(arena, "%s\n%s", cluster->name, owner->name), NULL);
+    return failed;
+}
+
+static bool fails_anew(Arena *arena, const Fleet *fleet, const Map *failed_before) {
+    Map failed = failed_owners(arena, fleet);
+    vec_each (entry, &failed)
+        if (!map_has(failed_before, entry.key))
+            return true;
+    return false;
+}
+
+static bool mend_break(Arena *arena, Walker *walker, Error *err) {
+    walker->broken = false;
+    const char *before = walker->steps.items[walker->first_broken].base;
+    const Plan *across = try_plan(arena, walker, before, walker->base, err);
+    if (across)
+        steps_mend(walker->batch, &walker->steps, walker->first_broken, &across->changes);
+    return across || err->kind != ERROR_SYSTEM;
+}
+
+/* Looks at the plan of the newest step for the start or the end of a break. */
+static bool watch_break(Arena *arena, Walker *walker, const Plan *plan, bool last, Error *err) {
+    if (!walker->broken) {
+        walker->broken_anyway = failed_owners(walker->batch, plan->before);
+        walker->broken = fails_anew(arena, plan->after, &walker->broken_anyway);
+        walker->first_broken = walker->steps.len - 1;
+        return true;
+    }
+    bool over = last || walker->steps.len - walker->first_broken >= LONGEST_BREAK ||
+                !fails_anew(arena, plan->after, &walker->broken_anyway);
+    return !over || mend_break(arena, walker, err);
+}
+
+/* A commit that passes a limit makes no step, so the next one is planned across it. The last one
+ * always makes a step, which marks the import as done. */
+static bool take_step(Arena *arena, Walker *walker, const char *id, bool last, Error *err) {
+    Step step = {repo_commit(walker->batch, walker->memory.workspace->repo, id, err), walker->base, {0}};
+    if (!step.commit)
+        return false;
+    const Plan *plan = try_plan(arena, walker, walker->base, id, err);
+    if (!plan && err->kind == ERROR_SYSTEM)
+        return false;
+    walker->summary->commits++;
+    walker->summary->unreadable += !plan;
+    if (!plan && !last)
+        return true;
+    if (plan)
+        step.changes = changes_detach(walker->batch, &plan->changes);
+    vec_push(walker->batch, &walker->steps, step);
+    walker->base = id;
+    return !plan || watch_break(arena, walker, plan, last, err);
+}
+
+static void record_step(Walker *walker, const Step *step, Error *err) {
+    Workspace *workspace = walker->memory.workspace;
+    Verdict verdict = {.base = step->base,
+                       .standing = past_standing(workspace),
+                       .accepted = true,
+                       .plan = &(Plan){.changes = step->changes}};
+    Push push = {.ref = walker->ref,
+                 .old_id = step->base,
+                 .new_id = step->commit->id,
+                 .pusher = step->commit->author,
+                 .time = past_time(step->commit),
+                 .origin = ORIGIN_IMPORT,
+                 .verdict = &verdict,
+                 .past = true};
+    ledger_record(workspace->ledger, &push, err);
+    walker->summary->moves += verdict_tally(&verdict).changes[CHANGE_MOVED];
+}
+
+static bool write_batch(Walker *walker, Error *err) {
+    Ledger *ledger = walker->memory.workspace->ledger;
+    PastRange range;
+    sql_begin(ledger);
+    if (ledger_past_range(walker->batch, ledger, walker->ref, &range, err) &&
+        !str_eq(range.after, walker->steps.items[0].base)) {
+        sql_rollback(ledger);
+        return fail(err, "another `custody install` is importing %s; let that one finish", walker->ref);
+    }
+    vec_each_ref (step, &walker->steps)
+        record_step(walker, step, err);
+    return sql_commit(ledger, err);
+}
+
+/* Imports commits from `*next` on, until a batch is full and no break is open. */
+static bool import_batch(Walker *walker, const Strings *commits, size_t *next, Progress *progress,
+                         Error *err) {
+    bool ok = true;
+    while (ok && *next < commits->len && (walker->steps.len < BATCH_COMMITS || walker->broken)) {
+        progress_show(progress, *next);
+        const char *id = commits->items[(*next)++];
+        Arena *arena = arena_new(walker->batch, "commit");
+        ok = take_step(arena, walker, id, *next == commits->len, err);
+        arena_free(arena);
+        trim(&walker->memory);
+    }
+    return ok && write_batch(walker, err);
+}
+
+bool past_record(Workspace *workspace, const char *ref, const char *base, const Strings *commits,
+                 FILE *progress, ImportSummary *summary, Error *err) {
+    const char *label = str_format(workspace->arena, "importing %s", text_line(workspace->arena, ref));
+    Progress bar = progress_start(progress, label, commits->len);
+    Walker walker = {.memory = {workspace, 0}, .ref = ref, .summary = summary, .base = base};
+    bool ok = true;
+    for (size_t next = 0; ok && next < commits->len;) {
+        walker.batch = arena_new(workspace->arena, "import");
+        walker.steps = (Steps){0};
+        ok = import_batch(&walker, commits, &next, &bar, err);
+        arena_free(walker.batch);
+    }
+    progress_end(&bar);
+    return ok;
+}
+
+static void note_refusal(Arena *arena, const Commit *commit, const Verdict *verdict, ImportSummary *summary) {
+    vec_each_ref (finding, &verdict->findings)
+        if (finding_blocks(finding)) {
+            vec_push(arena, &summary->refusals,
+                     (Refusal){str_copy(arena, commit->id), str_copy(arena, commit->subject), finding->rule,
+                               str_copy(arena, finding->message), verdict_tally(verdict).errors});
+            return;
+        }
+}
+
+typedef VEC(const Commit *) Commits;
+
+/* Newest first. */
+static bool read_recent(Arena *arena, const Repo *repo, const char *tip, Commits *commits, Error *err) {
+    while (tip && commits->len < TRIED_COMMITS) {
+        const Commit *commit = repo_commit(arena, repo, tip, err);
+        if (!commit)
+            return false;
+        vec_push(arena, commits, commit);
+        tip = commit->parents.len ? commit->parents.items[0] : NULL;
+    }
+    return true;
+}
+
+static bool try_commit(Workspace *workspace, const Commit *commit, ImportSummary *summary, Error *err) {
+    Arena *arena = arena_new(workspace->arena, "verdict");
+    const char *parent = commit->parents.len ? commit->parents.items[0] : NULL;
+    const Verdict *verdict = judge_range(arena, workspace, parent, commit->id, err);
+    bool judged = verdict != NULL;
+    if (judged) {
+        summary->judged++;
+        note_refusal(workspace->arena, commit, verdict, summary);
+    }
+    arena_free(arena);
+    return judged || err->kind != ERROR_SYSTEM;
+}
+
+bool past_try_rules(Workspace *workspace, const char *tip, FILE *progress, ImportSummary *summary,
+                    Error *err) {
+    Commits commits = {0};
+    bool ok = read_recent(workspace->arena, workspace->repo, tip, &commits, err);
+    Progress bar = progress_start(progress, "trying the rules", commits.len);
+    Memory memory = {workspace, 0};
+    for (size_t done = 0; ok && done < commits.len; done++) {
+        progress_show(&bar, done);
+        ok = try_commit(workspace, commits.items[commits.len - 1 - done], summary, err);
+        trim(&memory);
+    }
+    progress_end(&bar);
+    return ok;
+}

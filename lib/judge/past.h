@@ -1,0 +1,18 @@
+/* Walking a branch's past, in bounded memory and past commits that cannot be read. */
+#pragma once
+
+#include "judge/import.h"
+#include "ledger/pushes.h"
+
+/* The standing of a deploy branch under the workspace's policy. */
+Standing past_standing(const Workspace *workspace);
+/* When a commit counts as pushed: never in the future, whatever its author's clock said. */
+Millis past_time(const Commit *commit);
+
+/* Records the changes of `commits`, which follow `base` on `ref`, and counts them in `summary`. */
+bool past_record(Workspace *workspace, const char *ref, const char *base, const Strings *commits,
+                 FILE *progress, ImportSummary *summary, Error *err);
+
+/* Tries the rules on the newest first parents of `tip`, and adds the refusals to `summary`. */
+bool past_try_rules(Workspace *workspace, const char *tip, FILE *progress, ImportSummary *summary,
+                    Error *err);
