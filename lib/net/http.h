@@ -1,8 +1,15 @@
 /* An HTTP client on libcurl, with TLS always verified. The hook must not use it. */
 #pragma once
 
+#include <stdio.h>
+
 #include "base/clock.h"
 #include "base/error.h"
+
+/* Keeps a connection open from one request to the next, until its arena is freed. */
+typedef struct HttpSession HttpSession;
+
+HttpSession *http_session_new(Arena *arena);
 
 typedef struct {
     const char *method; /* NULL is GET */
@@ -11,8 +18,14 @@ typedef struct {
     Bytes body;
     const char *ca_file;
     Bytes ca_pem, client_cert_pem, client_key_pem;
-    const char *proxy; /* NULL takes the environment's */
+    const char *proxy; /* NULL takes the environment's; "" is none */
     Millis timeout;    /* for the whole exchange; 0 is 30 seconds */
+
+    /* For transfers of any size. */
+    bool timeout_is_silence; /* the timeout starts anew whenever bytes move */
+    FILE *upload;            /* is sent whole, in place of `body` */
+    FILE *download;          /* takes the body of a 200 answer */
+    HttpSession *session;
 } HttpRequest;
 
 typedef struct {
@@ -21,5 +34,6 @@ typedef struct {
     Millis retry_after; /* 0 if not given */
 } HttpResponse;
 
-/* True if the server answered, with whatever status. Errors name the host, never the path. */
+/* True if the server answered, with whatever status. Errors name the host, never the path. Their
+ * kind is ERROR_INVALID where trying again cannot help, as with a certificate that is not trusted. */
 bool http_send(Arena *arena, const HttpRequest *request, HttpResponse *response, Error *err);

@@ -2,24 +2,21 @@
  * block, so the daemon makes them in a child process with a deadline. */
 #pragma once
 
+#include "base/diagnosis.h"
 #include "config/mirrors.h"
 #include "git/repo.h"
-
-/* Why a remote or a receiver could not be served. It never holds a secret. */
-typedef struct {
-    bool permanent; /* trying again will not help until someone acts */
-    const char *message;
-    const char *advice; /* what to do; may be NULL */
-    Millis retry_after; /* if the other side asked for a pause */
-} Failure;
+#include "remote/failure.h"
+#include "remote/token_cache.h"
 
 typedef struct Remote Remote;
 
 /* Does not connect yet. The arena closes it and holds all results. */
 Remote *remote_new(Arena *arena, const Repo *repo, const MirrorConfig *mirror);
+/* Lets it reuse the token that an earlier job left in `cache`, which may be NULL. */
+void remote_use_token_cache(Remote *remote, TokenCache *cache);
 
-/* The remote's heads and tags, as a pusher sees them: this also proves the right to write. A
- * remote_push that follows reuses the connection. */
+/* The remote's heads and tags, sorted, as a pusher sees them: this also proves the right to write.
+ * A remote_push that follows reuses the connection. */
 bool remote_list(Remote *remote, Refs *refs, Failure *failure);
 
 typedef struct {
@@ -38,3 +35,6 @@ bool remote_push(Remote *remote, RefSends *sends, Failure *failure);
 /* Brings the objects of the remote's `ref` into the repository, moves no local ref, and returns
  * its id. */
 const char *remote_fetch(Remote *remote, const char *ref, Failure *failure);
+
+/* Examines the files that the mirror and its receivers depend on. It connects to nothing. */
+void remote_diagnose(Arena *arena, const MirrorConfig *mirror, Diagnoses *diagnoses);

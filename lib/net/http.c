@@ -1,0 +1,192 @@
+#include "net/http.h"
+
+#include <curl/curl.h>
+
+#include "base/buf.h"
+
+enum { HTTP_OK = 200, LARGEST_BODY = 64 << 20 };
+
+struct HttpSession {
+    CURL *curl; /* made by the first request */
+};
+
+typedef struct {
+    const HttpRequest *request;
+    CURL *curl;
+    Buf body;
+    Millis timeout, last_movement;
+    curl_off_t moved;
+    bool too_large;
+    char detail[CURL_ERROR_SIZE];
+} Transfer;
+
+static void close_session(void *session) {
+    curl_easy_cleanup(((HttpSession *)session)->curl);
+}
+
+HttpSession *http_session_new(Arena *arena) {
+    HttpSession *session = NEW(arena, HttpSession);
+    arena_defer(arena, close_session, session);
+    return session;
+}
+
+static int status_of(CURL *curl) {
+    long status = 0;
+    curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &status);
+    return (int)status;
+}
+
+static size_t take_body(char *data, size_t size, size_t count, void *context) {
+    Transfer *transfer = context;
+    if (transfer->request->download && status_of(transfer->curl) == HTTP_OK)
+        return fwrite(data, size, count, transfer->request->download);
+    transfer->too_large = transfer->body.len + count > LARGEST_BODY;
+    if (transfer->too_large)
+        return 0;
+    buf_add(&transfer->body, data, count);
+    return count;
+}
+
+static int watch_silence(void *context, curl_off_t to_receive, curl_off_t received, curl_off_t to_send,
+                         curl_off_t sent) {
+    (void)to_receive, (void)to_send;
+    Transfer *transfer = context;
+    if (received + sent != transfer->moved) {
+        transfer->moved = received + sent;
+        transfer->last_movement = clock_monotonic();
+    }
+    return clock_monotonic() - transfer->last_movement > transfer->timeout;
+}
+
+/* libcurl sends the body again if a kept connection turns out to be closed. */
+static int seek_upload(void *file, curl_off_t offset, int origin) {
+    return fseeko(file, offset, origin) == 0 ? CURL_SEEKFUNC_OK : CURL_SEEKFUNC_FAIL;
+}
+
+static void set_body(CURL *curl, const HttpRequest *request) {
+    const char *method = str_or(request->method, "GET");
+    curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, method);
+    if (request->upload) {
+        fseeko(request->upload, 0, SEEK_END);
+        curl_easy_setopt(curl, CURLOPT_POST, 1L);
+        curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)ftello(request->upload));
+        curl_easy_setopt(curl, CURLOPT_READDATA, request->upload);
+        curl_easy_setopt(curl, CURLOPT_SEEKFUNCTION, seek_upload);
+        curl_easy_setopt(curl, CURLOPT_SEEKDATA, request->upload);
+        fseeko(request->upload, 0, SEEK_SET);
+    } else if (request->body.len || str_eq(method, "POST")) {
+        curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)request->body.len);
+        curl_easy_setopt(curl, CURLOPT_POSTFIELDS, request->body.len ? request->body.data : "");
+    }
+}
+
+static void set_pem(CURL *curl, CURLoption option, Bytes pem) {
+    struct curl_blob blob = {(void *)pem.data, pem.len, CURL_BLOB_COPY};
+    if (pem.len)
+        curl_easy_setopt(curl, option, &blob);
+}
+
+static void set_tls(CURL *curl, const HttpRequest *request) {
+    curl_easy_setopt(curl, CURLOPT_SSLVERSION, (long)CURL_SSLVERSION_TLSv1_2);
+    /* Authorities that are named replace the system's. */
+    if (request->ca_file || request->ca_pem.len) {
+        curl_easy_setopt(curl, CURLOPT_CAINFO, request->ca_file);
+        curl_easy_setopt(curl, CURLOPT_CAPATH, NULL);
+    }
+    set_pem(curl, CURLOPT_CAINFO_BLOB, request->ca_pem);
+    set_pem(curl, CURLOPT_SSLCERT_BLOB, request->client_cert_pem);
+    set_pem(curl, CURLOPT_SSLKEY_BLOB, request->client_key_pem);
+}
+
+static void set_timeout(CURL *curl, Transfer *transfer) {
+    curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT_MS, (long)transfer->timeout);
+    if (!transfer->request->timeout_is_silence) {
+        curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, (long)transfer->timeout);
+        return;
+    }
+    transfer->last_movement = clock_monotonic();
+    curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
+    curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, watch_silence);
+    curl_easy_setopt(curl, CURLOPT_XFERINFODATA, transfer);
+}
+
+static CURLcode perform(Transfer *transfer) {
+    CURL *curl = transfer->curl;
+    const HttpRequest *request = transfer->request;
+    struct curl_slist *headers = curl_slist_append(NULL, "Expect:");
+    vec_each (header, &request->headers)
+        headers = curl_slist_append(headers, header);
+    curl_easy_setopt(curl, CURLOPT_URL, request->url);
+    curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
+    curl_easy_setopt(curl, CURLOPT_USERAGENT, "custody/" CUSTODY_VERSION);
+    curl_easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, "");
+    curl_easy_setopt(curl, CURLOPT_PROXY, request->proxy);
+    curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, transfer->detail);
+    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, take_body);
+    curl_easy_setopt(curl, CURLOPT_WRITEDATA, transfer);
+    set_body(curl, request);
+    set_tls(curl, request);
+    set_timeout(curl, transfer);
+    CURLcode code = curl_easy_perform(curl);
+    curl_slist_free_all(headers);
+    return code;
+}
+
+/* "host:port", or NULL unless it is an http or https URL. */
+static const char *host_of(Arena *arena, const char *url) {
+    const char *rest = strstr(url, "://");
+    if (!rest || str_index(str_lower(arena, str_copy_n(arena, url, rest - url)), WORDS("http", "https")) < 0)
+        return NULL;
+    const char *authority = str_copy_n(arena, rest + 3, strcspn(rest + 3, "/?#"));
+    const char *at = strrchr(authority, '@');
+    return at ? at + 1 : authority;
+}
+
+static bool explain(const Transfer *transfer, CURLcode code, const char *host, Error *err) {
+    const char *detail = str_or(transfer->detail, curl_easy_strerror(code));
+    switch (code) {
+    case CURLE_OPERATION_TIMEDOUT:
+    case CURLE_ABORTED_BY_CALLBACK:
+        return fail(err, "%s timed out after %s", host, duration_format(err->arena, transfer->timeout));
+    case CURLE_PEER_FAILED_VERIFICATION:
+        return fail_at(err, NOWHERE, "the certificate of %s is not trusted: %s", host, detail);
+    case CURLE_SSL_CACERT_BADFILE:
+    case CURLE_SSL_CERTPROBLEM:
+        return fail_at(err, NOWHERE, "cannot set up TLS for %s: %s", host, detail);
+    case CURLE_URL_MALFORMAT:
+        return fail_at(err, NOWHERE, "the URL for %s is malformed", host);
+    default:
+        if (transfer->too_large)
+            return fail(err, "the answer of %s is larger than %d MiB", host, LARGEST_BODY >> 20);
+        return fail(err, "no answer from %s: %s", host, detail);
+    }
+}
+
+static bool exchange(Arena *arena, CURL *curl, const HttpRequest *request, HttpResponse *response,
+                     Error *err) {
+    const char *host = host_of(arena, request->url);
+    if (!host)
+        return fail_at(err, NOWHERE, "the URL must start with https:// or http://");
+    vec_each (header, &request->headers)
+        if (strpbrk(header, "\r\n"))
+            return fail_at(err, NOWHERE, "a header for %s holds a line break", host);
+
+    Transfer transfer = {.request = request, .curl = curl, .body = buf_new(arena)};
+    transfer.timeout = request->timeout ? request->timeout : SECONDS(30);
+    CURLcode code = perform(&transfer);
+    curl_off_t pause = 0;
+    curl_easy_getinfo(curl, CURLINFO_RETRY_AFTER, &pause);
+    pause = pause < 0 ? 0 : pause > INT32_MAX ? INT32_MAX : pause;
+    *response = (HttpResponse){status_of(curl), buf_bytes(&transfer.body), SECONDS(pause)};
+    curl_easy_reset(curl);
+    return code == CURLE_OK || explain(&transfer, code, host, err);
+}
+
+bool http_send(Arena *arena, const HttpRequest *request, HttpResponse *response, Error *err) {
+    HttpSession once = {0}, *session = request->session ? request->session : &once;
+    if (!session->curl && !(session->curl = curl_easy_init()))
+        return fail(err, "cannot start libcurl");
+    bool answered = exchange(arena, session->curl, request, response, err);
+    close_session(&once);
+    return answered;
+}

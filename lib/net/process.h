@@ -1,0 +1,23 @@
+/* A child process that is talked to like a server: no shell, no terminal, and no wait without an end. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "base/clock.h"
+#include "base/error.h"
+
+typedef struct Process Process;
+
+/* Finds the program on PATH. It inherits the environment but for git's variables, and ends with
+ * the arena at the latest. `silence` bounds each wait for it. */
+Process *process_start(Arena *arena, const Strings *arguments, Millis silence, Error *err);
+
+/* From its standard output: a count, 0 at the end, or -1 after too long a silence. */
+ssize_t process_read(Process *process, char *buffer, size_t size);
+/* To its standard input. False after too long a silence; what it no longer reads is dropped. */
+bool process_write(Process *process, Bytes data);
+
+/* Closes its input, allows it `grace` to exit, then kills it. Returns its exit status, or -1. */
+int process_finish(Process *process, Millis grace);
+/* The last of what it has written to standard error. */
+const char *process_complaints(const Process *process);

@@ -1,0 +1,35 @@
+#include "remote/secret.h"
+
+#include <openssl/hmac.h>
+
+#include "base/attempt.h"
+#include "base/file.h"
+
+const char *secret_read(Arena *arena, const char *key, const char *path, Failure *failure) {
+    Error err = error_in(arena);
+    Bytes content;
+    if (!file_read(arena, path, &content, &err)) {
+        failure_set(arena, failure, true, "the user that runs custody-mirrord must be able to read the file",
+                    "%s: %s", key, error_format(&err));
+        return NULL;
+    }
+    size_t len = content.len - (str_ends(content.data, "\r\n") ? 2 : str_ends(content.data, "\n"));
+    if (!len || strlen(content.data) != content.len) {
+        failure_set(arena, failure, true, "write the secret into it", "%s: %s is %s", key, path,
+                    len ? "not text" : "empty");
+        return NULL;
+    }
+    return str_copy_n(arena, content.data, len);
+}
+
+Bytes hmac_sha256(Arena *arena, Bytes key, Bytes data) {
+    unsigned char *mac = arena_alloc(arena, SHA256_SIZE);
+    if (!HMAC(EVP_sha256(), key.data, (int)key.len, (const unsigned char *)data.data, data.len, mac, NULL))
+        abandon(ERROR_SYSTEM, "OpenSSL cannot compute an HMAC");
+    return (Bytes){(const char *)mac, SHA256_SIZE};
+}
+
+const char *body_signature(Arena *arena, const char *secret, Bytes body) {
+    Bytes mac = hmac_sha256(arena, bytes_of(secret), body);
+    return str_format(arena, "sha256=%s", hex_encode(arena, mac.data, mac.len));
+}

@@ -1,0 +1,12 @@
+/* Secrets: reading them from their files, and signing with them. */
+#pragma once
+
+#include "base/digest.h"
+#include "remote/failure.h"
+
+/* The file's text without one final line break. `key` is the config key that names the file. */
+const char *secret_read(Arena *arena, const char *key, const char *path, Failure *failure);
+
+Bytes hmac_sha256(Arena *arena, Bytes key, Bytes data);
+/* "sha256=HEX", as webhooks carry it. */
+const char *body_signature(Arena *arena, const char *secret, Bytes body);
