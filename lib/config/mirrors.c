@@ -273,7 +273,7 @@ static void read_url(ConfigReader *reader, const Node *entry, MirrorConfig *mirr
 
 static void read_transport(ConfigReader *reader, const Node *entry, MirrorConfig *mirror) {
     const Address *address = &mirror->address;
-    refuse_unless(reader, entry, address->scheme == SCHEME_SSH, "ssh://", WORDS("ssh_client"));
+    refuse_unless(reader, entry, address->scheme == SCHEME_SSH, "ssh://", WORDS("ssh_client", "ssh_config"));
     refuse_unless(reader, entry, address_is_web(address) || address->scheme == SCHEME_CODECOMMIT,
                   "https:// and codecommit::", WORDS("ca_file", "proxy"));
     mirror->credentials = read_credentials(reader, node_get(entry, "credentials"), address);
@@ -281,6 +281,9 @@ static void read_transport(ConfigReader *reader, const Node *entry, MirrorConfig
         reader_choice(reader, entry, "ssh_client", WORDS("auto", "builtin", "system"), SSH_AUTO);
     need(reader, entry, mirror->ssh_client != SSH_BUILTIN || mirror->credentials.ssh_key,
          "'ssh_client: builtin' needs credentials.ssh_key");
+    mirror->ssh_config = reader_path(reader, entry, "ssh_config");
+    need(reader, entry, mirror->ssh_client != SSH_BUILTIN || !mirror->ssh_config,
+         "only the system's ssh reads 'ssh_config'");
     mirror->ca_file = reader_path(reader, entry, "ca_file");
     mirror->proxy = read_proxy(reader, entry);
     mirror->timeout = read_timeout(reader, entry, SECONDS(60));
@@ -311,8 +314,8 @@ static void add_codecommit_alias(Arena *arena, MirrorConfig *mirror) {
 const MirrorConfig *mirror_config_read(ConfigReader *reader, const Node *entry) {
     refuse_inline(reader, entry, mirror_secrets);
     reader_keys(reader, entry, "a mirror",
-                WORDS("name", "url", "known_as", "refs", "inbound", "credentials", "ssh_client", "ca_file",
-                      "proxy", "timeout", "push_step", "notify"));
+                WORDS("name", "url", "known_as", "refs", "inbound", "credentials", "ssh_client", "ssh_config",
+                      "ca_file", "proxy", "timeout", "push_step", "notify"));
     MirrorConfig *mirror = NEW(reader->arena, MirrorConfig);
     mirror->name = required_word(reader, entry, "name");
     read_url(reader, entry, mirror);

@@ -49,6 +49,7 @@ struct MirrorConfig {
     Millis timeout;     /* of silence from the remote */
     Credentials credentials;
     SshClient ssh_client;
+    const char *ssh_config; /* for the system's ssh, which reads no other */
     const char *ca_file, *proxy;
     int64_t push_step; /* commits in one pack; 0 is no limit */
     VEC(ReceiverConfig) receivers;

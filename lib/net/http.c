@@ -4,7 +4,7 @@
 
 #include "base/buf.h"
 
-enum { HTTP_OK = 200, LARGEST_BODY = 64 << 20 };
+enum { HTTP_OK = 200, LARGEST_BODY = 256 << 20 };
 
 struct HttpSession {
     CURL *curl; /* made by the first request */
@@ -110,13 +110,34 @@ static void set_timeout(CURL *curl, Transfer *transfer) {
     curl_easy_setopt(curl, CURLOPT_XFERINFODATA, transfer);
 }
 
+/* Puts the server name into the URL, and returns the rule that leads it to the URL's real host. */
+static struct curl_slist *set_url(CURL *curl, const HttpRequest *request, Arena *arena) {
+    curl_easy_setopt(curl, CURLOPT_URL, request->url);
+    if (str_empty(request->tls_server_name))
+        return NULL;
+    struct curl_slist *route = NULL;
+    char *host = NULL, *renamed = NULL;
+    CURLU *url = curl_url();
+    if (!curl_url_set(url, CURLUPART_URL, request->url, 0) && !curl_url_get(url, CURLUPART_HOST, &host, 0) &&
+        !curl_url_set(url, CURLUPART_HOST, request->tls_server_name, 0) &&
+        !curl_url_get(url, CURLUPART_URL, &renamed, 0)) {
+        route = curl_slist_append(NULL, str_format(arena, "::%s:", host));
+        curl_easy_setopt(curl, CURLOPT_CONNECT_TO, route);
+    }
+    curl_easy_setopt(curl, CURLOPT_URL, route ? renamed : "");
+    curl_free(renamed);
+    curl_free(host);
+    curl_url_cleanup(url);
+    return route;
+}
+
 static CURLcode perform(Transfer *transfer) {
     CURL *curl = transfer->curl;
     const HttpRequest *request = transfer->request;
     struct curl_slist *headers = curl_slist_append(NULL, "Expect:");
     vec_each (header, &request->headers)
         headers = curl_slist_append(headers, header);
-    curl_easy_setopt(curl, CURLOPT_URL, request->url);
+    struct curl_slist *route = set_url(curl, request, transfer->body.arena);
     curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
     curl_easy_setopt(curl, CURLOPT_USERAGENT, "custody/" CUSTODY_VERSION);
     curl_easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, "");
@@ -128,6 +149,7 @@ static CURLcode perform(Transfer *transfer) {
     set_tls(curl, request);
     set_timeout(curl, transfer);
     CURLcode code = curl_easy_perform(curl);
+    curl_slist_free_all(route);
     curl_slist_free_all(headers);
     return code;
 }
@@ -189,4 +211,8 @@ bool http_send(Arena *arena, const HttpRequest *request, HttpResponse *response,
     bool answered = exchange(arena, session->curl, request, response, err);
     close_session(&once);
     return answered;
+}
+
+const char *url_join(Arena *arena, const char *base, const char *path) {
+    return str_format(arena, "%s%s%s", base, str_ends(base, "/") ? "" : "/", path);
 }

@@ -18,8 +18,9 @@ typedef struct {
     Bytes body;
     const char *ca_file;
     Bytes ca_pem, client_cert_pem, client_key_pem;
-    const char *proxy; /* NULL takes the environment's; "" is none */
-    Millis timeout;    /* for the whole exchange; 0 is 30 seconds */
+    const char *tls_server_name; /* the name that the certificate must bear, if not the URL's host */
+    const char *proxy;           /* NULL takes the environment's; "" is none */
+    Millis timeout;              /* for the whole exchange; 0 is 30 seconds */
 
     /* For transfers of any size. */
     bool timeout_is_silence; /* the timeout starts anew whenever bytes move */
@@ -37,3 +38,6 @@ typedef struct {
 /* True if the server answered, with whatever status. Errors name the host, never the path. Their
  * kind is ERROR_INVALID where trying again cannot help, as with a certificate that is not trusted. */
 bool http_send(Arena *arena, const HttpRequest *request, HttpResponse *response, Error *err);
+
+/* `base` and `path` with one slash between them. */
+const char *url_join(Arena *arena, const char *base, const char *path);

@@ -8,8 +8,7 @@ static const char *url_of(Arena *arena, const ReceiverConfig *receiver, const ch
     if (!receiver->flux_name)
         return receiver->url;
     const char *seed = str_format(arena, "%s%s%s", token, receiver->flux_name, receiver->flux_namespace);
-    return str_format(arena, "%s%shook/%s", receiver->url, str_ends(receiver->url, "/") ? "" : "/",
-                      sha256_hex(arena, bytes_of(seed)));
+    return url_join(arena, receiver->url, str_format(arena, "hook/%s", sha256_hex(arena, bytes_of(seed))));
 }
 
 /* The fields of a forge's push event that a resourceFilter is likely to read. */

@@ -1,6 +1,7 @@
 #include "remote/secret.h"
 
 #include <openssl/hmac.h>
+#include <time.h>
 
 #include "base/attempt.h"
 #include "base/file.h"
@@ -32,4 +33,12 @@ Bytes hmac_sha256(Arena *arena, Bytes key, Bytes data) {
 const char *body_signature(Arena *arena, const char *secret, Bytes body) {
     Bytes mac = hmac_sha256(arena, bytes_of(secret), body);
     return str_format(arena, "sha256=%s", hex_encode(arena, mac.data, mac.len));
+}
+
+Millis expiry_of(const char *text) {
+    struct tm time = {0}, zone = {0};
+    const char *rest = text ? strptime(text, "%Y-%m-%dT%H:%M:%S", &time) : NULL;
+    if (!rest || !strptime(rest + strspn(rest, ".0123456789"), "%z", &zone))
+        return clock_now();
+    return SECONDS(timegm(&time) - zone.tm_gmtoff);
 }

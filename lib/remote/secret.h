@@ -10,3 +10,7 @@ const char *secret_read(Arena *arena, const char *key, const char *path, Failure
 Bytes hmac_sha256(Arena *arena, Bytes key, Bytes data);
 /* "sha256=HEX", as webhooks carry it. */
 const char *body_signature(Arena *arena, const char *secret, Bytes body);
+
+/* Reads the RFC 3339 time at which a credential ends. NULL or other text counts as now, so that
+ * the credential is used once and not kept. */
+Millis expiry_of(const char *text);

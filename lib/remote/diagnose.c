@@ -1,0 +1,115 @@
+/* What `custody doctor` can tell about a mirror without connecting to it. */
+#include <errno.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "remote/login.h"
+#include "remote/remote.h"
+#include "remote/secret.h"
+#include "remote/ssh.h"
+
+typedef struct {
+    Arena *arena;
+    const char *subject;
+    Diagnoses *diagnoses;
+} Examination;
+
+static void note(const Examination *exam, Health health, const char *message, const char *fix) {
+    vec_push(exam->arena, exam->diagnoses, (Diagnosis){health, exam->subject, message, fix});
+}
+
+static void note_failure(const Examination *exam, const Failure *failure) {
+    note(exam, HEALTH_BROKEN, failure->message, failure->advice);
+}
+
+/* `others` are the permission bits that expose the secret. */
+static void check_private(const Examination *exam, const char *path, mode_t others) {
+    struct stat status;
+    if (path && stat(path, &status) == 0 && (status.st_mode & others))
+        note(exam, HEALTH_WARNING,
+             str_format(exam->arena, "%s holds a secret, but is open to other users (mode %03o)", path,
+                        status.st_mode & 0777),
+             str_format(exam->arena, "chmod 600 %s", text_shell_word(exam->arena, path)));
+}
+
+static void check_secret(const Examination *exam, const char *key, const char *path) {
+    Failure failure;
+    if (path && !secret_read(exam->arena, key, path, &failure))
+        note_failure(exam, &failure);
+    check_private(exam, path, S_IRWXO);
+}
+
+static void check_readable(const Examination *exam, const char *key, const char *path) {
+    if (path && access(path, R_OK) != 0)
+        note(exam, HEALTH_BROKEN,
+             str_format(exam->arena, "%s: cannot read %s: %s", key, path, strerror(errno)),
+             "the user that runs custody-mirrord must be able to read the file");
+}
+
+static void check_ssh(const Examination *exam, const MirrorConfig *mirror) {
+    SshPlan plan;
+    Failure failure;
+    check_readable(exam, "ssh_config", mirror->ssh_config);
+    if (!ssh_plan(exam->arena, mirror, &plan, &failure)) {
+        note_failure(exam, &failure);
+        return;
+    }
+    /* The system's ssh refuses a key that even its group can read. */
+    check_private(exam, mirror->credentials.ssh_key, plan.builtin ? S_IRWXO : S_IRWXG | S_IRWXO);
+    /* ssh_config may give the host another name. */
+    if (!plan.known.trusted.len && !plan.known.has_authority && !mirror->ssh_config)
+        note(exam, HEALTH_BROKEN, str_format(exam->arena, "known_hosts has no key for %s", plan.who),
+             ssh_host_key_advice(exam->arena, &plan));
+    else
+        note(exam, HEALTH_OK, plan.builtin ? "connects through libssh2" : "connects through the system's ssh",
+             NULL);
+}
+
+static void check_aws(const Examination *exam, const MirrorConfig *mirror) {
+    AwsCredentials credentials;
+    Failure failure;
+    if (!aws_region(exam->arena, mirror->credentials.aws, &failure) ||
+        !aws_credentials(exam->arena, mirror->credentials.aws, mirror->timeout, &credentials, &failure)) {
+        note_failure(exam, &failure);
+        return;
+    }
+    check_private(exam, credentials.file, S_IRWXO);
+    note(exam, HEALTH_OK, str_format(exam->arena, "signs with AWS credentials from %s", credentials.source),
+         NULL);
+}
+
+static bool is_loopback(const char *host) {
+    return str_eq(host, "localhost") || str_eq(host, "::1") ||
+           (str_starts(host, "127.") && !host[strspn(host, "0123456789.")]);
+}
+
+static void check_web(const Examination *exam, const MirrorConfig *mirror) {
+    const Credentials *credentials = &mirror->credentials;
+    Failure failure;
+    check_readable(exam, "ca_file", mirror->ca_file);
+    check_secret(exam, "credentials", credentials->password_file);
+    if (credentials->aws)
+        check_aws(exam, mirror);
+    if (credentials->github_app) {
+        if (!github_app_jwt(exam->arena, credentials->github_app, clock_now(), &failure))
+            note_failure(exam, &failure);
+        check_private(exam, credentials->github_app->private_key, S_IRWXO);
+    }
+    if (mirror->address.scheme == SCHEME_HTTP && !is_loopback(mirror->address.host))
+        note(exam, HEALTH_WARNING, "commits and credentials travel unencrypted",
+             "use an https:// or ssh:// url");
+}
+
+void remote_diagnose(Arena *arena, const MirrorConfig *mirror, Diagnoses *diagnoses) {
+    Examination exam = {arena, str_format(arena, "mirror %s", mirror->name), diagnoses};
+    if (mirror->address.scheme == SCHEME_SSH)
+        check_ssh(&exam, mirror);
+    else if (mirror->address.scheme != SCHEME_FILE)
+        check_web(&exam, mirror);
+    vec_each (receiver, &mirror->receivers) {
+        exam.subject = str_format(arena, "receiver %s of %s", receiver.name, mirror->name);
+        check_secret(&exam, "secret_file", receiver.secret_file);
+        check_readable(&exam, "ca_file", receiver.ca_file);
+    }
+}
