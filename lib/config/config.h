@@ -69,6 +69,8 @@ typedef struct {
     Digest digest;                    /* of the files that it came from */
 } Config;
 
+const char *config_server_file(void);
+
 /* Missing files are no error. `git_dir` may be NULL, for the server's file alone. */
 Config *config_load(Arena *arena, const char *git_dir, Error *err);
 
@@ -79,3 +81,5 @@ bool layout_load(Arena *arena, const Snapshot *snapshot, Layout *layout, Error *
 const ClusterConfig *config_cluster(const Config *config, const char *name);
 /* The mirror that a cluster's root reads, or NULL. */
 const MirrorConfig *config_mirror_of(const Config *config, const Cluster *cluster);
+/* Whether policy lets `who` go ahead in spite of the rule. */
+bool config_may_allow(const Config *config, Rule rule, const char *who);

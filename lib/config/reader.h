@@ -13,6 +13,9 @@ typedef struct {
 
 void reader_fail(ConfigReader *reader, const Node *at, const char *format, ...) PRINTF_LIKE(3, 4);
 
+/* The one document of a config file, a map; NULL if it is empty or wrong. */
+Node *reader_document(ConfigReader *reader, Bytes text, const char *file);
+
 /* Demands a map, or nothing, that has only these keys. `what` names it: "a mirror". */
 void reader_keys(ConfigReader *reader, const Node *map, const char *what, const char *const *keys);
 

@@ -23,5 +23,8 @@ extern const char *const allowance_via_names[];
 bool allowance_parse(Arena *arena, const char *text, AllowanceVia via, Allowance *allowance, Error *err);
 bool allowance_matches(const Allowance *allowance, const Finding *finding);
 
-/* The fewest allowances that cover exactly the blocking findings. */
+/* The clusters in which it matches an error. If several, it has to name one, or "*". */
+Strings allowance_clusters(Arena *arena, const Allowance *allowance, const Findings *findings);
+
+/* Allowances that cover exactly the blocking findings, as far as any can. */
 Strings allowances_to_cover(Arena *arena, const Findings *findings);

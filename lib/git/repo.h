@@ -12,6 +12,11 @@ typedef struct {
     const char *work_dir; /* NULL if bare */
 } Repo;
 
+/* Starts libgit2, which repo_open does if nobody has. Call it before forking many children. */
+void repo_library_init(void);
+
+/* The top of the work tree, or the git directory, that holds `dir`; `dir` itself if none does. */
+const char *repo_enclosing(Arena *arena, const char *dir);
 /* Whether `dir` is a git directory or the top of a work tree. */
 bool repo_exists(const char *dir);
 /* Fails for formats that libgit2 would misread, such as SHA-256 and reftable. */
@@ -38,6 +43,8 @@ const char *repo_ref(Arena *arena, const Repo *repo, const char *name);
 Refs repo_refs(Arena *arena, const Repo *repo, const char *prefix);
 /* The branch that HEAD names, even an unborn one; NULL if detached. */
 const char *repo_head_branch(Arena *arena, const Repo *repo);
+/* The full name of the ref that a branch tracks, or NULL. */
+const char *repo_upstream(Arena *arena, const Repo *repo, const char *branch);
 /* The commit that a revision in git's syntax names, through any tags. */
 const char *repo_resolve(Arena *arena, const Repo *repo, const char *rev, Error *err);
 
@@ -50,6 +57,8 @@ typedef struct {
 } Commit;
 
 const Commit *repo_commit(Arena *arena, const Repo *repo, const char *id, Error *err);
+/* The values of the trailers named `key`, in any case, in a commit message. */
+Strings commit_trailers(Arena *arena, const Commit *commit, const char *key);
 /* A commit counts as its own ancestor. */
 bool repo_is_ancestor(const Repo *repo, const char *ancestor, const char *descendant);
 /* NULL if the histories are unrelated. */

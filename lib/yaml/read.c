@@ -93,7 +93,7 @@ static Node *parse_document(Reading *reading, Arena *scratch, Events *events) {
     Location end = events_location(events);
     if (anything_follows(events, scratch))
         vec_push(reading->arena, builder.remarks,
-                 (Remark){REMARK_AMBIGUOUS_YAML, end, "dropped documents",
+                 (Remark){REMARK_AMBIGUOUS_YAML, end, DROPPED_DOCUMENTS,
                           "kustomize silently drops what follows here; part documents with a '---' line, in "
                           "UTF-8 with LF or CRLF line ends"});
     return root;

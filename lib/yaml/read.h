@@ -10,6 +10,9 @@ enum {
     READ_LAST_KEY_WINS = 1 << 1, /* a repeated key is no error */
 };
 
+/* The subject of the remark that part of the text is never read. */
+#define DROPPED_DOCUMENTS "dropped documents"
+
 typedef struct {
     Nodes roots; /* one for each document; an empty one is NODE_NULL */
     Remarks remarks;

@@ -1,0 +1,13 @@
+/* Reading a command's options and arguments. */
+#pragma once
+
+#include "cli/cli.h"
+
+/* The options that every command takes; ends with a zeroed one. */
+extern const Option common_options[];
+
+/* Fills call->options and call->args from `words`. With call->command unset it takes the common
+ * options only, and stops at the first other word. Returns the words that are left. */
+char **arguments_read(Invocation *call, char **words);
+/* Whether the number of arguments suits the command. */
+bool arguments_complete(Invocation *call);

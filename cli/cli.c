@@ -1,0 +1,60 @@
+#include "cli/cli.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#include "base/attempt.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "judge/pusher.h"
+
+Workspace *cli_workspace(Invocation *call) {
+    /* Like git, look upwards from the current directory. A directory that is named is meant as it is. */
+    const char *dir = cli_option(call, "C");
+    Workspace *workspace =
+        workspace_open(call->arena, dir ? dir : repo_enclosing(call->arena, "."), &call->err);
+    if (workspace)
+        workspace->roots = *cli_option_all(call, "root");
+    return workspace;
+}
+
+Workspace *cli_guarded(Invocation *call, LedgerAccess access) {
+    Workspace *workspace = cli_workspace(call);
+    return workspace && workspace_ledger(workspace, access, &call->err) ? workspace : NULL;
+}
+
+static void say(Invocation *call, const char *format, va_list args) PRINTF_LIKE(2, 0);
+static void say(Invocation *call, const char *format, va_list args) {
+    fprintf(stderr, "custody: %s\n", text_line(call->arena, str_vformat(call->arena, format, args)));
+}
+
+void cli_say(Invocation *call, const char *format, ...) {
+    va_list args;
+    va_start(args, format);
+    say(call, format, args);
+    va_end(args);
+}
+
+int cli_refuse(Invocation *call, const char *format, ...) {
+    va_list args;
+    va_start(args, format);
+    say(call, format, args);
+    va_end(args);
+    return EXIT_CANNOT_RUN;
+}
+
+int cli_failed(Invocation *call) {
+    return cli_refuse(call, "%s", error_format(&call->err));
+}
+
+void cli_flush(Invocation *call) {
+    Bytes pending = buf_bytes(&call->out);
+    bool written = file_write_all(STDOUT_FILENO, pending);
+    buf_truncate(&call->out, 0);
+    if (!written)
+        abandon(ERROR_SYSTEM, "cannot write the output: %s", strerror(errno));
+}
+
+const char *cli_user(Invocation *call) {
+    return local_user_name(call->arena);
+}

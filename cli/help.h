@@ -1,0 +1,8 @@
+/* The help texts, made from the commands' own descriptions. */
+#pragma once
+
+#include "cli/cli.h"
+
+/* `commands` is NULL-terminated. */
+void help_overview(Buf *out, const Command *const *commands);
+void help_command(Buf *out, const Command *command);

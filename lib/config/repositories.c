@@ -1,0 +1,52 @@
+#include "config/repositories.h"
+
+#include <glob.h>
+#include <limits.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "git/repo.h"
+
+/* `seen` holds real paths, so that symlinks lead neither in circles nor to a repository twice. */
+static void collect(Arena *arena, const char *dir, Map *seen, Strings *found) {
+    char real[PATH_MAX];
+    if (!file_is_dir(dir) || !realpath(dir, real))
+        return;
+    dir = str_copy(arena, real);
+    if (!map_add(arena, seen, dir, NULL))
+        return;
+    const char *dot_git = path_join(arena, dir, ".git");
+    Error ignored = error_in(arena);
+    Strings names;
+    if (file_is_dir(dot_git))
+        collect(arena, dot_git, seen, found);
+    else if (repo_exists(dir))
+        vec_push(arena, found, dir);
+    else if (file_list(arena, dir, &names, &ignored))
+        vec_each (name, &names)
+            collect(arena, path_join(arena, dir, name), seen, found);
+}
+
+Strings repositories_under(Arena *arena, const char *dir) {
+    Strings found = {0};
+    collect(arena, dir, &(Map){0}, &found);
+    strings_sort(&found);
+    return found;
+}
+
+Strings config_repositories(Arena *arena, const Config *config) {
+    Strings found = {0}, guarded = {0};
+    Map seen = {0};
+    vec_each (pattern, &config->repositories) {
+        glob_t matches = {0};
+        if (glob(pattern, GLOB_NOCHECK, NULL, &matches) == 0)
+            for (size_t i = 0; i < matches.gl_pathc; i++)
+                collect(arena, matches.gl_pathv[i], &seen, &found);
+        globfree(&matches);
+    }
+    vec_each (dir, &found)
+        if (file_is_dir(path_join(arena, dir, "custody")))
+            vec_push(arena, &guarded, dir);
+    strings_sort(&guarded);
+    return guarded;
+}

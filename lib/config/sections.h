@@ -1,0 +1,13 @@
+/* The readers of the config's larger sections. Private to lib/config. */
+#pragma once
+
+#include "config/config.h"
+#include "config/reader.h"
+
+/* Anyone who can push writes .custody.yaml, so it may not name a file on the server. */
+typedef enum { LAYOUT_OF_SERVER, LAYOUT_OF_REPOSITORY } LayoutAuthor;
+
+#define LAYOUT_KEYS "clusters", "artifacts", "vars", "unapplied"
+
+Layout layout_read(ConfigReader *reader, const Node *top, LayoutAuthor author);
+Policy policy_read(ConfigReader *reader, const Node *top);

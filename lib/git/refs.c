@@ -1,0 +1,61 @@
+/* Reading refs. One that cannot be read must never pass for one that is absent. */
+#include "base/attempt.h"
+#include "git/oid.h"
+#include "git/repo.h"
+
+static _Noreturn void give_up(Arena *arena, const char *name) {
+    Error err = error_in(arena);
+    repo_error(&err, "cannot read %s", name);
+    abandon(ERROR_SYSTEM, "%s", err.message);
+}
+
+const char *repo_ref(Arena *arena, const Repo *repo, const char *name) {
+    git_oid oid;
+    int status = git_reference_name_to_id(&oid, repo->git, name);
+    if (status == GIT_ENOTFOUND || status == GIT_EINVALIDSPEC)
+        return NULL;
+    if (status)
+        give_up(arena, name);
+    return oid_hex(arena, &oid);
+}
+
+static int compare_refs(const void *a, const void *b) {
+    return strcmp(((const Ref *)a)->name, ((const Ref *)b)->name);
+}
+
+Refs repo_refs(Arena *arena, const Repo *repo, const char *prefix) {
+    git_reference_iterator *iterator;
+    if (git_reference_iterator_glob_new(&iterator, repo->git, str_format(arena, "%s*", prefix)))
+        give_up(arena, "the refs");
+    Refs refs = {0};
+    git_reference *ref;
+    int status;
+    while ((status = git_reference_next(&ref, iterator)) == 0) {
+        const git_oid *target = git_reference_target(ref);
+        if (target)
+            vec_push(arena, &refs, (Ref){str_copy(arena, git_reference_name(ref)), oid_hex(arena, target)});
+        git_reference_free(ref);
+    }
+    git_reference_iterator_free(iterator);
+    if (status != GIT_ITEROVER)
+        give_up(arena, "the refs");
+    vec_sort(&refs, compare_refs);
+    return refs;
+}
+
+const char *repo_head_branch(Arena *arena, const Repo *repo) {
+    git_reference *head;
+    if (git_reference_lookup(&head, repo->git, "HEAD"))
+        give_up(arena, "HEAD");
+    const char *branch = str_copy(arena, git_reference_symbolic_target(head));
+    git_reference_free(head);
+    return branch;
+}
+
+const char *repo_upstream(Arena *arena, const Repo *repo, const char *branch) {
+    git_buf name = {0};
+    const char *upstream =
+        git_branch_upstream_name(&name, repo->git, branch) ? NULL : str_copy(arena, name.ptr);
+    git_buf_dispose(&name);
+    return upstream;
+}

@@ -1,0 +1,153 @@
+/* Opening a repository. */
+#include "git/repo.h"
+
+#include <git2.h>
+#include <limits.h>
+#include <pthread.h>
+#include <strings.h>
+
+#include "base/attempt.h"
+#include "base/buf.h"
+#include "base/file.h"
+#include "base/path.h"
+
+static void start_library(void) {
+    if (git_libgit2_init() < 0)
+        abandon(ERROR_SYSTEM, "libgit2 does not start");
+    /* git has hashed what it received, and the store keeps what was read. */
+    git_libgit2_opts(GIT_OPT_ENABLE_STRICT_HASH_VERIFICATION, 0);
+    /* Admins run custody on repositories that belong to the git user. */
+    git_libgit2_opts(GIT_OPT_SET_OWNER_VALIDATION, 0);
+    /* Unknown to libgit2, and of no consequence for reading objects that are there. */
+    const char *harmless[] = {"worktreeconfig", "partialclone", "preciousobjects"};
+    git_libgit2_opts(GIT_OPT_SET_EXTENSIONS, harmless, COUNT_OF(harmless));
+}
+
+void repo_library_init(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, start_library);
+}
+
+void repo_error(Error *err, const char *format, ...) {
+    va_list args;
+    va_start(args, format);
+    const char *what = str_vformat(err->arena, format, args);
+    va_end(args);
+    const git_error *last = git_error_last();
+    error_set(err, ERROR_SYSTEM, NOWHERE, "%s: %s", what, last ? last->message : "unknown cause");
+}
+
+static bool is_git_dir(Arena *arena, const char *dir) {
+    return file_exists(path_join(arena, dir, "HEAD")) && file_is_dir(path_join(arena, dir, "objects")) &&
+           file_exists(path_join(arena, dir, "refs"));
+}
+
+bool repo_exists(const char *dir) {
+    Arena *scratch = arena_new(NULL, "look-up");
+    bool exists = file_exists(path_join(scratch, dir, ".git")) || is_git_dir(scratch, dir);
+    arena_free(scratch);
+    return exists;
+}
+
+static const char *absolute(Arena *arena, const char *path) {
+    char real[PATH_MAX];
+    return str_copy(arena, realpath(path, real) ? real : path);
+}
+
+const char *repo_enclosing(Arena *arena, const char *dir) {
+    for (const char *up = absolute(arena, dir); *up && !str_eq(up, "/"); up = path_dir(arena, up))
+        if (repo_exists(up))
+            return up;
+    return dir;
+}
+
+const char *repo_setting(const Repo *repo, const char *name) {
+    git_config *config = NULL;
+    git_buf value = {0};
+    const char *text = NULL;
+    if (git_repository_config(&config, repo->git) == 0 &&
+        git_config_get_string_buf(&value, config, name) == 0)
+        text = str_copy(repo->arena, value.ptr);
+    git_buf_dispose(&value);
+    git_config_free(config);
+    return text;
+}
+
+/* libgit2 opens these as bare repositories without a word, and then finds nothing in them. */
+static bool format_readable(const Repo *repo, Error *err) {
+    const char *objects = repo_setting(repo, "extensions.objectformat");
+    if (objects && strcasecmp(objects, "sha1") != 0)
+        return fail(err,
+                    "%s names its objects by %s, which libgit2 cannot read; make it anew with `git init "
+                    "--object-format=sha1` and fill it by `git fast-export --all | git fast-import`",
+                    repo->git_dir, objects);
+    const char *refs = repo_setting(repo, "extensions.refstorage");
+    if (refs && strcasecmp(refs, "files") != 0)
+        return fail(err,
+                    "%s keeps its refs as %s, which libgit2 cannot read; run `git refs migrate "
+                    "--ref-format=files` in it",
+                    repo->git_dir, refs);
+    return true;
+}
+
+static void release(void *repo) {
+    git_repository_free(((Repo *)repo)->git);
+}
+
+Repo *repo_open(Arena *arena, const char *dir, Error *err) {
+    repo_library_init();
+    Repo *repo = NEW(arena, Repo);
+    repo->arena = arena;
+    arena_defer(arena, release, repo);
+    int status = is_git_dir(arena, dir) && !file_exists(path_join(arena, dir, ".git"))
+                     ? git_repository_open_bare(&repo->git, dir)
+                     : git_repository_open_ext(&repo->git, dir, GIT_REPOSITORY_OPEN_NO_SEARCH, NULL);
+    if (status) {
+        repo_error(err, "cannot open the repository %s", dir);
+        return NULL;
+    }
+    repo->git_dir = absolute(arena, git_repository_commondir(repo->git));
+    const char *work_dir = git_repository_workdir(repo->git);
+    repo->work_dir = work_dir ? absolute(arena, work_dir) : NULL;
+    return format_readable(repo, err) ? repo : NULL;
+}
+
+/* Takes one path from a list that git has joined with colons, and C-quoted where it had to. */
+static const char *take_listed_path(Arena *arena, const char **list) {
+    Buf path = buf_new(arena);
+    const char *at = *list;
+    char end = *at == '"' ? *at++ : ':';
+    for (; *at && *at != end; at++) {
+        char c = *at;
+        if (end == '"' && c == '\\' && strspn(at + 1, "01234567") >= 3) {
+            c = (char)((at[1] - '0') << 6 | (at[2] - '0') << 3 | (at[3] - '0'));
+            at += 3;
+        } else if (end == '"' && c == '\\' && at[1]) {
+            c = *++at == 'n' ? '\n' : *at == 't' ? '\t' : *at;
+        }
+        buf_add_char(&path, c);
+    }
+    at += *at == '"';
+    *list = at + (*at == ':');
+    return path.data;
+}
+
+bool repo_add_quarantine(Repo *repo, Error *err) {
+    Arena *arena = repo->arena;
+    Strings dirs = {0};
+    for (const char *const *name = WORDS("GIT_QUARANTINE_PATH", "GIT_OBJECT_DIRECTORY"); *name; name++)
+        if (!str_empty(getenv(*name)))
+            strings_add(arena, &dirs, absolute(arena, getenv(*name)));
+    for (const char *list = getenv("GIT_ALTERNATE_OBJECT_DIRECTORIES"); !str_empty(list);)
+        strings_add(arena, &dirs, absolute(arena, take_listed_path(arena, &list)));
+
+    git_odb *odb;
+    if (git_repository_odb(&odb, repo->git))
+        return repo_fail(err, "cannot open the objects of %s", repo->git_dir);
+    bool added = true;
+    vec_each (dir, &dirs)
+        if (added && git_odb_add_disk_alternate(odb, dir))
+            added = repo_fail(err, "cannot read the pushed objects in %s", dir);
+    git_odb_free(odb);
+    return added;
+}

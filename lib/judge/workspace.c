@@ -1,0 +1,84 @@
+#include "judge/workspace.h"
+
+#include "base/file.h"
+#include "base/path.h"
+#include "git/tree.h"
+#include "snapshot/compose.h"
+
+Workspace *workspace_open(Arena *arena, const char *dir, Error *err) {
+    Workspace *workspace = NEW(arena, Workspace);
+    workspace->arena = arena;
+    workspace->dir = dir;
+    if (!file_is_dir(dir)) {
+        error_set(err, ERROR_SYSTEM, NOWHERE, "%s is no directory", dir);
+        return NULL;
+    }
+    if (repo_exists(dir)) {
+        if (!(workspace->repo = repo_open(arena, dir, err)))
+            return NULL;
+        workspace->state_dir = path_join(arena, workspace->repo->git_dir, "custody");
+    }
+    if (!(workspace->config = config_load(arena, workspace->repo ? workspace->repo->git_dir : NULL, err)))
+        return NULL;
+    limits = workspace->config->limits;
+    workspace_forget(workspace);
+    return workspace;
+}
+
+void workspace_forget(Workspace *workspace) {
+    if (workspace->store)
+        arena_free(store_arena(workspace->store));
+    workspace->store = store_new(arena_new(workspace->arena, "render"));
+    workspace->renderer = renderer_new(workspace->store, workspace->config, workspace->repo);
+}
+
+const char *workspace_state_file(const Workspace *workspace, const char *name) {
+    return path_join(workspace->arena, workspace->state_dir, name);
+}
+
+Ledger *workspace_ledger(Workspace *workspace, LedgerAccess access, Error *err) {
+    if (workspace->ledger)
+        return workspace->ledger;
+    if (!workspace->repo)
+        error_set(err, ERROR_SYSTEM, NOWHERE, "%s is no git repository; name the server's with -C",
+                  workspace->dir);
+    else if (!file_exists(workspace->state_dir))
+        error_set(err, ERROR_SYSTEM, NOWHERE,
+                  "%s has no ledger; run `custody install` on it, or name the server's repository with -C",
+                  workspace->dir);
+    else
+        workspace->ledger =
+            ledger_open(workspace->arena, workspace_state_file(workspace, "ledger.db"), access, err);
+    return workspace->ledger;
+}
+
+const Snapshot *workspace_snapshot(Workspace *workspace, const char *rev, Error *err) {
+    const Repo *repo = workspace->repo;
+    if (!repo && rev) {
+        error_set(err, ERROR_SYSTEM, NOWHERE, "%s is no git repository, so it has no revision '%s'",
+                  workspace->dir, rev);
+        return NULL;
+    }
+    if (!repo)
+        return snapshot_of_directory(workspace->store, workspace->dir, err);
+    if (!rev && repo->work_dir)
+        return snapshot_of_work_tree(workspace->store, repo, err);
+    return snapshot_of_commit(workspace->store, repo, rev ? rev : repo_ref(workspace->arena, repo, "HEAD"),
+                              err);
+}
+
+const Fleet *workspace_fleet(Workspace *workspace, const char *rev, Error *err) {
+    const Snapshot *tree = workspace_snapshot(workspace, rev, err);
+    return tree ? flux_render(workspace->renderer, &(RenderRequest){.tree = tree, .roots = workspace->roots})
+                : NULL;
+}
+
+Strings workspace_main_branches(const Workspace *workspace) {
+    Strings branches = {0};
+    vec_append(workspace->arena, &branches, &workspace->config->branches);
+    const char *head =
+        branches.len || !workspace->repo ? NULL : repo_head_branch(workspace->arena, workspace->repo);
+    if (head)
+        vec_push(workspace->arena, &branches, head);
+    return branches;
+}
