@@ -1,7 +1,11 @@
 /* Hand-over: what the daemon asks of the clusters that have a kubeconfig. Every step is in the
- * ledger before it is taken, so any call may be killed and made again. */
+ * ledger before it is taken, so any call may be killed and made again.
+ *
+ * The calls that reach a cluster block, need the workspace's ledger open for writing, and must not
+ * overlap for one mirror. Without a kubeconfig in the config they return at once. */
 #pragma once
 
+#include "base/diagnosis.h"
 #include "judge/workspace.h"
 #include "plan/plan.h"
 
@@ -20,3 +24,44 @@ bool handover_advance(Workspace *workspace, const MirrorConfig *mirror, const ch
  * (plan_regressions). False where a cluster cannot be asked. */
 bool handover_protection_live(Workspace *workspace, const char *ref, const char *commit,
                               const Changes *regressions);
+
+/* Tries each kubeconfig, and each permission that custody would use through it. */
+void handover_diagnose(Arena *arena, Workspace *workspace, Diagnoses *diagnoses);
+
+/* The rest only reads the ledger. */
+
+typedef enum { ROLLOUT_PENDING, ROLLOUT_APPLIED, ROLLOUT_FAILED, ROLLOUT_UNREACHABLE } RolloutState;
+
+/* Indexed by RolloutState, and NULL-terminated. */
+extern const char *const rollout_state_names[];
+
+/* How far a cluster has got with a commit. */
+typedef struct {
+    const char *cluster, *commit;
+    RolloutState state;
+    const char *message; /* if failed, the owner and Flux's error; if unreachable, why; else NULL */
+    Millis time;         /* when this state was first seen */
+} Rollout;
+
+typedef VEC(Rollout) Rollouts;
+
+/* The last that was seen of `commit` (NULL: of any commit) in each cluster that reads `ref` from
+ * the mirror of that name. */
+bool handover_rollouts(Arena *arena, Ledger *ledger, const char *mirror, const char *ref, const char *commit,
+                       Rollouts *rollouts, Error *err);
+
+/* A pin that may be on a live object. */
+typedef struct {
+    int64_t row;
+    const char *mirror, *ref, *cluster;
+    Identity id;
+    const char *uid;
+    const char *section; /* of the metadata: "annotations" or "labels" */
+    Millis since;
+    const char *waits_for; /* a sentence; NULL until the daemon has looked */
+} Pin;
+
+typedef VEC(Pin) Pins;
+
+/* Oldest first. A NULL `mirror` stands for all. */
+bool handover_open_pins(Arena *arena, Ledger *ledger, const char *mirror, Pins *pins, Error *err);
