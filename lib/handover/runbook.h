@@ -1,0 +1,40 @@
+/* The hand-over that an admin does by hand: suspend both owners, relabel the object, wait for the
+ * commit that moves it, resume. Each step is in the ledger first, and every call can be repeated. */
+#pragma once
+
+#include "judge/workspace.h"
+#include "kube/flux.h"
+
+typedef struct {
+    Arena *arena;
+    Workspace *workspace;
+    Kube *kube;
+    int64_t row; /* 0 until it is in the ledger */
+    const char *cluster;
+    Identity id;
+    const char *uid;
+    const char *from, *to;
+    Strings held;   /* the owners that custody suspends, and so resumes; not those suspended already */
+    bool releasing; /* the commit has arrived, and resuming has begun */
+} Runbook;
+
+typedef struct {
+    const char *object;
+    const char *to;      /* NULL finds only a hand-over in progress */
+    const char *cluster; /* may be NULL */
+} RunbookRequest;
+
+/* The object's hand-over in progress, or a new one that has been checked against git and the cluster,
+ * permissions included. Nothing is changed. */
+Runbook *runbook_open(Arena *arena, Workspace *workspace, RunbookRequest request, Error *err);
+
+/* Suspends and relabels. */
+bool runbook_begin(Runbook *runbook, const char *user, Error *err);
+
+/* Resumes the owners if Flux's source has the commit. Otherwise `*waits_for` is set to a sentence. */
+bool runbook_try_finish(Runbook *runbook, const char **waits_for, Error *err);
+
+/* Whether the move is still absent from git and from Flux's source, so that going back is safe. */
+bool runbook_may_abort(const Runbook *runbook, Error *err);
+/* Restores the labels, and resumes. */
+bool runbook_abort(Runbook *runbook, Error *err);

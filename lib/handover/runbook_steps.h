@@ -1,0 +1,22 @@
+/* The single steps of a runbook: in the ledger, where failures stick, and in the cluster. */
+#pragma once
+
+#include "handover/runbook.h"
+#include "ledger/sql.h"
+
+typedef VEC(Runbook) Runbooks;
+
+/* Those in progress, with only what the ledger knows of them. */
+Runbooks runbooks_in_progress(Arena *arena, Ledger *ledger);
+/* Whether another runbook in progress needs `owner` to stay suspended. */
+bool runbook_shares(const Runbook *runbook, const char *owner);
+
+/* Sets runbook->row. */
+void runbook_record(Runbook *runbook, const char *user);
+/* Once only, however often the step is retried. `owner` may be NULL. */
+bool runbook_record_step(const Runbook *runbook, const char *step, const char *owner, Error *err);
+
+/* An owner that no longer exists needs neither suspending nor resuming. */
+bool runbook_set_suspended(const Runbook *runbook, const char *owner, bool suspended, bool dry_run,
+                           Error *err);
+bool runbook_set_labels(const Runbook *runbook, const char *owner, bool dry_run, Error *err);

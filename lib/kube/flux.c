@@ -1,0 +1,149 @@
+#include "kube/flux.h"
+
+#include "base/path.h"
+
+enum { COMMIT_LENGTH = 2 * DIGEST_SIZE };
+
+const char *revision_commit(const char *revision) {
+    const char *marker = strstr(revision, "sha1:");
+    const char *commit = marker ? marker + strlen("sha1:") : "";
+    return strlen(commit) == COMMIT_LENGTH && strspn(commit, "0123456789abcdef") == COMMIT_LENGTH ? commit
+                                                                                                  : NULL;
+}
+
+bool revision_follows(Arena *arena, const char *revision, const char *ref) {
+    const char *branch = str_after(ref, "refs/heads/");
+    const char *name = str_or(branch, str_or(str_after(ref, "refs/tags/"), ref));
+    return str_starts(revision, str_format(arena, "%s@sha1:", ref)) ||
+           str_starts(revision, str_format(arena, "%s@sha1:", name));
+}
+
+const char *live_object_owner(Arena *arena, const Node *object) {
+    const char *name = manifest_label(object, FLUX_NAME_KEY);
+    const char *namespace = manifest_label(object, FLUX_NAMESPACE_KEY);
+    return name && namespace ? str_format(arena, "%s/%s", namespace, name) : NULL;
+}
+
+/* An entry is NAMESPACE_NAME_GROUP_KIND. Only a name can hold "_", and in RBAC kinds "__" is ":". */
+static const Identity *entry_identity(Arena *arena, const char *entry) {
+    Strings parts = str_split(arena, entry, '_');
+    if (parts.len < 4)
+        return NULL;
+    Strings name = {parts.items + 1, parts.len - 3, 0};
+    Identity id = {.namespace = parts.items[0],
+                   .name = str_join(arena, &name, "_"),
+                   .group = parts.items[parts.len - 2],
+                   .kind = parts.items[parts.len - 1]};
+    if (str_eq(id.group, "rbac.authorization.k8s.io"))
+        id.name = str_replace(arena, id.name, "__", ":");
+    return arena_copy(arena, &id, sizeof id);
+}
+
+static Map read_inventory(Arena *arena, const Node *object) {
+    Map inventory = {0};
+    vec_each (entry, node_items(node_at(object, "status.inventory.entries"))) {
+        const Identity *id = entry_identity(arena, node_str(entry, "id"));
+        if (id)
+            map_put(arena, &inventory, identity_key(arena, *id), id);
+    }
+    return inventory;
+}
+
+static const Node *condition_of(const Node *object, const char *type) {
+    vec_each (condition, node_items(node_at(object, "status.conditions"))) {
+        if (str_eq(node_str(condition, "type"), type))
+            return condition;
+    }
+    return NULL;
+}
+
+/* Only a condition that speaks of the present spec. */
+static const Node *current_condition(const Node *object, const char *type) {
+    const Node *condition = condition_of(object, type);
+    return str_eq(node_str(condition, "observedGeneration"), node_str(object, "metadata.generation"))
+               ? condition
+               : NULL;
+}
+
+static bool is_checking_health(const Node *reconciling) {
+    return str_starts(node_str(reconciling, "message"), "Running health checks");
+}
+
+static bool is_busy(const Node *object) {
+    return str_eq(node_str(condition_of(object, "Ready"), "status"), "Unknown") &&
+           !is_checking_health(condition_of(object, "Reconciling"));
+}
+
+static void read_progress(LiveOwner *owner, const Node *object) {
+    const Node *ready = current_condition(object, "Ready");
+    const char *reason = node_str(ready, "reason");
+    bool not_ready = str_eq(node_str(ready, "status"), "False");
+    bool succeeded =
+        *owner->revision && str_eq(node_str(object, "status.lastAppliedRevision"), owner->revision) &&
+        str_eq(node_str(object, "status.observedGeneration"), node_str(object, "metadata.generation"));
+    /* Health checks come after pruning, and their failure leaves lastAppliedRevision behind. */
+    bool at_health_checks = str_eq(reason, "HealthCheckFailed") ||
+                            (!not_ready && is_checking_health(current_condition(object, "Reconciling")));
+
+    owner->spec_seen = ready != NULL;
+    owner->applied = succeeded || at_health_checks;
+    owner->busy = is_busy(object);
+    owner->failure = not_ready && !str_eq(reason, "DependencyNotReady") ? node_str(ready, "message") : NULL;
+    owner->ready = succeeded && !owner->failure;
+}
+
+static LiveOwner *read_owner(Arena *arena, const Node *object) {
+    LiveOwner *owner = NEW(arena, LiveOwner);
+    const char *namespace = node_str(object, "metadata.namespace");
+    const char *source_kind = node_str(object, "spec.sourceRef.kind");
+    owner->id =
+        (Identity){GROUP_FLUX_KUSTOMIZE, "Kustomization", namespace, node_str(object, "metadata.name")};
+    owner->name = str_format(arena, "%s/%s", namespace, owner->id.name);
+    owner->source = (Identity){GROUP_FLUX_SOURCE, source_kind,
+                               str_or(node_str(object, "spec.sourceRef.namespace"), namespace),
+                               node_str(object, "spec.sourceRef.name")};
+    owner->path = path_confine(arena, node_str(object, "spec.path"));
+    owner->suspended = node_true(object, "spec.suspend");
+    owner->deleting = *node_str(object, "metadata.deletionTimestamp");
+    owner->revision = node_str(object, "status.lastAttemptedRevision");
+    owner->inventory = read_inventory(arena, object);
+    read_progress(owner, object);
+    return owner;
+}
+
+bool live_owners_read(Arena *arena, Kube *kube, Map *owners, Error *err) {
+    Nodes objects = {0};
+    if (!kube_list(kube, (KubeQuery){.group = GROUP_FLUX_KUSTOMIZE, .kind = "Kustomization"}, &objects,
+                   err)) {
+        error_prefix(err, "cannot list Flux's Kustomizations");
+        return false;
+    }
+    vec_each (object, &objects) {
+        const LiveOwner *owner = read_owner(arena, object);
+        map_put(arena, owners, owner->name, owner);
+    }
+    return true;
+}
+
+static const LiveOwner *running_path(const Map *owners, const char *path) {
+    vec_each (entry, owners) {
+        const LiveOwner *live = entry.value;
+        if (str_eq(live->path, path))
+            return live;
+    }
+    return NULL;
+}
+
+const LiveOwner *live_owner_for(const Map *owners, const Owner *owner) {
+    const LiveOwner *live = map_get(owners, owner->name);
+    return live || owner->parent ? live : running_path(owners, owner->path);
+}
+
+bool live_confirm_cluster(const Map *owners, const Cluster *cluster, Error *err) {
+    vec_each (owner, &cluster->owners) {
+        if (!owner->parent && running_path(owners, owner->path))
+            return true;
+    }
+    return fail(err, "the kubeconfig leads to a cluster where no Kustomization has the path %s",
+                path_display(cluster->root));
+}

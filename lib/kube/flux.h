@@ -1,0 +1,44 @@
+/* What Flux says of itself in a live cluster: its Kustomizations, and whose each object is. */
+#pragma once
+
+#include "base/map.h"
+#include "kube/client.h"
+#include "object/fleet.h"
+
+#define FLUX_PRUNE_KEY GROUP_FLUX_KUSTOMIZE "/prune"
+#define FLUX_NAME_KEY GROUP_FLUX_KUSTOMIZE "/name"
+#define FLUX_NAMESPACE_KEY GROUP_FLUX_KUSTOMIZE "/namespace"
+
+typedef struct {
+    const char *name; /* namespace/name */
+    Identity id, source;
+    const char *path; /* clean */
+    bool suspended, deleting;
+
+    const char *revision; /* the last that it began to build, or "" */
+    /* It has applied and pruned that revision with its present spec, whatever its health. */
+    bool applied;
+    bool ready;          /* and it is healthy too */
+    bool spec_seen;      /* no run with an earlier spec is still going */
+    bool busy;           /* building, applying or pruning just now */
+    const char *failure; /* Flux's error, or NULL */
+    Map inventory;       /* of Identity, by identity_key */
+} LiveOwner;
+
+/* Every Kustomization in the cluster at one instant, as LiveOwner by name. */
+bool live_owners_read(Arena *arena, Kube *kube, Map *owners, Error *err);
+
+/* The live form of an owner in git, or NULL. A root may run under another name than git suggests. */
+const LiveOwner *live_owner_for(const Map *owners, const Owner *owner);
+
+/* Fails unless a Kustomization runs with the path of one of the cluster's roots. The kubeconfig
+ * then leads somewhere else, and nothing that is absent there is evidence. */
+bool live_confirm_cluster(const Map *owners, const Cluster *cluster, Error *err);
+
+/* The Kustomization that an object's labels name, or NULL. */
+const char *live_object_owner(Arena *arena, const Node *object);
+
+/* The commit in a revision such as "main@sha1:0f3a...", or NULL if it names none. */
+const char *revision_commit(const char *revision);
+/* Whether the revision is a commit of the ref with this full name. */
+bool revision_follows(Arena *arena, const char *revision, const char *ref);
