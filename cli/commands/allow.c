@@ -1,0 +1,98 @@
+#include <inttypes.h>
+
+#include "base/text.h"
+#include "cli/lists.h"
+#include "finding/allowance.h"
+#include "ledger/grants.h"
+#include "ledger/sql.h"
+
+#define USUAL_LIFE HOURS(24)
+#define LONGEST_LIFE HOURS(24 * 365)
+
+static int list_grants(Invocation *call) {
+    bool all = cli_flag(call, "all");
+    ListFilter filter = {.open_at = all ? NULL : time_format(call->arena, clock_now())};
+    return cli_print_list(call, LIST_GRANTS, &filter, all ? "nothing was ever granted" : "no grant is open");
+}
+
+static int revoke_grant(Invocation *call, const char *text) {
+    int64_t number;
+    if (call->args.len || !str_to_int(text, &number))
+        return cli_refuse(call, "--revoke takes only a number from the GRANT column of `custody allow`");
+    Workspace *workspace = cli_guarded(call, LEDGER_WRITE);
+    if (!workspace || !ledger_revoke(workspace->ledger, number, cli_user(call), clock_now(), &call->err))
+        return cli_failed(call);
+    buf_printf(&call->out, "revoked grant %" PRId64 "\n", number);
+    return EXIT_DONE;
+}
+
+static bool read_terms(Invocation *call, Grant *grant) {
+    const char *text = cli_option(call, "expires");
+    Millis life = USUAL_LIFE, now = clock_now();
+    if (text && (!duration_parse(text, &life) || life <= 0 || life > LONGEST_LIFE))
+        return fail(&call->err, "--expires takes a span of up to a year, such as 30m, 4h or 7d, not '%s'", text);
+    *grant = (Grant){.granted_by = cli_user(call),
+                     .pusher = cli_option(call, "pusher"),
+                     .reason = cli_option(call, "reason"),
+                     .time = now,
+                     .expires = now + life};
+    Allowance allowance;
+    vec_each(argument, &call->args)
+        if (!allowance_parse(call->arena, argument, VIA_GRANT, &allowance, &call->err))
+            return false;
+    return true;
+}
+
+/* All or none. */
+static int grant_all(Invocation *call) {
+    Grant grant;
+    Workspace *workspace = read_terms(call, &grant) ? cli_guarded(call, LEDGER_WRITE) : NULL;
+    if (!workspace)
+        return cli_failed(call);
+    Buf granted = buf_new(call->arena);
+    sql_begin(workspace->ledger);
+    vec_each(argument, &call->args) {
+        grant.allowance = argument;
+        int64_t number = ledger_grant(workspace->ledger, &grant, &call->err);
+        buf_printf(&granted, "grant %" PRId64 " allows %s for one push by %s until %s\n", number,
+                   text_line(call->arena, argument), text_line(call->arena, str_or(grant.pusher, "anyone")),
+                   time_format(call->arena, grant.expires));
+    }
+    if (!sql_commit(workspace->ledger, &call->err))
+        return cli_failed(call);
+    buf_add_str(&call->out, granted.data);
+    return EXIT_DONE;
+}
+
+static int run(Invocation *call) {
+    if (cli_option(call, "revoke"))
+        return revoke_grant(call, cli_option(call, "revoke"));
+    if (call->args.len)
+        return grant_all(call);
+    if (cli_option(call, "expires") || cli_option(call, "pusher") || cli_option(call, "reason"))
+        return cli_refuse(call, "name what to allow, as RULE[:OBJECT][@CLUSTER]");
+    return list_grants(call);
+}
+
+const Command allow_command = {
+    .name = "allow",
+    .summary = "grant an allowance ahead of a push, or list the grants",
+    .arguments = "[RULE[:OBJECT][@CLUSTER]...]",
+    .max_args = SIZE_MAX,
+    .description = "For pushes that cannot carry an option, such as a forge's merge button. A grant is spent by\n"
+                   "the first push that needs it and lands on a deploy branch. With no argument, lists the\n"
+                   "grants that are open.",
+    .example = "custody allow stateful-delete:PersistentVolumeClaim/media/cache --reason \"no longer used\"\n"
+               "custody allow --revoke 3",
+    .options =
+        (const Option[]){
+            {"expires", "SPAN", "how long it stays open (default 24h)"},
+            {"pusher", "NAME", "who may use it (default anyone)"},
+            {"reason", "TEXT", "why, for the record"},
+            {"revoke", "GRANT", "close an open grant, by its number"},
+            {"all", NULL, "also list spent, revoked and expired grants"},
+            FORMAT_OPTION,
+            {0},
+        },
+    .run = run,
+};

@@ -1,0 +1,37 @@
+#include "base/embedded.h"
+#include "cli/cli.h"
+#include "report/wrap.h"
+
+static int list_rules(Invocation *call) {
+    for (Rule rule = 0; rule < RULE_COUNT; rule++)
+        wrap_add(&call->out, str_format(call->arena, "%-18s", rule_names[rule]), rule_summary(rule));
+    return EXIT_DONE;
+}
+
+static int run(Invocation *call) {
+    if (call->args.len == 0)
+        return list_rules(call);
+    const char *name = call->args.items[0];
+    int rule = str_index(name, rule_names);
+    if (rule < 0)
+        return cli_refuse(call, "'%s' is no rule; did you mean %s? `custody explain` lists them all", name,
+                          str_nearest(name, rule_names));
+    const char *path = str_format(call->arena, "docs/rules/%s.md", name);
+    for (size_t i = 0; i < embedded_file_count; i++)
+        if (str_eq(embedded_files[i].path, path)) {
+            buf_add_str(&call->out, embedded_files[i].text);
+            return EXIT_DONE;
+        }
+    return cli_refuse(call, "this build lacks %s", path);
+}
+
+const Command explain_command = {
+    .name = "explain",
+    .summary = "print a rule's page, or list the rules",
+    .arguments = "[RULE]",
+    .max_args = 1,
+    .description = "Says when the rule fires, why it matters, and how to make the change safely.",
+    .example = "custody explain unsafe-move",
+    .options = (const Option[]){{0}},
+    .run = run,
+};

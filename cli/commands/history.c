@@ -1,0 +1,44 @@
+#include "cli/lists.h"
+
+static Strings wanted_changes(Invocation *call) {
+    Strings changes = *cli_option_all(call, "change");
+    if (changes.len == 0)
+        vec_push(call->arena, &changes, "moved");
+    return strings_contain(&changes, "all") ? (Strings){0} : changes;
+}
+
+static int run(Invocation *call) {
+    ObjectName object;
+    ListFilter filter = {
+        .object = call->args.len ? &object : NULL,
+        .changes = wanted_changes(call),
+        .cluster = cli_cluster(call),
+        .owner = cli_option(call, "owner"),
+    };
+    if ((filter.object && !object_name_parse(call->arena, call->args.items[0], &object, &call->err)) ||
+        !cli_list_filter(call, &filter))
+        return cli_failed(call);
+    return cli_print_list(call, LIST_CHANGES, &filter,
+                          cli_option(call, "change") ? "nothing matches"
+                                                     : "nothing matches; `--change all` widens the search");
+}
+
+const Command history_command = {
+    .name = "history",
+    .summary = "show which objects moved between owners, when, and by whom",
+    .arguments = "[OBJECT]",
+    .max_args = 1,
+    .description = "Lists the changes that landed on deploy branches, oldest first: moves, unless --change says\n"
+                   "otherwise. OBJECT is KIND[.GROUP]/[NAMESPACE/]NAME. Times are UTC.",
+    .example = "custody history HelmRelease/assistant/influxdb\n"
+               "custody history --change removed --since \"2 weeks ago\" --format csv",
+    .options =
+        (const Option[]){
+            {"change", "moved|created|updated|removed|all", "which changes to list; repeatable"},
+            {"cluster", "NAME", "only in this cluster"},
+            {"owner", "NS/NAME", "only from or to this owner"},
+            LIST_OPTIONS,
+            {0},
+        },
+    .run = run,
+};

@@ -1,0 +1,134 @@
+#include "cli/lists.h"
+
+#include "base/path.h"
+#include "base/period.h"
+#include "config/repositories.h"
+#include "ledger/pushes.h"
+
+enum { MOST_NAMES = 12 };
+
+/* Leaves `period` alone if the option is absent. */
+static bool read_period(Invocation *call, const char *option, Period *period) {
+    const char *text = cli_option(call, option);
+    if (!text || period_parse(call->arena, text, clock_now(), period, &call->err))
+        return true;
+    error_prefix(&call->err, "--%s", option);
+    return false;
+}
+
+bool cli_list_filter(Invocation *call, ListFilter *filter) {
+    Period since = {0}, until = {.last = INT64_MAX};
+    if (!read_period(call, "since", &since) || !read_period(call, "until", &until))
+        return false;
+    filter->since = cli_option(call, "since") ? time_format(call->arena, since.first) : NULL;
+    filter->until = cli_option(call, "until") ? time_format(call->arena, until.last) : NULL;
+    if (since.first > until.last)
+        return fail(&call->err, "--since (%s) is later than --until (%s)", filter->since, filter->until);
+    const char *text = cli_option(call, "limit");
+    int64_t limit = 0;
+    if (text && (!str_to_int(text, &limit) || limit < 1))
+        return fail(&call->err, "--limit takes a whole number from 1 up, not '%s'", text);
+    filter->limit = (size_t)limit;
+    filter->pusher = cli_option(call, "pusher");
+    filter->ref = cli_option(call, "ref");
+    return true;
+}
+
+const char *cli_cluster(Invocation *call) {
+    const char *name = cli_option(call, "cluster");
+    if (!name || strstr(name, "//"))
+        return name;
+    return path_display(path_clean(call->arena, name));
+}
+
+Ledger *cli_current_ledger(Invocation *call, Workspace *workspace) {
+    Ledger *ledger = workspace_ledger(workspace, LEDGER_READ, &call->err);
+    Error unconfirmed = error_in(call->arena);
+    /* Someone who may only read still gets all that is recorded. */
+    if (ledger && !ledger_confirm(ledger, workspace->repo, &unconfirmed))
+        cli_say(call, "the newest push is missing, as its landing cannot be recorded: %s", unconfirmed.message);
+    return ledger;
+}
+
+static bool list_repositories(Invocation *call, Strings *dirs) {
+    const Config *config = config_load(call->arena, NULL, &call->err);
+    if (!config || !config_repositories(call->arena, config, dirs, &call->err))
+        return false;
+    return dirs->len > 0 ||
+           fail(&call->err, "--all-repositories needs guarded repositories under `repositories` in the "
+                            "server's config, as in `repositories: [/srv/git/*.git]`");
+}
+
+bool cli_each_workspace(Invocation *call,
+                        bool (*visit)(Invocation *call, Workspace *workspace, const char *name, void *context),
+                        void *context) {
+    Strings dirs = {0};
+    bool ok;
+    if (cli_flag(call, "all-repositories")) {
+        ok = list_repositories(call, &dirs);
+    } else {
+        Workspace *workspace = cli_workspace(call);
+        ok = workspace && visit(call, workspace, NULL, context);
+    }
+    if (!ok)
+        cli_failed(call);
+    vec_each(dir, &dirs) {
+        Arena *arena = arena_new(call->arena, "repository");
+        Workspace *workspace = workspace_open(arena, dir, &call->err);
+        if (!workspace || !visit(call, workspace, dir, context)) {
+            cli_say(call, "left out %s: %s", dir, error_format(&call->err));
+            ok = false;
+        }
+        arena_free(arena);
+    }
+    return ok;
+}
+
+/* Says what the option could have been, if nothing in the ledger goes by its value. */
+static void suggest_names(Invocation *call, Ledger *ledger, NameKind kind, const char *what, const char *value) {
+    Strings names;
+    if (!value || !ledger_names(call->arena, ledger, kind, &names, &call->err) || names.len == 0)
+        return;
+    vec_each(name, &names)
+        if (kind == NAMES_OF_CLUSTERS ? str_eq(name, value) : strstr(name, value) != NULL)
+            return;
+    bool few = names.len <= MOST_NAMES;
+    vec_push(call->arena, &names, NULL);
+    cli_say(call, "the ledger knows no %s '%s'; try %s", what, value,
+            few ? str_alternatives(call->arena, names.items) : str_nearest(value, names.items));
+}
+
+typedef struct {
+    Listing *listing;
+    Ledger *ledger; /* if there is only one */
+    size_t ledgers;
+} Gathering;
+
+static bool gather(Invocation *call, Workspace *workspace, const char *name, void *context) {
+    Gathering *gathering = context;
+    Ledger *ledger = cli_current_ledger(call, workspace);
+    if (!ledger || !listing_add(gathering->listing, ledger, name, &call->err))
+        return false;
+    gathering->ledger = name ? NULL : ledger;
+    gathering->ledgers++;
+    return true;
+}
+
+int cli_print_list(Invocation *call, ListKind kind, const ListFilter *filter, const char *nothing) {
+    Gathering gathering = {.listing = listing_new(call->arena, kind, filter)};
+    bool whole = cli_each_workspace(call, gather, &gathering);
+    if (gathering.ledgers == 0)
+        return EXIT_CANNOT_RUN;
+    TableFormat format = (TableFormat)cli_choice(call, "format");
+    Table table = listing_table(gathering.listing);
+    table_print(&call->out, &table, format);
+    if (table.rows.len == 0 && format == TABLE_TEXT) {
+        cli_say(call, "%s", nothing);
+        if (gathering.ledger) {
+            suggest_names(call, gathering.ledger, NAMES_OF_CLUSTERS, "cluster", filter->cluster);
+            suggest_names(call, gathering.ledger, NAMES_OF_OWNERS, "owner", filter->owner);
+            suggest_names(call, gathering.ledger, NAMES_OF_PUSHERS, "pusher", filter->pusher);
+        }
+    }
+    return whole ? EXIT_DONE : EXIT_CANNOT_RUN;
+}

@@ -1,0 +1,36 @@
+/* What the commands that read the ledger share: their options, and one repository or all. */
+#pragma once
+
+#include "cli/cli.h"
+#include "ledger/listing.h"
+
+// clang-format off
+#define FORMAT_OPTION {"format", TABLE_FORMATS, "how to print it"}
+#define ALL_REPOSITORIES_OPTION {"all-repositories", NULL, "ask every repository that the server's config lists"}
+#define LIST_OPTIONS \
+    {"pusher", "NAME", "only what this person pushed"}, \
+    {"ref", "REF", "only on this branch or tag"}, \
+    {"since", "DATE", "from this time on: 2026-03-01, yesterday, \"2 weeks ago\""}, \
+    {"until", "DATE", "up to and including this time"}, \
+    {"limit", "N", "only the N newest"}, \
+    ALL_REPOSITORIES_OPTION, \
+    FORMAT_OPTION
+// clang-format on
+
+/* Fills in what LIST_OPTIONS say. */
+bool cli_list_filter(Invocation *call, ListFilter *filter);
+/* The value of --cluster as clusters are named, or NULL. */
+const char *cli_cluster(Invocation *call);
+
+/* Opens the ledger to read, with every push that has landed known to have. */
+Ledger *cli_current_ledger(Invocation *call, Workspace *workspace);
+
+/* Visits the workspace of -C, with a NULL `name`, or each of --all-repositories. A visit that fails
+ * sets call->err, which is printed; the others still happen. Returns whether all succeeded. */
+bool cli_each_workspace(Invocation *call,
+                        bool (*visit)(Invocation *call, Workspace *workspace, const char *name, void *context),
+                        void *context);
+
+/* Prints the list in the format asked for, and returns the exit status. An empty one is explained
+ * to a person, by `nothing` and by what the filter could have been. */
+int cli_print_list(Invocation *call, ListKind kind, const ListFilter *filter, const char *nothing);
