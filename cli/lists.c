@@ -46,21 +46,24 @@ Ledger *cli_current_ledger(Invocation *call, Workspace *workspace) {
     Error unconfirmed = error_in(call->arena);
     /* Someone who may only read still gets all that is recorded. */
     if (ledger && !ledger_confirm(ledger, workspace->repo, &unconfirmed))
-        cli_say(call, "the newest push is missing, as its landing cannot be recorded: %s", unconfirmed.message);
+        cli_say(call, "the newest push is missing, as its landing cannot be recorded: %s",
+                unconfirmed.message);
     return ledger;
 }
 
 static bool list_repositories(Invocation *call, Strings *dirs) {
     const Config *config = config_load(call->arena, NULL, &call->err);
-    if (!config || !config_repositories(call->arena, config, dirs, &call->err))
+    if (!config)
         return false;
+    *dirs = config_repositories(call->arena, config);
     return dirs->len > 0 ||
            fail(&call->err, "--all-repositories needs guarded repositories under `repositories` in the "
                             "server's config, as in `repositories: [/srv/git/*.git]`");
 }
 
 bool cli_each_workspace(Invocation *call,
-                        bool (*visit)(Invocation *call, Workspace *workspace, const char *name, void *context),
+                        bool (*visit)(Invocation *call, Workspace *workspace, const char *name,
+                                      void *context),
                         void *context) {
     Strings dirs = {0};
     bool ok;
@@ -72,7 +75,7 @@ bool cli_each_workspace(Invocation *call,
     }
     if (!ok)
         cli_failed(call);
-    vec_each(dir, &dirs) {
+    vec_each (dir, &dirs) {
         Arena *arena = arena_new(call->arena, "repository");
         Workspace *workspace = workspace_open(arena, dir, &call->err);
         if (!workspace || !visit(call, workspace, dir, context)) {
@@ -85,11 +88,12 @@ bool cli_each_workspace(Invocation *call,
 }
 
 /* Says what the option could have been, if nothing in the ledger goes by its value. */
-static void suggest_names(Invocation *call, Ledger *ledger, NameKind kind, const char *what, const char *value) {
+static void suggest_names(Invocation *call, Ledger *ledger, NameKind kind, const char *what,
+                          const char *value) {
     Strings names;
     if (!value || !ledger_names(call->arena, ledger, kind, &names, &call->err) || names.len == 0)
         return;
-    vec_each(name, &names)
+    vec_each (name, &names)
         if (kind == NAMES_OF_CLUSTERS ? str_eq(name, value) : strstr(name, value) != NULL)
             return;
     bool few = names.len <= MOST_NAMES;

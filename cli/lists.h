@@ -28,7 +28,8 @@ Ledger *cli_current_ledger(Invocation *call, Workspace *workspace);
 /* Visits the workspace of -C, with a NULL `name`, or each of --all-repositories. A visit that fails
  * sets call->err, which is printed; the others still happen. Returns whether all succeeded. */
 bool cli_each_workspace(Invocation *call,
-                        bool (*visit)(Invocation *call, Workspace *workspace, const char *name, void *context),
+                        bool (*visit)(Invocation *call, Workspace *workspace, const char *name,
+                                      void *context),
                         void *context);
 
 /* Prints the list in the format asked for, and returns the exit status. An empty one is explained

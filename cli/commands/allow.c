@@ -30,14 +30,15 @@ static bool read_terms(Invocation *call, Grant *grant) {
     const char *text = cli_option(call, "expires");
     Millis life = USUAL_LIFE, now = clock_now();
     if (text && (!duration_parse(text, &life) || life <= 0 || life > LONGEST_LIFE))
-        return fail(&call->err, "--expires takes a span of up to a year, such as 30m, 4h or 7d, not '%s'", text);
+        return fail(&call->err, "--expires takes a span of up to a year, such as 30m, 4h or 7d, not '%s'",
+                    text);
     *grant = (Grant){.granted_by = cli_user(call),
                      .pusher = cli_option(call, "pusher"),
                      .reason = cli_option(call, "reason"),
                      .time = now,
                      .expires = now + life};
     Allowance allowance;
-    vec_each(argument, &call->args)
+    vec_each (argument, &call->args)
         if (!allowance_parse(call->arena, argument, VIA_GRANT, &allowance, &call->err))
             return false;
     return true;
@@ -51,7 +52,7 @@ static int grant_all(Invocation *call) {
         return cli_failed(call);
     Buf granted = buf_new(call->arena);
     sql_begin(workspace->ledger);
-    vec_each(argument, &call->args) {
+    vec_each (argument, &call->args) {
         grant.allowance = argument;
         int64_t number = ledger_grant(workspace->ledger, &grant, &call->err);
         buf_printf(&granted, "grant %" PRId64 " allows %s for one push by %s until %s\n", number,
@@ -79,9 +80,10 @@ const Command allow_command = {
     .summary = "grant an allowance ahead of a push, or list the grants",
     .arguments = "[RULE[:OBJECT][@CLUSTER]...]",
     .max_args = SIZE_MAX,
-    .description = "For pushes that cannot carry an option, such as a forge's merge button. A grant is spent by\n"
-                   "the first push that needs it and lands on a deploy branch. With no argument, lists the\n"
-                   "grants that are open.",
+    .description =
+        "For pushes that cannot carry an option, such as a forge's merge button. A grant is spent by\n"
+        "the first push that needs it and lands on a deploy branch. With no argument, lists the\n"
+        "grants that are open.",
     .example = "custody allow stateful-delete:PersistentVolumeClaim/media/cache --reason \"no longer used\"\n"
                "custody allow --revoke 3",
     .options =

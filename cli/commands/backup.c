@@ -17,9 +17,10 @@ const Command backup_command = {
     .arguments = "FILE",
     .min_args = 1,
     .max_args = 1,
-    .description = "Writes the ledger as of one instant into the new SQLite file FILE, while pushes go on. To\n"
-                   "restore it, stop pushes and the daemon, remove ledger.db, ledger.db-wal and ledger.db-shm\n"
-                   "from $GIT_DIR/custody, and copy FILE there as ledger.db.",
+    .description =
+        "Writes the ledger as of one instant into the new SQLite file FILE, while pushes go on. To\n"
+        "restore it, stop pushes and the daemon, remove ledger.db, ledger.db-wal and ledger.db-shm\n"
+        "from $GIT_DIR/custody, and copy FILE there as ledger.db.",
     .example = "custody backup -C /srv/git/fleet.git /var/backups/fleet-$(date +%F).db",
     .options = (const Option[]){{0}},
     .run = run,

@@ -28,8 +28,9 @@ const Command history_command = {
     .summary = "show which objects moved between owners, when, and by whom",
     .arguments = "[OBJECT]",
     .max_args = 1,
-    .description = "Lists the changes that landed on deploy branches, oldest first: moves, unless --change says\n"
-                   "otherwise. OBJECT is KIND[.GROUP]/[NAMESPACE/]NAME. Times are UTC.",
+    .description =
+        "Lists the changes that landed on deploy branches, oldest first: moves, unless --change says\n"
+        "otherwise. OBJECT is KIND[.GROUP]/[NAMESPACE/]NAME. Times are UTC.",
     .example = "custody history HelmRelease/assistant/influxdb\n"
                "custody history --change removed --since \"2 weeks ago\" --format csv",
     .options =

@@ -8,13 +8,14 @@ static const char *revision(Invocation *call, Workspace *workspace) {
     if (rev || !workspace->repo || workspace->repo->work_dir)
         return rev;
     Strings branches = workspace_main_branches(workspace);
-    vec_each(branch, &branches)
+    vec_each (branch, &branches)
         if (repo_ref(workspace->arena, workspace->repo, branch))
             return branch;
     return NULL;
 }
 
-static bool read_arrivals(Invocation *call, Workspace *workspace, const ObjectName *name, Arrivals *arrivals) {
+static bool read_arrivals(Invocation *call, Workspace *workspace, const ObjectName *name,
+                          Arrivals *arrivals) {
     if (!workspace->state_dir || !file_exists(workspace_state_file(workspace, "ledger.db")))
         return true;
     Ledger *ledger = cli_current_ledger(call, workspace);
@@ -43,7 +44,7 @@ static int run(Invocation *call) {
     if (search.found.len > 0)
         return EXIT_DONE;
     cli_say(call, "no owner renders %s", call->args.items[0]);
-    vec_each(hint, &search.hints)
+    vec_each (hint, &search.hints)
         cli_say(call, "%s", hint);
     return EXIT_REJECTED;
 }
@@ -54,8 +55,9 @@ const Command owner_command = {
     .arguments = "OBJECT",
     .min_args = 1,
     .max_args = 1,
-    .description = "OBJECT is KIND[.GROUP]/[NAMESPACE/]NAME. Works in any clone; since when is known only where\n"
-                   "there is a ledger. Exits with 1 if no owner renders the object.",
+    .description =
+        "OBJECT is KIND[.GROUP]/[NAMESPACE/]NAME. Works in any clone; since when is known only where\n"
+        "there is a ledger. Exits with 1 if no owner renders the object.",
     .example = "custody owner HelmRelease/assistant/influxdb",
     .options =
         (const Option[]){

@@ -3,7 +3,8 @@
 static int list_findings(Invocation *call, const char *push) {
     int64_t number;
     if (!str_to_int(push, &number) || number < 1)
-        return cli_refuse(call, "'%s' is no push; write a number from the PUSH column of `custody pushes`", push);
+        return cli_refuse(call, "'%s' is no push; write a number from the PUSH column of `custody pushes`",
+                          push);
     return cli_print_list(call, LIST_FINDINGS, &(ListFilter){.push = push},
                           str_format(call->arena, "no finding is recorded for push %s", push));
 }
@@ -29,8 +30,9 @@ const Command pushes_command = {
     .summary = "show the verdicts, rejected and overridden ones too",
     .arguments = "[PUSH]",
     .max_args = 1,
-    .description = "Lists each ref of each push with its verdict, and whether it landed, oldest first. With the\n"
-                   "number of a push, lists its findings. Times are UTC.",
+    .description =
+        "Lists each ref of each push with its verdict, and whether it landed, oldest first. With the\n"
+        "number of a push, lists its findings. Times are UTC.",
     .example = "custody pushes --verdict overridden --since 2026-03\n"
                "custody pushes 42",
     .options =

@@ -1,6 +1,7 @@
 #include "judge/ownership.h"
 
 #include "base/text.h"
+#include "object/copy.h"
 
 enum { MOST_HINTS = 8 };
 
@@ -15,7 +16,7 @@ static bool in_scope(const OwnerSearch *search, const char *cluster) {
 
 /* The owner's last gain of the object, unless it has lost it since. */
 static Arrival arrival_at(const Arrivals *arrivals, const Ownership *ownership) {
-    vec_each(arrival, arrivals) {
+    vec_each (arrival, arrivals) {
         if (!str_eq(arrival.cluster, ownership->cluster) || !identity_eq(arrival.id, ownership->id))
             continue;
         if (str_eq(arrival.to, ownership->owner))
@@ -26,13 +27,15 @@ static Arrival arrival_at(const Arrivals *arrivals, const Ownership *ownership) 
     return (Arrival){0};
 }
 
-static void search_owner(OwnerSearch *search, const Owner *owner, const Arrivals *arrivals, const char *repository) {
+static void search_owner(OwnerSearch *search, const Owner *owner, const Arrivals *arrivals,
+                         const char *repository) {
     Arena *arena = search->arena;
-    vec_each(object, &owner->inventory->objects) {
+    vec_each (object, &owner->inventory->objects) {
         if (!str_eq(object->id.name, search->name.name))
             continue;
         if (!object_name_matches(&search->name, object->id) || !in_scope(search, owner->target)) {
-            hint(search, str_format(arena, "there is %s in cluster %s", identity_format(arena, object->id), owner->target));
+            hint(search, str_format(arena, "there is %s in cluster %s", identity_format(arena, object->id),
+                                    owner->target));
             continue;
         }
         Ownership ownership = {
@@ -48,24 +51,27 @@ static void search_owner(OwnerSearch *search, const Owner *owner, const Arrivals
 }
 
 static const char *arrival_credit(Arena *arena, const Arrival *arrival) {
-    return str_format(arena, "by %s in %.10s", str_or(arrival->pusher, "an unknown pusher"), str_or(arrival->commit, "-"));
+    return str_format(arena, "by %s in %.10s", str_or(arrival->pusher, "an unknown pusher"),
+                      str_or(arrival->commit, "-"));
 }
 
 static void hint_last_record(OwnerSearch *search, const Arrivals *arrivals) {
-    vec_each_ref(arrival, arrivals) {
+    vec_each_ref (arrival, arrivals) {
         if (!in_scope(search, arrival->cluster))
             continue;
-        hint(search, str_format(search->arena, "it %s %s in cluster %s at %s, %s",
-                                arrival->to ? "last came to" : "was removed from", str_or(arrival->to, arrival->from),
-                                arrival->cluster, arrival->time, arrival_credit(search->arena, arrival)));
+        hint(search,
+             str_format(search->arena, "it %s %s in cluster %s at %s, %s",
+                        arrival->to ? "last came to" : "was removed from", str_or(arrival->to, arrival->from),
+                        arrival->cluster, arrival->time, arrival_credit(search->arena, arrival)));
         return;
     }
 }
 
-void ownership_search(OwnerSearch *search, const Fleet *fleet, const Arrivals *arrivals, const char *repository) {
+void ownership_search(OwnerSearch *search, const Fleet *fleet, const Arrivals *arrivals,
+                      const char *repository) {
     hint_last_record(search, arrivals);
-    vec_each(cluster, &fleet->clusters)
-        vec_each(owner, &cluster->owners)
+    vec_each (cluster, &fleet->clusters)
+        vec_each (owner, &cluster->owners)
             search_owner(search, owner, arrivals, repository);
     Coverage coverage = fleet_coverage(fleet);
     if (coverage.owners_by_state[INVENTORY_WHOLE] < coverage.owners)
@@ -98,16 +104,21 @@ static void print_text(Buf *out, const Ownership *ownership) {
 
 static void print_data(Buf *out, const OwnerSearch *search, TableFormat format) {
     static const Column columns[] = {
-        {.name = "cluster"}, {.name = "object.group"}, {.name = "object.kind"}, {.name = "object.namespace"},
-        {.name = "object.name"}, {.name = "owner"}, {.name = "file"}, {.name = "line", .type = COLUMN_NUMBER},
-        {.name = "since"}, {.name = "from"}, {.name = "commit"}, {.name = "pusher"}, {.name = "repository"},
+        {.name = "cluster"},     {.name = "object.group"},
+        {.name = "object.kind"}, {.name = "object.namespace"},
+        {.name = "object.name"}, {.name = "owner"},
+        {.name = "file"},        {.name = "line", .type = COLUMN_NUMBER},
+        {.name = "since"},       {.name = "from"},
+        {.name = "commit"},      {.name = "pusher"},
+        {.name = "repository"},
     };
     Table table = TABLE_OF(columns);
-    vec_each_ref(it, &search->found)
+    vec_each_ref (it, &search->found)
         table_add(out->arena, &table,
-                  WORDS(it->cluster, it->id.group, it->id.kind, it->id.namespace, it->id.name, it->owner, it->at.file,
-                        it->at.line ? str_format(out->arena, "%d", it->at.line) : NULL, it->arrival.time,
-                        it->arrival.from, it->arrival.commit, it->arrival.pusher, it->repository));
+                  WORDS(it->cluster, it->id.group, it->id.kind, it->id.namespace, it->id.name, it->owner,
+                        it->at.file, it->at.line ? str_format(out->arena, "%d", it->at.line) : NULL,
+                        it->arrival.time, it->arrival.from, it->arrival.commit, it->arrival.pusher,
+                        it->repository));
     table_print(out, &table, format);
 }
 

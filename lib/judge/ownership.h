@@ -22,6 +22,7 @@ typedef struct {
 } OwnerSearch;
 
 /* `arrivals` (ledger_arrivals) must live as long as the search, and are none without a ledger. */
-void ownership_search(OwnerSearch *search, const Fleet *fleet, const Arrivals *arrivals, const char *repository);
+void ownership_search(OwnerSearch *search, const Fleet *fleet, const Arrivals *arrivals,
+                      const char *repository);
 
 void ownership_print(Buf *out, const OwnerSearch *search, TableFormat format);

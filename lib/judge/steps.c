@@ -1,5 +1,7 @@
 #include "judge/steps.h"
 
+#include "object/copy.h"
+
 static const Owner *detach_owner(Arena *arena, const Owner *owner) {
     return owner ? arena_copy(arena, &(Owner){.name = str_copy(arena, owner->name)}, sizeof *owner) : NULL;
 }
@@ -16,8 +18,7 @@ static Change detach(Arena *arena, const Change *change) {
         .kind = change->kind,
         .outcome = change->outcome,
         .cluster = str_copy(arena, change->cluster),
-        .id = {str_copy(arena, change->id.group), str_copy(arena, change->id.kind),
-               str_copy(arena, change->id.namespace), str_copy(arena, change->id.name)},
+        .id = identity_copy(arena, change->id),
         .from = detach_owner(arena, change->from),
         .to = detach_owner(arena, change->to),
         .before = detach_object(arena, change->before),
