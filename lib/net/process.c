@@ -21,20 +21,29 @@ struct Process {
     size_t complaints_len;
 };
 
-static char **environment_without_git(Arena *arena) {
+static bool is_inherited(const char *entry, const Strings *variables) {
+    vec_each (variable, variables)
+        if (strncmp(entry, variable, strcspn(variable, "=") + 1) == 0)
+            return false;
+    return !str_starts(entry, "GIT_") || str_starts(entry, "GIT_CONFIG_NOSYSTEM=");
+}
+
+static char **environment_with(Arena *arena, const Strings *variables) {
     Strings kept = {0};
+    vec_append(arena, &kept, variables);
     for (char **entry = environ; *entry; entry++)
-        if (!str_starts(*entry, "GIT_") || str_starts(*entry, "GIT_CONFIG_NOSYSTEM="))
+        if (is_inherited(*entry, variables))
             vec_push(arena, &kept, *entry);
     vec_push(arena, &kept, NULL);
     return (char **)kept.items;
 }
 
 /* Returns an errno value. */
-static int spawn(Arena *arena, const Strings *arguments, int talk, int complain, pid_t *pid) {
+static int spawn(Arena *arena, const Strings *arguments, const Strings *variables, int talk, int complain,
+                 pid_t *pid) {
     char **argv = NEW_ARRAY(arena, char *, arguments->len + 1);
     memcpy(argv, arguments->items, arguments->len * sizeof *argv);
-    char **environment = environment_without_git(arena);
+    char **environment = environment_with(arena, variables);
 
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
@@ -63,11 +72,16 @@ static void release(void *process) {
 }
 
 Process *process_start(Arena *arena, const Strings *arguments, Millis silence, Error *err) {
+    return process_start_with(arena, arguments, &(Strings){0}, silence, err);
+}
+
+Process *process_start_with(Arena *arena, const Strings *arguments, const Strings *variables, Millis silence,
+                            Error *err) {
     Process *process = NEW(arena, Process);
     int talk[2] = {-1, -1}, complain[2] = {-1, -1};
     bool plumbed =
         socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, talk) == 0 && pipe2(complain, O_CLOEXEC) == 0;
-    int error = plumbed ? spawn(arena, arguments, talk[1], complain[1], &process->pid) : errno;
+    int error = plumbed ? spawn(arena, arguments, variables, talk[1], complain[1], &process->pid) : errno;
     close(talk[1]);
     close(complain[1]);
     if (error) {

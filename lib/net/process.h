@@ -11,6 +11,9 @@ typedef struct Process Process;
 /* Finds the program on PATH. It inherits the environment but for git's variables, and ends with
  * the arena at the latest. `silence` bounds each wait for it. */
 Process *process_start(Arena *arena, const Strings *arguments, Millis silence, Error *err);
+/* The same with `variables`, each "NAME=value", which replace inherited ones. */
+Process *process_start_with(Arena *arena, const Strings *arguments, const Strings *variables, Millis silence,
+                            Error *err);
 
 /* From its standard output: a count, 0 at the end, or -1 after too long a silence. */
 ssize_t process_read(Process *process, char *buffer, size_t size);
