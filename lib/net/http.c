@@ -92,6 +92,8 @@ static void set_tls(CURL *curl, const HttpRequest *request) {
     if (request->ca_file || request->ca_pem.len) {
         curl_easy_setopt(curl, CURLOPT_CAINFO, request->ca_file);
         curl_easy_setopt(curl, CURLOPT_CAPATH, NULL);
+    } else if (!str_empty(getenv("SSL_CERT_FILE"))) {
+        curl_easy_setopt(curl, CURLOPT_CAINFO, getenv("SSL_CERT_FILE"));
     }
     set_pem(curl, CURLOPT_CAINFO_BLOB, request->ca_pem);
     set_pem(curl, CURLOPT_SSLCERT_BLOB, request->client_cert_pem);

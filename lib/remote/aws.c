@@ -112,7 +112,7 @@ static bool from_process(Arena *arena, const char *command_line, Millis timeout,
         .secret = json_string_value(json_object_get(answer, "SecretAccessKey")),
         .session_token = str_or(json_string_value(json_object_get(answer, "SessionToken")), NULL),
         .source = "credential_process",
-        .usable_until = expiration ? expiry_of(expiration) - MINUTES(5) : INT64_MAX,
+        .usable_until = expiration ? expiry_of(arena, expiration) - MINUTES(5) : INT64_MAX,
     };
     if (json_integer_value(json_object_get(answer, "Version")) != 1 || str_empty(credentials->key_id) ||
         str_empty(credentials->secret))

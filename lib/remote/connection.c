@@ -1,13 +1,10 @@
 #include "remote/connection.h"
 
-#include <git2/sys/refdb_backend.h>
-#include <git2/sys/refs.h>
-#include <git2/sys/repository.h>
 #include <git2/sys/transport.h>
 
+#include "git/oid.h"
+#include "remote/by_id.h"
 #include "remote/web.h"
-
-#define BY_ID "refs/by-id/"
 
 enum { WRITE_SIZE = 64 << 10, MOST_WORDS = 16 << 10 };
 
@@ -130,43 +127,6 @@ static bool broke(Connection *self, Failure *failure) {
     return false;
 }
 
-static int look_up_by_id(git_reference **reference, git_refdb_backend *backend, const char *name) {
-    (void)backend;
-    const char *hex = str_after(name, BY_ID);
-    git_oid id;
-    if (!hex || git_oid_fromstrp(&id, hex) != 0)
-        return GIT_ENOTFOUND;
-    *reference = git_reference__alloc(name, &id, NULL);
-    return *reference ? 0 : -1;
-}
-
-static void free_repository(void *repository) {
-    git_repository_free(repository);
-}
-
-/* libgit2 pushes only refs, and a branch may move on meanwhile to a commit that nobody has judged.
- * So a push gets a second view of the objects, in which refs/by-id/ID means ID. Nothing is written. */
-static git_repository *repository_by_id(Remote *remote) {
-    git_repository *view = remote->by_id;
-    if (view || git_repository_open_bare(&view, remote->repo->git_dir) != 0)
-        return view;
-    arena_defer(remote->arena, free_repository, view);
-    git_odb *objects = NULL;
-    git_refdb *refs = NULL;
-    git_refdb_backend *backend = NULL;
-    if (git_repository_odb(&objects, remote->repo->git) == 0 && git_refdb_new(&refs, view) == 0 &&
-        git_refdb_backend_fs(&backend, view) == 0) {
-        backend->lookup = look_up_by_id;
-        git_refdb_set_backend(refs, backend);
-        git_repository_set_refdb(view, refs);
-        git_repository_set_odb(view, objects);
-        remote->by_id = view;
-    }
-    git_refdb_free(refs);
-    git_odb_free(objects);
-    return remote->by_id;
-}
-
 static Channel *open_channel(Remote *remote, const char *service, Failure *failure) {
     switch (remote->mirror->address.scheme) {
     case SCHEME_FILE:
@@ -178,10 +138,16 @@ static Channel *open_channel(Remote *remote, const char *service, Failure *failu
     }
 }
 
+static git_repository *source_of_pushes(Remote *remote) {
+    if (!remote->by_id)
+        remote->by_id = repo_view_by_id(remote->arena, remote->repo);
+    return remote->by_id;
+}
+
 static bool read_refs(Connection *self, git_direction direction) {
     Remote *remote = self->remote;
     git_repository *repository =
-        direction == GIT_DIRECTION_PUSH ? repository_by_id(remote) : remote->repo->git;
+        direction == GIT_DIRECTION_PUSH ? source_of_pushes(remote) : remote->repo->git;
     git_remote_callbacks callbacks = callbacks_of(self);
     const git_remote_head **heads;
     size_t count;
@@ -197,7 +163,7 @@ static bool read_refs(Connection *self, git_direction direction) {
             git_reference_name_is_valid(&valid, name);
         if (valid)
             map_put(remote->arena, &self->refs, str_copy(remote->arena, name),
-                    str_copy(remote->arena, git_oid_tostr_s(&heads[i]->oid)));
+                    oid_hex(remote->arena, &heads[i]->oid));
     }
     return true;
 }
@@ -273,7 +239,10 @@ bool connection_push(Connection *connection, RefSend *const *sends, size_t count
                                        : str_format(arena, ":%s", send->ref);
     }
     hide_other_refs(connection, bases);
-    git_push_options options = {.version = GIT_PUSH_OPTIONS_VERSION, .callbacks = callbacks_of(connection)};
+    git_push_options options;
+    git_push_options_init(&options, GIT_PUSH_OPTIONS_VERSION);
+    options.callbacks = callbacks_of(connection);
+    options.pb_parallelism = 0; /* a thread for each core */
     bool done = git_remote_upload(connection->git, &refspecs, &options) == 0 || broke(connection, failure);
     connection_close(connection->remote);
     return done;

@@ -87,7 +87,7 @@ static bool take_token(Arena *arena, const HttpResponse *response, const Strings
         return false;
     }
     token->usable_until =
-        expiry_of(json_string_value(json_object_get(answer, "expires_at"))) - RENEWAL_MARGIN;
+        expiry_of(arena, json_string_value(json_object_get(answer, "expires_at"))) - RENEWAL_MARGIN;
     return true;
 }
 

@@ -1,10 +1,10 @@
 #include "remote/secret.h"
 
 #include <openssl/hmac.h>
-#include <time.h>
 
 #include "base/attempt.h"
 #include "base/file.h"
+#include "base/period.h"
 
 const char *secret_read(Arena *arena, const char *key, const char *path, Failure *failure) {
     Error err = error_in(arena);
@@ -35,10 +35,9 @@ const char *body_signature(Arena *arena, const char *secret, Bytes body) {
     return str_format(arena, "sha256=%s", hex_encode(arena, mac.data, mac.len));
 }
 
-Millis expiry_of(const char *text) {
-    struct tm time = {0}, zone = {0};
-    const char *rest = text ? strptime(text, "%Y-%m-%dT%H:%M:%S", &time) : NULL;
-    if (!rest || !strptime(rest + strspn(rest, ".0123456789"), "%z", &zone))
-        return clock_now();
-    return SECONDS(timegm(&time) - zone.tm_gmtoff);
+Millis expiry_of(Arena *arena, const char *text) {
+    Error err = error_in(arena);
+    Period period;
+    Millis now = clock_now();
+    return text && period_parse(arena, text, now, &period, &err) ? period.first : now;
 }

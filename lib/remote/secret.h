@@ -13,4 +13,4 @@ const char *body_signature(Arena *arena, const char *secret, Bytes body);
 
 /* Reads the RFC 3339 time at which a credential ends. NULL or other text counts as now, so that
  * the credential is used once and not kept. */
-Millis expiry_of(const char *text);
+Millis expiry_of(Arena *arena, const char *text);

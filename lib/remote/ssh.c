@@ -89,8 +89,7 @@ static bool libssh2_suits_host(const KnownHost *known) {
 
 static bool libssh2_suits(Arena *arena, const SshPlan *plan) {
     const MirrorConfig *mirror = plan->mirror;
-    return plan->key && !mirror->ssh_config && libssh2_suits_key(arena, plan->key) &&
-           libssh2_suits_host(&plan->known) &&
+    return plan->key_suits_libssh2 && !mirror->ssh_config && libssh2_suits_host(&plan->known) &&
            !file_exists(str_format(arena, "%s-cert.pub", mirror->credentials.ssh_key));
 }
 
@@ -98,6 +97,7 @@ bool ssh_plan(Arena *arena, const MirrorConfig *mirror, SshPlan *plan, Failure *
     *plan = (SshPlan){.mirror = mirror, .who = address_authority(arena, &mirror->address)};
     if (!read_key(arena, plan, failure) || !read_known_hosts(arena, plan, failure))
         return false;
+    plan->key_suits_libssh2 = plan->key && libssh2_suits_key(arena, plan->key);
     plan->builtin =
         mirror->ssh_client == SSH_AUTO ? libssh2_suits(arena, plan) : mirror->ssh_client == SSH_BUILTIN;
     return true;

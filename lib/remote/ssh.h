@@ -10,6 +10,7 @@ typedef struct {
     const char *key; /* the private key's text; NULL leaves the choice to the system's ssh */
     Strings known_hosts_files;
     KnownHost known;
+    bool key_suits_libssh2;
     bool builtin; /* libssh2 is tried first */
 } SshPlan;
 

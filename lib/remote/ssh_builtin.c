@@ -84,10 +84,11 @@ static bool log_in(SshChannel *self, Failure *failure) {
     const char *user = account ? account->pw_name : str_or(mirror->address.user, "git");
     const char *key_file = mirror->credentials.ssh_key;
     int code = libssh2_userauth_publickey_fromfile_ex(self->session, user, strlen(user), NULL, key_file, "");
-    if (code == LIBSSH2_ERROR_FILE) {
+    if (code == LIBSSH2_ERROR_FILE ||
+        (code == LIBSSH2_ERROR_AUTHENTICATION_FAILED && !self->plan.key_suits_libssh2)) {
         self->outmatched = true;
         return fail_for_good(self->arena, failure, "set ssh_client to auto or system",
-                             "ssh_key: libssh2 cannot use the key in %s", key_file);
+                             "ssh_key: libssh2 %s cannot use the key in %s", libssh2_version(0), key_file);
     }
     if (code == LIBSSH2_ERROR_AUTHENTICATION_FAILED) {
         failure_of_last_words(self->arena, failure, self->plan.who,

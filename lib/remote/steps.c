@@ -1,13 +1,12 @@
 #include "remote/steps.h"
 
-#include <git2.h>
-
 #include "base/map.h"
+#include "git/oid.h"
 
 static void mark(git_revwalk *walk, const Strings *ids, int (*as)(git_revwalk *, const git_oid *)) {
     vec_each (hex, ids) {
         git_oid id;
-        if (git_oid_fromstr(&id, hex) == 0)
+        if (oid_parse(hex, &id))
             as(walk, &id);
     }
 }
@@ -22,7 +21,7 @@ static Strings missing_commits(Arena *arena, const Repo *repo, const Strings *ti
     mark(walk, tips, git_revwalk_push);
     mark(walk, bases, git_revwalk_hide);
     for (git_oid id; git_revwalk_next(&id, walk) == 0;)
-        vec_push(arena, &commits, str_copy(arena, git_oid_tostr_s(&id)));
+        vec_push(arena, &commits, oid_hex(arena, &id));
     git_revwalk_free(walk);
     return commits;
 }
