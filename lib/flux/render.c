@@ -1,13 +1,62 @@
 #include "flux/render.h"
 
-struct Renderer {
-    Store *store;
-    const Config *config;
-    const Repo *repo;
-};
+#include "base/attempt.h"
+#include "flux/discover.h"
+#include "flux/plain.h"
+#include "flux/scopes.h"
 
-Renderer *renderer_new(Store *store, const Config *config, const Repo *repo) {
-    Renderer *renderer = NEW(store_arena(store), Renderer);
-    *renderer = (Renderer){store, config, repo};
-    return renderer;
+static int by_name(const void *a, const void *b) {
+    return strcmp((*(const Cluster *const *)a)->name, (*(const Cluster *const *)b)->name);
+}
+
+const Fleet *flux_render(Renderer *renderer, const RenderRequest *request) {
+    FluxFleet *state = clusters_begin(renderer, request);
+    Fleet *fleet = &state->fleet;
+    discover_clusters(state, &request->roots);
+    vec_each (walk, &state->walks)
+        vec_push(renderer->arena, &fleet->clusters, &walk->cluster);
+    vec_sort(&fleet->clusters, by_name);
+    vec_each (ref, &state->setting.followed)
+        vec_push(renderer->arena, &fleet->followed_refs, ref.key);
+    strings_sort(&fleet->followed_refs);
+    if ((int64_t)fleet_coverage(fleet).objects > limits.objects)
+        abandon(ERROR_LIMIT, "more than %lld objects are rendered (limits.objects)",
+                (long long)limits.objects);
+    return fleet;
+}
+
+/* The source as the later fleet defines it. If that has dropped it, its old definition goes on
+ * fetching the new commits until it is pruned. */
+static Sources *later_sources(FluxFleet *later, const FluxOwner *owner) {
+    Arena *arena = later->setting.revisions.renderer->arena;
+    const FluxCluster *before = (const FluxCluster *)owner->owner.cluster;
+    const FluxCluster *after = map_get(&later->names, before->cluster.name);
+    Sources *sources = after ? map_get(&after->sites, owner->site) : NULL;
+    if (sources && sources_know(sources, owner->owner.source))
+        return sources;
+    const Sources *old = map_get(&before->sites, owner->site);
+    const char *key = str_format(arena, "%p", (const void *)old);
+    if (!map_has(&later->crossings, key)) {
+        sources = arena_copy(arena, old, sizeof *old);
+        sources->setting = &later->setting;
+        sources->site = arena_copy(arena, old->site, sizeof *old->site);
+        site_begin_pass(sources->site);
+        map_put(arena, &later->crossings, key, sources);
+    }
+    return map_get(&later->crossings, key);
+}
+
+const Inventory *flux_render_crossed(Renderer *renderer, const Owner *owner, const Fleet *later) {
+    if (owner->kind != OWNER_FLUX)
+        return plain_inventory(renderer, later->snapshot, owner->path);
+    const FluxOwner *known = (const FluxOwner *)owner;
+    const Inventory *inventory = owner_inventory(known, later_sources((FluxFleet *)later, known));
+    return scopes_correct((const FluxCluster *)owner->cluster, inventory);
+}
+
+const Strings *flux_secret_values(const Owner *owner) {
+    static const Strings none = {0};
+    const Variables *variables =
+        owner->kind == OWNER_FLUX ? ((const FluxOwner *)owner)->recipe.variables : NULL;
+    return variables ? &variables->secrets : &none;
 }

@@ -19,13 +19,18 @@ typedef struct {
     const char *ref;
     Refs moved;    /* other refs as they are to be taken; a NULL id hides the ref */
     Strings roots; /* in place of config and discovery */
-    /* The fleet that this one replaces. Roots that only its .custody.yaml named are still rendered
-     * while their paths exist, so that dropping one hides nothing. May be NULL. */
+    /* The fleet that this one replaces and will be compared with, or NULL. Its clusters keep their
+     * names, and are still rendered while their paths exist, so that a push hides nothing by
+     * changing a root or dropping the evidence for it. */
     const Fleet *previous;
 } RenderRequest;
 
 /* Faults in the repository do not fail: they become failed inventories. */
 const Fleet *flux_render(Renderer *renderer, const RenderRequest *request);
 
-/* What `owner`, with the spec and variables that it has, makes of the files of the `later` fleet. */
+/* What `owner`, with the spec and variables that it has, makes of the files of the `later` fleet.
+ * Both must be the very ones that flux_render returned, not copies. */
 const Inventory *flux_render_crossed(Renderer *renderer, const Owner *owner, const Fleet *later);
+
+/* The values that the owner's postBuild took from Secrets, which may stand in any of its objects. */
+const Strings *flux_secret_values(const Owner *owner);

@@ -1,0 +1,255 @@
+#include "flux/discover.h"
+
+#include "base/path.h"
+#include "flux/evidence.h"
+#include "flux/plain.h"
+#include "flux/top_file.h"
+
+typedef struct {
+    Arena *arena;
+    FluxFleet *state;
+    Survey survey;
+    Evidence evidence;
+    Map read;          /* the files that the clusters so far have read */
+    size_t considered; /* how many of evidence.installed have been */
+    Roots pathless;    /* installed roots whose path does not exist */
+} Discovery;
+
+static void note_reads(Arena *arena, const Cluster *cluster, Map *files) {
+    vec_each (owner, &cluster->owners) {
+        if (!owner->inventory->reads)
+            continue;
+        vec_each (entry, &owner->inventory->reads->by_path) {
+            const Read *read = entry.value;
+            if (read->origin && read->kind == ENTRY_FILE && digest_known(read->content))
+                map_add(arena, files, read->origin, cluster);
+        }
+    }
+}
+
+static bool is_taken(const Discovery *discovery, const Root *root) {
+    return map_has(&discovery->state->roots, root_text(discovery->arena, root));
+}
+
+static void add_settled(Discovery *discovery, Root root, const char *named) {
+    const FluxCluster *walk = clusters_add(discovery->state, root, named);
+    if (walk)
+        note_reads(discovery->arena, &walk->cluster, &discovery->read);
+}
+
+static void add(Discovery *discovery, Root root, const char *named) {
+    if (!named && is_taken(discovery, &root))
+        return;
+    clusters_settle(discovery->state, &root);
+    add_settled(discovery, root, named);
+}
+
+static bool path_exists(const Discovery *discovery, const Root *root) {
+    return snapshot_list(discovery->state->fleet.snapshot, root_directory(discovery->arena, root)) != NULL;
+}
+
+static bool is_at_home(Arena *arena, const Root *root) {
+    return root->at.file && path_within(root_directory(arena, root), root->at.file);
+}
+
+/* Files that no cluster reads are few, and a root's own files nearly always say "flux" in their
+ * path. Searching those two sets spares reading the rest of a large repository. */
+static void search_files(Discovery *discovery, bool likely_only) {
+    vec_each (file, &discovery->survey.yaml) {
+        if (likely_only ? strstr(file->origin, "flux") || str_eq(file->name, "gotk-sync.yaml")
+                        : !map_has(&discovery->read, file->origin))
+            evidence_search(&discovery->evidence, file);
+    }
+}
+
+static const Root *installed_at(const Discovery *discovery, const char *text) {
+    const Root *found = NULL;
+    vec_each_ref (root, &discovery->evidence.installed) {
+        if (str_eq(root_text(discovery->arena, root), text) && (!found || is_at_home(discovery->arena, root)))
+            found = root;
+    }
+    return found;
+}
+
+static void add_listed(Discovery *discovery, const char *path, const char *words, bool by_server) {
+    const char *text = root_text_clean(discovery->arena, path);
+    if (!installed_at(discovery, text))
+        search_files(discovery, false);
+    const Root *installed = installed_at(discovery, text);
+    Location at = {by_server ? NULL : ".custody.yaml", 0};
+    Root root = installed ? *installed : root_assume(discovery->arena, text, NULL, words, at);
+    if (by_server)
+        root.evidence = words;
+    add(discovery, root, by_server ? text : NULL);
+}
+
+static void add_from_layout(Discovery *discovery, const Layout *layout, const char *words, bool by_server) {
+    vec_each (entry, &layout->clusters) {
+        if (entry.path)
+            add_listed(discovery, entry.path, words, by_server);
+    }
+}
+
+/* Of two that name one path, the one that lies in it is the real one and the other a copy. */
+static void add_installed(Discovery *discovery) {
+    const Roots *installed = &discovery->evidence.installed;
+    for (int at_home = 1; at_home >= 0; at_home--) {
+        for (size_t i = discovery->considered; i < installed->len; i++) {
+            const Root *root = &installed->items[i];
+            if (is_at_home(discovery->arena, root) != at_home)
+                continue;
+            if (path_exists(discovery, root))
+                add(discovery, *root, NULL);
+            else
+                vec_push(discovery->arena, &discovery->pathless, *root);
+        }
+    }
+    discovery->considered = installed->len;
+}
+
+static void search_overlays(Discovery *discovery) {
+    vec_each (dir, &discovery->survey.overlay_dirs) {
+        if (!map_has(&discovery->read, kustomization_file_in(discovery->arena, discovery->survey.files, dir)))
+            evidence_search_overlay(&discovery->evidence, dir);
+    }
+}
+
+static const Cluster *previous_with(const Discovery *discovery, const char *root, const char *file) {
+    const Fleet *previous = discovery->state->previous;
+    for (size_t i = 0; previous && i < previous->clusters.len; i++) {
+        const Cluster *old = previous->clusters.items[i];
+        if (root ? str_eq(old->root, root) : str_eq(old->evidence_at.file, file))
+            return old;
+    }
+    return NULL;
+}
+
+/* A root whose path does not exist is a cluster that fails, unless it is a base for overlays to
+ * patch, a retired cluster's files moved aside, or a FluxInstance for some other repository. */
+static void add_pathless(Discovery *discovery) {
+    vec_each (root, &discovery->pathless) {
+        const Cluster *was = previous_with(discovery, NULL, root.at.file);
+        const char *text = root_text(discovery->arena, &root);
+        bool bootstrap = str_eq(path_base(root.at.file), "gotk-sync.yaml") && !strpbrk(text, "${<");
+        if (was ? !map_has(&discovery->state->continued, was->name)
+                : bootstrap && !map_has(&discovery->read, root.at.file) &&
+                      !previous_with(discovery, text, NULL))
+            add(discovery, root, NULL);
+    }
+}
+
+static int outermost_first(const void *a, const void *b) {
+    const Root *first = a, *second = b;
+    size_t first_len = strlen(node_str(object_manifest(first->definition), "spec.path"));
+    size_t second_len = strlen(node_str(object_manifest(second->definition), "spec.path"));
+    return first_len != second_len ? (first_len < second_len ? -1 : 1)
+                                   : strcmp(first->at.file, second->at.file);
+}
+
+/* Beside surer roots, or at the top of the repository, one must apply its source too: an
+ * application that merely lies in its own path is no cluster. */
+static bool applies_itself(Discovery *discovery, Root *root, bool alone) {
+    bool at_top = !*root_path(discovery->arena, root);
+    if (at_top && !alone)
+        return false;
+    const Inventory *inventory = clusters_settle(discovery->state, root);
+    if (inventory->state == INVENTORY_FAILED)
+        return alone && !at_top;
+    return inventory_find(inventory, root->definition->id) &&
+           ((alone && !at_top) || inventory_find(inventory, root->source->id));
+}
+
+/* Adds those of the candidates that no other cluster applies. Finding that out takes walking them. */
+static void add_outermost(Discovery *discovery, const Roots *candidates) {
+    FluxFleet *state = discovery->state;
+    FluxFleet trial = {.setting = {state->setting.revisions, state->setting.layout, {0}},
+                       .own_layout = state->own_layout};
+    Map applied = {0};
+    vec_each (root, candidates) {
+        const FluxCluster *walk = map_has(&applied, root.at.file) ? NULL : clusters_add(&trial, root, NULL);
+        if (!walk)
+            continue;
+        Map read = {0};
+        note_reads(discovery->arena, &walk->cluster, &read);
+        vec_each (file, &read) {
+            if (!str_eq(file.key, root.at.file))
+                map_add(discovery->arena, &applied, file.key, walk);
+        }
+    }
+    vec_each (walk, &trial.walks) {
+        if (!map_has(&applied, walk->root.at.file))
+            add_settled(discovery, walk->root, NULL);
+    }
+}
+
+static void add_self_applying(Discovery *discovery, bool alone) {
+    Roots confirmed = {0};
+    vec_sort(&discovery->evidence.self_applying, outermost_first);
+    vec_each (root, &discovery->evidence.self_applying) {
+        if (!map_has(&discovery->read, root.at.file) && !is_taken(discovery, &root) &&
+            applies_itself(discovery, &root, alone))
+            vec_push(discovery->arena, &confirmed, root);
+    }
+    add_outermost(discovery, &confirmed);
+}
+
+static void add_unreached(Discovery *discovery) {
+    Roots candidates = evidence_unreached(&discovery->evidence), unread = {0};
+    vec_each (root, &candidates) {
+        if (map_has(&discovery->read, root.at.file))
+            continue;
+        clusters_settle(discovery->state, &root);
+        vec_push(discovery->arena, &unread, root);
+    }
+    add_outermost(discovery, &unread);
+}
+
+/* Flux goes on building a root's path whatever becomes of the evidence for it. */
+static void add_previous(Discovery *discovery) {
+    FluxFleet *state = discovery->state;
+    for (size_t i = 0; state->previous && i < state->previous->clusters.len; i++) {
+        const Cluster *old = state->previous->clusters.items[i];
+        if (old->owners.len == 0 || old->owners.items[0]->kind != OWNER_FLUX ||
+            map_has(&state->continued, old->name))
+            continue;
+        const Root *root = &((const FluxCluster *)old)->root;
+        if (path_exists(discovery, root))
+            add(discovery, *root, NULL);
+    }
+}
+
+/* Whether a cluster has better evidence than the repository's own word. */
+static bool has_sure_root(const FluxFleet *state) {
+    vec_each (walk, &state->walks) {
+        if (!str_eq(walk->root.at.file, ".custody.yaml"))
+            return true;
+    }
+    return false;
+}
+
+void discover_clusters(FluxFleet *state, const Strings *only) {
+    Renderer *renderer = state->setting.revisions.renderer;
+    Discovery discovery = {
+        .arena = renderer->arena, .state = state, .survey = survey_make(renderer, state->fleet.snapshot)};
+    discovery.evidence =
+        (Evidence){.renderer = renderer, .survey = &discovery.survey, .layout = &state->setting.layout};
+    search_files(&discovery, true);
+    vec_each (path, only)
+        add_listed(&discovery, path, "named by --root", true);
+    if (only->len > 0)
+        return;
+    add_from_layout(&discovery, &renderer->config->layout, "named in the server's config", true);
+    add_installed(&discovery);
+    search_files(&discovery, false);
+    add_installed(&discovery);
+    search_overlays(&discovery);
+    add_installed(&discovery);
+    add_pathless(&discovery);
+    add_self_applying(&discovery, state->walks.len == 0);
+    add_from_layout(&discovery, &state->own_layout, "named in .custody.yaml", false);
+    if (!has_sure_root(state))
+        add_unreached(&discovery);
+    add_previous(&discovery);
+    if (state->walks.len == 0)
+        plain_add_clusters(renderer, &discovery.survey, &state->fleet);
+}

@@ -1,0 +1,28 @@
+/* Evidence of roots in a repository's files. These are candidates: flux/render.c decides. */
+#pragma once
+
+#include "flux/sources.h"
+#include "flux/survey.h"
+
+typedef VEC(Root) Roots;
+
+typedef struct {
+    Renderer *renderer;
+    Survey *survey;
+    const Layout *layout;
+    Roots installed;     /* by bootstrap or a FluxInstance; the path may not exist */
+    Roots self_applying; /* Kustomizations whose path holds their own file */
+    Map carriers;        /* the files with a gotk-sync or a FluxInstance */
+    Entries with_kustomizations;
+    Map searched;
+} Evidence;
+
+/* Searches a file, unless it has been. */
+void evidence_search(Evidence *evidence, const Entry *file);
+/* Builds an overlay that includes a carrier, in case its patches make another root of it. */
+void evidence_search_overlay(Evidence *evidence, const char *dir);
+/* The directories of Flux Kustomizations that lie under no Kustomization's path, among the files searched. */
+Roots evidence_unreached(Evidence *evidence);
+
+/* The directory of the repository that a root builds. */
+const char *root_directory(Arena *arena, const Root *root);

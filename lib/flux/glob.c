@@ -1,0 +1,67 @@
+#include "flux/glob.h"
+
+#include <fnmatch.h>
+
+#include "base/attempt.h"
+#include "base/limits.h"
+
+bool glob_is_pattern(const char *pattern) {
+    return strpbrk(pattern, "*?[]") != NULL;
+}
+
+bool glob_matches(const char *pattern, const char *text) {
+    /* Nearly all patterns are a name or an extension, and are tried on every file. */
+    const char *literal = pattern + (*pattern == '*');
+    if (!strpbrk(literal, "*?[\\"))
+        return literal == pattern ? str_eq(text, literal) : str_ends(text, literal);
+    return fnmatch(pattern, text, 0) == 0;
+}
+
+static bool parts_match(const Strings *pattern, const Strings *path) {
+    size_t want = 0, have = 0, retry_want = 0, retry_have = 0;
+    while (have < path->len) {
+        if (want < pattern->len && str_eq(pattern->items[want], "**")) {
+            retry_want = ++want;
+            retry_have = have;
+        } else if (want < pattern->len && glob_matches(pattern->items[want], path->items[have])) {
+            want++;
+            have++;
+        } else if (retry_want) {
+            want = retry_want;
+            have = ++retry_have;
+        } else {
+            return false;
+        }
+    }
+    while (want < pattern->len && str_eq(pattern->items[want], "**"))
+        want++;
+    return want == pattern->len;
+}
+
+/* Pushes what `pattern` becomes for each choice in its first innermost braces, if it has any. */
+static bool expand_braces(Arena *arena, const char *pattern, Strings *patterns) {
+    const char *close = strchr(pattern, '}');
+    const char *open = close ? memrchr(pattern, '{', close - pattern) : NULL;
+    if (!open)
+        return false;
+    Strings choices = str_split(arena, str_copy_n(arena, open + 1, close - open - 1), ',');
+    vec_each (choice, &choices)
+        vec_push(arena, patterns,
+                 str_format(arena, "%.*s%s%s", (int)(open - pattern), pattern, choice, close + 1));
+    return true;
+}
+
+bool glob_matches_path(Arena *arena, const char *pattern, const char *path) {
+    Strings parts = str_split(arena, path, '/'), patterns = {0};
+    vec_push(arena, &patterns, pattern);
+    vec_each (next, &patterns) {
+        if ((int64_t)patterns.len > limits.regex_steps)
+            abandon(ERROR_LIMIT, "the pattern %s has too many alternatives (limits.regex_steps)", pattern);
+        if (expand_braces(arena, next, &patterns))
+            continue;
+        Strings wanted = str_split(arena, next, '/');
+        if (parts_match(&wanted, &parts))
+            return true;
+    }
+    return false;
+}

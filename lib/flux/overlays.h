@@ -1,0 +1,23 @@
+/* What kustomization files refer to, read from their text without building anything. */
+#pragma once
+
+#include "snapshot/snapshot.h"
+
+typedef struct {
+    const char *dir;
+    Strings included; /* the paths of resources, bases and components */
+    Strings used;     /* those of patches, generator inputs and the like */
+    bool component;
+    bool runs_tools; /* it may need Helm or a plugin */
+} Overlay;
+
+typedef struct {
+    Arena *arena;
+    const Snapshot *files;
+    Map by_dir; /* of Overlay, as they are asked for */
+} Overlays;
+
+/* NULL if `dir` has no kustomization file. One that does not parse refers to nothing. */
+const Overlay *overlays_at(Overlays *overlays, const char *dir);
+/* Adds `path` and all that it includes or uses, at any depth, to the keys of `reached`. */
+void overlays_reach(Overlays *overlays, const char *path, Map *reached);

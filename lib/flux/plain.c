@@ -1,0 +1,106 @@
+#include "flux/plain.h"
+
+#include "base/path.h"
+
+typedef struct {
+    Renderer *renderer;
+    Survey *survey;
+    Fleet *fleet;
+    Map clusters;
+} Finder;
+
+const Inventory *plain_inventory(Renderer *renderer, const Snapshot *tree, const char *path) {
+    return renderer_inventory(renderer, &(Recipe){.path = path}, "", tree);
+}
+
+static Cluster *cluster_at(Finder *finder, const char *dir) {
+    Arena *arena = finder->renderer->arena;
+    if (!map_has(&finder->clusters, dir)) {
+        Cluster *cluster = NEW(arena, Cluster);
+        *cluster = (Cluster){.name = path_display(dir),
+                             .root = path_display(dir),
+                             .discovered = true,
+                             .evidence = "manifests in a repository without Flux"};
+        map_put(arena, &finder->clusters, dir, cluster);
+        vec_push(arena, &finder->fleet->clusters, cluster);
+    }
+    return map_get(&finder->clusters, dir);
+}
+
+static Owner *add_owner(Finder *finder, const char *dir, const char *path) {
+    Arena *arena = finder->renderer->arena;
+    Cluster *cluster = cluster_at(finder, dir);
+    Owner *owner = NEW(arena, Owner);
+    const char *name = path_display(path);
+    Node *manifest = node_new(arena, NODE_MAP, (Location){name, 0});
+    *owner = (Owner){.kind = OWNER_PLAIN,
+                     .name = name,
+                     .cluster = cluster,
+                     .target = cluster->name,
+                     .source = "",
+                     .path = path,
+                     .deletion = DELETION_ORPHAN,
+                     .definition = object_new(arena, (Identity){"", "Manifests", "", name}, manifest),
+                     .inventory = plain_inventory(finder->renderer, finder->fleet->snapshot, path)};
+    vec_push(arena, &cluster->owners, owner);
+    map_put(arena, &cluster->owners_by_name, name, owner);
+    return owner;
+}
+
+static bool runs_tools(Survey *survey, const char *dir) {
+    Map reached = {0};
+    overlays_reach(&survey->overlays, dir, &reached);
+    vec_each (path, &reached) {
+        const Overlay *overlay = map_get(&survey->overlays.by_dir, path.key);
+        if (overlay && overlay->runs_tools)
+            return true;
+    }
+    return false;
+}
+
+/* Flux forbids Helm and plugins in a build, but whatever deploys this repository may not. */
+static void add_overlay(Finder *finder, const char *dir) {
+    Owner *owner = add_owner(finder, dir, dir);
+    const Error *failure = &owner->inventory->failure;
+    if (owner->inventory->state == INVENTORY_FAILED && failure->kind == ERROR_INVALID &&
+        runs_tools(finder->survey, dir))
+        owner->inventory = inventory_foreign(finder->renderer->arena, failure->at, dir,
+                                             "it may need Helm or a plugin, which custody does not run");
+}
+
+static bool starts_a_line(const Entry *file, const char *key, const char *key_after_newline) {
+    return str_starts(entry_read(file).data, key) || file_mentions(file, key_after_newline);
+}
+
+/* A file that does not parse counts if it looks like a manifest and like no template. */
+static bool is_manifest(Arena *arena, const Entry *file) {
+    if (!file_mentions(file, "apiVersion"))
+        return false;
+    Error err = error_in(arena);
+    const Documents *documents = entry_documents(file, &err);
+    if (!documents)
+        return starts_a_line(file, "apiVersion:", "\napiVersion:") &&
+               starts_a_line(file, "kind:", "\nkind:") && !file_mentions(file, "{{") &&
+               !file_mentions(file, "{%") && !file_mentions(file, "<%") && !file_mentions(file, "${");
+    size_t objects = 0;
+    vec_each (document, &documents->roots) {
+        if (!node_is_nil(document) && !is_cluster_object(arena, document))
+            return false;
+        objects += !node_is_nil(document);
+    }
+    return objects > 0;
+}
+
+void plain_add_clusters(Renderer *renderer, Survey *survey, Fleet *fleet) {
+    Finder finder = {.renderer = renderer, .survey = survey, .fleet = fleet};
+    Map reached = {0};
+    Strings tops = survey_top_overlays(survey, &reached);
+    vec_each (dir, &tops)
+        add_overlay(&finder, dir);
+    vec_each (file, &survey->yaml) {
+        const char *dir = path_dir(renderer->arena, file->origin);
+        if (!map_has(&reached, file->origin) && !overlays_at(&survey->overlays, dir) &&
+            is_manifest(renderer->arena, file))
+            add_owner(&finder, dir, file->origin);
+    }
+}

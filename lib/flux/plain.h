@@ -1,0 +1,9 @@
+/* A repository with no Flux in it is still validated. Each outermost kustomize directory, and each
+ * directory of loose manifests, counts as a cluster, since any two may be alternatives. */
+#pragma once
+
+#include "flux/survey.h"
+
+void plain_add_clusters(Renderer *renderer, Survey *survey, Fleet *fleet);
+/* What a plain owner's path builds in `tree`. */
+const Inventory *plain_inventory(Renderer *renderer, const Snapshot *tree, const char *path);

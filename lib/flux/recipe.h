@@ -1,0 +1,21 @@
+/* Rendering one owner: a pure function of a recipe and the files of an artifact. */
+#pragma once
+
+#include "flux/variables.h"
+
+typedef struct {
+    const char *path;           /* a directory of the artifact; for a plain owner, a file will do */
+    const Node *spec;           /* of the Flux Kustomization; NULL for a plain owner */
+    const Variables *variables; /* NULL without postBuild */
+    bool merges_images;         /* as Flux 2.9 does; earlier ones replace an entry whole */
+} Recipe;
+
+/* Covers all of the recipe that can show in an inventory, source lines too. */
+Digest recipe_digest(Arena *arena, const Recipe *recipe);
+
+/* The inventory, with the read set that it depends on, goes to `arena`; the work is freed. */
+const Inventory *recipe_render(Arena *arena, const Recipe *recipe, const Snapshot *artifact);
+
+/* Inventories of owners that never come to be rendered. */
+const Inventory *inventory_foreign(Arena *arena, Location at, const char *subject, const char *reason);
+const Inventory *inventory_failed(Arena *arena, const Error *failure);

@@ -1,0 +1,24 @@
+/* The renderer's memory, for the files of this module: whatever is worth making only once for all
+ * the fleets of a store. */
+#pragma once
+
+#include "flux/ignore.h"
+#include "flux/recipe.h"
+#include "flux/render.h"
+
+struct Renderer {
+    Arena *arena;
+    Store *store;
+    const Config *config;
+    const Repo *repo;
+    Map renders;      /* of the inventories of one recipe */
+    Map rescoped;     /* of Inventory, for flux/scopes.h */
+    Map artifacts;    /* of Snapshot, for flux/artifact.h */
+    Map ignore_files; /* of IgnoreRules, by tree */
+    Map commits;      /* of Snapshot */
+    Map repos;        /* of Repo, by path */
+};
+
+/* recipe_render, unless an earlier result still holds. `source` only narrows the search. */
+const Inventory *renderer_inventory(Renderer *renderer, const Recipe *recipe, const char *source,
+                                    const Snapshot *artifact);

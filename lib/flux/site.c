@@ -1,0 +1,61 @@
+#include "flux/site.h"
+
+static const char any_patterned[] = "ArtifactGenerator/*";
+
+const char *site_key(Arena *arena, const char *kind, const char *namespace, const char *name) {
+    return str_format(arena, "%s/%s/%s", kind, namespace, name);
+}
+
+const char *site_reference(Arena *arena, const Node *reference, const char *namespace) {
+    return site_key(arena, node_str(reference, "kind"), str_or(node_str(reference, "namespace"), namespace),
+                    node_str(reference, "name"));
+}
+
+void site_begin_pass(Site *site) {
+    *site = (Site){.arena = site->arena, .known = site->known, .patterned = site->patterned};
+}
+
+/* `question` is what must have been asked for a change to matter. */
+static void remember(Site *site, Map *map, const char *key, const char *question, const Object *object) {
+    if (!map_add(site->arena, &site->learnt, key, object))
+        return;
+    const Object *old = map_get(map, key);
+    if (map_has(&site->asked, question) && !(old && digest_eq(old->digest, object->digest)))
+        site->stale = true;
+    map_put(site->arena, map, key, object);
+}
+
+static void learn_generator(Site *site, const Object *generator) {
+    const Node *spec = node_get(object_manifest(generator), "spec");
+    if (*node_str(spec, "pathPattern")) {
+        remember(site, &site->patterned, generator->key, any_patterned, generator);
+        return;
+    }
+    vec_each (artifact, node_items(node_get(spec, "artifacts"))) {
+        const char *key =
+            site_key(site->arena, "ExternalArtifact", generator->id.namespace, node_str(artifact, "name"));
+        remember(site, &site->known, key, key, generator);
+    }
+}
+
+void site_learn(Site *site, const Object *object) {
+    Identity id = object->id;
+    if (identity_is(id, "source.extensions.fluxcd.io", "ArtifactGenerator")) {
+        learn_generator(site, object);
+    } else if (identity_is(id, "", "ConfigMap") || identity_is(id, "", "Secret") ||
+               identity_is(id, GROUP_FLUX_KUSTOMIZE, "Kustomization") ||
+               (str_eq(id.group, GROUP_FLUX_SOURCE) && !str_eq(id.kind, "ExternalArtifact"))) {
+        const char *key = site_key(site->arena, id.kind, id.namespace, id.name);
+        remember(site, &site->known, key, key, object);
+    }
+}
+
+const Object *site_find(Site *site, const char *key) {
+    map_add(site->arena, &site->asked, key, key);
+    return map_get(&site->known, key);
+}
+
+const Map *site_patterned_generators(Site *site) {
+    map_add(site->arena, &site->asked, any_patterned, any_patterned);
+    return &site->patterned;
+}

@@ -1,0 +1,90 @@
+#include "flux/survey.h"
+
+#include "base/attempt.h"
+#include "base/path.h"
+#include "flux/artifact.h"
+#include "flux/top_file.h"
+
+/* Tools whose settings look like objects. */
+static const char *const tool_groups[] = {"kustomize.config.k8s.io",
+                                          "kpt.dev",
+                                          "fn.kpt.dev",
+                                          "skaffold",
+                                          "backstage.io",
+                                          "kind.x-k8s.io",
+                                          "k3d.io",
+                                          "eksctl.io",
+                                          "kops.k8s.io",
+                                          "kubeadm.k8s.io",
+                                          "k0sctl.k0sproject.io",
+                                          "cli.kyverno.io",
+                                          "chainsaw.kyverno.io",
+                                          "kuttl.dev",
+                                          "viaduct.ai",
+                                          "audit.k8s.io",
+                                          NULL};
+
+static bool visit(void *context, const char *path, const Entry *entry) {
+    Survey *survey = context;
+    if (entry->kind == ENTRY_DIR)
+        return !entry_child(entry, "Chart.yaml");
+    if (entry->kind != ENTRY_FILE)
+        return false;
+    if (str_index(entry->name, kustomization_file_names) >= 0)
+        vec_push(survey->arena, &survey->overlay_dirs, path_dir(survey->arena, path));
+    else if (is_yaml_name(entry->name))
+        vec_push(survey->arena, &survey->yaml, entry);
+    return false;
+}
+
+Survey survey_make(Renderer *renderer, const Snapshot *tree) {
+    Survey survey = {.arena = renderer->arena, .files = artifact_of_tree(renderer, tree, NULL)};
+    survey.overlays = (Overlays){.arena = survey.arena, .files = survey.files};
+    snapshot_walk(survey.files, "", visit, &survey);
+    return survey;
+}
+
+bool file_mentions(const Entry *file, const char *text) {
+    attempt_progress(file->origin);
+    Bytes content = entry_read(file);
+    return memmem(content.data, content.len, text, strlen(text)) != NULL;
+}
+
+const Nodes *file_documents(Arena *arena, const Entry *file) {
+    Error err = error_in(arena);
+    const Documents *documents = entry_documents(file, &err);
+    return documents ? &documents->roots : node_items(NULL);
+}
+
+bool is_cluster_object(Arena *arena, const Node *document) {
+    const char *version = node_str(document, "apiVersion"), *kind = node_str(document, "kind");
+    if (!*version || !*kind || (!strchr(version, '/') && !str_eq(version, "v1")))
+        return false;
+    if (str_ends(kind, "List") && node_items(node_get(document, "items"))->len > 0)
+        return true;
+    const char *local = manifest_annotation(document, "config.kubernetes.io/local-config");
+    return *node_str(document, "metadata.name") && (!local || str_eq(local, "false")) &&
+           str_index(identity_of(arena, document).group, tool_groups) < 0;
+}
+
+Strings survey_top_overlays(Survey *survey, Map *reached) {
+    Map referred = {0};
+    vec_each (dir, &survey->overlay_dirs) {
+        const Overlay *overlay = overlays_at(&survey->overlays, dir);
+        vec_each (path, &overlay->included)
+            map_put(survey->arena, &referred, path, path);
+        vec_each (path, &overlay->used)
+            map_put(survey->arena, &referred, path, path);
+    }
+    Strings tops = {0};
+    for (int cycles = 0; cycles <= 1; cycles++) {
+        vec_each (dir, &survey->overlay_dirs) {
+            if (map_has(reached, dir) || (map_has(&referred, dir) && !cycles))
+                continue;
+            overlays_reach(&survey->overlays, dir, reached);
+            if (!overlays_at(&survey->overlays, dir)->component)
+                vec_push(survey->arena, &tops, dir);
+        }
+    }
+    return tops;
+}
