@@ -26,6 +26,17 @@ static int revoke_grant(Invocation *call, const char *text) {
     return EXIT_DONE;
 }
 
+/* No push is at hand to show that a grant matches nothing, so a bare name is caught here. */
+static bool is_allowance(Invocation *call, const char *text) {
+    Allowance allowance;
+    ObjectName name;
+    if (!allowance_parse(call->arena, text, VIA_GRANT, &allowance, &call->err))
+        return false;
+    bool may_be_file =
+        !allowance.subject || strpbrk(allowance.subject, "./") || str_eq(allowance.subject, "Kptfile");
+    return may_be_file || object_name_parse(call->arena, allowance.subject, &name, &call->err);
+}
+
 static bool read_terms(Invocation *call, Grant *grant) {
     const char *text = cli_option(call, "expires");
     Millis life = USUAL_LIFE, now = clock_now();
@@ -37,9 +48,8 @@ static bool read_terms(Invocation *call, Grant *grant) {
                      .reason = cli_option(call, "reason"),
                      .time = now,
                      .expires = now + life};
-    Allowance allowance;
     vec_each (argument, &call->args)
-        if (!allowance_parse(call->arena, argument, VIA_GRANT, &allowance, &call->err))
+        if (!is_allowance(call, argument))
             return false;
     return true;
 }

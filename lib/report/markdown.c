@@ -48,7 +48,7 @@ static void add_word(Buf *out, const char *word) {
 /* Running text. It never starts a line, where more characters have a meaning. */
 static void add_prose(Buf *out, const char *text) {
     Strings words = str_split(out->arena, text_line(out->arena, text), ' ');
-    vec_each(word, &words) {
+    vec_each (word, &words) {
         buf_add_char(out, ' ');
         add_word(out, word);
     }
@@ -77,8 +77,8 @@ static void add_places(Buf *out, const Topic *topic) {
     const char *place = finding_place(out->arena, topic->items[0]);
     if (topic->len > 1) {
         Strings entries = {0};
-        vec_each(finding, topic)
-            vec_push(out->arena, &entries, topic_entry(out->arena, finding));
+        for (size_t i = 0; i < topic->len; i++)
+            vec_push(out->arena, &entries, topic_entry(out->arena, topic, i));
         add_block(out, &entries);
         buf_add_str(out, "\nTaking the first as an example:\n");
     } else if (*place) {
@@ -105,7 +105,7 @@ static void add_way_ahead(Buf *out, const Verdict *verdict) {
     Strings allowances = summary_allowances(out->arena, verdict), trailers = {0}, command = {0};
     if (allowances.len == 0)
         return;
-    vec_each(allowance, &allowances)
+    vec_each (allowance, &allowances)
         vec_push(out->arena, &trailers, str_format(out->arena, "Custody-Allow: %s", allowance));
     vec_push(out->arena, &command, summary_push_command(out->arena, &allowances));
     buf_add_str(out, "\n### To go ahead anyway\n\nEnd a commit's message with:\n");
@@ -139,7 +139,7 @@ static void add_changes(Buf *out, const Verdict *verdict) {
     buf_add_str(out, "\n| Change | Object | Cluster | From | To | Outcome |\n|---|---|---|---|---|---|\n");
     size_t shown = 0;
     for (int kind = CHANGE_REMOVED; kind >= CHANGE_CREATED; kind--)
-        vec_each_ref(change, changes)
+        vec_each_ref (change, changes)
             if ((int)change->kind == kind && shown++ < MOST_CHANGES)
                 add_change(out, change);
     if (shown > MOST_CHANGES)
@@ -158,7 +158,7 @@ void report_markdown(Buf *out, const Verdict *verdict) {
                    topics.len - MOST_TOPICS);
     add_way_ahead(out, verdict);
     Strings notes = summary_notes(out->arena, verdict);
-    vec_each(note, &notes)
+    vec_each (note, &notes)
         add_item(out, "Note", note);
     if (verdict->plan) {
         add_changes(out, verdict);

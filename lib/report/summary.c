@@ -48,31 +48,41 @@ const char *finding_place(Arena *arena, const Finding *finding) {
     return place.data;
 }
 
-static const char *topic_key(Arena *arena, const Finding *finding) {
-    return str_format(arena, "%s %s %s", finding_label(finding), rule_names[finding->rule],
-                      str_or(finding->group, ""));
+/* Gathers the findings that have no topic yet, wherever at least `many` share a rule and, if asked,
+ * a phrase. */
+static void gather(Arena *arena, const Findings *findings, Topic **topic_of, bool by_phrase, size_t many) {
+    Map alike = {0}; /* of Topic */
+    vec_each_ref (finding, findings) {
+        if (topic_of[finding - findings->items] || (by_phrase && !finding->group))
+            continue;
+        const char *key = str_format(arena, "%s %s %s", finding_label(finding), rule_names[finding->rule],
+                                     by_phrase ? finding->group : "");
+        if (!map_has(&alike, key))
+            map_put(arena, &alike, key,
+                    arena_copy(arena, &(Topic){.phrase = by_phrase ? finding->group : NULL}, sizeof(Topic)));
+        Topic *topic = map_get(&alike, key);
+        vec_push(arena, topic, finding);
+    }
+    vec_each (entry, &alike) {
+        Topic *topic = entry.value;
+        for (size_t i = 0; topic->len >= many && i < topic->len; i++)
+            topic_of[topic->items[i] - findings->items] = topic;
+    }
 }
 
 Topics summary_topics(Arena *arena, const Verdict *verdict) {
-    Map alike = {0}; /* of Topic */
     Topic **topic_of = NEW_ARRAY(arena, Topic *, verdict->findings.len);
-    for (size_t i = 0; i < verdict->findings.len; i++) {
-        const char *key = topic_key(arena, &verdict->findings.items[i]);
-        if (!map_has(&alike, key))
-            map_put(arena, &alike, key, NEW(arena, Topic));
-        topic_of[i] = map_get(&alike, key);
-        vec_push(arena, topic_of[i], &verdict->findings.items[i]);
-    }
+    gather(arena, &verdict->findings, topic_of, true, MANY_ALIKE);
+    gather(arena, &verdict->findings, topic_of, false, MANY_OF_A_RULE);
     Topics topics = {0};
-    for (size_t i = 0; i < verdict->findings.len; i++) {
-        const Finding *finding = &verdict->findings.items[i];
-        if (topic_of[i]->len < (finding->group ? MANY_ALIKE : MANY_OF_A_RULE)) {
-            Topic alone = {0};
-            vec_push(arena, &alone, finding);
-            vec_push(arena, &topics, alone);
-        } else if (topic_of[i]->items[0] == finding) {
-            vec_push(arena, &topics, *topic_of[i]);
+    vec_each_ref (finding, &verdict->findings) {
+        Topic *topic = topic_of[finding - verdict->findings.items];
+        if (!topic) {
+            topic = NEW(arena, Topic);
+            vec_push(arena, topic, finding);
         }
+        if (topic->items[0] == finding)
+            vec_push(arena, &topics, *topic);
     }
     return topics;
 }
@@ -81,17 +91,18 @@ const char *topic_title(Arena *arena, const Topic *topic) {
     const Finding *first = topic->items[0];
     if (topic->len == 1)
         return first->message;
-    if (!first->group)
+    if (!topic->phrase)
         return str_format(arena, "%zu findings", topic->len);
-    return str_format(arena, "%zu %s %s", topic->len, first->object ? "objects" : "files", first->group);
+    return str_format(arena, "%zu %s %s", topic->len, first->object ? "objects" : "files", topic->phrase);
 }
 
-const char *topic_entry(Arena *arena, const Finding *finding) {
+const char *topic_entry(Arena *arena, const Topic *topic, size_t index) {
+    const Finding *finding = topic->items[index];
     const char *place = finding_place(arena, finding);
-    if (finding->group && !finding->object && *place)
+    if (topic->phrase && !finding->object && *place)
         return place;
     const char *what =
-        finding->group && finding->object ? identity_format(arena, *finding->object) : finding->message;
+        topic->phrase && finding->object ? identity_format(arena, *finding->object) : finding->message;
     return *place ? str_format(arena, "%s: %s", what, place) : what;
 }
 

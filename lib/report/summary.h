@@ -8,7 +8,12 @@
 const char *summary_headline(Arena *arena, const Verdict *verdict);
 
 /* One finding, or many that say the same of different objects. */
-typedef VEC(const Finding *) Topic;
+typedef struct {
+    const Finding **items;
+    size_t len, cap;
+    const char *phrase; /* their `group`; NULL if they share only a rule */
+} Topic;
+
 typedef VEC(Topic) Topics;
 
 /* In the order of their first findings. */
@@ -16,7 +21,7 @@ Topics summary_topics(Arena *arena, const Verdict *verdict);
 /* A lone finding's message, or "200 objects moved from a/b to c/d would be deleted". */
 const char *topic_title(Arena *arena, const Topic *topic);
 /* A finding as one entry in its topic's list. */
-const char *topic_entry(Arena *arena, const Finding *finding);
+const char *topic_entry(Arena *arena, const Topic *topic, size_t index);
 
 /* "error", "warning", or "allowed" for an error that an allowance let pass. */
 const char *finding_label(const Finding *finding);

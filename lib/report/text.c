@@ -64,7 +64,7 @@ static void add_topic(Page *page, const Topic *topic) {
             add_line(page, "  --> ", place);
     } else {
         for (size_t i = 0; i < topic->len && i < MOST_ENTRIES; i++)
-            add_line(page, "  --> ", topic_entry(page->arena, topic->items[i]));
+            add_line(page, "  --> ", topic_entry(page->arena, topic, i));
         add_rest(page, "  ", topic->len, MOST_ENTRIES);
         if (first->why || first->fix)
             buf_add_str(page->out, "  Taking the first as an example:\n");
