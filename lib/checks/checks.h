@@ -8,8 +8,9 @@
 /* A commit that Flux may still be running, other than the live one. */
 typedef struct {
     const char *commit;
-    Millis replaced_at; /* when its successor landed */
-    const Plan *plan;   /* from it to the fleet being judged */
+    Millis replaced_at;  /* when its successor landed */
+    const Plan *plan;    /* from it to the fleet being judged */
+    const Plan *to_live; /* from it to the live fleet: what that loses, this push does not introduce */
 } EarlierPlan;
 
 typedef struct {

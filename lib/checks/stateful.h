@@ -1,0 +1,8 @@
+/* Which objects hold state: those whose deletion loses something that git cannot bring back. */
+#pragma once
+
+#include "config/config.h"
+
+/* By the built-in list, the policy's changes to it, and the kinds that the fleet's Crossplane
+ * definitions declare. The last costs a pass over the fleet: remember the answer for each kind. */
+bool is_stateful(const Config *config, const Fleet *fleet, Identity id);
