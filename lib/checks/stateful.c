@@ -2,7 +2,7 @@
 
 #include <strings.h>
 
-#define GROUP_CROSSPLANE "apiextensions.crossplane.io"
+#include "plan/plan.h"
 
 static const struct {
     const char *group;

@@ -4,6 +4,8 @@
 
 #include "object/fleet.h"
 
+#define GROUP_CROSSPLANE "apiextensions.crossplane.io"
+
 typedef enum { CHANGE_CREATED, CHANGE_UPDATED, CHANGE_MOVED, CHANGE_REMOVED } ChangeKind;
 
 /* From best to worst. Creations have none, and neither have updates, unless Flux may prune the
@@ -65,7 +67,7 @@ typedef struct {
     const char *what; /* "release name", "chart" and so on */
     const char *before, *after;
     Location at;
-    bool inferred; /* a chart's name, taken from the URL that it is published at */
+    bool inferred; /* from a chart's URL, or across a variable: the two may yet be the same */
 } Reinstall;
 
 typedef struct Change Change;

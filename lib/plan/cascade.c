@@ -1,0 +1,156 @@
+#include "plan/cascade.h"
+
+#include "plan/flux_table.h"
+
+typedef struct {
+    Planner *planner;
+    Map by_namespace, by_kind; /* of Claims: all live objects, indexed when first needed */
+    bool indexed;
+    Map arrivals; /* of Claims, by the name of the owner that they move to */
+
+    Change *root;
+    Map reached; /* keys */
+    Claims pending;
+} Cascade;
+
+static void file_under(Arena *arena, Map *map, const char *key, Claim claim) {
+    Claims *claims = map_get(map, key);
+    if (!claims) {
+        claims = NEW(arena, Claims);
+        map_put(arena, map, str_copy(arena, key), claims);
+    }
+    vec_push(arena, claims, claim);
+}
+
+/* A failing owner is asked what it holds; for a suspended one its files are near enough. */
+static View *holdings(Planner *planner, Tenure *tenure) {
+    return view_builds(&tenure->listed) ? &tenure->listed : tenure_applied(planner, tenure);
+}
+
+static void index_live_objects(Cascade *cascade) {
+    Planner *planner = cascade->planner;
+    if (cascade->indexed)
+        return;
+    cascade->indexed = true;
+    vec_each(owner, &planner->clusters.before->owners) {
+        const View *view = holdings(planner, planner_tenure(planner, owner->name));
+        vec_each(object, &view->inventory->objects) {
+            file_under(planner->arena, &cascade->by_namespace, object->id.namespace, (Claim){owner, object});
+            file_under(planner->arena, &cascade->by_kind, object->id.kind, (Claim){owner, object});
+        }
+    }
+}
+
+static void worsen(const Change *root, Change *change, Reason reason) {
+    if (!outcome_loses(change->outcome)) {
+        change->reason = reason;
+        change->cause = root->before;
+        change->pins = change->kind == CHANGE_MOVED ? root->pins : (Objects){0};
+    } else if (root->pins.len == 0) {
+        change->pins = (Objects){0};
+    }
+    if (root->outcome > change->outcome)
+        change->outcome = root->outcome;
+}
+
+static void reach(Cascade *cascade, Claim claim, Reason reason) {
+    Arena *arena = cascade->planner->arena;
+    Change *change = map_get(&planner_tenure(cascade->planner, claim.owner->name)->changes, claim.object->key);
+    if (change && change->reason == REASON_NEVER_APPLIED)
+        return;
+    if (!map_add(arena, &cascade->reached, claim.object->key, claim.object))
+        return;
+    vec_push(arena, &cascade->root->casualties, claim);
+    bool stands_alone = change && outcome_loses(change->outcome) && !change->cause;
+    if (change && (change->kind != CHANGE_UPDATED || stands_alone))
+        worsen(cascade->root, change, reason);
+    if (!stands_alone)
+        vec_push(arena, &cascade->pending, claim);
+}
+
+static void reach_contents(Cascade *cascade, Claim container, const Map *index, const char *key, const char *group) {
+    index_live_objects(cascade);
+    const Claims *claims = map_get(index, key);
+    if (!claims || str_empty(key))
+        return;
+    vec_each(claim, claims)
+        if (owners_share_target(claim.owner, container.owner) && (!group || str_eq(claim.object->id.group, group)))
+            reach(cascade, claim, REASON_CONTAINER);
+}
+
+static bool lacks_pin(const Object *copy) {
+    return copy && !(copy->marks & MARK_PRUNE_DISABLED);
+}
+
+/* The owner may apply the new files before it is deleted, so a pin must be on every copy. */
+static bool finalizer_takes(Planner *planner, Tenure *tenure, const Object *live) {
+    const Change *change = map_get(&tenure->changes, live->key);
+    if (change && tenure->ending && outcome_loses(tenure->ending->outcome))
+        return change->kind == CHANGE_REMOVED && outcome_loses(change->outcome); /* the table has spoken */
+    if (lacks_pin(live) || lacks_pin(view_find(planner, &tenure->wanted, live->key)))
+        return true;
+    View *old = flux_old_run(planner, tenure);
+    return old && lacks_pin(view_find(planner, old, live->key));
+}
+
+static void reach_inventory(Cascade *cascade, const Object *definition) {
+    Planner *planner = cascade->planner;
+    const char *name = str_format(planner->arena, "%s/%s", definition->id.namespace, definition->id.name);
+    Tenure *tenure = planner_tenure(planner, name);
+    if (!tenure || !tenure->before) {
+        vec_push(planner->arena, &cascade->root->unseen_casualties, name);
+        return;
+    }
+    if (!flux_finalizer_deletes(tenure->before) && !(tenure->after && flux_finalizer_deletes(tenure->after) &&
+                                                     cascade->root->before->key != definition->key))
+        return;
+    const Inventory *inventory = tenure_applied(planner, tenure)->inventory;
+    if (inventory->state != INVENTORY_WHOLE)
+        vec_push(planner->arena, &cascade->root->unseen_casualties, name);
+    vec_each(object, &inventory->objects)
+        if (finalizer_takes(planner, tenure, object))
+            reach(cascade, (Claim){tenure->before, object}, REASON_OWNER_DELETED);
+    const Claims *arrivals = map_get(&cascade->arrivals, name);
+    if (arrivals)
+        vec_each(claim, arrivals)
+            reach(cascade, claim, REASON_OWNER_DELETED);
+}
+
+static void spread(Cascade *cascade, Claim dying) {
+    Identity id = dying.object->id;
+    if (identity_is(id, "", "Namespace")) {
+        reach_contents(cascade, dying, &cascade->by_namespace, id.name, NULL);
+    } else if (identity_is(id, GROUP_CRD, "CustomResourceDefinition") ||
+               identity_is(id, GROUP_CROSSPLANE, "CompositeResourceDefinition")) {
+        const Node *spec = node_get(object_manifest(dying.object), "spec");
+        const char *group = node_str(spec, "group");
+        reach_contents(cascade, dying, &cascade->by_kind, node_str(spec, "names.kind"), group);
+        reach_contents(cascade, dying, &cascade->by_kind, node_str(spec, "claimNames.kind"), group);
+    } else if (identity_is(id, GROUP_FLUX_KUSTOMIZE, "Kustomization")) {
+        reach_inventory(cascade, dying.object);
+    }
+}
+
+static void follow_loss(Cascade *cascade, Change *root) {
+    Arena *arena = cascade->planner->arena;
+    cascade->root = root;
+    cascade->reached = (Map){0};
+    cascade->pending.len = 0;
+    map_put(arena, &cascade->reached, root->before->key, root->before);
+    spread(cascade, (Claim){root->from, root->before});
+    vec_each(claim, &cascade->pending)
+        spread(cascade, claim);
+}
+
+void plan_cascades(Planner *planner) {
+    Cascade cascade = {.planner = planner};
+    VEC(Change *) roots = {0};
+    vec_each(change, &planner->changes) {
+        if (outcome_loses(change->outcome) && !change->cause)
+            vec_push(planner->arena, &roots, change);
+        else if (change->kind == CHANGE_MOVED && lacks_pin(change->after))
+            file_under(planner->arena, &cascade.arrivals, change->to->name, (Claim){change->from, change->before});
+    }
+    vec_each(root, &roots)
+        follow_loss(&cascade, root);
+}

@@ -1,0 +1,32 @@
+/* What helm-controller does to a release when its HelmRelease is deleted or edited. */
+#pragma once
+
+#include "plan/plan.h"
+
+bool is_helm_release(Identity id);
+/* A suspended HelmRelease is deleted without uninstalling its release. */
+bool helm_outlives_deletion(const Object *object);
+/* "namespace/name" of the release in Helm's storage. */
+const char *helm_release_name(Arena *arena, const Object *release);
+
+/* A HelmRelease, with the OCIRepository that its chartRef names; NULL if none is in git. */
+typedef struct {
+    const Object *release, *chart_source;
+} HelmSide;
+
+/* The key of the OCIRepository that chartRef names, or NULL. */
+const char *helm_chart_source_key(Arena *arena, const Object *release);
+/* The last part of an OCIRepository's URL, which is the name of a chart that Helm pushed there. */
+const char *helm_published_name(const Object *chart_source);
+/* NULL if the release is upgraded in place. */
+const Reinstall *helm_reinstall(Arena *arena, HelmSide before, HelmSide after);
+
+/* A place in spec.values that asks the chart for a PersistentVolumeClaim which Helm would delete. */
+typedef struct {
+    const char *path; /* "persistence.config" */
+    Location at;
+} HelmClaim;
+
+typedef VEC(HelmClaim) HelmClaims;
+
+HelmClaims helm_claims(Arena *arena, const Object *release);

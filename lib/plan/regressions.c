@@ -1,0 +1,38 @@
+#include "plan/helm.h"
+#include "plan/plan.h"
+
+static const char *place_of(Arena *arena, const char *cluster, const Object *object) {
+    return str_format(arena, "%s\n%s", cluster, object->key);
+}
+
+static bool loses_itself(const Change *change) {
+    return change->reinstall || (outcome_loses(change->outcome) && !helm_outlives_deletion(change->before));
+}
+
+static Map losses_of(Arena *arena, const Plan *plan) {
+    Map lost = {0};
+    vec_each_ref(change, &plan->changes) {
+        if (loses_itself(change))
+            map_put(arena, &lost, place_of(arena, change->cluster, change->before), change);
+        vec_each(casualty, &change->casualties)
+            if (!helm_outlives_deletion(casualty.object))
+                map_put(arena, &lost, place_of(arena, change->cluster, casualty.object), change);
+    }
+    return lost;
+}
+
+Changes plan_regressions(Arena *arena, const Plan *accepted, const Plan *earlier) {
+    Map lost = losses_of(arena, accepted);
+    Changes regressions = {0};
+    vec_each(change, &earlier->changes) {
+        Claims casualties = {0};
+        vec_each(casualty, &change.casualties)
+            if (!helm_outlives_deletion(casualty.object) &&
+                !map_has(&lost, place_of(arena, change.cluster, casualty.object)))
+                vec_push(arena, &casualties, casualty);
+        change.casualties = casualties;
+        if (casualties.len || (loses_itself(&change) && !map_has(&lost, place_of(arena, change.cluster, change.before))))
+            vec_push(arena, &regressions, change);
+    }
+    return regressions;
+}
