@@ -31,8 +31,9 @@ static const char *short_name(Arena *arena, const Object *release) {
                       sha256_hex(arena, bytes_of(name)));
 }
 
-const char *helm_release_name(Arena *arena, const Object *release) {
-    return str_format(arena, "%s/%s", namespace_in(release, "storageNamespace"), short_name(arena, release));
+HelmTarget helm_target(Arena *arena, const Object *release) {
+    return (HelmTarget){short_name(arena, release), namespace_in(release, "targetNamespace"),
+                        namespace_in(release, "storageNamespace")};
 }
 
 const char *helm_chart_source_key(Arena *arena, const Object *release) {
@@ -40,7 +41,8 @@ const char *helm_chart_source_key(Arena *arena, const Object *release) {
     if (!str_eq(node_str(ref, "kind"), "OCIRepository"))
         return NULL;
     const char *namespace = str_or(node_str(ref, "namespace"), release->id.namespace);
-    return identity_key(arena, (Identity){GROUP_FLUX_SOURCE, "OCIRepository", namespace, node_str(ref, "name")});
+    return identity_key(arena,
+                        (Identity){GROUP_FLUX_SOURCE, "OCIRepository", namespace, node_str(ref, "name")});
 }
 
 const char *helm_published_name(const Object *chart_source) {
@@ -52,7 +54,8 @@ static const char *chart_name(HelmSide side) {
     if (side.chart_source)
         return helm_published_name(side.chart_source);
     const Node *chart = node_at(spec_of(side.release), "chart.spec");
-    return str_eq(node_str(chart, "sourceRef.kind"), "HelmRepository") ? path_base(node_str(chart, "chart")) : "";
+    return str_eq(node_str(chart, "sourceRef.kind"), "HelmRepository") ? path_base(node_str(chart, "chart"))
+                                                                       : "";
 }
 
 static Location first_present(const Object *object, const char *const *paths) {
@@ -65,7 +68,10 @@ static Location first_present(const Object *object, const char *const *paths) {
 }
 
 static Reinstall chart_change(HelmSide before, HelmSide after) {
-    Reinstall change = {"chart", chart_name(before), chart_name(after),
+    Reinstall change = {"chart",
+                        NULL,
+                        chart_name(before),
+                        chart_name(after),
                         after.chart_source ? first_present(after.chart_source, WORDS("url"))
                                            : first_present(after.release, WORDS("chart.spec.chart")),
                         before.chart_source || after.chart_source};
@@ -76,14 +82,14 @@ static Reinstall chart_change(HelmSide before, HelmSide after) {
 }
 
 const Reinstall *helm_reinstall(Arena *arena, HelmSide before, HelmSide after) {
-    const Object *old = before.release, *new = after.release;
+    HelmTarget old = helm_target(arena, before.release), new = helm_target(arena, after.release);
     const Reinstall candidates[] = {
-        {"storage namespace", namespace_in(old, "storageNamespace"), namespace_in(new, "storageNamespace"),
-         first_present(new, WORDS("storageNamespace")), false},
-        {"target namespace", namespace_in(old, "targetNamespace"), namespace_in(new, "targetNamespace"),
-         first_present(new, WORDS("targetNamespace")), false},
-        {"release name", short_name(arena, old), short_name(arena, new),
-         first_present(new, WORDS("releaseName", "targetNamespace")), false},
+        {"storage namespace", "storageNamespace", old.storage_namespace, new.storage_namespace,
+         first_present(after.release, WORDS("storageNamespace")), false},
+        {"target namespace", "targetNamespace", old.namespace, new.namespace,
+         first_present(after.release, WORDS("targetNamespace")), false},
+        {"release name", "releaseName", old.name, new.name,
+         first_present(after.release, WORDS("releaseName", "targetNamespace")), false},
         chart_change(before, after),
     };
     for (size_t i = 0; i < COUNT_OF(candidates); i++) {

@@ -6,8 +6,13 @@
 bool is_helm_release(Identity id);
 /* A suspended HelmRelease is deleted without uninstalling its release. */
 bool helm_outlives_deletion(const Object *object);
-/* "namespace/name" of the release in Helm's storage. */
-const char *helm_release_name(Arena *arena, const Object *release);
+
+/* Where a release is, with the defaults filled in. */
+typedef struct {
+    const char *name, *namespace, *storage_namespace;
+} HelmTarget;
+
+HelmTarget helm_target(Arena *arena, const Object *release);
 
 /* A HelmRelease, with the OCIRepository that its chartRef names; NULL if none is in git. */
 typedef struct {
@@ -30,3 +35,5 @@ typedef struct {
 typedef VEC(HelmClaim) HelmClaims;
 
 HelmClaims helm_claims(Arena *arena, const Object *release);
+/* Whether the values at `path` tell Helm to keep their claim. */
+bool helm_retains(const Object *release, const char *path);

@@ -40,22 +40,24 @@ static bool uses_other_storage(const Node *map) {
 }
 
 static bool outlives_release(const Node *map) {
-    return node_true(map, "retain") || node_true(map, "keep") || str_eq(node_str(map, "resourcePolicy"), "keep") ||
+    return node_true(map, "retain") || node_true(map, "keep") ||
+           str_eq(node_str(map, "resourcePolicy"), "keep") ||
            str_eq(node_text(node_get(node_get(map, "annotations"), "helm.sh/resource-policy")), "keep");
 }
 
 static bool is_sized(const Node *map) {
-    return has_any(map, WORDS("size", "storageSize", "storageClass", "storageClassName", "accessMode", "accessModes",
-                              "resources.requests.storage")) ||
+    return has_any(map, WORDS("size", "storageSize", "storageClass", "storageClassName", "accessMode",
+                              "accessModes", "resources.requests.storage")) ||
            mentions(node_str(map, "type"), WORDS("pvc", "persistentVolumeClaim"));
 }
 
 /* `depth` counts the levels below a key that is named for persistence, or is negative outside one. */
 static void search_map(Search *search, const Node *map, const char *path, int depth) {
-    vec_each(field, node_fields(map)) {
+    vec_each (field, node_fields(map)) {
         const Node *value = field.value;
         /* A StatefulSet's claims are not Helm's, and stay. */
-        if (!node_is(value, NODE_MAP) || is_switched_off(value) || mentions(field.key, WORDS("ClaimTemplate")))
+        if (!node_is(value, NODE_MAP) || is_switched_off(value) ||
+            mentions(field.key, WORDS("ClaimTemplate")))
             continue;
         const char *below = *path ? str_format(search->arena, "%s.%s", path, field.key) : field.key;
         bool named = mentions(field.key, WORDS("persist", "pvc", "volumeClaim"));
@@ -76,4 +78,8 @@ HelmClaims helm_claims(Arena *arena, const Object *release) {
     Search search = {.arena = arena};
     search_map(&search, node_at(object_manifest(release), "spec.values"), "", -1);
     return search.found;
+}
+
+bool helm_retains(const Object *release, const char *path) {
+    return outlives_release(node_at(node_at(object_manifest(release), "spec.values"), path));
 }

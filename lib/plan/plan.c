@@ -22,17 +22,18 @@ static bool becomes(const PlanInput *input, const Cluster *old, const Cluster *n
     const char *evidence = new->evidence_at.file;
     if (evidence && str_eq(evidence, old->evidence_at.file) && !str_eq(path_base(evidence), ".custody.yaml"))
         return true;
-    const Object *definition = inventory_find(input->crossed(input->context, old_root), new_root->definition->id);
+    const Object *definition =
+        inventory_find(input->crossed(input->context, old_root), new_root->definition->id);
     return definition && digest_eq(definition->digest, new_root->definition->digest);
 }
 
 static ClusterPairs pair_clusters(Arena *arena, const PlanInput *input) {
     ClusterPairs pairs = {0};
     VEC(const Cluster *) unpaired = {0};
-    vec_each(cluster, &input->after->clusters)
+    vec_each (cluster, &input->after->clusters)
         if (!fleet_cluster(input->before, cluster->name))
             vec_push(arena, &unpaired, cluster);
-    vec_each(cluster, &input->before->clusters) {
+    vec_each (cluster, &input->before->clusters) {
         const Cluster *successor = fleet_cluster(input->after, cluster->name);
         for (size_t i = 0; !successor && i < unpaired.len; i++)
             if (becomes(input, cluster, unpaired.items[i])) {
@@ -41,7 +42,7 @@ static ClusterPairs pair_clusters(Arena *arena, const PlanInput *input) {
             }
         vec_push(arena, &pairs, (ClusterPair){cluster, successor});
     }
-    vec_each(cluster, &unpaired)
+    vec_each (cluster, &unpaired)
         vec_push(arena, &pairs, (ClusterPair){NULL, cluster});
     return pairs;
 }
@@ -57,7 +58,7 @@ static void plan_cluster(Arena *arena, const PlanInput *input, Plan *plan, Clust
     plan_cascades(&planner);
     plan_reinstalls(&planner);
     plan_renames(&planner);
-    vec_each(change, &planner.changes)
+    vec_each (change, &planner.changes)
         vec_push(arena, &plan->changes, *change);
 }
 
@@ -80,8 +81,22 @@ const Plan *plan_make(Arena *arena, const PlanInput *input) {
     plan->before = input->before;
     plan->after = input->after;
     ClusterPairs pairs = pair_clusters(arena, input);
-    vec_each(pair, &pairs)
+    vec_each (pair, &pairs)
         plan_cluster(arena, input, plan, pair);
     vec_sort(&plan->changes, compare_changes);
     return plan;
+}
+
+const Change *plan_find(const Plan *plan, const char *cluster, Identity id) {
+    const Change wanted = {.cluster = cluster, .id = id};
+    size_t low = 0, high = plan->changes.len;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (compare_changes(&plan->changes.items[middle], &wanted) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    const Change *found = low < plan->changes.len ? &plan->changes.items[low] : NULL;
+    return found && str_eq(found->cluster, cluster) && identity_eq(found->id, id) ? found : NULL;
 }

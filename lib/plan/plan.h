@@ -64,7 +64,8 @@ typedef VEC(Claim) Claims;
 
 /* An edit that makes Helm uninstall a release and install it anew. */
 typedef struct {
-    const char *what; /* "release name", "chart" and so on */
+    const char *what;  /* "release name", "chart" and so on */
+    const char *field; /* of the spec, which sets it; NULL for the chart */
     const char *before, *after;
     Location at;
     bool inferred; /* from a chart's URL, or across a variable: the two may yet be the same */
@@ -144,6 +145,8 @@ typedef struct {
 } Plan;
 
 const Plan *plan_make(Arena *arena, const PlanInput *input);
+/* The first change of an object, or NULL. */
+const Change *plan_find(const Plan *plan, const char *cluster, Identity id);
 
 /* The changes of `earlier`, a plan from a commit that Flux may still be running, that lose an
  * object which `accepted`, the plan from the live commit to the same fleet, does not. Their

@@ -4,7 +4,7 @@ const Object *view_find(Planner *planner, View *view, const char *key) {
     if (!view->inventory)
         return NULL;
     if (view->by_key.len == 0)
-        vec_each(object, &view->inventory->objects)
+        vec_each (object, &view->inventory->objects)
             map_put(planner->arena, &view->by_key, object->key, object);
     return map_get(&view->by_key, key);
 }
@@ -14,8 +14,8 @@ bool view_builds(const View *view) {
 }
 
 static bool mentions_unseen(const Inventory *inventory, const char *subject) {
-    vec_each_ref(remark, &inventory->remarks)
-        if (remark->kind == REMARK_UNSEEN && str_eq(remark->subject, subject))
+    vec_each (remark, &inventory->remarks)
+        if (remark.kind == REMARK_UNSEEN && str_eq(remark.subject, subject))
             return true;
     return false;
 }
@@ -23,9 +23,9 @@ static bool mentions_unseen(const Inventory *inventory, const char *subject) {
 /* A remote base that was there before cannot hold what was built beside it. A ResourceSet has an
  * inventory of its own, so what it makes does not stop its owner from pruning. */
 static bool hides_more(const Inventory *inventory, const Inventory *earlier) {
-    vec_each_ref(remark, &inventory->remarks)
-        if (remark->kind == REMARK_UNSEEN && !str_starts(str_or(remark->subject, ""), "ResourceSet") &&
-            !mentions_unseen(earlier, remark->subject))
+    vec_each (remark, &inventory->remarks)
+        if (remark.kind == REMARK_UNSEEN && !str_starts(str_or(remark.subject, ""), "ResourceSet") &&
+            !mentions_unseen(earlier, remark.subject))
             return true;
     return false;
 }
@@ -39,7 +39,8 @@ static bool could_become(Arena *arena, const char *pattern, const char *text) {
 }
 
 static bool could_be_same(Arena *arena, const Object *unknown, const Object *known) {
-    return (unknown->marks & MARK_NAME_UNKNOWN) && identity_is(known->id, unknown->id.group, unknown->id.kind) &&
+    return (unknown->marks & MARK_NAME_UNKNOWN) &&
+           identity_is(known->id, unknown->id.group, unknown->id.kind) &&
            could_become(arena, unknown->id.namespace, known->id.namespace) &&
            could_become(arena, unknown->id.name, known->id.name);
 }
@@ -47,7 +48,7 @@ static bool could_be_same(Arena *arena, const Object *unknown, const Object *kno
 static const Objects *unknown_names(Planner *planner, View *view) {
     if (!view->unknown_names) {
         view->unknown_names = NEW(planner->arena, Objects);
-        vec_each(object, &view->inventory->objects)
+        vec_each (object, &view->inventory->objects)
             if (object->marks & MARK_NAME_UNKNOWN)
                 vec_push(planner->arena, view->unknown_names, object);
     }
@@ -57,7 +58,7 @@ static const Objects *unknown_names(Planner *planner, View *view) {
 static bool may_be_respelt(Planner *planner, View *view, View *earlier, const Object *object) {
     bool unknown = object->marks & MARK_NAME_UNKNOWN;
     const Objects *candidates = unknown ? &view->inventory->objects : unknown_names(planner, view);
-    vec_each(other, candidates)
+    vec_each (other, candidates)
         if ((could_be_same(planner->arena, object, other) || could_be_same(planner->arena, other, object)) &&
             !view_find(planner, earlier, other->key))
             return true;
@@ -83,13 +84,13 @@ static Tenure *tenure_named(Planner *planner, const char *name) {
 
 void planner_add_tenures(Planner *planner) {
     if (planner->clusters.before)
-        vec_each(owner, &planner->clusters.before->owners) {
+        vec_each (owner, &planner->clusters.before->owners) {
             Tenure *tenure = tenure_named(planner, owner->name);
             tenure->before = owner;
             tenure->listed.inventory = owner->inventory;
         }
     if (planner->clusters.after)
-        vec_each(owner, &planner->clusters.after->owners) {
+        vec_each (owner, &planner->clusters.after->owners) {
             Tenure *tenure = tenure_named(planner, owner->name);
             tenure->after = owner;
             tenure->wanted.inventory = owner->inventory;
@@ -125,9 +126,11 @@ Change *planner_change_in_place(Planner *planner, Tenure *tenure, const Object *
     const Object *copy = change ? NULL : tenure_keeps(planner, tenure, live->key);
     if (!copy)
         return change;
-    return planner_add_change(
-        planner,
-        (Change){.kind = CHANGE_UPDATED, .from = tenure->before, .to = tenure->after, .before = live, .after = copy});
+    return planner_add_change(planner, (Change){.kind = CHANGE_UPDATED,
+                                                .from = tenure->before,
+                                                .to = tenure->after,
+                                                .before = live,
+                                                .after = copy});
 }
 
 void planner_doubt(Planner *planner, DoubtKind kind, const Owner *owner, const Object *object) {
@@ -147,7 +150,8 @@ bool tenure_differs(const Tenure *tenure) {
 }
 
 bool tenure_was_dormant(const Tenure *tenure) {
-    return tenure->before && (tenure->before->suspended || tenure->before->inventory->state == INVENTORY_FAILED);
+    return tenure->before &&
+           (tenure->before->suspended || tenure->before->inventory->state == INVENTORY_FAILED);
 }
 
 View *tenure_applied(Planner *planner, Tenure *tenure) {

@@ -11,12 +11,12 @@ static bool loses_itself(const Change *change) {
 
 static Map losses_of(Arena *arena, const Plan *plan) {
     Map lost = {0};
-    vec_each_ref(change, &plan->changes) {
-        if (loses_itself(change))
-            map_put(arena, &lost, place_of(arena, change->cluster, change->before), change);
-        vec_each(casualty, &change->casualties)
+    vec_each (change, &plan->changes) {
+        if (loses_itself(&change))
+            map_put(arena, &lost, place_of(arena, change.cluster, change.before), NULL);
+        vec_each (casualty, &change.casualties)
             if (!helm_outlives_deletion(casualty.object))
-                map_put(arena, &lost, place_of(arena, change->cluster, casualty.object), change);
+                map_put(arena, &lost, place_of(arena, change.cluster, casualty.object), NULL);
     }
     return lost;
 }
@@ -24,14 +24,15 @@ static Map losses_of(Arena *arena, const Plan *plan) {
 Changes plan_regressions(Arena *arena, const Plan *accepted, const Plan *earlier) {
     Map lost = losses_of(arena, accepted);
     Changes regressions = {0};
-    vec_each(change, &earlier->changes) {
+    vec_each (change, &earlier->changes) {
         Claims casualties = {0};
-        vec_each(casualty, &change.casualties)
+        vec_each (casualty, &change.casualties)
             if (!helm_outlives_deletion(casualty.object) &&
                 !map_has(&lost, place_of(arena, change.cluster, casualty.object)))
                 vec_push(arena, &casualties, casualty);
         change.casualties = casualties;
-        if (casualties.len || (loses_itself(&change) && !map_has(&lost, place_of(arena, change.cluster, change.before))))
+        if (casualties.len ||
+            (loses_itself(&change) && !map_has(&lost, place_of(arena, change.cluster, change.before))))
             vec_push(arena, &regressions, change);
     }
     return regressions;

@@ -32,7 +32,10 @@ static const char *same_name(Arena *arena, const Object *object) {
 }
 
 static const char *same_release(Arena *arena, const Object *object) {
-    return is_helm_release(object->id) ? helm_release_name(arena, object) : NULL;
+    if (!is_helm_release(object->id))
+        return NULL;
+    HelmTarget target = helm_target(arena, object);
+    return str_format(arena, "%s/%s", target.namespace, target.name);
 }
 
 static const char *same_spec(Arena *arena, const Object *object) {
@@ -42,7 +45,8 @@ static const char *same_spec(Arena *arena, const Object *object) {
 
 /* Another chart in the same file is a replacement, not a rename. */
 static const char *same_file(Arena *arena, const Object *object) {
-    const char *chart = is_helm_release(object->id) ? node_str(object_manifest(object), "spec.chart.spec.chart") : "";
+    const char *chart =
+        is_helm_release(object->id) ? node_str(object_manifest(object), "spec.chart.spec.chart") : "";
     return object->at.file ? str_format(arena, "%s\n%s", chart, object->at.file) : NULL;
 }
 
@@ -56,7 +60,7 @@ typedef VEC(Change *) Candidates;
 
 static void pair_by(Arena *arena, const Candidates *candidates, Map *taken, Trait trait) {
     Map matches = {0};
-    vec_each(change, candidates) {
+    vec_each (change, candidates) {
         bool removal = change->kind == CHANGE_REMOVED;
         if (removal ? change->renamed_to != NULL : map_has(taken, change->after->key))
             continue;
@@ -69,7 +73,7 @@ static void pair_by(Arena *arena, const Candidates *candidates, Map *taken, Trai
         *(removal ? &match->removal : &match->creation) = change;
         ++*(removal ? &match->removals : &match->creations);
     }
-    vec_each(entry, &matches) {
+    vec_each (entry, &matches) {
         const Match *match = entry.value;
         if (match->removals != 1 || match->creations != 1)
             continue;
@@ -86,7 +90,7 @@ void plan_renames(Planner *planner) {
     static const Trait traits[] = {same_generator, same_name, same_release, same_path, same_spec, same_file};
     Arena *arena = planner->arena;
     Map by_kind = {0};
-    vec_each(change, &planner->changes) {
+    vec_each (change, &planner->changes) {
         if (change->kind != CHANGE_REMOVED)
             continue;
         const char *key = kind_key(arena, change);
@@ -97,12 +101,13 @@ void plan_renames(Planner *planner) {
     }
     if (by_kind.len == 0)
         return;
-    vec_each(change, &planner->changes) {
-        Candidates *candidates = change->kind == CHANGE_CREATED ? map_get(&by_kind, kind_key(arena, change)) : NULL;
+    vec_each (change, &planner->changes) {
+        Candidates *candidates =
+            change->kind == CHANGE_CREATED ? map_get(&by_kind, kind_key(arena, change)) : NULL;
         if (candidates)
             vec_push(arena, candidates, change);
     }
-    vec_each(entry, &by_kind) {
+    vec_each (entry, &by_kind) {
         const Candidates *candidates = entry.value;
         if (candidates->items[candidates->len - 1]->kind != CHANGE_CREATED)
             continue;

@@ -1,0 +1,69 @@
+#include "checks/harm.h"
+
+#include "checks/stateful.h"
+#include "plan/claims.h"
+#include "plan/helm.h"
+
+bool holds_state(Inspection *inspection, Identity id) {
+    Arena *arena = inspection->arena;
+    const CheckInput *input = inspection->input;
+    if (!inspection->memo)
+        inspection->memo = NEW(arena, Map);
+    const char *kind = str_format(arena, "%s.%s", id.kind, id.group);
+    bool *known = map_get(inspection->memo, kind);
+    if (!known) {
+        known = NEW(arena, bool);
+        *known = is_stateful(input->config, input->plan->before, id) ||
+                 is_stateful(input->config, input->plan->after, id);
+        map_put(arena, inspection->memo, kind, known);
+    }
+    return *known;
+}
+
+/* `change` is NULL if git keeps the object as it is. Removing a HelmRelease is everyday work, and
+ * most charts hold nothing. */
+static Severity harm_of_deleting(Inspection *inspection, const Object *object, const Change *change) {
+    if (!holds_state(inspection, object->id) || helm_outlives_deletion(object))
+        return SEVERITY_OFF;
+    bool plain_removal = change && change->kind == CHANGE_REMOVED && !change->renamed_to;
+    if (is_helm_release(object->id) && plain_removal && helm_claims(inspection->arena, object).len == 0)
+        return SEVERITY_WARNING;
+    return SEVERITY_ERROR;
+}
+
+Harm harm_of_loss(Inspection *inspection, const Plan *plan, const Change *change) {
+    Harm harm = {harm_of_deleting(inspection, change->before, change), change->before, {0}};
+    vec_each (casualty, &change->casualties) {
+        const char *cluster =
+            owners_share_target(casualty.owner, change->from) ? change->cluster : casualty.owner->target;
+        Severity severity =
+            harm_of_deleting(inspection, casualty.object, plan_find(plan, cluster, casualty.object->id));
+        if (severity != SEVERITY_OFF)
+            vec_push(inspection->arena, &harm.stateful, casualty);
+        if (severity > harm.severity) {
+            harm.severity = severity;
+            harm.worst = casualty.object;
+        }
+    }
+    if (harm.severity == SEVERITY_OFF && change->unseen_casualties.len)
+        harm.severity = SEVERITY_WARNING;
+    return harm;
+}
+
+Severity harm_of_reinstall(Inspection *inspection, const Change *change) {
+    if (!change->reinstall || !holds_state(inspection, change->id))
+        return SEVERITY_OFF;
+    bool unsure = change->reinstall->inferred && helm_claims(inspection->arena, change->before).len == 0;
+    return unsure ? SEVERITY_WARNING : SEVERITY_ERROR;
+}
+
+const MirrorConfig *mirror_in_front_of(const Inspection *inspection, const Owner *owner) {
+    return config_mirror_of(inspection->input->config, owner->cluster);
+}
+
+bool is_handed_over(const Inspection *inspection, const Change *change) {
+    if (change->pins.len == 0)
+        return false;
+    const ClusterConfig *cluster = config_cluster(inspection->input->config, change->cluster);
+    return cluster && cluster->kubeconfig && mirror_in_front_of(inspection, change->from);
+}

@@ -1,0 +1,103 @@
+/* yaml, build and limit: a render that fails as it would in Flux. */
+#include <ctype.h>
+
+#include "base/buf.h"
+#include "checks/wording.h"
+
+/* Messages may quote line numbers, which an edit elsewhere in the file shifts. */
+static const char *failure_key(Arena *arena, const Error *failure) {
+    Buf key = buf_new(arena);
+    buf_printf(&key, "%s\n", str_or(failure->at.file, ""));
+    for (const char *c = failure->message; *c; c++)
+        if (!isdigit((unsigned char)*c))
+            buf_add_char(&key, *c);
+    return key.data;
+}
+
+static Finding finding_for_failure(Arena *arena, const Error *failure) {
+    Finding finding = {.rule = RULE_BUILD,
+                       .severity = SEVERITY_ERROR,
+                       .key = failure_key(arena, failure),
+                       .at = failure->at,
+                       .message = failure->message,
+                       .fix = "correct it; `custody check` tries your work tree without a push"};
+    if (failure->kind == ERROR_YAML)
+        finding.rule = RULE_YAML;
+    if (failure->kind == ERROR_LIMIT) {
+        finding.rule = RULE_LIMIT;
+        finding.fix =
+            "make it smaller, or have an admin raise the limit under `limits` in the server's config";
+    }
+    vec_each (from, &failure->chain)
+        vec_push(arena, &finding.details,
+                 str_format(arena, "included from %s", location_format(arena, from)));
+    return finding;
+}
+
+/* A render stops at its first fault, so repairing one can bring an older one to light. */
+static bool is_old_fault(Arena *arena, const Map *touched, const Owner *before, const Error *failure) {
+    if (!before || before->inventory->state != INVENTORY_FAILED)
+        return false;
+    if (str_eq(failure_key(arena, &before->inventory->failure), failure_key(arena, failure)))
+        return true;
+    return !failure->at.file || !map_has(touched, failure->at.file);
+}
+
+static void report_failure(Inspection *inspection, const Owner *owner) {
+    Arena *arena = inspection->arena;
+    Finding finding = finding_for_failure(arena, &owner->inventory->failure);
+    finding.cluster = owner->cluster->name;
+    finding.owner = owner->name;
+    if (!finding.at.file)
+        finding.at = owner->definition->at;
+    if (owner->kind == OWNER_FLUX)
+        finding.why = str_format(
+            arena, "Flux could not build %s, and would apply none of its objects until this is repaired.",
+            owner->name);
+    report_finding(inspection, finding);
+}
+
+static void note_unseen(Arena *arena, Strings *notes, OwnerPair pair) {
+    if (pair.after->inventory->state != INVENTORY_PARTIAL &&
+        pair.after->inventory->state != INVENTORY_FOREIGN)
+        return;
+    if (pair.before && pair.before->inventory->state == pair.after->inventory->state)
+        return;
+    vec_each (remark, &pair.after->inventory->remarks)
+        if (remark.kind == REMARK_UNSEEN) {
+            vec_push(arena, notes,
+                     str_format(arena, "%s in %s is %s: %s", pair.after->name, pair.after->cluster->name,
+                                pair.after->inventory->state == INVENTORY_PARTIAL ? "only partly checked"
+                                                                                  : "not checked",
+                                remark.message));
+            return;
+        }
+}
+
+static void judge(Inspection *inspection) {
+    Arena *arena = inspection->arena;
+    Map touched = {0};
+    vec_each (file, &inspection->input->files)
+        map_put(arena, &touched, file.path, NULL);
+    Strings notes = {0};
+    vec_each (pair, &inspection->input->plan->owners) {
+        if (!pair.after)
+            continue;
+        const Inventory *inventory = pair.after->inventory;
+        if (inventory->state == INVENTORY_FAILED &&
+            !is_old_fault(arena, &touched, pair.before, &inventory->failure))
+            report_failure(inspection, pair.after);
+        note_unseen(arena, &notes, pair);
+    }
+    add_notes(inspection, &notes);
+}
+
+static void inspect_fleet(Inspection *inspection) {
+    if (!inspection->fleet->layout_failure.message)
+        return;
+    Finding finding = finding_for_failure(inspection->arena, &inspection->fleet->layout_failure);
+    finding.why = "custody reads the repository's layout from this file.";
+    report_finding(inspection, finding);
+}
+
+const Check build_check = {.judge = judge, .inspect_fleet = inspect_fleet};

@@ -1,0 +1,160 @@
+/* duplicate-owner: two owners render one object, and take it from each other at every interval. */
+#include "checks/wording.h"
+#include "plan/claims.h"
+
+enum { VALUE_SHOWN_AT_MOST = 80 };
+
+/* The first field in which two copies differ; `path` is NULL if there is none. */
+typedef struct {
+    const char *path;
+    const Node *ours, *theirs;
+} Difference;
+
+/* Flux and kustomize write these for each owner, so they always differ. */
+static bool names_the_owner(const char *key) {
+    return str_index(key, WORDS("kustomize.toolkit.fluxcd.io/name", "kustomize.toolkit.fluxcd.io/namespace",
+                                "config.kubernetes.io/origin")) >= 0;
+}
+
+static Difference first_difference(Arena *arena, const char *path, const Node *ours, const Node *theirs);
+
+static Difference maps_differ(Arena *arena, const char *path, const Node *ours, const Node *theirs) {
+    Map pairs = {0};
+    const Node *sides[] = {ours, theirs};
+    for (size_t side = 0; side < COUNT_OF(sides); side++)
+        vec_each (field, node_fields(sides[side])) {
+            if (!map_has(&pairs, field.key))
+                map_put(arena, &pairs, field.key, NEW(arena, Difference));
+            Difference *pair = map_get(&pairs, field.key);
+            *(side ? &pair->theirs : &pair->ours) = field.value;
+        }
+    vec_each (entry, &pairs) {
+        const Difference *pair = entry.value;
+        /* The identities are equal, so a namespace can differ only where the API server drops it. */
+        if (names_the_owner(entry.key) || (str_eq(path, "metadata") && str_eq(entry.key, "namespace")))
+            continue;
+        const char *below = *path ? str_format(arena, "%s.%s", path, entry.key) : entry.key;
+        Difference found = first_difference(arena, below, pair->ours, pair->theirs);
+        if (found.path)
+            return found;
+    }
+    return (Difference){0};
+}
+
+static Difference first_difference(Arena *arena, const char *path, const Node *ours, const Node *theirs) {
+    if ((!ours || node_is(ours, NODE_MAP)) && (!theirs || node_is(theirs, NODE_MAP)))
+        return maps_differ(arena, path, ours, theirs);
+    const Nodes *our_items = node_items(ours), *their_items = node_items(theirs);
+    if (our_items->len == 0 || our_items->len != their_items->len)
+        return ours && theirs && node_equal(ours, theirs) ? (Difference){0}
+                                                          : (Difference){path, ours, theirs};
+    for (size_t i = 0; i < our_items->len; i++) {
+        Difference found = first_difference(arena, str_format(arena, "%s[%zu]", path, i), our_items->items[i],
+                                            their_items->items[i]);
+        if (found.path)
+            return found;
+    }
+    return (Difference){0};
+}
+
+static Difference copies_differ(Arena *arena, const Object *ours, const Object *theirs) {
+    if (digest_eq(ours->digest, theirs->digest))
+        return (Difference){0};
+    return first_difference(arena, "", object_manifest(ours), object_manifest(theirs));
+}
+
+/* The first claim whose copy differs from `object`, or NULL. */
+static const Claim *first_dissenter(Arena *arena, const Claims *claims, const Object *object) {
+    for (size_t i = 0; i < claims->len; i++)
+        if (copies_differ(arena, object, claims->items[i].object).path)
+            return &claims->items[i];
+    return NULL;
+}
+
+static const char *describe_copy(Arena *arena, Claim claim, const char *path, const Node *value) {
+    const char *text =
+        str_format(arena, "%s: %s", claim.owner->name, location_format(arena, claim.object->at));
+    if (!path || identity_is(claim.object->id, "", "Secret"))
+        return text;
+    const char *shown = node_text(value) ? node_text(value) : value ? node_kind_name(value) : "nothing";
+    return str_format(arena, "%s has %.*s", text, VALUE_SHOWN_AT_MOST, shown);
+}
+
+static void report_duplicate(Inspection *inspection, const Change *change, const Claims *claims) {
+    Arena *arena = inspection->arena;
+    const Claim *dissenter = first_dissenter(arena, claims, change->after);
+    Claim ours = {change->to, change->after};
+    Claim theirs = dissenter ? *dissenter : claims->items[claims->items[0].owner == change->to];
+    Difference difference = copies_differ(arena, ours.object, theirs.object);
+    bool grave = dissenter || holds_state(inspection, change->id);
+
+    Finding finding =
+        finding_for_change(RULE_DUPLICATE_OWNER, grave ? SEVERITY_ERROR : SEVERITY_WARNING, change);
+    finding.was = NULL;
+    finding.message = str_format(arena, "%s would belong to both %s and %s",
+                                 identity_format(arena, change->id), ours.owner->name, theirs.owner->name);
+    finding.why =
+        dissenter
+            ? str_format(arena, "Their copies differ in %s, which would flip each time one of them runs.",
+                         difference.path)
+            : "Each takes it from the other whenever it runs, and if one drops it later, it may be deleted.";
+    vec_push(arena, &finding.details, describe_copy(arena, ours, difference.path, difference.ours));
+    vec_push(arena, &finding.details, describe_copy(arena, theirs, difference.path, difference.theirs));
+    if (claims->len > 2)
+        vec_push(arena, &finding.details,
+                 str_format(arena, "and %zu more owner%s", claims->len - 2, plural(claims->len - 2)));
+    finding.fix = change->kind == CHANGE_UPDATED
+                      ? "make the same edit in every copy"
+                      : str_format(arena, "leave it to one of them; %s can wait for that one with dependsOn",
+                                   ours.owner->name);
+    finding.group = str_format(arena, "would belong to both %s and %s", ours.owner->name, theirs.owner->name);
+    report_finding(inspection, finding);
+}
+
+/* An old duplicate counts again only if it gains an owner, or its copies start to differ. */
+static bool gets_worse(Arena *arena, const Claims *before, const Claims *after) {
+    if (after->len > before->len)
+        return true;
+    return first_dissenter(arena, after, after->items[0].object) &&
+           !first_dissenter(arena, before, before->items[0].object);
+}
+
+static bool can_clash(const Change *change, const Cluster *cluster) {
+    return change->to && change->to->cluster == cluster && change->to->kind != OWNER_PLAIN &&
+           !(change->after->marks & MARK_NAME_UNKNOWN);
+}
+
+static void judge_cluster(Inspection *inspection, ClusterPair pair) {
+    Arena *arena = inspection->arena;
+    const Changes *changes = &inspection->input->plan->changes;
+    Map touched = {0}, judged = {0};
+    vec_each (change, changes)
+        if (can_clash(&change, pair.after))
+            map_put(arena, &touched, change.after->key, NULL);
+    if (touched.len == 0)
+        return;
+    ClaimIndex wanted = claims_index(arena, pair.after, &touched), *live = NULL;
+    vec_each (change, changes) {
+        if (!can_clash(&change, pair.after) ||
+            !map_add(arena, &judged, str_format(arena, "%s\n%s", change.cluster, change.after->key), NULL))
+            continue;
+        Claims after = claims_find(arena, &wanted, change.to, change.after->key);
+        if (after.len < 2)
+            continue;
+        if (!live) {
+            live = NEW(arena, ClaimIndex);
+            *live = claims_index(arena, pair.before, &touched);
+        }
+        Claims before = claims_find(arena, live, change.to, change.after->key);
+        if (gets_worse(arena, &before, &after))
+            report_duplicate(inspection, &change, &after);
+    }
+}
+
+static void judge(Inspection *inspection) {
+    vec_each (pair, &inspection->input->plan->clusters)
+        if (pair.after)
+            judge_cluster(inspection, pair);
+}
+
+const Check duplicate_owner_check = {.judge = judge};

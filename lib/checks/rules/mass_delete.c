@@ -1,0 +1,119 @@
+/* mass-delete: so much is pruned at once that a slip is the likely cause. */
+#include "checks/wording.h"
+#include "plan/renames.h"
+
+enum { WHOLE_INVENTORY_FROM = 5, PRUNED_AT_MOST = 100, OWNERS_LISTED = 10 };
+
+typedef struct {
+    const Owner *owner;
+    const char *cluster;
+    size_t pruned, moved, lapsed;
+    bool certain;
+} Toll;
+
+/* A generator's new hash replaces its old object, which nobody misses. */
+static bool is_pruned(Arena *arena, const Change *change) {
+    if (!outcome_loses(change->outcome) || change->kind == CHANGE_MOVED)
+        return false;
+    return !change->renamed_to || !generated_name(arena, change->id) ||
+           !str_eq(change->id.namespace, change->renamed_to->id.namespace);
+}
+
+static Map tolls_by_owner(Arena *arena, const Plan *plan) {
+    Map tolls = {0};
+    vec_each (change, &plan->changes) {
+        if (change.kind != CHANGE_MOVED && !is_pruned(arena, &change))
+            continue;
+        const char *key = str_format(arena, "%s\n%s", change.from->cluster->name, change.from->name);
+        if (!map_has(&tolls, key))
+            map_put(arena, &tolls, key,
+                    arena_copy(arena, &(Toll){change.from, change.cluster, 0, 0, 0, false}, sizeof(Toll)));
+        Toll *toll = map_get(&tolls, key);
+        ++*(change.kind == CHANGE_MOVED ? &toll->moved : &toll->pruned);
+        toll->lapsed += change.kind == CHANGE_UPDATED;
+        toll->certain |= change.kind != CHANGE_MOVED && change.outcome == OUTCOME_DELETED;
+    }
+    return tolls;
+}
+
+/* A failed inventory lists nothing, so its owner is emptied only if nothing is left. */
+static bool is_emptied(const Toll *toll, const Owner *after) {
+    const Inventory *before = toll->owner->inventory;
+    if (toll->pruned < WHOLE_INVENTORY_FROM)
+        return false;
+    if (before->state == INVENTORY_FAILED)
+        return after->inventory->objects.len == 0;
+    return toll->pruned + toll->moved >= before->objects.len;
+}
+
+static void report_emptied(Inspection *inspection, const Toll *toll, const Owner *after) {
+    Arena *arena = inspection->arena;
+    Finding finding = finding_for_object(RULE_MASS_DELETE, SEVERITY_ERROR, after, after->definition);
+    finding.cluster = toll->cluster;
+    finding.message = str_format(arena, "%s %s prune all its %zu objects", after->name,
+                                 toll->certain ? "would" : "may", toll->pruned);
+    if (toll->lapsed)
+        finding.why =
+            "It can meet the new files before it gets its new spec, and its old spec finds none of them.";
+    else if (after->inventory->objects.len == 0)
+        finding.why =
+            "It stays, but builds to nothing. An empty directory or a misspelt key in its kustomization "
+            "file does that, and Flux takes it for success.";
+    else
+        finding.why =
+            "It stays, but builds to other objects. A change of path, namespace or name prefix does that.";
+    finding.fix =
+        "restore what it should build; to let go of the objects without deleting them, push this in its "
+        "spec first and let Flux apply it:";
+    vec_push(arena, &finding.fix_lines, "prune: false");
+    finding.group = "would prune their whole inventories";
+    report_finding(inspection, finding);
+}
+
+static void report_total(Inspection *inspection, const Map *tolls, size_t total) {
+    Arena *arena = inspection->arena;
+    Finding finding = {.rule = RULE_MASS_DELETE, .severity = SEVERITY_ERROR};
+    bool several_clusters = false;
+    vec_each (entry, tolls) {
+        const Toll *toll = entry.value;
+        if (toll->pruned == 0)
+            continue;
+        several_clusters |= finding.cluster && !str_eq(finding.cluster, toll->cluster);
+        finding.cluster = toll->cluster;
+        if (finding.details.len < OWNERS_LISTED)
+            vec_push(arena, &finding.details,
+                     str_format(arena, "%zu from %s in %s", toll->pruned, toll->owner->name, toll->cluster));
+    }
+    if (several_clusters)
+        finding.cluster = NULL;
+    finding.message = str_format(arena, "this push would prune %zu objects", total);
+    finding.why = str_format(arena, "More than %d at once is more often a slip than a plan.", PRUNED_AT_MOST);
+    finding.fix = str_format(
+        arena, "read the list in `custody diff`; if it is right, remove at most %d objects in each push",
+        PRUNED_AT_MOST);
+    report_finding(inspection, finding);
+}
+
+static void judge(Inspection *inspection) {
+    Arena *arena = inspection->arena;
+    const Plan *plan = inspection->input->plan;
+    Map tolls = tolls_by_owner(arena, plan);
+    size_t total = 0, reported = 0;
+    vec_each (pair, &plan->owners) {
+        const Toll *toll =
+            pair.before
+                ? map_get(&tolls, str_format(arena, "%s\n%s", pair.before->cluster->name, pair.before->name))
+                : NULL;
+        if (!toll)
+            continue;
+        total += toll->pruned;
+        if (pair.after && is_emptied(toll, pair.after)) {
+            report_emptied(inspection, toll, pair.after);
+            reported += toll->pruned;
+        }
+    }
+    if (total > PRUNED_AT_MOST && total > reported)
+        report_total(inspection, &tolls, total);
+}
+
+const Check mass_delete_check = {.judge = judge};

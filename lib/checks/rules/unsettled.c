@@ -1,0 +1,96 @@
+/* unsettled: the push is safe from the live commit, but not from one that Flux may still run. */
+#include "checks/wording.h"
+#include "config/mirrors.h"
+
+typedef struct {
+    Change change;
+    const EarlierPlan *earlier;
+} Exposure;
+
+static const char *place_of(Arena *arena, const Change *change) {
+    return str_format(arena, "%s\n%s", change->cluster, change->before->key);
+}
+
+/* What is lost on the way from `earlier` because of this push, and not of those in between. */
+static Changes introduced_regressions(Arena *arena, const Plan *plan, const EarlierPlan *earlier) {
+    Plan narrowed = {.changes = plan_regressions(arena, plan, earlier->plan)};
+    return earlier->to_live ? plan_regressions(arena, earlier->to_live, &narrowed) : narrowed.changes;
+}
+
+/* For each object, the commit that settles last. */
+static Map find_exposures(Arena *arena, const CheckInput *input) {
+    Map exposures = {0};
+    for (size_t i = 0; i < input->earlier.len; i++) {
+        const EarlierPlan *earlier = &input->earlier.items[i];
+        Changes regressions = introduced_regressions(arena, input->plan, earlier);
+        vec_each (change, &regressions) {
+            const Exposure *known = map_get(&exposures, place_of(arena, &change));
+            if (!change.cause && (!known || known->earlier->replaced_at < earlier->replaced_at))
+                map_put(arena, &exposures, place_of(arena, &change),
+                        arena_copy(arena, &(Exposure){change, earlier}, sizeof(Exposure)));
+        }
+    }
+    return exposures;
+}
+
+/* Rounded up to whole seconds. */
+static const char *time_to_settle(Inspection *inspection, const EarlierPlan *earlier) {
+    const CheckInput *input = inspection->input;
+    Millis left = earlier->replaced_at + input->config->policy.settle - input->now;
+    return duration_format(inspection->arena, SECONDS(left < SECONDS(1) ? 1 : (left + 999) / 1000));
+}
+
+/* It is as bad as the same push would be with no protection at all. */
+static void report_exposure(Inspection *inspection, const Exposure *exposure) {
+    Arena *arena = inspection->arena;
+    const Change *change = &exposure->change;
+    bool lost = outcome_loses(change->outcome);
+    Harm harm = lost ? harm_of_loss(inspection, exposure->earlier->plan, change)
+                     : (Harm){harm_of_reinstall(inspection, change), change->before, {0}};
+    if (harm.severity == SEVERITY_OFF && change->kind != CHANGE_MOVED)
+        return;
+    Finding finding =
+        finding_for_change(RULE_UNSETTLED, harm.severity ? harm.severity : SEVERITY_WARNING, change);
+    finding.message = str_format(arena, "%s may be deleted: its protection is too new to be live",
+                                 identity_format(arena, change->id));
+    finding.why = str_format(
+        arena, "Flux may still be running %.12s, and can skip from there to this commit. %s",
+        exposure->earlier->commit, lost ? explain_loss(arena, change) : "Helm then uninstalls the release.");
+    finding.details = list_casualties(arena, change, &harm);
+    finding.fix = str_format(arena, "wait %s for Flux to apply the protection, then push again",
+                             time_to_settle(inspection, exposure->earlier));
+    finding.group = "may be deleted: their protection is too new to be live";
+    report_finding(inspection, finding);
+}
+
+static void note_hold(Inspection *inspection, const Exposure *latest, size_t count) {
+    Arena *arena = inspection->arena;
+    const char *others = count > 1 ? str_format(arena, " and %zu more", count - 1) : "";
+    vec_push(
+        arena, &inspection->result->notes,
+        str_format(
+            arena,
+            "this commit will be held back from mirror %s for about %s, until the protection of %s%s is live",
+            mirror_in_front_of(inspection, latest->change.from)->name,
+            time_to_settle(inspection, latest->earlier), identity_format(arena, latest->change.id), others));
+}
+
+static void judge(Inspection *inspection) {
+    Map exposures = find_exposures(inspection->arena, inspection->input);
+    const Exposure *latest_held = NULL;
+    size_t held = 0;
+    vec_each (entry, &exposures) {
+        const Exposure *exposure = entry.value;
+        if (!mirror_in_front_of(inspection, exposure->change.from)) {
+            report_exposure(inspection, exposure);
+            continue;
+        }
+        held++;
+        if (!latest_held || exposure->earlier->replaced_at > latest_held->earlier->replaced_at)
+            latest_held = exposure;
+    }
+    if (latest_held)
+        note_hold(inspection, latest_held, held);
+}
+
+const Check unsettled_check = {.judge = judge};
