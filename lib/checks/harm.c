@@ -1,8 +1,8 @@
 #include "checks/harm.h"
 
 #include "checks/stateful.h"
-#include "plan/claims.h"
 #include "plan/helm.h"
+#include "plan/holdings.h"
 
 bool holds_state(Inspection *inspection, Identity id) {
     Arena *arena = inspection->arena;

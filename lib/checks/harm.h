@@ -6,7 +6,7 @@
 typedef struct {
     Severity severity;   /* SEVERITY_OFF if no state is at risk */
     const Object *worst; /* the first object of that severity: the change's own, or a casualty */
-    Claims stateful;     /* the casualties that hold state */
+    Holdings stateful;   /* the casualties that hold state */
 } Harm;
 
 /* is_stateful, on either side of the push. It keeps its answers in the inspection's memo. */

@@ -117,7 +117,7 @@ const char *explain_loss(Arena *arena, const Change *change) {
 
 Strings list_casualties(Arena *arena, const Change *change, const Harm *harm) {
     Strings lines = {0};
-    const Claims *listed = harm->stateful.len ? &harm->stateful : &change->casualties;
+    const Holdings *listed = harm->stateful.len ? &harm->stateful : &change->casualties;
     vec_each (casualty, listed)
         if (lines.len < CASUALTIES_LISTED)
             vec_push(arena, &lines,

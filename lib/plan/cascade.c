@@ -4,26 +4,26 @@
 
 typedef struct {
     Planner *planner;
-    Map by_namespace, by_kind; /* of Claims: all live objects, indexed when first needed */
+    Map by_namespace, by_kind; /* of Holdings: all live objects, indexed when first needed */
     bool indexed;
-    Map arrivals; /* of Claims, by the name of the owner that they move to */
+    Map arrivals; /* of Holdings, by the name of the owner that they move to */
 
     Change *root;
     Map reached; /* keys */
-    Claims pending;
+    Holdings pending;
 } Cascade;
 
-static void file_under(Arena *arena, Map *map, const char *key, Claim claim) {
-    Claims *claims = map_get(map, key);
-    if (!claims) {
-        claims = NEW(arena, Claims);
-        map_put(arena, map, str_copy(arena, key), claims);
+static void file_under(Arena *arena, Map *map, const char *key, Holding holding) {
+    Holdings *holdings = map_get(map, key);
+    if (!holdings) {
+        holdings = NEW(arena, Holdings);
+        map_put(arena, map, str_copy(arena, key), holdings);
     }
-    vec_push(arena, claims, claim);
+    vec_push(arena, holdings, holding);
 }
 
 /* A failing owner is asked what it holds; for a suspended one its files are near enough. */
-static View *holdings(Planner *planner, Tenure *tenure) {
+static View *live_view(Planner *planner, Tenure *tenure) {
     return view_builds(&tenure->listed) ? &tenure->listed : tenure_applied(planner, tenure);
 }
 
@@ -32,11 +32,12 @@ static void index_live_objects(Cascade *cascade) {
     if (cascade->indexed)
         return;
     cascade->indexed = true;
-    vec_each(owner, &planner->clusters.before->owners) {
-        const View *view = holdings(planner, planner_tenure(planner, owner->name));
-        vec_each(object, &view->inventory->objects) {
-            file_under(planner->arena, &cascade->by_namespace, object->id.namespace, (Claim){owner, object});
-            file_under(planner->arena, &cascade->by_kind, object->id.kind, (Claim){owner, object});
+    vec_each (owner, &planner->clusters.before->owners) {
+        const View *view = live_view(planner, planner_tenure(planner, owner->name));
+        vec_each (object, &view->inventory->objects) {
+            file_under(planner->arena, &cascade->by_namespace, object->id.namespace,
+                       (Holding){owner, object});
+            file_under(planner->arena, &cascade->by_kind, object->id.kind, (Holding){owner, object});
         }
     }
 }
@@ -53,29 +54,32 @@ static void worsen(const Change *root, Change *change, Reason reason) {
         change->outcome = root->outcome;
 }
 
-static void reach(Cascade *cascade, Claim claim, Reason reason) {
+static void reach(Cascade *cascade, Holding holding, Reason reason) {
     Arena *arena = cascade->planner->arena;
-    Change *change = map_get(&planner_tenure(cascade->planner, claim.owner->name)->changes, claim.object->key);
+    Change *change =
+        map_get(&planner_tenure(cascade->planner, holding.owner->name)->changes, holding.object->key);
     if (change && change->reason == REASON_NEVER_APPLIED)
         return;
-    if (!map_add(arena, &cascade->reached, claim.object->key, claim.object))
+    if (!map_add(arena, &cascade->reached, holding.object->key, holding.object))
         return;
-    vec_push(arena, &cascade->root->casualties, claim);
+    vec_push(arena, &cascade->root->casualties, holding);
     bool stands_alone = change && outcome_loses(change->outcome) && !change->cause;
     if (change && (change->kind != CHANGE_UPDATED || stands_alone))
         worsen(cascade->root, change, reason);
     if (!stands_alone)
-        vec_push(arena, &cascade->pending, claim);
+        vec_push(arena, &cascade->pending, holding);
 }
 
-static void reach_contents(Cascade *cascade, Claim container, const Map *index, const char *key, const char *group) {
+static void reach_contents(Cascade *cascade, Holding container, const Map *index, const char *key,
+                           const char *group) {
     index_live_objects(cascade);
-    const Claims *claims = map_get(index, key);
-    if (!claims || str_empty(key))
+    const Holdings *holdings = map_get(index, key);
+    if (!holdings || str_empty(key))
         return;
-    vec_each(claim, claims)
-        if (owners_share_target(claim.owner, container.owner) && (!group || str_eq(claim.object->id.group, group)))
-            reach(cascade, claim, REASON_CONTAINER);
+    vec_each (holding, holdings)
+        if (owners_share_target(holding.owner, container.owner) &&
+            (!group || str_eq(holding.object->id.group, group)))
+            reach(cascade, holding, REASON_CONTAINER);
 }
 
 static bool lacks_pin(const Object *copy) {
@@ -107,16 +111,16 @@ static void reach_inventory(Cascade *cascade, const Object *definition) {
     const Inventory *inventory = tenure_applied(planner, tenure)->inventory;
     if (inventory->state != INVENTORY_WHOLE)
         vec_push(planner->arena, &cascade->root->unseen_casualties, name);
-    vec_each(object, &inventory->objects)
+    vec_each (object, &inventory->objects)
         if (finalizer_takes(planner, tenure, object))
-            reach(cascade, (Claim){tenure->before, object}, REASON_OWNER_DELETED);
-    const Claims *arrivals = map_get(&cascade->arrivals, name);
+            reach(cascade, (Holding){tenure->before, object}, REASON_OWNER_DELETED);
+    const Holdings *arrivals = map_get(&cascade->arrivals, name);
     if (arrivals)
-        vec_each(claim, arrivals)
-            reach(cascade, claim, REASON_OWNER_DELETED);
+        vec_each (holding, arrivals)
+            reach(cascade, holding, REASON_OWNER_DELETED);
 }
 
-static void spread(Cascade *cascade, Claim dying) {
+static void spread(Cascade *cascade, Holding dying) {
     Identity id = dying.object->id;
     if (identity_is(id, "", "Namespace")) {
         reach_contents(cascade, dying, &cascade->by_namespace, id.name, NULL);
@@ -137,20 +141,21 @@ static void follow_loss(Cascade *cascade, Change *root) {
     cascade->reached = (Map){0};
     cascade->pending.len = 0;
     map_put(arena, &cascade->reached, root->before->key, root->before);
-    spread(cascade, (Claim){root->from, root->before});
-    vec_each(claim, &cascade->pending)
-        spread(cascade, claim);
+    spread(cascade, (Holding){root->from, root->before});
+    vec_each (holding, &cascade->pending)
+        spread(cascade, holding);
 }
 
 void plan_cascades(Planner *planner) {
     Cascade cascade = {.planner = planner};
     VEC(Change *) roots = {0};
-    vec_each(change, &planner->changes) {
+    vec_each (change, &planner->changes) {
         if (outcome_loses(change->outcome) && !change->cause)
             vec_push(planner->arena, &roots, change);
         else if (change->kind == CHANGE_MOVED && lacks_pin(change->after))
-            file_under(planner->arena, &cascade.arrivals, change->to->name, (Claim){change->from, change->before});
+            file_under(planner->arena, &cascade.arrivals, change->to->name,
+                       (Holding){change->from, change->before});
     }
-    vec_each(root, &roots)
+    vec_each (root, &roots)
         follow_loss(&cascade, root);
 }

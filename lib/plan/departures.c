@@ -35,7 +35,7 @@ static void add_arrival(Traffic *traffic, Tenure *tenure, const Object *object) 
 static void find_arrivals(Traffic *traffic, Tenure *tenure) {
     Planner *planner = traffic->planner;
     bool comparable = tenure->before && owners_share_target(tenure->before, tenure->after);
-    vec_each(object, &tenure->after->inventory->objects) {
+    vec_each (object, &tenure->after->inventory->objects) {
         const Object *old = comparable ? view_find(planner, baseline(planner, tenure), object->key) : NULL;
         if (!old)
             add_arrival(traffic, tenure, object);
@@ -48,7 +48,7 @@ static void inherit_by_arrival(Traffic *traffic, Departure *departure) {
     Arrivals *arrivals = map_get(&traffic->arrivals, departure->live->key);
     if (!arrivals)
         return;
-    vec_each_ref(arrival, arrivals) {
+    vec_each_ref (arrival, arrivals) {
         if (!owners_share_target(arrival->tenure->after, departure->from->before))
             continue;
         arrival->inherited = true;
@@ -60,11 +60,11 @@ static void inherit_by_arrival(Traffic *traffic, Departure *departure) {
 
 /* Looks at the other owners that list the object. False if one of them has already taken it from
  * a dormant owner, which then has nothing to lose. */
-static bool weigh_other_claims(Planner *planner, Departure *departure) {
+static bool weigh_other_holdings(Planner *planner, Departure *departure) {
     const char *key = departure->live->key;
-    Claims claims = planner_live_claims(planner, departure->from->before, key);
-    vec_each(claim, &claims) {
-        Tenure *other = planner_tenure(planner, claim.owner->name);
+    Holdings holdings = planner_live_holdings(planner, departure->from->before, key);
+    vec_each (holding, &holdings) {
+        Tenure *other = planner_tenure(planner, holding.owner->name);
         if (other == departure->from)
             continue;
         const Object *applied = view_find(planner, tenure_applied(planner, other), key);
@@ -165,7 +165,7 @@ static void follow(Traffic *traffic, Tenure *tenure, const Object *live) {
             planner_doubt(planner, DOUBT_HIDDEN, tenure->after, live);
         return;
     }
-    if (!weigh_other_claims(planner, &departure))
+    if (!weigh_other_holdings(planner, &departure))
         return;
     if (!departure.heir)
         inherit_by_arrival(traffic, &departure);
@@ -189,7 +189,8 @@ static void find_ending(Traffic *traffic, Tenure *tenure) {
 }
 
 static bool wakes(const Tenure *tenure) {
-    return tenure_was_dormant(tenure) && tenure->after && !tenure->after->suspended && view_builds(&tenure->wanted);
+    return tenure_was_dormant(tenure) && tenure->after && !tenure->after->suspended &&
+           view_builds(&tenure->wanted);
 }
 
 static void find_departures(Traffic *traffic, Tenure *tenure) {
@@ -197,10 +198,10 @@ static void find_departures(Traffic *traffic, Tenure *tenure) {
     if (!tenure->after)
         find_ending(traffic, tenure);
     View *applied = stays_suspended(tenure) ? baseline(planner, tenure) : tenure_applied(planner, tenure);
-    vec_each(object, &applied->inventory->objects)
+    vec_each (object, &applied->inventory->objects)
         follow(traffic, tenure, object);
     if (applied != &tenure->listed)
-        vec_each(object, &tenure->listed.inventory->objects)
+        vec_each (object, &tenure->listed.inventory->objects)
             if (!view_find(planner, applied, object->key))
                 follow(traffic, tenure, object);
     if (tenure->applied_unknown && wakes(tenure) && tenure->after->prune)
@@ -214,8 +215,9 @@ static bool drops_what_it_took(const Tenure *tenure) {
     return tenure->ending && outcome_loses(tenure->ending->outcome) && flux_finalizer_deletes(tenure->before);
 }
 
-static void lend(Planner *planner, const Tenure *borrower, Claim claim) {
-    Change *change = planner_change_in_place(planner, planner_tenure(planner, claim.owner->name), claim.object);
+static void lend(Planner *planner, const Tenure *borrower, Holding holding) {
+    Change *change =
+        planner_change_in_place(planner, planner_tenure(planner, holding.owner->name), holding.object);
     if (!change || outcome_loses(change->outcome))
         return;
     change->outcome = OUTCOME_RACE;
@@ -230,21 +232,21 @@ static void find_borrowed(Planner *planner, Tenure *tenure) {
     View *old = flux_old_run(planner, tenure);
     if (!old)
         return;
-    vec_each(object, &old->inventory->objects) {
+    vec_each (object, &old->inventory->objects) {
         if ((object->marks & MARK_PRUNE_DISABLED) || flux_skips_apply(object) ||
             view_find(planner, tenure_applied(planner, tenure), object->key) ||
             view_find(planner, &tenure->wanted, object->key))
             continue;
-        Claims claims = planner_live_claims(planner, tenure->before, object->key);
-        vec_each(claim, &claims)
-            lend(planner, tenure, claim);
+        Holdings holdings = planner_live_holdings(planner, tenure->before, object->key);
+        vec_each (holding, &holdings)
+            lend(planner, tenure, holding);
     }
 }
 
 static void record_creations(Traffic *traffic) {
-    vec_each(entry, &traffic->arrivals) {
+    vec_each (entry, &traffic->arrivals) {
         const Arrivals *arrivals = entry.value;
-        vec_each(arrival, arrivals)
+        vec_each (arrival, arrivals)
             if (!arrival.inherited)
                 planner_add_change(
                     traffic->planner,
@@ -255,18 +257,18 @@ static void record_creations(Traffic *traffic) {
 void plan_departures(Planner *planner) {
     Traffic traffic = {.planner = planner};
     VEC(Tenure *) touched = {0};
-    vec_each(entry, &planner->tenures)
+    vec_each (entry, &planner->tenures)
         if (tenure_differs(entry.value))
             vec_push(planner->arena, &touched, entry.value);
-    vec_each(tenure, &touched) {
+    vec_each (tenure, &touched) {
         vec_push(planner->arena, &planner->plan->owners, (OwnerPair){tenure->before, tenure->after});
         if (tenure->after)
             find_arrivals(&traffic, tenure);
     }
-    vec_each(tenure, &touched)
+    vec_each (tenure, &touched)
         if (tenure->before)
             find_departures(&traffic, tenure);
-    vec_each(tenure, &touched)
+    vec_each (tenure, &touched)
         if (tenure->before)
             find_borrowed(planner, tenure);
     record_creations(&traffic);

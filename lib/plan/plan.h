@@ -58,9 +58,9 @@ typedef enum {
 typedef struct {
     const Owner *owner;
     const Object *object;
-} Claim;
+} Holding;
 
-typedef VEC(Claim) Claims;
+typedef VEC(Holding) Holdings;
 
 /* An edit that makes Helm uninstall a release and install it anew. */
 typedef struct {
@@ -90,7 +90,7 @@ struct Change {
     const Object *cause;
     /* For a loss that stands on its own: the live objects that die with it, and the Kustomizations
      * (namespace/name) that die with it and hold objects which git does not show. */
-    Claims casualties;
+    Holdings casualties;
     Strings unseen_casualties;
     const Object *renamed_to; /* for a removal: a creation that is plainly the same thing */
     const Reinstall *reinstall;

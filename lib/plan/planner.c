@@ -101,11 +101,11 @@ Tenure *planner_tenure(const Planner *planner, const char *name) {
     return map_get(&planner->tenures, name);
 }
 
-Claims planner_live_claims(Planner *planner, const Owner *near, const char *key) {
+Holdings planner_live_holdings(Planner *planner, const Owner *near, const char *key) {
     if (!planner->live_indexed)
-        planner->live = claims_index(planner->arena, planner->clusters.before, NULL);
+        planner->live = holdings_index(planner->arena, planner->clusters.before, NULL);
     planner->live_indexed = true;
-    return claims_find(planner->arena, &planner->live, near, key);
+    return holdings_find(planner->arena, &planner->live, near, key);
 }
 
 Change *planner_add_change(Planner *planner, Change change) {

@@ -5,7 +5,7 @@
  * what its old spec makes of the new files, and what its new spec makes of them. */
 #pragma once
 
-#include "plan/claims.h"
+#include "plan/holdings.h"
 
 /* An inventory that is indexed when it is first searched. */
 typedef struct {
@@ -40,7 +40,7 @@ typedef struct {
     ClusterPair clusters;
     Map tenures; /* by name: those of the old cluster first, parents before children */
     VEC(Change *) changes;
-    ClaimIndex live; /* see planner_live_claims */
+    HoldingIndex live; /* see planner_live_holdings */
     bool live_indexed;
 } Planner;
 
@@ -48,7 +48,7 @@ typedef struct {
 typedef struct {
     Tenure *from;
     const Object *live;
-    Tenure *heir; /* who holds it afterwards: NULL if nobody, and `from` if it only lapses on the way */
+    Tenure *heir;       /* who holds it afterwards: NULL if nobody, and `from` if it only lapses on the way */
     const Object *copy; /* the heir's */
     bool shared;        /* another owner held it too */
     bool pinned;        /* every live copy is marked against pruning */
@@ -68,7 +68,7 @@ bool view_lacks(Planner *planner, View *view, View *earlier, const Object *objec
 void planner_add_tenures(Planner *planner);
 Tenure *planner_tenure(const Planner *planner, const char *name);
 /* Who lists `key` in the old fleet, in the cluster that `near` applies to. */
-Claims planner_live_claims(Planner *planner, const Owner *near, const char *key);
+Holdings planner_live_holdings(Planner *planner, const Owner *near, const char *key);
 /* Records a change under the tenures that it concerns. */
 Change *planner_add_change(Planner *planner, Change change);
 /* The change of an object that stays with its owner, which is added if the object is untouched. */

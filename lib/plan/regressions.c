@@ -25,7 +25,7 @@ Changes plan_regressions(Arena *arena, const Plan *accepted, const Plan *earlier
     Map lost = losses_of(arena, accepted);
     Changes regressions = {0};
     vec_each (change, &earlier->changes) {
-        Claims casualties = {0};
+        Holdings casualties = {0};
         vec_each (casualty, &change.casualties)
             if (!helm_outlives_deletion(casualty.object) &&
                 !map_has(&lost, place_of(arena, change.cluster, casualty.object)))

@@ -5,30 +5,30 @@
 typedef struct {
     Planner *planner;
     Map renamed; /* keys of the OCIRepositories that turn to a chart of another name */
-    ClaimIndex wanted;
+    HoldingIndex wanted;
     bool wanted_indexed;
 } Charts;
 
-static const Object *first_object(Claims claims) {
-    return claims.len ? claims.items[0].object : NULL;
+static const Object *first_object(Holdings holdings) {
+    return holdings.len ? holdings.items[0].object : NULL;
 }
 
 static const Object *wanted_source(Charts *charts, const Owner *near, const char *key) {
     Planner *planner = charts->planner;
     if (!charts->wanted_indexed)
-        charts->wanted = claims_index(planner->arena, planner->clusters.after, NULL);
+        charts->wanted = holdings_index(planner->arena, planner->clusters.after, NULL);
     charts->wanted_indexed = true;
-    return first_object(claims_find(planner->arena, &charts->wanted, near, key));
+    return first_object(holdings_find(planner->arena, &charts->wanted, near, key));
 }
 
-static const Reinstall *reinstall_of(Charts *charts, Claim before, Claim after) {
+static const Reinstall *reinstall_of(Charts *charts, Holding before, Holding after) {
     Planner *planner = charts->planner;
     HelmSide old = {before.object, NULL}, new = {after.object, NULL};
     const char *old_key = helm_chart_source_key(planner->arena, old.release);
     const char *new_key = helm_chart_source_key(planner->arena, new.release);
     bool same_chart = str_eq(old_key, new_key) && !(new_key && map_has(&charts->renamed, new_key));
     if (old_key && !same_chart)
-        old.chart_source = first_object(planner_live_claims(planner, before.owner, old_key));
+        old.chart_source = first_object(planner_live_holdings(planner, before.owner, old_key));
     if (new_key && !same_chart)
         new.chart_source = wanted_source(charts, after.owner, new_key);
     return helm_reinstall(planner->arena, old, new);
@@ -36,9 +36,10 @@ static const Reinstall *reinstall_of(Charts *charts, Claim before, Claim after) 
 
 static void add_untouched_releases(Charts *charts) {
     Planner *planner = charts->planner;
-    vec_each(owner, &planner->clusters.before->owners)
-        vec_each(object, &owner->inventory->objects) {
-            const char *key = is_helm_release(object->id) ? helm_chart_source_key(planner->arena, object) : NULL;
+    vec_each (owner, &planner->clusters.before->owners)
+        vec_each (object, &owner->inventory->objects) {
+            const char *key =
+                is_helm_release(object->id) ? helm_chart_source_key(planner->arena, object) : NULL;
             if (key && map_has(&charts->renamed, key))
                 planner_change_in_place(planner, planner_tenure(planner, owner->name), object);
         }
@@ -46,14 +47,14 @@ static void add_untouched_releases(Charts *charts) {
 
 void plan_reinstalls(Planner *planner) {
     Charts charts = {.planner = planner};
-    vec_each(change, &planner->changes)
+    vec_each (change, &planner->changes)
         if (change->before && change->after && identity_is(change->id, GROUP_FLUX_SOURCE, "OCIRepository") &&
             !str_eq(helm_published_name(change->before), helm_published_name(change->after)))
             map_put(planner->arena, &charts.renamed, change->after->key, change);
     if (charts.renamed.len)
         add_untouched_releases(&charts);
-    vec_each(change, &planner->changes)
+    vec_each (change, &planner->changes)
         if (change->before && change->after && is_helm_release(change->id) && change->to->kind != OWNER_PLAIN)
-            change->reinstall =
-                reinstall_of(&charts, (Claim){change->from, change->before}, (Claim){change->to, change->after});
+            change->reinstall = reinstall_of(&charts, (Holding){change->from, change->before},
+                                             (Holding){change->to, change->after});
 }

@@ -1,13 +1,13 @@
 /* dependency: a reference to something that no inventory holds, or a cycle of dependsOn. */
 #include "checks/references.h"
 #include "checks/wording.h"
-#include "plan/claims.h"
+#include "plan/holdings.h"
 
 typedef enum { UNVISITED, ON_PATH, DONE } Visit;
 
 /* A local object that can be referred to. */
 typedef struct {
-    Claim claim;
+    Holding holding;
     References references; /* read when it is first visited */
     size_t next;
     Visit visit;
@@ -53,7 +53,7 @@ static void note_change(Graph *graph, const Change *change) {
 static void hold(Graph *graph, const Owner *owner, const Object *object) {
     Arena *arena = graph->inspection->arena;
     Vertex *vertex = NEW(arena, Vertex);
-    vertex->claim = (Claim){owner, object};
+    vertex->holding = (Holding){owner, object};
     map_add(arena, &graph->held, object->key, vertex);
 }
 
@@ -95,7 +95,7 @@ static bool newly_dangles(Graph *graph, const Object *from, const Reference *ref
            (graph->all_seen && map_has(&graph->added, edge_key(arena, from, reference)));
 }
 
-static void report_dangling(Graph *graph, Claim from, const Reference *reference) {
+static void report_dangling(Graph *graph, Holding from, const Reference *reference) {
     static const char *const verbs[] = {"waits for", "reads", "wakes"};
     static const char *const effects[] = {"Flux would wait for it for ever, and apply nothing meanwhile.",
                                           "Flux would have nothing to build from.",
@@ -123,7 +123,7 @@ static void find_dangling(Graph *graph) {
             References references = references_of(graph->inspection->arena, object);
             vec_each (reference, &references)
                 if (newly_dangles(graph, object, &reference))
-                    report_dangling(graph, (Claim){owner, object}, &reference);
+                    report_dangling(graph, (Holding){owner, object}, &reference);
         }
     }
 }
@@ -141,7 +141,7 @@ static void report_cycle(Graph *graph, const Path *path, const Vertex *first) {
     const Vertex *culprit = NULL;
     Strings steps = {0};
     for (size_t i = start; i < path->len; i++) {
-        const Object *object = path->items[i]->claim.object;
+        const Object *object = path->items[i]->holding.object;
         const Reference *edge = edge_taken(path->items[i]);
         if (!culprit && map_has(&graph->added, edge_key(arena, object, edge)))
             culprit = path->items[i];
@@ -152,7 +152,7 @@ static void report_cycle(Graph *graph, const Path *path, const Vertex *first) {
     if (!culprit)
         return;
     Finding finding =
-        finding_for_object(RULE_DEPENDENCY, SEVERITY_ERROR, culprit->claim.owner, culprit->claim.object);
+        finding_for_object(RULE_DEPENDENCY, SEVERITY_ERROR, culprit->holding.owner, culprit->holding.object);
     finding.key = "cycle";
     finding.at = edge_taken(culprit)->at;
     finding.message = str_format(arena, "%s would wait for itself", identity_format(arena, *finding.object));
@@ -164,7 +164,7 @@ static void report_cycle(Graph *graph, const Path *path, const Vertex *first) {
 
 static void enter(Arena *arena, Path *path, Vertex *vertex) {
     vertex->visit = ON_PATH;
-    vertex->references = references_of(arena, vertex->claim.object);
+    vertex->references = references_of(arena, vertex->holding.object);
     vec_push(arena, path, vertex);
 }
 

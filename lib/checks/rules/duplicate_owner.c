@@ -1,6 +1,6 @@
 /* duplicate-owner: two owners render one object, and take it from each other at every interval. */
 #include "checks/wording.h"
-#include "plan/claims.h"
+#include "plan/holdings.h"
 
 enum { VALUE_SHOWN_AT_MOST = 80 };
 
@@ -63,28 +63,28 @@ static Difference copies_differ(Arena *arena, const Object *ours, const Object *
     return first_difference(arena, "", object_manifest(ours), object_manifest(theirs));
 }
 
-/* The first claim whose copy differs from `object`, or NULL. */
-static const Claim *first_dissenter(Arena *arena, const Claims *claims, const Object *object) {
-    for (size_t i = 0; i < claims->len; i++)
-        if (copies_differ(arena, object, claims->items[i].object).path)
-            return &claims->items[i];
+/* The first holding whose copy differs from `object`, or NULL. */
+static const Holding *first_dissenter(Arena *arena, const Holdings *holdings, const Object *object) {
+    for (size_t i = 0; i < holdings->len; i++)
+        if (copies_differ(arena, object, holdings->items[i].object).path)
+            return &holdings->items[i];
     return NULL;
 }
 
-static const char *describe_copy(Arena *arena, Claim claim, const char *path, const Node *value) {
+static const char *describe_copy(Arena *arena, Holding holding, const char *path, const Node *value) {
     const char *text =
-        str_format(arena, "%s: %s", claim.owner->name, location_format(arena, claim.object->at));
-    if (!path || identity_is(claim.object->id, "", "Secret"))
+        str_format(arena, "%s: %s", holding.owner->name, location_format(arena, holding.object->at));
+    if (!path || identity_is(holding.object->id, "", "Secret"))
         return text;
     const char *shown = node_text(value) ? node_text(value) : value ? node_kind_name(value) : "nothing";
     return str_format(arena, "%s has %.*s", text, VALUE_SHOWN_AT_MOST, shown);
 }
 
-static void report_duplicate(Inspection *inspection, const Change *change, const Claims *claims) {
+static void report_duplicate(Inspection *inspection, const Change *change, const Holdings *holdings) {
     Arena *arena = inspection->arena;
-    const Claim *dissenter = first_dissenter(arena, claims, change->after);
-    Claim ours = {change->to, change->after};
-    Claim theirs = dissenter ? *dissenter : claims->items[claims->items[0].owner == change->to];
+    const Holding *dissenter = first_dissenter(arena, holdings, change->after);
+    Holding ours = {change->to, change->after};
+    Holding theirs = dissenter ? *dissenter : holdings->items[holdings->items[0].owner == change->to];
     Difference difference = copies_differ(arena, ours.object, theirs.object);
     bool grave = dissenter || holds_state(inspection, change->id);
 
@@ -100,9 +100,9 @@ static void report_duplicate(Inspection *inspection, const Change *change, const
             : "Each takes it from the other whenever it runs, and if one drops it later, it may be deleted.";
     vec_push(arena, &finding.details, describe_copy(arena, ours, difference.path, difference.ours));
     vec_push(arena, &finding.details, describe_copy(arena, theirs, difference.path, difference.theirs));
-    if (claims->len > 2)
+    if (holdings->len > 2)
         vec_push(arena, &finding.details,
-                 str_format(arena, "and %zu more owner%s", claims->len - 2, plural(claims->len - 2)));
+                 str_format(arena, "and %zu more owner%s", holdings->len - 2, plural(holdings->len - 2)));
     finding.fix = change->kind == CHANGE_UPDATED
                       ? "make the same edit in every copy"
                       : str_format(arena, "leave it to one of them; %s can wait for that one with dependsOn",
@@ -112,7 +112,7 @@ static void report_duplicate(Inspection *inspection, const Change *change, const
 }
 
 /* An old duplicate counts again only if it gains an owner, or its copies start to differ. */
-static bool gets_worse(Arena *arena, const Claims *before, const Claims *after) {
+static bool gets_worse(Arena *arena, const Holdings *before, const Holdings *after) {
     if (after->len > before->len)
         return true;
     return first_dissenter(arena, after, after->items[0].object) &&
@@ -133,19 +133,19 @@ static void judge_cluster(Inspection *inspection, ClusterPair pair) {
             map_put(arena, &touched, change.after->key, NULL);
     if (touched.len == 0)
         return;
-    ClaimIndex wanted = claims_index(arena, pair.after, &touched), *live = NULL;
+    HoldingIndex wanted = holdings_index(arena, pair.after, &touched), *live = NULL;
     vec_each (change, changes) {
         if (!can_clash(&change, pair.after) ||
             !map_add(arena, &judged, str_format(arena, "%s\n%s", change.cluster, change.after->key), NULL))
             continue;
-        Claims after = claims_find(arena, &wanted, change.to, change.after->key);
+        Holdings after = holdings_find(arena, &wanted, change.to, change.after->key);
         if (after.len < 2)
             continue;
         if (!live) {
-            live = NEW(arena, ClaimIndex);
-            *live = claims_index(arena, pair.before, &touched);
+            live = NEW(arena, HoldingIndex);
+            *live = holdings_index(arena, pair.before, &touched);
         }
-        Claims before = claims_find(arena, live, change.to, change.after->key);
+        Holdings before = holdings_find(arena, live, change.to, change.after->key);
         if (gets_worse(arena, &before, &after))
             report_duplicate(inspection, &change, &after);
     }

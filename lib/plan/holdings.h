@@ -4,13 +4,13 @@
 #include "plan/plan.h"
 
 typedef struct {
-    Map by_key; /* of Claims */
-} ClaimIndex;
+    Map by_key; /* of Holdings */
+} HoldingIndex;
 
 /* Of the objects whose keys are in `only`, or of all if that is NULL. `cluster` may be NULL. */
-ClaimIndex claims_index(Arena *arena, const Cluster *cluster, const Map *only);
-/* The claims on `key` in the cluster that `near` applies to, in the order of their owners. */
-Claims claims_find(Arena *arena, const ClaimIndex *index, const Owner *near, const char *key);
+HoldingIndex holdings_index(Arena *arena, const Cluster *cluster, const Map *only);
+/* The holdings on `key` in the cluster that `near` applies to, in the order of their owners. */
+Holdings holdings_find(Arena *arena, const HoldingIndex *index, const Owner *near, const char *key);
 
 /* Whether two owners apply to one cluster, even if that changes its name between their fleets. */
 bool owners_share_target(const Owner *a, const Owner *b);
