@@ -10,7 +10,7 @@
 static const struct {
     const char *words, *advice;
 } refusals[] = {
-    {"revoked", "the host's key is marked @revoked: find out why the host still uses it"},
+    {"revoked", "known_hosts marks the host's key as revoked: find out why the host still uses it"},
     {"host key verification failed",
      "compare the host's key with the one that its operator publishes, then put it in known_hosts"},
     {"unprotected private key", "make the key file readable by its owner alone: chmod 600"},
