@@ -1,5 +1,7 @@
 #include "config/daemon.h"
 
+#include "config/mirrors.h"
+
 const char *const log_format_names[] = {"text", "json", NULL};
 const char *const alert_names[] = {"refused", "allowed", "held", "broken", NULL};
 
@@ -8,11 +10,6 @@ static Millis read_interval(ConfigReader *reader, const Node *map, const char *k
     if (span <= 0)
         reader_fail(reader, node_get(map, key), "%s must be longer than 0", key);
     return span;
-}
-
-static void check_http_url(ConfigReader *reader, const Node *map, const char *url) {
-    if (url && !str_starts(url, "https://") && !str_starts(url, "http://"))
-        reader_fail(reader, node_get(map, "url"), "url must start with https:// or http://");
 }
 
 static void read_alert_kinds(ConfigReader *reader, const Node *section, AlertsConfig *alerts) {
@@ -31,11 +28,10 @@ static const AlertsConfig *read_alerts(ConfigReader *reader, const Node *section
     reader_keys(reader, section, "daemon.alerts",
                 WORDS("url", "url_file", "secret_file", "ca_file", "events", "held_after", "broken_after"));
     AlertsConfig *alerts = NEW(reader->arena, AlertsConfig);
-    alerts->url = reader_text(reader, section, "url");
+    alerts->url = reader_web_url(reader, section, "url");
     alerts->url_file = reader_path(reader, section, "url_file");
     if (!alerts->url == !alerts->url_file)
         reader_fail(reader, section, "daemon.alerts needs either url or url_file");
-    check_http_url(reader, section, alerts->url);
     alerts->secret_file = reader_path(reader, section, "secret_file");
     alerts->ca_file = reader_path(reader, section, "ca_file");
     alerts->held_after = reader_duration(reader, section, "held_after", MINUTES(30));
@@ -49,14 +45,13 @@ static const GiteaConfig *read_gitea(ConfigReader *reader, const Node *section) 
         return NULL;
     reader_keys(reader, section, "daemon.gitea", WORDS("url", "repository", "token_file", "ca_file"));
     GiteaConfig *gitea = NEW(reader->arena, GiteaConfig);
-    gitea->url = reader_required(reader, section, "url");
-    check_http_url(reader, section, gitea->url);
+    gitea->url = reader_web_url(reader, section, "url");
     gitea->repository = reader_text(reader, section, "repository");
     if (gitea->repository && str_split(reader->arena, gitea->repository, '/').len != 2)
         reader_fail(reader, node_get(section, "repository"), "repository must be OWNER/NAME");
     gitea->token_file = reader_path(reader, section, "token_file");
-    if (!gitea->token_file)
-        reader_fail(reader, section, "daemon.gitea needs token_file");
+    if (!gitea->url || !gitea->token_file)
+        reader_fail(reader, section, "daemon.gitea needs url and token_file");
     gitea->ca_file = reader_path(reader, section, "ca_file");
     return gitea;
 }

@@ -2,8 +2,18 @@
 #pragma once
 
 #include "judge/workspace.h"
+#include "ledger/pushes.h"
 
 /* Records that `commit` may go to every mirror as `ref` now, with all that landed before it.
  * Fails with ERROR_INVALID if policy does not let `who` allow the rule `unsettled`. It sends
  * nothing that has not landed, and does not wake the daemon. */
 bool mirror_release(Workspace *workspace, const char *ref, const char *commit, const char *who, Error *err);
+
+/* Records that the daemon saw, in the clusters, the protection that `commit` relies on. */
+void release_as_settled(Ledger *ledger, const char *mirror, const char *ref, const char *commit);
+
+/* Whether no barrier may hold the landing back from the mirror: it was released, or its pusher was
+ * allowed to go ahead in spite of the rule `unsettled`. */
+bool landing_released(Ledger *ledger, const char *mirror, const Landing *landing);
+
+#define RELEASE_ADVICE "to send it now, run `custody release` on the server or push with -o custody.release"

@@ -1,0 +1,70 @@
+#include "mirror/clearance.h"
+
+#include "handover/handover.h"
+#include "judge/judge.h"
+#include "mirror/barrier.h"
+#include "mirror/release.h"
+
+typedef struct {
+    JobRun *run;
+    const char *ref;
+} Question;
+
+/* The answer is recorded: once the objects have moved, the cluster could not give it again. */
+static bool protection_live(void *context, const char *shown, const char *commit,
+                            const Changes *regressions) {
+    const Question *question = context;
+    JobRun *run = question->run;
+    if (!handover_protection_live(run->workspace, question->ref, shown, regressions))
+        return false;
+    release_as_settled(run->workspace->ledger, run->mirror->name, question->ref, commit);
+    log_event(&run->log, LEVEL_INFO, "protection is live", "ref", question->ref, "commit", commit, NULL);
+    return true;
+}
+
+static bool pin(JobRun *run, const Timeline *timeline, const Landing *send, Error *err) {
+    vec_each_ref (from, &timeline->running) {
+        const Plan *plan = judge_plan(run->arena, run->workspace, timeline->ref, from->id, send->id, err);
+        if (!plan || !handover_pin(run->workspace, run->mirror, send->ref, send->id, plan, err))
+            return false;
+    }
+    return true;
+}
+
+/* A release, and audit mode, let a commit go even if it cannot be pinned. */
+static void pin_or_hold(JobRun *run, const Landing *tip, const Timeline *timeline, Clearance *clearance) {
+    const Landing *send = clearance->send;
+    Error err = error_in(run->arena);
+    if (pin(run, timeline, send, &err))
+        return;
+    if (tip->standing != STANDING_ENFORCED ||
+        landing_released(run->workspace->ledger, run->mirror->name, send)) {
+        log_event(&run->log, LEVEL_WARNING, "sending without pins", "ref", tip->ref, "commit", send->id,
+                  "error", error_format(&err), NULL);
+        return;
+    }
+    *clearance = (Clearance){.held_id = send->id, .hold = step_for(run->mirror, tip, STEP_HELD, NULL)};
+    clearance->hold.reason =
+        str_format(run->arena, "what it moves cannot be pinned in the cluster: %s", error_format(&err));
+    clearance->hold.advice = "see `custody doctor`, or revert; " RELEASE_ADVICE;
+}
+
+bool clearance_get(JobRun *run, const Landing *tip, Clearance *clearance) {
+    bool can_ask = clusters_can_be_asked(run->workspace->config);
+    BarrierInput input = {.workspace = run->workspace,
+                          .mirror = run->mirror,
+                          .tip = tip,
+                          .protection_live = can_ask ? protection_live : NULL,
+                          .context = &(Question){run, tip->ref}};
+    Barrier barrier;
+    if (!barrier_find(run->arena, &input, &barrier, &run->err))
+        return false;
+    *clearance = (Clearance){.send = barrier.send};
+    if (barrier.held) {
+        clearance->held_id = barrier.held->id;
+        clearance->hold = barrier_step(run->arena, &input, &barrier);
+    }
+    if (barrier.send && can_ask)
+        pin_or_hold(run, tip, &barrier.timeline, clearance);
+    return true;
+}

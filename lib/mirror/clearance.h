@@ -1,0 +1,13 @@
+/* Clearing a deploy ref to go out: the barrier, and what the clusters that can be asked add to it.
+ * They may open it early, and are pinned before Flux can see a move. */
+#pragma once
+
+#include "mirror/job.h"
+
+typedef struct {
+    const Landing *send; /* NULL if nothing may go */
+    const char *held_id; /* the oldest commit that stays back, or NULL */
+    Step hold;           /* why, if nothing may go */
+} Clearance;
+
+bool clearance_get(JobRun *run, const Landing *tip, Clearance *clearance);

@@ -1,0 +1,71 @@
+#include "mirror/notice.h"
+
+#include "base/attempt.h"
+#include "mirror/barrier.h"
+#include "mirror/problem.h"
+#include "mirror/stray.h"
+#include "mirror/wake.h"
+
+/* For each mirror. A pusher needs the gist; `custody status` has all. */
+enum { PROBLEMS_TOLD = 4 };
+
+typedef struct {
+    Arena *arena;
+    Workspace *workspace;
+    Strings lines;
+    Error *err;
+} Notices;
+
+static void tell(Notices *notices, const char *summary, const char *reason, const char *advice) {
+    Arena *arena = notices->arena;
+    vec_push(arena, &notices->lines, summary);
+    if (reason)
+        vec_push(arena, &notices->lines, str_format(arena, "  %s", reason));
+    if (advice)
+        vec_push(arena, &notices->lines, str_format(arena, "  fix: %s", advice));
+}
+
+static void tell_problems(Notices *notices, const MirrorState *state) {
+    Problems problems = mirror_problems(notices->arena, notices->workspace->ledger, state);
+    for (size_t i = 0; i < problems.len && i < PROBLEMS_TOLD; i++)
+        tell(notices, problems.items[i].summary, problems.items[i].reason, problems.items[i].advice);
+    if (problems.len > PROBLEMS_TOLD)
+        tell(notices,
+             str_format(notices->arena, "`custody status` lists %zu more for mirror %s",
+                        problems.len - PROBLEMS_TOLD, state->config->name),
+             NULL, NULL);
+}
+
+static void gather(void *context) {
+    Notices *notices = context;
+    Arena *arena = notices->arena;
+    Workspace *workspace = notices->workspace;
+    MirrorStates states;
+    Strays strays;
+    if (!workspace_ledger(workspace, LEDGER_READ, notices->err) ||
+        !mirror_states(arena, workspace, &states, notices->err) ||
+        !strays_find(arena, workspace, &strays, notices->err))
+        return;
+    vec_each_ref (stray, &strays)
+        if (stray->rejected_at)
+            tell(notices, stray_problem(arena, stray), NULL, STRAY_ADVICE);
+    vec_each_ref (state, &states) {
+        barriers_foresee(arena, workspace, state, notices->err);
+        tell_problems(notices, state);
+    }
+}
+
+Strings mirror_notices(Arena *arena, Workspace *workspace) {
+    Error err = error_in(arena);
+    Notices notices = {.arena = arena, .workspace = workspace, .err = &err};
+    if (workspace->config->mirrors.len == 0)
+        return notices.lines;
+    if (!mirror_daemon_running(workspace))
+        tell(&notices, "custody-mirrord is not running: nothing reaches the mirrors until it does", NULL,
+             NULL);
+    attempt(gather, &notices, &err);
+    if (err.message)
+        tell(&notices, "cannot tell whether anything is held back from the mirrors", error_format(&err),
+             NULL);
+    return notices.lines;
+}

@@ -1,0 +1,64 @@
+#include "mirror/problem.h"
+
+const char *whole_seconds(Arena *arena, Millis span) {
+    return duration_format(arena, span <= 0 ? SECONDS(1) : SECONDS((span + 999) / 1000));
+}
+
+Problem problem_of_trouble(Arena *arena, Job job, const Trouble *trouble) {
+    return (Problem){
+        .condition = CONDITION_FAILING,
+        .mirror = job.mirror,
+        .receiver = str_or(job.receiver, NULL),
+        .summary = str_format(arena, "%s has been failing for %s%s", job_title(arena, job),
+                              whole_seconds(arena, clock_now() - trouble->since),
+                              trouble->permanent ? ", and will until someone acts" : ""),
+        .reason = trouble->message,
+        .advice = trouble->advice,
+        .since = trouble->since,
+        .retry_at = trouble->retry_at,
+    };
+}
+
+static const char *ref_summary(Arena *arena, const char *mirror, const MirroredRef *ref) {
+    const char *name = ref->tip.ref, *tip = ref->tip.id ? short_id(arena, ref->tip.id) : "the deletion";
+    if (ref->condition == CONDITION_DIVERGED)
+        return str_format(arena, "mirror %s has diverged on %s, which is not being mirrored", mirror, name);
+    if (ref->condition == CONDITION_REFUSED)
+        return str_format(arena, "mirror %s refused %s of %s", mirror, tip, name);
+    const char *held = str_format(arena, "%s of %s is held back from mirror %s", tip, name, mirror);
+    if (!ref->last.until)
+        return held;
+    return str_format(arena, "%s for another %s", held, whole_seconds(arena, ref->last.until - clock_now()));
+}
+
+/* The first stop since the mirror last took something; later pushes do not start the clock anew. */
+static Millis stopped_since(Arena *arena, Ledger *ledger, const char *mirror, const MirroredRef *ref) {
+    Steps steps = steps_after(arena, ledger, mirror, ref->tip.ref, ref->shown.row);
+    vec_each_ref (step, &steps)
+        if (step->kind == ref->last.kind)
+            return step->time;
+    return clock_now();
+}
+
+Problems mirror_problems(Arena *arena, Ledger *ledger, const MirrorState *state) {
+    const char *mirror = state->config->name;
+    Problems problems = {0};
+    if (state->trouble.message)
+        vec_push(arena, &problems, problem_of_trouble(arena, (Job){JOB_MIRROR, mirror, ""}, &state->trouble));
+    vec_each_ref (ref, &state->refs)
+        if (ref->condition >= CONDITION_HELD)
+            vec_push(arena, &problems,
+                     (Problem){.condition = ref->condition,
+                               .mirror = mirror,
+                               .ref = ref->tip.ref,
+                               .summary = ref_summary(arena, mirror, ref),
+                               .reason = ref->last.reason,
+                               .advice = ref->last.advice,
+                               .since = stopped_since(arena, ledger, mirror, ref)});
+    vec_each_ref (receiver, &state->receivers)
+        if (receiver->trouble.message)
+            vec_push(arena, &problems,
+                     problem_of_trouble(arena, (Job){JOB_NOTIFY, mirror, receiver->config->name},
+                                        &receiver->trouble));
+    return problems;
+}

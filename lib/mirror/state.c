@@ -1,0 +1,159 @@
+#include "mirror/state.h"
+
+#include <fnmatch.h>
+
+const char *const condition_names[] = {"current", "pending", "held", "refused", "diverged", "failing", NULL};
+
+bool mirror_takes(const MirrorConfig *mirror, const char *ref) {
+    if (!str_starts(ref, "refs/heads/") && !ref_is_tag(ref))
+        return false;
+    bool restricted = false, included = false;
+    vec_each (pattern, &mirror->refs) {
+        const char *excluded = str_after(pattern, "!");
+        if (excluded && fnmatch(excluded, ref, 0) == 0)
+            return false;
+        restricted |= !excluded;
+        included |= !excluded && fnmatch(pattern, ref, 0) == 0;
+    }
+    return included || !restricted;
+}
+
+bool clusters_can_be_asked(const Config *config) {
+    vec_each_ref (cluster, &config->layout.clusters)
+        if (cluster->kubeconfig)
+            return true;
+    return false;
+}
+
+Step step_for(const MirrorConfig *mirror, const Landing *landing, StepKind kind, const char *remote_id) {
+    return (Step){.mirror = mirror->name,
+                  .ref = landing->ref,
+                  .kind = kind,
+                  .id = landing->id,
+                  .remote_id = remote_id,
+                  .landed_at = landing->landed_at,
+                  .deploys = landing_deploys(landing)};
+}
+
+/* A step speaks only for the tip that it was taken for. */
+static Condition condition_of(const MirroredRef *ref) {
+    if (!str_eq(ref->last.id, ref->tip.id))
+        return ref->last.kind == STEP_DIVERGED ? CONDITION_DIVERGED : CONDITION_PENDING;
+    switch (ref->last.kind) {
+    case STEP_MIRRORED:
+        return CONDITION_CURRENT;
+    case STEP_HELD:
+        return CONDITION_HELD;
+    case STEP_DIVERGED:
+        return CONDITION_DIVERGED;
+    case STEP_REFUSED:
+        return CONDITION_REFUSED;
+    default:
+        return CONDITION_PENDING;
+    }
+}
+
+static Millis first_landing_after(Ledger *ledger, const MirroredRef *ref) {
+    if (ref->condition == CONDITION_CURRENT || str_eq(ref->shown.id, ref->tip.id))
+        return 0;
+    Millis first = sql_value(ledger, "SELECT min(time) FROM landing WHERE ref = ? AND time > ?", "si",
+                             ref->tip.ref, ref->shown.landed_at);
+    return first > 0 && ref->shown.landed_at > 0 ? first : ref->tip.landed_at;
+}
+
+static void add_ref(Arena *arena, Ledger *ledger, MirrorState *state, Landing tip) {
+    const char *mirror = state->config->name;
+    MirroredRef ref = {.tip = tip, .last = step_last(arena, ledger, mirror, tip.ref)};
+    /* A deleted ref that we never sent is not ours to delete, and one that is gone is done with. */
+    if (!tip.id && (ref.last.kind == STEP_NONE || (ref.last.kind == STEP_MIRRORED && !ref.last.id)))
+        return;
+    ref.shown = ref.last.kind == STEP_MIRRORED ? ref.last : step_last_shown(arena, ledger, mirror, tip.ref);
+    ref.condition = condition_of(&ref);
+    ref.behind_since = first_landing_after(ledger, &ref);
+    vec_push(arena, &state->refs, ref);
+
+    if (ref.condition > state->condition)
+        state->condition = ref.condition;
+    if (ref.behind_since && (!state->behind_since || ref.behind_since < state->behind_since))
+        state->behind_since = ref.behind_since;
+}
+
+static int by_row(const void *a, const void *b) {
+    int64_t left = ((const Step *)a)->row, right = ((const Step *)b)->row;
+    return (left > right) - (left < right);
+}
+
+/* One call for each ref that a cluster follows, and one for all the others together: a first push
+ * of a thousand tags is no reason for a thousand calls. */
+static Steps calls_owed(Arena *arena, const MirrorState *state, int64_t notified) {
+    Steps calls = {0};
+    const Step *other = NULL;
+    vec_each_ref (ref, &state->refs) {
+        const Step *shown = &ref->shown;
+        if (shown->kind != STEP_MIRRORED || !shown->id || shown->row <= notified ||
+            ref->last.kind == STEP_DIVERGED)
+            continue;
+        if (shown->deploys)
+            vec_push(arena, &calls, *shown);
+        else if (!other || shown->row > other->row)
+            other = shown;
+    }
+    vec_sort(&calls, by_row);
+    if (other && (calls.len == 0 || other->row > calls.items[calls.len - 1].row))
+        vec_push(arena, &calls, *other);
+    return calls;
+}
+
+static void add_receiver(Arena *arena, Ledger *ledger, MirrorState *state, const ReceiverConfig *config) {
+    const char *mirror = state->config->name;
+    ReceiverState receiver = {.config = config};
+    Rows *row = sql_query(ledger,
+                          "SELECT step, time FROM notification WHERE mirror = ? AND receiver = ? "
+                          "ORDER BY step DESC",
+                          "ss", mirror, config->name);
+    int64_t notified = 0;
+    if (sql_next(row)) {
+        notified = sql_int(row, 0);
+        receiver.notified_at = sql_int(row, 1);
+    }
+    sql_close(row);
+    receiver.owed = calls_owed(arena, state, notified);
+    if (receiver.owed.len > 0) {
+        receiver.trouble = trouble_of(arena, ledger, (Job){JOB_NOTIFY, mirror, config->name});
+        receiver.condition = receiver.trouble.message ? CONDITION_FAILING : CONDITION_PENDING;
+    }
+    vec_push(arena, &state->receivers, receiver);
+}
+
+static MirrorState read_state(Arena *arena, Ledger *ledger, const MirrorConfig *mirror,
+                              const Landings *tips) {
+    MirrorState state = {.config = mirror};
+    vec_each (tip, tips)
+        if (mirror_takes(mirror, tip.ref))
+            add_ref(arena, ledger, &state, tip);
+    state.trouble = trouble_of(arena, ledger, (Job){JOB_MIRROR, mirror->name, ""});
+    if (state.trouble.message)
+        state.condition = CONDITION_FAILING;
+    vec_each_ref (receiver, &mirror->receivers)
+        add_receiver(arena, ledger, &state, receiver);
+    return state;
+}
+
+bool mirror_state(Arena *arena, const Workspace *workspace, const MirrorConfig *mirror, MirrorState *state,
+                  Error *err) {
+    Landings tips;
+    if (!ledger_tips(arena, workspace->ledger, &tips, err))
+        return false;
+    *state = read_state(arena, workspace->ledger, mirror, &tips);
+    return sql_ok(workspace->ledger, err);
+}
+
+bool mirror_states(Arena *arena, const Workspace *workspace, MirrorStates *states, Error *err) {
+    Landings tips;
+    *states = (MirrorStates){0};
+    if (!ledger_tips(arena, workspace->ledger, &tips, err))
+        return false;
+    vec_each (mirror, &workspace->config->mirrors)
+        vec_push(arena, states, read_state(arena, workspace->ledger, mirror, &tips));
+    return sql_ok(workspace->ledger, err);
+}

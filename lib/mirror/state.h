@@ -1,0 +1,73 @@
+/* Where a mirror stands, according to the ledger alone. The daemon decides from it what is due, and
+ * `status`, `doctor` and the hook describe it. */
+#pragma once
+
+#include "config/mirrors.h"
+#include "judge/workspace.h"
+#include "ledger/pushes.h"
+#include "mirror/steps.h"
+#include "mirror/trouble.h"
+
+/* From best to worst. */
+typedef enum {
+    CONDITION_CURRENT,
+    CONDITION_PENDING,
+    CONDITION_HELD,
+    CONDITION_REFUSED,
+    CONDITION_DIVERGED,
+    CONDITION_FAILING,
+} Condition;
+
+/* Indexed by Condition, and NULL-terminated. */
+extern const char *const condition_names[];
+
+typedef struct {
+    Landing tip; /* the server's last accepted value */
+    Step last;
+    Step shown; /* what the mirror was last known to hold */
+    Condition condition;
+    Millis behind_since; /* when the oldest push that the mirror lacks landed; 0 if there is none */
+} MirroredRef;
+
+typedef VEC(MirroredRef) MirroredRefs;
+
+typedef struct {
+    const ReceiverConfig *config;
+    Condition condition;
+    Trouble trouble;
+    Steps owed;         /* the calls that it has yet to get, in order */
+    Millis notified_at; /* 0 if never */
+} ReceiverState;
+
+typedef struct {
+    const MirrorConfig *config;
+    Condition condition; /* the worst of its own and its refs' */
+    Trouble trouble;
+    Millis behind_since;
+    MirroredRefs refs; /* by name */
+    VEC(ReceiverState) receivers;
+} MirrorState;
+
+typedef VEC(MirrorState) MirrorStates;
+
+/* The workspace's ledger must be open. */
+bool mirror_state(Arena *arena, const Workspace *workspace, const MirrorConfig *mirror, MirrorState *state,
+                  Error *err);
+bool mirror_states(Arena *arena, const Workspace *workspace, MirrorStates *states, Error *err);
+
+/* Whether the mirror's filter takes `ref`. Only heads and tags ever pass. */
+bool mirror_takes(const MirrorConfig *mirror, const char *ref);
+
+/* Whether any cluster has a kubeconfig. */
+bool clusters_can_be_asked(const Config *config);
+
+static inline bool landing_deploys(const Landing *landing) {
+    return landing->standing == STANDING_ENFORCED || landing->standing == STANDING_AUDITED;
+}
+
+static inline bool ref_is_tag(const char *ref) {
+    return str_starts(ref, "refs/tags/");
+}
+
+/* The step that says `kind` of the landing's way to the mirror. */
+Step step_for(const MirrorConfig *mirror, const Landing *landing, StepKind kind, const char *remote_id);

@@ -1,0 +1,90 @@
+#include "mirror/steps.h"
+
+const char *const step_names[] = {"", "found", "sending", "mirrored", "held", "diverged", "refused", NULL};
+
+#define STEP_ROWS                                                                                            \
+    "SELECT id, time, mirror, ref, step, git_id, remote_id, landed_at, deploys, reason, advice, until "      \
+    "FROM mirror_step WHERE mirror = ?1 AND "
+#define SHOWN " AND step IN ('found', 'mirrored') "
+
+static Step read_step(Arena *arena, Rows *row) {
+    return (Step){
+        .row = sql_int(row, 0),
+        .time = sql_int(row, 1),
+        .mirror = sql_text(arena, row, 2),
+        .ref = sql_text(arena, row, 3),
+        .kind = (StepKind)str_index(sql_text(arena, row, 4), step_names),
+        .id = sql_text(arena, row, 5),
+        .remote_id = sql_text(arena, row, 6),
+        .landed_at = sql_int(row, 7),
+        .deploys = sql_int(row, 8) != 0,
+        .reason = sql_text(arena, row, 9),
+        .advice = sql_text(arena, row, 10),
+        .until = sql_int(row, 11),
+    };
+}
+
+static Step first_step(Arena *arena, Rows *row) {
+    Step step = sql_next(row) ? read_step(arena, row) : (Step){0};
+    sql_close(row);
+    return step;
+}
+
+void step_add(Ledger *ledger, Step *step) {
+    step->time = clock_now();
+    step->row = sql_run(ledger, "INSERT INTO mirror_step VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                        "isssssiissi", step->time, step->mirror, step->ref, step_names[step->kind], step->id,
+                        step->remote_id, step->landed_at, (int64_t)step->deploys, step->reason, step->advice,
+                        step->until);
+}
+
+Step step_last(Arena *arena, Ledger *ledger, const char *mirror, const char *ref) {
+    return first_step(arena, sql_query(ledger, STEP_ROWS "ref = ?2 ORDER BY id DESC", "ss", mirror, ref));
+}
+
+Step step_last_shown(Arena *arena, Ledger *ledger, const char *mirror, const char *ref) {
+    return first_step(arena,
+                      sql_query(ledger, STEP_ROWS "ref = ?2" SHOWN "ORDER BY id DESC", "ss", mirror, ref));
+}
+
+Step step_bringing(Arena *arena, Ledger *ledger, const char *mirror, const char *ref, Millis landed_at) {
+    Step earliest = {0};
+    Rows *row =
+        sql_query(ledger, STEP_ROWS "ref = ?2 AND step = 'mirrored' ORDER BY id DESC", "ss", mirror, ref);
+    while (sql_next(row)) {
+        Step step = read_step(arena, row);
+        if (step.landed_at < landed_at)
+            break;
+        earliest = step;
+    }
+    sql_close(row);
+    return earliest;
+}
+
+Steps steps_shown(Arena *arena, Ledger *ledger, const char *mirror, const char *ref, Millis since) {
+    const char *sql = ref ? STEP_ROWS "ref = ?2" SHOWN "ORDER BY id DESC"
+                          : STEP_ROWS "ref GLOB ?2 AND deploys AND git_id NOT NULL" SHOWN "ORDER BY id DESC";
+    Steps newest_first = {0}, steps = {0};
+    Rows *row = sql_query(ledger, sql, "ss", mirror, str_or(ref, "refs/tags/*"));
+    for (bool recent = true; recent && sql_next(row);) {
+        Step step = read_step(arena, row);
+        vec_push(arena, &newest_first, step);
+        recent = step.time > since;
+    }
+    sql_close(row);
+    while (newest_first.len > 0)
+        vec_push(arena, &steps, newest_first.items[--newest_first.len]);
+    return steps;
+}
+
+Steps steps_after(Arena *arena, Ledger *ledger, const char *mirror, const char *ref, int64_t after) {
+    Steps steps = {0};
+    const char *sql = STEP_ROWS "ref = ?2 AND id > ?3 ORDER BY id";
+    for (Rows *row = sql_query(ledger, sql, "ssi", mirror, ref, after); sql_next(row);)
+        vec_push(arena, &steps, read_step(arena, row));
+    return steps;
+}
+
+const char *short_id(Arena *arena, const char *id) {
+    return id ? str_format(arena, "%.10s", id) : "nothing";
+}

@@ -1,0 +1,298 @@
+#include "mirrord/schedule.h"
+
+#include <sys/wait.h>
+
+/* A process counts as busy while it is young; an older one is taken to be waiting on the network.
+ * Few may be busy at once, and precautions and retries get only a part of every limit, so neither
+ * a thousand repositories starting nor a thousand hung remotes delay a push. */
+#define YOUNG SECONDS(1)
+enum { MOST_BUSY = 16, MOST_BUSY_NOT_URGENT = 4 };
+
+/* Comparisons with mirrors that are believed up to date are spaced out, so that their cost does not
+ * grow with the number of repositories: this many in each `compare` interval. */
+enum { COMPARISONS_PER_INTERVAL = 30 };
+
+/* A lane that has run this often without ever being done rests between runs. */
+enum { LONG_STREAK = 30 };
+#define REST SECONDS(1)
+
+const Millis duration_bounds[DURATION_BUCKETS] = {100, 500, SECONDS(2), SECONDS(10), MINUTES(1), MINUTES(5)};
+
+/* One pass over all that is served. */
+typedef struct {
+    Schedule *schedule;
+    Millis now, next;
+    size_t busy, jobs;
+} Round;
+
+typedef struct {
+    Served *served;
+    Lane *lane;
+} Assignment;
+
+static bool has_come(Round *round, Millis time) {
+    if (time > round->now && time < round->next)
+        round->next = time;
+    return time <= round->now;
+}
+
+static void watch_child(Round *round, Child *child) {
+    if (!child->pid)
+        return;
+    if (has_come(round, child->deadline))
+        child_kill(child);
+    round->busy += !has_come(round, child->started + YOUNG);
+}
+
+/* Polls fall on multiples of the interval, so that all repositories share one wake-up. */
+static void watch_repository(Round *round, Served *served) {
+    if (!round->schedule->once && has_come(round, served->next_poll)) {
+        served_poll(served);
+        served->next_poll = (round->now / served->agenda.poll + 1) * served->agenda.poll;
+        has_come(round, served->next_poll);
+    }
+    watch_child(round, &served->survey);
+    vec_each_ref (lane, &served->lanes) {
+        watch_child(round, &lane->child);
+        round->jobs += lane->child.pid != 0;
+    }
+}
+
+static bool spawn(Round *round, Served *served, Child *child, int (*work)(void *, Buf *), void *context) {
+    Arena *scratch = arena_new(NULL, "spawning");
+    Error err = error_in(scratch);
+    bool started = child_start(child, served->agenda.deadline, work, context, &err);
+    if (started) {
+        watch_child(round, child);
+    } else {
+        log_event(&served->log, LEVEL_ERROR, "failed", "error", error_format(&err), NULL);
+        round->busy = MOST_BUSY;
+        has_come(round, round->now + REST);
+    }
+    arena_free(scratch);
+    return started;
+}
+
+static int survey_in_child(void *context, Buf *answer) {
+    const Served *served = context;
+    Arena *arena = arena_new(answer->arena, "survey");
+    LostJobs lost = {0};
+    vec_each_ref (lane, &served->lanes)
+        if (lane->lost)
+            vec_push(arena, &lost, (LostJob){lane->task.job, lane->lost});
+    Error err = error_in(arena);
+    Agenda agenda;
+    bool ok = agenda_survey(arena, served->git_dir, &lost, &served->log, &agenda, &err);
+    if (ok)
+        agenda_encode(answer, &agenda);
+    else
+        log_event(&served->log, LEVEL_ERROR, "cannot serve the repository", "error", error_format(&err),
+                  NULL);
+    arena_free(arena);
+    return ok ? JOB_DONE : JOB_UNRECORDED;
+}
+
+static int job_in_child(void *context, Buf *answer) {
+    (void)answer;
+    const Assignment *work = context;
+    return (int)job_run(work->served->git_dir, work->lane->task.job, work->lane->tokens, work->served->log);
+}
+
+static bool has_room(const Round *round, bool urgent) {
+    return round->busy < (urgent ? MOST_BUSY : MOST_BUSY_NOT_URGENT);
+}
+
+static void consider_survey(Round *round, Served *served, bool urgent) {
+    if (!served->survey_at || served->survey.pid || served->survey_urgent != urgent ||
+        !has_come(round, served->survey_at) || !has_room(round, urgent))
+        return;
+    served_note_files(served);
+    if (!spawn(round, served, &served->survey, survey_in_child, served))
+        return;
+    served->survey_at = 0;
+    served->survey_urgent = false;
+    served->surveys_started++;
+    vec_each_ref (lane, &served->lanes)
+        lane->lost = NULL;
+}
+
+static bool is_free(const Served *served, const Lane *lane) {
+    return !lane->child.pid && served->last_survey >= lane->needs_survey && served->survey_failures == 0;
+}
+
+static Millis later(Millis a, Millis b) {
+    return a > b ? a : b;
+}
+
+static Millis ready_at(const Round *round, const Lane *lane) {
+    bool once = round->schedule->once;
+    Millis at = lane->due ? lane->due : NEVER;
+    if (!once && lane->task.watchful && lane->task.every) {
+        Millis look = lane->last_run + (lane->wait_pause ? lane->wait_pause : lane->task.every);
+        at = look < at ? look : at;
+    }
+    if (lane->wanted && (lane->due || lane->task.every))
+        at = 0;
+    if (once && (lane->failed || lane->streak >= LONG_STREAK))
+        return NEVER;
+    at = later(at, lane->not_before);
+    if (lane->streak >= LONG_STREAK)
+        at = later(at, lane->last_run + REST);
+    return once && at > round->now ? NEVER : at;
+}
+
+/* Pinning and unpinning must not overlap, and sending comes first. */
+static bool clear_the_way(Served *served, const Lane *lane) {
+    JobKind kind = lane->task.job.kind;
+    if (kind != JOB_MIRROR && kind != JOB_FOLLOW)
+        return true;
+    Lane *other = served_sibling(served, lane, kind == JOB_MIRROR ? JOB_FOLLOW : JOB_MIRROR);
+    if (!other || !other->child.pid)
+        return true;
+    if (kind == JOB_MIRROR && lane->due && lane->due <= clock_monotonic()) {
+        other->preempted = true;
+        child_kill(&other->child);
+    }
+    return false;
+}
+
+static bool start_job(Round *round, Served *served, Lane *lane, bool urgent) {
+    size_t most = (size_t)round->schedule->config->jobs;
+    if (!has_room(round, urgent) || round->jobs >= (urgent ? most : (most + 1) / 2) ||
+        !clear_the_way(served, lane) ||
+        !spawn(round, served, &lane->child, job_in_child, &(Assignment){served, lane}))
+        return false;
+    round->jobs++;
+    lane->wanted = false;
+    lane->urgent = urgent;
+    lane->streak++;
+    return true;
+}
+
+static void consider_jobs(Round *round, Served *served, bool urgent) {
+    vec_each_ref (lane, &served->lanes) {
+        bool delivers = lane->due && lane->due <= round->now && lane->task.failures == 0;
+        if (delivers == urgent && is_free(served, lane) && has_come(round, ready_at(round, lane)))
+            start_job(round, served, lane, urgent);
+    }
+}
+
+static void consider_comparison(Round *round) {
+    Schedule *schedule = round->schedule;
+    Assignment oldest = {0};
+    Millis due = NEVER;
+    vec_each (served, &schedule->served)
+        vec_each_ref (lane, &served->lanes)
+            if (lane->task.every && !lane->task.watchful && !lane->wanted && is_free(served, lane) &&
+                lane->last_run + lane->task.every < due) {
+                oldest = (Assignment){served, lane};
+                due = lane->last_run + lane->task.every;
+            }
+    if (oldest.lane && has_come(round, later(due, schedule->next_comparison)) &&
+        start_job(round, oldest.served, oldest.lane, false))
+        schedule->next_comparison = round->now + oldest.lane->task.every / COMPARISONS_PER_INTERVAL;
+}
+
+Millis schedule_advance(Schedule *schedule) {
+    Round round = {.schedule = schedule, .next = NEVER, .now = clock_monotonic()};
+    vec_each (served, &schedule->served)
+        watch_repository(&round, served);
+    round.now = clock_monotonic();
+    for (int urgent = true; urgent >= false; urgent--) {
+        vec_each (served, &schedule->served) {
+            consider_jobs(&round, served, urgent);
+            consider_survey(&round, served, urgent);
+        }
+    }
+    if (!schedule->once)
+        consider_comparison(&round);
+    return round.next;
+}
+
+static int exit_status(int status) {
+    return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+}
+
+static void survey_ended(Schedule *schedule, Served *served, int status) {
+    Arena *scratch = arena_new(NULL, "survey's answer");
+    if (exit_status(status) != JOB_DONE && exit_status(status) != JOB_UNRECORDED)
+        log_event(&served->log, LEVEL_ERROR, "cannot serve the repository", "error",
+                  child_fate(scratch, &served->survey, status), NULL);
+    Bytes answer = child_finish(scratch, &served->survey);
+    Millis poll = served->agenda.poll;
+    if (exit_status(status) == JOB_DONE && served_adopt(served, answer)) {
+        served->last_survey = served->surveys_started;
+        served->survey_failures = 0;
+        if (served->agenda.poll != poll)
+            served->next_poll = 0;
+    } else {
+        served->survey_failures++;
+        if (!schedule->once && !served->survey_at)
+            served->survey_at = clock_monotonic() + backoff(schedule->config, served->survey_failures, false);
+    }
+    arena_free(scratch);
+}
+
+static void count(JobCounts *counts, bool failed, Millis duration) {
+    *(failed ? &counts->failed : &counts->done) += 1;
+    counts->total_time += duration;
+    for (size_t i = 0; i < DURATION_BUCKETS; i++)
+        counts->within[i] += duration <= duration_bounds[i];
+}
+
+static void note_result(Served *served, Lane *lane, int status) {
+    int result = exit_status(status);
+    lane->failed = result != JOB_DONE && result != JOB_WAITING;
+    if (result == JOB_UNRECORDED)
+        lane->streak = LONG_STREAK;
+    else if (lane->failed && result != JOB_FAILED)
+        lane->lost = child_fate(served->agenda_arena, &lane->child, status);
+    Millis pause = lane->wait_pause ? lane->wait_pause * 3 / 2 : REST;
+    lane->wait_pause = result != JOB_WAITING ? 0 : pause < served->agenda.poll ? pause : served->agenda.poll;
+
+    Lane *follower = lane->task.job.kind == JOB_MIRROR ? served_sibling(served, lane, JOB_FOLLOW) : NULL;
+    if (follower && !lane->failed && lane->due) {
+        follower->wanted = true;
+        follower->wait_pause = 0;
+    }
+}
+
+static void job_ended(Schedule *schedule, Served *served, Lane *lane, int status) {
+    lane->last_run = clock_monotonic();
+    if (lane->preempted) {
+        lane->wanted = true;
+        lane->preempted = false;
+    } else {
+        note_result(served, lane, status);
+        count(&schedule->counts[lane->task.job.kind], lane->failed, lane->last_run - lane->child.started);
+    }
+    child_finish(served->agenda_arena, &lane->child);
+    lane->needs_survey = served->surveys_started + 1;
+    served_want_survey(served, lane->urgent || !lane->failed);
+}
+
+static void child_ended(Schedule *schedule, pid_t pid, int status) {
+    vec_each (served, &schedule->served) {
+        if (served->survey.pid == pid)
+            survey_ended(schedule, served, status);
+        vec_each_ref (lane, &served->lanes)
+            if (lane->child.pid == pid)
+                job_ended(schedule, served, lane, status);
+    }
+}
+
+void schedule_reap(Schedule *schedule) {
+    int status;
+    for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG)) > 0;)
+        child_ended(schedule, pid, status);
+}
+
+size_t schedule_running(const Schedule *schedule) {
+    size_t running = 0;
+    vec_each (served, &schedule->served) {
+        running += served->survey.pid != 0;
+        vec_each_ref (lane, &served->lanes)
+            running += lane->child.pid != 0;
+    }
+    return running;
+}

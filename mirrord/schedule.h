@@ -1,0 +1,38 @@
+/* The schedule: starting the surveys and jobs that are due, and taking note when they end.
+ *
+ * A repository has one survey at a time, and each of its lanes one job. A lane that ran waits for
+ * the next survey to say whether it has more to do, which is also how bursts coalesce. */
+#pragma once
+
+#include "mirrord/served.h"
+
+#define NEVER INT64_MAX
+
+enum { DURATION_BUCKETS = 6 };
+
+/* The upper bounds of the buckets of JobCounts. */
+extern const Millis duration_bounds[DURATION_BUCKETS];
+
+typedef struct {
+    int64_t done, failed;
+    int64_t within[DURATION_BUCKETS];
+    Millis total_time;
+} JobCounts;
+
+typedef struct {
+    const DaemonConfig *config;
+    bool once; /* do what is due, and wait for nothing */
+    VEC(Served *) served;
+    Millis next_comparison;
+    JobCounts counts[JOB_STATUS + 1];
+} Schedule;
+
+/* Polls, kills what is past its deadline and starts what is due. Returns the monotonic time at
+ * which to call it again if nothing happens before. */
+Millis schedule_advance(Schedule *schedule);
+
+/* Takes note of every child that has ended. */
+void schedule_reap(Schedule *schedule);
+
+/* Surveys and jobs. */
+size_t schedule_running(const Schedule *schedule);

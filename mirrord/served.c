@@ -1,0 +1,190 @@
+#include "mirrord/served.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/inotify.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "mirror/wake.h"
+
+const char *served_locate(Arena *arena, const char *dir, Error *err) {
+    Arena *scratch = arena_new(arena, "locating");
+    Workspace *workspace = workspace_open(scratch, dir, err);
+    const char *git_dir = NULL;
+    if (workspace && workspace_ledger(workspace, LEDGER_READ, err))
+        git_dir = str_copy(arena, workspace->repo->git_dir);
+    arena_free(scratch);
+    return git_dir;
+}
+
+Served *served_open(const char *git_dir, const DaemonConfig *config, int inotify, LogFormat format,
+                    Error *err) {
+    Arena *arena = arena_new(NULL, "served repository");
+    Served *served = NEW(arena, Served);
+    served->arena = arena;
+    served->git_dir = str_copy(arena, git_dir);
+    served->state_dir = str_format(arena, "%s/custody", git_dir);
+    served->log = (Log){.format = format, .repository = served->git_dir};
+    served->agenda = (Agenda){.poll = config->poll, .deadline = config->deadline};
+    if (!mirror_lock(arena, served->state_dir, err)) {
+        arena_free(arena);
+        return NULL;
+    }
+    served->watch =
+        inotify < 0 ? -1 : inotify_add_watch(inotify, served->state_dir, IN_CLOSE_WRITE | IN_ONLYDIR);
+    if (inotify >= 0 && served->watch < 0)
+        log_event(&served->log, LEVEL_WARNING, "cannot watch for pushes, and will only poll", "error",
+                  strerror(errno), "fix", "raise the sysctl fs.inotify.max_user_watches", NULL);
+    served_want_survey(served, false);
+    return served;
+}
+
+static void end_child(Arena *arena, Child *child) {
+    if (!child->pid)
+        return;
+    child_kill(child);
+    waitpid(child->pid, NULL, 0);
+    child_finish(arena, child);
+}
+
+void served_close(Served *served, int inotify) {
+    end_child(served->arena, &served->survey);
+    vec_each_ref (lane, &served->lanes)
+        end_child(served->arena, &lane->child);
+    if (served->watch >= 0)
+        inotify_rm_watch(inotify, served->watch);
+    arena_free(served->arena);
+}
+
+void served_want_survey(Served *served, bool urgent) {
+    served->survey_at = clock_monotonic();
+    served->survey_urgent |= urgent;
+}
+
+typedef struct {
+    uint64_t sum;
+    time_t newest;
+} Fingerprint;
+
+static void add_file(Fingerprint *print, int dir, const char *name) {
+    struct stat file;
+    if (fstatat(dir, name, &file, 0) != 0)
+        return;
+    print->sum += file.st_ino + (uint64_t)file.st_ctim.tv_sec * 1000000000 + (uint64_t)file.st_ctim.tv_nsec;
+    if (file.st_ctim.tv_sec > print->newest)
+        print->newest = file.st_ctim.tv_sec;
+}
+
+/* Git changes a ref by renaming a file, which shows in the time of its directory. */
+static void add_directories(Fingerprint *print, int parent, const char *name) {
+    int fd = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    if (fd < 0)
+        return;
+    DIR *dir = fdopendir(fd);
+    if (!dir) {
+        close(fd);
+        return;
+    }
+    add_file(print, fd, ".");
+    for (const struct dirent *entry; (entry = readdir(dir));)
+        if ((entry->d_type == DT_DIR || entry->d_type == DT_UNKNOWN) && entry->d_name[0] != '.')
+            add_directories(print, fd, entry->d_name);
+    closedir(dir);
+}
+
+/* 0, which matches nothing, while a second change could still get the same time as the last. */
+static uint64_t fingerprint(const char *git_dir) {
+    int dir = open(git_dir, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    if (dir < 0)
+        return 0;
+    Fingerprint print = {0};
+    add_directories(&print, dir, "refs/heads");
+    add_directories(&print, dir, "refs/tags");
+    add_file(&print, dir, "packed-refs");
+    add_file(&print, dir, "custody/config.yaml");
+    add_file(&print, dir, "custody/" WAKE_FILE);
+    close(dir);
+    return llabs(clock_now() - SECONDS(print.newest)) < SECONDS(2) ? 0 : print.sum;
+}
+
+void served_note_files(Served *served) {
+    served->fingerprint = fingerprint(served->git_dir);
+}
+
+void served_poll(Served *served) {
+    if (!served->survey_at && (!served->fingerprint || served->fingerprint != fingerprint(served->git_dir)))
+        served_want_survey(served, true);
+}
+
+static Lane *find_lane(const Served *served, Job job) {
+    vec_each_ref (lane, &served->lanes)
+        if (lane->task.job.kind == job.kind && str_eq(lane->task.job.mirror, job.mirror) &&
+            str_eq(lane->task.job.receiver, job.receiver))
+            return lane;
+    return NULL;
+}
+
+Lane *served_sibling(Served *served, const Lane *lane, JobKind kind) {
+    return find_lane(served, (Job){kind, lane->task.job.mirror, ""});
+}
+
+static Millis as_monotonic(Millis time) {
+    if (!time)
+        return 0;
+    Millis left = time - clock_now();
+    return clock_monotonic() + (left > 0 ? left + 1 : 0);
+}
+
+static void make_token_caches(Served *served) {
+    Arena *scratch = arena_new(NULL, "config");
+    const Config *config = config_load(scratch, served->git_dir, &(Error){.arena = scratch});
+    for (size_t i = 0; config && i < config->mirrors.len; i++) {
+        Lane *lane = find_lane(served, (Job){JOB_MIRROR, config->mirrors.items[i]->name, ""});
+        if (lane && !lane->tokens)
+            lane->tokens = token_cache_new(served->arena, config->mirrors.items[i]);
+    }
+    arena_free(scratch);
+}
+
+/* Takes over the old lane's process, if it has one. */
+static Lane succeed(Arena *arena, Lane *old, Task task) {
+    Lane lane = old ? *old : (Lane){0};
+    if (old)
+        old->child = (Child){0};
+    lane.task = task;
+    lane.lost = str_copy(arena, lane.lost);
+    lane.due = as_monotonic(task.due);
+    lane.not_before = as_monotonic(task.not_before);
+    if (!lane.due || lane.due > clock_monotonic())
+        lane.streak = 0;
+    return lane;
+}
+
+bool served_adopt(Served *served, Bytes encoded) {
+    Arena *arena = arena_new(served->arena, "agenda");
+    Agenda agenda;
+    if (!agenda_decode(arena, encoded, &agenda)) {
+        arena_free(arena);
+        return false;
+    }
+    bool restamped = !str_eq(agenda.stamp, served->agenda.stamp);
+    Lane *lanes = NEW_ARRAY(arena, Lane, agenda.tasks.len);
+    for (size_t i = 0; i < agenda.tasks.len; i++) {
+        lanes[i] = succeed(arena, find_lane(served, agenda.tasks.items[i].job), agenda.tasks.items[i]);
+        lanes[i].wanted |= restamped;
+    }
+    vec_each_ref (gone, &served->lanes)
+        end_child(arena, &gone->child);
+    if (served->agenda_arena)
+        arena_free(served->agenda_arena);
+    served->agenda_arena = arena;
+    served->agenda = agenda;
+    served->lanes.items = lanes;
+    served->lanes.len = served->lanes.cap = agenda.tasks.len;
+    if (restamped)
+        make_token_caches(served);
+    return true;
+}
