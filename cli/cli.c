@@ -8,11 +8,13 @@
 #include "base/text.h"
 #include "judge/pusher.h"
 
-Workspace *cli_workspace(Invocation *call) {
-    /* Like git, look upwards from the current directory. A directory that is named is meant as it is. */
+const char *cli_directory(Invocation *call) {
     const char *dir = cli_option(call, "C");
-    Workspace *workspace =
-        workspace_open(call->arena, dir ? dir : repo_enclosing(call->arena, "."), &call->err);
+    return dir ? dir : repo_enclosing(call->arena, ".");
+}
+
+Workspace *cli_workspace(Invocation *call) {
+    Workspace *workspace = workspace_open(call->arena, cli_directory(call), &call->err);
     if (workspace)
         workspace->roots = *cli_option_all(call, "root");
     return workspace;

@@ -42,6 +42,8 @@ bool cli_flag(const Invocation *call, const char *name);
 /* The position of the value among the option's choices; the first is the default. */
 int cli_choice(const Invocation *call, const char *name);
 
+/* What -C names, as it is; without -C, the repository around the current directory, as in git. */
+const char *cli_directory(Invocation *call);
 /* The workspace that -C and --root name; NULL with call->err set. */
 Workspace *cli_workspace(Invocation *call);
 /* The same, with its ledger open. */

@@ -20,19 +20,23 @@ bool file_is_dir(const char *path) {
     return stat(path, &info) == 0 && S_ISDIR(info.st_mode);
 }
 
-bool file_read(Arena *arena, const char *path, Bytes *content, Error *err) {
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return fail(err, "cannot read %s: %s", path, strerror(errno));
+bool file_read_all(Arena *arena, int fd, const char *name, Bytes *content, Error *err) {
     Buf all = buf_new(arena);
     char chunk[1 << 16];
     ssize_t got;
     while ((got = TEMP_FAILURE_RETRY(read(fd, chunk, sizeof chunk))) > 0)
         buf_add(&all, chunk, (size_t)got);
-    int cause = errno;
-    close(fd);
     *content = buf_bytes(&all);
-    return got == 0 || fail(err, "cannot read %s: %s", path, strerror(cause));
+    return got == 0 || fail(err, "cannot read %s: %s", name, strerror(errno));
+}
+
+bool file_read(Arena *arena, const char *path, Bytes *content, Error *err) {
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return fail(err, "cannot read %s: %s", path, strerror(errno));
+    bool whole = file_read_all(arena, fd, path, content, err);
+    close(fd);
+    return whole;
 }
 
 bool file_write_all(int fd, Bytes content) {

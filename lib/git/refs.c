@@ -19,6 +19,19 @@ const char *repo_ref(Arena *arena, const Repo *repo, const char *name) {
     return oid_hex(arena, &oid);
 }
 
+const char *repo_real_ref(Arena *arena, const Repo *repo, const char *name) {
+    enum { MOST_LINKS = 5 }; /* as in git */
+    git_reference *ref;
+    for (int links = 0; links < MOST_LINKS && git_reference_lookup(&ref, repo->git, name) == 0; links++) {
+        const char *target = str_copy(arena, git_reference_symbolic_target(ref));
+        git_reference_free(ref);
+        if (!target)
+            break;
+        name = target;
+    }
+    return name;
+}
+
 static int compare_refs(const void *a, const void *b) {
     return strcmp(((const Ref *)a)->name, ((const Ref *)b)->name);
 }

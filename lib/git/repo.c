@@ -73,6 +73,15 @@ const char *repo_setting(const Repo *repo, const char *name) {
     return text;
 }
 
+bool repo_set(const Repo *repo, const char *name, const char *value, Error *err) {
+    git_config *config = NULL;
+    int status = git_repository_config(&config, repo->git);
+    if (!status)
+        status = value ? git_config_set_string(config, name, value) : git_config_delete_entry(config, name);
+    git_config_free(config);
+    return !status || (!value && status == GIT_ENOTFOUND) || repo_fail(err, "cannot set %s", name);
+}
+
 /* libgit2 opens these as bare repositories without a word, and then finds nothing in them. */
 static bool format_readable(const Repo *repo, Error *err) {
     const char *objects = repo_setting(repo, "extensions.objectformat");

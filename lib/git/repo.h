@@ -25,6 +25,8 @@ Repo *repo_open(Arena *arena, const char *dir, Error *err);
 bool repo_add_quarantine(Repo *repo, Error *err);
 /* A value of git's config, or NULL. */
 const char *repo_setting(const Repo *repo, const char *name);
+/* Writes it to the repository's own config; NULL removes it. */
+bool repo_set(const Repo *repo, const char *name, const char *value, Error *err);
 
 /* Fills `err` with "what: libgit2's last message". */
 void repo_error(Error *err, const char *format, ...) PRINTF_LIKE(2, 3);
@@ -39,6 +41,8 @@ typedef VEC(Ref) Refs;
 
 /* What a ref points at, or NULL. */
 const char *repo_ref(Arena *arena, const Repo *repo, const char *name);
+/* The ref that an update of `name` really moves: another one, if `name` is symbolic. */
+const char *repo_real_ref(Arena *arena, const Repo *repo, const char *name);
 /* The refs whose names start with `prefix`, sorted. */
 Refs repo_refs(Arena *arena, const Repo *repo, const char *prefix);
 /* The branch that HEAD names, even an unborn one; NULL if detached. */

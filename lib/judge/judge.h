@@ -12,12 +12,16 @@ typedef struct {
     const char *old_id, *new_id; /* NULL where the ref is absent */
     const char *pusher;
     Strings allow; /* the values of custody.allow push options */
-    Refs others;   /* the other refs of the same push, as they will be */
 } RefUpdate;
 
 /* The hook's verdict. The workspace's ledger, if open, supplies the live tip, the commits that
  * are not yet settled, and grants. */
 const Verdict *judge_update(Arena *arena, Workspace *workspace, const RefUpdate *update, Error *err);
+
+typedef VEC(RefUpdate) RefUpdates;
+
+/* The same for all refs of one push, which may bear on each other: a verdict for each, in order. */
+const Verdict *judge_push(Arena *arena, Workspace *workspace, const RefUpdates *updates, Error *err);
 
 /* The verdict on going from one commit to another, with `before` as live. A NULL `before` is the
  * empty repository, and a NULL `after` the work tree or plain directory. */

@@ -5,7 +5,7 @@
 #include "git/tree.h"
 #include "snapshot/compose.h"
 
-Workspace *workspace_open(Arena *arena, const char *dir, Error *err) {
+Workspace *workspace_open_unconfigured(Arena *arena, const char *dir, Error *err) {
     Workspace *workspace = NEW(arena, Workspace);
     workspace->arena = arena;
     workspace->dir = dir;
@@ -18,7 +18,13 @@ Workspace *workspace_open(Arena *arena, const char *dir, Error *err) {
             return NULL;
         workspace->state_dir = path_join(arena, workspace->repo->git_dir, "custody");
     }
-    if (!(workspace->config = config_load(arena, workspace->repo ? workspace->repo->git_dir : NULL, err)))
+    return workspace;
+}
+
+Workspace *workspace_open(Arena *arena, const char *dir, Error *err) {
+    Workspace *workspace = workspace_open_unconfigured(arena, dir, err);
+    if (!workspace ||
+        !(workspace->config = config_load(arena, workspace->repo ? workspace->repo->git_dir : NULL, err)))
         return NULL;
     limits = workspace->config->limits;
     workspace_forget(workspace);
@@ -26,9 +32,13 @@ Workspace *workspace_open(Arena *arena, const char *dir, Error *err) {
 }
 
 void workspace_forget(Workspace *workspace) {
-    if (workspace->store)
-        arena_free(store_arena(workspace->store));
-    workspace->store = store_new(arena_new(workspace->arena, "render"));
+    arena_free(workspace->renders);
+    workspace->renders = arena_new(workspace->arena, "render");
+    workspace_recover(workspace);
+}
+
+void workspace_recover(Workspace *workspace) {
+    workspace->store = store_new(workspace->renders);
     workspace->renderer = renderer_new(workspace->store, workspace->config, workspace->repo);
 }
 
@@ -74,11 +84,17 @@ const Fleet *workspace_fleet(Workspace *workspace, const char *rev, Error *err) 
 }
 
 Strings workspace_main_branches(const Workspace *workspace) {
+    Arena *arena = workspace->arena;
     Strings branches = {0};
-    vec_append(workspace->arena, &branches, &workspace->config->branches);
-    const char *head =
-        branches.len || !workspace->repo ? NULL : repo_head_branch(workspace->arena, workspace->repo);
+    vec_append(arena, &branches, &workspace->config->branches);
+    if (branches.len || !workspace->repo)
+        return branches;
+    const char *head = repo_head_branch(arena, workspace->repo);
     if (head)
-        vec_push(workspace->arena, &branches, head);
+        vec_push(arena, &branches, head);
+    if (!head || !repo_ref(arena, workspace->repo, head)) {
+        strings_add(arena, &branches, "refs/heads/main");
+        strings_add(arena, &branches, "refs/heads/master");
+    }
     return branches;
 }

@@ -11,7 +11,8 @@ typedef struct {
     Repo *repo;            /* NULL for a plain directory */
     const char *state_dir; /* $GIT_DIR/custody; NULL for a plain directory */
     const Config *config;
-    Strings roots; /* from --root */
+    Strings roots;  /* from --root */
+    Arena *renders; /* holds the store, and any that were set aside */
     Store *store;
     Renderer *renderer;
     Ledger *ledger; /* NULL until workspace_ledger */
@@ -19,6 +20,10 @@ typedef struct {
 
 /* Also applies the config's limits to the process. */
 Workspace *workspace_open(Arena *arena, const char *dir, Error *err);
+/* Only the repository and its state directory, for what must work while the config is broken. */
+Workspace *workspace_open_unconfigured(Arena *arena, const char *dir, Error *err);
+
+typedef Workspace *(*WorkspaceOpener)(Arena *arena, const char *dir, Error *err);
 
 /* Fails, naming `custody install`, if this is no guarded repository. */
 Ledger *workspace_ledger(Workspace *workspace, LedgerAccess access, Error *err);
@@ -31,6 +36,9 @@ const Fleet *workspace_fleet(Workspace *workspace, const char *rev, Error *err);
 
 /* Frees every snapshot and fleet, for long walks through history. */
 void workspace_forget(Workspace *workspace);
+/* After an abandoned attempt: starts a new store and renderer, but keeps finished fleets valid. */
+void workspace_recover(Workspace *workspace);
 
-/* The branches that are enforced whatever sources follow: the configured ones, else HEAD's. */
+/* The branches that are enforced whatever sources follow: the configured ones, else HEAD's.
+ * While that is unborn, as after `git init --bare` with another default, also main and master. */
 Strings workspace_main_branches(const Workspace *workspace);

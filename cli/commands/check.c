@@ -1,0 +1,52 @@
+#include "base/text.h"
+#include "cli/range.h"
+#include "judge/judge.h"
+#include "report/report.h"
+
+enum { FORMAT_TEXT, FORMAT_JSON, FORMAT_SARIF, FORMAT_MARKDOWN };
+
+static int run(Invocation *call) {
+    if (cli_flag(call, "all") && call->args.len)
+        return cli_refuse(call, "--all looks at one snapshot; name it with --rev, not with a range");
+    Workspace *workspace = cli_workspace(call);
+    Range range;
+    if (!workspace || !cli_range(call, workspace, &range))
+        return cli_failed(call);
+    const Verdict *verdict = judge_range(call->arena, workspace, cli_flag(call, "all") ? NULL : range.before,
+                                         range.after, &call->err);
+    if (!verdict)
+        return cli_failed(call);
+    switch (cli_choice(call, "format")) {
+    case FORMAT_JSON:
+        report_json(&call->out, verdict);
+        break;
+    case FORMAT_SARIF:
+        report_sarif(&call->out, verdict);
+        break;
+    case FORMAT_MARKDOWN:
+        report_markdown(&call->out, verdict);
+        break;
+    default:
+        report_text(&call->out, verdict, (TextStyle){.colour = text_wants_colour(stdout)});
+    }
+    return verdict->accepted ? EXIT_DONE : EXIT_REJECTED;
+}
+
+const Command check_command = {
+    .name = "check",
+    .summary = "give the hook's verdict on a range or the work tree",
+    .arguments = "[OLD..NEW]",
+    .max_args = 1,
+    .description =
+        "Judges the step from OLD to NEW as the hook would, with OLD counting as live, and writes "
+        "nothing. OLD...NEW starts at their merge base. With no range it judges the work tree against "
+        "its upstream, or against HEAD if it has none; with --rev, or in a bare repository, that commit "
+        "against its parent. Exits 1 if the hook would refuse.",
+    .example = "custody check\n"
+               "custody check origin/main...HEAD --format markdown\n"
+               "custody check --all --format json",
+    .options = (const Option[]){{"all", NULL, "report every finding in one snapshot, old ones too"},
+                                {"format", "text|json|sarif|markdown", "how to print the verdict"},
+                                {0}},
+    .run = run,
+};

@@ -1,0 +1,136 @@
+#include "hooks/receive.h"
+
+#include "base/limits.h"
+#include "hooks/protocol.h"
+#include "judge/pusher.h"
+#include "ledger/pushes.h"
+#include "ledger/sql.h"
+#include "mirror/notice.h"
+#include "mirror/release.h"
+#include "mirror/wake.h"
+#include "report/report.h"
+
+/* Forges make refs of their own for pull requests and the like, which no mirror takes. */
+static bool worth_recording(const Verdict *verdict) {
+    return verdict->standing != STANDING_IGNORED || str_starts(verdict->ref, "refs/tags/");
+}
+
+/* git moves no ref of a refused push, so only the verdicts that refused it are kept. */
+static bool record(Workspace *workspace, const RefUpdates *updates, const Verdict *verdicts, bool accepted,
+                   Error *err) {
+    sql_begin(workspace->ledger);
+    for (size_t i = 0; i < updates->len; i++) {
+        const RefUpdate *update = &updates->items[i];
+        Push push = {.ref = update->ref,
+                     .old_id = update->old_id,
+                     .new_id = update->new_id,
+                     .pusher = update->pusher,
+                     .time = clock_now(),
+                     .origin = ORIGIN_PUSH,
+                     .verdict = &verdicts[i]};
+        if (verdicts[i].accepted == accepted && worth_recording(&verdicts[i]) &&
+            !ledger_record(workspace->ledger, &push, err)) {
+            sql_rollback(workspace->ledger);
+            return false;
+        }
+    }
+    return sql_commit(workspace->ledger, err);
+}
+
+/* Replaces the client's claims with the truth, and returns the claimed old ids. */
+static Strings read_real_refs(Workspace *workspace, RefUpdates *updates) {
+    Arena *arena = workspace->arena;
+    PushOptions options = protocol_push_options(arena);
+    vec_each (option, &options.unknown)
+        protocol_say(
+            arena,
+            "unknown push option '%s'; there are custody.allow=RULE[:OBJECT][@CLUSTER] and custody.release",
+            option);
+    const char *pusher = pusher_name(arena);
+    Strings claimed = {0};
+    vec_each_ref (update, updates) {
+        vec_push(arena, &claimed, update->old_id);
+        update->ref = repo_real_ref(arena, workspace->repo, update->ref);
+        update->old_id = repo_ref(arena, workspace->repo, update->ref);
+        update->pusher = pusher;
+        update->allow = options.allow;
+    }
+    return claimed;
+}
+
+bool pre_receive(Workspace *workspace, RefUpdates *updates, bool *accepted, Error *err) {
+    Arena *arena = workspace->arena;
+    *accepted = (int64_t)updates->len <= limits.refs;
+    if (!*accepted) {
+        protocol_say(arena,
+                     "error[limit] the push has %zu refs, more than %lld (limits.refs); push them in parts",
+                     updates->len, (long long)limits.refs);
+        return true;
+    }
+    Strings claimed = read_real_refs(workspace, updates);
+    if (!workspace_ledger(workspace, LEDGER_WRITE, err) ||
+        !ledger_confirm(workspace->ledger, workspace->repo, err) ||
+        !repo_add_quarantine(workspace->repo, err))
+        return false;
+    const Verdict *verdicts = judge_push(arena, workspace, updates, err);
+    if (!verdicts)
+        return false;
+
+    Buf report = buf_new(arena);
+    for (size_t i = 0; i < updates->len; i++) {
+        const RefUpdate *update = &updates->items[i];
+        /* Should the ref reach the claimed id after all, git would land a step that nobody judged. */
+        if (standing_deploys(verdicts[i].standing) && update->new_id &&
+            !str_eq(claimed.items[i], update->old_id)) {
+            protocol_say(arena, "%s has moved since this push began; fetch, and push again", update->ref);
+            *accepted = false;
+            return true;
+        }
+        *accepted &= verdicts[i].accepted;
+        report_text(&report, &verdicts[i], (TextStyle){.quiet = true});
+    }
+    /* An acceptance is announced only once it is on record; a refusal stands either way. */
+    bool recorded = record(workspace, updates, verdicts, *accepted, err);
+    if (*accepted && !recorded)
+        return false;
+    protocol_tell(arena, report.data);
+    if (!recorded)
+        protocol_say(arena, "the refusal is not on record: %s", error_format(err));
+    if (!*accepted)
+        mirror_wake(workspace);
+    return true;
+}
+
+static void release(Workspace *workspace, const RefUpdate *update, const char *pusher) {
+    Error err = error_in(workspace->arena);
+    if (!mirror_release(workspace, update->ref, update->new_id, pusher, &err))
+        protocol_say(workspace->arena, "%s is not released: %s", update->ref, error_format(&err));
+}
+
+bool post_receive(Workspace *workspace, RefUpdates *updates, Error *err) {
+    Arena *arena = workspace->arena;
+    Ledger *ledger = workspace_ledger(workspace, LEDGER_WRITE, err);
+    if (!ledger)
+        return false;
+    const char *pusher = pusher_name(arena);
+    bool releases = protocol_push_options(arena).release, marked = true;
+    vec_each_ref (update, updates) {
+        update->ref = repo_real_ref(arena, workspace->repo, update->ref);
+        if (releases && update->new_id)
+            release(workspace, update, pusher);
+    }
+    sql_begin(ledger);
+    vec_each_ref (update, updates)
+        marked =
+            marked && ledger_mark_landed(ledger, update->ref, update->old_id, update->new_id, pusher, err);
+    if (!marked)
+        sql_rollback(ledger);
+    marked = marked && sql_commit(ledger, err);
+    mirror_wake(workspace);
+    if (!marked)
+        return false;
+    Strings notices = mirror_notices(arena, workspace);
+    vec_each (notice, &notices)
+        protocol_say(arena, "%s", notice);
+    return true;
+}

@@ -1,0 +1,57 @@
+/* Judging outside a push: two commits, or the work tree. */
+#include "judge/judge.h"
+
+#include "base/attempt.h"
+#include "judge/hearing.h"
+#include "judge/policy.h"
+#include "judge/pusher.h"
+#include "judge/role.h"
+
+static void hold(void *hearing) {
+    hearing_hold(hearing);
+}
+
+const Verdict *judge_range(Arena *arena, Workspace *workspace, const char *before, const char *after,
+                           Error *err) {
+    Verdict *verdict = NEW(arena, Verdict);
+    *verdict = (Verdict){.base = before, .commit = after, .standing = STANDING_ENFORCED};
+    Hearing *hearing = NEW(arena, Hearing);
+    *hearing = (Hearing){.stage = {.arena = arena, .workspace = workspace}, .verdict = verdict};
+    if (!after && !(hearing->tree = workspace_snapshot(workspace, NULL, err)))
+        return NULL;
+    if (!hearing_attempt(hearing, hold, hearing, err))
+        return NULL;
+    policy_decide(arena, workspace->config, local_user_name(arena), verdict);
+    return verdict;
+}
+
+typedef struct {
+    Stage stage;
+    RefUpdate update;
+    const Plan *plan;
+} PlanJob;
+
+static void make_plan(void *context) {
+    PlanJob *job = context;
+    Stage *stage = &job->stage;
+    if (job->update.ref) {
+        RefUpdates updates = {&job->update, 1, 1};
+        Roles roles = roles_of(stage->arena, stage->workspace, &updates);
+        role_find(&roles, &job->update, stage, &(Standing){STANDING_ENFORCED});
+    }
+    const Fleet *before = stage_fleet(stage, job->update.old_id);
+    job->plan =
+        stage_plan(stage, job->update.old_id, stage_successor(stage, before, job->update.new_id, NULL));
+}
+
+const Plan *judge_plan(Arena *arena, Workspace *workspace, const char *ref, const char *before,
+                       const char *after, Error *err) {
+    PlanJob *job = NEW(arena, PlanJob);
+    job->stage = (Stage){.arena = arena, .workspace = workspace};
+    job->update = (RefUpdate){.ref = ref, .old_id = before, .new_id = after};
+    attempt_start_clock();
+    if (!attempt(make_plan, job, err))
+        workspace_recover(workspace);
+    attempt_stop_clock();
+    return job->plan;
+}

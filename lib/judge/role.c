@@ -1,0 +1,88 @@
+#include "judge/role.h"
+
+bool is_branch(const char *ref) {
+    return str_starts(ref, "refs/heads/");
+}
+
+Roles roles_of(Arena *arena, Workspace *workspace, const RefUpdates *updates) {
+    return (Roles){.arena = arena,
+                   .workspace = workspace,
+                   .updates = updates,
+                   .main_branches = workspace_main_branches(workspace)};
+}
+
+/* Where a main branch is now, or where this push creates it. */
+static Ref main_branch(const Roles *roles, const char *name) {
+    const char *id = repo_ref(roles->arena, roles->workspace->repo, name);
+    vec_each_ref (update, roles->updates)
+        if (!id && str_eq(update->ref, name))
+            id = update->new_id;
+    return (Ref){id ? name : NULL, id};
+}
+
+Ref role_trunk(const Roles *roles, const char *except) {
+    vec_each (name, &roles->main_branches) {
+        Ref branch = main_branch(roles, name);
+        if (branch.name && !str_eq(name, except))
+            return branch;
+    }
+    return (Ref){0};
+}
+
+static void note_followed(Roles *roles, Ref home, Refs moved) {
+    Stage stage = {.arena = roles->arena, .workspace = roles->workspace, .ref = home.name, .moved = moved};
+    const Fleet *fleet = stage_fleet(&stage, home.id);
+    vec_each (ref, &fleet->followed_refs)
+        map_add(roles->arena, &roles->homes, ref, arena_copy(roles->arena, &home, sizeof home));
+}
+
+/* Renders each main branch twice, however many refs the push has. */
+static void survey(Roles *roles) {
+    Refs before = {0}, after = {0};
+    vec_each_ref (update, roles->updates) {
+        if (strings_contain(&roles->main_branches, update->ref))
+            continue;
+        vec_push(roles->arena, &before, (Ref){update->ref, update->old_id});
+        vec_push(roles->arena, &after, (Ref){update->ref, update->new_id});
+    }
+    vec_each (name, &roles->main_branches) {
+        Ref home = main_branch(roles, name);
+        if (home.name) {
+            note_followed(roles, home, before);
+            note_followed(roles, home, after);
+        }
+    }
+    roles->surveyed = true;
+}
+
+static bool own_root_follows(Stage *stage, const char *id) {
+    const Fleet *fleet = stage_fleet(stage, id);
+    vec_each (cluster, &fleet->clusters)
+        if (str_eq(cluster->source_ref, stage->ref))
+            return true;
+    return false;
+}
+
+void role_find(Roles *roles, const RefUpdate *update, Stage *stage, Standing *standing) {
+    stage->ref = update->ref;
+    if (strings_contain(&roles->main_branches, update->ref))
+        return;
+    bool branch = is_branch(update->ref);
+    if (branch && roles->workspace->config->branches.len) {
+        *standing = STANDING_ADVISED;
+        return;
+    }
+    if (!roles->surveyed)
+        survey(roles);
+    const Ref *home = map_get(&roles->homes, update->ref);
+    if (branch && own_root_follows(stage, update->old_id))
+        return;
+    if (!home)
+        *standing = branch ? STANDING_ADVISED : STANDING_IGNORED;
+    if (branch && own_root_follows(stage, update->new_id)) {
+        *standing = STANDING_ENFORCED;
+    } else if (home) {
+        stage->home = *home;
+        stage->fleets = (Map){0};
+    }
+}

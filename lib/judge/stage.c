@@ -1,0 +1,97 @@
+#include "judge/stage.h"
+
+#include "base/attempt.h"
+#include "git/tree.h"
+
+/* How far back to look for what a suspended or failing owner last applied. */
+enum { HISTORY_DEPTH = 300 };
+
+const Snapshot *stage_tree(const Stage *stage, const char *id) {
+    Error err = error_in(stage->arena);
+    const Snapshot *tree = snapshot_of_commit(stage->workspace->store, stage->workspace->repo, id, &err);
+    if (!tree)
+        abandon(ERROR_SYSTEM, "%s", err.message);
+    return tree;
+}
+
+const Fleet *stage_successor(Stage *stage, const Fleet *previous, const char *id, const Snapshot *tree) {
+    RenderRequest request = {.ref = stage->ref, .roots = stage->workspace->roots, .previous = previous};
+    Arena *arena = store_arena(stage->workspace->store); /* the fleet may keep the request */
+    vec_append(arena, &request.moved, &stage->moved);
+    if (stage->home.name) {
+        vec_push(arena, &request.moved, (Ref){str_copy(arena, stage->ref), str_copy(arena, id)});
+        request.ref = stage->home.name;
+        request.tree = stage_tree(stage, stage->home.id);
+    } else {
+        request.tree = tree ? tree : stage_tree(stage, id);
+    }
+    /* A repository with nothing in it has no clusters, wherever the config expects them. */
+    if (!stage->home.name && !id && !tree)
+        return arena_copy(arena, &(Fleet){.snapshot = request.tree}, sizeof(Fleet));
+    return flux_render(stage->workspace->renderer, &request);
+}
+
+const Fleet *stage_fleet(Stage *stage, const char *id) {
+    const Fleet *fleet = map_get(&stage->fleets, str_or(id, ""));
+    if (!fleet) {
+        fleet = stage_successor(stage, NULL, id, NULL);
+        map_put(stage->arena, &stage->fleets, str_or(id, ""), fleet);
+    }
+    return fleet;
+}
+
+const char *stage_parent(const Stage *stage, const char *id) {
+    Error ignored = error_in(stage->arena);
+    const Repo *repo = stage->workspace->repo;
+    const Commit *commit = id ? repo_commit(stage->arena, repo, id, &ignored) : NULL;
+    /* In a shallow clone the parent is named but absent. */
+    return commit && commit->parents.len
+               ? repo_resolve(stage->arena, repo, commit->parents.items[0], &ignored)
+               : NULL;
+}
+
+typedef struct {
+    Stage *stage;
+    const char *id;
+    const Fleet *after;
+} Planning;
+
+static const Inventory *crossed(void *context, const Owner *owner) {
+    const Planning *planning = context;
+    return flux_render_crossed(planning->stage->workspace->renderer, owner, planning->after);
+}
+
+static bool any_failed(const Cluster *cluster) {
+    vec_each (owner, &cluster->owners)
+        if (owner->inventory->state == INVENTORY_FAILED)
+            return true;
+    return false;
+}
+
+static const Inventory *held(void *context, const Owner *owner) {
+    static const Inventory never_applied = {.state = INVENTORY_WHOLE};
+    const Planning *planning = context;
+    const char *id = planning->id;
+    for (int depth = 0; depth < HISTORY_DEPTH && (id = stage_parent(planning->stage, id)); depth++) {
+        const Cluster *cluster = fleet_cluster(stage_fleet(planning->stage, id), owner->cluster->name);
+        const Owner *then = cluster_owner(cluster, owner->name);
+        if (!cluster)
+            return NULL;
+        /* It may be out of sight behind a failed parent, and not yet unborn. */
+        if (!then && !any_failed(cluster))
+            return &never_applied;
+        if (then && !then->suspended && then->inventory->state != INVENTORY_FAILED)
+            return then->inventory;
+    }
+    return NULL;
+}
+
+const Plan *stage_plan(Stage *stage, const char *id, const Fleet *after) {
+    Planning *planning = arena_copy(stage->arena, &(Planning){stage, id, after}, sizeof(Planning));
+    PlanInput input = {.before = stage_fleet(stage, id),
+                       .after = after,
+                       .crossed = crossed,
+                       .held = held,
+                       .context = planning};
+    return plan_make(stage->arena, &input);
+}
