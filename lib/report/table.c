@@ -85,16 +85,23 @@ static void set_member(json_t *object, const char *name, json_t *value) {
     set_member(json_object_getn(object, name, len), dot + 1, value);
 }
 
+static void add_json_row(Buf *out, const Table *table, TableRow row) {
+    json_t *object = json_object();
+    for (size_t i = 0; i < table->column_count; i++)
+        if (table->columns[i].shown != SHOWN_IN_TEXT)
+            set_member(object, table->columns[i].name, json_cell(&table->columns[i], row[i]));
+    json_print(out, object);
+    buf_truncate(out, out->len - strlen("\n"));
+}
+
+/* Row by row: as one value, a long history would take many times its own size. */
 static void print_json(Buf *out, const Table *table) {
-    json_t *array = json_array();
-    vec_each(row, &table->rows) {
-        json_t *object = json_object();
-        for (size_t i = 0; i < table->column_count; i++)
-            if (table->columns[i].shown != SHOWN_IN_TEXT)
-                set_member(object, table->columns[i].name, json_cell(&table->columns[i], row[i]));
-        json_array_append_new(array, object);
+    buf_add_char(out, '[');
+    vec_each (row, &table->rows) {
+        buf_add_str(out, row_index > 0 ? ", " : "");
+        add_json_row(out, table, row);
     }
-    json_print(out, array);
+    buf_add_str(out, "]\n");
 }
 
 static bool starts_formula(const char *text) {
