@@ -135,7 +135,8 @@ static bool prepare(Ledger *ledger, LedgerAccess access, Error *err) {
     if (access == LEDGER_READ && version < ledger_format_version())
         return fail(err, "the ledger %s has format version %d: run `custody install` to bring it to %d",
                     ledger->path, version, ledger_format_version());
-    sql_script(ledger, "PRAGMA synchronous = FULL");
+    /* The cache grows only as needed, up to 32 MiB: enough that a large push writes each page once. */
+    sql_script(ledger, "PRAGMA synchronous = FULL; PRAGMA cache_size = -32768");
     /* On every open, as a restored backup arrives without a log. */
     if (access == LEDGER_WRITE)
         use_write_ahead_log(ledger);

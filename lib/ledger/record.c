@@ -6,19 +6,21 @@ const char *const origin_names[] = {"push", "import", "bypassed", "inbound", NUL
 
 static void record_change(Arena *arena, Ledger *ledger, int64_t push, const Change *change) {
     sql_run(ledger, "INSERT INTO change VALUES (NULL, ?, ?, nullif(?, ''), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            "issssssssssss", push, change_names[change->kind], outcome_names[change->outcome], change->cluster,
-            identity_format(arena, change->id), change->id.group, change->id.kind, change->id.namespace, change->id.name,
-            change->from ? change->from->name : NULL, change->to ? change->to->name : NULL,
-            change->before ? change->before->at.file : NULL, change->after ? change->after->at.file : NULL);
+            "issssssssssss", push, change_names[change->kind], outcome_names[change->outcome],
+            change->cluster, identity_format(arena, change->id), change->id.group, change->id.kind,
+            change->id.namespace, change->id.name, change->from ? change->from->name : NULL,
+            change->to ? change->to->name : NULL, change->before ? change->before->at.file : NULL,
+            change->after ? change->after->at.file : NULL);
 }
 
 /* Of a finding's texts only the message is kept: the others quote manifests. */
 static void record_finding(Arena *arena, Ledger *ledger, int64_t push, const Finding *finding) {
     Identity id = finding->object ? *finding->object : (Identity){0};
+    const char *object = finding->object ? identity_format(arena, id) : NULL;
     sql_run(ledger, "INSERT INTO finding VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, 0), ?, ?)",
             "issssssssssiss", push, rule_names[finding->rule], severity_names[finding->severity],
-            finding->cluster, finding->owner, finding->object ? identity_format(arena, id) : NULL, id.group, id.kind, id.namespace, id.name, finding->at.file,
-            (int64_t)finding->at.line, finding->message, finding->allowed_by);
+            finding->cluster, finding->owner, object, id.group, id.kind, id.namespace, id.name,
+            finding->at.file, (int64_t)finding->at.line, finding->message, finding->allowed_by);
 }
 
 static void record_allowance(Ledger *ledger, int64_t push, const Allowance *allowance) {

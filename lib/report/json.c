@@ -12,7 +12,7 @@ json_t *json_identity(const Identity *id) {
 
 json_t *json_strings(const Strings *strings) {
     json_t *array = json_array();
-    vec_each(text, strings)
+    vec_each (text, strings)
         json_array_append_new(array, json_text(text));
     return array;
 }
@@ -84,11 +84,11 @@ static json_t *coverage_json(const Verdict *verdict) {
 
 void report_json(Buf *out, const Verdict *verdict) {
     json_t *findings = json_array(), *changes = json_array(), *allowances = json_array();
-    vec_each_ref(finding, &verdict->findings)
+    vec_each_ref (finding, &verdict->findings)
         json_array_append_new(findings, finding_json(out->arena, finding));
-    vec_each_ref(change, verdict_changes(verdict))
+    vec_each_ref (change, verdict_changes(verdict))
         json_array_append_new(changes, change_json(change));
-    vec_each_ref(allowance, &verdict->allowances)
+    vec_each_ref (allowance, &verdict->allowances)
         json_array_append_new(allowances, allowance_json(allowance));
     Strings needed = summary_allowances(out->arena, verdict);
 

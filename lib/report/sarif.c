@@ -34,11 +34,11 @@ static const char *message_text(Arena *arena, const Finding *finding) {
     add_message_line(&message, "", finding->message);
     if (finding->why)
         add_message_line(&message, "", finding->why);
-    vec_each(detail, &finding->details)
+    vec_each (detail, &finding->details)
         add_message_line(&message, "  ", detail);
     if (finding->fix)
         add_message_line(&message, "fix: ", finding->fix);
-    vec_each(line, &finding->fix_lines)
+    vec_each (line, &finding->fix_lines)
         add_message_line(&message, "  ", line);
     return message.data;
 }
@@ -55,7 +55,8 @@ static json_t *locations(Arena *arena, const Finding *finding) {
     if (finding->object)
         json_object_set_new(location, "logicalLocations",
                             json_pack("[{s:o, s:s}]", "fullyQualifiedName",
-                                      json_text(identity_format(arena, *finding->object)), "kind", "resource"));
+                                      json_text(identity_format(arena, *finding->object)), "kind",
+                                      "resource"));
     json_t *array = json_array();
     if (json_object_size(location) > 0)
         json_array_append(array, location);
@@ -71,32 +72,45 @@ static const char *fingerprint(Arena *arena, const Finding *finding) {
                                                  str_or(finding->key, ""))));
 }
 
+static json_t *with_text(const char *key, const char *text) {
+    return json_pack("{s:o}", key, json_text(text));
+}
+
 static json_t *result(Arena *arena, const Finding *finding) {
-    json_t *json = json_pack("{s:s, s:i, s:s, s:{s:o}, s:o, s:{s:s}, s:{s:o, s:o}}", "ruleId",
-                             rule_names[finding->rule], "ruleIndex", (int)finding->rule, "level",
-                             severity_names[finding->severity], "message", "text",
-                             json_text(message_text(arena, finding)), "locations", locations(arena, finding),
-                             "partialFingerprints", "custody/v1", fingerprint(arena, finding), "properties",
-                             "cluster", json_text(finding->cluster), "owner", json_text(finding->owner));
-    if (finding->allowed_by)
-        json_object_set_new(json, "suppressions",
-                            json_pack("[{s:s, s:o}]", "kind", "external", "justification",
-                                      json_text(str_format(arena, "allowed by %s", finding->allowed_by))));
+    json_t *json = with_text("ruleId", rule_names[finding->rule]);
+    json_object_set_new(json, "ruleIndex", json_integer(finding->rule));
+    json_object_set_new(json, "level", json_text(severity_names[finding->severity]));
+    json_object_set_new(json, "message", with_text("text", message_text(arena, finding)));
+    json_object_set_new(json, "locations", locations(arena, finding));
+    json_object_set_new(json, "partialFingerprints", with_text("custody/v1", fingerprint(arena, finding)));
+    json_object_set_new(json, "properties", with_text("cluster", finding->cluster));
+    if (finding->allowed_by) {
+        json_t *suppression =
+            with_text("justification", str_format(arena, "allowed by %s", finding->allowed_by));
+        json_object_set_new(suppression, "kind", json_text("external"));
+        json_object_set_new(json, "suppressions", json_pack("[o]", suppression));
+    }
+    return json;
+}
+
+static json_t *rule_descriptor(Arena *arena, Rule rule) {
+    const char *help = str_format(arena, "Run `custody explain %s`.", rule_names[rule]);
+    json_t *json = with_text("id", rule_names[rule]);
+    json_object_set_new(json, "shortDescription", with_text("text", rule_summary(rule)));
+    json_object_set_new(json, "help", with_text("text", help));
     return json;
 }
 
 static json_t *driver(Arena *arena) {
     json_t *rules = json_array();
     for (Rule rule = 0; rule < RULE_COUNT; rule++)
-        json_array_append_new(rules, json_pack("{s:s, s:{s:s}, s:{s:s}}", "id", rule_names[rule],
-                                               "shortDescription", "text", rule_summary(rule), "help", "text",
-                                               str_format(arena, "Run `custody explain %s`.", rule_names[rule])));
+        json_array_append_new(rules, rule_descriptor(arena, rule));
     return json_pack("{s:s, s:s, s:o}", "name", "custody", "version", CUSTODY_VERSION, "rules", rules);
 }
 
 void report_sarif(Buf *out, const Verdict *verdict) {
     json_t *results = json_array();
-    vec_each_ref(finding, &verdict->findings)
+    vec_each_ref (finding, &verdict->findings)
         json_array_append_new(results, result(out->arena, finding));
     json_print(out, json_pack("{s:s, s:s, s:[{s:{s:o}, s:o}]}", "$schema",
                               "https://json.schemastore.org/sarif-2.1.0.json", "version", "2.1.0", "runs",

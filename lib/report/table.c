@@ -25,7 +25,8 @@ static const char *text_cell(Arena *arena, const Column *column, const char *cel
         return "-";
     if (column->type == COLUMN_FLAG)
         return str_eq(cell, "0") ? "no" : "yes";
-    return text_line(arena, column->type == COLUMN_COMMIT ? str_format(arena, "%.*s", SHORT_COMMIT, cell) : cell);
+    return text_line(arena,
+                     column->type == COLUMN_COMMIT ? str_format(arena, "%.*s", SHORT_COMMIT, cell) : cell);
 }
 
 /* Line 0 is the header. */
@@ -131,7 +132,8 @@ static void add_csv_row(Buf *out, const Table *table, TableRow row) {
         if (table->columns[i].shown == SHOWN_IN_TEXT)
             continue;
         buf_add_str(out, separator);
-        add_csv_cell(out, row ? str_or(row[i], "") : str_replace(out->arena, table->columns[i].name, ".", "_"));
+        add_csv_cell(out,
+                     row ? str_or(row[i], "") : str_replace(out->arena, table->columns[i].name, ".", "_"));
         separator = ",";
     }
     buf_add_char(out, '\n');
@@ -139,7 +141,7 @@ static void add_csv_row(Buf *out, const Table *table, TableRow row) {
 
 static void print_csv(Buf *out, const Table *table) {
     add_csv_row(out, table, NULL);
-    vec_each(row, &table->rows)
+    vec_each (row, &table->rows)
         add_csv_row(out, table, row);
 }
 
