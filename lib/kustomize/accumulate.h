@@ -1,0 +1,10 @@
+/* Walking the tree of kustomizations: each gathers what it includes, and then edits it. */
+#pragma once
+
+#include "kustomize/layer.h"
+
+/* Reads the kustomization file of layer->dir into layer->spec, or takes `document` for it if that
+ * is not NULL. `named_at` is where the directory was named, if anywhere. */
+bool accumulate_open(Layer *layer, const Node *document, Location named_at);
+/* Builds an opened layer into its harvest. */
+bool accumulate(const Layer *layer);

@@ -1,0 +1,128 @@
+#include "kustomize/builtins.h"
+
+#include "kustomize/generate.h"
+#include "kustomize/origin.h"
+#include "kustomize/patch.h"
+#include "kustomize/replacement.h"
+#include "kustomize/transform.h"
+#include "kustomize/value.h"
+
+static bool generate_each(const Layer *layer, const char *key, const char *kind, const char *plugin) {
+    vec_each (spec, layer_list(layer, key))
+        if (!generate_object(layer, kind, spec, node_get(layer->spec, "generatorOptions"),
+                             origin_of_builtin(layer, plugin)))
+            return layer_blame(layer, node_location(spec));
+    return true;
+}
+
+static bool refuse_helm(const Layer *layer, const char *key) {
+    const Node *charts = node_get(layer->spec, key);
+    return value_is_empty(charts) ||
+           fail_at(layer->err, node_location(charts), "Flux does not run %s: use a HelmRelease", key);
+}
+
+bool builtins_generate(const Layer *layer) {
+    return refuse_helm(layer, "helmCharts") && refuse_helm(layer, "helmChartInflationGenerator") &&
+           generate_each(layer, "configMapGenerator", "ConfigMap", "ConfigMapGenerator") &&
+           generate_each(layer, "secretGenerator", "Secret", "SecretGenerator");
+}
+
+static bool run_merges(const Layer *layer, const Node *entries) {
+    return patch_apply_merges(layer, entries, NULL, node_location(entries));
+}
+
+static bool run_namespace(const Layer *layer, const Node *name) {
+    return transform_namespace(
+        layer, &(NamespaceChange){.name = name, .specs = layer_specs(layer, SPECS_NAMESPACE)});
+}
+
+static bool run_prefix(const Layer *layer, const Node *prefix) {
+    return transform_affix(layer, prefix->text, true, layer_specs(layer, SPECS_PREFIX));
+}
+
+static bool run_suffix(const Layer *layer, const Node *suffix) {
+    return transform_affix(layer, suffix->text, false, layer_specs(layer, SPECS_SUFFIX));
+}
+
+static bool run_labels(const Layer *layer, const Node *entry) {
+    Arena *arena = layer->arena;
+    Location at = node_location(entry);
+    FieldSpecs specs = field_specs_read(arena, node_get(entry, "fields"));
+    FieldSpec own = {{"", "", ""}, "metadata/labels", true, {"", "", ""}};
+    bool selectors = node_true(entry, "includeSelectors"), templates = node_true(entry, "includeTemplates");
+    const FieldSpecs *wider =
+        selectors || templates ? layer_specs(layer, selectors ? SPECS_COMMON_LABELS : SPECS_TEMPLATE_LABELS)
+                               : NULL;
+    return field_specs_merge(arena, &specs, layer_specs(layer, SPECS_LABELS), at, layer->err) &&
+           (!wider || field_specs_merge(arena, &specs, wider, at, layer->err)) &&
+           (selectors ||
+            field_specs_merge(arena, &specs, &(FieldSpecs){.items = &own, .len = 1}, at, layer->err)) &&
+           transform_pairs(layer, node_get(entry, "pairs"), &specs);
+}
+
+static bool run_common_labels(const Layer *layer, const Node *pairs) {
+    return transform_pairs(layer, pairs, layer_specs(layer, SPECS_COMMON_LABELS));
+}
+
+static bool run_annotations(const Layer *layer, const Node *pairs) {
+    return transform_pairs(layer, pairs, layer_specs(layer, SPECS_ANNOTATIONS));
+}
+
+static bool run_json_patch(const Layer *layer, const Node *entry) {
+    return patch_apply_json(layer, entry, "patch");
+}
+
+static bool run_replicas(const Layer *layer, const Node *replica) {
+    return transform_replicas(layer, replica, layer_specs(layer, SPECS_REPLICAS));
+}
+
+static bool run_image(const Layer *layer, const Node *image) {
+    return transform_image(layer, image, layer_specs(layer, SPECS_IMAGES));
+}
+
+typedef bool Step(const Layer *layer, const Node *value);
+
+static bool run(const Layer *layer, const Node *value, Step *step, const char *plugin) {
+    if (!step(layer, value))
+        return layer_blame(layer, node_location(value));
+    origin_note_transformer(layer, origin_of_builtin(layer, plugin));
+    return true;
+}
+
+static bool is_set(const Node *value) {
+    return !value_is_empty(value) && !str_eq(node_text(value), "");
+}
+
+static bool once(const Layer *layer, const char *key, Step *step, const char *plugin) {
+    const Node *value = node_get(layer->spec, key);
+    return !is_set(value) || run(layer, value, step, plugin);
+}
+
+static bool each(const Layer *layer, const char *key, Step *step, const char *plugin) {
+    vec_each (entry, layer_list(layer, key))
+        if (!run(layer, entry, step, plugin))
+            return false;
+    return true;
+}
+
+/* After `labels`, commonLabels counts as a transformation even if it is empty. */
+static bool all_labels(const Layer *layer) {
+    const Node *common = node_get(layer->spec, "commonLabels");
+    return each(layer, "labels", run_labels, "LabelTransformer") &&
+           ((!is_set(common) && layer_list(layer, "labels")->len == 0) ||
+            run(layer, common, run_common_labels, "LabelTransformer"));
+}
+
+bool builtins_transform(const Layer *layer) {
+    return once(layer, "patchesStrategicMerge", run_merges, "PatchStrategicMergeTransformer") &&
+           each(layer, "patches", patch_apply, "PatchTransformer") &&
+           once(layer, "namespace", run_namespace, "NamespaceTransformer") &&
+           once(layer, "namePrefix", run_prefix, "PrefixTransformer") &&
+           once(layer, "nameSuffix", run_suffix, "SuffixTransformer") && all_labels(layer) &&
+           once(layer, "commonAnnotations", run_annotations, "AnnotationsTransformer") &&
+           each(layer, "patchesJson6902", run_json_patch, "PatchJson6902Transformer") &&
+           each(layer, "replicas", run_replicas, "ReplicaCountTransformer") &&
+           each(layer, "images", run_image, "ImageTagTransformer") &&
+           each(layer, "imageTags", run_image, "ImageTagTransformer") &&
+           once(layer, "replacements", replacements_apply, "ReplacementTransformer");
+}

@@ -1,0 +1,96 @@
+#include "kustomize/kustomize.h"
+
+#include "kustomize/accumulate.h"
+#include "kustomize/generate.h"
+#include "kustomize/input.h"
+#include "kustomize/order.h"
+#include "kustomize/origin.h"
+#include "kustomize/references.h"
+#include "kustomize/replacement.h"
+#include "kustomize/transform.h"
+#include "kustomize/value.h"
+#include "kustomize/vars.h"
+#include "yaml/write.h"
+
+static bool drop_local_config(const Layer *top, Resources *kept) {
+    each_resource(resource, &top->harvest->resources) {
+        if (!input_check_object(resource->node, top->err))
+            return false;
+        const Node *local = node_get(resource_annotations(resource), "config.kubernetes.io/local-config");
+        if (local && !str_eq(value_text(local), "false"))
+            resource->node = NULL;
+        else
+            vec_push(top->arena, kept, resource);
+    }
+    return resources_check_unique(&top->harvest->resources, top->err);
+}
+
+static bool add_managed_by(const Layer *top) {
+    if (!origin_is_requested(top, "managedByLabel"))
+        return true;
+    Node *pairs = node_new(top->arena, NODE_MAP, node_location(node_get(top->spec, "buildMetadata")));
+    node_set_string(top->arena, pairs, "app.kubernetes.io/managed-by", "kustomize-v5.8.1");
+    FieldSpec spec = {.gvk = {"", "", ""}, .path = "metadata/labels", .create = true};
+    return transform_pairs(top, pairs, &(FieldSpecs){.items = &spec, .len = 1});
+}
+
+static bool finish(const Layer *top) {
+    generate_hashes(top);
+    Resources kept = {0};
+    if (!references_fix(top) || !vars_resolve(top) || !drop_local_config(top, &kept) ||
+        !add_managed_by(top) ||
+        !order_resources(top->arena, &kept, node_get(top->spec, "sortOptions"),
+                         top->build->request->legacy_order, top->err))
+        return false;
+    Nodes objects = {0};
+    vec_each (resource, &kept) {
+        origin_finish_annotations(top, resource);
+        if (!replacements_check(top, resource) || !node_fits_json(resource->node, top->err))
+            return false;
+        vec_push(top->arena, &objects, resource->node);
+    }
+    top->build->result->objects = objects;
+    return true;
+}
+
+/* Finds the includes that led to the file at fault, for an error that showed only later. */
+static void trace_includes(const KustomizeResult *result, Error *err) {
+    const char *file = err->at.file;
+    for (size_t i = result->inclusions.len; i-- > 0;) {
+        const Inclusion *inclusion = &result->inclusions.items[i];
+        if (file && str_eq(inclusion->path, file) && inclusion->from.file) {
+            error_included_from(err, inclusion->from);
+            file = inclusion->from.file;
+        }
+    }
+}
+
+/* A file that is included twice, or a patch with two targets, says the same thing twice. */
+static void drop_repeated_remarks(Arena *arena, Remarks *remarks) {
+    Map seen = {0};
+    size_t kept = 0;
+    vec_each (remark, remarks)
+        if (map_add(arena, &seen,
+                    str_format(arena, "%s %s", location_format(arena, remark.at), remark.message), NULL))
+            remarks->items[kept++] = remark;
+    remarks->len = kept;
+}
+
+bool kustomize_build(Arena *arena, const KustomizeRequest *request, KustomizeResult *result, Error *err) {
+    *result = (KustomizeResult){0};
+    Build build = {.request = request, .result = result};
+    const char *real_dir = snapshot_real_path(arena, request->files, request->dir);
+    Layer top = {.arena = arena,
+                 .err = err,
+                 .build = &build,
+                 .harvest = harvest_new(arena, &build),
+                 .dir = real_dir ? real_dir : request->dir,
+                 .origin_dir = ""};
+    bool ok = accumulate_open(&top, request->top, NOWHERE);
+    build.tracks_origins = layer_list(&top, "buildMetadata")->len > 0;
+    ok = ok && accumulate(&top);
+    if (ok && !(ok = finish(&top)))
+        trace_includes(result, err);
+    drop_repeated_remarks(arena, &result->remarks);
+    return ok;
+}

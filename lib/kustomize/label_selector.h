@@ -1,0 +1,11 @@
+/* Kubernetes' label selectors in their text form: "app=web,tier in (a,b),!legacy". */
+#pragma once
+
+#include "yaml/node.h"
+
+typedef struct LabelSelector LabelSelector;
+
+/* `at` is where the text was written. The empty selector matches everything. */
+const LabelSelector *label_selector_parse(Arena *arena, const char *text, Location at, Error *err);
+/* `labels` is a map of labels or annotations, or NULL. */
+bool label_selector_matches(const LabelSelector *selector, const Node *labels);

@@ -1,0 +1,75 @@
+/* What the steps of a build share: the build, the kustomization at hand, and the objects so far. */
+#pragma once
+
+#include "kustomize/kustomize.h"
+#include "kustomize/resource.h"
+#include "kustomize/shape.h"
+#include "kustomize/spec_config.h"
+
+/* A field whose type did not suit the text that a replacement put there. */
+typedef struct {
+    const Node *field;
+    Location target;
+} Misfit;
+
+typedef struct {
+    const KustomizeRequest *request;
+    KustomizeResult *result;
+    MergeSchemas schemas;
+    bool tracks_origins; /* the top kustomization has buildMetadata */
+    int64_t include_count, object_count;
+    Map documents_read; /* paths whose remarks are passed on already */
+    VEC(Misfit) misfits;
+} Build;
+
+/* How far something outside git may have reached the objects. What then cannot be found is no
+ * error. Each level includes those before it. */
+typedef enum {
+    UNSEEN_NOTHING,
+    UNSEEN_OBJECTS, /* there may be more objects */
+    UNSEEN_EDITS,   /* those that are here may have other names and fields */
+} Unseen;
+
+typedef struct {
+    const Node *spec;       /* has SHAPE_VAR */
+    const Resource *source; /* NULL if nothing matched */
+} Var;
+
+/* What a kustomization hands to the one that includes it. A component adds to its includer's. */
+typedef struct {
+    ResourceSet resources;
+    SpecConfig specs;
+    Map vars; /* of Var, by name */
+    Unseen unseen;
+} Harvest;
+
+/* One kustomization being built. */
+typedef struct Layer {
+    Arena *arena;
+    Error *err;
+    Build *build;
+    Harvest *harvest;
+    const struct Layer *parent;
+    int depth;
+    const char *dir;        /* in the snapshot, without symlinks */
+    const char *origin_dir; /* from the top, as written */
+    const char *file_name;
+    const Node *spec; /* has SHAPE_KUSTOMIZATION */
+} Layer;
+
+Harvest *harvest_new(Arena *arena, Build *build);
+
+/* The entries of a list in the kustomization. */
+const Nodes *layer_list(const Layer *layer, const char *key);
+/* Adds `step` to the error's chain unless the error lies in the same file. Always false. */
+bool layer_blame(const Layer *layer, Location step);
+/* Says that the error arose while editing `resource`. Always false. */
+bool layer_blame_resource(const Layer *layer, const Resource *resource);
+/* Records that what `reference` names is outside git. `why` follows its text. */
+void layer_note_unseen(const Layer *layer, const Node *reference, Unseen reach, const char *why);
+/* Adds a new object to the harvest, within limits.objects. NULL on failure. */
+Resource *layer_add_object(const Layer *layer, Node *object);
+
+/* Applies the edit to each resource, at the specs that match its present kind. */
+bool layer_edit_all(const Layer *layer, const FieldSpecs *specs, const FieldEdit *edit);
+const FieldSpecs *layer_specs(const Layer *layer, SpecSet set);

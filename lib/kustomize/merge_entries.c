@@ -1,0 +1,248 @@
+/* Merging lists by key. The patch's entries come first, then the object's others.
+ *
+ * Where every entry has its own value for a single key, that is all. Otherwise kustomize's result
+ * follows from how it searches, and users' clusters hold that result: a missing value matches any
+ * entry, and an entry without its key displaces all before it. */
+#include "base/attempt.h"
+#include "kustomize/merge.h"
+#include "kustomize/value.h"
+
+/* An entry's value for each key; "" where it has none. */
+typedef Strings Values;
+typedef VEC(Values) ValueLists;
+
+typedef struct {
+    const Merger *merger;
+    const char *name;
+    MergeSchema schema;
+    Node *dest;
+    const Node *patch;
+} ListMerge;
+
+static bool is_void(const Node *entry) {
+    return node_is_nil(entry) || (entry->kind == NODE_MAP && entry->map.len == 0);
+}
+
+/* The key "" stands for a scalar entry itself. */
+static Node *key_of(Node *entry, const char *key) {
+    return *key ? node_get(entry, key) : entry;
+}
+
+static const char *key_text(Node *entry, const char *key) {
+    return node_str(key_of(entry, key), "");
+}
+
+/* False if an entry lacks the key or repeats another's value. */
+static bool index_entries(Arena *arena, const Node *list, const char *key, Map *index) {
+    vec_each (entry, node_items(list))
+        if (!*key_text(entry, key) || !map_add(arena, index, key_text(entry, key), entry))
+            return false;
+    return true;
+}
+
+static bool merge_regular(const ListMerge *merge, const char *key, const Map *in_dest, const Map *in_patch) {
+    Arena *arena = merge->merger->arena;
+    Map order = {0};
+    vec_each (entry, in_patch)
+        map_add(arena, &order, entry.key, NULL);
+    vec_each (entry, in_dest)
+        map_add(arena, &order, entry.key, NULL);
+    Nodes merged = {0};
+    vec_each (entry, &order) {
+        Node *old = map_get(in_dest, entry.key), *result;
+        if (!merge_value(merge->merger, merge->name, old, map_get(in_patch, entry.key), merge->schema,
+                         &result))
+            return false;
+        /* The old entry wins even over `$patch: replace`. */
+        if (!is_void(result))
+            vec_push(arena, &merged, old && *key ? old : result);
+    }
+    merge->dest->list = merged;
+    return true;
+}
+
+static void collect_values(Arena *arena, const Node *list, const Strings *keys, Map *seen,
+                           ValueLists *lists) {
+    vec_each (entry, node_items(list)) {
+        Values values = {0};
+        vec_each (key, keys)
+            vec_push(arena, &values, key_text(entry, key));
+        if (map_add(arena, seen, str_join(arena, &values, "\n"), NULL))
+            vec_push(arena, lists, values);
+    }
+}
+
+/* Whether they agree in some key and contradict each other in none. */
+static bool compatible(const Values *a, const Values *b) {
+    bool shared = false;
+    for (size_t i = 0; i < a->len; i++) {
+        if (str_eq(a->items[i], b->items[i]))
+            shared = true;
+        else if (*a->items[i] && *b->items[i])
+            return false;
+    }
+    return shared;
+}
+
+/* Port 80 and port 80/TCP are taken for one entry, and both become the latter. */
+static void complete_values(Arena *arena, ValueLists *lists, const char *file) {
+    vec_each_ref (values, lists) {
+        attempt_progress(file);
+        Values before = {0};
+        vec_append(arena, &before, values);
+        vec_each_ref (other, lists)
+            if (compatible(&before, other))
+                for (size_t i = 0; i < before.len; i++)
+                    values->items[i] = other->items[i] = str_or(before.items[i], other->items[i]);
+    }
+}
+
+/* Drops the keys that no entry has a value for, unless that is all of them. */
+static Strings keep_used_keys(Arena *arena, const Strings *keys, ValueLists *lists) {
+    Strings used = {0};
+    for (size_t i = 0; i < keys->len; i++) {
+        bool has_value = false;
+        vec_each (values, lists)
+            has_value |= *values.items[i] != '\0';
+        if (!has_value)
+            continue;
+        vec_each (values, lists)
+            values.items[used.len] = values.items[i];
+        vec_push(arena, &used, keys->items[i]);
+    }
+    vec_each_ref (values, lists)
+        values->len = used.len ? used.len : values->len;
+    return used.len ? used : *keys;
+}
+
+/* The first entry with these values. Keys without a value count only if none has one. */
+static Node *find_entry(const Node *list, const Strings *keys, const Values *values) {
+    bool has_value = false;
+    vec_each (value, values)
+        has_value |= *value != '\0';
+    vec_each (entry, node_items(list)) {
+        bool matches = true;
+        for (size_t i = 0; matches && i < keys->len; i++) {
+            const Node *found = key_of(entry, keys->items[i]);
+            matches =
+                (has_value && !*values->items[i]) || (found && str_eq(value_text(found), values->items[i]));
+        }
+        if (matches)
+            return entry;
+    }
+    return NULL;
+}
+
+/* Here a missing value matches any entry that has the key. */
+static bool roughly_matches(Node *entry, const Strings *keys, const Values *values) {
+    for (size_t i = 0; i < values->len; i++) {
+        const Node *found = key_of(entry, keys->items[i]);
+        bool any_will_do = !*values->items[i] && *keys->items[i];
+        if (!found || (!any_will_do && !str_eq(value_text(found), values->items[i])))
+            return false;
+    }
+    return values->len > 0;
+}
+
+/* Puts `entry` in the place of each that matches, or else last. NULL removes those that match. */
+static bool put_entry(const ListMerge *merge, Nodes *list, const Strings *keys, const Values *values,
+                      Node *entry) {
+    attempt_progress(merge->dest->file);
+    bool keyed = *keys->items[0], placed = false;
+    size_t kept = 0;
+    vec_each (other, list) {
+        if (is_void(other))
+            continue;
+        if (keyed ? other->kind != NODE_MAP && values->len && !*values->items[0] : !node_is_scalar(other))
+            return fail_at(merge->merger->err, node_location(other), "an entry of %s must be %s, not %s",
+                           merge->name, keyed ? "a map" : "a scalar", node_kind_name(other));
+        bool matches = roughly_matches(other, keys, values);
+        placed |= matches;
+        if (matches ? entry != NULL : values->len > 0)
+            list->items[kept++] = matches ? entry : other;
+    }
+    list->len = kept;
+    if (!placed && !node_is_nil(entry))
+        vec_push(merge->merger->arena, list, entry);
+    return true;
+}
+
+static bool merge_entry(const ListMerge *merge, const Strings *keys, const Values *values, Nodes *merged) {
+    Arena *arena = merge->merger->arena;
+    Node *result;
+    if (!merge_value(merge->merger, merge->name, find_entry(merge->dest, keys, values),
+                     find_entry(merge->patch, keys, values), merge->schema, &result))
+        return false;
+    if (is_void(result))
+        return put_entry(merge, &merge->dest->list, keys, values, NULL);
+    for (size_t i = 0; i < keys->len; i++)
+        if (*values->items[i] && !key_of(result, keys->items[i]))
+            value_put_untyped(arena, result, keys->items[i], values->items[i]);
+    return put_entry(merge, merged, keys, values, result);
+}
+
+/* The object's own entries are put once more, over the merged ones. */
+static bool restore_entry(const ListMerge *merge, const Strings *keys, Node *entry, Nodes *merged) {
+    Arena *arena = merge->merger->arena;
+    if (*keys->items[0] && !node_is_nil(entry) && entry->kind != NODE_MAP)
+        return fail_at(merge->merger->err, node_location(entry), "an entry of %s must be a map, not %s",
+                       merge->name, node_kind_name(entry));
+    Values values = {0};
+    vec_each (key, keys) {
+        if (key_of(entry, key))
+            vec_push(arena, &values, value_text(key_of(entry, key)));
+        else
+            vec_push(arena, merged, entry);
+    }
+    return (keys->len == 1 || put_entry(merge, merged, keys, &values, NULL)) &&
+           put_entry(merge, merged, keys, &values, entry);
+}
+
+static bool merge_irregular(const ListMerge *merge, const Strings *all_keys) {
+    Arena *arena = merge->merger->arena;
+    ValueLists lists = {0};
+    Map seen = {0};
+    collect_values(arena, merge->patch, all_keys, &seen, &lists);
+    collect_values(arena, merge->dest, all_keys, &seen, &lists);
+    if (all_keys->len > 1)
+        complete_values(arena, &lists, merge->dest->file);
+    Strings keys = keep_used_keys(arena, all_keys, &lists);
+
+    Nodes merged = {0};
+    vec_each_ref (values, &lists)
+        if (!merge_entry(merge, &keys, values, &merged))
+            return false;
+    vec_each (entry, &merge->dest->list)
+        if (!restore_entry(merge, &keys, entry, &merged))
+            return false;
+    merge->dest->list = merged;
+    return true;
+}
+
+static void remark_missing_keys(const ListMerge *merge, const Node *list, const char *key) {
+    Arena *arena = merge->merger->arena;
+    vec_each (entry, node_items(list)) {
+        if (entry->kind != NODE_MAP || *key_text(entry, key))
+            continue;
+        const char *message =
+            str_format(arena,
+                       "an entry of %s has no %s, the key that the list is merged by, so kustomize "
+                       "drops other entries of the list",
+                       merge->name, key);
+        vec_push(arena, merge->merger->remarks,
+                 (Remark){REMARK_MISSING_MERGE_KEY, node_location(entry), merge->name, message});
+    }
+}
+
+bool merge_entries(const Merger *merger, const char *name, Node *dest, const Node *patch, MergeSchema items,
+                   const Strings *keys) {
+    ListMerge merge = {merger, name, items, dest, patch};
+    const char *first = keys->len ? keys->items[0] : "";
+    Map in_dest = {0}, in_patch = {0};
+    if (keys->len <= 1 && index_entries(merger->arena, dest, first, &in_dest) &&
+        index_entries(merger->arena, patch, first, &in_patch))
+        return merge_regular(&merge, first, &in_dest, &in_patch);
+    if (*first)
+        remark_missing_keys(&merge, patch, first);
+    return merge_irregular(&merge, keys->len ? keys : &(Strings){.items = &first, .len = 1});
+}

@@ -1,0 +1,278 @@
+#include "kustomize/references.h"
+
+#include "base/attempt.h"
+#include "kustomize/value.h"
+
+#define ANY_NAMESPACE "*"
+
+/* A resource's place is its namespace as written, or CLUSTER_SCOPE. */
+typedef struct {
+    Arena *arena;
+    bool any_renamed;
+    Map by_place;    /* Resources, by former name and place or ANY_NAMESPACE */
+    Map by_origin;   /* Resources, by former name and original scope */
+    Map origin_seen; /* each resource's original scope, with its place and with ANY_NAMESPACE */
+    Map specs_by_kind;
+} Index;
+
+typedef struct {
+    FieldEdit edit;
+    const Index *index;
+    const Resource *referrer;
+    Strings places; /* those that it can refer to; none if it is cluster-scoped and so sees all */
+    const FieldSpec *spec;
+    Resources *candidates; /* reused for each reference */
+} Fix;
+
+static const char *pair(Arena *arena, const char *first, const char *second) {
+    return str_format(arena, "%s\n%s", first, second);
+}
+
+static const char *place_of(const Resource *resource) {
+    return resource_is_cluster_scoped(resource) ? CLUSTER_SCOPE : resource->id.namespace;
+}
+
+static void file_under(Arena *arena, Map *map, const char *key, Resource *resource) {
+    Resources *list = map_get(map, key);
+    if (!list)
+        map_put(arena, map, key, list = NEW(arena, Resources));
+    if (list->len == 0 || list->items[list->len - 1] != resource)
+        vec_push(arena, list, resource);
+}
+
+static void index_resources(Index *index, const ResourceSet *set) {
+    Arena *arena = index->arena;
+    each_resource(resource, set) {
+        index->any_renamed |= resource->history.former_ids.len > 0;
+    }
+    if (!index->any_renamed)
+        return;
+    each_resource(resource, set) {
+        const char *origin = resource_nth_id(resource, 0)->scope;
+        map_add(arena, &index->origin_seen, pair(arena, origin, place_of(resource)), NULL);
+        map_add(arena, &index->origin_seen, pair(arena, origin, ANY_NAMESPACE), NULL);
+        vec_each_ref (former, &resource->history.former_ids) {
+            file_under(arena, &index->by_place, pair(arena, former->name, place_of(resource)), resource);
+            file_under(arena, &index->by_place, pair(arena, former->name, ANY_NAMESPACE), resource);
+            file_under(arena, &index->by_origin, pair(arena, former->name, origin), resource);
+        }
+    }
+}
+
+static bool had_kind(const Resource *resource, Gvk pattern) {
+    vec_each_ref (former, &resource->history.former_ids)
+        if (gvk_matches(pattern, former->gvk))
+            return true;
+    return false;
+}
+
+/* What a reference says of its object besides the name. Either may be NULL. */
+typedef struct {
+    const char *original_scope, *present_scope;
+} Hint;
+
+static bool could_be_meant(const Fix *fix, const Resource *candidate, Hint hint) {
+    const Resource *referrer = fix->referrer;
+    if (!had_kind(candidate, fix->spec->referent) ||
+        (hint.original_scope && !str_eq(hint.original_scope, resource_nth_id(candidate, 0)->scope)) ||
+        (hint.present_scope && !str_eq(hint.present_scope, candidate->id.scope)))
+        return false;
+    if (str_ends(fix->spec->path, "roleRef/name")) {
+        const Node *group = node_at(referrer->node, "roleRef.apiGroup"),
+                   *kind = node_at(referrer->node, "roleRef.kind");
+        if (group && kind && !had_kind(candidate, (Gvk){value_text(group), "", value_text(kind)}))
+            return false;
+    }
+    return resource_is_cluster_scoped(referrer) || resource_is_cluster_scoped(candidate) ||
+           str_eq(candidate->id.gvk.kind, "ServiceAccount") ||
+           str_eq(candidate->id.scope, referrer->id.scope);
+}
+
+static void gather(const Fix *fix, const Map *map, const char *name, const char *where, Hint hint,
+                   Resources *found) {
+    const Resources *listed = map_get(map, pair(fix->index->arena, name, where));
+    if (listed)
+        vec_each (candidate, listed)
+            if (could_be_meant(fix, candidate, hint))
+                vec_push(fix->edit.arena, found, candidate);
+}
+
+static void find_candidates(const Fix *fix, const char *name, Hint hint, Resources *found) {
+    const Index *index = fix->index;
+    vec_each (place, &fix->places)
+        gather(fix, &index->by_place, name, place, hint, found);
+    if (fix->places.len > 0)
+        return;
+    if (hint.original_scope) {
+        gather(fix, &index->by_origin, name, hint.original_scope, hint, found);
+        return;
+    }
+    gather(fix, &index->by_place, name, hint.present_scope ? hint.present_scope : ANY_NAMESPACE, hint, found);
+    if (str_eq(hint.present_scope, "default"))
+        gather(fix, &index->by_place, name, "", hint, found);
+}
+
+/* Whether the outer layers gave both the same affixes. */
+static bool same_ending(const Strings *a, const Strings *b, bool none_will_do) {
+    if (a->len == 0 || b->len == 0)
+        return none_will_do || a->len == b->len;
+    for (size_t i = 1; i <= a->len && i <= b->len; i++)
+        if (!str_eq(a->items[a->len - i], b->items[b->len - i]))
+            return false;
+    return true;
+}
+
+static void narrow_by_affixes(Resources *candidates, const History *referrer, bool none_will_do) {
+    if (candidates->len <= 1)
+        return;
+    size_t kept = 0;
+    vec_each (candidate, candidates)
+        if (same_ending(&candidate->history.prefixes, &referrer->prefixes, none_will_do) &&
+            same_ending(&candidate->history.suffixes, &referrer->suffixes, none_will_do))
+            candidates->items[kept++] = candidate;
+    candidates->len = kept;
+}
+
+/* Leaves `*id` NULL if the name is of no renamed object. */
+static bool resolve(const Fix *fix, const Node *name, Hint hint, bool with_namespace, const ResourceId **id) {
+    *id = NULL;
+    if (!fix->index->any_renamed)
+        return true;
+    Resources *candidates = fix->candidates;
+    candidates->len = 0;
+    find_candidates(fix, value_text(name), hint, candidates);
+    narrow_by_affixes(candidates, &fix->referrer->history, true);
+    narrow_by_affixes(candidates, &fix->referrer->history, false);
+    vec_each (candidate, candidates) {
+        if (*id && (!str_eq((*id)->name, candidate->id.name) ||
+                    (with_namespace && !str_eq((*id)->namespace, candidate->id.namespace))))
+            return fail_at(fix->edit.err, node_location(name), "the name %s could mean %s or %s",
+                           value_text(name), resource_id_format(fix->edit.arena, *id),
+                           resource_id_format(fix->edit.arena, &candidate->id));
+        *id = &candidate->id;
+    }
+    return true;
+}
+
+static bool fix_name(const Fix *fix, Node *name) {
+    const ResourceId *id;
+    if (!resolve(fix, name, (Hint){0}, false, &id))
+        return false;
+    if (id && !str_eq(id->name, name->text))
+        value_assign_untyped(name, id->name);
+    return true;
+}
+
+/* A stated namespace is an original one if anything in sight started there. */
+static Hint hint_from(const Fix *fix, const Node *namespace) {
+    if (!namespace || !fix->index->any_renamed)
+        return (Hint){0};
+    const char *scope = value_text(namespace);
+    const Index *index = fix->index;
+    bool original =
+        fix->places.len == 0 && map_has(&index->origin_seen, pair(index->arena, scope, ANY_NAMESPACE));
+    vec_each (place, &fix->places)
+        original |= map_has(&index->origin_seen, pair(index->arena, scope, place));
+    return original ? (Hint){scope, NULL} : (Hint){NULL, scope};
+}
+
+static bool fix_name_and_namespace(const Fix *fix, Node *map) {
+    const Node *name = node_get(map, "name");
+    if (!name)
+        return fail_at(fix->edit.err, node_location(map), "the reference at %s has no name", fix->spec->path);
+    const ResourceId *id;
+    if (!resolve(fix, name, hint_from(fix, node_get(map, "namespace")), true, &id))
+        return false;
+    if (id && (*id->namespace || !str_eq(id->name, value_text(name))))
+        value_put_untyped(fix->edit.arena, map, "name", id->name);
+    if (id && *id->namespace)
+        value_put_untyped(fix->edit.arena, map, "namespace", id->namespace);
+    return true;
+}
+
+static bool fix_one(const Fix *fix, Node *reference) {
+    if (reference->kind == NODE_LIST)
+        return fail_at(fix->edit.err, node_location(reference), "found a list where a name belongs, at %s",
+                       fix->spec->path);
+    return reference->kind == NODE_NULL ||
+           (reference->kind == NODE_MAP ? fix_name_and_namespace : fix_name)(fix, reference);
+}
+
+static bool fix_field(const FieldEdit *edit, Node *field) {
+    const Fix *fix = (const Fix *)edit;
+    vec_each (item, node_items(field))
+        if (!fix_one(fix, item))
+            return false;
+    return field->kind == NODE_LIST || fix_one(fix, field);
+}
+
+/* Its own namespace, the cluster, and for a RoleBinding the namespaces of its ServiceAccounts. */
+static bool find_places(Fix *fix) {
+    Arena *arena = fix->index->arena;
+    const Resource *referrer = fix->referrer;
+    fix->places.len = 0;
+    if (resource_is_cluster_scoped(referrer))
+        return true;
+    vec_push(arena, &fix->places, CLUSTER_SCOPE);
+    vec_push(arena, &fix->places, referrer->id.scope);
+    if (str_eq(referrer->id.scope, "default"))
+        vec_push(arena, &fix->places, "");
+    if (!str_eq(referrer->id.gvk.kind, "RoleBinding"))
+        return true;
+    vec_each (subject, node_items(node_get(referrer->node, "subjects"))) {
+        const Node *namespace = node_get(subject, "namespace");
+        bool counts = namespace && str_eq(node_str(subject, "kind"), "ServiceAccount");
+        if (subject->kind != NODE_MAP || (counts && namespace->kind != NODE_STRING))
+            return fail_at(fix->edit.err, node_location(subject),
+                           "a subject must be a map, and its namespace a string");
+        if (counts)
+            strings_add(arena, &fix->places, namespace->text);
+    }
+    return true;
+}
+
+typedef VEC(const FieldSpec *) SpecList;
+
+static const SpecList *specs_for(Index *index, const FieldSpecs *all, const char *kind) {
+    SpecList *specs = map_get(&index->specs_by_kind, kind);
+    if (specs)
+        return specs;
+    map_put(index->arena, &index->specs_by_kind, kind, specs = NEW(index->arena, SpecList));
+    vec_each_ref (spec, all)
+        if (!*spec->gvk.kind || str_eq(spec->gvk.kind, kind))
+            vec_push(index->arena, specs, spec);
+    return specs;
+}
+
+static bool fix_resource(Fix *fix, const SpecList *specs, Gvk original) {
+    if (!find_places(fix))
+        return false;
+    vec_each (spec, specs) {
+        fix->spec = spec;
+        if (gvk_matches(spec->gvk, original) && !field_spec_edit(spec, fix->referrer->node, &fix->edit))
+            return false;
+    }
+    return true;
+}
+
+bool references_fix(const Layer *top) {
+    ResourceSet *set = &top->harvest->resources;
+    Index index = {.arena = arena_new(top->arena, "name references")};
+    index_resources(&index, set);
+    Fix fix = {
+        .edit = {top->arena, fix_field, NODE_NULL, top->err}, .index = &index, .candidates = &(Resources){0}};
+    const FieldSpecs *all = layer_specs(top, SPECS_NAME_REFERENCES);
+    each_resource(resource, set) {
+        Gvk original = resource_nth_id(resource, 0)->gvk;
+        const SpecList *specs = specs_for(&index, all, original.kind);
+        if (specs->len == 0)
+            continue;
+        attempt_progress(resource->node->file);
+        fix.referrer = resource;
+        if (!fix_resource(&fix, specs, original))
+            return layer_blame_resource(top, resource);
+        resources_refresh(set, resource);
+    }
+    arena_free(index.arena);
+    return true;
+}
