@@ -1,5 +1,5 @@
 #include "base/path.h"
-#include "cli/cli.h"
+#include "cli/fleets.h"
 #include "kustomize/kustomize.h"
 #include "yaml/write.h"
 
@@ -9,15 +9,10 @@ static void print_manifest(Buf *out, const Node *manifest, bool first) {
     node_write_yaml(out, manifest);
 }
 
-static void say_unseen(Invocation *call, const Remarks *remarks) {
-    vec_each (remark, remarks) {
-        if (remark.kind == REMARK_UNSEEN)
-            cli_say(call, "%s: %s", location_format(call->arena, remark.at), remark.message);
-    }
-}
-
-static int render_directory(Invocation *call, Workspace *workspace, const char *dir) {
-    const Snapshot *files = workspace_snapshot(workspace, cli_option(call, "rev"), &call->err);
+static int render_directory(Invocation *call, const char *dir) {
+    Workspace *workspace = cli_workspace(call);
+    const Snapshot *files =
+        workspace ? workspace_snapshot(workspace, cli_option(call, "rev"), &call->err) : NULL;
     if (!files)
         return cli_failed(call);
     KustomizeRequest request = {.files = files, .dir = path_clean(call->arena, dir), .legacy_order = true};
@@ -31,23 +26,83 @@ static int render_directory(Invocation *call, Workspace *workspace, const char *
     }
     vec_each (manifest, &result.objects)
         print_manifest(&call->out, manifest, manifest_index == 0);
-    say_unseen(call, &result.remarks);
+    vec_each (remark, &result.remarks) {
+        if (remark.kind == REMARK_UNSEEN)
+            cli_say(call, "partial: %s: %s", location_format(call->arena, remark.at), remark.message);
+    }
     return EXIT_DONE;
+}
+
+/* Inventories lack these labels, so that an object is the same whoever owns it. */
+static const Node *with_owner_labels(Arena *arena, const Owner *owner, const Object *object) {
+    Node *manifest = node_clone(arena, object_manifest(object));
+    if (owner->kind == OWNER_FLUX) {
+        Node *labels = node_ensure_map(arena, node_ensure_map(arena, manifest, "metadata"), "labels");
+        node_set_string(arena, labels, GROUP_FLUX_KUSTOMIZE "/name", owner->definition->id.name);
+        node_set_string(arena, labels, GROUP_FLUX_KUSTOMIZE "/namespace", owner->definition->id.namespace);
+    }
+    return manifest;
+}
+
+static int refuse_unknown(Invocation *call, const Fleet *fleet, const char *name) {
+    Strings names = {0};
+    vec_each (cluster, &fleet->clusters) {
+        vec_each (owner, &cluster->owners)
+            vec_push(call->arena, &names, owner->name);
+    }
+    vec_push(call->arena, &names, NULL);
+    const char *nearest = str_nearest(name, names.items);
+    return cli_refuse(call, "there is no Flux Kustomization %s%s%s", name, nearest ? "; the nearest is " : "",
+                      str_or(nearest, ""));
+}
+
+static int render_owner(Invocation *call, const char *name) {
+    const Fleet *fleet = cli_fleet(call);
+    if (!fleet)
+        return cli_failed(call);
+    Owners found = {0};
+    Strings places = {0};
+    vec_each (cluster, &fleet->clusters) {
+        vec_each (owner, &cluster->owners) {
+            if (!str_eq(owner->name, name) && !str_eq(owner->definition->id.name, name))
+                continue;
+            vec_push(call->arena, &found, owner);
+            vec_push(call->arena, &places, str_format(call->arena, "%s in %s", owner->name, cluster->name));
+        }
+    }
+    if (found.len == 0)
+        return refuse_unknown(call, fleet, name);
+    if (found.len > 1)
+        return cli_refuse(call, "say which, as NAMESPACE/NAME and with --cluster: %s",
+                          str_join(call->arena, &places, ", "));
+    const Owner *owner = found.items[0];
+    vec_each (object, &owner->inventory->objects)
+        print_manifest(&call->out, with_owner_labels(call->arena, owner, object), object_index == 0);
+    cli_say_caveats(call, owner);
+    return owner->inventory->state >= INVENTORY_FOREIGN ? EXIT_REJECTED : EXIT_DONE;
 }
 
 static int run(Invocation *call) {
     const char *dir = cli_option(call, "path");
-    if (!dir)
-        return cli_refuse(call, "name a directory with --path");
-    Workspace *workspace = cli_workspace(call);
-    return workspace ? render_directory(call, workspace, dir) : cli_failed(call);
+    if (!dir == (call->args.len == 0))
+        return cli_refuse(call,
+                          "name either a Flux Kustomization, as NAMESPACE/NAME, or a directory with --path");
+    return dir ? render_directory(call, dir) : render_owner(call, call->args.items[0]);
 }
 
 const Command render_command = {
     .name = "render",
-    .summary = "print what a directory builds",
-    .description = "Prints what `kustomize build --load-restrictor LoadRestrictionsNone DIR` prints.",
-    .example = "custody render --path apps/production",
-    .options = (const Option[]){{"path", "DIR", "the directory to build"}, {0}},
+    .summary = "print what a Flux Kustomization applies, or a directory builds",
+    .arguments = "[NAMESPACE/NAME]",
+    .max_args = 1,
+    .description =
+        "Prints what that Flux Kustomization would apply. Encrypted values stay encrypted, and a variable "
+        "that git does not hold stays as ${NAME}. With --path, prints what `kustomize build "
+        "--load-restrictor LoadRestrictionsNone DIR` prints. Exits with 1 if it cannot be built.",
+    .example = "custody render flux-system/apps --cluster clusters/production\n"
+               "custody render --path apps/production",
+    .options = (const Option[]){{"path", "DIR", "a directory to build, from the top of the repository"},
+                                {"cluster", "NAME", "the cluster, where several have that Kustomization"},
+                                {0}},
     .run = run,
 };

@@ -1,0 +1,8 @@
+/* What `custody doctor` says about a repository's clusters. */
+#pragma once
+
+#include "base/diagnosis.h"
+#include "object/fleet.h"
+
+/* Appends each root with its evidence, and each owner that is failed or foreign. */
+void flux_diagnose(Arena *arena, const Fleet *fleet, Diagnoses *diagnoses);

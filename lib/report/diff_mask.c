@@ -1,0 +1,76 @@
+#include "report/diff_mask.h"
+
+/* Shorter values are hidden only where they stand alone, or "1" would hide every digit. */
+enum { SHORTEST_SOUGHT = 4 };
+
+typedef struct {
+    Arena *arena;
+    const Strings *secrets;
+} Mask;
+
+const char *mask_text(Arena *arena, const char *text, const Strings *secrets) {
+    vec_each (secret, secrets) {
+        if (strlen(secret) < SHORTEST_SOUGHT ? str_eq(text, secret) : strstr(text, secret) != NULL)
+            text = str_replace(arena, text, secret, "(hidden)");
+    }
+    return text;
+}
+
+static void hide(const Mask *mask, Node *node, const Node *earlier) {
+    if (!node)
+        return;
+    bool changed = earlier && !node_equal(node, earlier);
+    *node = *node_new_string(mask->arena, changed ? "(hidden, changed)" : "(hidden)", node_location(node));
+}
+
+static void hide_values(const Mask *mask, Node *values, const Node *earlier) {
+    if (!node_is(values, NODE_MAP))
+        hide(mask, values, earlier);
+    vec_each (field, node_fields(values))
+        hide(mask, field.value, node_get(earlier, field.key));
+}
+
+static void hide_secret(const Mask *mask, Node *secret, const Node *earlier) {
+    static const char last_applied[] = "kubectl.kubernetes.io/last-applied-configuration";
+    hide_values(mask, node_get(secret, "data"), node_get(earlier, "data"));
+    hide_values(mask, node_get(secret, "stringData"), node_get(earlier, "stringData"));
+    hide(mask, node_get(secret, "sops"), node_get(earlier, "sops"));
+    hide(mask, node_get(node_at(secret, "metadata.annotations"), last_applied),
+         node_get(node_at(earlier, "metadata.annotations"), last_applied));
+}
+
+/* A patch's text may hold a Secret, or carry further patches for one. */
+static bool patches_secret(const Node *entry) {
+    const char *text = node_str(entry, "patch");
+    for (const char *c = strstr(text, "Secret"); c; c = strstr(c + 1, "Secret")) {
+        if (c > text && strchr(" \"'", c[-1]) && strchr(" \"',}\r\n", c[strlen("Secret")]))
+            return true;
+    }
+    return str_eq(node_str(entry, "target.kind"), "Secret");
+}
+
+static void mask_node(const Mask *mask, Node *node, const Node *earlier) {
+    if (node_text(node)) {
+        const char *masked = mask_text(mask->arena, node->text, mask->secrets);
+        if (masked != node->text)
+            *node = *node_new_string(mask->arena, masked, node_location(node));
+        return;
+    }
+    if (str_eq(node_str(node, "kind"), "Secret"))
+        hide_secret(mask, node, earlier);
+    if (patches_secret(node))
+        hide(mask, node_get(node, "patch"), node_get(earlier, "patch"));
+    const Nodes *items = node_items(earlier);
+    vec_each (item, node_items(node))
+        mask_node(mask, item, item_index < items->len ? items->items[item_index] : NULL);
+    vec_each_ref (field, node_fields(node)) {
+        mask_node(mask, field->value, node_is_scalar(field->value) ? NULL : node_get(earlier, field->key));
+        field->key = mask_text(mask->arena, field->key, mask->secrets);
+    }
+}
+
+Node *mask_manifest(Arena *arena, const Node *manifest, const Node *earlier, const Strings *secrets) {
+    Node *copy = node_clone(arena, manifest);
+    mask_node(&(Mask){arena, secrets}, copy, earlier);
+    return copy;
+}

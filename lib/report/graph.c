@@ -1,0 +1,208 @@
+#include "report/graph.h"
+
+#include "base/text.h"
+
+/* A parent with more children than this has them drawn in boxes. */
+enum { MOST_LOOSE_CHILDREN = 8 };
+/* Boxes go side by side rather than make a column much taller than this. */
+enum { COLUMN_HEIGHT = 24 };
+
+typedef struct {
+    const char *id;
+    const Owner *parent;
+    const char *namespace; /* NULL for owners that need no box */
+    Owners members;
+} Group;
+
+typedef struct {
+    Arena *arena;
+    const Cluster *cluster;
+    const char *id;
+    Map ids;    /* of strings, by owner */
+    Map groups; /* of Group */
+} Picture;
+
+typedef struct {
+    const char *fill, *line;
+} Colours;
+
+static const Colours colours[] = {
+    [INVENTORY_WHOLE] = {"#e8f1fb", "#4a78a8"},
+    [INVENTORY_PARTIAL] = {"#fff4d1", "#b08a1e"},
+    [INVENTORY_FOREIGN] = {"#eeeeee", "#888888"},
+    [INVENTORY_FAILED] = {"#fde0dd", "#c0392b"},
+};
+
+#define WAIT_COLOUR "#d9730d"
+
+static void join_group(Picture *picture, const Owner *owner, const char *namespace) {
+    Arena *arena = picture->arena;
+    const char *key =
+        str_format(arena, "%s\n%s", owner->parent ? owner->parent->name : "", str_or(namespace, ""));
+    Group *group = map_get(&picture->groups, key);
+    if (!group) {
+        group = NEW(arena, Group);
+        *group = (Group){str_format(arena, "%s_group%zu", picture->id, picture->groups.len),
+                         owner->parent,
+                         namespace,
+                         {0}};
+        map_put(arena, &picture->groups, key, group);
+    }
+    vec_push(arena, &group->members, owner);
+}
+
+static Picture picture_of(Arena *arena, const Cluster *cluster, size_t number) {
+    Picture picture = {.arena = arena, .cluster = cluster, .id = str_format(arena, "c%zu", number)};
+    Map child_counts = {0};
+    vec_each (owner, &cluster->owners) {
+        map_put(arena, &picture.ids, owner->name, str_format(arena, "%s_%zu", picture.id, owner_index));
+        map_put(arena, &child_counts, owner->name, NEW(arena, size_t));
+        if (owner->parent)
+            ++*(size_t *)map_get(&child_counts, owner->parent->name);
+    }
+    vec_each (owner, &cluster->owners) {
+        bool boxed =
+            owner->parent && *(size_t *)map_get(&child_counts, owner->parent->name) > MOST_LOOSE_CHILDREN;
+        join_group(&picture, owner, boxed ? owner->definition->id.namespace : NULL);
+    }
+    return picture;
+}
+
+/* NULL for a name that no owner has. */
+static const char *id_of(const Picture *picture, const char *owner) {
+    return map_get(&picture->ids, owner);
+}
+
+static const char *label_of(Arena *arena, const Group *group, const Owner *owner) {
+    const Inventory *inventory = owner->inventory;
+    const char *name = group->namespace ? owner->definition->id.name : owner->name;
+    if (inventory->state >= INVENTORY_FOREIGN)
+        return str_format(arena, "%s (%s)", name, inventory_state_name(inventory->state));
+    return str_format(arena, "%s (%zu%s)", name, inventory->objects.len,
+                      inventory->state == INVENTORY_PARTIAL ? ", partial" : "");
+}
+
+static const char *caption_of(Arena *arena, const Fleet *fleet) {
+    return str_format(arena, "%s. Solid arrow: applies. Dashed arrow: dependsOn. In brackets: objects.",
+                      coverage_format(arena, fleet_coverage(fleet)));
+}
+
+static const char *dot_text(Arena *arena, const char *text) {
+    return str_replace(arena, str_replace(arena, text_line(arena, text), "\\", "\\\\"), "\"", "\\\"");
+}
+
+static void dot_nodes(Buf *out, const Picture *picture, const Group *group) {
+    Arena *arena = out->arena;
+    if (group->namespace)
+        buf_printf(out, "    subgraph cluster_%s {\n      label=\"%s\"; fontsize=12; color=\"#b8c2cc\";\n",
+                   group->id, dot_text(arena, group->namespace));
+    vec_each (owner, &group->members) {
+        Colours colour = colours[owner->inventory->state];
+        buf_printf(out, "    %s%s [label=\"%s\", tooltip=\"%s\", fillcolor=\"%s\", color=\"%s\"];\n",
+                   group->namespace ? "  " : "", id_of(picture, owner->name),
+                   dot_text(arena, label_of(arena, group, owner)), dot_text(arena, owner->name), colour.fill,
+                   colour.line);
+    }
+    if (group->namespace)
+        buf_add_str(out, "    }\n");
+}
+
+/* `column` is how far to the right of their parent the members go. */
+static void dot_edges(Buf *out, const Picture *picture, const Group *group, size_t column) {
+    vec_each (owner, &group->members) {
+        const char *id = id_of(picture, owner->name),
+                   *parent = group->parent ? id_of(picture, group->parent->name) : NULL;
+        if (parent && !group->namespace)
+            buf_printf(out, "    %s -> %s;\n", parent, id);
+        else if (parent && owner_index == group->members.len / 2)
+            buf_printf(out, "    %s -> %s [lhead=cluster_%s, minlen=%zu];\n", parent, id, group->id, column);
+        vec_each (dependency, &owner->depends_on) {
+            if (id_of(picture, dependency.owner))
+                buf_printf(out, "    %s -> %s [style=dashed, color=\"" WAIT_COLOUR "\"];\n", id,
+                           id_of(picture, dependency.owner));
+        }
+    }
+}
+
+void graph_dot(Buf *out, const Fleet *fleet) {
+    Arena *arena = out->arena;
+    buf_printf(
+        out,
+        "digraph fleet {\n"
+        "  graph [rankdir=LR, compound=true, nodesep=0.12, ranksep=0.6, fontname=Helvetica, label=\"%s\"];\n"
+        "  node [shape=box, style=\"rounded,filled\", height=0.3, fontname=Helvetica, fontsize=11];\n"
+        "  edge [color=\"#9aa5b1\", arrowsize=0.7];\n",
+        caption_of(arena, fleet));
+    vec_each (cluster, &fleet->clusters) {
+        Picture picture = picture_of(arena, cluster, cluster_index);
+        buf_printf(out,
+                   "  subgraph cluster_%s {\n    label=\"%s\"; labelloc=t; fontsize=16; style=rounded;\n",
+                   picture.id, dot_text(arena, cluster->name));
+        vec_each (group, &picture.groups)
+            dot_nodes(out, &picture, group.value);
+        size_t stacked = 0;
+        vec_each (entry, &picture.groups) {
+            const Group *group = entry.value;
+            dot_edges(out, &picture, group, 1 + stacked / COLUMN_HEIGHT);
+            stacked += group->namespace ? group->members.len : 0;
+        }
+        buf_add_str(out, "  }\n");
+    }
+    buf_add_str(out, "}\n");
+}
+
+static const char *mermaid_text(Arena *arena, const char *text) {
+    Buf safe = buf_new(arena);
+    for (const char *c = text_line(arena, text); *c; c++) {
+        if (strchr("\"#<>&`%\\", *c))
+            buf_printf(&safe, "#%d;", *c);
+        else
+            buf_add_char(&safe, *c);
+    }
+    return str_or(safe.data, " ");
+}
+
+static void mermaid_nodes(Buf *out, const Picture *picture, const Group *group) {
+    Arena *arena = out->arena;
+    if (group->namespace)
+        buf_printf(out, "    subgraph %s[\"%s\"]\n", group->id, mermaid_text(arena, group->namespace));
+    vec_each (owner, &group->members)
+        buf_printf(out, "    %s%s(\"%s\"):::%s\n", group->namespace ? "  " : "", id_of(picture, owner->name),
+                   mermaid_text(arena, label_of(arena, group, owner)),
+                   inventory_state_name(owner->inventory->state));
+    if (group->namespace)
+        buf_add_str(out, "    end\n");
+}
+
+static void mermaid_edges(Buf *out, const Picture *picture, const Group *group) {
+    if (group->namespace)
+        buf_printf(out, "  %s --> %s\n", id_of(picture, group->parent->name), group->id);
+    vec_each (owner, &group->members) {
+        if (group->parent && !group->namespace)
+            buf_printf(out, "  %s --> %s\n", id_of(picture, group->parent->name),
+                       id_of(picture, owner->name));
+        vec_each (dependency, &owner->depends_on) {
+            if (id_of(picture, dependency.owner))
+                buf_printf(out, "  %s -.-> %s\n", id_of(picture, owner->name),
+                           id_of(picture, dependency.owner));
+        }
+    }
+}
+
+void graph_mermaid(Buf *out, const Fleet *fleet) {
+    Arena *arena = out->arena;
+    buf_printf(out, "flowchart LR\n  %%%% %s\n", caption_of(arena, fleet));
+    vec_each (cluster, &fleet->clusters) {
+        Picture picture = picture_of(arena, cluster, cluster_index);
+        buf_printf(out, "  subgraph %s[\"%s\"]\n    direction LR\n", picture.id,
+                   mermaid_text(arena, cluster->name));
+        vec_each (group, &picture.groups)
+            mermaid_nodes(out, &picture, group.value);
+        buf_add_str(out, "  end\n");
+        vec_each (group, &picture.groups)
+            mermaid_edges(out, &picture, group.value);
+    }
+    for (InventoryState state = INVENTORY_WHOLE; state <= INVENTORY_FAILED; state++)
+        buf_printf(out, "  classDef %s fill:%s,stroke:%s,color:#000\n", inventory_state_name(state),
+                   colours[state].fill, colours[state].line);
+}
