@@ -10,13 +10,14 @@
 static const struct {
     const char *words, *advice;
 } refusals[] = {
-    {"revoked", "known_hosts marks the host's key as revoked: find out why the host still uses it"},
+    {"revoked host key", "known_hosts marks the host's key as revoked: find out why the host still uses it"},
     {"host key verification failed",
      "compare the host's key with the one that its operator publishes, then put it in known_hosts"},
     {"unprotected private key", "make the key file readable by its owner alone: chmod 600"},
     {"permission denied (publickey",
      "register the public half of ssh_key with the remote, and check the user name in the url"},
-    {"no matching", "name the algorithms that the host needs in a file, and that file with ssh_config"},
+    {"unable to negotiate",
+     "name the algorithms that the host needs in a file, and that file with ssh_config"},
     {"bad configuration option", "correct the file that ssh_config names"},
     {"can't open user config file", "correct the file that ssh_config names"},
     {"dubious ownership",

@@ -87,11 +87,14 @@ class WebHandler(BaseHTTPRequestHandler):
     do_POST = do_GET
 
 
-def serve(handler, certificate=None):
+def serve(handler, certificate=None, client_certificates=False):
     server = Server(("127.0.0.1", 0), handler)
     if certificate:
         server.tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         server.tls.load_cert_chain(certificate, f"{certificate}.key")
+    if client_certificates:
+        server.tls.load_verify_locations(certificate)
+        server.tls.verify_mode = ssl.CERT_OPTIONAL
     os.setpgid(0, 0)
     threading.Thread(target=server.serve_forever, args=(3600,), daemon=True).start()
     Path(f"{STATE}.log").touch()
