@@ -1,0 +1,27 @@
+#include "install/install.h"
+#include "cli/each.h"
+
+static bool install(Invocation *call, Workspace *workspace) {
+    return install_repository(workspace, !cli_flag(call, "no-import"), &call->out, &call->err);
+}
+
+static int run(Invocation *call) {
+    /* Roots that the hook does not know would make the imported history differ from the rest. */
+    if (cli_flag(call, "root"))
+        return cli_refuse(call, "the hook takes its roots from the config; put them under `clusters` there");
+    return cli_each_repository(call, workspace_open, install);
+}
+
+const Command install_command = {
+    .name = "install",
+    .summary = "guard a repository, and import its history",
+    .description =
+        "Adds the hooks beside existing ones, turns on push options, creates the config and the ledger, "
+        "and imports the deploy branch's past. It ends by showing what it would have refused among the "
+        "last 200 commits. It knows plain git, core.hooksPath, Gitea, Forgejo, gitolite and GitLab. Run "
+        "it again at any time: it repairs the hooks and resumes the import.",
+    .example = "custody install -C /srv/git/fleet.git\n"
+               "custody install --all --no-import -C /var/lib/gitea/repositories",
+    .options = (const Option[]){{"no-import", NULL, "do not import history"}, OPTION_ALL, {0}},
+    .run = run,
+};

@@ -1,0 +1,147 @@
+#include "install/install.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/attempt.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "install/scripts.h"
+#include "judge/import.h"
+
+static const char first_config[] =
+    "# custody needs no config for a usual repository; `man 5 custody.yaml` has every key.\n"
+    "#\n"
+    "# policy:\n"
+    "#   mode: audit       # record and warn, never reject\n"
+    "#   settle: 10m       # how long Flux takes to apply a commit\n"
+    "# mirrors:\n"
+    "#   - name: github\n"
+    "#     url: ssh://git@github.com/acme/fleet.git\n"
+    "#     credentials:\n"
+    "#       ssh_key: /etc/custody/id_ed25519\n"
+    "#       known_hosts: /etc/custody/known_hosts\n";
+
+/* Root takes on the owner of `path`, or of the nearest directory above it; NULL makes it root again. */
+static void act_as_owner_of(Arena *arena, const char *path) {
+    struct stat info = {0};
+    if (getuid() != 0)
+        return;
+    bool is_root = seteuid(0) == 0;
+    while (!str_empty(path) && stat(path, &info) != 0)
+        path = path_dir(arena, path);
+    if (!is_root || setegid(path ? info.st_gid : getgid()) || seteuid(info.st_uid))
+        abandon(ERROR_SYSTEM, "cannot act as the repository's owner: %s", strerror(errno));
+}
+
+static const char *find_hook_program(Arena *arena, Error *err) {
+    char self[PATH_MAX];
+    const char *program = realpath("/proc/self/exe", self)
+                              ? path_join(arena, path_dir(arena, self), "custody-hook")
+                              : "custody-hook";
+    if (access(program, X_OK) == 0 && !strchr(program, '\n'))
+        return program;
+    error_set(err, ERROR_SYSTEM, NOWHERE, "cannot run %s, which has to lie beside custody: %s", program,
+              strerror(errno));
+    return NULL;
+}
+
+bool repository_is_shared(const Repo *repo) {
+    const char *shared = repo_setting(repo, "core.sharedRepository");
+    if (shared && shared[0] == '0' && shared[1])
+        return strtoul(shared, NULL, 8) & S_IWGRP;
+    return shared && str_index(shared, WORDS("0", "false", "no", "off", "umask")) < 0;
+}
+
+static bool make_state(Workspace *workspace, Error *err) {
+    struct stat git_dir;
+    if (stat(workspace->repo->git_dir, &git_dir))
+        return fail(err, "cannot read %s: %s", workspace->repo->git_dir, strerror(errno));
+    mode_t mode = (git_dir.st_mode & 02775) | (repository_is_shared(workspace->repo) ? 02070 : 0);
+    if (mkdir(workspace->state_dir, mode) == 0 ? chmod(workspace->state_dir, mode) != 0 : errno != EEXIST)
+        return fail(err, "cannot make %s: %s", workspace->state_dir, strerror(errno));
+    const char *config = workspace_state_file(workspace, "config.yaml");
+    return (file_exists(config) || file_write(config, bytes_of(first_config), mode & 0664, err)) &&
+           import_baseline(workspace, err);
+}
+
+/* The mark remembers the setting that was there before, for uninstall. */
+static bool turn_on(Workspace *workspace, Error *err) {
+    const char *mark = workspace_state_file(workspace, INSTALLED_MARK);
+    const char *before = repo_setting(workspace->repo, PUSH_OPTIONS_SETTING);
+    return (file_exists(mark) || file_write(mark, bytes_of(str_or(before, "")), 0644, err)) &&
+           (str_eq(before, "true") || repo_set(workspace->repo, PUSH_OPTIONS_SETTING, "true", err));
+}
+
+static bool turn_off(Workspace *workspace, Error *err) {
+    const char *mark = workspace_state_file(workspace, INSTALLED_MARK);
+    Bytes before;
+    if (!file_exists(mark))
+        return true;
+    return file_read(workspace->arena, mark, &before, err) &&
+           (str_eq(before.data, "true") ||
+            repo_set(workspace->repo, PUSH_OPTIONS_SETTING, before.len ? before.data : NULL, err)) &&
+           (unlink(mark) == 0 || fail(err, "cannot remove %s: %s", mark, strerror(errno)));
+}
+
+static bool is_repository(const Workspace *workspace, Error *err) {
+    return workspace->repo ||
+           fail(err, "%s is no git repository; --all takes every repository below a directory",
+                workspace->dir);
+}
+
+static void describe(Buf *out, Workspace *workspace, const HookSite *site, const Strings *kept) {
+    Arena *arena = workspace->arena;
+    buf_printf(out, "Guarding %s (%s).\n", text_line(arena, workspace->repo->git_dir), site->host);
+    if (kept->len)
+        buf_printf(out, "  Your own %s still run%s first, from %s.before-custody.\n",
+                   str_join(arena, kept, " and "), kept->len == 1 ? "s" : "", text_line(arena, site->dir));
+    buf_printf(out, "  Config and ledger: %s\n", text_line(arena, workspace->state_dir));
+}
+
+bool install_repository(Workspace *workspace, bool import, Buf *out, Error *err) {
+    Arena *arena = workspace->arena;
+    const char *program = is_repository(workspace, err) ? find_hook_program(arena, err) : NULL;
+    if (!program)
+        return false;
+    const Repo *repo = workspace->repo;
+    HookSite site = hook_site_of(arena, repo);
+    Strings kept = {0};
+    ImportSummary summary = {0};
+
+    act_as_owner_of(arena, repo->git_dir);
+    bool done = make_state(workspace, err) && turn_on(workspace, err);
+    act_as_owner_of(arena, site.dir);
+    done = done && scripts_add(arena, repo, &site, program, &kept, err);
+    if (done)
+        describe(out, workspace, &site, &kept);
+    /* The guard stands before the import starts, which may take minutes. */
+    act_as_owner_of(arena, repo->git_dir);
+    done = done && (!import || import_history(workspace, stderr, &summary, err));
+    act_as_owner_of(arena, NULL);
+    if (done)
+        import_summary_print(out, &summary);
+    return done;
+}
+
+bool uninstall_repository(Workspace *workspace, Buf *out, Error *err) {
+    if (!is_repository(workspace, err))
+        return false;
+    Arena *arena = workspace->arena;
+    const Repo *repo = workspace->repo;
+    HookSite site = hook_site_of(arena, repo);
+    act_as_owner_of(arena, site.dir);
+    bool done = scripts_remove(arena, repo, &site, err);
+    act_as_owner_of(arena, repo->git_dir);
+    done = done && turn_off(workspace, err);
+    act_as_owner_of(arena, NULL);
+    if (done && file_exists(workspace->state_dir))
+        buf_printf(out, "No longer guarding %s. Config and ledger stay in %s.\n",
+                   text_line(arena, repo->git_dir), text_line(arena, workspace->state_dir));
+    else if (done)
+        buf_printf(out, "%s was not guarded.\n", text_line(arena, repo->git_dir));
+    return done;
+}

@@ -1,0 +1,19 @@
+/* Putting a repository under guard, and releasing it. Both can be repeated. Run by root, they act
+ * as the repository's owner, so that git's user can write what they make. */
+#pragma once
+
+#include "base/buf.h"
+#include "base/diagnosis.h"
+#include "judge/workspace.h"
+
+#define PUSH_OPTIONS_SETTING "receive.advertisePushOptions"
+
+/* Each appends what it did to `out`. */
+bool install_repository(Workspace *workspace, bool import, Buf *out, Error *err);
+bool uninstall_repository(Workspace *workspace, Buf *out, Error *err);
+
+/* Examines the hooks, and the owners and modes of the state directory. */
+void install_diagnose(Arena *arena, const Workspace *workspace, Diagnoses *diagnoses);
+
+/* Whether core.sharedRepository lets a group write. */
+bool repository_is_shared(const Repo *repo);

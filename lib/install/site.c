@@ -1,0 +1,36 @@
+#include "install/site.h"
+
+#include "base/file.h"
+#include "base/path.h"
+
+const char *const hook_names[] = {"pre-receive", "post-receive", NULL};
+
+static const char *hooks_path(Arena *arena, const Repo *repo) {
+    const char *path = repo_setting(repo, "core.hooksPath");
+    if (str_empty(path))
+        return NULL;
+    if (str_starts(path, "~/"))
+        return path_join(arena, str_or(getenv("HOME"), "/"), path + 1);
+    /* A receive hook runs in the git directory, even where there is a work tree. */
+    return *path == '/' ? path_clean(arena, path) : path_join(arena, repo->git_dir, path);
+}
+
+HookSite hook_site_of(Arena *arena, const Repo *repo) {
+    const char *hooks = path_join(arena, repo->git_dir, "hooks");
+    const char *custom_hooks = path_join(arena, repo->git_dir, "custom_hooks");
+    if (file_is_dir(custom_hooks) || strstr(repo->git_dir, "/@hashed/") ||
+        strstr(repo->git_dir, "/@cluster/"))
+        return (HookSite){.host = "GitLab", .dir = custom_hooks, .drop_in = true};
+    const char *elsewhere = hooks_path(arena, repo);
+    if (elsewhere && !str_eq(elsewhere, hooks))
+        return (HookSite){
+            .host = "core.hooksPath", .dir = elsewhere, .shared = !path_within(repo->git_dir, elsewhere)};
+    if (file_exists(path_join(arena, hooks, "pre-receive.d/gitea")))
+        return (HookSite){.host = "Gitea or Forgejo", .dir = hooks, .drop_in = true};
+    bool gitolite = file_exists(path_join(arena, repo->git_dir, "gl-conf"));
+    return (HookSite){.host = gitolite ? "gitolite" : "plain git", .dir = hooks};
+}
+
+const char *hook_script(Arena *arena, const HookSite *site, const char *hook) {
+    return str_format(arena, "%s/%s%s", site->dir, hook, site->drop_in ? ".d/custody" : "");
+}
