@@ -38,10 +38,11 @@ move_up() {
         same "$filter: $(changes $filter)" "$filter: moved"
     done
     for filter in "--cluster other" "--owner core" "--pusher gra" "--ref next" "--since 2999" "--until yesterday" \
-        HelmRelease/other/influxdb "--pusher '--"; do
+        HelmRelease/other/influxdb; do
         # shellcheck disable=SC2086
         same "$filter: $(changes $filter)" "$filter: "
     done
+    same "$(changes --pusher "' OR 1 --")" ""
 }
 
 @test "a wrong filter, date or object name says what is accepted" {

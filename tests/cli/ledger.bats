@@ -64,6 +64,7 @@ await_pushers() {
     says "cannot write"
     git mv apps/settings.yaml infra/apps.yaml
     accepted
+    # shellcheck disable=SC2016 # Markdown's backticks
     (cd "$SERVER" && sed -n '/^```sh$/,/^```$/{/^```/!p}' "$PROJECT/docs/history.md" | sh -e)
     same "$(changes)" ""
     accepted
