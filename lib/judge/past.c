@@ -1,6 +1,5 @@
 #include "judge/past.h"
 
-#include "base/attempt.h"
 #include "base/text.h"
 #include "judge/judge.h"
 #include "judge/steps.h"
@@ -59,25 +58,11 @@ typedef struct {
     Map broken_anyway;   /* the owners that did not build before either */
 } Walker;
 
-typedef struct {
-    Arena *arena;
-    const Walker *walker;
-    const char *before, *after;
-    const Plan *plan;
-    Error *err;
-} PlanCall;
-
-static void call_plan(void *context) {
-    PlanCall *call = context;
-    call->plan = judge_plan(call->arena, call->walker->memory.workspace, call->walker->ref, call->before,
-                            call->after, call->err);
-}
-
 static const Plan *try_plan(Arena *arena, Walker *walker, const char *before, const char *after, Error *err) {
-    PlanCall call = {arena, walker, before, after, NULL, err};
-    if (!attempt(call_plan, &call, err) || !call.plan)
+    const Plan *plan = judge_plan(arena, walker->memory.workspace, walker->ref, before, after, err);
+    if (!plan)
         forget(&walker->memory);
-    return call.plan;
+    return plan;
 }
 
 static Map failed_owners(Arena *arena, const Fleet *fleet) {

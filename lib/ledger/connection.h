@@ -15,6 +15,7 @@ struct Ledger {
     sqlite3 *db;
     Map statements; /* of Rows, by their SQL */
     int depth;      /* of sql_begin */
+    bool unsynced;
     char failure[256];
 };
 

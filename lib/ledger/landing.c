@@ -196,24 +196,14 @@ static const Pending *reported(const RefState *state, const char *old_id, const 
     return found;
 }
 
-/* SQLite changes this only between transactions. */
-static void sync_commits(Ledger *ledger, bool sync) {
-    if (ledger->depth == 0)
-        sql_script(ledger, sync ? "PRAGMA synchronous = FULL" : "PRAGMA synchronous = NORMAL");
-}
-
 bool ledger_mark_landed(Ledger *ledger, const char *ref, const char *old_id, const char *new_id,
                         const char *pusher, Error *err) {
     Arena *arena = arena_new(ledger->arena, "landing");
-    /* The pusher need not wait for the disk again: if a power cut loses this, the ref still shows it. */
-    sync_commits(ledger, false);
-    sql_begin(ledger);
+    sql_begin_unsynced(ledger);
     RefState state = read_ref_state(arena, ledger, ref);
     const Pending *landed = reported(&state, old_id, new_id, pusher);
     if (landed)
         land_chain(ledger, &state, landed, clock_now());
     arena_free(arena);
-    bool ok = sql_commit(ledger, err);
-    sync_commits(ledger, true);
-    return ok;
+    return sql_commit(ledger, err);
 }

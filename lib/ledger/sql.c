@@ -56,15 +56,27 @@ void sql_begin(Ledger *ledger) {
         sql_script(ledger, "BEGIN IMMEDIATE");
 }
 
-static void undo_transaction(Ledger *ledger) {
+void sql_begin_unsynced(Ledger *ledger) {
+    if (ledger->depth == 0) {
+        ledger->unsynced = true;
+        sql_script(ledger, "PRAGMA synchronous = NORMAL");
+    }
+    sql_begin(ledger);
+}
+
+/* Undoes whatever was not committed. */
+static void end_transaction(Ledger *ledger) {
     if (!sqlite3_get_autocommit(ledger->db))
         sqlite3_exec(ledger->db, "ROLLBACK", NULL, NULL, NULL);
+    if (ledger->unsynced)
+        sqlite3_exec(ledger->db, "PRAGMA synchronous = FULL", NULL, NULL, NULL);
+    ledger->unsynced = false;
 }
 
 bool sql_commit(Ledger *ledger, Error *err) {
     if (--ledger->depth == 0) {
         sql_script(ledger, "COMMIT");
-        undo_transaction(ledger);
+        end_transaction(ledger);
     }
     return sql_ok(ledger, err);
 }
@@ -73,7 +85,7 @@ void sql_rollback(Ledger *ledger) {
     vec_each (entry, &ledger->statements)
         for (Rows *rows = entry.value; rows; rows = rows->spare)
             sql_close(rows);
-    undo_transaction(ledger);
+    end_transaction(ledger);
     ledger->depth = 0;
     ledger->failure[0] = '\0';
 }

@@ -11,6 +11,9 @@ typedef struct Rows Rows;
 
 /* Takes the write lock at once. Transactions nest; the outermost one commits. */
 void sql_begin(Ledger *ledger);
+/* The same, but the commit does not wait for the disk, and a power cut may undo it. For what can be
+ * worked out again, as landings can from the refs. */
+void sql_begin_unsynced(Ledger *ledger);
 /* After a failure it rolls back instead, and reports and clears the failure. */
 bool sql_commit(Ledger *ledger, Error *err);
 /* Reports and clears the failure, if any. */

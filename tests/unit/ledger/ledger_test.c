@@ -40,6 +40,17 @@ TEST(a_failure_sticks_and_undoes_the_whole_transaction) {
     assert_string_equal(ledger_column(ledger, "SELECT count(*) FROM t"), "0");
 }
 
+TEST(only_an_unsynced_transaction_skips_the_disk) {
+    enum { NORMAL = 1, FULL = 2 };
+    Ledger *ledger = scratch_ledger().ledger;
+    sql_begin_unsynced(ledger);
+    assert_int_equal(sql_value(ledger, "SELECT * FROM pragma_synchronous", ""), NORMAL);
+    assert_ok(sql_commit(ledger, &err));
+    sql_begin(ledger);
+    sql_begin_unsynced(ledger);
+    assert_int_equal(sql_value(ledger, "SELECT * FROM pragma_synchronous", ""), FULL);
+}
+
 TEST(a_query_may_run_within_its_own_loop) {
     Ledger *ledger = scratch_ledger().ledger;
     const char *sql = "SELECT ?1 UNION SELECT ?1 * 10";
@@ -143,6 +154,7 @@ TEST(owners_shows_the_last_arrival_even_if_the_past_is_imported_later) {
 }
 
 RUN_TESTS(UNIT_TEST(a_failure_sticks_and_undoes_the_whole_transaction),
+          UNIT_TEST(only_an_unsynced_transaction_skips_the_disk),
           UNIT_TEST(a_query_may_run_within_its_own_loop),
           UNIT_TEST(the_files_follow_the_modes_of_their_directory),
           UNIT_TEST(the_log_stays_short_though_no_connection_lives_long),
