@@ -1,0 +1,126 @@
+#include "base/file.h"
+#include "base/json.h"
+#include "base/text.h"
+#include "cli/cli.h"
+#include "flux/diagnose.h"
+#include "handover/handover.h"
+#include "install/install.h"
+#include "ledger/pushes.h"
+#include "mirror/diagnose.h"
+
+static const char *const health_names[] = {"ok", "warning", "broken"};
+
+static void add(Invocation *call, Diagnoses *all, Health health, const char *subject, const char *message,
+                const char *fix) {
+    vec_push(call->arena, all, (Diagnosis){health, subject, message, fix});
+}
+
+static void examine_tips(Invocation *call, const Workspace *workspace, const Landings *tips, Diagnoses *all) {
+    vec_each (tip, tips)
+        if (standing_deploys(tip.standing) &&
+            !str_eq(tip.id, repo_ref(call->arena, workspace->repo, tip.ref)))
+            add(call, all, HEALTH_WARNING, "ledger",
+                str_format(call->arena, "%s was moved around the hook; its last accepted commit is %.12s",
+                           tip.ref, str_or(tip.id, "none")),
+                "push to it, or run custody-mirrord: either judges everything since that commit");
+}
+
+static bool examine_ledger(Invocation *call, Workspace *workspace, Diagnoses *all) {
+    Ledger *ledger = workspace_ledger(workspace, LEDGER_READ, &call->err);
+    Landings tips;
+    if (!ledger || !ledger_verify(ledger, &call->err) ||
+        (ledger_writable(ledger) && !ledger_confirm(ledger, workspace->repo, &call->err)) ||
+        !ledger_tips(call->arena, ledger, &tips, &call->err)) {
+        add(call, all, HEALTH_BROKEN, "ledger", error_format(&call->err), NULL);
+        return false;
+    }
+    add(call, all, HEALTH_OK, "ledger",
+        str_format(call->arena, "format %d, undamaged", ledger_format_version()), NULL);
+    examine_tips(call, workspace, &tips, all);
+    return true;
+}
+
+/* On a server, the first main branch that exists; elsewhere, what the other commands read. */
+static const char *revision_to_examine(Invocation *call, const Workspace *workspace) {
+    if (cli_option(call, "rev") || !workspace->repo || workspace->repo->work_dir)
+        return cli_option(call, "rev");
+    Strings branches = workspace_main_branches(workspace);
+    vec_each (branch, &branches)
+        if (repo_ref(call->arena, workspace->repo, branch))
+            return branch;
+    return NULL;
+}
+
+static void examine(Invocation *call, const Workspace *bare, Diagnoses *all) {
+    bool guarded = bare->repo && file_exists(bare->state_dir);
+    if (guarded || (bare->repo && !bare->repo->work_dir))
+        install_diagnose(call->arena, bare, all);
+    Workspace *workspace = cli_workspace(call);
+    if (!workspace) {
+        add(call, all, HEALTH_BROKEN, "config", error_format(&call->err),
+            "correct it: until then the hook refuses every push");
+        return;
+    }
+    add(call, all, HEALTH_OK, "config",
+        workspace->config->policy.audit ? "valid, in audit mode" : "valid, enforcing", NULL);
+    guarded = guarded && examine_ledger(call, workspace, all);
+    const Fleet *fleet = workspace_fleet(workspace, revision_to_examine(call, workspace), &call->err);
+    if (fleet)
+        flux_diagnose(call->arena, fleet, all);
+    else
+        add(call, all, HEALTH_BROKEN, "clusters", error_format(&call->err), NULL);
+    if (guarded) {
+        mirror_diagnose(call->arena, workspace, fleet, all);
+        handover_diagnose(call->arena, workspace, all);
+    }
+}
+
+static void print_text(Invocation *call, const Diagnoses *all) {
+    static const char *const colours[] = {"\033[32m", "\033[33m", "\033[1;31m"};
+    bool colour = text_wants_colour(stdout);
+    vec_each (one, all) {
+        buf_printf(&call->out, "%s%-8s%s %s: %s\n", colour ? colours[one.health] : "",
+                   health_names[one.health], colour ? "\033[0m" : "", text_line(call->arena, one.subject),
+                   text_line(call->arena, one.message));
+        if (one.fix)
+            buf_printf(&call->out, "%9sfix: %s\n", "", text_line(call->arena, one.fix));
+    }
+}
+
+static void print_json(Invocation *call, const Diagnoses *all) {
+    json_t *list = json_array();
+    vec_each (one, all)
+        json_array_append_new(list, json_pack("{ss so so so}", "health", health_names[one.health], "subject",
+                                              json_text(one.subject), "message", json_text(one.message),
+                                              "fix", json_text(one.fix)));
+    json_print(&call->out, list);
+}
+
+static int run(Invocation *call) {
+    Diagnoses all = {0};
+    const char *dir = cli_directory(call);
+    const Workspace *bare = workspace_open_unconfigured(call->arena, dir, &call->err);
+    if (bare)
+        examine(call, bare, &all);
+    else if (repo_exists(dir))
+        add(call, &all, HEALTH_BROKEN, "repository", error_format(&call->err), NULL);
+    else
+        return cli_failed(call);
+    (cli_choice(call, "format") ? print_json : print_text)(call, &all);
+    vec_each (one, &all)
+        if (one.health == HEALTH_BROKEN)
+            return EXIT_REJECTED;
+    return EXIT_DONE;
+}
+
+const Command doctor_command = {
+    .name = "doctor",
+    .summary = "check hooks, config, permissions, ledger, credentials and remotes",
+    .description =
+        "Examines everything that a push depends on, and names the fix for what is wrong. It shows which "
+        "cluster roots were found and on what evidence, tries each mirror's credentials and each "
+        "kubeconfig, and compares the mirrors' tips. Exits 1 if something is broken.",
+    .example = "custody doctor -C /srv/git/fleet.git",
+    .options = (const Option[]){{"format", "text|json", "how to print the results"}, {0}},
+    .run = run,
+};
