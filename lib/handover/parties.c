@@ -1,6 +1,6 @@
 #include "handover/parties.h"
 
-Claims claims_index(Arena *arena, const Cluster *cluster) {
+Claims holders_index(Arena *arena, const Cluster *cluster) {
     Claims claims = {0};
     if (!cluster)
         return claims;

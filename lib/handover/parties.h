@@ -11,7 +11,7 @@ typedef struct {
 } Claims;
 
 /* `cluster` may be NULL. Owners that apply to another cluster are left out. */
-Claims claims_index(Arena *arena, const Cluster *cluster);
+Claims holders_index(Arena *arena, const Cluster *cluster);
 /* Never NULL. */
 const Owners *claims_on(const Claims *claims, const char *key);
 

@@ -151,8 +151,8 @@ static bool pin_in_cluster(Pinning job, const Pins *open, Error *err) {
     Map objects = objects_to_pin(&job);
     if (!objects.len && !job.open.len)
         return true;
-    job.before = claims_index(job.arena, job.cluster);
-    job.after = claims_index(job.arena, fleet_cluster(job.plan->after, job.cluster->name));
+    job.before = holders_index(job.arena, job.cluster);
+    job.after = holders_index(job.arena, fleet_cluster(job.plan->after, job.cluster->name));
 
     /* Even a safe move of an object that is still pinned brings in an owner to wait for. */
     sql_begin(ledger);

@@ -61,7 +61,7 @@ static const Site *open_site(Arena *arena, Workspace *workspace, const char *clu
         fleet ? survey_take(arena, workspace, cluster, fleet, ref, commit, &ignored) : NULL;
     if (!survey || !survey->cluster || !live_confirm_cluster(&survey->live, survey->cluster, &ignored))
         return NULL;
-    Site site = {survey, claims_index(arena, survey->cluster)};
+    Site site = {survey, holders_index(arena, survey->cluster)};
     return arena_copy(arena, &site, sizeof site);
 }
 

@@ -134,7 +134,7 @@ bool unpin_finished(Workspace *workspace, const Survey *survey, const Pins *pins
         return true;
     Arena *arena = survey->arena;
     Unpinning job = {arena, workspace->ledger, workspace->config->policy.settle, survey,
-                     claims_index(arena, survey->cluster)};
+                     holders_index(arena, survey->cluster)};
     bool all_went_well = true;
     vec_each_ref (pin, pins) {
         if (!advance_pin(&job, pin, waiting, err)) {
