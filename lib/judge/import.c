@@ -1,112 +1,58 @@
 #include "judge/import.h"
 
-#include "base/attempt.h"
 #include "base/text.h"
 #include "judge/past.h"
+#include "judge/role.h"
 #include "ledger/past.h"
-#include "ledger/sql.h"
 #include "report/summary.h"
 #include "report/wrap.h"
 
 enum { MOST_REFUSALS = 10 };
 
-typedef struct {
-    Workspace *workspace;
-    const char *branch;
-    Strings *refs;
-} Following;
-
-static void add_followed(void *context) {
-    Following *following = context;
-    Arena *arena = following->workspace->arena;
-    Error ignored = error_in(arena);
-    const Fleet *fleet = workspace_fleet(following->workspace, following->branch, &ignored);
-    if (fleet)
-        vec_each (ref, &fleet->followed_refs)
-            strings_add(arena, following->refs, str_copy(arena, ref));
+/* The commit after which the import of `ref` goes on. What another branch shares with the
+ * main one belongs to the main one's past, as it does when the branch is pushed. */
+static const char *starting_point(Workspace *workspace, const char *ref, bool is_main, PastRange range) {
+    if (range.after || is_main)
+        return range.after;
+    Roles roles = roles_of(workspace->arena, workspace, &(RefUpdates){0});
+    Ref trunk = role_trunk(&roles, ref);
+    return trunk.id ? repo_merge_base(workspace->arena, workspace->repo, trunk.id, range.until) : NULL;
 }
 
-/* The main branches, and the refs that their sources follow. One that cannot be read follows none. */
-static Strings deploy_refs(Workspace *workspace) {
-    Strings main_branches = workspace_main_branches(workspace), refs = {0};
-    vec_append(workspace->arena, &refs, &main_branches);
-    vec_each (branch, &main_branches) {
-        Error ignored = error_in(workspace->arena);
-        if (repo_ref(workspace->arena, workspace->repo, branch) &&
-            !attempt(add_followed, &(Following){workspace, branch, &refs}, &ignored))
-            workspace_forget(workspace);
-    }
-    return refs;
-}
-
-static bool is_branch(const char *ref) {
-    return str_starts(ref, "refs/heads/");
-}
-
-static void record_tip(Arena *arena, Workspace *workspace, Ref ref, bool deploys, Error *err) {
-    /* A tag may point at something other than a commit. */
-    Error ignored = error_in(arena);
-    const char *id = repo_resolve(arena, workspace->repo, ref.id, &ignored);
-    const Commit *commit = id ? repo_commit(arena, workspace->repo, id, &ignored) : NULL;
-    Standing otherwise = is_branch(ref.name) ? STANDING_ADVISED : STANDING_IGNORED;
-    Verdict verdict = {.standing = deploys ? past_standing(workspace) : otherwise, .accepted = true};
-    Push push = {.ref = ref.name,
-                 .new_id = ref.id,
-                 .pusher = commit ? commit->author : NULL,
-                 .time = commit ? past_time(commit) : clock_now(),
-                 .origin = ORIGIN_IMPORT,
-                 .verdict = &verdict};
-    ledger_record(workspace->ledger, &push, err);
-}
-
-static bool record_tips(Workspace *workspace, const Strings *deploying, Error *err) {
-    Ledger *ledger = workspace_ledger(workspace, LEDGER_WRITE, err);
-    if (!ledger)
-        return false;
-    Arena *arena = arena_new(workspace->arena, "baseline");
-    sql_begin(ledger);
-    Refs refs = repo_refs(arena, workspace->repo, "refs/");
-    /* A ref that a push has just made is that push's. A failure sticks until the commit. */
-    ledger_confirm(ledger, workspace->repo, err);
-    vec_each (ref, &refs)
-        if ((is_branch(ref.name) || str_starts(ref.name, "refs/tags/")) &&
-            !ledger_knows_ref(ledger, ref.name, ref.id))
-            record_tip(arena, workspace, ref, strings_contain(deploying, ref.name), err);
-    arena_free(arena);
-    return sql_commit(ledger, err);
-}
-
-bool import_baseline(Workspace *workspace, Error *err) {
-    Strings deploying = deploy_refs(workspace);
-    return record_tips(workspace, &deploying, err);
-}
-
-static bool import_branch(Workspace *workspace, const char *ref, FILE *progress, ImportSummary *summary,
-                          Error *err) {
+static bool import_commits(Workspace *workspace, const char *ref, bool is_main, FILE *progress,
+                           ImportSummary *summary, Error *err) {
     Arena *arena = workspace->arena;
     PastRange range;
-    Strings commits = {0};
     if (!ledger_past_range(arena, workspace->ledger, ref, &range, err))
         return false;
-    if (!range.until || str_eq(range.after, range.until))
+    /* History that was rewritten since the ledger began may be gone. */
+    Error gone = error_in(arena);
+    if (!range.until || !repo_commit(arena, workspace->repo, range.until, &gone))
         return true;
-    if (!repo_range(arena, workspace->repo, range.after, range.until, WALK_FIRST_PARENTS, &commits, err) ||
-        !past_record(workspace, ref, range.after, &commits, progress, summary, err))
+    const char *base = starting_point(workspace, ref, is_main, range);
+    Strings commits = {0};
+    if (!repo_range(arena, workspace->repo, base, range.until, WALK_FIRST_PARENTS, &commits, err))
         return false;
+    if (commits.len == 0)
+        return true;
     vec_push(arena, &summary->branches, ref);
-    /* What a followed branch deploys depends on the main one, whose past state is not known. */
-    Strings main_branches = workspace_main_branches(workspace);
-    return !strings_contain(&main_branches, ref) ||
-           past_try_rules(workspace, range.until, progress, summary, err);
+    /* What another branch deploys depends on the main one, whose state at the time is not known. */
+    return past_record(workspace, ref, base, &commits, progress, summary, err) &&
+           (!is_main || past_try_rules(workspace, range.until, progress, summary, err));
 }
 
 bool import_history(Workspace *workspace, FILE *progress, ImportSummary *summary, Error *err) {
     *summary = (ImportSummary){.audit = workspace->config->policy.audit};
-    Strings deploying = deploy_refs(workspace);
-    if (!record_tips(workspace, &deploying, err))
+    Landings tips;
+    if (!import_baseline(workspace, err) || !ledger_tips(workspace->arena, workspace->ledger, &tips, err))
         return false;
-    vec_each (ref, &deploying)
-        if (is_branch(ref) && !import_branch(workspace, ref, progress, summary, err)) {
+    Strings branches = workspace_main_branches(workspace);
+    size_t main_count = branches.len;
+    vec_each (tip, &tips)
+        if (is_branch(tip.ref) && standing_deploys(tip.standing))
+            strings_add(workspace->arena, &branches, tip.ref);
+    vec_each (ref, &branches)
+        if (!import_commits(workspace, ref, ref_index < main_count, progress, summary, err)) {
             error_prefix(err, "cannot import the past of %s", ref);
             return false;
         }

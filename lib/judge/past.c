@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "judge/judge.h"
+#include "judge/memory.h"
 #include "judge/steps.h"
 #include "ledger/past.h"
 #include "ledger/sql.h"
@@ -13,7 +14,6 @@ enum {
     /* An owner that stays broken for longer is taken to be broken for good. */
     LONGEST_BREAK = 50,
     TRIED_COMMITS = 200,
-    CACHE_BYTES = 192 << 20,
 };
 
 Standing past_standing(const Workspace *workspace) {
@@ -23,26 +23,6 @@ Standing past_standing(const Workspace *workspace) {
 Millis past_time(const Commit *commit) {
     Millis now = clock_now();
     return commit->time < now ? commit->time : now;
-}
-
-/* Keeps the workspace's memory from growing with the length of the history. */
-typedef struct {
-    Workspace *workspace;
-    size_t floor; /* bytes in use after the first piece of work since forgetting; 0 before it */
-} Memory;
-
-static void forget(Memory *memory) {
-    workspace_forget(memory->workspace);
-    memory->floor = 0;
-}
-
-/* For between pieces of work, when nothing points into a fleet. */
-static void trim(Memory *memory) {
-    size_t used = arena_bytes_in_use();
-    if (memory->floor == 0)
-        memory->floor = used;
-    else if (used > memory->floor + CACHE_BYTES || used > (memory->floor + (size_t)limits.memory) / 2)
-        forget(memory);
 }
 
 typedef struct {
@@ -61,7 +41,7 @@ typedef struct {
 static const Plan *try_plan(Arena *arena, Walker *walker, const char *before, const char *after, Error *err) {
     const Plan *plan = judge_plan(arena, walker->memory.workspace, walker->ref, before, after, err);
     if (!plan)
-        forget(&walker->memory);
+        memory_forget(&walker->memory);
     return plan;
 }
 
@@ -146,7 +126,7 @@ static bool write_batch(Walker *walker, Error *err) {
     Ledger *ledger = walker->memory.workspace->ledger;
     PastRange range;
     sql_begin(ledger);
-    if (ledger_past_range(walker->batch, ledger, walker->ref, &range, err) &&
+    if (ledger_past_range(walker->batch, ledger, walker->ref, &range, err) && range.after &&
         !str_eq(range.after, walker->steps.items[0].base)) {
         sql_rollback(ledger);
         return fail(err, "another `custody install` is importing %s; let that one finish", walker->ref);
@@ -166,7 +146,7 @@ static bool import_batch(Walker *walker, const Strings *commits, size_t *next, P
         Arena *arena = arena_new(walker->batch, "commit");
         ok = take_step(arena, walker, id, *next == commits->len, err);
         arena_free(arena);
-        trim(&walker->memory);
+        memory_trim(&walker->memory);
     }
     return ok && write_batch(walker, err);
 }
@@ -233,7 +213,7 @@ bool past_try_rules(Workspace *workspace, const char *tip, FILE *progress, Impor
     for (size_t done = 0; ok && done < commits.len; done++) {
         progress_show(&bar, done);
         ok = try_commit(workspace, commits.items[commits.len - 1 - done], summary, err);
-        trim(&memory);
+        memory_trim(&memory);
     }
     progress_end(&bar);
     return ok;

@@ -65,6 +65,24 @@ move_down() {
     accepted
 }
 
+@test "a branch that a source follows is imported from where it left the main one" {
+    {
+        manifest source.toolkit.fluxcd.io/v1 GitRepository flux-system stable
+        echo "spec: {interval: 1m, url: '$FLEET_URL', ref: {branch: stable}}"
+        kustomization shop ./shop 'sourceRef: {kind: GitRepository, name: stable}'
+    } | write clusters/home/shop.yaml
+    config_map default till | write shop/till.yaml
+    commit
+    git checkout -q -b stable
+    config_map default scale | write shop/scale.yaml
+    commit
+    git checkout -q main
+    publish
+    custody install -C "$SERVER"
+    same "$(history_json --ref stable --change all | jq -r '.[] | "\(.change) \(.object.name) \(.commit)"')" \
+        "created scale $(git rev-parse stable)"
+}
+
 @test "only first parents count" {
     git checkout -q -b topic
     move_down

@@ -63,6 +63,7 @@ await_pushers() {
     run -2 custody backup -C "$SERVER" "$T/absent/backup.db"
     says "cannot write"
     git mv apps/settings.yaml infra/apps.yaml
+    config_map default other | write apps/other.yaml
     accepted
     # shellcheck disable=SC2016 # Markdown's backticks
     (cd "$SERVER" && sed -n '/^```sh$/,/^```$/{/^```/!p}' "$PROJECT/docs/history.md" | sh -e)
