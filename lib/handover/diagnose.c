@@ -1,11 +1,14 @@
 /* What `custody doctor` asks of each cluster that has a kubeconfig. */
-#include "handover/handover.h"
+#include "handover/pins.h"
 #include "handover/survey.h"
+#include "plan/holdings.h"
 
 typedef struct {
     Arena *arena;
     Diagnoses *diagnoses;
     const char *subject;
+    const Config *config;
+    const Fleet *fleet;
 } Report;
 
 static void note(const Report *report, Health health, const char *message, const char *fix) {
@@ -16,7 +19,7 @@ static void note(const Report *report, Health health, const char *message, const
 static Map kinds_in(Arena *arena, const Cluster *cluster) {
     Map kinds = {0};
     vec_each (owner, &cluster->owners) {
-        if (!str_eq(owner->target, cluster->name))
+        if (!owner_is_local(owner))
             continue;
         vec_each (object, &owner->inventory->objects)
             map_add(arena, &kinds, str_format(arena, "%s/%s", object->id.group, object->id.kind), object);
@@ -24,10 +27,12 @@ static Map kinds_in(Arena *arena, const Cluster *cluster) {
     return kinds;
 }
 
-static bool find_unpinnable(const Survey *survey, Strings *denied, Error *err) {
+static bool find_unpinnable(const Report *report, const Survey *survey, Strings *denied, Error *err) {
     Map kinds = kinds_in(survey->arena, survey->cluster);
     vec_each (entry, &kinds) {
         Identity id = ((const Object *)entry.value)->id;
+        if (!pin_is_vital(report->config, report->fleet, id))
+            continue;
         const KubeResource *resource;
         bool get = true, patch = true;
         if (!kube_discover(survey->kube, id.group, id.kind, &resource, err) ||
@@ -46,7 +51,7 @@ static void examine_permissions(const Report *report, const Survey *survey) {
     Arena *arena = report->arena;
     Error err = error_in(arena);
     Strings denied = {0};
-    if (!find_unpinnable(survey, &denied, &err))
+    if (!find_unpinnable(report, survey, &denied, &err))
         note(report, HEALTH_BROKEN, error_format(&err), NULL);
     else if (denied.len)
         note(report, HEALTH_WARNING,
@@ -54,14 +59,13 @@ static void examine_permissions(const Report *report, const Survey *survey) {
                         str_join(arena, &denied, ", ")),
              "grant get and patch on those that you want handed over, as in contrib/rbac/handover.yaml");
     else
-        note(report, HEALTH_OK, "reachable, and may pin every kind that git holds for it", NULL);
+        note(report, HEALTH_OK, "reachable, and may pin every stateful kind that git holds for it", NULL);
 }
 
-static void examine_cluster(const Report *report, Workspace *workspace, const Fleet *fleet,
-                            const char *name) {
+static void examine_cluster(const Report *report, Workspace *workspace, const char *name) {
     Arena *arena = report->arena;
     Error err = error_in(arena);
-    const Survey *survey = survey_take(arena, workspace, name, fleet, NULL, NULL, &err);
+    const Survey *survey = survey_take(arena, workspace, name, report->fleet, NULL, NULL, &err);
     if (!survey) {
         note(report, HEALTH_BROKEN, error_format(&err),
              "check the kubeconfig, and grant contrib/rbac/observe.yaml");
@@ -106,15 +110,16 @@ static void examine_pins(const Report *report, Workspace *workspace) {
 }
 
 void handover_diagnose(Arena *arena, Workspace *workspace, Diagnoses *diagnoses) {
-    Report report = {arena, diagnoses, "hand-over"};
+    Report report = {arena, diagnoses, "hand-over", workspace->config, NULL};
     examine_pins(&report, workspace);
     if (!survey_possible(workspace->config))
         return;
     Error unborn = error_in(arena);
     const Fleet *fleet = workspace_fleet(workspace, NULL, &unborn);
+    report.fleet = fleet ? fleet : NEW(arena, Fleet);
     vec_each_ref (cluster, &workspace->config->layout.clusters) {
         report.subject = str_format(arena, "cluster %s", cluster->name);
         if (cluster->kubeconfig)
-            examine_cluster(&report, workspace, fleet ? fleet : NEW(arena, Fleet), cluster->name);
+            examine_cluster(&report, workspace, cluster->name);
     }
 }

@@ -1,8 +1,8 @@
 /* Hand-over: what the daemon asks of the clusters that have a kubeconfig. Every step is in the
  * ledger before it is taken, so any call may be killed and made again.
  *
- * The calls that reach a cluster block, need the workspace's ledger open for writing, and must not
- * overlap for one mirror. Without a kubeconfig in the config they return at once. */
+ * The calls that reach a cluster block, and need the workspace's ledger open for writing.
+ * Without a kubeconfig in the config they return at once. */
 #pragma once
 
 #include "base/diagnosis.h"

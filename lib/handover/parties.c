@@ -1,28 +1,12 @@
 #include "handover/parties.h"
 
-Claims holders_index(Arena *arena, const Cluster *cluster) {
-    Claims claims = {0};
-    if (!cluster)
-        return claims;
-    vec_each (owner, &cluster->owners) {
-        if (owner->kind != OWNER_FLUX || !str_eq(owner->target, cluster->name))
-            continue;
-        vec_each (object, &owner->inventory->objects) {
-            Owners *owners = map_get(&claims.owners, object->key);
-            if (!owners) {
-                owners = NEW(arena, Owners);
-                map_put(arena, &claims.owners, object->key, owners);
-            }
-            vec_push(arena, owners, owner);
-        }
-    }
-    return claims;
-}
-
-const Owners *claims_on(const Claims *claims, const char *key) {
-    static const Owners nobody;
-    const Owners *owners = map_get(&claims->owners, key);
-    return owners ? owners : &nobody;
+Holdings local_holdings(Arena *arena, const HoldingIndex *index, const char *key) {
+    Holdings local = {0};
+    const Holdings *all = map_get(&index->by_key, key);
+    for (size_t i = 0; all && i < all->len; i++)
+        if (owner_is_local(all->items[i].owner))
+            vec_push(arena, &local, all->items[i]);
+    return local;
 }
 
 void parties_add(Arena *arena, Strings *parties, const Owner *owner) {
@@ -30,7 +14,14 @@ void parties_add(Arena *arena, Strings *parties, const Owner *owner) {
         strings_add(arena, parties, owner->name);
 }
 
-void parties_add_claimants(Arena *arena, Strings *parties, const Claims *claims, const char *key) {
-    vec_each (owner, claims_on(claims, key))
-        parties_add(arena, parties, owner);
+void parties_add_holders(Arena *arena, Strings *parties, const HoldingIndex *index, const char *key) {
+    Holdings holdings = local_holdings(arena, index, key);
+    vec_each (holding, &holdings)
+        parties_add(arena, parties, holding.owner);
+}
+
+void parties_add_change(Arena *arena, Strings *parties, const Change *change) {
+    parties_add(arena, parties, change->from);
+    parties_add(arena, parties, change->to);
+    parties_add(arena, parties, change->borrower);
 }

@@ -2,20 +2,14 @@
  * can change or delete them. */
 #pragma once
 
-#include "base/map.h"
-#include "object/fleet.h"
+#include "plan/holdings.h"
 
-/* Who renders what in one cluster, by object key. */
-typedef struct {
-    Map owners; /* of Owners */
-} Claims;
+/* The holdings of the owners that apply to their own cluster. */
+Holdings local_holdings(Arena *arena, const HoldingIndex *index, const char *key);
 
-/* `cluster` may be NULL. Owners that apply to another cluster are left out. */
-Claims holders_index(Arena *arena, const Cluster *cluster);
-/* Never NULL. */
-const Owners *claims_on(const Claims *claims, const char *key);
-
-/* Adds the names of `owner` and its ancestors. */
+/* Adds the names of `owner`, which may be NULL, and of its ancestors. */
 void parties_add(Arena *arena, Strings *parties, const Owner *owner);
-/* The same for each owner that claims `key`. */
-void parties_add_claimants(Arena *arena, Strings *parties, const Claims *claims, const char *key);
+/* The same for each owner that holds `key`. */
+void parties_add_holders(Arena *arena, Strings *parties, const HoldingIndex *index, const char *key);
+/* The same for each owner that a change names. */
+void parties_add_change(Arena *arena, Strings *parties, const Change *change);

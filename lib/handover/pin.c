@@ -5,42 +5,46 @@
 #include "handover/pins.h"
 #include "handover/survey.h"
 
+/* An object that the plan wants pinned. */
+typedef struct {
+    const Object *object;
+    bool vital; /* the commit must not go out unless it is */
+    Strings parties;
+} Target;
+
 typedef struct {
     Arena *arena;
     Workspace *workspace;
     const MirrorConfig *mirror;
     const char *ref, *commit;
     const Plan *plan;
+
     const Cluster *cluster; /* in the fleet before */
-    Claims before, after;
-    Map open; /* of Pin, by uid */
+    HoldingIndex before, after;
+    Map targets; /* of Target, by object key */
+    Map open;    /* of Pin, by uid */
+    Map vital;   /* by kind; not NULL if it is */
     Kube *kube;
 } Pinning;
 
-static const Node *mark_in(const Node *manifest, const char *section) {
-    return node_get(node_get(node_get(manifest, "metadata"), section), FLUX_PRUNE_KEY);
-}
-
 static bool contradicts_pin(const Node *manifest, const char *section) {
-    const Node *mark = mark_in(manifest, section);
+    const Node *mark = node_get(node_get(node_get(manifest, "metadata"), section), FLUX_PRUNE_KEY);
     return mark && !str_eq(node_text(mark), "disabled");
 }
 
-static bool claims_contradict_pin(const Claims *claims, const Object *object, const char *section) {
-    vec_each (owner, claims_on(claims, object->key)) {
-        if (contradicts_pin(object_manifest(inventory_find(owner->inventory, object->id)), section))
+static bool git_contradicts_pin(const Pinning *job, const Object *object, const char *section) {
+    Holdings holdings = local_holdings(job->arena, &job->after, object->key);
+    vec_each (holding, &holdings)
+        if (contradicts_pin(object_manifest(holding.object), section))
             return true;
-    }
-    return false;
+    return contradicts_pin(object_manifest(object), section);
 }
 
 /* Flux honours the mark as an annotation or as a label, but overwrites one that git sets otherwise. */
 static const char *free_section(const Pinning *job, const Object *object, const Node *live) {
-    for (const char *const *section = WORDS("annotations", "labels"); *section; section++) {
-        if (!contradicts_pin(live, *section) && !claims_contradict_pin(&job->before, object, *section) &&
-            !claims_contradict_pin(&job->after, object, *section))
+    for (const char *const *section = WORDS("annotations", "labels"); *section; section++)
+        if (!contradicts_pin(live, *section) && !git_contradicts_pin(job, object, *section))
             return *section;
-    }
     return NULL;
 }
 
@@ -53,15 +57,8 @@ static bool write_pin(const Pinning *job, const Pin *pin, bool dry_run, Error *e
     return !gone || fail(err, "it was deleted just now");
 }
 
-static bool blame(const Pinning *job, Identity id, Error *err) {
-    error_prefix(err, "%s", identity_format(job->arena, id));
-    return false;
-}
-
 /* Adds the object's pin to `pins`, unless it is absent and so needs none. */
 static bool prepare(const Pinning *job, const Object *object, Pins *pins, Error *err) {
-    if (object->marks & MARK_NAME_UNKNOWN)
-        return fail(err, "git does not show its real name");
     const Node *live;
     if (!kube_get(job->kube, object->id, &live, err))
         return false;
@@ -75,17 +72,20 @@ static bool prepare(const Pinning *job, const Object *object, Pins *pins, Error 
                .section = free_section(job, object, live)};
     if (!pin.section)
         return fail(err, "both its annotations and its labels set " FLUX_PRUNE_KEY " to another value");
+    if (!write_pin(job, &pin, true, err))
+        return false;
     const Pin *open = map_get(&job->open, pin.uid);
     pin.row = open ? open->row : 0;
     vec_push(job->arena, pins, pin);
-    return write_pin(job, &pin, true, err);
+    return true;
 }
 
 static void record_parties(const Pinning *job, const Pin *pin) {
     const char *key = identity_key(job->arena, pin->id);
-    Strings parties = {0};
-    parties_add_claimants(job->arena, &parties, &job->before, key);
-    parties_add_claimants(job->arena, &parties, &job->after, key);
+    const Target *target = map_get(&job->targets, key);
+    Strings parties = target ? target->parties : (Strings){0};
+    parties_add_holders(job->arena, &parties, &job->before, key);
+    parties_add_holders(job->arena, &parties, &job->after, key);
     pin_record_parties(job->workspace->ledger, pin, &parties);
 }
 
@@ -102,6 +102,20 @@ static bool record(const Pinning *job, Pins *pins, PinStep step, Error *err) {
     return sql_commit(ledger, err);
 }
 
+/* Whether work goes on in spite of `err`, which is about this object. */
+static bool can_do_without(const Pinning *job, Identity id, Error *err) {
+    const Target *target = map_get(&job->targets, identity_key(job->arena, id));
+    error_prefix(err, "%s", identity_format(job->arena, id));
+    return !target->vital;
+}
+
+static bool any_vital(const Pinning *job) {
+    vec_each (entry, &job->targets)
+        if (((const Target *)entry.value)->vital)
+            return true;
+    return false;
+}
+
 static bool reach_cluster(Pinning *job, Error *err) {
     const Survey *survey = survey_take(job->arena, job->workspace, job->cluster->name, job->plan->after,
                                        job->ref, job->commit, err);
@@ -112,80 +126,100 @@ static bool reach_cluster(Pinning *job, Error *err) {
            live_confirm_cluster(&survey->live, job->cluster, err);
 }
 
-static bool pin_objects(Pinning *job, const Map *objects, Error *err) {
-    Pins pins = {0};
+static bool pin_targets(Pinning *job, Error *err) {
+    Pins rehearsed = {0}, placed = {0};
     if (!reach_cluster(job, err))
-        return false;
-    vec_each (entry, objects) {
-        const Object *object = entry.value;
-        if (!prepare(job, object, &pins, err))
-            return blame(job, object->id, err);
-    }
-    if (!record(job, &pins, PIN_PINNING, err))
-        return false;
-    vec_each_ref (pin, &pins) {
-        if (!write_pin(job, pin, false, err))
-            return blame(job, pin->id, err);
-    }
-    return record(job, &pins, PIN_PINNED, err);
-}
-
-/* Of Object, by key. */
-static Map objects_to_pin(const Pinning *job) {
-    Map objects = {0};
-    vec_each_ref (change, &job->plan->changes) {
-        if (!str_eq(change->cluster, job->cluster->name))
-            continue;
-        vec_each (object, &change->pins)
-            map_add(job->arena, &objects, object->key, object);
-    }
-    return objects;
-}
-
-static bool pin_in_cluster(Pinning job, const Pins *open, Error *err) {
-    Ledger *ledger = job.workspace->ledger;
-    vec_each_ref (pin, open) {
-        if (str_eq(pin->cluster, job.cluster->name))
-            map_put(job.arena, &job.open, pin->uid, pin);
-    }
-    Map objects = objects_to_pin(&job);
-    if (!objects.len && !job.open.len)
-        return true;
-    job.before = holders_index(job.arena, job.cluster);
-    job.after = holders_index(job.arena, fleet_cluster(job.plan->after, job.cluster->name));
-
-    /* Even a safe move of an object that is still pinned brings in an owner to wait for. */
-    sql_begin(ledger);
-    vec_each (entry, &job.open)
-        record_parties(&job, entry.value);
-    return sql_commit(ledger, err) && (!objects.len || pin_objects(&job, &objects, err));
-}
-
-static bool pin_in_clusters(Pinning job, Error *err) {
-    const Config *config = job.workspace->config;
-    Pins open;
-    if (!handover_open_pins(job.arena, job.workspace->ledger, job.mirror->name, &open, err))
-        return false;
-    vec_each (cluster, &job.plan->before->clusters) {
-        if (!survey_kubeconfig(config, cluster->name) || config_mirror_of(config, cluster) != job.mirror)
-            continue;
-        job.cluster = cluster;
-        if (!pin_in_cluster(job, &open, err)) {
-            error_prefix(err, "cannot pin in cluster %s", cluster->name);
+        return !any_vital(job);
+    vec_each (entry, &job->targets) {
+        const Object *object = ((const Target *)entry.value)->object;
+        if (!prepare(job, object, &rehearsed, err) && !can_do_without(job, object->id, err))
             return false;
-        }
     }
+    if (!record(job, &rehearsed, PIN_PINNING, err))
+        return false;
+    vec_each (pin, &rehearsed) {
+        if (write_pin(job, &pin, false, err))
+            vec_push(job->arena, &placed, pin);
+        else if (!can_do_without(job, pin.id, err))
+            return false;
+    }
+    return record(job, &placed, PIN_PINNED, err);
+}
+
+static bool is_vital(Pinning *job, Identity id) {
+    const char *kind = str_format(job->arena, "%s/%s", id.group, id.kind);
+    if (!map_has(&job->vital, kind))
+        map_put(job->arena, &job->vital, kind,
+                pin_is_vital(job->workspace->config, job->plan->before, id) ? kind : NULL);
+    return map_get(&job->vital, kind) != NULL;
+}
+
+static void add_target(Pinning *job, const Change *change, const Object *object) {
+    Target *target = map_get(&job->targets, object->key);
+    if (!target) {
+        target = NEW(job->arena, Target);
+        target->object = object;
+        target->vital = is_vital(job, object->id);
+        map_put(job->arena, &job->targets, object->key, target);
+    }
+    target->vital |= change->casualties.len > 0;
+    if (identity_eq(change->id, object->id))
+        parties_add_change(job->arena, &target->parties, change);
+}
+
+static bool read_open_pins(Pinning *job, Error *err) {
+    Pins pins;
+    job->open = (Map){0};
+    if (!handover_open_pins(job->arena, job->workspace->ledger, job->mirror->name, &pins, err))
+        return false;
+    vec_each_ref (pin, &pins)
+        if (str_eq(pin->cluster, job->cluster->name))
+            map_put(job->arena, &job->open, pin->uid, pin);
     return true;
+}
+
+/* Even a safe move of an object that is still pinned brings in an owner to wait for. */
+static bool update_open_pins(const Pinning *job, Error *err) {
+    sql_begin(job->workspace->ledger);
+    vec_each (entry, &job->open)
+        record_parties(job, entry.value);
+    return sql_commit(job->workspace->ledger, err);
+}
+
+static bool pin_in_cluster(Pinning job, Error *err) {
+    vec_each_ref (change, &job.plan->changes)
+        if (str_eq(change->cluster, job.cluster->name))
+            vec_each (object, &change->pins)
+                add_target(&job, change, object);
+    if ((job.targets.len && !pins_lock(job.arena, job.workspace, err)) || !read_open_pins(&job, err))
+        return false;
+    if (!job.targets.len && !job.open.len)
+        return true;
+    job.before = holdings_index(job.arena, job.cluster, NULL);
+    job.after = holdings_index(job.arena, fleet_cluster(job.plan->after, job.cluster->name), NULL);
+    return update_open_pins(&job, err) && (!job.targets.len || pin_targets(&job, err));
 }
 
 bool handover_pin(Workspace *workspace, const MirrorConfig *mirror, const char *ref, const char *commit,
                   const Plan *plan, Error *err) {
-    if (!survey_possible(workspace->config))
-        return true;
-    Arena *arena = arena_new(workspace->arena, "pinning");
-    Pinning job = {.arena = arena, .workspace = workspace, .mirror = mirror, .ref = ref, .plan = plan};
-    job.commit = repo_resolve(arena, workspace->repo, commit, err);
-    bool pinned = job.commit && pin_in_clusters(job, err);
-    arena_free(arena);
-    return pinned;
+    const Config *config = workspace->config;
+    vec_each (cluster, &plan->before->clusters) {
+        if (!survey_kubeconfig(config, cluster->name) || config_mirror_of(config, cluster) != mirror)
+            continue;
+        Arena *arena = arena_new(workspace->arena, "pinning");
+        Pinning job = {.arena = arena,
+                       .workspace = workspace,
+                       .mirror = mirror,
+                       .ref = ref,
+                       .plan = plan,
+                       .cluster = cluster};
+        job.commit = repo_resolve(arena, workspace->repo, commit, err);
+        bool pinned = job.commit && pin_in_cluster(job, err);
+        arena_free(arena);
+        if (!pinned) {
+            error_prefix(err, "cluster %s", cluster->name);
+            return false;
+        }
+    }
+    return true;
 }

@@ -1,10 +1,18 @@
-/* Pins in the ledger. Failures stick, as in ledger/sql.h. */
+/* What pinning and unpinning share: mostly the ledger, where failures stick as in ledger/sql.h. */
 #pragma once
 
 #include "handover/handover.h"
 #include "ledger/sql.h"
 
 typedef enum { PIN_PINNING, PIN_PINNED, PIN_WAITING, PIN_UNPINNING, PIN_UNPINNED, PIN_GONE } PinStep;
+
+/* Waits for the repository's one turn at pins, which lasts as long as `arena`. Without it, an
+ * unpinning that was already decided could take away the pin for the next commit. */
+bool pins_lock(Arena *arena, const Workspace *workspace, Error *err);
+
+/* Whether a commit is held if an object of this kind cannot be pinned. Others are pinned where
+ * that is possible: losing them is a warning, and holding the commit would be the worse fault. */
+bool pin_is_vital(const Config *config, const Fleet *fleet, Identity id);
 
 /* Sets pin->row. */
 void pin_record(Ledger *ledger, Pin *pin);

@@ -6,20 +6,20 @@
 
 typedef struct {
     const Survey *survey;
-    Claims claims;
+    HoldingIndex holdings;
 } Site;
 
 /* Flux reads the mark from the live object, whichever commit each owner is at. It must be in every
  * copy in git too, or the next apply would take it away. */
 static bool mark_is_live(const Site *site, const Change *change) {
     const Survey *survey = site->survey;
-    const Owners *owners = claims_on(&site->claims, identity_key(survey->arena, change->id));
-    if (!change->pins.len || !owners->len)
+    Holdings holdings =
+        local_holdings(survey->arena, &site->holdings, identity_key(survey->arena, change->id));
+    if (!change->pins.len || change->cause || !holdings.len)
         return false;
-    vec_each (owner, owners) {
-        if (!(inventory_find(owner->inventory, change->id)->marks & MARK_PRUNE_DISABLED))
+    vec_each (holding, &holdings)
+        if (!(holding.object->marks & MARK_PRUNE_DISABLED))
             return false;
-    }
     Error ignored = error_in(survey->arena);
     const Node *live;
     return kube_get(survey->kube, change->id, &live, &ignored) && live &&
@@ -43,9 +43,8 @@ static bool has_caught_up(const Survey *survey, const char *name) {
 static bool parties_have_caught_up(const Site *site, const Change *change) {
     const Survey *survey = site->survey;
     Strings parties = {0};
-    parties_add(survey->arena, &parties, change->from);
-    parties_add(survey->arena, &parties, change->to);
-    parties_add_claimants(survey->arena, &parties, &site->claims, identity_key(survey->arena, change->id));
+    parties_add_change(survey->arena, &parties, change);
+    parties_add_holders(survey->arena, &parties, &site->holdings, identity_key(survey->arena, change->id));
     vec_each (name, &parties) {
         if (!has_caught_up(survey, name))
             return false;
@@ -61,7 +60,7 @@ static const Site *open_site(Arena *arena, Workspace *workspace, const char *clu
         fleet ? survey_take(arena, workspace, cluster, fleet, ref, commit, &ignored) : NULL;
     if (!survey || !survey->cluster || !live_confirm_cluster(&survey->live, survey->cluster, &ignored))
         return NULL;
-    Site site = {survey, holders_index(arena, survey->cluster)};
+    Site site = {survey, holdings_index(arena, survey->cluster, NULL)};
     return arena_copy(arena, &site, sizeof site);
 }
 

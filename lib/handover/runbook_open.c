@@ -1,6 +1,7 @@
 /* Turning what the admin typed into a runbook, and refusing all that would go wrong halfway. */
 #include "handover/runbook_steps.h"
 #include "handover/survey.h"
+#include "plan/holdings.h"
 
 typedef struct {
     const Cluster *cluster;
@@ -21,7 +22,7 @@ static Map find_in_git(Arena *arena, const Fleet *fleet, const ObjectName *name,
         if (only && !str_eq(cluster->name, only))
             continue;
         vec_each (owner, &cluster->owners) {
-            if (!str_eq(owner->target, cluster->name))
+            if (!owner_is_local(owner))
                 continue;
             vec_each (object, &owner->inventory->objects) {
                 const char *shown = identity_format(arena, object->id);

@@ -10,7 +10,7 @@ typedef struct {
     Ledger *ledger;
     Millis settle;
     const Survey *survey;
-    Claims claims;
+    HoldingIndex holdings;
 } Unpinning;
 
 /* What is known of one pinned object. */
@@ -62,7 +62,7 @@ static const char *unfinished_party(const Unpinning *job, Case *c, const char *n
 
 static const char *unfinished_parties(const Unpinning *job, Case *c) {
     Strings parties = pin_parties(job->arena, job->ledger, c->pin);
-    parties_add_claimants(job->arena, &parties, &job->claims, c->key);
+    parties_add_holders(job->arena, &parties, &job->holdings, c->key);
     vec_each (name, &parties) {
         const char *reason = unfinished_party(job, c, name);
         if (reason)
@@ -129,18 +129,25 @@ static bool advance_pin(const Unpinning *job, const Pin *pin, bool *waiting, Err
     return keep_waiting(job, pin, reason, err);
 }
 
-bool unpin_finished(Workspace *workspace, const Survey *survey, const Pins *pins, bool *waiting, Error *err) {
-    if (!pins->len)
-        return true;
-    Arena *arena = survey->arena;
-    Unpinning job = {arena, workspace->ledger, workspace->config->policy.settle, survey,
-                     holders_index(arena, survey->cluster)};
+/* One object's trouble does not keep the others pinned. */
+static bool advance_pins(const Unpinning *job, const Pins *pins, bool *waiting, Error *err) {
     bool all_went_well = true;
     vec_each_ref (pin, pins) {
-        if (!advance_pin(&job, pin, waiting, err)) {
-            error_prefix(err, "cannot unpin %s", identity_format(arena, pin->id));
+        if (!advance_pin(job, pin, waiting, err)) {
+            error_prefix(err, "cannot unpin %s", identity_format(job->arena, pin->id));
             all_went_well = false;
         }
     }
     return all_went_well;
+}
+
+bool unpin_finished(Workspace *workspace, const Survey *survey, const Pins *pins, bool *waiting, Error *err) {
+    if (!pins->len)
+        return true;
+    Arena *arena = arena_new(survey->arena, "unpinning");
+    Unpinning job = {arena, workspace->ledger, workspace->config->policy.settle, survey,
+                     holdings_index(arena, survey->cluster, NULL)};
+    bool advanced = pins_lock(arena, workspace, err) && advance_pins(&job, pins, waiting, err);
+    arena_free(arena);
+    return advanced;
 }

@@ -92,7 +92,7 @@ static void read_progress(LiveOwner *owner, const Node *object) {
     owner->ready = succeeded && !owner->failure;
 }
 
-static LiveOwner *read_owner(Arena *arena, const Node *object) {
+const LiveOwner *live_owner_of(Arena *arena, const Node *object) {
     LiveOwner *owner = NEW(arena, LiveOwner);
     const char *namespace = node_str(object, "metadata.namespace");
     const char *source_kind = node_str(object, "spec.sourceRef.kind");
@@ -119,7 +119,7 @@ bool live_owners_read(Arena *arena, Kube *kube, Map *owners, Error *err) {
         return false;
     }
     vec_each (object, &objects) {
-        const LiveOwner *owner = read_owner(arena, object);
+        const LiveOwner *owner = live_owner_of(arena, object);
         map_put(arena, owners, owner->name, owner);
     }
     return true;

@@ -25,6 +25,7 @@ typedef struct {
     Map inventory;       /* of Identity, by identity_key */
 } LiveOwner;
 
+const LiveOwner *live_owner_of(Arena *arena, const Node *object);
 /* Every Kustomization in the cluster at one instant, as LiveOwner by name. */
 bool live_owners_read(Arena *arena, Kube *kube, Map *owners, Error *err);
 

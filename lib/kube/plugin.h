@@ -3,5 +3,5 @@
 
 #include "kube/kubeconfig.h"
 
-/* Runs config->exec with no input and a time limit. Its output is never part of a message. */
+/* Runs config->exec. If it fails, the message has the last line of its errors, but none of its output. */
 bool plugin_credentials(Arena *arena, const Kubeconfig *config, KubeCredentials *credentials, Error *err);

@@ -1,0 +1,18 @@
+# Every feature needs this. Alone, it lets `custody status` show what is applied, and lets a
+# barrier open as soon as Flux has applied the protection.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: custody-observe
+rules:
+  - apiGroups: [kustomize.toolkit.fluxcd.io]
+    resources: [kustomizations]
+    verbs: [list]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: custody-observe
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: custody-observe}
+subjects:
+  - {kind: ServiceAccount, name: custody, namespace: flux-system}

@@ -1,0 +1,96 @@
+#include "kube/live.h"
+
+#include "kube/flux.h"
+#include "kube/helm.h"
+#include "plan/helm.h"
+#include "plan/holdings.h"
+
+typedef struct {
+    Arena *arena;
+    Kube *kube;
+    const Cluster *cluster;
+    Sightings *sightings;
+    Strings *gaps;
+    Map kinds;   /* those listed already, by group/Kind */
+    Map objects; /* of Node, with metadata only, by identity_key */
+} Look;
+
+static void note_gap(const Look *look, const char *what, const Error *err) {
+    vec_push(look->arena, look->gaps,
+             str_format(look->arena, "cluster %s: cannot see %s: %s", look->cluster->name, what,
+                        error_format(err)));
+}
+
+/* One listing for each kind, not one request for each object. */
+static void list_kind(Look *look, const char *group, const char *kind) {
+    Arena *arena = look->arena;
+    if (!map_add(arena, &look->kinds, str_format(arena, "%s/%s", group, kind), kind))
+        return;
+    Error err = error_in(arena);
+    Nodes objects = {0};
+    if (!kube_list(look->kube, (KubeQuery){.group = group, .kind = kind, .metadata_only = true}, &objects,
+                   &err))
+        note_gap(look, str_format(arena, "who owns each %s", kind), &err);
+    vec_each (object, &objects) {
+        Identity id = {group, kind, node_str(object, "metadata.namespace"),
+                       node_str(object, "metadata.name")};
+        map_put(arena, &look->objects, identity_key(arena, id), object);
+    }
+}
+
+static void look_at(Look *look, const Owner *owner, const Object *object) {
+    list_kind(look, object->id.group, object->id.kind);
+    const Node *live = map_get(&look->objects, object->key);
+    const char *labelled = live_object_owner(look->arena, live);
+    if (live && !str_eq(labelled, owner->name))
+        sighting_ensure(look->sightings, owner, object)->live_owner = str_or(labelled, "");
+
+    if (!is_helm_release(object->id))
+        return;
+    Error err = error_in(look->arena);
+    Identities released = {0};
+    if (!helm_released(look->arena, look->kube, object->id, &released, &err))
+        note_gap(look, str_format(look->arena, "the release of %s", identity_format(look->arena, object->id)),
+                 &err);
+    else if (released.len)
+        sighting_ensure(look->sightings, owner, object)->released = released;
+}
+
+static bool look_at_cluster(Look look, const char *kubeconfig, Error *err) {
+    Map owners = {0};
+    look.kube = kube_open(look.arena, kubeconfig, err);
+    if (!look.kube || !live_owners_read(look.arena, look.kube, &owners, err) ||
+        !live_confirm_cluster(&owners, look.cluster, err))
+        return false;
+    vec_each (owner, &look.cluster->owners) {
+        if (owner->kind != OWNER_FLUX || !owner_is_local(owner))
+            continue;
+        vec_each (object, &owner->inventory->objects)
+            look_at(&look, owner, object);
+    }
+    return true;
+}
+
+const Sightings *live_sightings(Arena *arena, const Config *config, const Fleet *fleet, Strings *gaps,
+                                Error *err) {
+    Sightings *sightings = NEW(arena, Sightings);
+    sightings->arena = arena;
+    bool asked = false;
+    vec_each (cluster, &fleet->clusters) {
+        const ClusterConfig *entry = config_cluster(config, cluster->name);
+        if (!entry || !entry->kubeconfig) {
+            vec_push(arena, gaps, str_format(arena, "cluster %s has no kubeconfig", cluster->name));
+            continue;
+        }
+        asked = true;
+        Look look = {.arena = arena, .cluster = cluster, .sightings = sightings, .gaps = gaps};
+        if (!look_at_cluster(look, entry->kubeconfig, err)) {
+            error_prefix(err, "cluster %s", cluster->name);
+            return NULL;
+        }
+    }
+    if (!asked)
+        error_set(err, ERROR_SYSTEM, NOWHERE,
+                  "no cluster has a kubeconfig: set one under `clusters` in the config");
+    return asked ? sightings : NULL;
+}

@@ -1,0 +1,209 @@
+"""A stage: a guarded repository, its mirror and daemon, and a namespace in which Flux follows that mirror."""
+
+import contextlib
+import hashlib
+import os
+import pathlib
+import secrets
+import shutil
+import signal
+import sqlite3
+import subprocess
+import tempfile
+import urllib.request
+
+import yaml
+
+import git_http
+from cluster import COLLECTIONS, Failure, run, wait_until
+from layout import Owner, kustomization, manifest
+
+RBAC = pathlib.Path(__file__).resolve().parents[2] / "contrib/rbac"
+SOURCES = ("fleet", "twin")
+
+
+def is_at_rest(live, owner, commit):
+    status = live.get("status", {})
+    ready = next((c for c in status.get("conditions", []) if c["type"] == "Ready"), {})
+    if owner.suspend:
+        return live["spec"].get("suspend") and ready.get("status") != "Unknown"
+    if owner.blocked:
+        return ready.get("reason") == "DependencyNotReady"
+    return (status.get("lastAttemptedRevision", "").endswith(commit)
+            and ready.get("observedGeneration") == live["metadata"]["generation"]
+            and ready.get("reason") == ("ReconciliationFailed" if owner.failing else "ReconciliationSucceeded"))
+
+
+class Stage(contextlib.ExitStack):
+    """`guarded=False` leaves custody out: pushes go straight to the mirror."""
+
+    def __init__(self, options, guarded=True):
+        super().__init__()
+        self.options, self.cluster, self.guarded = options, options.cluster, guarded
+        self.namespace = f"custody-e2e-{secrets.token_hex(4)}"
+        self.dir = pathlib.Path(self.enter_context(tempfile.TemporaryDirectory(prefix="custody-e2e-")))
+        self.work, self.server, self.mirror = self.dir / "work", self.dir / "fleet.git", self.dir / "mirror.git"
+        self.environment = {**os.environ, "HOME": str(self.dir), "CUSTODY_CONFIG": str(self.dir / "none.yaml"),
+                            "GIT_CONFIG_NOSYSTEM": "1", "NO_COLOR": "1"}
+        self.daemon = None
+        self.bootstrapped = False
+        self.owners = {}
+        self.commit = None
+
+    def __enter__(self):
+        try:
+            self.make_repositories()
+            self.make_namespace()
+            self.configure()
+        except BaseException:
+            self.close()
+            raise
+        return self
+
+    def git(self, *arguments, **options):
+        return run("git", "-c", "user.name=e2e", "-c", "user.email=e2e@example.org", "-C", self.work, *arguments,
+                   env=self.environment, **options)
+
+    def custody(self, command, *arguments, **options):
+        return run("custody", command, "-C", self.server, *arguments, env=self.environment, **options)
+
+    def make_repositories(self):
+        self.work.mkdir()
+        self.git("init", "-q", "-b", "main")
+        for bare in (self.server, self.mirror):
+            self.git("init", "-q", "--bare", "-b", "main", bare)
+        self.custody("install")
+        forge = git_http.serve(self.mirror, self.options.listen)
+        self.callback(forge.server_close)
+        self.callback(forge.shutdown)
+        self.url = f"http://{self.options.listen}:{forge.server_port}/fleet"
+
+    def make_namespace(self):
+        token = secrets.token_hex(16)
+        resources = [{"kind": "GitRepository", "name": name} for name in SOURCES]
+        self.cluster.apply(
+            manifest("v1", "Namespace", None, self.namespace),
+            manifest("v1", "Secret", self.namespace, "token", stringData={"token": token}),
+            manifest("notification.toolkit.fluxcd.io/v1", "Receiver", self.namespace, "custody",
+                     spec={"type": "generic", "secretRef": {"name": "token"}, "resources": resources}))
+        self.callback(self.remove_namespace, self.cluster)
+        digest = hashlib.sha256(f"{token}custody{self.namespace}".encode()).hexdigest()
+        self.webhook = f"{self.options.receiver.rstrip('/')}/hook/{digest}"
+
+    def remove_namespace(self, cluster):
+        def remaining():
+            cluster.delete_all("Kustomization", self.namespace)
+            return list(cluster.objects("Kustomization", self.namespace))
+
+        if cluster is self.cluster:
+            wait_until(remaining)
+            for kind in COLLECTIONS:
+                cluster.delete_all(kind, self.namespace)
+        cluster.kubectl("delete", "--raw", f"/api/v1/namespaces/{self.namespace}")
+
+    def lend_kubeconfig(self, name, cluster):
+        """Makes the Secret by which spec.kubeConfig reaches `cluster`."""
+        if cluster is not self.cluster:
+            cluster.apply(manifest("v1", "Namespace", None, self.namespace))
+            self.callback(self.remove_namespace, cluster)
+        value = yaml.safe_dump(cluster.portable_kubeconfig())
+        self.cluster.apply(manifest("v1", "Secret", self.namespace, name, stringData={"value": value}))
+
+    def account(self, *features):
+        """The kubeconfig of a new service account that has only these roles of contrib/rbac."""
+        name = f"{self.namespace}-{secrets.token_hex(2)}"
+        manifests = [manifest("v1", "ServiceAccount", self.namespace, name)]
+        for feature in features:
+            role, binding = yaml.safe_load_all((RBAC / f"{feature}.yaml").read_text())
+            role["metadata"]["name"] = binding["metadata"]["name"] = binding["roleRef"]["name"] = f"{name}-{feature}"
+            binding["subjects"][0].update(name=name, namespace=self.namespace)
+            manifests += [role, binding]
+            self.callback(self.cluster.kubectl, "delete", "clusterrole,clusterrolebinding", f"{name}-{feature}")
+        self.cluster.apply(*manifests)
+        kubeconfig = self.cluster.portable_kubeconfig()
+        token = self.cluster.kubectl("create", "token", "-n", self.namespace, name).strip()
+        kubeconfig["users"][0]["user"] = {"token": token}
+        (self.dir / name).write_text(yaml.safe_dump(kubeconfig))
+        return self.dir / name
+
+    def configure(self, kubeconfig=None, **policy):
+        cluster = {"name": "e2e", "path": "cluster", **({"kubeconfig": str(kubeconfig)} if kubeconfig else {})}
+        mirror = {"name": "forge", "url": f"file://{self.mirror}", "known_as": [self.url],
+                  "notify": [{"url": self.webhook, "type": "generic"}]}
+        config = {"clusters": [cluster], "policy": {"settle": "0", **policy}, "mirrors": [mirror]}
+        (self.server / "custody/config.yaml").write_text(yaml.safe_dump(config))
+
+    def start_daemon(self):
+        self.kill_daemon()
+        with open(self.dir / "daemon.log", "a") as log:
+            self.daemon = subprocess.Popen(["custody-mirrord", self.server], env=self.environment, stdout=log,
+                                           stderr=log, start_new_session=True)
+        self.callback(self.kill_daemon)
+
+    def kill_daemon(self):
+        if self.daemon:
+            os.killpg(self.daemon.pid, signal.SIGKILL)
+            self.daemon.wait()
+        self.daemon = None
+
+    def open_pins(self):
+        """Why the ledger's oldest pin that has not ended is still there, if there is one."""
+        with contextlib.closing(sqlite3.connect(self.server / "custody/ledger.db", timeout=30)) as ledger:
+            return ledger.execute("SELECT step, detail, max(id) FROM pin_step GROUP BY pin"
+                                  " HAVING step NOT IN ('unpinned', 'gone')").fetchone()
+
+    def sync_manifests(self):
+        """The sources are never polled, so only the receiver can bring Flux a commit."""
+        spec = {"interval": "24h", "url": self.url, "ref": {"branch": "main"}}
+        sources = [manifest("source.toolkit.fluxcd.io/v1", "GitRepository", self.namespace, name, spec=spec)
+                   for name in SOURCES]
+        return [*sources, kustomization(self.namespace, "fleet", "cluster")]
+
+    def write(self, fleets):
+        """Commits the fleets, each a pair of a Copy and its roles, in place of all that was there."""
+        files, self.owners = {"cluster/sync.yaml": self.sync_manifests()}, {"fleet": Owner()}
+        for copy, fleet in fleets:
+            files.update(copy.files(self.namespace, fleet))
+            self.owners.update(copy.owners(fleet))
+        for directory in self.work.glob("[!.]*"):
+            shutil.rmtree(directory)
+        for path, manifests in files.items():
+            (self.work / path).parent.mkdir(parents=True, exist_ok=True)
+            (self.work / path).write_text(yaml.safe_dump_all(manifests))
+        self.git("add", "-A")
+        self.git("commit", "-q", "--allow-empty", "-m", "Change the fleet")
+        self.commit = self.git("rev-parse", "HEAD").stdout.strip()
+
+    def send(self, fleets, *options):
+        """Returns what the hook said."""
+        self.write(fleets)
+        said = self.git("push", *options, self.server if self.guarded else self.mirror, "main").stderr
+        if not self.bootstrapped:
+            self.bootstrap()
+        elif not self.guarded:
+            urllib.request.build_opener(urllib.request.ProxyHandler({})).open(self.webhook, b"{}").close()
+        return said
+
+    def mirrored(self):
+        return self.git("-C", self.mirror, "rev-parse", "-q", "--verify", "main", check=False).stdout.strip()
+
+    def bootstrap(self):
+        if self.guarded:
+            wait_until(lambda: self.mirrored() != self.commit and "the first commit is not mirrored", 60)
+        self.cluster.apply(*self.sync_manifests())
+        self.bootstrapped = True
+
+    def unrest(self):
+        """What Flux has yet to do with the last commit, if anything."""
+        live = self.cluster.objects("Kustomization", self.namespace)
+        if set(live) != set(self.owners):
+            return f"missing or not yet deleted: {sorted(set(live) ^ set(self.owners))}"
+        return next((f"{name}: {live[name].get('status')}" for name, owner in self.owners.items()
+                     if not is_at_rest(live[name], owner, self.commit)), None)
+
+    def deploy(self, fleets, *options):
+        self.send(fleets, *options)
+        try:
+            wait_until(self.unrest, pause=2)
+        except Failure as failure:
+            raise Failure(f"{failure}\n{self.custody('status', check=False).stdout}") from None
