@@ -87,6 +87,16 @@ bool cli_each_workspace(Invocation *call,
     return ok;
 }
 
+/* As ListFilter compares them. */
+static bool goes_by(Arena *arena, NameKind kind, const char *name, const char *value) {
+    if (kind == NAMES_OF_OWNERS && str_ends(name, str_format(arena, "/%s", value)))
+        return true;
+    if (kind == NAMES_OF_PUSHERS && (str_starts(name, str_format(arena, "%s <", value)) ||
+                                     str_ends(name, str_format(arena, " <%s>", value))))
+        return true;
+    return str_eq(name, value);
+}
+
 /* Says what the option could have been, if nothing in the ledger goes by its value. */
 static void suggest_names(Invocation *call, Ledger *ledger, NameKind kind, const char *what,
                           const char *value) {
@@ -94,7 +104,7 @@ static void suggest_names(Invocation *call, Ledger *ledger, NameKind kind, const
     if (!value || !ledger_names(call->arena, ledger, kind, &names, &call->err) || names.len == 0)
         return;
     vec_each (name, &names)
-        if (kind == NAMES_OF_CLUSTERS ? str_eq(name, value) : strstr(name, value) != NULL)
+        if (goes_by(call->arena, kind, name, value))
             return;
     bool few = names.len <= MOST_NAMES;
     vec_push(call->arena, &names, NULL);

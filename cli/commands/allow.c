@@ -91,8 +91,8 @@ const Command allow_command = {
     .arguments = "[RULE[:OBJECT][@CLUSTER]...]",
     .max_args = SIZE_MAX,
     .description =
-        "For pushes that cannot carry an option, such as a forge's merge button. A grant is spent by\n"
-        "the first push that needs it and lands on a deploy branch. With no argument, lists the\n"
+        "For pushes that cannot carry an option, such as a forge's merge button. A grant is spent by "
+        "the first push that needs it and lands on a deploy branch. With no argument, lists the "
         "grants that are open.",
     .example = "custody allow stateful-delete:PersistentVolumeClaim/media/cache --reason \"no longer used\"\n"
                "custody allow --revoke 3",

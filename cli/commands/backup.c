@@ -18,8 +18,8 @@ const Command backup_command = {
     .min_args = 1,
     .max_args = 1,
     .description =
-        "Writes the ledger as of one instant into the new SQLite file FILE, while pushes go on. To\n"
-        "restore it, stop pushes and the daemon, remove ledger.db, ledger.db-wal and ledger.db-shm\n"
+        "Writes the ledger as of one instant into the new SQLite file FILE, while pushes go on. To "
+        "restore it, stop pushes and the daemon, remove ledger.db, ledger.db-wal and ledger.db-shm "
         "from $GIT_DIR/custody, and copy FILE there as ledger.db.",
     .example = "custody backup -C /srv/git/fleet.git /var/backups/fleet-$(date +%F).db",
     .options = (const Option[]){{0}},

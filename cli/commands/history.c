@@ -29,7 +29,7 @@ const Command history_command = {
     .arguments = "[OBJECT]",
     .max_args = 1,
     .description =
-        "Lists the changes that landed on deploy branches, oldest first: moves, unless --change says\n"
+        "Lists the changes that landed on deploy branches, oldest first: moves, unless --change says "
         "otherwise. OBJECT is KIND[.GROUP]/[NAMESPACE/]NAME. Times are UTC.",
     .example = "custody history HelmRelease/assistant/influxdb\n"
                "custody history --change removed --since \"2 weeks ago\" --format csv",

@@ -56,7 +56,7 @@ const Command owner_command = {
     .min_args = 1,
     .max_args = 1,
     .description =
-        "OBJECT is KIND[.GROUP]/[NAMESPACE/]NAME. Works in any clone; since when is known only where\n"
+        "OBJECT is KIND[.GROUP]/[NAMESPACE/]NAME. Works in any clone; since when is known only where "
         "there is a ledger. Exits with 1 if no owner renders the object.",
     .example = "custody owner HelmRelease/assistant/influxdb",
     .options =

@@ -31,7 +31,7 @@ const Command pushes_command = {
     .arguments = "[PUSH]",
     .max_args = 1,
     .description =
-        "Lists each ref of each push with its verdict, and whether it landed, oldest first. With the\n"
+        "Lists each ref of each push with its verdict, and whether it landed, oldest first. With the "
         "number of a push, lists its findings. Times are UTC.",
     .example = "custody pushes --verdict overridden --since 2026-03\n"
                "custody pushes 42",

@@ -6,6 +6,7 @@
 
 /* How many findings are summarised: of those that share a phrase, and of those that share only a rule. */
 enum { MANY_ALIKE = 4, MANY_OF_A_RULE = 11 };
+enum { MOST_KINDS = 12 };
 
 static const char *result_word(const Verdict *verdict, Tally tally) {
     if (!verdict->accepted)
@@ -104,6 +105,23 @@ const char *topic_entry(Arena *arena, const Topic *topic, size_t index) {
     const char *what =
         topic->phrase && finding->object ? identity_format(arena, *finding->object) : finding->message;
     return *place ? str_format(arena, "%s: %s", what, place) : what;
+}
+
+const char *topic_rest(Arena *arena, const Topic *topic, size_t shown) {
+    Map kinds = {0}; /* of size_t */
+    for (size_t i = shown; i < topic->len; i++) {
+        const char *kind = topic->items[i]->object ? topic->items[i]->object->kind : "other";
+        if (!map_has(&kinds, kind))
+            map_put(arena, &kinds, kind, NEW(arena, size_t));
+        ++*(size_t *)map_get(&kinds, kind);
+    }
+    const char *rest = str_format(arena, "and %zu more", topic->len - shown);
+    if (kinds.len > MOST_KINDS || (kinds.len == 1 && map_has(&kinds, "other")))
+        return rest;
+    Strings counts = {0};
+    vec_each (entry, &kinds)
+        vec_push(arena, &counts, str_format(arena, "%zu %s", *(size_t *)entry.value, entry.key));
+    return str_format(arena, "%s (%s)", rest, str_join(arena, &counts, ", "));
 }
 
 Strings summary_allowances(Arena *arena, const Verdict *verdict) {

@@ -22,6 +22,8 @@ Topics summary_topics(Arena *arena, const Verdict *verdict);
 const char *topic_title(Arena *arena, const Topic *topic);
 /* A finding as one entry in its topic's list. */
 const char *topic_entry(Arena *arena, const Topic *topic, size_t index);
+/* "and 21 more (1 HelmRelease, 20 PersistentVolumeClaim)", for a list cut off after `shown`. */
+const char *topic_rest(Arena *arena, const Topic *topic, size_t shown);
 
 /* "error", "warning", or "allowed" for an error that an allowance let pass. */
 const char *finding_label(const Finding *finding);

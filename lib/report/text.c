@@ -65,7 +65,8 @@ static void add_topic(Page *page, const Topic *topic) {
     } else {
         for (size_t i = 0; i < topic->len && i < MOST_ENTRIES; i++)
             add_line(page, "  --> ", topic_entry(page->arena, topic, i));
-        add_rest(page, "  ", topic->len, MOST_ENTRIES);
+        if (topic->len > MOST_ENTRIES)
+            wrap_add(page->out, "  ... ", topic_rest(page->arena, topic, MOST_ENTRIES));
         if (first->why || first->fix)
             buf_add_str(page->out, "  Taking the first as an example:\n");
     }

@@ -7,5 +7,5 @@
 size_t wrap_width(const char *text);
 
 /* Appends `lead` and then `text`, escaped and broken at spaces to fit 80 columns. Later lines are
- * indented to where the text began, so pushed text never starts a line of ours. */
+ * indented to where the text began, so what follows a lead never reaches the first column. */
 void wrap_add(Buf *out, const char *lead, const char *text);

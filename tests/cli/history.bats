@@ -62,6 +62,8 @@ move_up() {
     says "write a number"
     run -0 custody history -C "$SERVER" --cluster home
     says "knows no cluster 'home'; try clusters/home"
+    run -0 custody history -C "$SERVER" --owner flux-system/cor
+    says "knows no owner 'flux-system/cor'"
     run -2 custody history
     says "custody install"
 }

@@ -80,7 +80,7 @@ TEST(many_alike_findings_are_one_summary) {
         vec_push(arena, &verdict.findings, unsafe_move(str_format(arena, "app%d", i)));
     assert_contains(as_text(&verdict),
                     "200 objects moved from flux-system/core to flux-system/infra would be deleted");
-    assert_contains(as_text(&verdict), "... and 190 more");
+    assert_contains(as_text(&verdict), "... and 190 more (190 HelmRelease)");
     assert_true(line_count(as_text(&verdict)) < 25);
     assert_true(line_count(in_format(report_markdown, &verdict)) < 80);
     assert_int_equal(json_array_size(json_object_get(parsed(in_format(report_json, &verdict)), "findings")),
