@@ -3,7 +3,7 @@
 
 #include "flux/walk.h"
 
-/* Every Fleet that flux_render returns is the start of one of these. */
+/* A fleet, with what only this module knows of it. */
 typedef struct {
     Fleet fleet;
     Setting setting;

@@ -146,62 +146,65 @@ static int outermost_first(const void *a, const void *b) {
                                    : strcmp(first->at.file, second->at.file);
 }
 
-/* Beside surer roots, or at the top of the repository, one must apply its source too: an
- * application that merely lies in its own path is no cluster. */
-static bool applies_itself(Discovery *discovery, Root *root, bool alone) {
-    bool at_top = !*root_path(discovery->arena, root);
-    if (at_top && !alone)
-        return false;
-    const Inventory *inventory = clusters_settle(discovery->state, root);
-    if (inventory->state == INVENTORY_FAILED)
-        return alone && !at_top;
-    return inventory_find(inventory, root->definition->id) &&
-           ((alone && !at_top) || inventory_find(inventory, root->source->id));
+static bool applies(const Inventory *inventory, const Object *object) {
+    return inventory_find(inventory, object->id) != NULL;
 }
 
-/* Adds those of the candidates that no other cluster applies. Finding that out takes walking them. */
-static void add_outermost(Discovery *discovery, const Roots *candidates) {
-    FluxFleet *state = discovery->state;
+/* Settles a candidate. One that applies both itself and its source is a root whatever else there
+ * is. Others count only where there is no surer root. */
+static bool is_plausible(Discovery *discovery, Root *root, bool alone) {
+    bool at_top = !*root_path(discovery->arena, root), was_assumed = root->assumed;
+    if (map_has(&discovery->read, root->at.file) || is_taken(discovery, root) || (at_top && !alone))
+        return false;
+    const Inventory *inventory = clusters_settle(discovery->state, root);
+    if (was_assumed && !root->assumed)
+        root->evidence = "a Kustomization that applies itself";
+    if (applies(inventory, root->definition) && applies(inventory, root->source))
+        return true;
+    if (!alone || was_assumed)
+        return alone;
+    /* An application may merely lie in its own path. */
+    return !at_top && !evidence_is_covered(&discovery->evidence, root->at.file) &&
+           (applies(inventory, root->definition) || inventory->state == INVENTORY_FAILED);
+}
+
+/* Those of the candidates that no other applies. Finding that out takes walking them. */
+static Roots outermost(Discovery *discovery, const Roots *candidates, bool alone) {
+    const FluxFleet *state = discovery->state;
     FluxFleet trial = {.setting = {state->setting.revisions, state->setting.layout, {0}},
                        .own_layout = state->own_layout};
     Map applied = {0};
     vec_each (root, candidates) {
-        const FluxCluster *walk = map_has(&applied, root.at.file) ? NULL : clusters_add(&trial, root, NULL);
-        if (!walk)
+        if (map_has(&applied, root.at.file) || !is_plausible(discovery, &root, alone))
             continue;
+        const FluxCluster *walk = clusters_add(&trial, root, NULL);
         Map read = {0};
-        note_reads(discovery->arena, &walk->cluster, &read);
-        vec_each (file, &read) {
+        if (walk)
+            note_reads(discovery->arena, &walk->cluster, &read);
+        vec_each (file, &read)
             if (!str_eq(file.key, root.at.file))
                 map_add(discovery->arena, &applied, file.key, walk);
-        }
     }
-    vec_each (walk, &trial.walks) {
+    Roots roots = {0};
+    vec_each (walk, &trial.walks)
         if (!map_has(&applied, walk->root.at.file))
-            add_settled(discovery, walk->root, NULL);
-    }
+            vec_push(discovery->arena, &roots, walk->root);
+    return roots;
 }
 
-static void add_self_applying(Discovery *discovery, bool alone) {
-    Roots confirmed = {0};
-    vec_sort(&discovery->evidence.self_applying, outermost_first);
-    vec_each (root, &discovery->evidence.self_applying) {
-        if (!map_has(&discovery->read, root.at.file) && !is_taken(discovery, &root) &&
-            applies_itself(discovery, &root, alone))
-            vec_push(discovery->arena, &confirmed, root);
-    }
-    add_outermost(discovery, &confirmed);
-}
-
-static void add_unreached(Discovery *discovery) {
-    Roots candidates = evidence_unreached(&discovery->evidence), unread = {0};
-    vec_each (root, &candidates) {
-        if (map_has(&discovery->read, root.at.file))
-            continue;
-        clusters_settle(discovery->state, &root);
-        vec_push(discovery->arena, &unread, root);
-    }
-    add_outermost(discovery, &unread);
+/* Roots that apply themselves or, if there is no root at all, Kustomizations that nothing applies. */
+static void add_inferred(Discovery *discovery) {
+    Roots candidates = discovery->evidence.self_applying;
+    Roots unreached = evidence_unreached(&discovery->evidence, &discovery->read);
+    vec_sort(&candidates, outermost_first);
+    vec_append(discovery->arena, &candidates, &unreached);
+    Roots roots = outermost(discovery, &candidates, discovery->state->walks.len == 0);
+    vec_each (root, &roots)
+        if (!root.assumed)
+            add_settled(discovery, root, NULL);
+    if (discovery->state->walks.len == 0)
+        vec_each (root, &roots)
+            add_settled(discovery, root, NULL);
 }
 
 /* Flux goes on building a root's path whatever becomes of the evidence for it. */
@@ -216,15 +219,6 @@ static void add_previous(Discovery *discovery) {
         if (path_exists(discovery, root))
             add(discovery, *root, NULL);
     }
-}
-
-/* Whether a cluster has better evidence than the repository's own word. */
-static bool has_sure_root(const FluxFleet *state) {
-    vec_each (walk, &state->walks) {
-        if (!str_eq(walk->root.at.file, ".custody.yaml"))
-            return true;
-    }
-    return false;
 }
 
 void discover_clusters(FluxFleet *state, const Strings *only) {
@@ -245,10 +239,9 @@ void discover_clusters(FluxFleet *state, const Strings *only) {
     search_overlays(&discovery);
     add_installed(&discovery);
     add_pathless(&discovery);
-    add_self_applying(&discovery, state->walks.len == 0);
+    add_inferred(&discovery);
     add_from_layout(&discovery, &state->own_layout, "named in .custody.yaml", false);
-    if (!has_sure_root(state))
-        add_unreached(&discovery);
+
     add_previous(&discovery);
     if (state->walks.len == 0)
         plain_add_clusters(renderer, &discovery.survey, &state->fleet);

@@ -9,20 +9,21 @@ const char *root_directory(Arena *arena, const Root *root) {
     return path_join(arena, root->dir, root_path(arena, root));
 }
 
-/* Nothing in git ties an OCI artifact to a directory, but the root's path must exist in it. */
+/* Nothing in git ties an OCI artifact to a directory, but the root's path must exist in it. The
+ * repository's own word comes last, since it could point away from the real root. */
 static void find_artifact_dir(const Evidence *evidence, Root *root) {
     Arena *arena = evidence->renderer->arena;
     if (str_eq(root->source->id.kind, "GitRepository"))
         return;
-    const char *dir =
-        layout_artifact_dir(arena, evidence->layout, node_str(object_manifest(root->source), "spec.url"));
+    const char *url = node_str(object_manifest(root->source), "spec.url");
+    const char *dir = layout_artifact_dir(arena, &evidence->renderer->config->layout, url);
     const char *path = root_path(arena, root), *file = str_or(root->at.file, "");
-    for (const char *end = file; !dir && end; end = *end ? strchr(end + 1, '/') : NULL) {
+    for (const char *end = file; !dir && end && *path; end = *end ? strchr(end + 1, '/') : NULL) {
         const char *above = str_copy_n(arena, file, end - file);
         if (snapshot_list(evidence->survey->files, path_join(arena, above, path)))
             dir = above;
     }
-    root->dir = str_or(dir, "");
+    root->dir = dir ? dir : str_or(layout_artifact_dir(arena, evidence->layout, url), "");
 }
 
 static void add_installed(Evidence *evidence, Root root) {
@@ -54,7 +55,7 @@ static bool search_sync(Evidence *evidence, const Nodes *documents, const char *
 static void assume_sync(Evidence *evidence, const Entry *file) {
     Arena *arena = evidence->renderer->arena;
     const char *dir = path_dir(arena, file->origin);
-    if (*dir && !file_mentions(file, "{{"))
+    if (*dir && !file_mentions(arena, file, "{{"))
         add_installed(evidence, root_assume(arena, path_dir(arena, dir), path_base(dir),
                                             "flux bootstrap's gotk-sync.yaml, not yet filled in",
                                             (Location){file->origin, 1}));
@@ -83,7 +84,10 @@ static void search_kustomizations(Evidence *evidence, const Entry *file) {
         if (!is_complete_kustomization(document))
             continue;
         found = true;
-        if (path_within(kustomization_path(arena, document), file->origin))
+        const char *path = kustomization_path(arena, document);
+        if (!path_within(path, file->origin))
+            map_put(arena, &evidence->paths, path, file);
+        else
             vec_push(
                 arena, &evidence->self_applying,
                 root_of_kustomization(arena, document, documents, "a Kustomization that applies itself"));
@@ -103,11 +107,11 @@ void evidence_search(Evidence *evidence, const Entry *file) {
             assume_sync(evidence, file);
         return;
     }
-    if ((file_mentions(file, "FluxInstance") ||
-         (file_mentions(file, "instance:") && file_mentions(file, "sync:"))) &&
+    if ((file_mentions(arena, file, "FluxInstance") ||
+         (file_mentions(arena, file, "instance:") && file_mentions(arena, file, "sync:"))) &&
         search_instances(evidence, file_documents(arena, file)))
         map_put(arena, &evidence->carriers, file->origin, file);
-    if (file_mentions(file, GROUP_FLUX_KUSTOMIZE "/v"))
+    if (file_mentions(arena, file, GROUP_FLUX_KUSTOMIZE "/v"))
         search_kustomizations(evidence, file);
 }
 
@@ -141,13 +145,12 @@ void evidence_search_overlay(Evidence *evidence, const char *dir) {
             (Location){kustomization_file_in(arena, evidence->survey->files, dir), 1};
 }
 
-/* Whether a directory above `file` is a key of `dirs`. The top does not count: a path of "./" is
- * nearly always into some other source. */
-static bool lies_under(Arena *arena, const char *file, const Map *dirs) {
-    for (const char *dir = path_dir(arena, file); *dir; dir = path_dir(arena, dir)) {
-        if (map_has(dirs, dir))
+/* The top does not count: a path of "./" is nearly always into some other source. */
+bool evidence_is_covered(const Evidence *evidence, const char *file) {
+    Arena *arena = evidence->renderer->arena;
+    for (const char *dir = path_dir(arena, file); *dir; dir = path_dir(arena, dir))
+        if (map_has(&evidence->paths, dir))
             return true;
-    }
     return false;
 }
 
@@ -157,26 +160,19 @@ static void add_unreached(Arena *arena, Roots *roots, const char *dir, const cha
         root_assume(arena, dir, NULL, "Flux Kustomizations that nothing else applies", (Location){file, 1}));
 }
 
-Roots evidence_unreached(Evidence *evidence) {
+Roots evidence_unreached(Evidence *evidence, const Map *read) {
     Arena *arena = evidence->renderer->arena;
     Survey *survey = evidence->survey;
-    Map paths = {0}, outside = {0}, included = {0}, loose_dirs = {0};
-    vec_each (file, &evidence->with_kustomizations) {
-        vec_each (document, file_documents(arena, file)) {
-            const char *path = kustomization_path(arena, document);
-            if (is_complete_kustomization(document) && !path_within(path, file->origin))
-                map_put(arena, &paths, path, file);
-        }
-    }
-    vec_each (file, &evidence->with_kustomizations) {
-        if (!lies_under(arena, file->origin, &paths))
+    Map outside = {0}, included = {0}, loose_dirs = {0};
+    vec_each (file, &evidence->with_kustomizations)
+        if (!map_has(read, file->origin) && !evidence_is_covered(evidence, file->origin))
             map_put(arena, &outside, file->origin, file);
-    }
     Roots roots = {0};
     Strings tops = outside.len > 0 ? survey_top_overlays(survey, &included) : (Strings){0};
     vec_each (dir, &tops) {
         const char *file = kustomization_file_in(arena, survey->files, dir);
-        if (!lies_under(arena, file, &paths) && includes_any(survey, dir, &outside))
+        if (!map_has(read, file) && !evidence_is_covered(evidence, file) &&
+            includes_any(survey, dir, &outside))
             add_unreached(arena, &roots, dir, file);
     }
     vec_each (file, &outside) {

@@ -14,6 +14,7 @@ typedef struct {
     Roots self_applying; /* Kustomizations whose path holds their own file */
     Map carriers;        /* the files with a gotk-sync or a FluxInstance */
     Entries with_kustomizations;
+    Map paths; /* that their Kustomizations build, other than their own */
     Map searched;
 } Evidence;
 
@@ -21,8 +22,10 @@ typedef struct {
 void evidence_search(Evidence *evidence, const Entry *file);
 /* Builds an overlay that includes a carrier, in case its patches make another root of it. */
 void evidence_search_overlay(Evidence *evidence, const char *dir);
-/* The directories of Flux Kustomizations that lie under no Kustomization's path, among the files searched. */
-Roots evidence_unreached(Evidence *evidence);
+/* Whether a file lies under the path of a Kustomization, and so is meant to be applied by that one. */
+bool evidence_is_covered(const Evidence *evidence, const char *file);
+/* The directories of the Flux Kustomizations that are neither covered nor among the files `read`. */
+Roots evidence_unreached(Evidence *evidence, const Map *read);
 
 /* The directory of the repository that a root builds. */
 const char *root_directory(Arena *arena, const Root *root);

@@ -33,6 +33,19 @@ static void find_templates(Gaps *gaps, const Owner *owner, const Node *spec) {
         note_template(gaps, owner, text += strlen(" path:"));
 }
 
+static bool builds_other_files(const Owner *owner, const Snapshot *files) {
+    const ReadSet *reads = owner->inventory->reads;
+    for (size_t i = 0; reads && i < reads->by_path.len; i++) {
+        const Read *read = reads->by_path.items[i].value;
+        if (!read->origin || read->kind != ENTRY_FILE || !digest_known(read->content))
+            continue;
+        const Entry *file = snapshot_find(files, read->origin);
+        if (!file || !digest_eq(entry_id(file), read->content))
+            return true;
+    }
+    return false;
+}
+
 Gaps gaps_prepare(Reach *reach) {
     Arena *arena = reach->arena;
     Gaps gaps = {.reach = reach};
@@ -40,9 +53,11 @@ Gaps gaps_prepare(Reach *reach) {
         ignore_add(arena, &gaps.unapplied, pattern, "", NOWHERE);
     IgnoreRules from_files = ignore_files_read(arena, reach->fleet->snapshot);
     vec_each (cluster, &reach->fleet->clusters) {
-        if (cluster->owners.len > 0)
-            vec_push(arena, &gaps.sources,
-                     ignore_for_source(arena, &from_files, root_ignore(arena, cluster)));
+        if (cluster->owners.len == 0)
+            continue;
+        vec_push(arena, &gaps.sources, ignore_for_source(arena, &from_files, root_ignore(arena, cluster)));
+        if (builds_other_files(cluster->owners.items[0], reach->fleet->snapshot))
+            gaps.lagging = cluster;
     }
     vec_each (owner, &reach->unbuilt) {
         vec_each (object, &owner->inventory->objects) {
@@ -73,21 +88,44 @@ static Gap ignored(Arena *arena, const IgnoreRule *rule, const char *path) {
     return gap;
 }
 
+/* The file is where the owner would take it from, so the owner must be building other files. */
+static Gap not_in_artifact(Arena *arena, const Owner *owner) {
+    return (Gap){
+        .kind = GAP_UNKNOWN,
+        .why = str_format(arena,
+                          "%s would take it, but its build fails, or its source lacks the file: the source "
+                          "follows another ref, or leaves the file out.",
+                          owner->name)};
+}
+
+static bool includes(Gaps *gaps, const char *dir, const char *path) {
+    Arena *arena = gaps->reach->arena;
+    if (!map_has(&gaps->included, dir)) {
+        Map *reached = NEW(arena, Map);
+        overlays_reach(&gaps->reach->overlays, dir, reached);
+        map_put(arena, &gaps->included, dir, reached);
+    }
+    return map_has(map_get(&gaps->included, dir), path);
+}
+
 static Gap unlisted(Gaps *gaps, const char *dir, const char *entry, const char *path) {
     Arena *arena = gaps->reach->arena;
     const char *file = kustomization_file_in(arena, gaps->reach->fleet->snapshot, dir);
+    if (includes(gaps, dir, path))
+        return not_in_artifact(arena, reach_readers(gaps->reach, file)->items[0]);
     Gap gap = {.key = file, .fix = str_format(arena, "add it to the resources of %s:", file)};
     gap.why = str_format(arena, "%s builds %s, which does not list %s.",
                          reach_readers(gaps->reach, file)->items[0]->name, file, path_within(dir, entry));
     vec_push(arena, &gap.fix_lines, str_format(arena, "- %s", path_within(dir, entry)));
-    Map inside = {0};
-    overlays_reach(&gaps->reach->overlays, entry, &inside);
-    if (!map_has(&inside, path) && str_index(path_base(path), kustomization_file_names) < 0)
+    if (!includes(gaps, entry, path) && str_index(path_base(path), kustomization_file_names) < 0)
         gap.why = str_format(arena, "%s Nor does the kustomization file there list the file.", gap.why);
     return gap;
 }
 
-static Gap unscanned(Gaps *gaps, const Owner *owner, const char *dir) {
+static Gap unscanned(Gaps *gaps, const char *dir, const char *path) {
+    const Owner *owner = map_get(&gaps->reach->scanners, dir);
+    if (is_yaml_name(path))
+        return not_in_artifact(gaps->reach->arena, owner);
     return (Gap){.key = dir,
                  .fix = "rename it to end in .yaml",
                  .why = str_format(gaps->reach->arena,
@@ -151,10 +189,10 @@ static Gap find_break(Gaps *gaps, const char *path, bool *inside) {
         const char *file = kustomization_file_in(reach->arena, reach->fleet->snapshot, dir);
         if (file && reach_readers(reach, file)->len > 0)
             return unlisted(gaps, dir, entry, path);
+        if (map_has(&reach->scanners, dir))
+            return unscanned(gaps, dir, path);
         if (file)
             entry = dir;
-        else if (map_has(&reach->scanners, dir) && !is_yaml_name(path))
-            return unscanned(gaps, map_get(&reach->scanners, dir), dir);
     }
     *inside = false;
     return outside(gaps, path);
@@ -169,7 +207,7 @@ static const Nodes *unread_kustomizations(Gaps *gaps, const char *dir) {
     vec_each (file, snapshot_list(gaps->reach->fleet->snapshot, dir)) {
         if (file->kind != ENTRY_FILE || !is_yaml_name(file->name) ||
             reach_readers(gaps->reach, file->origin)->len > 0 ||
-            !file_mentions(file, GROUP_FLUX_KUSTOMIZE "/v"))
+            !file_mentions(arena, file, GROUP_FLUX_KUSTOMIZE "/v"))
             continue;
         vec_each (document, file_documents(arena, file)) {
             if (is_flux_kustomization(document))
@@ -217,6 +255,9 @@ static bool may_roam(const Gaps *gaps, const Owner *owner) {
 /* `inside`: a kustomization file that is built was seen to pass the file over. */
 static const char *doubt(const Gaps *gaps, const char *path, bool inside) {
     Arena *arena = gaps->reach->arena;
+    if (gaps->lagging && !inside)
+        return str_format(arena, "The cluster %s follows another ref, and might apply it once it is there.",
+                          gaps->lagging->name);
     vec_each (start, &gaps->templated) {
         if (str_starts(path, start.key))
             return str_format(arena, "A ResourceSet of %s makes Kustomizations that might apply it.",
@@ -257,6 +298,8 @@ Gap gap_explain(Gaps *gaps, const char *path) {
     bool inside;
     const Node *definition = unapplied_definition(gaps, path);
     Gap gap = find_break(gaps, definition ? definition->file : path, &inside);
+    if (gap.kind != GAP_BROKEN)
+        return gap;
     if (definition) {
         gap.why = str_format(arena, "The Flux Kustomization for it, in %s, is not applied itself. %s",
                              definition->file, gap.why);

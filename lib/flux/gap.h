@@ -21,6 +21,8 @@ typedef struct {
     Reach *reach;
     IgnoreRules unapplied;
     VEC(IgnoreRules) sources; /* the rules of each root's source */
+    const Cluster *lagging;   /* one whose root builds another commit, or NULL */
+    Map included;             /* of sets of paths, by overlay directory; filled on demand */
     Map templated;            /* the fixed starts of the paths in ResourceSets' templates */
     Map definers;             /* of lists of unread Flux Kustomizations, by directory; filled on demand */
 } Gaps;

@@ -8,8 +8,6 @@ static const char *const including_keys[] = {"resources", "bases", "components",
 static const char *const using_keys[] = {
     "crds", "configurations", "generators", "transformers", "validators", "patchesStrategicMerge",
     "path", "files",          "envs",       "env",          "valuesFile", NULL};
-static const char *const tool_keys[] = {
-    "helmCharts", "helmChartInflationGenerator", "generators", "transformers", "validators", NULL};
 
 static void collect(Arena *arena, Overlay *overlay, const Node *node, const char *key) {
     const char *text = node_text(node);
@@ -24,10 +22,8 @@ static void collect(Arena *arena, Overlay *overlay, const Node *node, const char
     }
     vec_each (item, node_items(node))
         collect(arena, overlay, item, key);
-    vec_each (field, node_fields(node)) {
-        overlay->runs_tools |= str_index(field.key, tool_keys) >= 0;
+    vec_each (field, node_fields(node))
         collect(arena, overlay, field.value, field.key);
-    }
 }
 
 static const Overlay *read_overlay(Overlays *overlays, const char *dir) {

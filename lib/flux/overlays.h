@@ -8,7 +8,6 @@ typedef struct {
     Strings included; /* the paths of resources, bases and components */
     Strings used;     /* those of patches, generator inputs and the like */
     bool component;
-    bool runs_tools; /* it may need Helm or a plugin */
 } Overlay;
 
 typedef struct {

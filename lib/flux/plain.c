@@ -47,41 +47,35 @@ static Owner *add_owner(Finder *finder, const char *dir, const char *path) {
     return owner;
 }
 
-static bool runs_tools(Survey *survey, const char *dir) {
-    Map reached = {0};
-    overlays_reach(&survey->overlays, dir, &reached);
-    vec_each (path, &reached) {
-        const Overlay *overlay = map_get(&survey->overlays.by_dir, path.key);
-        if (overlay && overlay->runs_tools)
-            return true;
-    }
-    return false;
-}
-
 /* Flux forbids Helm and plugins in a build, but whatever deploys this repository may not. */
 static void add_overlay(Finder *finder, const char *dir) {
     Owner *owner = add_owner(finder, dir, dir);
     const Error *failure = &owner->inventory->failure;
-    if (owner->inventory->state == INVENTORY_FAILED && failure->kind == ERROR_INVALID &&
-        runs_tools(finder->survey, dir))
+    const char *message = str_or(failure->message, "");
+    if (str_starts(message, "Flux does not run ") || str_ends(message, " that Flux runs"))
         owner->inventory = inventory_foreign(finder->renderer->arena, failure->at, dir,
-                                             "it may need Helm or a plugin, which custody does not run");
+                                             "it needs Helm or a plugin, which custody does not run");
 }
 
-static bool starts_a_line(const Entry *file, const char *key, const char *key_after_newline) {
-    return str_starts(entry_read(file).data, key) || file_mentions(file, key_after_newline);
+static bool has_line_starting(const char *text, const char *newline_and_start) {
+    return str_starts(text, newline_and_start + 1) || strstr(text, newline_and_start);
 }
 
-/* A file that does not parse counts if it looks like a manifest and like no template. */
+static bool looks_like_manifest(const char *text) {
+    for (const char *const *template = WORDS("{{", "{%", "<%", "${"); *template; template ++)
+        if (strstr(text, *template))
+            return false;
+    return has_line_starting(text, "\napiVersion:") && has_line_starting(text, "\nkind:");
+}
+
+/* A file that does not parse is judged by its looks. */
 static bool is_manifest(Arena *arena, const Entry *file) {
-    if (!file_mentions(file, "apiVersion"))
+    if (!file_mentions(arena, file, "apiVersion"))
         return false;
     Error err = error_in(arena);
     const Documents *documents = entry_documents(file, &err);
     if (!documents)
-        return starts_a_line(file, "apiVersion:", "\napiVersion:") &&
-               starts_a_line(file, "kind:", "\nkind:") && !file_mentions(file, "{{") &&
-               !file_mentions(file, "{%") && !file_mentions(file, "<%") && !file_mentions(file, "${");
+        return looks_like_manifest(entry_read(file).data);
     size_t objects = 0;
     vec_each (document, &documents->roots) {
         if (!node_is_nil(document) && !is_cluster_object(arena, document))

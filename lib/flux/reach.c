@@ -10,7 +10,9 @@ static void index_read(Reach *reach, const Owner *owner, const Read *read) {
     if (!digest_known(read->content))
         return;
     if (read->kind == ENTRY_DIR) {
-        map_add(reach->arena, &reach->scanners, read->origin, owner);
+        /* Every repository has a top, so a source other than the root's says nothing about this one's. */
+        if (*read->origin || str_eq(owner->source, owner->cluster->owners.items[0]->source))
+            map_add(reach->arena, &reach->scanners, read->origin, owner);
         return;
     }
     if (!map_has(&reach->readers, read->origin))

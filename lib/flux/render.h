@@ -29,7 +29,7 @@ typedef struct {
 const Fleet *flux_render(Renderer *renderer, const RenderRequest *request);
 
 /* What `owner`, with the spec and variables that it has, makes of the files of the `later` fleet.
- * Both must be the very ones that flux_render returned, not copies. */
+ * The owner is one that flux_render made, not a copy. Of a fleet made elsewhere only the snapshot counts. */
 const Inventory *flux_render_crossed(Renderer *renderer, const Owner *owner, const Fleet *later);
 
 /* The values that the owner's postBuild took from Secrets, which may stand in any of its objects. */

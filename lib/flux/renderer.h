@@ -16,6 +16,7 @@ struct Renderer {
     Map artifacts;    /* of Snapshot, for flux/artifact.h */
     Map ignore_files; /* of IgnoreRules, by tree */
     Map commits;      /* of Snapshot */
+    Map fleets;       /* of FluxFleet, by the address of the Fleet */
     Map repos;        /* of Repo, by path */
 };
 

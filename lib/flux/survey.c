@@ -44,9 +44,23 @@ Survey survey_make(Renderer *renderer, const Snapshot *tree) {
     return survey;
 }
 
-bool file_mentions(const Entry *file, const char *text) {
+static void load(void *file) {
+    entry_read(file);
+}
+
+/* A file past the size limit is a fault only if some owner reads it. */
+static bool is_readable(Arena *arena, const Entry *file) {
+    Error err = error_in(arena);
+    if (attempt(load, (void *)file, &err))
+        return true;
+    if (!strstr(err.message, "limits.file_size"))
+        abandon(err.kind, "%s", err.message);
+    return false;
+}
+
+bool file_mentions(Arena *arena, const Entry *file, const char *text) {
+    Bytes content = is_readable(arena, file) ? entry_read(file) : bytes_of("");
     attempt_progress(file->origin);
-    Bytes content = entry_read(file);
     return memmem(content.data, content.len, text, strlen(text)) != NULL;
 }
 

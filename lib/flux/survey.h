@@ -15,7 +15,8 @@ typedef struct {
 
 Survey survey_make(Renderer *renderer, const Snapshot *tree);
 
-bool file_mentions(const Entry *file, const char *text);
+/* False for a file that is too large to read. */
+bool file_mentions(Arena *arena, const Entry *file, const char *text);
 /* None if it does not parse. */
 const Nodes *file_documents(Arena *arena, const Entry *file);
 /* Whether a document is a whole object that is meant for an API server, not for some other tool. */

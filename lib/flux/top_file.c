@@ -57,9 +57,7 @@ static void append(Maker *maker, const char *key, Node *item) {
         list = node_new(maker->arena, NODE_LIST, node_location(top));
         node_set(maker->arena, top, key, list);
     }
-    /* Anything else is left for kustomize to refuse. */
-    if (node_is(list, NODE_LIST))
-        node_append(maker->arena, list, item);
+    node_append(maker->arena, list, item);
 }
 
 static void add_resource(Maker *maker, const char *path) {
@@ -189,10 +187,8 @@ static void merge_image(Arena *arena, Node *into, const Node *image) {
 
 static void add_images(Maker *maker, const Recipe *recipe) {
     Map by_name = {0};
-    vec_each (image, node_items(node_get(maker->top->node, "images"))) {
-        if (node_is(image, NODE_MAP))
-            map_add(maker->arena, &by_name, node_str(image, "name"), image);
-    }
+    vec_each (image, node_items(node_get(maker->top->node, "images")))
+        map_add(maker->arena, &by_name, node_str(image, "name"), image);
     vec_each (wanted, node_items(node_get(recipe->spec, "images"))) {
         Node *image = pick(maker->arena, wanted, WORDS("name", "newName", "newTag", "digest"));
         const char *name = node_str(image, "name");

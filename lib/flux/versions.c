@@ -4,7 +4,8 @@
 
 static const char *flux_version(const Object *object) {
     Identity id = object->id;
-    if (identity_is(id, "apps", "Deployment") && str_eq(id.name, "kustomize-controller"))
+    if ((identity_is(id, "apps", "Deployment") && str_eq(id.name, "kustomize-controller")) ||
+        (identity_is(id, "", "Namespace") && strstr(id.name, "flux")))
         return manifest_label(object_manifest(object), "app.kubernetes.io/version");
     if (identity_is(id, "fluxcd.controlplane.io", "FluxInstance") ||
         (identity_is(id, GROUP_FLUX_HELM, "HelmRelease") && strstr(id.name, "flux")))

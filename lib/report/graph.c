@@ -4,8 +4,6 @@
 
 /* A parent with more children than this has them drawn in boxes. */
 enum { MOST_LOOSE_CHILDREN = 8 };
-/* Boxes go side by side rather than make a column much taller than this. */
-enum { COLUMN_HEIGHT = 24 };
 
 typedef struct {
     const char *id;
@@ -18,8 +16,9 @@ typedef struct {
     Arena *arena;
     const Cluster *cluster;
     const char *id;
-    Map ids;    /* of strings, by owner */
-    Map groups; /* of Group */
+    Map ids;     /* of strings, by owner */
+    Map awaited; /* the owners that some other depends on */
+    Map groups;  /* of Group */
 } Picture;
 
 typedef struct {
@@ -57,6 +56,8 @@ static Picture picture_of(Arena *arena, const Cluster *cluster, size_t number) {
     vec_each (owner, &cluster->owners) {
         map_put(arena, &picture.ids, owner->name, str_format(arena, "%s_%zu", picture.id, owner_index));
         map_put(arena, &child_counts, owner->name, NEW(arena, size_t));
+        vec_each (dependency, &owner->depends_on)
+            map_put(arena, &picture.awaited, dependency.owner, owner);
         if (owner->parent)
             ++*(size_t *)map_get(&child_counts, owner->parent->name);
     }
@@ -107,15 +108,25 @@ static void dot_nodes(Buf *out, const Picture *picture, const Group *group) {
         buf_add_str(out, "    }\n");
 }
 
-/* `column` is how far to the right of their parent the members go. */
-static void dot_edges(Buf *out, const Picture *picture, const Group *group, size_t column) {
+/* The arrow to a box must aim at a member. One that nothing waits for stands at its left edge. */
+static const Owner *doorway(const Picture *picture, const Group *group) {
+    const Owner *found = NULL;
+    vec_each (owner, &group->members)
+        if (!map_has(&picture->awaited, owner->name) &&
+            (!found || owner->depends_on.len > found->depends_on.len))
+            found = owner;
+    return found ? found : group->members.items[0];
+}
+
+static void dot_edges(Buf *out, const Picture *picture, const Group *group) {
+    const Owner *door = doorway(picture, group);
     vec_each (owner, &group->members) {
         const char *id = id_of(picture, owner->name),
                    *parent = group->parent ? id_of(picture, group->parent->name) : NULL;
         if (parent && !group->namespace)
             buf_printf(out, "    %s -> %s;\n", parent, id);
-        else if (parent && owner_index == group->members.len / 2)
-            buf_printf(out, "    %s -> %s [lhead=cluster_%s, minlen=%zu];\n", parent, id, group->id, column);
+        else if (parent && owner == door)
+            buf_printf(out, "    %s -> %s [lhead=cluster_%s];\n", parent, id, group->id);
         vec_each (dependency, &owner->depends_on) {
             if (id_of(picture, dependency.owner))
                 buf_printf(out, "    %s -> %s [style=dashed, color=\"" WAIT_COLOUR "\"];\n", id,
@@ -140,12 +151,8 @@ void graph_dot(Buf *out, const Fleet *fleet) {
                    picture.id, dot_text(arena, cluster->name));
         vec_each (group, &picture.groups)
             dot_nodes(out, &picture, group.value);
-        size_t stacked = 0;
-        vec_each (entry, &picture.groups) {
-            const Group *group = entry.value;
-            dot_edges(out, &picture, group, 1 + stacked / COLUMN_HEIGHT);
-            stacked += group->namespace ? group->members.len : 0;
-        }
+        vec_each (group, &picture.groups)
+            dot_edges(out, &picture, group.value);
         buf_add_str(out, "  }\n");
     }
     buf_add_str(out, "}\n");
