@@ -1,0 +1,16 @@
+/* Which schemas hold for an object: its cluster's CRDs, the compiled-in ones, and last those of
+ * the server's schema directories. Keeps its state in Inspection.memo. */
+#pragma once
+
+#include "checks/check.h"
+#include "openapi/validate.h"
+
+/* `owner` is of `fleet`, which is one side of the plan. */
+Catalog *catalog_for(Inspection *inspection, const Fleet *fleet, const Owner *owner, const Object *object);
+/* The VALIDATE_ flags for an object as this owner applies it. */
+unsigned validation_flags(const Owner *owner, const Object *object);
+Validation validate_object(Inspection *inspection, const Fleet *fleet, const Owner *owner,
+                           const Object *object);
+
+/* A finding with the problem's key, place, doubt and fix. It is a warning if there is doubt. */
+Finding finding_for_problem(Rule rule, const Owner *owner, const Object *object, const Problem *problem);

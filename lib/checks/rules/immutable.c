@@ -1,0 +1,127 @@
+/* immutable: an update changes what the API server does not let change. */
+#include "checks/catalogs.h"
+#include "checks/stateful.h"
+
+#define FORCE_ANNOTATION "kustomize.toolkit.fluxcd.io/force: enabled"
+
+/* An object that is deleted first is created anew, and some marks keep Flux from updating one. */
+static bool is_update(const Change *change) {
+    unsigned unapplied = MARK_RECONCILE_DISABLED | MARK_SSA_IGNORE;
+    if (!change->before || !change->after || outcome_loses(change->outcome) ||
+        digest_eq(change->before->digest, change->after->digest))
+        return false;
+    return change->to->kind != OWNER_FLUX || !(change->after->marks & (unapplied | MARK_IF_NOT_PRESENT));
+}
+
+static bool is_forced(const Change *change) {
+    return change->to->kind == OWNER_FLUX &&
+           (change->to->force || ((change->before->marks | change->after->marks) & MARK_FORCE));
+}
+
+static bool is_revert(const CheckInput *input, const Change *change) {
+    const Fleet *previous = input->previous ? input->previous(input->context) : NULL;
+    const Cluster *cluster = previous ? fleet_cluster(previous, change->to->cluster->name) : NULL;
+    const Owner *owner = cluster ? cluster_owner(cluster, change->to->name) : NULL;
+    const Object *object = owner ? inventory_find(owner->inventory, change->id) : NULL;
+    return object && digest_eq(object->digest, change->after->digest);
+}
+
+/* Flux applies Kubernetes' own kinds without their unknown fields. */
+static bool was_refused(Inspection *inspection, const Change *change) {
+    const Fleet *before = inspection->input->plan->before;
+    Catalog *catalog = catalog_for(inspection, before, change->from, change->before);
+    bool native = catalog_find(catalog, change->before->api_version, change->id.kind)->native;
+    Validation validation = validate_object(inspection, before, change->from, change->before);
+    vec_each_ref (problem, &validation.problems)
+        if (!problem->doubt && !(native && problem->cause == CAUSE_UNKNOWN_FIELD))
+            return true;
+    return false;
+}
+
+/* Why the cluster may not hold the old version at all, or NULL. */
+static const char *excuse_for(Inspection *inspection, const Change *change) {
+    if (identity_is(change->id, "batch", "Job") &&
+        !node_is_nil(node_at(object_manifest(change->before), "spec.ttlSecondsAfterFinished")))
+        return "The update is refused until the old Job has finished and its time to live has passed.";
+    if (was_refused(inspection, change))
+        return "The old version is invalid itself, so the cluster probably never had it.";
+    if (is_revert(inspection->input, change))
+        return "This reverts the previous push, which the cluster probably refused for the same reason.";
+    return NULL;
+}
+
+static void suggest_fix(Arena *arena, Finding *finding, const Change *change, bool stateful) {
+    Identity id = change->id;
+    if (identity_is(id, "apps", "StatefulSet")) {
+        finding->fix = str_format(arena,
+                                  "%s; or go ahead anyway, and have it recreated around its pods and claims "
+                                  "with kubectl delete statefulset --cascade=orphan",
+                                  finding->fix);
+    } else if (identity_is(id, GROUP_CRD, "CustomResourceDefinition")) {
+        return;
+    } else if (stateful) {
+        finding->fix = str_format(arena, "%s; or add a new %s under another name, and move the data to it",
+                                  finding->fix, id.kind);
+    } else if (change->to->kind == OWNER_FLUX) {
+        finding->fix =
+            str_format(arena, "%s, or let Flux delete and recreate it with this annotation:", finding->fix);
+        vec_push(arena, &finding->fix_lines, FORCE_ANNOTATION);
+    } else {
+        finding->fix = str_format(arena, "%s, or give the %s a new name", finding->fix, id.kind);
+    }
+}
+
+static void report_problem(Inspection *inspection, const Change *change, const Problem *problem,
+                           bool stateful) {
+    Arena *arena = inspection->arena;
+    Finding finding = finding_for_problem(RULE_IMMUTABLE, change->to, change->after, problem);
+    bool forced = is_forced(change);
+    const char *verb = problem->doubt ? "may" : "would";
+    const char *fate = forced ? "be deleted and recreated" : "fail to update";
+    finding.message =
+        str_format(arena, "%s %s %s: %s", identity_format(arena, change->id), verb, fate, problem->message);
+    finding.group =
+        str_format(arena, "%s %s, as %s changes", verb, fate, str_or(problem->path, "an immutable field"));
+    const char *consequence = "The API server would refuse the update.";
+    if (forced)
+        consequence =
+            "Under force, Flux deletes an object whose update is refused, and its state goes with it.";
+    else if (change->to->kind == OWNER_FLUX)
+        consequence =
+            str_format(arena, "The API server would refuse the update, and %s would stop applying changes.",
+                       change->to->name);
+    if (!problem->doubt)
+        finding.why = consequence;
+    else if (forced)
+        finding.why = str_format(arena, "%s %s", problem->doubt, consequence);
+    suggest_fix(arena, &finding, change, stateful);
+    report_finding(inspection, finding);
+}
+
+static void judge_update(Inspection *inspection, const Change *change) {
+    const CheckInput *input = inspection->input;
+    const Fleet *after = input->plan->after;
+    unsigned flags =
+        validation_flags(change->from, change->before) | validation_flags(change->to, change->after);
+    Problems problems =
+        validate_update(inspection->arena, catalog_for(inspection, after, change->to, change->after),
+                        object_manifest(change->before), object_manifest(change->after), flags);
+    if (!problems.len)
+        return;
+    bool stateful = is_stateful(input->config, after, change->id);
+    if (is_forced(change) && !stateful)
+        return;
+    const char *excuse = is_forced(change) ? NULL : excuse_for(inspection, change);
+    vec_each_ref (problem, &problems) {
+        problem->doubt = str_or(excuse, problem->doubt);
+        report_problem(inspection, change, problem, stateful);
+    }
+}
+
+static void judge(Inspection *inspection) {
+    vec_each_ref (change, &inspection->input->plan->changes)
+        if (is_update(change))
+            judge_update(inspection, change);
+}
+
+const Check immutable_check = {.judge = judge};

@@ -1,0 +1,33 @@
+/* The catalog: which kinds one cluster serves, and with what schemas.
+ *
+ * A CRD outranks what is compiled in. Each kind is looked up once, and a CRD is read only when an
+ * object of its group is met. A catalog belongs to one thread at a time. */
+#pragma once
+
+#include "openapi/scope.h"
+#include "openapi/walk.h"
+
+typedef struct Catalog Catalog;
+
+/* Either version may be unknown. */
+Catalog *catalog_new(Arena *arena, Version kubernetes, Version flux);
+/* Adds a CustomResourceDefinition, before any lookup. The first for a name counts. */
+void catalog_add(Catalog *catalog, const Object *crd);
+
+typedef struct {
+    const char *group;
+    Scope scope;
+    SchemaTables tables;
+    const Schema *schema; /* NULL if none is known */
+    const Schema *name;   /* in builtin_tables; NULL for a custom kind */
+    bool from_crd;
+    bool native;
+    bool ignores_status;
+    SchemaAge age;
+    const char *age_doubt;
+    /* Has a message, which follows the name of the field `path`, if the kind may not be served. */
+    Problem unserved;
+} KindSchema;
+
+const KindSchema *catalog_find(Catalog *catalog, const char *api_version, const char *kind);
+Scratch *catalog_scratch(Catalog *catalog);

@@ -1,0 +1,130 @@
+/* Schemas, as flat tables that refer to each other by index and share one pool of text.
+ *
+ * With no pointers in them, the compiled-in tables need neither parsing nor relocation when a
+ * program starts. A CustomResourceDefinition is compiled to the same form (openapi/crd.h). */
+#pragma once
+
+#include "object/fleet.h"
+
+typedef enum {
+    TYPE_ANY,
+    TYPE_OBJECT,
+    TYPE_ARRAY,
+    TYPE_STRING,
+    TYPE_INTEGER,
+    TYPE_INT32,
+    TYPE_NUMBER,
+    TYPE_BOOLEAN,
+    TYPE_INT_OR_STRING,
+    TYPE_QUANTITY,
+} SchemaType;
+
+enum {
+    SCHEMA_NULLABLE = 1 << 0,
+    SCHEMA_OPEN = 1 << 1,      /* fields that it does not list are allowed */
+    SCHEMA_FROZEN = 1 << 2,    /* no later release will add a field */
+    SCHEMA_RESOURCE = 1 << 3,  /* a whole object, with apiVersion, kind and metadata */
+    SCHEMA_DEFAULTED = 1 << 4, /* if absent, the value is `default_text` */
+    SCHEMA_ASSIGNED = 1 << 5,  /* if absent, it gets a value that is not known here */
+};
+
+typedef struct {
+    uint32_t first, count;
+} Span;
+
+/* A property, or with one half unused, a word or a branch. */
+typedef struct {
+    uint32_t name, schema;
+} Member;
+
+typedef enum {
+    CONSTRAINT_REQUIRED,     /* the field `text` is set */
+    CONSTRAINT_FORBIDDEN,    /* it is not */
+    CONSTRAINT_AT_LEAST_ONE, /* of the fields `members`, which are sorted, is set */
+    CONSTRAINT_AT_MOST_ONE,
+    CONSTRAINT_ENUM,    /* the value is one of `members`, which are sorted */
+    CONSTRAINT_MINIMUM, /* this and the next six compare with `number` */
+    CONSTRAINT_MAXIMUM,
+    CONSTRAINT_ABOVE,
+    CONSTRAINT_BELOW,
+    CONSTRAINT_MULTIPLE_OF,
+    CONSTRAINT_MIN_SIZE,
+    CONSTRAINT_MAX_SIZE,
+    CONSTRAINT_PATTERN,    /* a string matches `text` */
+    CONSTRAINT_FORMAT,     /* a string has the Format `operand` */
+    CONSTRAINT_KEY_FORMAT, /* each key of a map has */
+    CONSTRAINT_UNIQUE,     /* a list's entries differ, in the fields `members` if there are any */
+    CONSTRAINT_ALL_OF,     /* this and the next three count the schemas of `members` that fit */
+    CONSTRAINT_ANY_OF,
+    CONSTRAINT_ONE_OF,
+    CONSTRAINT_NONE_OF,
+    CONSTRAINT_WHEN,       /* the schema `operand` fits, if the field `text` is set (to one of `members`) */
+    CONSTRAINT_UNLESS,     /* it fits, if the field is not */
+    CONSTRAINT_INVARIANT,  /* the Invariant `operand` holds */
+    CONSTRAINT_EXPRESSION, /* the CEL rule `text` holds; the text `operand` is its message */
+    CONSTRAINT_TRANSITION, /* the same, for a rule that reads oldSelf */
+} ConstraintKind;
+
+typedef struct {
+    uint8_t kind;
+    uint32_t text, operand;
+    Span members;
+    double number;
+} Constraint;
+
+typedef struct {
+    uint8_t type, flags;
+    uint32_t default_text;
+    uint32_t element; /* of a list's entries or a map's values */
+    Span properties;  /* members, sorted by name */
+    Span constraints;
+} Schema;
+
+/* Text 0 is "", and schema 0 stands for none. */
+typedef struct {
+    const char *pool;
+    const Schema *schemas;
+    const Member *members;
+    const Constraint *constraints;
+} SchemaTables;
+
+static inline const char *schema_text(const SchemaTables *tables, uint32_t text) {
+    return tables->pool + text;
+}
+
+static inline const Schema *schema_get(const SchemaTables *tables, uint32_t index) {
+    return index ? &tables->schemas[index] : NULL;
+}
+
+#define each_member(member, tables, span)                                                                    \
+    for (const Member *member = (tables)->members + (span).first;                                            \
+         member < (tables)->members + (span).first + (span).count; member++)
+
+#define each_constraint(constraint, tables, schema)                                                          \
+    for (const Constraint *constraint = (tables)->constraints + (schema)->constraints.first;                 \
+         constraint < (tables)->constraints + (schema)->constraints.first + (schema)->constraints.count;     \
+         constraint++)
+
+/* Searches sorted members; NULL if absent. */
+const Member *schema_member(const SchemaTables *tables, Span members, const char *name);
+/* The next three accept NULL, and are NULL where the schema says nothing. */
+const Schema *schema_element(const SchemaTables *tables, const Schema *schema);
+/* The schema of a property, or else of a map's values. */
+const Schema *schema_field(const SchemaTables *tables, const Schema *schema, const char *key);
+/* Fills `storage` with a scalar default, and returns it. */
+const Node *schema_default(const SchemaTables *tables, const Schema *schema, Node *storage);
+
+/* One version of a kind, as one release of Kubernetes or Flux defines it. */
+typedef struct {
+    uint32_t group, kind, version; /* texts */
+    uint32_t schema, name_schema;
+    Version release;
+    bool namespaced;
+} BuiltinKind;
+
+extern const SchemaTables builtin_tables;
+
+/* Sorted by group, kind, version and release. */
+const BuiltinKind *builtin_kind_list(size_t *count);
+/* The schema of any object's own metadata. */
+const Schema *builtin_metadata(void);

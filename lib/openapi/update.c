@@ -1,0 +1,249 @@
+#include "openapi/update.h"
+
+#include "base/words.h"
+#include "openapi/cel.h"
+#include "openapi/compare.h"
+#include "openapi/quantity.h"
+
+static const char restore[] = "restore the old value";
+
+static const char *described(const Walk *walk, const Node *node) {
+    return node_is_nil(node) ? "unset" : shown(walk, node);
+}
+
+static const char *change_phrase(const Walk *walk, const Place *field, const Difference *difference) {
+    const char *inner = str_after(difference->path, place_path(walk->arena, field));
+    const char *where = str_empty(inner) ? "it" : inner + (*inner == '.');
+    bool small = (node_is_nil(difference->before) || node_is_scalar(difference->before)) &&
+                 (node_is_nil(difference->after) || node_is_scalar(difference->after));
+    if (walk->secret || !small)
+        return str_format(walk->arena, "%s changes", where);
+    return str_format(walk->arena, "%s goes from %s to %s", where, described(walk, difference->before),
+                      described(walk, difference->after));
+}
+
+static void report_difference(Walk *walk, const Place *field, Difference difference) {
+    if (difference.likeness == VALUES_SAME)
+        return;
+    Problem *problem = complain_as(walk, CAUSE_IMMUTABLE, field, restore, "is immutable, and %s",
+                                   change_phrase(walk, field, &difference));
+    if (!problem)
+        return;
+    problem->at = difference.at;
+    if (difference.likeness == VALUES_UNSURE)
+        problem->doubt = "Git does not show the value that the cluster has, which may be the same.";
+}
+
+static void keep(Walk *walk, const Node *before, const Place *object, const char *path, const char *ignored) {
+    Place field = place_at(walk, object, path);
+    report_difference(walk, &field, compare_values(walk, node_at(before, path), &field, ignored));
+}
+
+static bool is_set(const Node *object, const char *path) {
+    return !node_is_nil(node_at(object, path));
+}
+
+static void update_claim(Walk *walk, const Node *before, const Place *object) {
+    Place size = place_at(walk, object, "spec.resources.requests.storage");
+    const Node *old_size = node_at(before, size.key);
+    double old, new;
+    if (quantity_of(old_size, &old) && quantity_of(size.node, &new) && quantity_compare(new, old) < 0)
+        (void)complain_as(walk, CAUSE_IMMUTABLE, &size,
+                          str_format(walk->arena, "ask for %s or more", old_size->text),
+                          "cannot shrink, and it goes from %s to %s", old_size->text, size.node->text);
+
+    /* The default class is given only to a new claim. */
+    Place class = place_at(walk, object, "spec.storageClassName");
+    const Node *old_class = node_at(before, class.key);
+    Difference difference = compare_values(walk, old_class, &class, "");
+    if (node_is_nil(class.node) && difference.likeness && !is_opaque(walk, old_class))
+        difference.likeness = VALUES_DIFFER;
+    report_difference(walk, &class, difference);
+    keep(walk, before, object, "spec", "storage storageClassName volumeAttributesClassName");
+}
+
+static void update_volume(Walk *walk, const Node *before, const Place *object) {
+    keep(walk, before, object, "spec",
+         "accessModes capacity claimRef controllerExpandSecretRef mountOptions nodeAffinity "
+         "persistentVolumeReclaimPolicy storageClassName volumeAttributesClassName");
+    if (is_set(before, "spec.nodeAffinity"))
+        keep(walk, before, object, "spec.nodeAffinity", "");
+}
+
+static void update_config_map(Walk *walk, const Node *before, const Place *object) {
+    for (const char *const *path = WORDS("immutable", "data", "binaryData"); *path; path++) {
+        if (node_true(before, "immutable"))
+            keep(walk, before, object, *path, "");
+    }
+}
+
+/* The data as the API server stores it, with stringData folded in. */
+static Node *stored_data(const Walk *walk, const Node *secret) {
+    Map values = {0};
+    for (const char *const *key = WORDS("data", "stringData"); *key; key++) {
+        vec_each (field, node_fields(node_get(secret, *key))) {
+            Bytes content = bytes_of(node_str(field.value, ""));
+            if (str_eq(*key, "data"))
+                base64_decode(walk->arena, content.data, &content);
+            Node *value =
+                node_new_string(walk->arena, base64_encode(walk->arena, content), node_location(field.value));
+            bool unknown = is_opaque(walk, field.value) || walk->encrypted;
+            map_put(walk->arena, &values, field.key, unknown ? field.value : value);
+        }
+    }
+    Node *data = node_new(walk->arena, NODE_MAP, node_location(secret));
+    vec_each (entry, &values)
+        vec_push(walk->arena, &data->map,
+                 (Field){entry.key, entry.value, ((Node *)entry.value)->line, NODE_STRING});
+    return data;
+}
+
+static void update_secret(Walk *walk, const Node *before, const Place *object) {
+    keep(walk, before, object, "type", "");
+    if (!node_true(before, "immutable"))
+        return;
+    keep(walk, before, object, "immutable", "");
+    Place data = place_of_key(walk, object, "data");
+    data.node = stored_data(walk, object->node);
+    Difference difference = compare_values(walk, stored_data(walk, before), &data, "");
+    if (difference.likeness && walk->encrypted && difference.before && difference.after)
+        difference.likeness = VALUES_UNSURE;
+    report_difference(walk, &data, difference);
+}
+
+/* The server keeps what it allocated, and a change of type releases it. */
+static void update_service(Walk *walk, const Node *before, const Place *object) {
+    const char *old_type = node_str(before, "spec.type"), *type = node_str(object->node, "spec.type");
+    if (text_is_opaque(walk, old_type) || text_is_opaque(walk, type))
+        return;
+    Place address = place_at(walk, object, "spec.clusterIP");
+    if (!is_unset(walk, &address) && !str_eq(old_type, "ExternalName") && !str_eq(type, "ExternalName")) {
+        const Node *old = node_at(before, address.key);
+        Difference difference = compare_values(walk, old, &address, "");
+        if (difference.likeness && str_empty(node_text(old)))
+            difference.likeness = str_eq(node_text(address.node), "None") ? VALUES_DIFFER : VALUES_UNSURE;
+        report_difference(walk, &address, difference);
+    }
+    if (str_eq(old_type, "LoadBalancer") && str_eq(type, "LoadBalancer"))
+        keep(walk, before, object, "spec.loadBalancerClass", "");
+}
+
+static void update_pod(Walk *walk, const Node *before, const Place *object) {
+    keep(walk, before, object, "spec",
+         is_set(before, "spec.schedulingGates")
+             ? "activeDeadlineSeconds affinity image nodeSelector schedulingGates tolerations"
+             : "activeDeadlineSeconds image tolerations");
+}
+
+static void update_job(Walk *walk, const Node *before, const Place *object) {
+    keep(walk, before, object, "spec.template",
+         node_true(before, "spec.suspend")
+             ? "affinity annotations labels nodeSelector resources schedulingGates tolerations"
+             : "");
+    if (!str_eq(node_str(before, "spec.completionMode"), "Indexed"))
+        keep(walk, before, object, "spec.completions", "");
+}
+
+static void update_definition(Walk *walk, const Node *before, const Place *object) {
+    Place versions = place_at(walk, object, "spec.versions");
+    const char *stored = NULL;
+    vec_each (version, node_items(node_at(before, versions.key))) {
+        if (node_true(version, "storage"))
+            stored = node_str(version, "name");
+    }
+    vec_each (version, node_items(versions.node)) {
+        if (str_eq(node_str(version, "name"), stored))
+            return;
+    }
+    if (stored)
+        (void)complain_as(walk, CAUSE_IMMUTABLE, &versions,
+                          "keep that version with storage: false until its objects are migrated and it has "
+                          "left status.storedVersions",
+                          "drops %s, in which objects are stored", stored);
+}
+
+static const struct {
+    const char *group, *kinds;
+    const char *paths; /* words */
+    void (*check)(Walk *walk, const Node *before, const Place *object);
+} immutables[] = {
+    {"", "ConfigMap", "", update_config_map},
+    {"", "PersistentVolume", "", update_volume},
+    {"", "PersistentVolumeClaim", "", update_claim},
+    {"", "Pod", "", update_pod},
+    {"", "ResourceQuota", "spec.scopes", NULL},
+    {"", "Secret", "", update_secret},
+    {"", "Service", "", update_service},
+    {GROUP_CRD, "CustomResourceDefinition", "spec.scope spec.names.kind", update_definition},
+    {"apps", "DaemonSet Deployment ReplicaSet", "spec.selector", NULL},
+    {"apps", "StatefulSet",
+     "spec.selector spec.serviceName spec.podManagementPolicy spec.volumeClaimTemplates", NULL},
+    {"batch", "Job",
+     "spec.selector spec.completionMode spec.podFailurePolicy spec.backoffLimitPerIndex spec.managedBy "
+     "spec.successPolicy",
+     update_job},
+    {"discovery.k8s.io", "EndpointSlice", "addressType", NULL},
+    {"networking.k8s.io", "IngressClass", "spec.controller", NULL},
+    {"node.k8s.io", "RuntimeClass", "handler", NULL},
+    {"rbac.authorization.k8s.io", "ClusterRoleBinding RoleBinding", "roleRef", NULL},
+    {"resource.k8s.io", "ResourceClaim ResourceClaimTemplate", "spec", NULL},
+    {"scheduling.k8s.io", "PriorityClass", "value preemptionPolicy", NULL},
+    {"storage.k8s.io", "CSIDriver", "spec.attachRequired spec.volumeLifecycleModes", NULL},
+    {"storage.k8s.io", "StorageClass", "provisioner parameters reclaimPolicy volumeBindingMode", NULL},
+    {"storage.k8s.io", "VolumeAttributesClass", "driverName parameters", NULL},
+};
+
+void check_native_update(Walk *walk, const Node *before, const Place *object, const char *group) {
+    const char *kind = node_str(object->node, "kind");
+    for (size_t i = 0; i < COUNT_OF(immutables); i++) {
+        if (!str_eq(immutables[i].group, group) || !words_contain(immutables[i].kinds, kind))
+            continue;
+        Strings paths = str_split(walk->arena, immutables[i].paths, ' ');
+        vec_each (path, &paths) {
+            if (*path)
+                keep(walk, before, object, path, "");
+        }
+        if (immutables[i].check)
+            immutables[i].check(walk, before, object);
+    }
+}
+
+static const char *entry_name(const Walk *walk, const Node *entry, Span fields) {
+    Strings parts = {0};
+    each_member (field, walk->tables, fields)
+        vec_push(walk->arena, &parts, node_str(node_get(entry, schema_text(walk->tables, field->name)), ""));
+    return str_join(walk->arena, &parts, "\n");
+}
+
+/* Only in a keyed list does an entry have an old self. */
+static void check_entry_transitions(Walk *walk, const Node *before, const Place *after, Span fields) {
+    Map old_entries = {0};
+    vec_each (entry, node_items(before))
+        map_put(walk->arena, &old_entries, entry_name(walk, entry, fields), entry);
+    for (size_t i = 0; i < node_items(after->node)->len; i++) {
+        Place entry = place_of_item(walk, after, i);
+        check_transitions(walk, map_get(&old_entries, entry_name(walk, entry.node, fields)), &entry);
+    }
+}
+
+void check_transitions(Walk *walk, const Node *before, const Place *after) {
+    Node old_default, new_default;
+    Place filled = *after;
+    if (node_is_nil(before))
+        before = schema_default(walk->tables, after->schema, &old_default);
+    if (node_is_nil(after->node))
+        filled.node = schema_default(walk->tables, after->schema, &new_default);
+    if (!after->schema || !before || !filled.node || node_equal(before, filled.node))
+        return;
+    each_constraint (constraint, walk->tables, after->schema) {
+        if (constraint->kind == CONSTRAINT_TRANSITION)
+            check_expression(walk, &filled, before, constraint);
+        else if (constraint->kind == CONSTRAINT_UNIQUE && constraint->members.count)
+            check_entry_transitions(walk, before, after, constraint->members);
+    }
+    each_member (property, walk->tables, after->schema->properties) {
+        Place field = place_of_key(walk, &filled, schema_text(walk->tables, property->name));
+        if (after->parent || !walk->ignores_status || !str_eq(field.key, "status"))
+            check_transitions(walk, node_get(before, field.key), &field);
+    }
+}

@@ -1,0 +1,9 @@
+/* The updates that the API server refuses. Problems have CAUSE_IMMUTABLE. */
+#pragma once
+
+#include "openapi/walk.h"
+
+/* The immutable fields of Kubernetes' own kinds. */
+void check_native_update(Walk *walk, const Node *before, const Place *object, const char *group);
+/* A CRD's rules that read oldSelf. */
+void check_transitions(Walk *walk, const Node *before, const Place *after);

@@ -1,0 +1,117 @@
+#include "openapi/validate.h"
+
+#include "openapi/format.h"
+#include "openapi/structure.h"
+#include "openapi/update.h"
+
+static const KindSchema *kind_of(Catalog *catalog, const Node *manifest) {
+    return catalog_find(catalog, node_str(manifest, "apiVersion"), node_str(manifest, "kind"));
+}
+
+static Walk walk_new(Arena *arena, Catalog *catalog, const Node *manifest, unsigned flags,
+                     Problems *problems) {
+    const KindSchema *kind = kind_of(catalog, manifest);
+    return (Walk){.arena = arena,
+                  .scratch = catalog_scratch(catalog),
+                  .problems = problems,
+                  .tables = &kind->tables,
+                  .age = kind->age,
+                  .age_doubt = kind->age_doubt,
+                  .native = kind->native,
+                  .ignores_status = kind->ignores_status,
+                  .variables = flags & VALIDATE_VARIABLES,
+                  .encrypted = flags & VALIDATE_ENCRYPTED,
+                  .secret = str_eq(node_str(manifest, "kind"), "Secret")};
+}
+
+static Place root_of(const KindSchema *kind, const Node *manifest) {
+    return (Place){.node = manifest, .schema = kind->schema, .at = node_location(manifest)};
+}
+
+static void check_served(Walk *walk, const Place *root, const Problem *unserved) {
+    if (!unserved->message || is_opaque(walk, node_get(root->node, "apiVersion")) ||
+        is_opaque(walk, node_get(root->node, "kind")))
+        return;
+    Place field = place_of_key(walk, root, unserved->path);
+    Problem *problem = complain_as(walk, CAUSE_UNSERVED, &field, unserved->fix, "%s", unserved->message);
+    if (problem)
+        problem->doubt = unserved->doubt;
+}
+
+static void check_metadata(Walk walk, const Place *root, const KindSchema *kind, unsigned flags) {
+    Place metadata = place_of_key(&walk, root, "metadata");
+    walk.tables = &builtin_tables;
+    walk.native = true;
+    walk.secret = false;
+    walk.encrypted = false;
+    metadata.schema = builtin_metadata();
+    check_value(&walk, &metadata, metadata.schema);
+    if (is_opaque(&walk, metadata.node))
+        return;
+
+    Place name = place_of_key(&walk, &metadata, "name");
+    if (is_unset(&walk, &name))
+        complain_missing(&walk, &name);
+    else if (is_string(name.node) && kind->name)
+        check_value(&walk, &name, kind->name);
+    else if (kind->schema)
+        check_format(&walk, &name, FORMAT_DNS_SUBDOMAIN);
+
+    Place namespace = place_of_key(&walk, &metadata, "namespace");
+    if (kind->scope == SCOPE_NAMESPACED && !is_unset(&walk, &namespace))
+        check_format(&walk, &namespace, FORMAT_DNS_LABEL);
+    else if (kind->scope == SCOPE_NAMESPACED && (flags & VALIDATE_NAMESPACE))
+        (void)complain_as(
+            &walk, CAUSE_MISSING, &namespace,
+            "set metadata.namespace, namespace in the kustomization file, or targetNamespace in "
+            "the Flux Kustomization",
+            "is required, as Flux has no default namespace");
+}
+
+/* Whether `path` is `prefix` or lies below it. Positions in lists do not count. */
+static bool path_starts(const char *path, const char *prefix) {
+    while (*prefix && *prefix == *path) {
+        bool index = *prefix == '[';
+        prefix = index ? strchrnul(prefix, ']') : prefix + 1;
+        path = index ? strchrnul(path, ']') : path + 1;
+    }
+    return !*prefix && strchr(".[", *path);
+}
+
+/* A misspelt or misplaced field is one problem, though it is then also missing. */
+static void drop_echoes(Problems *problems) {
+    for (size_t i = problems->len; i-- > 0;) {
+        const Problem *missing = &problems->items[i];
+        bool echo = false;
+        vec_each_ref (other, problems)
+            echo |= other->meant && !other->doubt && path_starts(other->meant, missing->path);
+        if (echo && missing->cause == CAUSE_MISSING)
+            vec_remove(problems, i);
+    }
+}
+
+Validation validate_manifest(Arena *arena, Catalog *catalog, const Node *manifest, unsigned flags) {
+    const KindSchema *kind = kind_of(catalog, manifest);
+    Validation result = {.has_schema = kind->schema};
+    Walk walk = walk_new(arena, catalog, manifest, flags, &result.problems);
+    Place root = root_of(kind, manifest);
+    check_served(&walk, &root, &kind->unserved);
+    check_metadata(walk, &root, kind, flags);
+    if (kind->schema)
+        check_object(&walk, &root);
+    drop_echoes(&result.problems);
+    return result;
+}
+
+Problems validate_update(Arena *arena, Catalog *catalog, const Node *before, const Node *after,
+                         unsigned flags) {
+    const KindSchema *kind = kind_of(catalog, after);
+    Problems problems = {0};
+    Walk walk = walk_new(arena, catalog, after, flags, &problems);
+    Place root = root_of(kind, after);
+    if (kind->native)
+        check_native_update(&walk, before, &root, kind->group);
+    else if (kind == kind_of(catalog, before))
+        check_transitions(&walk, before, &root);
+    return problems;
+}

@@ -1,0 +1,27 @@
+/* Validation: would the API server take this object, as a server-side apply?
+ *
+ *     Catalog *catalog = catalog_new(arena, kubernetes_version, flux_version);
+ *     Validation result = validate_manifest(arena, catalog, manifest, 0);
+ *     vec_each(problem, &result.problems) ...
+ *
+ * Values encrypted by SOPS, and the `sops` key, are never judged. */
+#pragma once
+
+#include "openapi/catalog.h"
+
+enum {
+    VALIDATE_VARIABLES = 1 << 0, /* ${NAME} stands for an unknown value, and fits any field */
+    VALIDATE_NAMESPACE = 1 << 1, /* nothing will give the object a namespace */
+    VALIDATE_ENCRYPTED = 1 << 2, /* a Secret's data may be ciphertext in any form */
+};
+
+typedef struct {
+    Problems problems;
+    bool has_schema; /* if not, only its API version and metadata were checked */
+} Validation;
+
+Validation validate_manifest(Arena *arena, Catalog *catalog, const Node *manifest, unsigned flags);
+
+/* Why the API server would refuse to turn `before` into `after`, though both are valid. */
+Problems validate_update(Arena *arena, Catalog *catalog, const Node *before, const Node *after,
+                         unsigned flags);

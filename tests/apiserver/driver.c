@@ -1,0 +1,60 @@
+/* usage: validate-driver KUBERNETES_VERSION FLUX_VERSION
+ *
+ * Gives tests/conformance/apiserver the validator with no renderer in between. Each line of input
+ * is JSON: {"crd": ...}, {"object": ...} or {"before": ..., "object": ...}. Each answer is a line
+ * with the list of certain problems. */
+#include <stdio.h>
+
+#include "base/text.h"
+#include "openapi/validate.h"
+#include "yaml/read.h"
+
+static Problems answer(Arena *arena, Catalog *catalog, const Node *request) {
+    const Node *crd = node_get(request, "crd"), *before = node_get(request, "before");
+    const Node *object = node_get(request, "object");
+    if (crd) {
+        catalog_add(catalog, object_new(arena, identity_of(arena, crd), crd));
+        return (Problems){0};
+    }
+    return before ? validate_update(arena, catalog, before, object, 0)
+                  : validate_manifest(arena, catalog, object, VALIDATE_NAMESPACE).problems;
+}
+
+static void print_problems(Arena *arena, const Problems *problems) {
+    Buf out = buf_new(arena);
+    vec_each_ref (problem, problems) {
+        if (problem->doubt)
+            continue;
+        buf_add_str(&out, out.len ? "," : "");
+        text_add_json(&out, bytes_of(problem->message));
+    }
+    printf("[%s]\n", out.data);
+    fflush(stdout);
+}
+
+int main(int argc, char **argv) {
+    Version kubernetes, flux;
+    if (argc != 3 || !version_parse(argv[1], &kubernetes) || !version_parse(argv[2], &flux))
+        return 2;
+    Arena *lasting = arena_new(NULL, "driver");
+    Catalog *catalog = catalog_new(lasting, kubernetes, flux);
+    char *line = NULL;
+    size_t room = 0;
+    int status = 0;
+    while (!status && getline(&line, &room, stdin) > 0) {
+        Arena *arena = arena_new(lasting, "request");
+        Error err = error_in(arena);
+        const Node *request = document_read(arena, bytes_of(line), (Location){"input", 1}, 0, &err);
+        if (!request) {
+            fprintf(stderr, "%s\n", error_format(&err));
+            status = 2;
+        }
+        Problems problems = answer(arena, catalog, request);
+        print_problems(arena, &problems);
+        if (!node_get(request, "crd"))
+            arena_free(arena);
+    }
+    free(line);
+    arena_free(lasting);
+    return status;
+}
