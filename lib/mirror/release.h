@@ -16,4 +16,5 @@ void release_as_settled(Ledger *ledger, const char *mirror, const char *ref, con
  * allowed to go ahead in spite of the rule `unsettled`. */
 bool landing_released(Ledger *ledger, const char *mirror, const Landing *landing);
 
-#define RELEASE_ADVICE "to send it now, run `custody release` on the server or push with -o custody.release"
+#define RELEASE_ADVICE                                                                                       \
+    "to send it now, run `custody release` on the server or push any commit with -o custody.release"

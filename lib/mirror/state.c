@@ -61,7 +61,8 @@ static Millis first_landing_after(Ledger *ledger, const MirroredRef *ref) {
     return first > 0 && ref->shown.landed_at > 0 ? first : ref->tip.landed_at;
 }
 
-static void add_ref(Arena *arena, Ledger *ledger, MirrorState *state, Landing tip) {
+static void add_ref(Arena *arena, const Workspace *workspace, MirrorState *state, Landing tip) {
+    Ledger *ledger = workspace->ledger;
     const char *mirror = state->config->name;
     MirroredRef ref = {.tip = tip, .last = step_last(arena, ledger, mirror, tip.ref)};
     /* A deleted ref that we never sent is not ours to delete, and one that is gone is done with. */
@@ -69,6 +70,10 @@ static void add_ref(Arena *arena, Ledger *ledger, MirrorState *state, Landing ti
         return;
     ref.shown = ref.last.kind == STEP_MIRRORED ? ref.last : step_last_shown(arena, ledger, mirror, tip.ref);
     ref.condition = condition_of(&ref);
+    /* Nor is a tag on a blob or a tree sent: it is no use to Flux. */
+    if (ref.condition != CONDITION_CURRENT && ref_is_tag(tip.ref) && tip.id &&
+        !repo_resolve(arena, workspace->repo, tip.id, &(Error){.arena = arena}))
+        return;
     ref.behind_since = first_landing_after(ledger, &ref);
     vec_push(arena, &state->refs, ref);
 
@@ -125,12 +130,13 @@ static void add_receiver(Arena *arena, Ledger *ledger, MirrorState *state, const
     vec_push(arena, &state->receivers, receiver);
 }
 
-static MirrorState read_state(Arena *arena, Ledger *ledger, const MirrorConfig *mirror,
+static MirrorState read_state(Arena *arena, const Workspace *workspace, const MirrorConfig *mirror,
                               const Landings *tips) {
+    Ledger *ledger = workspace->ledger;
     MirrorState state = {.config = mirror};
     vec_each (tip, tips)
         if (mirror_takes(mirror, tip.ref))
-            add_ref(arena, ledger, &state, tip);
+            add_ref(arena, workspace, &state, tip);
     state.trouble = trouble_of(arena, ledger, (Job){JOB_MIRROR, mirror->name, ""});
     if (state.trouble.message)
         state.condition = CONDITION_FAILING;
@@ -144,7 +150,7 @@ bool mirror_state(Arena *arena, const Workspace *workspace, const MirrorConfig *
     Landings tips;
     if (!ledger_tips(arena, workspace->ledger, &tips, err))
         return false;
-    *state = read_state(arena, workspace->ledger, mirror, &tips);
+    *state = read_state(arena, workspace, mirror, &tips);
     return sql_ok(workspace->ledger, err);
 }
 
@@ -154,6 +160,6 @@ bool mirror_states(Arena *arena, const Workspace *workspace, MirrorStates *state
     if (!ledger_tips(arena, workspace->ledger, &tips, err))
         return false;
     vec_each (mirror, &workspace->config->mirrors)
-        vec_push(arena, states, read_state(arena, workspace->ledger, mirror, &tips));
+        vec_push(arena, states, read_state(arena, workspace, mirror, &tips));
     return sql_ok(workspace->ledger, err);
 }
