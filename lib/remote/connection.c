@@ -146,13 +146,16 @@ static git_repository *source_of_pushes(Remote *remote) {
 
 static bool read_refs(Connection *self, git_direction direction) {
     Remote *remote = self->remote;
-    git_repository *repository =
-        direction == GIT_DIRECTION_PUSH ? source_of_pushes(remote) : remote->repo->git;
+    git_remote_create_options options = {
+        .version = GIT_REMOTE_CREATE_OPTIONS_VERSION,
+        .repository = direction == GIT_DIRECTION_PUSH ? source_of_pushes(remote) : remote->repo->git,
+        .flags = GIT_REMOTE_CREATE_SKIP_INSTEADOF,
+    };
     git_remote_callbacks callbacks = callbacks_of(self);
     const git_remote_head **heads;
     size_t count;
     /* libgit2 never sees the real URL, so no git config can redirect it or add credentials. */
-    if (!repository || git_remote_create_anonymous(&self->git, repository, "custody://mirror") != 0 ||
+    if (!options.repository || git_remote_create_with_opts(&self->git, "custody://mirror", &options) != 0 ||
         git_remote_connect(self->git, direction, &callbacks, NULL, NULL) != 0 ||
         git_remote_ls(&heads, &count, self->git) != 0)
         return false;
