@@ -38,8 +38,10 @@ static const char *folded_base64(Arena *arena, Bytes data) {
 static bool add_pair(Generator *generator, const char *key, Bytes value, Location at) {
     Arena *arena = generator->layer->arena;
     if (!map_add(arena, &generator->keys, key, NULL))
-        return fail_at(generator->layer->err, at, "the generator of %s repeats the key \"%s\"",
-                       node_str(generator->object, "metadata.name"), key);
+        /* A Secret's key is not shown: a stray line of a value would look like one. */
+        return fail_at(generator->layer->err, at, "the generator of %s repeats %s",
+                       node_str(generator->object, "metadata.name"),
+                       generator->is_secret ? "a key" : str_format(arena, "the key \"%s\"", key));
     bool binary = !generator->is_secret && !utf8_valid(value);
     if (generator->is_secret || binary)
         value = bytes_of(folded_base64(arena, value));
@@ -305,7 +307,7 @@ static const char *content_hash(Arena *arena, const Resource *resource) {
 }
 
 void generate_hashes(const Layer *layer) {
-    each_resource(resource, &layer->harvest->resources) {
+    each_resource (resource, &layer->harvest->resources) {
         if (!resource->history.needs_hash &&
             !str_eq(value_text(node_get(resource_annotations(resource), NEEDS_HASH_ANNOTATION)), "enabled"))
             continue;

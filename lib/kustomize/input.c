@@ -183,8 +183,7 @@ static bool flatten(const Layer *layer, const Nodes *roots, Nodes *objects) {
 bool input_objects(const Layer *layer, const Input *file, Nodes *objects) {
     attempt_progress(file->entry->origin);
     const Documents *documents = snapshot_documents(layer->build->request->files, file->path, layer->err);
-    if (documents && documents->remarks.len &&
-        map_add(layer->arena, &layer->build->documents_read, file->path, NULL))
+    if (documents)
         pass_on_remarks(layer, documents);
     return documents && flatten(layer, &documents->roots, objects);
 }

@@ -6,20 +6,12 @@
 #include "kustomize/shape.h"
 #include "kustomize/spec_config.h"
 
-/* A field whose type did not suit the text that a replacement put there. */
-typedef struct {
-    const Node *field;
-    Location target;
-} Misfit;
-
 typedef struct {
     const KustomizeRequest *request;
     KustomizeResult *result;
     MergeSchemas schemas;
     bool tracks_origins; /* the top kustomization has buildMetadata */
     int64_t include_count, object_count;
-    Map documents_read; /* paths whose remarks are passed on already */
-    VEC(Misfit) misfits;
 } Build;
 
 /* How far something outside git may have reached the objects. What then cannot be found is no

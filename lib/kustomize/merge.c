@@ -7,9 +7,6 @@
 /* In the order of their names below. */
 typedef enum { DIRECTIVE_UNKNOWN = -1, DIRECTIVE_MERGE, DIRECTIVE_REPLACE, DIRECTIVE_DELETE } Directive;
 
-/* Two maps with more pairs of keys than this are worth an index. */
-enum { SCAN_LIMIT = 256 };
-
 /* The `$patch` value of a map, or of a list's entry that has no other key. */
 static const Node *find_directive(const Node *patch) {
     vec_each (item, node_items(patch))
@@ -66,26 +63,19 @@ static int by_key(const void *a, const void *b) {
     return strcmp(((const Field *)a)->key, ((const Field *)b)->key);
 }
 
-static Field *lookup(const Node *map, const Map *index, const char *key) {
-    return index->len ? map_get(index, key) : node_field(map, key);
-}
-
 static bool merge_fields(const Merger *merger, Node *dest, const Node *patch, MergeSchema schema) {
     Fields patched = {0}, added = {0};
     vec_append(merger->arena, &patched, node_fields(patch));
     vec_sort(&patched, by_key);
-    Map dest_index = {0}, patch_index = {0};
-    if (dest->map.len * patched.len > SCAN_LIMIT) {
-        dest_index = value_index_fields(merger->arena, dest);
-        patch_index = value_index_fields(merger->arena, patch);
-    }
+    FieldFinder in_dest = field_finder(merger->arena, dest, patched.len);
+    FieldFinder in_patch = field_finder(merger->arena, patch, dest->map.len);
 
     vec_each_ref (field, &dest->map)
-        if (!lookup(patch, &patch_index, field->key) && !merge_field(merger, field, NULL, schema))
+        if (!field_find(&in_patch, field->key) && !merge_field(merger, field, NULL, schema))
             return false;
     vec_each_ref (change, &patched) {
-        Field fresh = {.key = change->key, .key_kind = NODE_STRING};
-        Field *field = lookup(dest, &dest_index, change->key);
+        Field fresh = {.key = change->key, .key_kind = change->key_kind};
+        Field *field = field_find(&in_dest, change->key);
         if (!merge_field(merger, field ? field : &fresh, change, schema))
             return false;
         if (fresh.value)
@@ -128,10 +118,15 @@ static bool merge_list(const Merger *merger, const char *name, Node *dest, Node 
            merge_entries(merger, name, *result, patch, merge_schema_items(merger->schemas, schema), &keys);
 }
 
+/* An empty scalar with no type prints as null, but does not count as one yet. */
+static bool is_null(const Node *node) {
+    return node_is_nil(node) && !value_is_text(node);
+}
+
 bool merge_value(const Merger *merger, const char *name, Node *dest, Node *patch, MergeSchema schema,
                  Node **result) {
-    const Node *leader = node_is_nil(dest) ? patch : dest;
-    if (node_is_nil(leader)) {
+    const Node *leader = is_null(dest) ? patch : dest;
+    if (is_null(leader)) {
         /* A null survives only if it is spelled out and the patch leaves it alone. */
         *result = !patch && *value_text(dest) ? dest : NULL;
         return true;
@@ -145,6 +140,6 @@ bool merge_value(const Merger *merger, const char *name, Node *dest, Node *patch
         return merge_map(merger, dest, patch, schema, result);
     if (leader->kind == NODE_LIST)
         return merge_list(merger, name, dest, patch, schema, result);
-    *result = !patch ? dest : node_is_nil(patch) ? NULL : patch;
+    *result = !patch ? dest : is_null(patch) ? NULL : patch;
     return true;
 }

@@ -184,10 +184,16 @@ static bool operate_on(const Layer *layer, Resource *resource, const Node *opera
     if (!replacements_check(layer, resource) || !node_fits_json(resource->node, layer->err))
         return false;
     Node *object = value_via_json(arena, resource->node, false);
+    const Node *annotations = node_at(object, "metadata.annotations");
     if (!json_patch_apply(arena, object, operations, layer->err))
         return (layer->harvest->unseen == UNSEEN_EDITS && layer->err->kind == ERROR_INVALID) ||
                layer_blame_resource(layer, resource);
     resource->node = object;
+    /* Here kustomize restores what it keeps in the annotations, all but the origin. */
+    if (resource_annotations(resource) != annotations) {
+        resource->history.origin = NULL;
+        resource->history.transformations = (Strings){0};
+    }
     value_stringify_map(arena, node_ensure_map(arena, object, "metadata"), "annotations");
     resources_refresh(&layer->harvest->resources, resource);
     return true;
@@ -210,6 +216,8 @@ static bool apply_operations(const Layer *layer, const Node *target, const Node 
 
 /* Whether the first thing after any comments and "---" opens a list. */
 static bool looks_like_list(const char *text) {
+    static const char byte_order_mark[] = "\xEF\xBB\xBF";
+    text += str_starts(text, byte_order_mark) ? strlen(byte_order_mark) : 0;
     for (;;) {
         text += strspn(text, " \t\r\n");
         if (*text != '#' && !str_starts(text, "---"))

@@ -133,7 +133,8 @@ static bool set_embedded(const PathQuery *query, Node *object, Strings parts, co
     return true;
 }
 
-static bool set_field(const Layer *layer, const Node *target, Node *field, const Node *value) {
+static bool set_field(const Layer *layer, const Node *target, Resource *resource, Node *field,
+                      const Node *value) {
     Piece piece = piece_of(target);
     if (*piece.delimiter) {
         Strings pieces = {0};
@@ -149,7 +150,7 @@ static bool set_field(const Layer *layer, const Node *target, Node *field, const
     }
     /* A value that does not suit its field fails the build only if nothing overwrites it later. */
     if (!overwrite(layer->arena, field, value))
-        vec_push(layer->arena, &layer->build->misfits, (Misfit){field, node_location(target)});
+        vec_push(layer->arena, &resource->misfits, (Misfit){field, node_location(target)});
     return true;
 }
 
@@ -169,7 +170,7 @@ static bool set_path(const Layer *layer, const Node *target, const Node *path, R
     if (!field_path_match(&query, resource->node, &parts, &fields))
         return may_be_unseen && layer->err->kind == ERROR_INVALID;
     vec_each (field, &fields)
-        if (!set_field(layer, target, field, value))
+        if (!set_field(layer, target, resource, field, value))
             return false;
     return fields.len > 0 || may_be_unseen ||
            fail_at(layer->err, query.at, "there is no field %s to replace", path->text);
@@ -292,7 +293,7 @@ static bool contains(const Node *tree, const Node *wanted) {
 }
 
 bool replacements_check(const Layer *layer, const Resource *resource) {
-    vec_each (misfit, &layer->build->misfits) {
+    vec_each (misfit, &resource->misfits) {
         attempt_progress(misfit.target.file);
         if (node_is_scalar(misfit.field) && !value_suits_type(misfit.field) &&
             contains(resource->node, misfit.field))

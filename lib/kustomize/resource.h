@@ -31,11 +31,18 @@ typedef struct {
     Strings transformations;
 } History;
 
+/* A field whose type did not suit the text that a replacement put there. */
+typedef struct {
+    const Node *field;
+    Location target;
+} Misfit;
+
 typedef struct {
     Node *node; /* NULL once deleted */
     ResourceId id;
     History history;
     ContentState content;
+    VEC(Misfit) misfits;
     size_t position; /* in its set */
 } Resource;
 

@@ -171,7 +171,7 @@ bool spec_config_add_file(Arena *arena, SpecConfig *config, const Node *document
 
 typedef struct {
     Arena *arena;
-    Map types;
+    FieldFinder types;
     Gvk gvk;
     FieldSpecs found[SPEC_SET_COUNT];
     Error *err;
@@ -212,7 +212,7 @@ static bool scan_type(CrdScan *scan, const Node *type, const char *prefix, size_
     vec_each (property, node_fields(type_properties(type))) {
         const char *path = depth ? str_format(scan->arena, "%s/%s", prefix, property.key) : property.key;
         note_property(scan, property.value, path);
-        const Field *nested = map_get(&scan->types, node_str(property.value, "$ref"));
+        const Field *nested = field_find(&scan->types, node_str(property.value, "$ref"));
         if (nested && !scan_type(scan, nested->value, path, depth + 1))
             return false;
     }
@@ -223,7 +223,7 @@ bool spec_config_add_crds(Arena *arena, SpecConfig *config, const Node *document
     static const char expected[] = "a crds file must map type names to OpenAPI definitions";
     if (!node_is(document, NODE_MAP))
         return fail_at(err, node_location(document), expected);
-    CrdScan scan = {.arena = arena, .types = value_index_fields(arena, document), .err = err};
+    CrdScan scan = {.arena = arena, .types = field_finder(arena, document, SIZE_MAX), .err = err};
     vec_each (type, node_fields(document)) {
         if (!node_is(type.value, NODE_MAP) && !node_is_nil(type.value))
             return fail_at(err, field_location(&type), expected);

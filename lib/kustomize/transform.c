@@ -72,7 +72,7 @@ bool transform_namespace_of(const Layer *layer, Resource *resource, const Namesp
 }
 
 bool transform_namespace(const Layer *layer, const NamespaceChange *change) {
-    each_resource(resource, &layer->harvest->resources) {
+    each_resource (resource, &layer->harvest->resources) {
         attempt_progress(resource->node->file);
         if (str_eq(value_text(node_get(resource_annotations(resource),
                                        "internal.config.kubernetes.io/helm-generated")),
@@ -107,7 +107,7 @@ static bool keeps_its_name(Gvk gvk) {
 bool transform_affix(const Layer *layer, const char *affix, bool is_prefix, const FieldSpecs *specs) {
     AddAffix add = {
         {layer->arena, add_affix, NODE_STRING, layer->err}, is_prefix ? affix : "", is_prefix ? "" : affix};
-    each_resource(resource, &layer->harvest->resources) {
+    each_resource (resource, &layer->harvest->resources) {
         attempt_progress(resource->node->file);
         Gvk original = resource_nth_id(resource, 0)->gvk;
         vec_each_ref (spec, specs) {
@@ -139,15 +139,19 @@ static bool set_pairs(const FieldEdit *edit, Node *map) {
     if (map->kind != NODE_MAP)
         return fail_at(edit->err, node_location(map), "found %s where a map of labels or annotations belongs",
                        node_kind_name(map));
-    vec_each (pair, node_fields(((const SetPairs *)edit)->pairs)) {
-        Field *field = node_field(map, pair.key);
+    const Fields *pairs = node_fields(((const SetPairs *)edit)->pairs);
+    FieldFinder present = field_finder(edit->arena, map, pairs->len);
+    Fields added = {0};
+    vec_each (pair, pairs) {
+        Field *field = field_find(&present, pair.key);
         if (!field) {
-            vec_push(edit->arena, &map->map, pair);
+            vec_push(edit->arena, &added, pair);
         } else {
             value_assign(field->value, pair.value);
             field->line = pair.line;
         }
     }
+    vec_append(edit->arena, &map->map, &added);
     return true;
 }
 
@@ -159,7 +163,7 @@ bool transform_pairs(const Layer *layer, const Node *pairs, const FieldSpecs *sp
         pair.value->style = STYLE_PLAIN;
         value_protect(pair.value);
     }
-    each_resource(resource, &layer->harvest->resources) {
+    each_resource (resource, &layer->harvest->resources) {
         attempt_progress(resource->node->file);
         SetPairs set = {{layer->arena, set_pairs, NODE_MAP, layer->err}, node_clone(layer->arena, plain)};
         resource_show_history(layer->arena, resource);

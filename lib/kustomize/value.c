@@ -1,5 +1,7 @@
 #include "kustomize/value.h"
 
+#include <float.h>
+
 #include "base/limits.h"
 #include "yaml/scalar.h"
 
@@ -112,6 +114,13 @@ static void respell(Arena *arena, Node *node, bool quote_all) {
     node->style = STYLE_PLAIN;
     if (!node_is_scalar(node))
         return;
+    /* The trip that takes the quotes off also takes every number through a double. */
+    double number;
+    if (!quote_all && node->kind == NODE_INT && node->text_len > DBL_DIG && node_number(node, &number)) {
+        node->kind = NODE_FLOAT;
+        node->text = str_format(arena, "%.*e", DBL_DECIMAL_DIG, number);
+        node->text_len = strlen(node->text);
+    }
     if (node->kind != NODE_STRING) {
         node->text = node->kind == NODE_NULL ? "null" : scalar_canonical(arena, node);
         node->text_len = strlen(node->text);
@@ -145,21 +154,29 @@ void value_stringify_map(Arena *arena, Node *parent, const char *key) {
     }
 }
 
-Map value_index_fields(Arena *arena, const Node *map) {
-    Map index = {0};
-    vec_each_ref (field, node_fields(map))
-        map_add(arena, &index, field->key, field);
-    return index;
+FieldFinder field_finder(Arena *arena, const Node *map, size_t lookups) {
+    enum { SHORT_SCAN = 16 };
+    FieldFinder finder = {.map = map};
+    if (lookups > SHORT_SCAN && node_fields(map)->len > SHORT_SCAN)
+        vec_each_ref (field, &map->map)
+            map_add(arena, &finder.index, field->key, field);
+    return finder;
+}
+
+Field *field_find(const FieldFinder *finder, const char *key) {
+    return finder->index.len ? map_get(&finder->index, key) : node_field(finder->map, key);
 }
 
 void value_inherit_fields(Arena *arena, Node *parent, const char *key, const Node *base) {
     if (node_fields(base)->len == 0)
         return;
     Node *map = node_ensure_map(arena, parent, key);
-    Map own = value_index_fields(arena, map);
-    vec_each (field, node_fields(base))
-        if (!map_has(&own, field.key))
-            vec_push(arena, &map->map, field);
+    FieldFinder own = field_finder(arena, map, base->map.len);
+    Fields missing = {0};
+    vec_each (field, &base->map)
+        if (!field_find(&own, field.key))
+            vec_push(arena, &missing, field);
+    vec_append(arena, &map->map, &missing);
 }
 
 static size_t height(const Node *node) {

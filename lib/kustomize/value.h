@@ -43,8 +43,15 @@ bool value_needs_quotes(const char *text);
 void value_stringify_map(Arena *arena, Node *parent, const char *key);
 /* Adds to the map under `key` the fields of `base` that it lacks. */
 void value_inherit_fields(Arena *arena, Node *parent, const char *key, const Node *base);
-/* A map's fields by key, as pointers to Field. */
-Map value_index_fields(Arena *arena, const Node *map);
+
+/* Finds the fields of a map that does not grow meanwhile, by an index if that pays. */
+typedef struct {
+    const Node *map;
+    Map index;
+} FieldFinder;
+
+FieldFinder field_finder(Arena *arena, const Node *map, size_t lookups);
+Field *field_find(const FieldFinder *finder, const char *key);
 
 /* Fails if `value`, placed `depth` levels down, would pass the limit on nesting. */
 bool value_check_nesting(const Node *value, size_t depth, Location at, Error *err);
