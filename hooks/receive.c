@@ -119,7 +119,7 @@ bool post_receive(Workspace *workspace, RefUpdates *updates, Error *err) {
         if (releases && update->new_id)
             release(workspace, update, pusher);
     }
-    sql_begin(ledger);
+    sql_begin_unsynced(ledger);
     vec_each_ref (update, updates)
         marked =
             marked && ledger_mark_landed(ledger, update->ref, update->old_id, update->new_id, pusher, err);

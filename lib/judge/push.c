@@ -78,9 +78,7 @@ static void hear_advised(Case *job) {
     Verdict *verdict = job->hearing.verdict;
     if (!verdict->commit || job->roles->updates->len > MOST_ADVISED)
         return;
-    /* It is judged as the main branch would be with it merged. */
-    job->hearing.stage.ref = role_trunk(job->roles, NULL).name;
-    job->hearing.stage.fleets = (Map){0};
+    stage_for_any_root(&job->hearing.stage);
     verdict->base = fork_point(job);
     hearing_hold(&job->hearing);
 }

@@ -6,6 +6,11 @@
 /* How far back to look for what a suspended or failing owner last applied. */
 enum { HISTORY_DEPTH = 300 };
 
+void stage_for_any_root(Stage *stage) {
+    stage->ref = NULL;
+    stage->fleets = (Map){0};
+}
+
 const Snapshot *stage_tree(const Stage *stage, const char *id) {
     Error err = error_in(stage->arena);
     const Snapshot *tree = snapshot_of_commit(stage->workspace->store, stage->workspace->repo, id, &err);

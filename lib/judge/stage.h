@@ -17,6 +17,9 @@ typedef struct {
     Map fleets;      /* by id */
 } Stage;
 
+/* From now on the commits stand for whatever each root follows. */
+void stage_for_any_root(Stage *stage);
+
 const Snapshot *stage_tree(const Stage *stage, const char *id);
 /* The fleet when the ref is at `id`, or absent if that is NULL. */
 const Fleet *stage_fleet(Stage *stage, const char *id);

@@ -1,0 +1,92 @@
+#!/usr/bin/env bats
+# `custody check`, and what all commands share.
+
+load helpers
+
+setup() {
+    new_work_tree
+    layered_fleet
+    claim default data >core/data.yaml
+    commit
+}
+
+rules_found() {
+    custody check "$@" --format json | jq -r '[.findings[].rule] | join(" ")'
+}
+
+@test "the work tree is judged before a commit, from any directory in it, and nothing is written" {
+    mv core/data.yaml infra/
+    before=$(find .git -type f -exec cksum {} +)
+    cd apps
+    run -1 custody check --format json
+    same "$(jq -c '[.accepted, (.findings[] | .rule, .severity, .cluster, .object.kind, .file, .line), (.changes[] | .change, .from, .to, .outcome)]' <<<"$output")" \
+        '[false,"unsafe-move","error","clusters/home","PersistentVolumeClaim","infra/data.yaml",2,"moved","flux-system/core","flux-system/infra","deleted"]'
+    cd ..
+    same "$(find .git -type f -exec cksum {} +)" "$before"
+}
+
+@test "files that git ignores and empty directories are not in the work tree" {
+    echo '*.local.yaml' >.gitignore
+    echo "broken: [" >core/scratch.local.yaml
+    same "$(rules_found)" ""
+    git add -f core/scratch.local.yaml
+    same "$(rules_found)" yaml
+    git rm -qf core/scratch.local.yaml
+    rm apps/settings.yaml
+    same "$(rules_found)" build
+}
+
+@test "unpushed commits count, and what others pushed does not" {
+    git clone -q . "$T/clone"
+    claim default theirs >core/theirs.yaml
+    commit
+    cd "$T/clone"
+    git fetch -q
+    git rm -q core/data.yaml
+    commit
+    run -1 custody check
+    says "default/data"
+    lacks "theirs"
+    same "$(rules_found origin/main...HEAD)" stateful-delete
+    same "$(rules_found origin/main..HEAD)" "stateful-delete stateful-delete"
+}
+
+@test "an old fault shows only with --all, also in a plain directory" {
+    echo "broken: [" >apps/broken.yaml
+    commit
+    config_map default more >core/more.yaml
+    commit
+    run -0 custody check HEAD~..HEAD
+    same "$(rules_found --all)" yaml
+    same "$(rules_found --rev HEAD~)" yaml
+    rm -rf .git
+    same "$(rules_found -C .)" yaml
+}
+
+@test "misuse exits 2 and says what is accepted" {
+    run -2 custody chekc
+    says "did you mean 'check'?"
+    run -2 custody check --fromat json
+    says "did you mean --format?"
+    run -2 custody check --format xml
+    says "text, json, sarif or markdown"
+    run -2 custody check HEAD..nowhere
+    says "'nowhere' names no commit"
+    run -2 custody check a b
+    says "unexpected argument 'b'"
+    run -2 custody -C "$T/absent" check
+    says "is no directory"
+}
+
+@test "every command has help with an example" {
+    commands=$(custody --help | sed -n '/^Commands:/,/^$/s/^  \([a-z]*\) .*/\1/p')
+    (($(wc -w <<<"$commands") >= 18))
+    for command in $commands; do
+        run -0 custody "$command" --help
+        [[ $output == *$'Example:\n  '*"custody $command"* ]] || flunk "$command has no example"
+    done
+    for program in custody-hook custody-mirrord; do
+        run -0 "$program" --help
+        [[ ${output,,} == *example:* ]]
+    done
+}
