@@ -157,6 +157,8 @@ static bool is_plausible(Discovery *discovery, Root *root, bool alone) {
     if (map_has(&discovery->read, root->at.file) || is_taken(discovery, root) || (at_top && !alone))
         return false;
     const Inventory *inventory = clusters_settle(discovery->state, root);
+    if (!path_exists(discovery, root))
+        return false;
     if (was_assumed && !root->assumed)
         root->evidence = "a Kustomization that applies itself";
     if (applies(inventory, root->definition) && applies(inventory, root->source))

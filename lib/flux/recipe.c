@@ -1,7 +1,7 @@
 #include "flux/recipe.h"
 
 #include "base/attempt.h"
-#include "base/path.h"
+
 #include "flux/postbuild.h"
 #include "flux/top_file.h"
 #include "openapi/scope.h"
@@ -161,33 +161,6 @@ static void keep_objects(Arena *arena, Render *render, Inventory *inventory) {
     }
 }
 
-/* The submodule, or other part that is not here, in which the render looked for something. */
-static const Entry *hole_looked_into(const Render *render) {
-    vec_each (entry, &render->files->reads->by_path) {
-        const Read *read = entry.value;
-        if (read->origin && read->kind != ENTRY_SUBMODULE)
-            continue;
-        for (const char *path = read->path; *path; path = path_dir(render->scratch, path)) {
-            const Entry *found = snapshot_find(render->files, path);
-            if (found && found->kind == ENTRY_SUBMODULE)
-                return found;
-            if (found)
-                break;
-        }
-    }
-    return NULL;
-}
-
-static void excuse_failure(Render *render, Inventory *inventory) {
-    const Entry *hole = render->err->kind == ERROR_INVALID ? hole_looked_into(render) : NULL;
-    inventory->state = hole ? INVENTORY_FOREIGN : INVENTORY_FAILED;
-    if (!hole)
-        return;
-    vec_push(render->scratch, &render->built.remarks,
-             top_file_hole_remark(render->scratch, hole, render->err->at));
-    inventory->failure = error_in(inventory->failure.arena);
-}
-
 static Location copy_location(Arena *arena, Location at) {
     return (Location){str_copy(arena, at.file), at.line};
 }
@@ -216,7 +189,7 @@ const Inventory *recipe_render(Arena *arena, const Recipe *recipe, const Snapsho
     if (run_kustomize(&render) && substitute(&render))
         keep_objects(arena, &render, inventory);
     else
-        excuse_failure(&render, inventory);
+        inventory->state = INVENTORY_FAILED;
     keep_notes(arena, &render.built, inventory);
     arena_free(render.scratch);
     inventory_seal(inventory);

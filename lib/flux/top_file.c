@@ -46,8 +46,10 @@ const char *kustomization_file_in(Arena *arena, const Snapshot *files, const cha
     return find_named(arena, files, dir, kustomization_file_names);
 }
 
-Remark top_file_hole_remark(Arena *arena, const Entry *hole, Location at) {
-    return (Remark){REMARK_UNSEEN, at, hole->origin,
+static Remark hole_remark(Arena *arena, const Entry *hole) {
+    return (Remark){REMARK_UNSEEN,
+                    {hole->origin, 0},
+                    hole->origin,
                     str_format(arena, "%s comes from another repository, which is not here", hole->origin)};
 }
 
@@ -72,8 +74,7 @@ static void scan(Maker *maker, const char *dir, int depth) {
     vec_each (entry, snapshot_list(maker->files, dir)) {
         const char *path = path_join(maker->arena, dir, entry->name);
         if (entry->kind == ENTRY_SUBMODULE) {
-            vec_push(maker->arena, &maker->top->remarks,
-                     top_file_hole_remark(maker->arena, entry, (Location){entry->origin, 0}));
+            vec_push(maker->arena, &maker->top->remarks, hole_remark(maker->arena, entry));
         } else if (entry->kind == ENTRY_DIR) {
             if (kustomization_file_in(maker->arena, maker->files, path))
                 add_resource(maker, path);

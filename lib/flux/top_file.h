@@ -18,8 +18,6 @@ extern const char *const top_file_spec_fields[];
 bool top_file_make(Arena *arena, const Recipe *recipe, const Snapshot *files, TopFile *top, Error *err);
 /* Adds to a build's error why Flux read a file that nothing names. */
 void top_file_explain(const TopFile *top, Error *err);
-/* Says that a submodule, or an included repository, is not here. */
-Remark top_file_hole_remark(Arena *arena, const Entry *hole, Location at);
 
 /* Whether a scan takes a file of this name. */
 bool is_yaml_name(const char *name);

@@ -49,7 +49,7 @@ setup() {
 
 @test "the spec replaces the file's namespace and prefix, and adds to its patches and components" {
     app 'targetNamespace: spec' 'namePrefix: spec-' 'components: [../extra, ../absent]' 'ignoreMissingComponents: true' \
-        'patches: [{target: {name: one}, patch: "[{op: add, path: /data/patched, value: x}]"}]' \
+        'patches: [{target: {name: one}, patch: "- {op: add, path: /data/patched, value: x}"}]' \
         'commonMetadata: {labels: {team: "${a}"}}'
     config_map default one | write app/one.yaml
     printf 'resources: [one.yaml]\nnamespace: file\nnamePrefix: file-\n' >app/kustomization.yaml

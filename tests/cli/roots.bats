@@ -26,14 +26,14 @@ instance() {
     bootstrap base nowhere
     for name in east west; do
         resources "clusters/$name" ../../base/flux-system
-        echo "patches: [{target: {kind: Kustomization}, patch: '[{op: add, path: /spec/path, value: clusters/$name}]'}]" >>"clusters/$name/kustomization.yaml"
+        echo "patches: [{target: {kind: Kustomization}, patch: '- {op: add, path: /spec/path, value: clusters/$name}'}]" >>"clusters/$name/kustomization.yaml"
     done
     same "$(clusters)" "clusters/east clusters/west"
 }
 
 @test "a FluxInstance is a root, and its patches apply" {
     { manifest fluxcd.controlplane.io/v1 FluxInstance flux-system flux && echo "spec: $(instance "url: '$FLEET_URL', ref: refs/heads/main, path: app, name: fleet" \
-        "kustomize: {patches: [{target: {kind: Kustomization}, patch: '[{op: add, path: /spec/namePrefix, value: x-}]'}]}")"; } >app/instance.yaml
+        "kustomize: {patches: [{target: {kind: Kustomization}, patch: '- {op: add, path: /spec/namePrefix, value: x-}'}]}")"; } >app/instance.yaml
     same "$(owned_by fleet)" "x-data x-flux"
     same "$(custody tree --format json | jq -r '.clusters[].flux')" 2.8
 }

@@ -89,11 +89,13 @@ generated() {
     same "$(owned_by both)" "one tenant"
 }
 
-@test "a build that needs an included repository which is not here is foreign, not failed" {
+@test "a build that needs an included repository which is not here does not fail" {
     from_git "$FLEET_URL" 'ref: {branch: main}' 'include: [{repository: {name: absent}}]'
-    resources app ../absent/base
+    resources app one.yaml ../absent/base
     run -0 custody tree
-    says "./app, foreign"
+    says "1 partial"
+    echo 'patches: [{path: ../absent/patch.yaml}]' >>app/kustomization.yaml
+    run -0 custody tree
 }
 
 @test "a source that includes itself fails" {

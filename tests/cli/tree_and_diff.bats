@@ -66,7 +66,7 @@ secret() {
     config_map default user 'token: x-${TOKEN}' | write app/user.yaml
     for token in first-token second-token; do
         app 'postBuild: {substituteFrom: [{kind: Secret, name: vars}]}' \
-            "patches: [{target: {kind: Secret}, patch: '[{op: add, path: /stringData/x, value: patched-${token%-*}}]'}]"
+            "patches: [{target: {kind: Secret}, patch: '- {op: add, path: /stringData/x, value: patched-${token%-*}}'}]"
         secret "$token" >core/secret.yaml
         commit
     done

@@ -123,7 +123,8 @@ TEST(a_substituted_value_keeps_its_source_line) {
 TEST(owners_that_apply_each_other_for_ever_meet_a_limit) {
     const Fleet *fleet =
         edited(two_owners(), "a/one.yaml",
-               KUSTOMIZATION("'${N:=n}'", "path: ./a, postBuild: {substitute: {N: '${N:=n}x', M: m}}"));
+               KUSTOMIZATION("'${NEXT:=link}'",
+                             "path: ./a, postBuild: {substitute: {NEXT: '${NEXT:=link}x', M: m}}"));
     fleet =
         edited(fleet, "home/owners.yaml", KUSTOMIZATION("a", "path: ./a, postBuild: {substitute: {M: m}}"));
     const Owners *owners = &fleet_cluster(fleet, "home")->owners;
