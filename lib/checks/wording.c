@@ -4,7 +4,7 @@
 #include "plan/flux_table.h"
 #include "plan/helm.h"
 
-enum { CASUALTIES_LISTED = 12, NOTES_LISTED = 5 };
+enum { CASUALTIES_LISTED = 10, NOTES_LISTED = 5 };
 
 /* {A} is the old owner, {B} the new one and {C} the borrower. Each ends where a clause can follow. */
 static const char *const how_it_is_lost[] = {
@@ -44,9 +44,8 @@ static const char *const how_it_is_lost[] = {
         "the same revision. If {A} runs first, it prunes it",
     [REASON_UNORDERED] = "Nothing makes {A} wait for {B}. If {A} runs first, it prunes it",
     [REASON_OWNER_DELETED] =
-        "{A} is deleted, and its finalizer waits for nobody. It deletes what {A} still holds",
-    [REASON_OWNER_REPLACED] =
-        "{A} is deleted, and its finalizer deletes what it holds before the new {B} has run",
+        "{A} is deleted, and its finalizer waits for nobody. If that runs before {B}, it deletes the object",
+    [REASON_OWNER_REPLACED] = "{A} is deleted before the new {B} has run. Its finalizer deletes the object",
     [REASON_CONTAINER] = "Its Namespace or its definition is deleted, which deletes it",
 };
 
@@ -115,14 +114,19 @@ const char *explain_loss(Arena *arena, const Change *change) {
                       fill_in_owners(arena, how_it_is_lost[change->reason], change), consequence(change));
 }
 
-Strings list_casualties(Arena *arena, const Change *change, const Harm *harm) {
-    Strings lines = {0};
-    const Holdings *listed = harm->stateful.len ? &harm->stateful : &change->casualties;
-    vec_each (casualty, listed)
-        if (lines.len < CASUALTIES_LISTED)
-            vec_push(arena, &lines,
+static void list_some(Arena *arena, Strings *lines, Map *listed, const Holdings *casualties) {
+    vec_each (casualty, casualties)
+        if (lines->len < CASUALTIES_LISTED && map_add(arena, listed, casualty.object->key, NULL))
+            vec_push(arena, lines,
                      str_format(arena, "with it: %s (%s)", identity_format(arena, casualty.object->id),
                                 location_format(arena, casualty.object->at)));
+}
+
+Strings list_casualties(Arena *arena, const Change *change, const Harm *harm) {
+    Strings lines = {0};
+    Map listed = {0};
+    list_some(arena, &lines, &listed, &harm->stateful);
+    list_some(arena, &lines, &listed, &change->casualties);
     size_t rest = change->casualties.len - lines.len;
     if (rest)
         vec_push(arena, &lines, str_format(arena, "with it: %zu more object%s", rest, plural(rest)));

@@ -6,7 +6,6 @@ typedef struct {
     Planner *planner;
     Map by_namespace, by_kind; /* of Holdings: all live objects, indexed when first needed */
     bool indexed;
-    Map arrivals; /* of Holdings, by the name of the owner that they move to */
 
     Change *root;
     Map reached; /* keys */
@@ -91,10 +90,25 @@ static bool finalizer_takes(Planner *planner, Tenure *tenure, const Object *live
     const Change *change = map_get(&tenure->changes, live->key);
     if (change && tenure->ending && outcome_loses(tenure->ending->outcome))
         return change->kind == CHANGE_REMOVED && outcome_loses(change->outcome); /* the table has spoken */
-    if (lacks_pin(live) || lacks_pin(view_find(planner, &tenure->wanted, live->key)))
+    if (lacks_pin(live) || lacks_pin(view_find(&tenure->wanted, live->key)))
         return true;
     View *old = flux_old_run(planner, tenure);
-    return old && lacks_pin(view_find(planner, old, live->key));
+    return old && lacks_pin(view_find(old, live->key));
+}
+
+/* What it takes over from other owners just before it is deleted. */
+static void reach_gains(Cascade *cascade, Tenure *tenure, const View *run) {
+    Planner *planner = cascade->planner;
+    if (!run)
+        return;
+    vec_each (object, &run->inventory->objects) {
+        if (!lacks_pin(object) || flux_skips_apply(object) ||
+            view_find(tenure_applied(planner, tenure), object->key))
+            continue;
+        Holdings holdings = planner_live_holdings(planner, tenure->before, object->key);
+        vec_each (holding, &holdings)
+            reach(cascade, holding, REASON_OWNER_DELETED);
+    }
 }
 
 static void reach_inventory(Cascade *cascade, const Object *definition) {
@@ -114,10 +128,10 @@ static void reach_inventory(Cascade *cascade, const Object *definition) {
     vec_each (object, &inventory->objects)
         if (finalizer_takes(planner, tenure, object))
             reach(cascade, (Holding){tenure->before, object}, REASON_OWNER_DELETED);
-    const Holdings *arrivals = map_get(&cascade->arrivals, name);
-    if (arrivals)
-        vec_each (holding, arrivals)
-            reach(cascade, holding, REASON_OWNER_DELETED);
+    if (tenure->after && !tenure->after->suspended)
+        reach_gains(cascade, tenure, &tenure->wanted);
+    if (tenure->after)
+        reach_gains(cascade, tenure, flux_old_run(planner, tenure));
 }
 
 static void spread(Cascade *cascade, Holding dying) {
@@ -149,13 +163,9 @@ static void follow_loss(Cascade *cascade, Change *root) {
 void plan_cascades(Planner *planner) {
     Cascade cascade = {.planner = planner};
     VEC(Change *) roots = {0};
-    vec_each (change, &planner->changes) {
+    vec_each (change, &planner->changes)
         if (outcome_loses(change->outcome) && !change->cause)
             vec_push(planner->arena, &roots, change);
-        else if (change->kind == CHANGE_MOVED && lacks_pin(change->after))
-            file_under(planner->arena, &cascade.arrivals, change->to->name,
-                       (Holding){change->from, change->before});
-    }
     vec_each (root, &roots)
         follow_loss(&cascade, root);
 }

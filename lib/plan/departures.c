@@ -36,7 +36,7 @@ static void find_arrivals(Traffic *traffic, Tenure *tenure) {
     Planner *planner = traffic->planner;
     bool comparable = tenure->before && owners_share_target(tenure->before, tenure->after);
     vec_each (object, &tenure->after->inventory->objects) {
-        const Object *old = comparable ? view_find(planner, baseline(planner, tenure), object->key) : NULL;
+        const Object *old = comparable ? view_find(baseline(planner, tenure), object->key) : NULL;
         if (!old)
             add_arrival(traffic, tenure, object);
         else if (!digest_eq(old->digest, object->digest))
@@ -67,13 +67,13 @@ static bool weigh_other_holdings(Planner *planner, Departure *departure) {
         Tenure *other = planner_tenure(planner, holding.owner->name);
         if (other == departure->from)
             continue;
-        const Object *applied = view_find(planner, tenure_applied(planner, other), key);
+        const Object *applied = view_find(tenure_applied(planner, other), key);
         if (applied && tenure_was_dormant(departure->from) && !tenure_was_dormant(other) &&
             !flux_skips_apply(applied))
             return false;
         departure->shared |= applied != NULL;
         departure->pinned &= !applied || (applied->marks & MARK_PRUNE_DISABLED);
-        const Object *copy = departure->heir ? NULL : tenure_keeps(planner, other, key);
+        const Object *copy = departure->heir ? NULL : tenure_keeps(other, key);
         if (copy) {
             departure->heir = other;
             departure->copy = copy;
@@ -96,7 +96,7 @@ static Fate fate_of(Planner *planner, const Departure *departure) {
                       identity_is(departure->live->id, GROUP_FLUX_KUSTOMIZE, "Kustomization");
         return doomed ? (Fate){OUTCOME_DELETED, REASON_ON_RESUME} : (Fate){OUTCOME_KEPT, REASON_SUSPENDED};
     }
-    if (!view_find(planner, tenure_applied(planner, from), departure->live->key))
+    if (!view_find(tenure_applied(planner, from), departure->live->key))
         return (Fate){OUTCOME_KEPT, REASON_NEVER_APPLIED};
     Fate fate = flux_fate(planner, departure);
     if (fate.outcome == OUTCOME_ORPHANED && !planner->clusters.after)
@@ -147,15 +147,15 @@ static bool plainly_leaves(Planner *planner, Tenure *tenure, const Object *objec
     if (!tenure->after)
         return tenure->ending || !tenure->before->parent || !planner->clusters.after;
     return !owners_share_target(tenure->before, tenure->after) ||
-           view_lacks(planner, &tenure->wanted, baseline(planner, tenure), object);
+           view_lacks(&tenure->wanted, baseline(planner, tenure), object);
 }
 
 static void follow(Traffic *traffic, Tenure *tenure, const Object *live) {
     Planner *planner = traffic->planner;
     Departure departure = {.from = tenure, .live = live, .pinned = live->marks & MARK_PRUNE_DISABLED};
-    if (map_has(&tenure->changes, live->key) && !tenure_keeps(planner, tenure, live->key))
+    if (map_has(&tenure->changes, live->key) && !tenure_keeps(tenure, live->key))
         return;
-    if (tenure_keeps(planner, tenure, live->key)) {
+    if (tenure_keeps(tenure, live->key)) {
         judge_lapse(planner, &departure);
         return;
     }
@@ -177,7 +177,7 @@ static void find_ending(Traffic *traffic, Tenure *tenure) {
     Planner *planner = traffic->planner;
     const Owner *owner = tenure->before;
     Tenure *holder = owner->parent ? planner_tenure(planner, owner->parent->name) : tenure;
-    const Object *own = owner->parent ? NULL : view_find(planner, &tenure->listed, owner->definition->key);
+    const Object *own = owner->parent ? NULL : view_find(&tenure->listed, owner->definition->key);
     if (own)
         follow(traffic, tenure, own);
     const Change *removal = map_get(&holder->changes, owner->definition->key);
@@ -202,7 +202,7 @@ static void find_departures(Traffic *traffic, Tenure *tenure) {
         follow(traffic, tenure, object);
     if (applied != &tenure->listed)
         vec_each (object, &tenure->listed.inventory->objects)
-            if (!view_find(planner, applied, object->key))
+            if (!view_find(applied, object->key))
                 follow(traffic, tenure, object);
     if (tenure->applied_unknown && wakes(tenure) && tenure->after->prune)
         planner_doubt(planner, DOUBT_HISTORY, tenure->after, NULL);
@@ -234,8 +234,8 @@ static void find_borrowed(Planner *planner, Tenure *tenure) {
         return;
     vec_each (object, &old->inventory->objects) {
         if ((object->marks & MARK_PRUNE_DISABLED) || flux_skips_apply(object) ||
-            view_find(planner, tenure_applied(planner, tenure), object->key) ||
-            view_find(planner, &tenure->wanted, object->key))
+            view_find(tenure_applied(planner, tenure), object->key) ||
+            view_find(&tenure->wanted, object->key))
             continue;
         Holdings holdings = planner_live_holdings(planner, tenure->before, object->key);
         vec_each (holding, &holdings)

@@ -29,9 +29,9 @@ static bool updated_before_it_runs(Planner *planner, Tenure *tenure) {
     if (!flux_waits_for(planner, tenure->before, above))
         return false;
     const Object *definition = tenure->after->definition;
-    const Object *first = view_find(planner, tenure_crossed(planner, above), definition->key);
+    const Object *first = view_find(tenure_crossed(planner, above), definition->key);
     return first && digest_eq(first->digest, definition->digest) && !flux_skips_apply(first) &&
-           tenure_keeps(planner, above, definition->key);
+           tenure_keeps(above, definition->key);
 }
 
 View *flux_old_run(Planner *planner, Tenure *tenure) {
@@ -46,21 +46,21 @@ static bool old_spec_runs_first(Planner *planner, Tenure *tenure) {
     if (!tenure->after)
         return !tenure->ending || !outcome_loses(tenure->ending->outcome) || !tenure->before->parent ||
                tenure->ending->reason == REASON_ON_RESUME;
-    return !tenure->before->parent && view_find(planner, &tenure->listed, tenure->before->definition->key);
+    return !tenure->before->parent && view_find(&tenure->listed, tenure->before->definition->key);
 }
 
 static Runs runs_of(Planner *planner, Tenure *tenure, const Object *live) {
     Runs runs = {0};
     View *applied = tenure_applied(planner, tenure), *old = flux_old_run(planner, tenure);
     if (old) {
-        runs.old_copy = view_find(planner, old, live->key);
-        runs.old_drops = view_lacks(planner, old, applied, live);
+        runs.old_copy = view_find(old, live->key);
+        runs.old_drops = view_lacks(old, applied, live);
         runs.old_prunes = runs.old_drops && tenure->before->prune;
     }
     const Owner *after = tenure->after;
     if (after && after->prune && !after->suspended && owners_share_target(tenure->before, after) &&
         !(runs.old_drops && old_spec_runs_first(planner, tenure)))
-        runs.new_prunes = view_lacks(planner, &tenure->wanted, applied, live);
+        runs.new_prunes = view_lacks(&tenure->wanted, applied, live);
     return runs;
 }
 
@@ -100,8 +100,9 @@ static bool heir_gains_at_once(Planner *planner, const Departure *departure) {
     View *old = flux_old_run(planner, departure->heir);
     if (!old)
         return !departure->heir->before || departure->heir->before->inventory->state != INVENTORY_FOREIGN;
-    const Object *copy = view_find(planner, old, departure->live->key);
-    return copy && !flux_skips_apply(copy) && owners_share_target(departure->heir->before, departure->heir->after);
+    const Object *copy = view_find(old, departure->live->key);
+    return copy && !flux_skips_apply(copy) &&
+           owners_share_target(departure->heir->before, departure->heir->after);
 }
 
 /* Whether each spec of `pruner` that prunes waits for the heir. */
@@ -162,13 +163,15 @@ static bool adopted_before_deletion(Planner *planner, const Departure *departure
     Runs runs = runs_of(planner, pruner, departure->from->ended_with);
     if (pruner == departure->heir)
         return !runs.old_prunes || heir_gains_at_once(planner, departure);
-    return (runs.old_prunes || runs.new_prunes) && prunes_after_heir(planner, pruner, &runs, departure->heir) &&
+    return (runs.old_prunes || runs.new_prunes) &&
+           prunes_after_heir(planner, pruner, &runs, departure->heir) &&
            heir_gains_at_once(planner, departure);
 }
 
 static Fate racing_the_finalizer(Planner *planner, const Departure *departure, const Runs *runs, Fate alone) {
     if (adopted_before_deletion(planner, departure))
-        return runs->old_copy ? (Fate){OUTCOME_RACE, REASON_RECLAIMED} : (Fate){OUTCOME_KEPT, REASON_ADOPTED_FIRST};
+        return runs->old_copy ? (Fate){OUTCOME_RACE, REASON_RECLAIMED}
+                              : (Fate){OUTCOME_KEPT, REASON_ADOPTED_FIRST};
     if (departure->heir->after->suspended && (!departure->heir->before || departure->heir->before->suspended))
         return (Fate){alone.outcome, REASON_HEIR_SUSPENDED};
     if (!departure->heir->before)
@@ -178,7 +181,8 @@ static Fate racing_the_finalizer(Planner *planner, const Departure *departure, c
 
 typedef Fate (*Contest)(Planner *, const Departure *, const Runs *, Fate alone);
 
-static Fate with_heir(Planner *planner, const Departure *departure, const Runs *runs, Fate alone, Contest contest) {
+static Fate with_heir(Planner *planner, const Departure *departure, const Runs *runs, Fate alone,
+                      Contest contest) {
     if (!departure->heir || departure->heir == departure->from)
         return alone;
     if (!outcome_loses(alone.outcome))

@@ -1,78 +1,5 @@
 #include "plan/planner.h"
 
-const Object *view_find(Planner *planner, View *view, const char *key) {
-    if (!view->inventory)
-        return NULL;
-    if (view->by_key.len == 0)
-        vec_each (object, &view->inventory->objects)
-            map_put(planner->arena, &view->by_key, object->key, object);
-    return map_get(&view->by_key, key);
-}
-
-bool view_builds(const View *view) {
-    return view->inventory && view->inventory->state <= INVENTORY_PARTIAL;
-}
-
-static bool mentions_unseen(const Inventory *inventory, const char *subject) {
-    vec_each (remark, &inventory->remarks)
-        if (remark.kind == REMARK_UNSEEN && str_eq(remark.subject, subject))
-            return true;
-    return false;
-}
-
-/* A remote base that was there before cannot hold what was built beside it. A ResourceSet has an
- * inventory of its own, so what it makes does not stop its owner from pruning. */
-static bool hides_more(const Inventory *inventory, const Inventory *earlier) {
-    vec_each (remark, &inventory->remarks)
-        if (remark.kind == REMARK_UNSEEN && !str_starts(str_or(remark.subject, ""), "ResourceSet") &&
-            !mentions_unseen(earlier, remark.subject))
-            return true;
-    return false;
-}
-
-/* Whether `text` could be what `pattern` becomes once its variables are known. */
-static bool could_become(Arena *arena, const char *pattern, const char *text) {
-    const char *first = strstr(pattern, "${"), *last = strrchr(pattern, '}');
-    if (!first || !last || strstr(text, "${"))
-        return str_eq(pattern, text);
-    return str_starts(text, str_copy_n(arena, pattern, first - pattern)) && str_ends(text, last + 1);
-}
-
-static bool could_be_same(Arena *arena, const Object *unknown, const Object *known) {
-    return (unknown->marks & MARK_NAME_UNKNOWN) &&
-           identity_is(known->id, unknown->id.group, unknown->id.kind) &&
-           could_become(arena, unknown->id.namespace, known->id.namespace) &&
-           could_become(arena, unknown->id.name, known->id.name);
-}
-
-static const Objects *unknown_names(Planner *planner, View *view) {
-    if (!view->unknown_names) {
-        view->unknown_names = NEW(planner->arena, Objects);
-        vec_each (object, &view->inventory->objects)
-            if (object->marks & MARK_NAME_UNKNOWN)
-                vec_push(planner->arena, view->unknown_names, object);
-    }
-    return view->unknown_names;
-}
-
-static bool may_be_respelt(Planner *planner, View *view, View *earlier, const Object *object) {
-    bool unknown = object->marks & MARK_NAME_UNKNOWN;
-    const Objects *candidates = unknown ? &view->inventory->objects : unknown_names(planner, view);
-    vec_each (other, candidates)
-        if ((could_be_same(planner->arena, object, other) || could_be_same(planner->arena, other, object)) &&
-            !view_find(planner, earlier, other->key))
-            return true;
-    return false;
-}
-
-bool view_lacks(Planner *planner, View *view, View *earlier, const Object *object) {
-    if (!view_builds(view) || view_find(planner, view, object->key))
-        return false;
-    if (view->inventory->state == INVENTORY_PARTIAL && hides_more(view->inventory, earlier->inventory))
-        return false;
-    return !may_be_respelt(planner, view, earlier, object);
-}
-
 static Tenure *tenure_named(Planner *planner, const char *name) {
     Tenure *tenure = planner_tenure(planner, name);
     if (!tenure) {
@@ -87,13 +14,13 @@ void planner_add_tenures(Planner *planner) {
         vec_each (owner, &planner->clusters.before->owners) {
             Tenure *tenure = tenure_named(planner, owner->name);
             tenure->before = owner;
-            tenure->listed.inventory = owner->inventory;
+            tenure->listed = view_of(planner->arena, owner->inventory);
         }
     if (planner->clusters.after)
         vec_each (owner, &planner->clusters.after->owners) {
             Tenure *tenure = tenure_named(planner, owner->name);
             tenure->after = owner;
-            tenure->wanted.inventory = owner->inventory;
+            tenure->wanted = view_of(planner->arena, owner->inventory);
         }
 }
 
@@ -123,7 +50,7 @@ Change *planner_add_change(Planner *planner, Change change) {
 
 Change *planner_change_in_place(Planner *planner, Tenure *tenure, const Object *live) {
     Change *change = map_get(&tenure->changes, live->key);
-    const Object *copy = change ? NULL : tenure_keeps(planner, tenure, live->key);
+    const Object *copy = change ? NULL : tenure_keeps(tenure, live->key);
     if (!copy)
         return change;
     return planner_add_change(planner, (Change){.kind = CHANGE_UPDATED,
@@ -159,7 +86,8 @@ View *tenure_applied(Planner *planner, Tenure *tenure) {
         return &tenure->listed;
     if (!tenure->applied_asked) {
         const PlanInput *input = planner->input;
-        tenure->applied.inventory = input->held ? input->held(input->context, tenure->before) : NULL;
+        tenure->applied =
+            view_of(planner->arena, input->held ? input->held(input->context, tenure->before) : NULL);
         tenure->applied_unknown = !tenure->applied.inventory;
         tenure->applied_asked = true;
     }
@@ -170,12 +98,13 @@ View *tenure_crossed(Planner *planner, Tenure *tenure) {
     if (!tenure_spec_differs(tenure))
         return &tenure->wanted;
     if (!tenure->crossed.inventory)
-        tenure->crossed.inventory = planner->input->crossed(planner->input->context, tenure->before);
+        tenure->crossed =
+            view_of(planner->arena, planner->input->crossed(planner->input->context, tenure->before));
     return &tenure->crossed;
 }
 
-const Object *tenure_keeps(Planner *planner, Tenure *tenure, const char *key) {
+const Object *tenure_keeps(Tenure *tenure, const char *key) {
     if (!tenure->before || !tenure->after || !owners_share_target(tenure->before, tenure->after))
         return NULL;
-    return view_find(planner, &tenure->wanted, key);
+    return view_find(&tenure->wanted, key);
 }

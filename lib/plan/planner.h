@@ -6,13 +6,7 @@
 #pragma once
 
 #include "plan/holdings.h"
-
-/* An inventory that is indexed when it is first searched. */
-typedef struct {
-    const Inventory *inventory; /* NULL if there is none, or it is unknown */
-    Map by_key;
-    Objects *unknown_names;
-} View;
+#include "plan/view.h"
 
 typedef struct Tenure Tenure;
 
@@ -59,12 +53,6 @@ typedef struct {
     Reason reason;
 } Fate;
 
-const Object *view_find(Planner *planner, View *view, const char *key);
-/* Whether a reconcile gets as far as pruning with it. */
-bool view_builds(const View *view);
-/* Whether `view` lacks `object`, which `earlier` had, and could have shown it. */
-bool view_lacks(Planner *planner, View *view, View *earlier, const Object *object);
-
 void planner_add_tenures(Planner *planner);
 Tenure *planner_tenure(const Planner *planner, const char *name);
 /* Who lists `key` in the old fleet, in the cluster that `near` applies to. */
@@ -84,4 +72,4 @@ View *tenure_applied(Planner *planner, Tenure *tenure);
 /* What its old spec makes of the new files. */
 View *tenure_crossed(Planner *planner, Tenure *tenure);
 /* The new inventory's copy of a live object, if that goes to the same cluster. */
-const Object *tenure_keeps(Planner *planner, Tenure *tenure, const char *key);
+const Object *tenure_keeps(Tenure *tenure, const char *key);

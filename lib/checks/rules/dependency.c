@@ -19,6 +19,7 @@ typedef struct {
     Inspection *inspection;
     const Cluster *cluster;
     Map added;   /* references that the push adds, by edge_key */
+    Map edited;  /* keys of the objects that it adds them to */
     Map removed; /* keys of the objects that it removes */
     Map held;    /* of Vertex, by key */
     Map sources; /* Kind/namespace/name of the sources that are known to exist without being in git */
@@ -46,8 +47,10 @@ static void note_change(Graph *graph, const Change *change) {
         map_put(arena, &old, reference.key, NULL);
     References after = references_of(arena, change->after);
     vec_each (reference, &after)
-        if (!map_has(&old, reference.key))
-            map_put(arena, &graph->added, edge_key(arena, change->after, &reference), change->after);
+        if (!map_has(&old, reference.key)) {
+            map_put(arena, &graph->added, edge_key(arena, change->after, &reference), NULL);
+            map_put(arena, &graph->edited, change->after->key, NULL);
+        }
 }
 
 static void hold(Graph *graph, const Owner *owner, const Object *object) {
@@ -120,6 +123,8 @@ static void find_dangling(Graph *graph) {
         if (!owner_is_local(owner))
             continue;
         vec_each (object, &owner->inventory->objects) {
+            if (graph->removed.len == 0 && !map_has(&graph->edited, object->key))
+                continue;
             References references = references_of(graph->inspection->arena, object);
             vec_each (reference, &references)
                 if (newly_dangles(graph, object, &reference))
@@ -197,8 +202,8 @@ static void judge_cluster(Inspection *inspection, ClusterPair pair) {
         return;
     index_cluster(&graph);
     find_dangling(&graph);
-    vec_each (edge, &graph.added) {
-        Vertex *start = map_get(&graph.held, ((const Object *)edge.value)->key);
+    vec_each (entry, &graph.edited) {
+        Vertex *start = map_get(&graph.held, entry.key);
         if (start && start->visit == UNVISITED)
             find_cycles_from(&graph, start);
     }
