@@ -42,7 +42,7 @@ View *flux_old_run(Planner *planner, Tenure *tenure) {
 }
 
 /* Only its own run can change the spec of a root that applies itself. */
-static bool old_spec_runs_first(Planner *planner, Tenure *tenure) {
+static bool old_spec_runs_first(Tenure *tenure) {
     if (!tenure->after)
         return !tenure->ending || !outcome_loses(tenure->ending->outcome) || !tenure->before->parent ||
                tenure->ending->reason == REASON_ON_RESUME;
@@ -59,7 +59,7 @@ static Runs runs_of(Planner *planner, Tenure *tenure, const Object *live) {
     }
     const Owner *after = tenure->after;
     if (after && after->prune && !after->suspended && owners_share_target(tenure->before, after) &&
-        !(runs.old_drops && old_spec_runs_first(planner, tenure)))
+        !(runs.old_drops && old_spec_runs_first(tenure)))
         runs.new_prunes = view_lacks(&tenure->wanted, applied, live);
     return runs;
 }
@@ -83,7 +83,7 @@ static Fate surviving(const Departure *departure, const Runs *runs) {
 
 /* By the owner's pruning alone, if nobody takes the object over. */
 static Fate pruning(Planner *planner, const Departure *departure, const Runs *runs) {
-    bool certain = runs->new_prunes || old_spec_runs_first(planner, departure->from);
+    bool certain = runs->new_prunes || old_spec_runs_first(departure->from);
     if (runs->old_prunes && certain)
         return (Fate){OUTCOME_DELETED, departure->heir == departure->from ? REASON_OLD_SPEC : REASON_PRUNED};
     if (runs->old_prunes)
