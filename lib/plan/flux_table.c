@@ -82,7 +82,7 @@ static Fate surviving(const Departure *departure, const Runs *runs) {
 }
 
 /* By the owner's pruning alone, if nobody takes the object over. */
-static Fate pruning(Planner *planner, const Departure *departure, const Runs *runs) {
+static Fate pruning(const Departure *departure, const Runs *runs) {
     bool certain = runs->new_prunes || old_spec_runs_first(departure->from);
     if (runs->old_prunes && certain)
         return (Fate){OUTCOME_DELETED, departure->heir == departure->from ? REASON_OLD_SPEC : REASON_PRUNED};
@@ -196,7 +196,7 @@ static Fate with_heir(Planner *planner, const Departure *departure, const Runs *
 
 static Fate unpinned(Planner *planner, const Departure *departure, const Runs *runs) {
     const Tenure *from = departure->from;
-    Fate pruned = with_heir(planner, departure, runs, pruning(planner, departure, runs), racing_the_pruner);
+    Fate pruned = with_heir(planner, departure, runs, pruning(departure, runs), racing_the_pruner);
     if (!from->ending || !outcome_loses(from->ending->outcome) || !flux_finalizer_deletes(from->before))
         return pruned;
     Fate alone = {from->ending->outcome, REASON_OWNER_DELETED};
