@@ -11,21 +11,39 @@ typedef struct {
     const Timeline *timeline;
     Map released;     /* the ids that a release covers */
     size_t *reshaped; /* for each landing, how many before it did more than add and edit */
-    Map losses;       /* by "BEFORE..AFTER": a Map from loss_key to a phrase */
+    Map losses;       /* by "BEFORE..AFTER": a Map from cluster and identity to a phrase */
     Error *err;
     bool failed;
 } Search;
 
 /* What stands in the way of one commit. */
 typedef struct {
-    Map at_risk; /* from loss_key to a phrase */
+    Map at_risk; /* as in Search.losses */
     const char *from;
     Millis until;     /* when the last of the replaced commits that it is unsafe from has passed */
     bool from_newest; /* it is unsafe even from what the mirror shows now */
 } Hazard;
 
-static const char *loss_key(Arena *arena, const Change *change) {
-    return str_format(arena, "%s\n%s", change->cluster, identity_key(arena, change->id));
+/* Adds what dies by the change: its object, and those that go down with it. */
+static void add_losses(Arena *arena, const Change *change, Map *losses) {
+    VEC(Identity) dying = {0};
+    if (outcome_loses(change->outcome) || change->reinstall)
+        vec_push(arena, &dying, change->id);
+    vec_each (casualty, &change->casualties)
+        vec_push(arena, &dying, casualty.object->id);
+    vec_each (id, &dying)
+        map_add(arena, losses, str_format(arena, "%s\n%s", change->cluster, identity_key(arena, id)),
+                str_format(arena, "%s in %s %s be deleted", identity_format(arena, id), change->cluster,
+                           change->outcome == OUTCOME_RACE ? "might" : "would"));
+}
+
+static bool loses_any_of(Arena *arena, const Change *change, const Map *at_risk) {
+    Map own = {0};
+    add_losses(arena, change, &own);
+    vec_each (entry, &own)
+        if (map_has(at_risk, entry.key))
+            return true;
+    return false;
 }
 
 /* A cluster that reads another of our mirrors is that one's to guard, and hand-over saves what it
@@ -47,7 +65,7 @@ static Changes lost_between(Search *search, Arena *arena, const char *before, co
         search->failed = true;
         return lost;
     }
-    Changes all = plan_regressions(arena, &(Plan){.before = plan->after, .after = plan->after}, plan);
+    Changes all = plan_regressions(arena, &(Plan){0}, plan);
     vec_each_ref (change, &all)
         if (is_ours_to_guard(search->input, change))
             vec_push(arena, &lost, *change);
@@ -70,9 +88,7 @@ static const Map *losses(Search *search, const char *before, const char *after) 
     Arena *scratch = arena_new(arena, "barrier plan");
     Changes lost = lost_between(search, scratch, before, after);
     vec_each_ref (change, &lost)
-        map_put(arena, known, loss_key(arena, change),
-                str_format(arena, "%s in %s %s be deleted", identity_format(scratch, change->id),
-                           change->cluster, change->outcome == OUTCOME_DELETED ? "would" : "might"));
+        add_losses(arena, change, known);
     arena_free(scratch);
     return known;
 }
@@ -91,21 +107,27 @@ static bool only_edits(const Search *search, size_t first, size_t last) {
     return search->reshaped[last + 1] == search->reshaped[first];
 }
 
+/* The condition is that of the index, which says why. */
+static bool reshapes(Ledger *ledger, const Landing *landing) {
+    const char *sql =
+        "SELECT EXISTS (SELECT 1 FROM change INDEXED BY change_reshaping WHERE push = ?1 "
+        "AND (outcome NOT NULL OR kind IN ('ConfigMap', 'Secret') "
+        "OR (api_group GLOB '*fluxcd*' AND kind <> 'HelmRelease'))) "
+        "OR EXISTS (SELECT 1 FROM finding WHERE push = ?1 AND rule IN ('yaml', 'build', 'limit'))";
+    bool changes_recorded = landing->standing == STANDING_ENFORCED && landing->origin != ORIGIN_IMPORT;
+    return !changes_recorded || sql_value(ledger, sql, "i", landing->push);
+}
+
 static void read_marks(Search *search) {
     Ledger *ledger = search->input->workspace->ledger;
     const Landings *line = &search->timeline->landings;
+    size_t first = search->timeline->tip;
+    vec_each_ref (running, &search->timeline->running)
+        first = running->next < first ? running->next : first;
     search->reshaped = NEW_ARRAY(search->arena, size_t, line->len + 1);
-    for (size_t i = 0; i < line->len; i++) {
+    for (size_t i = first; i < line->len; i++) {
         const Landing *landing = &line->items[i];
-        bool reshapes =
-            landing->standing != STANDING_ENFORCED || landing->origin == ORIGIN_IMPORT ||
-            sql_value(
-                ledger,
-                "SELECT EXISTS (SELECT 1 FROM change WHERE push = ?1 AND (change IN ('moved', 'removed') "
-                "OR (change = 'updated' AND api_group GLOB '*fluxcd*' AND kind <> 'HelmRelease'))) "
-                "OR EXISTS (SELECT 1 FROM finding WHERE push = ?1 AND rule IN ('yaml', 'build', 'limit'))",
-                "i", landing->push);
-        search->reshaped[i + 1] = search->reshaped[i] + reshapes;
+        search->reshaped[i + 1] = search->reshaped[i] + reshapes(ledger, landing);
         if (landing_released(ledger, search->input->mirror->name, landing))
             map_put(search->arena, &search->released, landing->id, landing);
     }
@@ -155,7 +177,7 @@ static bool seen_protected(Search *search, const Hazard *hazard, size_t to) {
             continue;
         Changes lost = lost_between(search, scratch, from->id, commit);
         vec_each_ref (change, &lost)
-            if (map_has(&hazard->at_risk, loss_key(scratch, change)))
+            if (loses_any_of(scratch, change, &hazard->at_risk))
                 vec_push(scratch, &at_risk, *change);
     }
     const char *shown = timeline->running.items[timeline->running.len - 1].id;
@@ -254,29 +276,4 @@ Step barrier_step(Arena *arena, const BarrierInput *input, const Barrier *barrie
                                  : "the protection cannot go out without the change that relies on it: "
                                    "revert that change and push it again later; " RELEASE_ADVICE;
     return step;
-}
-
-bool barriers_foresee(Arena *arena, Workspace *workspace, MirrorState *state, Error *err) {
-    vec_each_ref (ref, &state->refs) {
-        if (!ref->tip.id || ref->tip.standing != STANDING_ENFORCED || ref->condition > CONDITION_HELD ||
-            ref->condition == CONDITION_CURRENT)
-            continue;
-        BarrierInput input = {.workspace = workspace, .mirror = state->config, .tip = &ref->tip};
-        Barrier barrier;
-        if (!barrier_find(arena, &input, &barrier, err))
-            return false;
-        if (barrier.held) {
-            ref->last = barrier_step(arena, &input, &barrier);
-            ref->condition = CONDITION_HELD;
-        } else if (ref->last.until || landing_released(workspace->ledger, state->config->name, &ref->tip)) {
-            ref->condition = CONDITION_PENDING;
-        }
-    }
-    if (state->condition > CONDITION_HELD)
-        return true;
-    state->condition = CONDITION_CURRENT;
-    vec_each_ref (ref, &state->refs)
-        if (ref->condition > state->condition)
-            state->condition = ref->condition;
-    return true;
 }

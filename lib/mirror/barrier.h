@@ -31,6 +31,3 @@ bool barrier_find(Arena *arena, const BarrierInput *input, Barrier *barrier, Err
 
 /* The STEP_HELD that explains a barrier which holds something. */
 Step barrier_step(Arena *arena, const BarrierInput *input, const Barrier *barrier);
-
-/* Marks the refs of `state` that the daemon is about to hold as held already. */
-bool barriers_foresee(Arena *arena, Workspace *workspace, MirrorState *state, Error *err);

@@ -10,12 +10,13 @@ typedef struct {
     bool rejected;
 } Embargoed;
 
-typedef VEC(Embargoed) Embargo;
-
-/* Adds the rejected commits that are in the repository and that no deploy ref has accepted since. */
-bool embargo_add_rejected(Arena *arena, const Workspace *workspace, Embargo *embargo, Error *err);
+/* Start with a zeroed one, and add what barriers hold. The rejected commits are added at first use. */
+typedef struct {
+    VEC(Embargoed) commits;
+    bool has_rejected;
+} Embargo;
 
 /* Turns `step`, which is about a side ref's tip, into a STEP_HELD if the tip carries such a commit
  * that the mirror's `remote_id` lacks. */
-bool embargo_holds(Arena *arena, const Workspace *workspace, const Embargo *embargo, const Landing *tip,
-                   Step *step);
+bool embargo_apply(Arena *arena, const Workspace *workspace, Embargo *embargo, const Landing *tip, Step *step,
+                   Error *err);

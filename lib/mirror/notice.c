@@ -1,7 +1,7 @@
 #include "mirror/notice.h"
 
 #include "base/attempt.h"
-#include "mirror/barrier.h"
+#include "mirror/forecast.h"
 #include "mirror/problem.h"
 #include "mirror/stray.h"
 #include "mirror/wake.h"
@@ -50,7 +50,7 @@ static void gather(void *context) {
         if (stray->rejected_at)
             tell(notices, stray_problem(arena, stray), NULL, STRAY_ADVICE);
     vec_each_ref (state, &states) {
-        barriers_foresee(arena, workspace, state, notices->err);
+        forecast_holds(arena, workspace, state, notices->err);
         tell_problems(notices, state);
     }
 }

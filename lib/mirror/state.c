@@ -77,8 +77,6 @@ static void add_ref(Arena *arena, const Workspace *workspace, MirrorState *state
     ref.behind_since = first_landing_after(ledger, &ref);
     vec_push(arena, &state->refs, ref);
 
-    if (ref.condition > state->condition)
-        state->condition = ref.condition;
     if (ref.behind_since && (!state->behind_since || ref.behind_since < state->behind_since))
         state->behind_since = ref.behind_since;
 }
@@ -130,6 +128,13 @@ static void add_receiver(Arena *arena, Ledger *ledger, MirrorState *state, const
     vec_push(arena, &state->receivers, receiver);
 }
 
+Condition mirror_condition(const MirrorState *state) {
+    Condition worst = state->trouble.message ? CONDITION_FAILING : CONDITION_CURRENT;
+    vec_each_ref (ref, &state->refs)
+        worst = ref->condition > worst ? ref->condition : worst;
+    return worst;
+}
+
 static MirrorState read_state(Arena *arena, const Workspace *workspace, const MirrorConfig *mirror,
                               const Landings *tips) {
     Ledger *ledger = workspace->ledger;
@@ -138,8 +143,7 @@ static MirrorState read_state(Arena *arena, const Workspace *workspace, const Mi
         if (mirror_takes(mirror, tip.ref))
             add_ref(arena, workspace, &state, tip);
     state.trouble = trouble_of(arena, ledger, (Job){JOB_MIRROR, mirror->name, ""});
-    if (state.trouble.message)
-        state.condition = CONDITION_FAILING;
+    state.condition = mirror_condition(&state);
     vec_each_ref (receiver, &mirror->receivers)
         add_receiver(arena, ledger, &state, receiver);
     return state;

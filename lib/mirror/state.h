@@ -41,7 +41,7 @@ typedef struct {
 
 typedef struct {
     const MirrorConfig *config;
-    Condition condition; /* the worst of its own and its refs' */
+    Condition condition;
     Trouble trouble;
     Millis behind_since;
     MirroredRefs refs; /* by name */
@@ -54,6 +54,9 @@ typedef VEC(MirrorState) MirrorStates;
 bool mirror_state(Arena *arena, const Workspace *workspace, const MirrorConfig *mirror, MirrorState *state,
                   Error *err);
 bool mirror_states(Arena *arena, const Workspace *workspace, MirrorStates *states, Error *err);
+
+/* The worst of its own and its refs'. */
+Condition mirror_condition(const MirrorState *state);
 
 /* Whether the mirror's filter takes `ref`. Only heads and tags ever pass. */
 bool mirror_takes(const MirrorConfig *mirror, const char *ref);

@@ -1,6 +1,6 @@
 #include "mirror/status.h"
 
-#include "mirror/barrier.h"
+#include "mirror/forecast.h"
 #include "mirror/wake.h"
 
 static Millis all_notified_at(Ledger *ledger, const MirrorConfig *mirror, const Step *step) {
@@ -86,7 +86,7 @@ bool status_read(Arena *arena, Workspace *workspace, size_t commits, Status *sta
         !strays_find(arena, workspace, &status->strays, err))
         return false;
     vec_each_ref (state, &states) {
-        if (!barriers_foresee(arena, workspace, state, err))
+        if (!forecast_holds(arena, workspace, state, err))
             return false;
         MirrorStatus mirror = {.state = *state, .problems = mirror_problems(arena, ledger, state)};
         if (!read_commits(arena, ledger, commits, &mirror, err) ||

@@ -19,7 +19,6 @@ typedef struct {
     Map refused;    /* the refs that this job gave up on */
     /* The rest starts afresh with each pass. */
     Embargo embargo;
-    bool embargo_complete;
     Steps sending;
     bool again;  /* another pass has more to do */
     bool relist; /* and the remote may have moved */
@@ -121,7 +120,8 @@ static bool queue_deploy_ref(Sync *sync, const MirroredRef *ref, const char *rem
     if (!clearance_get(run, &ref->tip, &clearance))
         return false;
     if (clearance.held_id)
-        vec_push(run->arena, &sync->embargo, (Embargoed){clearance.held_id, ref->tip.ref, .rejected = false});
+        vec_push(run->arena, &sync->embargo.commits,
+                 (Embargoed){clearance.held_id, ref->tip.ref, .rejected = false});
     sync->again |= clearance.send && clearance.held_id;
     if (clearance.send) {
         vec_push(run->arena, &sync->sending, step_for(run->mirror, clearance.send, STEP_SENDING, remote_id));
@@ -134,12 +134,10 @@ static bool queue_deploy_ref(Sync *sync, const MirroredRef *ref, const char *rem
 
 static bool queue_side_ref(Sync *sync, const MirroredRef *ref, const char *remote_id) {
     JobRun *run = sync->run;
-    if (!sync->embargo_complete &&
-        !embargo_add_rejected(run->arena, run->workspace, &sync->embargo, &run->err))
-        return false;
-    sync->embargo_complete = true;
     Step step = step_for(run->mirror, &ref->tip, STEP_SENDING, remote_id);
-    if (embargo_holds(run->arena, run->workspace, &sync->embargo, &ref->tip, &step))
+    if (!embargo_apply(run->arena, run->workspace, &sync->embargo, &ref->tip, &step, &run->err))
+        return false;
+    if (step.kind == STEP_HELD)
         record_stop(sync, ref, step);
     else
         vec_push(run->arena, &sync->sending, step);
@@ -183,7 +181,7 @@ static void record_result(Sync *sync, Step step, const MirroredRef *ref, const R
         record(sync, step);
         map_put(sync->run->arena, &sync->remote_ids, step.ref, step.id);
         /* What was held may have waited for this one. */
-        sync->again |= sync->embargo.len > 0;
+        sync->again |= sync->embargo.commits.len > 0;
     } else if (send->result == SEND_STALE) {
         sync->again = sync->relist = true;
     } else {

@@ -54,7 +54,8 @@ teardown() {
     git mv core/influxdb.yaml infra/
     refused
     git tag -a -m release v1
-    git push -q origin v1 HEAD:refs/heads/topic
+    run git push -q origin v1 HEAD:refs/heads/topic
+    says "of refs/heads/topic is held back from mirror hub"
     behind
     says "which was rejected for refs/heads/main"
     mirror_lacks HEAD

@@ -22,6 +22,12 @@ CREATE TABLE mirror_step (
 );
 CREATE INDEX mirror_step_ref ON mirror_step (mirror, ref);
 
+-- The changes after which a jump across several pushes may lose what none of them did: moves and
+-- removals, Flux's own objects, and those that may hold its variables. Without one, no barrier is needed.
+CREATE INDEX change_reshaping ON change (push)
+WHERE outcome NOT NULL OR kind IN ('ConfigMap', 'Secret')
+      OR (api_group GLOB '*fluxcd*' AND kind <> 'HelmRelease');
+
 -- A barrier that was lifted for git_id, and so for all that landed before it.
 CREATE TABLE mirror_release (
     id          INTEGER PRIMARY KEY,
