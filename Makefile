@@ -78,16 +78,16 @@ unit-tests: $(UNIT_TESTS)
 
 JOBS := $(shell nproc)
 
-packages:
-	@tools/packages build test
+packages: ## on Debian or Ubuntu, install what the build needs
+	@tools/packages build
 
-test: packages ## run all tests, plain and under ASan and UBSan
+test: ## run all tests, plain and under ASan and UBSan
+	@tools/packages build test
 	@$(MAKE) -s -j$(JOBS) FLAVOUR=release all unit-tests
 	@$(MAKE) -s -j$(JOBS) FLAVOUR=sanitize all unit-tests
 	@tests/run build build/sanitize
 
-demo: ## play a refused push and its safe form, in a temporary directory
-	@tools/packages build demo
+demo: packages ## play a refused push and its safe form, in a temporary directory
 	@$(MAKE) -s -j$(JOBS) all
 	@contrib/demo/run $(OUT)/bin
 

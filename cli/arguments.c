@@ -15,9 +15,13 @@ static const Option *find_in(const Option *options, const char *name) {
     return NULL;
 }
 
-static const Option *find_option(const Invocation *call, const char *name) {
-    const Option *own = call->command ? find_in(call->command->options, name) : NULL;
+const Option *option_find(const Command *command, const char *name) {
+    const Option *own = command ? find_in(command->options, name) : NULL;
     return own ? own : find_in(common_options, name);
+}
+
+const char *option_spelling(Arena *arena, const Option *option) {
+    return str_format(arena, "%s%s", option->name[1] ? "--" : "-", option->name);
 }
 
 static bool fail_unknown(Invocation *call, const char *word, const char *name) {
@@ -31,8 +35,7 @@ static bool fail_unknown(Invocation *call, const char *word, const char *name) {
     return fail(&call->err, "unknown option %s; did you mean --%s?", word, str_nearest(name, names.items));
 }
 
-/* NULL-terminated; empty if the option takes any value. */
-static const char *const *choices_of(Arena *arena, const Option *option) {
+const char *const *option_choices(Arena *arena, const Option *option) {
     Strings choices =
         option->value && strchr(option->value, '|') ? str_split(arena, option->value, '|') : (Strings){0};
     vec_push(arena, &choices, NULL);
@@ -45,14 +48,14 @@ static bool take_option(Invocation *call, char ***words) {
     const char *start = word + 1 + is_long, *end = is_long ? strchrnul(start, '=') : start + 1;
     const char *name = str_eq(word, "-h") ? "help" : str_copy_n(call->arena, start, (size_t)(end - start));
     const char *value = *end ? end + is_long : NULL;
-    const Option *option = find_option(call, name);
+    const Option *option = option_find(call->command, name);
     if (!option)
         return fail_unknown(call, word, start);
     if (!option->value && value)
         return fail(&call->err, "--%s takes no value", name);
     if (option->value && !value && !(value = *(*words)++))
         return fail(&call->err, "%s needs a value: %s", word, option->value);
-    const char *const *choices = choices_of(call->arena, option);
+    const char *const *choices = option_choices(call->arena, option);
     if (choices[0] && str_index(value, choices) < 0)
         return fail(&call->err, "--%s must be %s, not '%s'", name, str_alternatives(call->arena, choices),
                     value);
@@ -104,5 +107,5 @@ bool cli_flag(const Invocation *call, const char *name) {
 
 int cli_choice(const Invocation *call, const char *name) {
     const char *value = cli_option(call, name);
-    return value ? str_index(value, choices_of(call->arena, find_option(call, name))) : 0;
+    return value ? str_index(value, option_choices(call->arena, option_find(call->command, name))) : 0;
 }

@@ -6,6 +6,13 @@
 /* The options that every command takes; ends with a zeroed one. */
 extern const Option common_options[];
 
+/* `command` may be NULL. */
+const Option *option_find(const Command *command, const char *name);
+/* With its dashes. */
+const char *option_spelling(Arena *arena, const Option *option);
+/* NULL-terminated; empty if the option takes any value. */
+const char *const *option_choices(Arena *arena, const Option *option);
+
 /* Fills call->options and call->args from `words`. With call->command unset it takes the common
  * options only, and stops at the first other word. Returns the words that are left. */
 char **arguments_read(Invocation *call, char **words);

@@ -25,8 +25,8 @@ static void add_filled(Buf *out, const char *text, size_t column) {
 
 static void add_options(Buf *out, const Option *options) {
     for (const Option *option = options; option && option->name; option++) {
-        const char *form = str_format(out->arena, "  %s%s %s", option->name[1] ? "--" : "-", option->name,
-                                      str_or(option->value, ""));
+        const char *form =
+            str_format(out->arena, "  %s %s", option_spelling(out->arena, option), str_or(option->value, ""));
         if (strlen(form) + 2 > OPTION_COLUMN)
             buf_printf(out, "%s\n%*s", form, OPTION_COLUMN, "");
         else

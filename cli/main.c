@@ -1,6 +1,7 @@
 /* custody: the command line. */
 #include "base/attempt.h"
 #include "cli/arguments.h"
+#include "cli/completion.h"
 #include "cli/help.h"
 
 #define X(name) extern const Command name##_command;
@@ -37,6 +38,10 @@ static int misused(Invocation *call) {
 }
 
 static int dispatch(Invocation *call, char **words) {
+    if (str_eq(*words, "--complete")) {
+        completion_list(&call->out, commands, words + 1);
+        return EXIT_DONE;
+    }
     if (!(words = arguments_read(call, words)))
         return misused(call);
     if (str_eq(*words, "--version") || str_eq(*words, "version")) {

@@ -1,7 +1,9 @@
 #include "install/install.h"
 
 #include <errno.h>
+#include <grp.h>
 #include <limits.h>
+#include <pwd.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -33,6 +35,10 @@ static void act_as_owner_of(Arena *arena, const char *path) {
     bool is_root = seteuid(0) == 0;
     while (!str_empty(path) && stat(path, &info) != 0)
         path = path_dir(arena, path);
+    /* Only to reach what the owner reaches; a sandbox may forbid it, and then root's groups serve. */
+    const struct passwd *owner = getpwuid(info.st_uid);
+    if (owner)
+        initgroups(owner->pw_name, owner->pw_gid);
     if (!is_root || setegid(path ? info.st_gid : getgid()) || seteuid(info.st_uid))
         abandon(ERROR_SYSTEM, "cannot act as the repository's owner: %s", strerror(errno));
 }

@@ -90,3 +90,31 @@ rules_found() {
         [[ ${output,,} == *example:* ]]
     done
 }
+
+@test "the pre-push recipe stops a push before it is sent" {
+    git init -q --bare -b main "$T/unguarded.git"
+    git remote add origin "$T/unguarded.git"
+    cp "$PROJECT/contrib/recipes/pre-push" .git/hooks/
+    git push -q origin main
+    git rm -q core/data.yaml
+    run -1 push
+    says "error[stateful-delete]"
+    run -0 git push origin main:side
+    says "error[stateful-delete]"
+    git push -q origin :side
+}
+
+@test "bash completes commands, options, their choices and rules" {
+    # shellcheck source=../../contrib/completions/custody.bash
+    source "$PROJECT/contrib/completions/custody.bash"
+    completes() {
+        COMP_WORDS=(custody "$@") COMP_CWORD=$#
+        _custody
+        echo "${COMPREPLY[*]}"
+    }
+    same "$(completes -C tree hi)" history
+    same "$(completes check --fo)" --format
+    same "$(completes check --format '')" "text json sarif markdown"
+    same "$(completes explain uns)" "unsafe-move unsettled"
+    same "$(completes why '')" ""
+}

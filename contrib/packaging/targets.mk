@@ -1,0 +1,37 @@
+PREFIX ?= /usr/local
+BINDIR ?= $(PREFIX)/bin
+DATADIR ?= $(PREFIX)/share
+UNITDIR ?= $(PREFIX)/lib/systemd/system
+ZSHDIR ?= $(DATADIR)/zsh/site-functions
+
+.PHONY: man install uninstall deb
+
+man: $(PROGRAMS) ## make the man pages, from the programs' help and the manual
+	@python3 contrib/packaging/manpages.py $(OUT)/bin docs $(OUT)/man $(VERSION)
+
+install: man ## install under PREFIX, within DESTDIR
+	install -D -m 755 -t "$(DESTDIR)$(BINDIR)" $(PROGRAMS)
+	for page in $(OUT)/man/*; do install -D -m 644 -t "$(DESTDIR)$(DATADIR)/man/man$${page##*.}" $$page; done
+	install -D -m 644 contrib/completions/custody.bash "$(DESTDIR)$(DATADIR)/bash-completion/completions/custody"
+	install -D -m 644 contrib/completions/custody.zsh "$(DESTDIR)$(ZSHDIR)/_custody"
+	install -D -m 644 -t "$(DESTDIR)$(DATADIR)/fish/vendor_completions.d" contrib/completions/custody.fish
+	install -D -m 644 -t "$(DESTDIR)$(DATADIR)/custody" schema/config.schema.json
+	for dir in recipes rbac prometheus; do install -D -m 644 -t "$(DESTDIR)$(DATADIR)/custody/$$dir" contrib/$$dir/*; done
+	chmod 755 "$(DESTDIR)$(DATADIR)/custody/recipes/pre-push"
+	install -D -m 644 -t "$(DESTDIR)$(DATADIR)/doc/custody" docs/*.md
+	install -D -m 644 -t "$(DESTDIR)$(DATADIR)/doc/custody/rules" docs/rules/*.md
+	install -D -m 644 -t "$(DESTDIR)$(UNITDIR)" contrib/systemd/custody-mirrord.service
+	sed -i 's|^ExecStart=[^ ]*|ExecStart=$(BINDIR)/custody-mirrord|' "$(DESTDIR)$(UNITDIR)/custody-mirrord.service"
+
+uninstall: ## remove what `make install` put there; run `custody uninstall` on each repository first
+	$(RM) $(addprefix "$(DESTDIR)$(BINDIR)"/,$(notdir $(PROGRAMS))) "$(DESTDIR)$(DATADIR)"/man/man?/custody* \
+	  "$(DESTDIR)$(DATADIR)/bash-completion/completions/custody" "$(DESTDIR)$(ZSHDIR)/_custody" \
+	  "$(DESTDIR)$(DATADIR)/fish/vendor_completions.d/custody.fish" "$(DESTDIR)$(UNITDIR)/custody-mirrord.service"
+	$(RM) -r "$(DESTDIR)$(DATADIR)/custody" "$(DESTDIR)$(DATADIR)/doc/custody"
+
+deb: ## make a Debian package in build/
+	@tools/packages build deb
+	@$(RM) -r $(OUT)/deb
+	@$(MAKE) -s -j$(JOBS) install DESTDIR=$(OUT)/deb/debian/custody PREFIX=/usr UNITDIR=/lib/systemd/system \
+	  ZSHDIR=/usr/share/zsh/vendor-completions
+	@contrib/packaging/debian/pack $(OUT)/deb $(VERSION) $(OUT)
