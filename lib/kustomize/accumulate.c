@@ -249,7 +249,7 @@ static bool run_plugins(const Layer *layer, const char *key, Unseen reach,
         return false;
     if (side.harvest->unseen && reach > layer->harvest->unseen)
         layer->harvest->unseen = reach;
-    each_resource(config, &side.harvest->resources) {
+    each_resource (config, &side.harvest->resources) {
         if (!run(layer, config)) {
             layer_blame(layer, node_location(config->node));
             return layer_blame(layer, node_location(entries));

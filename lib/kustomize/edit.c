@@ -17,7 +17,7 @@ static bool edit_objects(Arena *arena, Nodes *objects, Edit *edit, const Node *e
     if (!edit(&layer, entries))
         return false;
     Nodes edited = {0};
-    each_resource(resource, &layer.harvest->resources) {
+    each_resource (resource, &layer.harvest->resources) {
         if (!replacements_check(&layer, resource))
             return false;
         const Node *annotations = resource_annotations(resource);

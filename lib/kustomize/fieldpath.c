@@ -103,7 +103,7 @@ static Node *enter_field(const PathQuery *query, Node *map, const char *key, con
         return value;
     value = new_node(query, next);
     if (map->kind == NODE_MAP)
-        node_set(query->arena, map, key, value);
+        vec_push(query->arena, &map->map, (Field){key, value, value->line, value_key_kind(key)});
     return value;
 }
 

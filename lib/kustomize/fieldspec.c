@@ -1,5 +1,7 @@
 #include "kustomize/fieldspec.h"
 
+#include <ctype.h>
+
 #include "kustomize/value.h"
 
 FieldSpecs field_specs_read(Arena *arena, const Node *list) {
@@ -35,6 +37,14 @@ static Step first_step(Arena *arena, const char *path) {
     return step;
 }
 
+/* Not an index, a filter or a wildcard, which other kinds of path have. */
+static bool is_key(Bytes key) {
+    if (key.len == 0 || isalpha((unsigned char)key.data[0]))
+        return key.len > 0;
+    return strspn(key.data, "0123456789") < key.len && !(key.len == 1 && strchr("*-", key.data[0])) &&
+           !(key.data[0] == '[' && key.data[key.len - 1] == ']');
+}
+
 static Field *find_field(const Node *map, Bytes key) {
     vec_each_ref (field, &map->map)
         if (field->key[0] == key.data[0] && strncmp(field->key, key.data, key.len) == 0 &&
@@ -53,9 +63,9 @@ static bool walk_path(const Walk *walk, Node *node, const char *path, size_t dep
 static bool walk_map(const Walk *walk, Node *map, const char *path, size_t depth) {
     const FieldEdit *edit = walk->edit;
     Step step = first_step(edit->arena, path);
-    if (step.key.len == 0)
-        return fail_at(edit->err, node_location(map), "the field spec path \"%s\" has an empty key",
-                       walk->spec->path);
+    if (!is_key(step.key))
+        return fail_at(edit->err, node_location(map),
+                       "the field spec path \"%s\" may have only keys between its slashes", walk->spec->path);
     bool creates = walk->spec->create && edit->creates != NODE_NULL && !step.is_list;
     NodeKind kind = step.is_list ? NODE_LIST : step.rest ? NODE_MAP : edit->creates;
 

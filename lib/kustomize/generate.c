@@ -51,7 +51,7 @@ static bool add_pair(Generator *generator, const char *key, Bytes value, Locatio
     node->style = memchr(value.data, '\n', value.len) ? STYLE_LITERAL : STYLE_PLAIN;
     value_protect(node);
     Node *data = node_ensure_map(arena, generator->object, binary ? "binaryData" : "data");
-    vec_push(arena, &data->map, (Field){key, node, at.line, NODE_STRING});
+    vec_push(arena, &data->map, (Field){key, node, at.line, value_key_kind(key)});
     return true;
 }
 

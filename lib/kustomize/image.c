@@ -81,7 +81,7 @@ static bool set_in_all_containers(const FieldEdit *edit, const Node *node) {
 bool transform_image(const Layer *layer, const Node *image, const FieldSpecs *specs) {
     const Regex *pattern = NULL;
     SetImage set = {{layer->arena, set_image, NODE_NULL, layer->err}, image, &pattern};
-    each_resource(resource, &layer->harvest->resources) {
+    each_resource (resource, &layer->harvest->resources) {
         attempt_progress(resource->node->file);
         if (!str_eq(resource->id.gvk.kind, "CustomResourceDefinition") &&
             !(set_in_all_containers(&set.edit, resource->node) &&

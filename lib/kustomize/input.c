@@ -152,7 +152,7 @@ static bool enqueue(const Layer *layer, Nodes *queue, Node *object) {
 static bool enqueue_alone(const Layer *layer, Nodes *queue, Node *object) {
     const Node *items = node_get(object, "items");
     bool wraps = str_index(node_str(object, "kind"), WORDS("List", "ResourceList")) >= 0;
-    if (!wraps || (items ? items->kind == NODE_MAP : !node_get(object, "functionConfig")))
+    if (!wraps || (items ? node_fields(items)->len > 0 : !node_get(object, "functionConfig")))
         return enqueue(layer, queue, object);
     vec_each (item, node_items(items))
         if (!enqueue(layer, queue, item))

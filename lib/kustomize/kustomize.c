@@ -12,9 +12,19 @@
 #include "kustomize/vars.h"
 #include "yaml/write.h"
 
+static bool check_resource(const Resource *resource, Error *err) {
+    /* kustomize keeps former names as one text with commas between them. */
+    vec_each_ref (former, &resource->history.former_ids)
+        if (strchr(former->name, ','))
+            return fail_at(err, node_location(resource->node),
+                           "kustomize cannot edit %s, whose name has a comma", former->name);
+    return input_check_object(resource->node, err) &&
+           value_check_pairs(node_get(resource->node, "metadata"), "annotations", err);
+}
+
 static bool drop_local_config(const Layer *top, Resources *kept) {
-    each_resource(resource, &top->harvest->resources) {
-        if (!input_check_object(resource->node, top->err))
+    each_resource (resource, &top->harvest->resources) {
+        if (!check_resource(resource, top->err))
             return false;
         const Node *local = node_get(resource_annotations(resource), "config.kubernetes.io/local-config");
         if (local && !str_eq(value_text(local), "false"))
@@ -34,6 +44,20 @@ static bool add_managed_by(const Layer *top) {
     return transform_pairs(top, pairs, &(FieldSpecs){.items = &spec, .len = 1});
 }
 
+/* Where kustomize writes the keys, the usual advice to quote one would not help. */
+static bool check_written_keys(const Resource *resource, Error *err) {
+    const char *const *maps =
+        WORDS("metadata.annotations", "metadata.labels", resource->history.generated ? "data" : NULL);
+    for (; *maps; maps++)
+        vec_each_ref (field, node_fields(node_at(resource->node, *maps)))
+            if (field->key_kind != NODE_STRING)
+                return fail_at(err, field_location(field),
+                               "kustomize cannot print the key %s in %s: it writes such keys "
+                               "without quotes, and then this one is no string",
+                               field->key, *maps);
+    return true;
+}
+
 static bool finish(const Layer *top) {
     generate_hashes(top);
     Resources kept = {0};
@@ -45,8 +69,10 @@ static bool finish(const Layer *top) {
     Nodes objects = {0};
     vec_each (resource, &kept) {
         origin_finish_annotations(top, resource);
-        if (!replacements_check(top, resource) || !node_fits_json(resource->node, top->err))
+        if (!replacements_check(top, resource) || !check_written_keys(resource, top->err) ||
+            !node_fits_json(resource->node, top->err))
             return false;
+        value_settle_flow(resource->node);
         vec_push(top->arena, &objects, resource->node);
     }
     top->build->result->objects = objects;

@@ -61,7 +61,7 @@ Resource *layer_add_object(const Layer *layer, Node *object) {
 }
 
 bool layer_edit_all(const Layer *layer, const FieldSpecs *specs, const FieldEdit *edit) {
-    each_resource(resource, &layer->harvest->resources) {
+    each_resource (resource, &layer->harvest->resources) {
         attempt_progress(resource->node->file);
         if (!field_specs_edit(specs, resource->id.gvk, resource->node, edit))
             return layer_blame_resource(layer, resource);

@@ -50,7 +50,7 @@ const char *origin_of_plugin(const Layer *layer, const Resource *config) {
 void origin_note_transformer(const Layer *layer, const char *origin) {
     if (!origin)
         return;
-    each_resource(resource, &layer->harvest->resources) {
+    each_resource (resource, &layer->harvest->resources) {
         value_stringify_map(layer->arena, node_get(resource->node, "metadata"), "annotations");
         if (resource->history.origin)
             vec_push(layer->arena, &resource->history.transformations, origin);
@@ -90,17 +90,18 @@ void origin_finish_annotations(const Layer *top, Resource *resource) {
     const History *history = &resource->history;
     bool origin = origin_is_requested(top, "originAnnotations");
     bool transformations = origin_is_requested(top, "transformerAnnotations");
-    if (history->origin)
-        resource_show_history(arena, resource);
-    Node *annotations = resource_annotations(resource);
-    if (node_is(annotations, NODE_MAP)) {
-        size_t kept = 0;
-        vec_each (field, &annotations->map)
-            if (!is_bookkeeping(field.key) && (origin || !str_eq(field.key, ORIGIN_ANNOTATION)) &&
-                (transformations || !str_eq(field.key, TRANSFORMATIONS_ANNOTATION)))
-                annotations->map.items[kept++] = field;
-        annotations->map.len = kept;
-    }
+    Node *metadata = node_ensure_map(arena, resource->node, "metadata");
+    value_stringify_map(arena, metadata, "annotations");
+    Node *annotations =
+        history->origin ? node_ensure_map(arena, metadata, "annotations") : node_get(metadata, "annotations");
+    if (!annotations)
+        return;
+    size_t kept = 0;
+    vec_each (field, &annotations->map)
+        if (!is_bookkeeping(field.key) && (origin || !str_eq(field.key, ORIGIN_ANNOTATION)) &&
+            (transformations || !str_eq(field.key, TRANSFORMATIONS_ANNOTATION)))
+            annotations->map.items[kept++] = field;
+    annotations->map.len = kept;
     if (origin && history->origin)
         node_set_string(arena, annotations, ORIGIN_ANNOTATION, history->origin);
     if (transformations && history->origin && history->transformations.len) {
@@ -108,5 +109,6 @@ void origin_finish_annotations(const Layer *top, Resource *resource) {
         node_set_string(arena, annotations, TRANSFORMATIONS_ANNOTATION,
                         list_transformations(arena, earlier, &history->transformations));
     }
-    value_stringify_map(arena, node_get(resource->node, "metadata"), "annotations");
+    if (annotations->map.len == 0)
+        node_remove(metadata, "annotations");
 }

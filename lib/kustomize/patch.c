@@ -121,6 +121,9 @@ static bool merge_into_each(const Layer *layer, const Resources *targets, const 
     vec_each (resource, targets) {
         Node *copy = node_clone(arena, patch);
         Node *metadata = node_ensure_map(arena, copy, "metadata");
+        if (!value_check_pairs(metadata, "labels", layer->err) ||
+            !value_check_pairs(metadata, "annotations", layer->err))
+            return false;
         value_stringify_map(arena, metadata, "labels");
         value_stringify_map(arena, metadata, "annotations");
         value_put_untyped(arena, copy, "apiVersion", value_text(node_get(resource->node, "apiVersion")));
@@ -183,9 +186,11 @@ static bool operate_on(const Layer *layer, Resource *resource, const Node *opera
     resource_show_history(arena, resource);
     if (!replacements_check(layer, resource) || !node_fits_json(resource->node, layer->err))
         return false;
+    value_settle_flow(resource->node);
     Node *object = value_via_json(arena, resource->node, false);
     const Node *annotations = node_at(object, "metadata.annotations");
-    if (!json_patch_apply(arena, object, operations, layer->err))
+    if (!json_patch_apply(arena, object, operations, layer->err) ||
+        !value_check_pairs(node_get(object, "metadata"), "annotations", layer->err))
         return (layer->harvest->unseen == UNSEEN_EDITS && layer->err->kind == ERROR_INVALID) ||
                layer_blame_resource(layer, resource);
     resource->node = object;

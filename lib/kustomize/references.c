@@ -42,12 +42,12 @@ static void file_under(Arena *arena, Map *map, const char *key, Resource *resour
 
 static void index_resources(Index *index, const ResourceSet *set) {
     Arena *arena = index->arena;
-    each_resource(resource, set) {
+    each_resource (resource, set) {
         index->any_renamed |= resource->history.former_ids.len > 0;
     }
     if (!index->any_renamed)
         return;
-    each_resource(resource, set) {
+    each_resource (resource, set) {
         const char *origin = resource_nth_id(resource, 0)->scope;
         map_add(arena, &index->origin_seen, pair(arena, origin, place_of(resource)), NULL);
         map_add(arena, &index->origin_seen, pair(arena, origin, ANY_NAMESPACE), NULL);
@@ -245,11 +245,13 @@ static const SpecList *specs_for(Index *index, const FieldSpecs *all, const char
 }
 
 static bool fix_resource(Fix *fix, const SpecList *specs, Gvk original) {
-    if (!find_places(fix))
-        return false;
+    bool placed = false;
     vec_each (spec, specs) {
+        if (!gvk_matches(spec->gvk, original))
+            continue;
         fix->spec = spec;
-        if (gvk_matches(spec->gvk, original) && !field_spec_edit(spec, fix->referrer->node, &fix->edit))
+        if (!(placed || (placed = find_places(fix))) ||
+            !field_spec_edit(spec, fix->referrer->node, &fix->edit))
             return false;
     }
     return true;
@@ -262,7 +264,7 @@ bool references_fix(const Layer *top) {
     Fix fix = {
         .edit = {top->arena, fix_field, NODE_NULL, top->err}, .index = &index, .candidates = &(Resources){0}};
     const FieldSpecs *all = layer_specs(top, SPECS_NAME_REFERENCES);
-    each_resource(resource, set) {
+    each_resource (resource, set) {
         Gvk original = resource_nth_id(resource, 0)->gvk;
         const SpecList *specs = specs_for(&index, all, original.kind);
         if (specs->len == 0)

@@ -60,7 +60,8 @@ void resource_remember_id(Arena *arena, Resource *resource) {
 
 void resource_show_history(Arena *arena, Resource *resource) {
     const History *history = &resource->history;
-    if (history->former_ids.len || history->generated || history->origin)
+    bool has_history = history->former_ids.len || history->generated || history->origin;
+    if (has_history && node_items(resource_annotations(resource))->len == 0)
         node_ensure_map(arena, node_ensure_map(arena, resource->node, "metadata"), "annotations");
 }
 
@@ -118,7 +119,7 @@ bool resources_take(ResourceSet *set, ResourceSet *from, Error *err) {
         *set = *from;
         return resources_check_unique(set, err);
     }
-    each_resource(resource, from) {
+    each_resource (resource, from) {
         if (!resources_add(set, resource, err))
             return false;
     }
@@ -192,7 +193,7 @@ Resources resources_named(ResourceSet *set, const char *name) {
     if (!*name)
         return set->all;
     if (set->by_name.len == 0) {
-        each_resource(resource, set) {
+        each_resource (resource, set) {
             const ResourceId *id;
             for (size_t n = 0; (id = resource_nth_id(resource, n)); n++)
                 index_add(set->arena, &set->by_name, id->name, resource);

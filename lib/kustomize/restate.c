@@ -10,6 +10,7 @@ typedef struct {
     Buf out;
     Strings lines; /* of the source */
     size_t lines_done;
+    size_t last_indent; /* of the latest key or item */
 } Writer;
 
 static void new_line(Buf *out, size_t indent) {
@@ -147,17 +148,33 @@ static const char *find_comment(const char *line) {
     return NULL;
 }
 
-/* The comment lines that precede source line `line` and are not written yet. */
+/* Moves the start of the line that has just been begun. */
+static void indent_again(Buf *out, size_t indent) {
+    const char *line = memrchr(out->data, '\n', out->len);
+    if (out->len == 0 || (line && !line[1 + strspn(line + 1, " ")])) {
+        buf_truncate(out, line ? line + 1 - out->data : 0);
+        buf_repeat(out, ' ', indent);
+    }
+}
+
+/* The comment lines that precede source line `line` and are not written yet. One that is set
+ * deeper than that line closes what came before, and a blank line after one stays. */
 static void write_comments_before(Writer *writer, const char *file, size_t line, size_t indent) {
+    size_t column = strspn(source_line(writer, file, line), " ");
     for (; !file && writer->lines_done + 1 < line && writer->lines_done < writer->lines.len;
          writer->lines_done++) {
         const char *text = writer->lines.items[writer->lines_done];
-        text += strspn(text, " \t");
-        if (*text == '#') {
-            buf_add_str(&writer->out, text);
-            new_line(&writer->out, indent);
-        }
+        size_t spaces = strspn(text, " \t");
+        if (text[spaces] != '#')
+            continue;
+        indent_again(&writer->out,
+                     spaces > column && writer->last_indent > indent ? writer->last_indent : indent);
+        buf_add_str(&writer->out, text + spaces);
+        if (!*source_line(writer, NULL, writer->lines_done + 2))
+            buf_add_char(&writer->out, '\n');
+        new_line(&writer->out, indent);
     }
+    writer->last_indent = indent;
 }
 
 static void write_line_comment(Writer *writer, const char *file, int line) {

@@ -221,7 +221,7 @@ static bool scan_type(CrdScan *scan, const Node *type, const char *prefix, size_
 
 bool spec_config_add_crds(Arena *arena, SpecConfig *config, const Node *document, Error *err) {
     static const char expected[] = "a crds file must map type names to OpenAPI definitions";
-    if (!node_is(document, NODE_MAP))
+    if (document->kind != NODE_MAP && document->kind != NODE_NULL)
         return fail_at(err, node_location(document), expected);
     CrdScan scan = {.arena = arena, .types = field_finder(arena, document, SIZE_MAX), .err = err};
     vec_each (type, node_fields(document)) {

@@ -159,9 +159,10 @@ bool transform_pairs(const Layer *layer, const Node *pairs, const FieldSpecs *sp
     if (value_is_empty(pairs))
         return true;
     Node *plain = node_clone(layer->arena, pairs);
-    vec_each (pair, &plain->map) {
-        pair.value->style = STYLE_PLAIN;
-        value_protect(pair.value);
+    vec_each_ref (pair, &plain->map) {
+        pair->key_kind = value_key_kind(pair->key);
+        pair->value->style = STYLE_PLAIN;
+        value_protect(pair->value);
     }
     each_resource (resource, &layer->harvest->resources) {
         attempt_progress(resource->node->file);

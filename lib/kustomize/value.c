@@ -136,10 +136,47 @@ Node *value_via_json(Arena *arena, const Node *node, bool quote_all) {
     return copy;
 }
 
+static void settle(Node *node, bool in_flow) {
+    if (in_flow && node->kind == NODE_NULL && node->text_len == 0) {
+        node->kind = NODE_STRING;
+        node->text = "";
+    }
+    vec_each (item, node_items(node))
+        settle(item, in_flow || node->style == STYLE_FLOW);
+    vec_each (field, node_fields(node))
+        settle(field.value, in_flow || node->style == STYLE_FLOW);
+}
+
+void value_settle_flow(Node *node) {
+    settle(node, false);
+}
+
+NodeKind value_key_kind(const char *key) {
+    return scalar_kind(key, DIALECT_KUSTOMIZE);
+}
+
+bool value_check_pairs(const Node *parent, const char *key, Error *err) {
+    const Node *list = node_get(parent, key);
+    const Nodes *items = node_items(list);
+    bool paired = items->len % 2 == 0;
+    for (size_t i = 0; paired && i < items->len; i += 2)
+        paired = *value_text(items->items[i]);
+    return paired || fail_at(err, node_location(list), "%s must be a map, not a list", key);
+}
+
+static void pair_up(Arena *arena, Node *list) {
+    Nodes items = list->list;
+    *list = *node_new(arena, NODE_MAP, node_location(list));
+    for (size_t i = 0; i + 1 < items.len; i += 2)
+        node_set(arena, list, value_text(items.items[i]), items.items[i + 1]);
+}
+
 void value_stringify_map(Arena *arena, Node *parent, const char *key) {
     Node *map = node_get(parent, key);
     if (!map)
         return;
+    if (map->kind == NODE_LIST)
+        pair_up(arena, map);
     if (node_fields(map)->len == 0) {
         node_remove(parent, key);
         return;
@@ -150,7 +187,7 @@ void value_stringify_map(Arena *arena, Node *parent, const char *key) {
         text->style = STYLE_PLAIN;
         value_protect(text);
         field->value = text;
-        field->key_kind = NODE_STRING;
+        field->key_kind = value_key_kind(field->key);
     }
 }
 

@@ -36,9 +36,16 @@ void value_put_untyped(Arena *arena, Node *map, const char *key, const char *tex
 /* A copy as it comes back from a trip through JSON: numbers respelled, dates as strings, and
  * quotes on every string or only where they are needed. */
 Node *value_via_json(Arena *arena, const Node *node, bool quote_all);
+/* Turns each empty null inside [] or {} into "", as kustomize does when it prints an object. */
+void value_settle_flow(Node *node);
 /* Whether YAML's syntax, and not only its typing, forbids writing `text` unquoted. */
 bool value_needs_quotes(const char *text);
 
+/* The type of a key that kustomize writes. It never quotes one, so "8080" cannot be printed. */
+NodeKind value_key_kind(const char *key);
+/* kustomize reads a list in the place of labels or annotations as keys and values in turn. Fails
+ * if the one under `key` cannot be read so. */
+bool value_check_pairs(const Node *parent, const char *key, Error *err);
 /* Rewrites the map under `key` with only strings as values, and removes it if it is empty. */
 void value_stringify_map(Arena *arena, Node *parent, const char *key);
 /* Adds to the map under `key` the fields of `base` that it lacks. */

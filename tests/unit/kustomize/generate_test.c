@@ -56,6 +56,14 @@ TEST(an_object_whose_name_needs_a_remote_file_is_unseen) {
     assert_int_equal(result->remarks.len, 2);
 }
 
+TEST(a_key_that_looks_like_a_number_fails_as_with_kustomize) {
+    assert_contains(BUILD_ERROR(TOP, "configMapGenerator: [{name: ports, literals: ['8080=web']}]"),
+                    "cannot print the key 8080 in data");
+    assert_contains(EDIT_ERROR(CONFIG_MAP("a, annotations: {'1': x}", ""), ""),
+                    "cannot print the key 1 in metadata.annotations");
+    assert_values(EDIT(CONFIG_MAP("a", "data: {'8080': web}"), ""), "data", "{'8080':'web'}");
+}
+
 TEST(errors_show_no_secret_text) {
     assert_string_equal(BUILD_ERROR(TOP, "secretGenerator: [{name: s, literals: [hunter2]}]"),
                         TOP ":1: a literal must have the form KEY=VALUE");
@@ -70,4 +78,5 @@ RUN_TESTS(UNIT_TEST(names_get_the_hashes_that_kustomize_gives),
           UNIT_TEST(own_options_win_over_the_common_ones),
           UNIT_TEST(a_hash_of_encrypted_input_is_unknown_and_references_say_so),
           UNIT_TEST(an_object_whose_name_needs_a_remote_file_is_unseen),
+          UNIT_TEST(a_key_that_looks_like_a_number_fails_as_with_kustomize),
           UNIT_TEST(errors_show_no_secret_text))
