@@ -84,18 +84,21 @@ const Inventory *clusters_settle(FluxFleet *state, Root *root) {
     return walk_settle_root(&state->setting, root, &description.vars);
 }
 
+bool is_flux_cluster(const Cluster *cluster) {
+    return cluster->owners.len > 0 && cluster->owners.items[0]->kind == OWNER_FLUX;
+}
+
 /* The cluster that this root was: the one with the same path, else the one that the same file made
  * a root. A push that changes a root's path or name must not pass for a new cluster. */
 static const Cluster *predecessor(const FluxFleet *state, const Root *root, const char *text) {
     const Cluster *same_file = NULL;
     for (size_t i = 0; state->previous && i < state->previous->clusters.len; i++) {
         const Cluster *old = state->previous->clusters.items[i];
-        if (old->owners.len == 0 || old->owners.items[0]->kind != OWNER_FLUX ||
-            map_has(&state->continued, old->name))
+        if (!is_flux_cluster(old) || map_has(&state->continued, old->name))
             continue;
         if (str_eq(old->root, text))
             return old;
-        if (old->discovered && root->at.file && str_eq(old->evidence_at.file, root->at.file))
+        if (old->discovered && root->at.line && str_eq(old->evidence_at.file, root->at.file))
             same_file = old;
     }
     return same_file;
@@ -106,16 +109,17 @@ static const char *free_name(const FluxFleet *state, const char *wanted, const c
     const char *name = str_or(wanted, text);
     for (int attempt = 1;; attempt++) {
         const Cluster *old = state->previous ? fleet_cluster(state->previous, name) : NULL;
-        bool reserved = old && old->owners.len > 0 && old->owners.items[0]->kind == OWNER_FLUX;
+        bool reserved = old && is_flux_cluster(old);
         if (!reserved && !map_has(&state->names, name))
             return name;
         name = attempt == 1 ? text : str_format(renderer_of(state)->arena, "%s~%d", text, attempt);
     }
 }
 
-FluxCluster *clusters_add(FluxFleet *state, Root root, const char *named) {
+FluxCluster *clusters_add(FluxFleet *state, Root root, const char *text) {
     Arena *arena = renderer_of(state)->arena;
-    const char *settled = root_text(arena, &root), *text = named ? named : settled;
+    const char *settled = root_text(arena, &root);
+    text = text ? text : settled;
     if (map_has(&state->roots, text))
         return NULL;
     Description description = describe(state, text);
@@ -129,7 +133,7 @@ FluxCluster *clusters_add(FluxFleet *state, Root root, const char *named) {
                   .root = text,
                   .evidence = root.evidence,
                   .evidence_at = root.at,
-                  .discovered = !named,
+                  .discovered = !root.named,
                   .flux = description.flux,
                   .kubernetes = description.kubernetes};
     if (walk->previous)

@@ -20,6 +20,9 @@ FluxFleet *clusters_begin(Renderer *renderer, const RenderRequest *request);
 
 /* Settles a root, as walk_settle_root does, with the variables that are configured for it. */
 const Inventory *clusters_settle(FluxFleet *state, Root *root);
-/* Walks a root's cluster. `named` is the path by which the server's config or --root names it, or
- * NULL. Returns NULL if the root is taken already. */
-FluxCluster *clusters_add(FluxFleet *state, Root root, const char *named);
+/* Walks a root's cluster. It is known by `text` or, if that is NULL, by the path that the root has
+ * settled on. Returns NULL if that is taken already. */
+FluxCluster *clusters_add(FluxFleet *state, Root root, const char *text);
+
+/* Whether a cluster of some fleet was made here, and so is the start of a FluxCluster. */
+bool is_flux_cluster(const Cluster *cluster);

@@ -31,17 +31,17 @@ static bool is_taken(const Discovery *discovery, const Root *root) {
     return map_has(&discovery->state->roots, root_text(discovery->arena, root));
 }
 
-static void add_settled(Discovery *discovery, Root root, const char *named) {
-    const FluxCluster *walk = clusters_add(discovery->state, root, named);
+static void add_settled(Discovery *discovery, Root root, const char *text) {
+    const FluxCluster *walk = clusters_add(discovery->state, root, text);
     if (walk)
         note_reads(discovery->arena, &walk->cluster, &discovery->read);
 }
 
-static void add(Discovery *discovery, Root root, const char *named) {
-    if (!named && is_taken(discovery, &root))
+static void add(Discovery *discovery, Root root, const char *text) {
+    if (!text && is_taken(discovery, &root))
         return;
     clusters_settle(discovery->state, &root);
-    add_settled(discovery, root, named);
+    add_settled(discovery, root, text);
 }
 
 static bool path_exists(const Discovery *discovery, const Root *root) {
@@ -78,6 +78,7 @@ static void add_listed(Discovery *discovery, const char *path, const char *words
     const Root *installed = installed_at(discovery, text);
     Location at = {by_server ? NULL : ".custody.yaml", 0};
     Root root = installed ? *installed : root_assume(discovery->arena, text, NULL, words, at);
+    root.named = by_server;
     if (by_server)
         root.evidence = words;
     add(discovery, root, by_server ? text : NULL);
@@ -209,18 +210,21 @@ static void add_inferred(Discovery *discovery) {
             add_settled(discovery, root, NULL);
 }
 
-/* Flux goes on building a root's path whatever becomes of the evidence for it. */
-static void add_previous(Discovery *discovery) {
+/* Flux goes on building a root's path whatever becomes of the evidence for it, and even if the root
+ * then turns to another cluster's path. Returns whether the previous fleet had Flux at all. */
+static bool add_previous(Discovery *discovery) {
     FluxFleet *state = discovery->state;
+    bool had_flux = false;
     for (size_t i = 0; state->previous && i < state->previous->clusters.len; i++) {
         const Cluster *old = state->previous->clusters.items[i];
-        if (old->owners.len == 0 || old->owners.items[0]->kind != OWNER_FLUX ||
-            map_has(&state->continued, old->name))
+        if (!is_flux_cluster(old))
             continue;
+        had_flux = true;
         const Root *root = &((const FluxCluster *)old)->root;
-        if (path_exists(discovery, root))
-            add(discovery, *root, NULL);
+        if (!map_has(&state->continued, old->name) && path_exists(discovery, root))
+            add(discovery, *root, old->root);
     }
+    return had_flux;
 }
 
 void discover_clusters(FluxFleet *state, const Strings *only) {
@@ -243,8 +247,7 @@ void discover_clusters(FluxFleet *state, const Strings *only) {
     add_pathless(&discovery);
     add_inferred(&discovery);
     add_from_layout(&discovery, &state->own_layout, "named in .custody.yaml", false);
-
-    add_previous(&discovery);
-    if (state->walks.len == 0)
+    /* What the last cluster leaves behind is old, and must not be judged as new plain manifests. */
+    if (!add_previous(&discovery) && state->walks.len == 0)
         plain_add_clusters(renderer, &discovery.survey, &state->fleet);
 }

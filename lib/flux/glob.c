@@ -9,12 +9,20 @@ bool glob_is_pattern(const char *pattern) {
     return strpbrk(pattern, "*?[]") != NULL;
 }
 
+/* Go negates a class only with "^": after "[", a "!" is itself. */
+static bool matches_with_plain_bang(const char *pattern, const char *text) {
+    Arena *scratch = arena_new(NULL, "glob");
+    bool matched = fnmatch(str_replace(scratch, pattern, "[!", "[\\!"), text, 0) == 0;
+    arena_free(scratch);
+    return matched;
+}
+
 bool glob_matches(const char *pattern, const char *text) {
     /* Nearly all patterns are a name or an extension, and are tried on every file. */
     const char *literal = pattern + (*pattern == '*');
     if (!strpbrk(literal, "*?[\\"))
         return literal == pattern ? str_eq(text, literal) : str_ends(text, literal);
-    return fnmatch(pattern, text, 0) == 0;
+    return strstr(pattern, "[!") ? matches_with_plain_bang(pattern, text) : fnmatch(pattern, text, 0) == 0;
 }
 
 static bool parts_match(const Strings *pattern, const Strings *path) {

@@ -97,6 +97,32 @@ static const char *unknown_path(const FluxOwner *owner) {
     return strstr(owner->owner.path, "${") ? owner->owner.path : NULL;
 }
 
+static const char left_out[] =
+    "in git, but it is ignored, a symlink, or not on the ref that the source follows";
+
+static bool is_in_git(const FluxOwner *owner, const Sources *sources, const char *path) {
+    return str_starts(owner->owner.source, "GitRepository/") &&
+           snapshot_find(sources->setting->revisions.tree, path);
+}
+
+/* A file that the pusher can see, and the build cannot, needs a word of explanation. */
+static const Inventory *explain_failure(const FluxOwner *owner, const Sources *sources,
+                                        const Inventory *inventory) {
+    Arena *arena = sources->site->arena;
+    vec_each (entry, &inventory->reads->by_path) {
+        const Read *read = entry.value;
+        if (read->origin || !strstr(inventory->failure.message, path_base(read->path)) ||
+            !is_in_git(owner, sources, read->path))
+            continue;
+        Inventory *explained = arena_copy(arena, inventory, sizeof *inventory);
+        explained->failure.message =
+            str_format(arena, "%s: %s is %s", inventory->failure.message, read->path, left_out);
+        inventory_seal(explained);
+        return explained;
+    }
+    return inventory;
+}
+
 static const Inventory *path_not_found(const FluxOwner *owner, const Sources *sources,
                                        const Snapshot *files) {
     Arena *arena = sources->site->arena;
@@ -110,9 +136,8 @@ static const Inventory *path_not_found(const FluxOwner *owner, const Sources *so
             str_format(arena, "%s comes from another repository, which is not here", nearest->origin));
     if (nearest->kind == ENTRY_FILE)
         hint = str_format(arena, ": %s is a file", nearest->origin);
-    else if (str_starts(owner->owner.source, "GitRepository/") &&
-             snapshot_list(sources->setting->revisions.tree, path))
-        hint = ": it is in git, but it is ignored, a symlink, or not on the ref that the source follows";
+    else if (is_in_git(owner, sources, path))
+        hint = str_format(arena, ": it is %s", left_out);
     Error err = error_in(arena);
     error_set(&err, ERROR_INVALID, place_of(owner, "path"), "the path ./%s is not a directory in %s%s", path,
               owner->owner.source, hint);
@@ -143,7 +168,16 @@ const Inventory *owner_inventory(const FluxOwner *owner, Sources *sources) {
             str_format(arena, "the path %s needs a variable that git does not hold", unknown));
     if (!snapshot_list(artifact.files, owner->owner.path))
         return path_not_found(owner, sources, artifact.files);
-    return renderer_inventory(renderer, &owner->recipe, source, artifact.files);
+    const Inventory *inventory = renderer_inventory(renderer, &owner->recipe, source, artifact.files);
+    return inventory->state == INVENTORY_FAILED ? explain_failure(owner, sources, inventory) : inventory;
+}
+
+static bool merges_images(const FluxOwner *owner) {
+    return node_get(spec_of(owner), "images") && version_at_least(owner->owner.cluster->flux, 2, 9);
+}
+
+bool owner_outdated_by_version(const FluxOwner *owner) {
+    return owner->recipe.merges_images != merges_images(owner);
 }
 
 void owner_render(FluxOwner *owner, Sources *sources, const Map *configured) {
@@ -154,7 +188,7 @@ void owner_render(FluxOwner *owner, Sources *sources, const Map *configured) {
         .spec = spec ? spec : node_new(arena, NODE_MAP, owner->owner.definition->at),
         .variables =
             variables_collect(arena, sources->site, owner->owner.definition, configured, &owner->unresolved),
-        .merges_images = version_at_least(owner->owner.cluster->flux, 2, 9),
+        .merges_images = merges_images(owner),
     };
     owner->owner.inventory = owner_inventory(owner, sources);
 }

@@ -18,5 +18,7 @@ FluxOwner *owner_new(Arena *arena, const Cluster *cluster, const FluxOwner *pare
 bool owner_is_ready(const FluxOwner *owner, const Sources *sources);
 /* Sets its recipe and inventory. `configured` holds the variables from the config. */
 void owner_render(FluxOwner *owner, Sources *sources, const Map *configured);
+/* Whether the Flux version, found after it was rendered, would change its inventory. */
+bool owner_outdated_by_version(const FluxOwner *owner);
 /* What its recipe makes of its source as `sources` has it. */
 const Inventory *owner_inventory(const FluxOwner *owner, Sources *sources);

@@ -28,7 +28,7 @@ Digest recipe_digest(Arena *arena, const Recipe *recipe) {
     Buf text = buf_new(scratch);
     buf_add(&text, recipe->path, strlen(recipe->path) + 1);
     buf_printf(&text, "%d %d %d", recipe->spec != NULL, *node_str(recipe->spec, "decryption.provider") != 0,
-               recipe->merges_images && node_get(recipe->spec, "images"));
+               recipe->merges_images);
     if (recipe->variables)
         buf_add(&text, recipe->variables->digest.bytes, DIGEST_SIZE);
     vec_each (field, node_fields(recipe->spec)) {

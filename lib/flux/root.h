@@ -8,6 +8,7 @@ typedef struct {
     const Object *definition;
     const Object *source;
     bool assumed; /* git shows only the path: the names are those that Flux gives by default */
+    bool named;   /* by the server's config or --root */
     const char *evidence;
     Location at;
 } Root;

@@ -240,8 +240,11 @@ bool top_file_make(Arena *arena, const Recipe *recipe, const Snapshot *files, To
 }
 
 void top_file_explain(const TopFile *top, Error *err) {
-    if (err->kind != ERROR_LIMIT && err->at.file && map_has(&top->scanned, err->at.file))
-        err->message = str_format(err->arena,
-                                  "%s (Flux reads every YAML file under %s, which has no kustomization file)",
-                                  err->message, top->node->file);
+    if (err->kind == ERROR_LIMIT || !err->at.file || !map_has(&top->scanned, err->at.file))
+        return;
+    const char *dir = str_eq(top->node->file, ".") ? "the top directory" : top->node->file;
+    err->message =
+        str_format(err->arena, "%s (Flux reads every YAML file under %s, which has no kustomization file)",
+                   err->message, dir);
+    err->chain = (Locations){0};
 }

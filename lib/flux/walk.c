@@ -187,7 +187,7 @@ static const Object *root_definition(FluxCluster *walk, Arena *arena) {
 /* False if something was looked up before it was rendered. */
 static bool run_pass(FluxCluster *walk) {
     Pass pass = {.arena = walk->setting->revisions.renderer->arena, .walk = walk};
-    Version flux = walk->cluster.flux;
+
     walk->cluster.owners = (Owners){0};
     walk->cluster.owners_by_name = (Map){0};
     vec_each (entry, &walk->sites)
@@ -201,7 +201,10 @@ static bool run_pass(FluxCluster *walk) {
         if (((Sources *)entry.value)->site->stale)
             return false;
     }
-    return version_at_least(flux, 2, 9) == version_at_least(walk->cluster.flux, 2, 9);
+    vec_each (owner, &walk->cluster.owners)
+        if (owner_outdated_by_version((const FluxOwner *)owner))
+            return false;
+    return true;
 }
 
 void walk_cluster(FluxCluster *walk) {

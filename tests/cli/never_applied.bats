@@ -71,7 +71,8 @@ listed_app() {
 @test "patches, templates, other tools' files, and ignored or unapplied paths make no noise" {
     listed_app
     config_map default one | write unused/bigger.yaml
-    echo 'patches: [{path: bigger.yaml}]' >unused/kustomization.yaml
+    echo 'patches: [{path: ../unused/bigger.yaml}]' | write spare/kustomization.yaml
+    { manifest apps/v1 Deployment default web && echo 'spec: {replicas: 3}'; } >unused/replicas.yaml
     echo 'name: chart' | write chart/Chart.yaml
     config_map default one | write chart/templates/one.yaml
     manifest backstage.io/v1alpha1 Component "" fleet >catalog-info.yaml

@@ -100,6 +100,23 @@ instance() {
     says "stateful-delete"
 }
 
+@test "pointing a root at another cluster's path is judged by what it prunes" {
+    app
+    bootstrap clusters/work
+    accepted
+    cp clusters/{work,home}/flux-system/gotk-sync.yaml
+    refused
+    says "PersistentVolumeClaim/default/data"
+}
+
+@test "a cluster that is put first in .custody.yaml is not taken for the one that was" {
+    echo 'clusters: [{path: app}]' >.custody.yaml
+    accepted
+    config_map default one | write other/one.yaml
+    echo 'clusters: [{path: other}, {path: app}]' >.custody.yaml
+    accepted
+}
+
 @test "a root whose path is mistyped fails, but one that is moved aside retires" {
     app
     accepted

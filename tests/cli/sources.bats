@@ -46,6 +46,14 @@ generated() {
     says "./app, 0 objects"
 }
 
+@test "a listed file that is ignored fails the build, which says that it is in git" {
+    app
+    resources app one.yaml
+    echo one.yaml >.sourceignore
+    run -1 custody tree
+    says "app/one.yaml is in git, but it is ignored"
+}
+
 @test "spec.ignore and sparseCheckout narrow a source of this repository, however its URL is spelt" {
     config_map default two >app/two.yaml
     from_git https://git.example.org/acme/fleet.git 'ref: {branch: main}' 'ignore: one.yaml'

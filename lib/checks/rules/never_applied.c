@@ -6,9 +6,29 @@
 #include "flux/survey.h"
 #include "flux/top_file.h"
 
+typedef struct {
+    Inspection *inspection;
+    Gaps gaps;
+    Map ingredients; /* what some kustomization file, built or not, uses other than as a resource */
+    bool knows_ingredients;
+} Search;
+
 /* What installs Flux, here and in first_object, may be applied by hand. */
 static bool has_manifest_name(const char *name) {
     return (is_yaml_name(name) || str_ends(name, ".json")) && !str_starts(path_base(name), "gotk-");
+}
+
+/* For the kinds that are patched most: a spec with none of what every real one has. */
+static bool is_fragment(const Node *document) {
+    const Node *spec = node_get(document, "spec");
+    const char *kind = node_str(document, "kind");
+    if (!spec)
+        return false;
+    if (str_index(kind, WORDS("Deployment", "StatefulSet", "DaemonSet")) >= 0)
+        return !node_get(spec, "selector") && !node_at(spec, "template.metadata.labels");
+    if (str_eq(kind, "HelmRelease"))
+        return !node_at(spec, "chart.spec.sourceRef") && !node_get(spec, "chartRef");
+    return is_flux_kustomization(document) && !node_get(spec, "sourceRef");
 }
 
 /* The first object of a file that holds nothing else, or NULL. */
@@ -19,7 +39,7 @@ static const Node *first_object(Arena *arena, const Entry *file) {
     vec_each (document, file_documents(arena, file)) {
         if (node_is_nil(document))
             continue;
-        if (!is_cluster_object(arena, document) || instance_spec(document) ||
+        if (!is_cluster_object(arena, document) || is_fragment(document) || instance_spec(document) ||
             strstr(node_str(document, "metadata.name"), "{{"))
             return NULL;
         first = first ? first : document;
@@ -35,17 +55,30 @@ static bool is_named_patch(Arena *arena, const char *path) {
     return false;
 }
 
-/* A patch, a generator's input or a Helm template may look like a whole object. */
-static bool is_ingredient(Reach *reach, const char *path) {
-    const Snapshot *files = reach->fleet->snapshot;
+static bool is_in_chart(Arena *arena, const Snapshot *files, const char *path) {
     for (const char *dir = path; *dir;) {
-        dir = path_dir(reach->arena, dir);
-        const Overlay *overlay = overlays_at(&reach->overlays, dir);
-        if ((overlay && strings_contain(&overlay->used, path)) ||
-            snapshot_find(files, path_join(reach->arena, dir, "Chart.yaml")))
+        dir = path_dir(arena, dir);
+        if (snapshot_find(files, path_join(arena, dir, "Chart.yaml")))
             return true;
     }
-    return is_named_patch(reach->arena, path);
+    return false;
+}
+
+static bool note_ingredients(void *context, const char *path, const Entry *entry) {
+    Search *search = context;
+    Arena *arena = search->inspection->arena;
+    if (entry->kind == ENTRY_FILE && str_index(entry->name, kustomization_file_names) >= 0)
+        vec_each (used, &overlays_at(&search->gaps.reach->overlays, path_dir(arena, path))->used)
+            map_put(arena, &search->ingredients, used, used);
+    return true;
+}
+
+/* A patch or a generator's input may look like a whole object. */
+static bool is_ingredient(Search *search, const char *path) {
+    if (!search->knows_ingredients)
+        snapshot_walk(search->inspection->fleet->snapshot, "", note_ingredients, search);
+    search->knows_ingredients = true;
+    return map_has(&search->ingredients, path);
 }
 
 static void report_gap(Inspection *inspection, const char *path, Location at, Gap gap) {
@@ -64,14 +97,15 @@ static void report_gap(Inspection *inspection, const char *path, Location at, Ga
                                });
 }
 
-static void judge_file(Inspection *inspection, Gaps *gaps, const char *path, const Entry *entry) {
+static void judge_file(Search *search, const char *path, const Entry *entry) {
+    Inspection *inspection = search->inspection;
     const Snapshot *files = inspection->fleet->snapshot;
     const Entry *file = snapshot_find(files, path);
     const Node *object = file && file->kind == ENTRY_FILE ? first_object(inspection->arena, file) : NULL;
-    if (!object || is_ingredient(gaps->reach, path))
+    if (!object || is_named_patch(inspection->arena, path) || is_in_chart(inspection->arena, files, path))
         return;
-    Gap gap = gap_explain(gaps, path);
-    if (gap.kind == GAP_BROKEN)
+    Gap gap = gap_explain(&search->gaps, path);
+    if (gap.kind == GAP_BROKEN && !is_ingredient(search, path))
         report_gap(inspection, path, (Location){path, entry == file ? object->line : 0}, gap);
 }
 
@@ -91,9 +125,9 @@ static void judge(Inspection *inspection) {
     }
     if (unread.len == 0)
         return;
-    Gaps gaps = gaps_prepare(&reach);
+    Search search = {.inspection = inspection, .gaps = gaps_prepare(&reach)};
     vec_each (change, &unread)
-        judge_file(inspection, &gaps, change.path, change.after);
+        judge_file(&search, change.path, change.after);
 }
 
 const Check never_applied_check = {.judge = judge};

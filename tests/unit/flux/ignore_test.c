@@ -15,6 +15,8 @@ TEST(a_name_matches_at_any_depth_and_a_path_from_the_top) {
     assert_false(ignores("b/c.yaml", "a/b/c.yaml"));
     assert_true(ignores("a/**/c.yaml", "a/x/y/c.yaml"));
     assert_false(ignores("docs/", "docs"));
+    assert_true(ignores("[^a].yaml", "b.yaml"));
+    assert_false(ignores("[!a].yaml", "b.yaml"));
     assert_false(ignores("# docs\n\n", "# docs"));
     assert_true(ignores("docs/ \r\n", "docs/a"));
 }
