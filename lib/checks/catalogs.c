@@ -91,10 +91,15 @@ Catalog *catalog_for(Inspection *inspection, const Fleet *fleet, const Owner *ow
     return configured ? catalogs->configured : catalog;
 }
 
+/* A root's spec may be more than git shows, and a parent's variables reach objects by patches. */
+static bool may_substitute(const Owner *owner) {
+    const Node *spec = node_get(object_manifest(owner->definition), "spec");
+    return !owner->parent || node_get(spec, "postBuild") || holds_opaque(&(Walk){.variables = true}, spec);
+}
+
 unsigned validation_flags(const Owner *owner, const Object *object) {
     bool flux = owner->kind == OWNER_FLUX;
-    /* A root's spec may be more than git shows. */
-    bool literal = flux && owner->parent && !node_at(object_manifest(owner->definition), "spec.postBuild");
+    bool literal = flux && !may_substitute(owner);
     return (literal ? 0 : VALIDATE_VARIABLES) | (flux ? VALIDATE_NAMESPACE : 0) |
            (object->marks & MARK_ENCRYPTED ? VALIDATE_ENCRYPTED : 0);
 }

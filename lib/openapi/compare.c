@@ -117,7 +117,7 @@ static void compare(Comparison *comparison, const Node *before, const Place *aft
         return;
     if (is_opaque(walk, old) || is_opaque(walk, new))
         note(comparison, str_eq(node_text(old), node_text(new)) ? VALUES_SAME : VALUES_UNSURE, before, after);
-    else if (assigned && (node_is_nil(before) || node_is_nil(after->node)))
+    else if (assigned && (!old || !new))
         note(comparison, VALUES_UNSURE, before, after);
     else if (node_is(old, NODE_LIST) && node_is(new, NODE_LIST))
         compare_lists(comparison, old, after);

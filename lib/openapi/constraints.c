@@ -19,7 +19,7 @@ static bool is_surely_set(const Walk *walk, const Place *place) {
 
 static void check_required(Walk *walk, const Place *place, const Constraint *constraint) {
     Place field = named_field(walk, place, constraint->text);
-    bool kept_null = field.node && field.schema && (field.schema->flags & SCHEMA_NULLABLE);
+    bool kept_null = field.node && !walk->native;
     if (is_unset(walk, &field) && !kept_null && !check_default(walk, &field, field.schema))
         complain_missing(walk, &field);
 }
@@ -80,6 +80,8 @@ static void check_enum(Walk *walk, const Place *place, const Constraint *constra
         "must be %s, not %s", member_names(walk, constraint->members), shown(walk, place->node));
     if (problem && !meant && walk->age == SCHEMA_IS_OLDER)
         problem->doubt = walk->age_doubt;
+    else if (problem && !meant && place->schema && (place->schema->flags & SCHEMA_EXTENSIBLE))
+        problem->doubt = "It is valid if the cluster's CustomResourceDefinition was patched to allow it.";
 }
 
 /* How `value` breaks the bound, or NULL. */
@@ -224,9 +226,7 @@ static const char *branch_fix(const Walk *walk, const Constraint *constraint) {
 static void check_branches(Walk *walk, const Place *place, const Constraint *constraint) {
     size_t sure = 0, possible = 0;
     each_member (member, walk->tables, constraint->members) {
-        Walk trial = *walk;
-        trial.trying = true;
-        trial.failures = trial.undecided = 0;
+        Walk trial = walk_trial(walk);
         check_value(&trial, place, schema_get(walk->tables, member->schema));
         possible += !trial.failures;
         sure += !trial.failures && !trial.undecided;

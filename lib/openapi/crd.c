@@ -193,6 +193,10 @@ static uint32_t compile(Compiler *compiler, const Node *source) {
         else
             read_keyword(compiler, source, field, &found);
     }
+    for (const char *const *key = WORDS("apiVersion", "kind"); *key && (schema.flags & SCHEMA_RESOURCE);
+         key++)
+        vec_push(compiler->arena, &found,
+                 (Constraint){.kind = CONSTRAINT_REQUIRED, .text = add_text(compiler, *key)});
     const Node *element = node_get(source, schema.type == TYPE_OBJECT ? "additionalProperties" : "items");
     if (node_is(element, NODE_MAP))
         schema.element = compile(compiler, element);

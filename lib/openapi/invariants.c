@@ -185,7 +185,7 @@ void invariant_priority(Walk *walk, const Place *place) {
         return;
     if (str_starts(name, "system-"))
         complain(walk, place, "rename it", "has a name that starts with system-, which is reserved");
-    else if (node_int(value.node, &priority) && priority > HIGHEST_PRIORITY)
+    else if (node_int(value.node, &priority) && priority > HIGHEST_PRIORITY && priority <= INT32_MAX)
         complain(walk, &value, "lower it", "must be at most %d", HIGHEST_PRIORITY);
 }
 

@@ -21,11 +21,12 @@ typedef enum {
 
 enum {
     SCHEMA_NULLABLE = 1 << 0,
-    SCHEMA_OPEN = 1 << 1,      /* fields that it does not list are allowed */
-    SCHEMA_FROZEN = 1 << 2,    /* no later release will add a field */
-    SCHEMA_RESOURCE = 1 << 3,  /* a whole object, with apiVersion, kind and metadata */
-    SCHEMA_DEFAULTED = 1 << 4, /* if absent, the value is `default_text` */
-    SCHEMA_ASSIGNED = 1 << 5,  /* if absent, it gets a value that is not known here */
+    SCHEMA_OPEN = 1 << 1,       /* fields that it does not list are allowed */
+    SCHEMA_FROZEN = 1 << 2,     /* no later release will add a field */
+    SCHEMA_RESOURCE = 1 << 3,   /* a whole object, with apiVersion, kind and metadata */
+    SCHEMA_DEFAULTED = 1 << 4,  /* if absent, the value is `default_text` */
+    SCHEMA_ASSIGNED = 1 << 5,   /* if absent, it gets a value that is not known here */
+    SCHEMA_EXTENSIBLE = 1 << 6, /* installers add values to its enum */
 };
 
 typedef struct {

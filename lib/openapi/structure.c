@@ -1,6 +1,7 @@
 #include "openapi/structure.h"
 
 #include <math.h>
+#include <stdio.h>
 
 #include "base/words.h"
 #include "openapi/quantity.h"
@@ -113,24 +114,53 @@ bool check_default(Walk *walk, const Place *place, const Schema *applied) {
     return true;
 }
 
-/* A null field is dropped, but a null entry of a list stays, and to a native kind is an empty one. */
-static void check_null(Walk *walk, const Place *place, const Schema *applied) {
-    if (place->key || applied != place->schema || applied->type == TYPE_ANY ||
-        (applied->flags & (SCHEMA_NULLABLE | SCHEMA_DEFAULTED | SCHEMA_ASSIGNED)))
+static bool has_defaults(const Walk *walk, const Schema *schema) {
+    each_member (property, walk->tables, schema->properties)
+        if (schema_get(walk->tables, property->schema)->flags & (SCHEMA_DEFAULTED | SCHEMA_ASSIGNED))
+            return true;
+    return false;
+}
+
+/* Unlike other writes, server-side apply does not drop the nulls of a custom kind. */
+static void check_custom_null(Walk *walk, const Place *place) {
+    const Schema *schema = place->schema;
+    if (schema->type == TYPE_ANY || (schema->flags & (SCHEMA_NULLABLE | SCHEMA_DEFAULTED | SCHEMA_ASSIGNED)))
         return;
+    Problem *problem = complain_as(walk, CAUSE_TYPE, place, "give it a value, or remove it",
+                                   "must be %s, not null", type_names[schema->type]);
+    if (problem && place->key && has_defaults(walk, schema))
+        problem->doubt = "An object that exists may take it, but a new one would be refused.";
+}
+
+/* To a native kind a null field is absent, and a null entry of a list is an empty one. */
+static void check_null(Walk *walk, const Place *place) {
     Place empty = *place;
-    empty.node = &(Node){.kind = NODE_MAP};
+    Node map = {.kind = NODE_MAP}, string = {.kind = NODE_STRING, .text = ""};
+    empty.node = place->schema->type == TYPE_OBJECT ? &map : &string;
     if (!walk->native)
-        (void)complain_as(walk, CAUSE_TYPE, place, "remove the empty entry", "must be %s, not null",
-                          type_names[applied->type]);
-    else if (applied->type == TYPE_OBJECT)
-        check_constraints(walk, &empty, applied);
+        check_custom_null(walk, place);
+    else if (!place->key && has_type(empty.node, place->schema->type))
+        check_constraints(walk, &empty, place->schema);
+}
+
+/* The API server cuts a native kind's number down to 32 bits, and judges what is left. */
+static void check_overflow(Walk *walk, const Place *place, int64_t value) {
+    char digits[sizeof "-2147483648"];
+    snprintf(digits, sizeof digits, "%d", (int32_t)value);
+    Place cut = *place;
+    cut.node = &(Node){.kind = NODE_INT, .text = digits, .text_len = strlen(digits)};
+    Walk trial = walk_trial(walk);
+    check_constraints(&trial, &cut, place->schema);
+    Problem *problem = complain_as(walk, CAUSE_VALUE, place, "use a number up to 2147483647", "is too large");
+    if (problem && !trial.failures)
+        problem->doubt = str_format(walk->arena, "The API server may take it for %s.", digits);
 }
 
 void check_value(Walk *walk, const Place *place, const Schema *applied) {
     const Node *node = place->node;
     if (node_is_nil(node)) {
-        check_null(walk, place, applied);
+        if (applied == place->schema)
+            check_null(walk, place);
         return;
     }
     if (is_opaque(walk, node)) {
@@ -138,7 +168,11 @@ void check_value(Walk *walk, const Place *place, const Schema *applied) {
         return;
     }
     if (!has_type(node, applied->type)) {
-        complain_of_type(walk, place, applied->type);
+        int64_t value;
+        if (walk->native && applied->type == TYPE_INT32 && node_int(node, &value))
+            check_overflow(walk, place, value);
+        else
+            complain_of_type(walk, place, applied->type);
         return;
     }
     if (node->kind == NODE_MAP && applied == place->schema)

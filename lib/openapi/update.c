@@ -39,6 +39,23 @@ static void keep(Walk *walk, const Node *before, const Place *object, const char
     report_difference(walk, &field, compare_values(walk, node_at(before, path), &field, ignored));
 }
 
+static void keep_each(Walk *walk, const Node *before, const Place *object, const char *words) {
+    Strings paths = str_split(walk->arena, words, ' ');
+    vec_each (path, &paths)
+        if (*path)
+            keep(walk, before, object, path, "");
+}
+
+/* Names the field of the spec that changes, since the spec as a whole is not immutable. */
+static void keep_spec(Walk *walk, const Node *before, const Place *object, const char *ignored) {
+    Place field = place_of_key(walk, object, "spec");
+    Difference difference = compare_values(walk, node_get(before, "spec"), &field, ignored);
+    const char *inner = difference.path ? str_after(difference.path, "spec.") : NULL;
+    if (inner)
+        field.key = str_format(walk->arena, "spec.%.*s", (int)strcspn(inner, ".["), inner);
+    report_difference(walk, &field, difference);
+}
+
 static bool is_set(const Node *object, const char *path) {
     return !node_is_nil(node_at(object, path));
 }
@@ -56,25 +73,24 @@ static void update_claim(Walk *walk, const Node *before, const Place *object) {
     Place class = place_at(walk, object, "spec.storageClassName");
     const Node *old_class = node_at(before, class.key);
     Difference difference = compare_values(walk, old_class, &class, "");
-    if (node_is_nil(class.node) && difference.likeness && !is_opaque(walk, old_class))
+    if (difference.likeness && node_text(old_class) && !is_opaque(walk, old_class) &&
+        !is_opaque(walk, class.node))
         difference.likeness = VALUES_DIFFER;
     report_difference(walk, &class, difference);
-    keep(walk, before, object, "spec", "storage storageClassName volumeAttributesClassName");
+    keep_spec(walk, before, object, "storage storageClassName volumeAttributesClassName");
 }
 
 static void update_volume(Walk *walk, const Node *before, const Place *object) {
-    keep(walk, before, object, "spec",
-         "accessModes capacity claimRef controllerExpandSecretRef mountOptions nodeAffinity "
-         "persistentVolumeReclaimPolicy storageClassName volumeAttributesClassName");
+    keep_spec(walk, before, object,
+              "accessModes capacity claimRef controllerExpandSecretRef mountOptions nodeAffinity "
+              "persistentVolumeReclaimPolicy storageClassName volumeAttributesClassName");
     if (is_set(before, "spec.nodeAffinity"))
         keep(walk, before, object, "spec.nodeAffinity", "");
 }
 
 static void update_config_map(Walk *walk, const Node *before, const Place *object) {
-    for (const char *const *path = WORDS("immutable", "data", "binaryData"); *path; path++) {
-        if (node_true(before, "immutable"))
-            keep(walk, before, object, *path, "");
-    }
+    if (node_true(before, "immutable"))
+        keep_each(walk, before, object, "immutable data binaryData");
 }
 
 /* The data as the API server stores it, with stringData folded in. */
@@ -128,11 +144,25 @@ static void update_service(Walk *walk, const Node *before, const Place *object) 
         keep(walk, before, object, "spec.loadBalancerClass", "");
 }
 
+/* The server filled in rollingUpdate itself, so applying another type does not remove it. */
+static void update_deployment(Walk *walk, const Node *before, const Place *object) {
+    Place type = place_at(walk, object, "spec.strategy.type");
+    if (!str_eq(node_text(type.node), "Recreate") || is_set(before, "spec.strategy.rollingUpdate") ||
+        !str_eq(str_or(node_str(before, type.key), "RollingUpdate"), "RollingUpdate"))
+        return;
+    Problem *problem = complain_as(
+        walk, CAUSE_IMMUTABLE, &type,
+        "first push strategy.rollingUpdate with maxSurge and maxUnavailable at 25%, and then the switch",
+        "cannot become Recreate while the cluster holds a default rollingUpdate");
+    if (problem)
+        problem->doubt = "The update is refused unless the live object was already switched by hand.";
+}
+
 static void update_pod(Walk *walk, const Node *before, const Place *object) {
-    keep(walk, before, object, "spec",
-         is_set(before, "spec.schedulingGates")
-             ? "activeDeadlineSeconds affinity image nodeSelector schedulingGates tolerations"
-             : "activeDeadlineSeconds image tolerations");
+    keep_spec(walk, before, object,
+              is_set(before, "spec.schedulingGates")
+                  ? "activeDeadlineSeconds affinity image nodeSelector schedulingGates tolerations"
+                  : "activeDeadlineSeconds image tolerations");
 }
 
 static void update_job(Walk *walk, const Node *before, const Place *object) {
@@ -176,6 +206,7 @@ static const struct {
     {"", "Service", "", update_service},
     {GROUP_CRD, "CustomResourceDefinition", "spec.scope spec.names.kind", update_definition},
     {"apps", "DaemonSet Deployment ReplicaSet", "spec.selector", NULL},
+    {"apps", "Deployment", "", update_deployment},
     {"apps", "StatefulSet",
      "spec.selector spec.serviceName spec.podManagementPolicy spec.volumeClaimTemplates", NULL},
     {"batch", "Job",
@@ -198,11 +229,7 @@ void check_native_update(Walk *walk, const Node *before, const Place *object, co
     for (size_t i = 0; i < COUNT_OF(immutables); i++) {
         if (!str_eq(immutables[i].group, group) || !words_contain(immutables[i].kinds, kind))
             continue;
-        Strings paths = str_split(walk->arena, immutables[i].paths, ' ');
-        vec_each (path, &paths) {
-            if (*path)
-                keep(walk, before, object, path, "");
-        }
+        keep_each(walk, before, object, immutables[i].paths);
         if (immutables[i].check)
             immutables[i].check(walk, before, object);
     }

@@ -63,8 +63,9 @@ char *place_path(Arena *arena, const Place *place) {
     return out.data;
 }
 
+/* The renderer writes ${SOPS_HASH} for the part of a name that depends on encrypted content. */
 bool text_is_opaque(const Walk *walk, const char *text) {
-    return (walk->variables && strstr(text, "${")) || str_starts(text, "ENC[AES256_GCM,");
+    return strstr(text, walk->variables ? "${" : "${SOPS_HASH}") || str_starts(text, "ENC[AES256_GCM,");
 }
 
 bool is_opaque(const Walk *walk, const Node *node) {
@@ -180,6 +181,13 @@ bool keys_contain(const Scratch *scratch, const char *text) {
     EntryKey wanted = {.parts = {text}};
     return scratch->keys.len &&
            bsearch(&wanted, scratch->keys.items, scratch->keys.len, sizeof wanted, compare_parts);
+}
+
+Walk walk_trial(const Walk *walk) {
+    Walk trial = *walk;
+    trial.trying = true;
+    trial.failures = trial.undecided = 0;
+    return trial;
 }
 
 bool walk_wants_problem(Walk *walk) {

@@ -107,6 +107,8 @@ bool keys_contain(const Scratch *scratch, const char *text);
     ((void)complain_as(walk, CAUSE_MISSING, place, str_format((walk)->arena, "set %s", (place)->key),        \
                        "is required"))
 
+/* A walk that only counts, from zero. */
+Walk walk_trial(const Walk *walk);
 bool walk_wants_problem(Walk *walk);
 Problem *walk_add_problem(Walk *walk, Cause cause, const Place *place, const char *fix, const char *format,
                           ...) PRINTF_LIKE(5, 6);

@@ -30,8 +30,9 @@ class ApiServer:
         """The status and the decoded answer. A PATCH is a server-side apply."""
         headers = {"Authorization": f"Bearer {self.token}", "Accept": "application/json"}
         headers["Content-Type"] = "application/apply-patch+yaml" if method == "PATCH" else "application/json"
+        content = None if body is None else json.dumps(body, ensure_ascii=False).encode()
         try:
-            self.connection.request(method, path, None if body is None else json.dumps(body), headers)
+            self.connection.request(method, path, content, headers)
             response = self.connection.getresponse()
             text = response.read()
         except OSError:

@@ -123,6 +123,8 @@ def flux_kinds(release: Release, path: Path) -> Iterator[Kind]:
             spec = document["spec"]
             for version in spec["versions"]:
                 schema = convert(without_status(version["schema"]["openAPIV3Schema"]), release.schema)
+                for rules in release.rules(f".flux.{spec['names']['kind']}"):
+                    refine(schema, rules)
                 yield Kind(spec["group"], spec["names"]["kind"], version["name"], release.number,
                            spec["scope"] == "Namespaced", schema, release.name_schema(""))
 
@@ -164,7 +166,7 @@ def main() -> None:
         borrow_enums(newer.definitions, served.definitions)
         kinds += kubernetes_kinds(newer, documents)
     for text, path in arguments.flux:
-        kinds += flux_kinds(Release(release_number(text), {}, {}), Path(path))
+        kinds += flux_kinds(Release(release_number(text), {}, refinements), Path(path))
 
     kubernetes = ", ".join(["%d.%d" % number] + [text for text, _ in arguments.kubernetes])
     releases = f"Kubernetes {kubernetes} and Flux {', '.join(text for text, _ in arguments.flux)}"

@@ -7,7 +7,7 @@ from model import Constraint, Schema, symbol
 
 Rules = dict[str, Any]
 
-FLAGS = ("frozen", "assigned")
+FLAGS = ("frozen", "assigned", "extensible")
 GROUPS = {"at-least-one": ["AT_LEAST_ONE"], "at-most-one": ["AT_MOST_ONE"],
           "exactly-one": ["AT_LEAST_ONE", "AT_MOST_ONE"]}
 
@@ -29,7 +29,9 @@ def add_word(schema: Schema, word: str) -> None:
         schema.flags |= {name.upper()}
     elif name == "default":
         schema.default = value
-    elif name == "is":
+    elif name in ("is", "also"):
+        if name == "also":
+            members += next(known.members for known in schema.constraints if known.kind == "ENUM")
         schema.drop("ENUM")
         schema.constraints.append(Constraint("ENUM", members=tuple(sorted(members))))
     elif name in GROUPS:

@@ -6,7 +6,7 @@
 #
 #   required, optional, forbidden    an empty string or list counts as absent
 #   1..9, size=1..9                  bounds of a number; of a string, list or map
-#   is=A|B                           the values allowed
+#   is=A|B, also=C, extensible       the values allowed; more of them; a cluster may allow others
 #   dns-label, keys=dns-label        a format of lib/openapi/format.h, for a string or for keys
 #   pattern=RE, unique[=FIELD|..]
 #   exactly-one=A|B                  also at-least-one and at-most-one; * is every field that is a map
@@ -184,6 +184,7 @@ PersistentVolumeClaimSpec:
   .: check=claim
   resources: required
   resources.requests: required
+  dataSourceRef.apiGroup: dns-subdomain
 PersistentVolumeSpec:
   .: >-
     check=persistent-volume
@@ -227,6 +228,7 @@ StatefulSetSpec:
   ordinals.start: 0..
   volumeClaimTemplates[].apiVersion: assigned
   volumeClaimTemplates[].kind: assigned
+  volumeClaimTemplates[].metadata.name: required dns-label
 StatefulSetUpdateStrategy: {rollingUpdate.partition: 0.., when type=OnDelete: {rollingUpdate: forbidden}}
 StatefulSetUpdateStrategy since 1.37: {type: is=OnDelete|Recreate|RollingUpdate}
 StatefulSetPersistentVolumeClaimRetentionPolicy: {whenDeleted: is=Delete|Retain, whenScaled: is=Delete|Retain}
@@ -380,6 +382,7 @@ ValidatingWebhook MutatingWebhook:
   sideEffects: is=None|NoneOnDryRun
   timeoutSeconds: 1..30
   admissionReviewVersions: unique
+  admissionReviewVersions[]: dns-1035-label
 MutatingWebhook: {reinvocationPolicy: is=IfNeeded|Never}
 WebhookClientConfig: {.: exactly-one=service|url, url: "pattern=(?i)^https://"}
 admissionregistration.v1.ServiceReference apiextensions.v1.ServiceReference: {port: 1..65535, path: absolute-path}
@@ -418,5 +421,12 @@ CustomResourceConversion: {strategy: is=None|Webhook, when strategy=Webhook: {we
 FlowSchemaSpec: {matchingPrecedence: 0..10000}
 
 # Devices
-ExactDeviceRequest DeviceSubRequest: {allocationMode: default=ExactCount, count: default=1}
+resource.v1.ResourceClaim resource.v1.ResourceClaimTemplate: {spec: optional}
+ResourceClaimTemplateSpec: {spec: optional}
+DeviceRequest: {.: exactly-one=exactly|firstAvailable, name: dns-label}
+ExactDeviceRequest DeviceSubRequest: {deviceClassName: dns-subdomain, allocationMode: default=ExactCount, count: default=1}
 resource.v1.DeviceToleration resource.v1.DeviceTaint since 1.35: {effect: is=NoExecute|NoSchedule|None}
+
+# Flux. The Flux Operator adds its own kinds to these CRDs, and other controllers ask admins to.
+flux.Alert: {"spec.eventSources[].kind": &kinds "extensible also=FluxInstance|ResourceSet|ResourceSetInputProvider"}
+flux.Receiver: {"spec.resources[].kind": *kinds}

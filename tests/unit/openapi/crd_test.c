@@ -1,0 +1,110 @@
+#include "base/buf.h"
+#include "tests/support/schemas.h"
+
+static const char *verdict(const char *schema, const char *spec) {
+    return problems_of(catalog_with_thing(schema), thing_text(spec), VALIDATE_VARIABLES);
+}
+
+TEST(each_keyword_takes_one_value_and_refuses_another) {
+    static const char *const cases[][4] = {
+        {"{type: integer}", "2.0", "2.5", "must be an integer"},
+        {"{type: integer, format: int32}", "-2147483648", "2147483648", "32-bit"},
+        {"{x-kubernetes-int-or-string: true}", "http", "true", "an integer or a string"},
+        {"{type: string, nullable: true}", "null", "[]", "must be a string"},
+        {"{type: object, properties: {a: {type: string}, b: {type: string, default: x}}}", "{b: null}",
+         "{a: null}", "not null"},
+        {"{type: object, required: [a, b], properties: {a: {type: string}, b: {type: string, default: x}}}",
+         "{a: ''}", "{b: x}", "spec.a is required"},
+        {"{type: object, properties: {a: {type: string}}}", "{}", "{quite: new}", "unknown field"},
+        {"{type: object, x-kubernetes-preserve-unknown-fields: true, properties: {a: {type: string}}}",
+         "{b: 1}", "{a: 1}", "string"},
+        {"{type: object, x-kubernetes-embedded-resource: true, properties: {a: {type: string}}}",
+         "{apiVersion: v1, kind: K, metadata: {}}", "{kind: K}", "apiVersion is required"},
+        {"{type: object, additionalProperties: {type: integer}, maxProperties: 1}", "{a: 1}", "{a: 1, b: 2}",
+         "at most 1 entry"},
+        {"{type: integer, enum: [1, 16]}", "0x10", "2", "must be 1 or 16"},
+        {"{type: number, minimum: 0, exclusiveMinimum: true}", "0.1", "0", "more than 0"},
+        {"{type: number, multipleOf: 0.1}", "0.3", "0.35", "a multiple of 0.1"},
+        {"{type: string, maxLength: 2}", "éé", "abc", "at most 2 characters"},
+        {"{type: string, pattern: '^a+$'}", "aa", "''", "may not be"},
+        {"{type: string, format: date-time}", "2026-01-02T03:04:05Z", "today", "not a time"},
+        {"{type: array, x-kubernetes-list-type: set, items: {type: string}}", "[a, b]", "[a, b, a]",
+         "spec[2] repeats"},
+        {"{type: array, x-kubernetes-list-type: map, x-kubernetes-list-map-keys: [a, b], items: {type: "
+         "object, "
+         "properties: {a: {type: integer}, b: {type: string, default: x}}}}",
+         "[{a: 1}, {a: 1, b: z}]", "[{a: 1}, {a: 1, b: x}]", "repeats the a \"1\" and b \"x\""},
+        {"{type: object, oneOf: [{required: [a]}, {required: [b]}]}", "{a: 1}", "{a: 1, b: 1}", "only one"},
+        {"{type: string, anyOf: [{format: ipv4}, {format: ipv6}]}", "'::1'", "host", "none of the forms"},
+        {"{type: string, allOf: [{minLength: 1}, {maxLength: 1}]}", "a", "ab", "at most 1 character"},
+        {"{type: object, properties: {a: {type: string, default: x}}, not: {properties: {a: {enum: [x]}}}}",
+         "{a: '${A}'}", "{}", "forbids"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        assert_string_equal(verdict(cases[i][0], cases[i][1]), "");
+        assert_contains(verdict(cases[i][0], cases[i][2]), cases[i][3]);
+    }
+}
+
+TEST(a_malformed_schema_refuses_nothing) {
+    for (const char *const *schema = WORDS("7", "[]", "{type: [], enum: 1, oneOf: [], required: a, items: 2}",
+                                           "{type: string, pattern: '(', maxLength: many, format: novel}");
+         *schema; schema++)
+        assert_string_equal(verdict(*schema, "text"), "");
+}
+
+TEST(only_the_versions_of_a_crd_are_served) {
+    assert_string_equal(problems_of(catalog_with_thing("{}"), object_text("example.org/v2", "Thing", ""), 0),
+                        "apiVersion example.org/v2 is not served by its CustomResourceDefinition");
+    assert_false(validate_manifest(arena, catalog_with_thing("{}"),
+                                   yaml(object_text("example.org/v1", "Other", "")), 0)
+                     .has_schema);
+}
+
+static bool breaks(const char *rule) {
+    const char *schema =
+        str_format(arena,
+                   "{type: object, x-kubernetes-preserve-unknown-fields: true, properties: {d: "
+                   "{type: string, default: x}}, x-kubernetes-validations: [{rule: \"%s\"}]}",
+                   rule);
+    return *verdict(schema, "{s: text, n: 2, l: [1, 2, 2], m: {k: v}, v: '${V}'}");
+}
+
+TEST(cel_rules_and_their_opposites_disagree) {
+    static const char *const truths[] = {
+        "has(self.s) && !has(self.absent) && has(self.d)",
+        "self.d == 'x' && self.s != 'other'",
+        "self.n > 1 && self.n <= 2 && self.n + 1 >= 3 && -1 < self.n",
+        "size(self.l) == 3 && self.s.size() == 4",
+        "self.s in ['a', 'text'] && 2 in self.l && 'k' in self.m",
+        "self.s.startsWith('te') && self.s.endsWith('xt') && self.s.contains('ex') && "
+        "self.s.matches(r'^t.+t$')",
+        "self.l.all(a, self.l.exists(b, b >= a)) && self.l.exists_one(a, a == 1) && !self.l.exists_one(a, a "
+        "== 2)",
+        "self.n == 2 ? self.m['k'] == 'v' : false",
+        "self.l[0] == 1 || novel(self.v, 1)",
+    };
+    for (size_t i = 0; i < COUNT_OF(truths); i++)
+        if (breaks(truths[i]) || !breaks(str_format(arena, "!(%s)", truths[i])))
+            fail_test("misjudged: %s", truths[i]);
+}
+
+TEST(cel_that_is_not_understood_refuses_nothing) {
+    Buf deep = buf_new(arena), costly = buf_new(arena);
+    buf_repeat(&deep, '(', 5000);
+    for (int i = 0; i < 30; i++)
+        buf_add_str(&costly, "self.l.all(a, ");
+    buf_add_str(&costly, "false");
+    buf_repeat(&costly, ')', 30);
+    for (const char *const *rule =
+             WORDS("self.v == 'a'", "isURL(self.s)", "self.n * 2 == 5", "self.?s.orValue('') == ''",
+                   "false false", "'open", "self.", "self.l.all(", "", deep.data, costly.data);
+         *rule; rule++)
+        if (breaks(*rule) || breaks(str_format(arena, "!(%s)", *rule)))
+            fail_test("refused: %s", *rule);
+}
+
+RUN_TESTS(UNIT_TEST(each_keyword_takes_one_value_and_refuses_another),
+          UNIT_TEST(a_malformed_schema_refuses_nothing), UNIT_TEST(only_the_versions_of_a_crd_are_served),
+          UNIT_TEST(cel_rules_and_their_opposites_disagree),
+          UNIT_TEST(cel_that_is_not_understood_refuses_nothing))
