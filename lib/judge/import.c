@@ -9,36 +9,48 @@
 
 enum { MOST_REFUSALS = 10 };
 
-/* The commit after which the import of `ref` goes on. What another branch shares with the
- * main one belongs to the main one's past, as it does when the branch is pushed. */
-static const char *starting_point(Workspace *workspace, const char *ref, bool is_main, PastRange range) {
-    if (range.after || is_main)
-        return range.after;
-    Roles roles = roles_of(workspace->arena, workspace, &(RefUpdates){0});
-    Ref trunk = role_trunk(&roles, ref);
-    return trunk.id ? repo_merge_base(workspace->arena, workspace->repo, trunk.id, range.until) : NULL;
+/* Oldest first, and as far back as the repository has them: it may be shallow, and what a force push
+ * left behind may be gone. */
+static Strings first_parents(Arena *arena, const Repo *repo, const char *tip) {
+    Strings newest_first = {0}, commits = {0};
+    while (tip) {
+        Arena *scratch = arena_new(arena, "commit");
+        Error absent = error_in(scratch);
+        const Commit *commit = repo_commit(scratch, repo, tip, &absent);
+        if (commit)
+            vec_push(arena, &newest_first, tip);
+        tip = commit && commit->parents.len ? str_copy(arena, commit->parents.items[0]) : NULL;
+        arena_free(scratch);
+    }
+    while (newest_first.len > 0)
+        vec_push(arena, &commits, newest_first.items[--newest_first.len]);
+    return commits;
 }
 
-static bool import_commits(Workspace *workspace, const char *ref, bool is_main, FILE *progress,
-                           ImportSummary *summary, Error *err) {
+/* How many of `commits` need no import: up to the last one imported, and those that the branch
+ * shares with one that came before it. Adds all to `seen`. */
+static size_t count_done(Arena *arena, const Strings *commits, const char *imported, Map *seen) {
+    size_t done = 0;
+    vec_each (commit, commits)
+        if (!map_add(arena, seen, commit, NULL) || str_eq(commit, imported))
+            done = commit_index + 1;
+    return done;
+}
+
+static bool import_branch(Workspace *workspace, const char *ref, bool is_main, Map *seen, FILE *progress,
+                          ImportSummary *summary, Error *err) {
     Arena *arena = workspace->arena;
     PastRange range;
     if (!ledger_past_range(arena, workspace->ledger, ref, &range, err))
         return false;
-    /* History that was rewritten since the ledger began may be gone. */
-    Error gone = error_in(arena);
-    if (!range.until || !repo_commit(arena, workspace->repo, range.until, &gone))
-        return true;
-    const char *base = starting_point(workspace, ref, is_main, range);
-    Strings commits = {0};
-    if (!repo_range(arena, workspace->repo, base, range.until, WALK_FIRST_PARENTS, &commits, err))
-        return false;
-    if (commits.len == 0)
+    Strings commits = first_parents(arena, workspace->repo, range.until);
+    size_t done = count_done(arena, &commits, range.after, seen);
+    if (done == commits.len)
         return true;
     vec_push(arena, &summary->branches, ref);
     /* What another branch deploys depends on the main one, whose state at the time is not known. */
-    return past_record(workspace, ref, base, &commits, progress, summary, err) &&
-           (!is_main || past_try_rules(workspace, range.until, progress, summary, err));
+    return past_record(workspace, ref, &commits, done, progress, summary, err) &&
+           (!is_main || past_try_rules(workspace, &commits, progress, summary, err));
 }
 
 bool import_history(Workspace *workspace, FILE *progress, ImportSummary *summary, Error *err) {
@@ -51,8 +63,9 @@ bool import_history(Workspace *workspace, FILE *progress, ImportSummary *summary
     vec_each (tip, &tips)
         if (is_branch(tip.ref) && standing_deploys(tip.standing))
             strings_add(workspace->arena, &branches, tip.ref);
+    Map seen = {0};
     vec_each (ref, &branches)
-        if (!import_commits(workspace, ref, ref_index < main_count, progress, summary, err)) {
+        if (!import_branch(workspace, ref, ref_index < main_count, &seen, progress, summary, err)) {
             error_prefix(err, "cannot import the past of %s", ref);
             return false;
         }

@@ -151,13 +151,18 @@ static bool import_batch(Walker *walker, const Strings *commits, size_t *next, P
     return ok && write_batch(walker, err);
 }
 
-bool past_record(Workspace *workspace, const char *ref, const char *base, const Strings *commits,
-                 FILE *progress, ImportSummary *summary, Error *err) {
+static const char *parent_of(const Strings *commits, size_t index) {
+    return index > 0 ? commits->items[index - 1] : NULL;
+}
+
+bool past_record(Workspace *workspace, const char *ref, const Strings *commits, size_t done, FILE *progress,
+                 ImportSummary *summary, Error *err) {
     const char *label = str_format(workspace->arena, "importing %s", text_line(workspace->arena, ref));
     Progress bar = progress_start(progress, label, commits->len);
-    Walker walker = {.memory = {workspace, 0}, .ref = ref, .summary = summary, .base = base};
+    Walker walker = {
+        .memory = {workspace, 0}, .ref = ref, .summary = summary, .base = parent_of(commits, done)};
     bool ok = true;
-    for (size_t next = 0; ok && next < commits->len;) {
+    for (size_t next = done; ok && next < commits->len;) {
         walker.batch = arena_new(workspace->arena, "import");
         walker.steps = (Steps){0};
         ok = import_batch(&walker, commits, &next, &bar, err);
@@ -167,52 +172,41 @@ bool past_record(Workspace *workspace, const char *ref, const char *base, const 
     return ok;
 }
 
-static void note_refusal(Arena *arena, const Commit *commit, const Verdict *verdict, ImportSummary *summary) {
-    vec_each_ref (finding, &verdict->findings)
-        if (finding_blocks(finding)) {
+static bool note_refusal(Workspace *workspace, const Verdict *verdict, ImportSummary *summary, Error *err) {
+    Arena *arena = workspace->arena;
+    vec_each_ref (finding, &verdict->findings) {
+        if (!finding_blocks(finding))
+            continue;
+        const Commit *commit = repo_commit(arena, workspace->repo, verdict->commit, err);
+        if (commit)
             vec_push(arena, &summary->refusals,
-                     (Refusal){str_copy(arena, commit->id), str_copy(arena, commit->subject), finding->rule,
-                               str_copy(arena, finding->message), verdict_tally(verdict).errors});
-            return;
-        }
-}
-
-typedef VEC(const Commit *) Commits;
-
-/* Newest first. */
-static bool read_recent(Arena *arena, const Repo *repo, const char *tip, Commits *commits, Error *err) {
-    while (tip && commits->len < TRIED_COMMITS) {
-        const Commit *commit = repo_commit(arena, repo, tip, err);
-        if (!commit)
-            return false;
-        vec_push(arena, commits, commit);
-        tip = commit->parents.len ? commit->parents.items[0] : NULL;
+                     (Refusal){commit->id, commit->subject, finding->rule, str_copy(arena, finding->message),
+                               verdict_tally(verdict).errors});
+        return commit != NULL;
     }
     return true;
 }
 
-static bool try_commit(Workspace *workspace, const Commit *commit, ImportSummary *summary, Error *err) {
+static bool try_commit(Workspace *workspace, const Strings *commits, size_t index, ImportSummary *summary,
+                       Error *err) {
     Arena *arena = arena_new(workspace->arena, "verdict");
-    const char *parent = commit->parents.len ? commit->parents.items[0] : NULL;
-    const Verdict *verdict = judge_range(arena, workspace, parent, commit->id, err);
-    bool judged = verdict != NULL;
-    if (judged) {
-        summary->judged++;
-        note_refusal(workspace->arena, commit, verdict, summary);
-    }
+    const Verdict *verdict =
+        judge_range(arena, workspace, parent_of(commits, index), commits->items[index], err);
+    summary->judged += verdict != NULL;
+    bool ok = verdict ? note_refusal(workspace, verdict, summary, err) : err->kind != ERROR_SYSTEM;
     arena_free(arena);
-    return judged || err->kind != ERROR_SYSTEM;
+    return ok;
 }
 
-bool past_try_rules(Workspace *workspace, const char *tip, FILE *progress, ImportSummary *summary,
+bool past_try_rules(Workspace *workspace, const Strings *commits, FILE *progress, ImportSummary *summary,
                     Error *err) {
-    Commits commits = {0};
-    bool ok = read_recent(workspace->arena, workspace->repo, tip, &commits, err);
-    Progress bar = progress_start(progress, "trying the rules", commits.len);
+    size_t first = commits->len > TRIED_COMMITS ? commits->len - TRIED_COMMITS : 0;
+    Progress bar = progress_start(progress, "trying the rules", commits->len - first);
     Memory memory = {workspace, 0};
-    for (size_t done = 0; ok && done < commits.len; done++) {
-        progress_show(&bar, done);
-        ok = try_commit(workspace, commits.items[commits.len - 1 - done], summary, err);
+    bool ok = true;
+    for (size_t i = first; ok && i < commits->len; i++) {
+        progress_show(&bar, i - first);
+        ok = try_commit(workspace, commits, i, summary, err);
         memory_trim(&memory);
     }
     progress_end(&bar);

@@ -9,10 +9,11 @@ Standing past_standing(const Workspace *workspace);
 /* When a commit counts as pushed: never in the future, whatever its author's clock said. */
 Millis past_time(const Commit *commit);
 
-/* Records the changes of `commits`, which follow `base` on `ref`, and counts them in `summary`. */
-bool past_record(Workspace *workspace, const char *ref, const char *base, const Strings *commits,
-                 FILE *progress, ImportSummary *summary, Error *err);
+/* `commits` are a branch's first parents, oldest first. Records the changes of all but the first
+ * `done`, and counts them in `summary`. */
+bool past_record(Workspace *workspace, const char *ref, const Strings *commits, size_t done, FILE *progress,
+                 ImportSummary *summary, Error *err);
 
-/* Tries the rules on the newest first parents of `tip`, and adds the refusals to `summary`. */
-bool past_try_rules(Workspace *workspace, const char *tip, FILE *progress, ImportSummary *summary,
+/* Tries the rules on the newest of them, and adds the refusals to `summary`. */
+bool past_try_rules(Workspace *workspace, const Strings *commits, FILE *progress, ImportSummary *summary,
                     Error *err);

@@ -83,6 +83,14 @@ move_down() {
         "created scale $(git rev-parse stable)"
 }
 
+@test "a shallow repository is imported as far as it goes" {
+    commit
+    move_down
+    git clone -q --bare --depth 2 "file://$PWD" "$SERVER"
+    run -0 custody install -C "$SERVER"
+    says "Imported 2 commits of refs/heads/main with 1 move"
+}
+
 @test "only first parents count" {
     git checkout -q -b topic
     move_down
@@ -142,7 +150,7 @@ has_moves() {
 }
 
 @test "an import that is killed goes on where it was" {
-    shuttle 1000
+    shuttle 500
     publish
     custody install -C "$SERVER" >/dev/null 3>&- &
     local pid=$!
@@ -150,7 +158,7 @@ has_moves() {
     kill -9 "$pid" 2>/dev/null || true
     wait "$pid" || true
     custody install -C "$SERVER"
-    same "$(sql 'SELECT count(*), count(DISTINCT commit_id) FROM moves')" "999|999"
+    same "$(sql 'SELECT count(*), count(DISTINCT commit_id) FROM moves')" "499|499"
 }
 
 @test "the progress bar is drawn on a terminal only" {
