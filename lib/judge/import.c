@@ -107,10 +107,11 @@ void import_summary_print(Buf *out, const ImportSummary *summary) {
     if (summary->branches.len == 0)
         return;
     wrap_add(out, "",
-             str_format(out->arena, "Imported %zu commit%s of %s with %zu move%s; see `custody history`.",
-                        summary->commits, plural(summary->commits),
-                        str_join(out->arena, &summary->branches, ", "), summary->moves,
-                        plural(summary->moves)));
+             str_format(out->arena, "Imported %zu commit%s of %s with %zu move%s.", summary->commits,
+                        plural(summary->commits), str_join(out->arena, &summary->branches, ", "),
+                        summary->moves, plural(summary->moves)));
+    if (summary->moves)
+        buf_add_str(out, "`custody history` says what moved, when, and by whom.\n");
     if (summary->unreadable)
         buf_printf(out, "%zu of them could not be read; their changes count for the next one that could.\n",
                    summary->unreadable);

@@ -187,13 +187,14 @@ static bool note_refusal(Workspace *workspace, const Verdict *verdict, ImportSum
     return true;
 }
 
+/* The import is done by now, so a commit that cannot be judged is only left out of the count. */
 static bool try_commit(Workspace *workspace, const Strings *commits, size_t index, ImportSummary *summary,
                        Error *err) {
     Arena *arena = arena_new(workspace->arena, "verdict");
     const Verdict *verdict =
         judge_range(arena, workspace, parent_of(commits, index), commits->items[index], err);
     summary->judged += verdict != NULL;
-    bool ok = verdict ? note_refusal(workspace, verdict, summary, err) : err->kind != ERROR_SYSTEM;
+    bool ok = !verdict || note_refusal(workspace, verdict, summary, err);
     arena_free(arena);
     return ok;
 }
