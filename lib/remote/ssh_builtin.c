@@ -32,13 +32,26 @@ static bool broke(SshChannel *self, Failure *failure) {
     return false;
 }
 
-/* Of the host's several keys, ask first for one that we know. */
-static void prefer_known_keys(SshChannel *self) {
-    Arena *arena = self->arena;
-    Strings usable = str_split(arena,
+/* Best first. libssh2 1.10 must not be given one that it lacks: it drops that with an overlapping memcpy. */
+static Strings host_key_algorithms(SshChannel *self) {
+    Strings wanted = str_split(self->arena,
                                "ssh-ed25519 ecdsa-sha2-nistp256 ecdsa-sha2-nistp384 ecdsa-sha2-nistp521 "
                                "rsa-sha2-512 rsa-sha2-256 ssh-rsa",
                                ' ');
+    const char **names = NULL;
+    int count = libssh2_session_supported_algs(self->session, LIBSSH2_METHOD_HOSTKEY, &names);
+    Strings supported = {.items = names, .len = count > 0 ? count : 0}, usable = {0};
+    vec_each (algorithm, &wanted)
+        if (strings_contain(&supported, algorithm))
+            vec_push(self->arena, &usable, algorithm);
+    libssh2_free(self->session, (void *)names);
+    return usable;
+}
+
+/* Of the host's several keys, ask first for one that we know. */
+static void prefer_known_keys(SshChannel *self) {
+    Arena *arena = self->arena;
+    Strings usable = host_key_algorithms(self);
     Strings order = {0};
     vec_each (algorithm, &usable)
         vec_each (key, &self->plan.known.trusted)
