@@ -18,7 +18,8 @@ static bool failed(const Ledger *ledger) {
 
 static const char *remedy(sqlite3 *db) {
     if (sqlite3_extended_errcode(db) == SQLITE_READONLY_DIRECTORY)
-        return " (without its -wal file, which the next push leaves, even reading needs a writable directory)";
+        return " (without its -wal file, which the next push leaves, even reading needs a writable "
+               "directory)";
     switch (sqlite3_errcode(db)) {
     case SQLITE_READONLY:
     case SQLITE_CANTOPEN:
@@ -34,7 +35,8 @@ static const char *remedy(sqlite3 *db) {
 
 bool sql_check(Ledger *ledger, int code) {
     if (code != SQLITE_OK && code != SQLITE_ROW && code != SQLITE_DONE && !failed(ledger))
-        snprintf(ledger->failure, sizeof ledger->failure, "%s%s", sqlite3_errmsg(ledger->db), remedy(ledger->db));
+        snprintf(ledger->failure, sizeof ledger->failure, "%s%s", sqlite3_errmsg(ledger->db),
+                 remedy(ledger->db));
     return !failed(ledger);
 }
 
