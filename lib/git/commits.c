@@ -1,6 +1,7 @@
 /* Reading commits and walking history. */
 #include <strings.h>
 
+#include "base/map.h"
 #include "git/oid.h"
 #include "git/repo.h"
 
@@ -67,11 +68,45 @@ bool repo_is_ancestor(const Repo *repo, const char *ancestor, const char *descen
            (git_oid_equal(&older, &newer) || git_graph_descendant_of(repo->git, &newer, &older) == 1);
 }
 
+/* libgit2's walks fail at the edge of a shallow clone, which is what most CI jobs have. This one
+ * lists what `tip` reaches and `hidden` lacks, nearest first, and takes an absent parent for none. */
+static Map reach_in_shallow(Arena *arena, const Repo *repo, const char *tip, const Map *hidden, Walk walk) {
+    Map reached = {0};
+    Strings queue = {0};
+    Error ignored = error_in(arena);
+    if (tip)
+        vec_push(arena, &queue, tip);
+    vec_each (id, &queue) {
+        const Commit *commit =
+            map_has(&reached, id) || map_has(hidden, id) ? NULL : repo_commit(arena, repo, id, &ignored);
+        if (!commit)
+            continue;
+        map_add(arena, &reached, commit->id, commit);
+        for (size_t i = 0; i < commit->parents.len && (walk == WALK_ALL || i == 0); i++)
+            vec_push(arena, &queue, commit->parents.items[i]);
+    }
+    return reached;
+}
+
 const char *repo_merge_base(Arena *arena, const Repo *repo, const char *a, const char *b) {
     git_oid first, second, base;
-    if (!oid_parse(a, &first) || !oid_parse(b, &second) || git_merge_base(&base, repo->git, &first, &second))
+    if (!oid_parse(a, &first) || !oid_parse(b, &second))
         return NULL;
-    return oid_hex(arena, &base);
+    if (git_merge_base(&base, repo->git, &first, &second) == 0)
+        return oid_hex(arena, &base);
+    if (git_repository_is_shallow(repo->git) != 1)
+        return NULL;
+    Map of_a = reach_in_shallow(arena, repo, a, &(Map){0}, WALK_ALL);
+    Map of_b = reach_in_shallow(arena, repo, b, &(Map){0}, WALK_ALL);
+    Map common_parents = {0};
+    vec_each (entry, &of_b)
+        if (map_has(&of_a, entry.key))
+            vec_each (parent, &((const Commit *)entry.value)->parents)
+                map_add(arena, &common_parents, parent, NULL);
+    vec_each (entry, &of_b)
+        if (map_has(&of_a, entry.key) && !map_has(&common_parents, entry.key))
+            return entry.key;
+    return NULL;
 }
 
 static void release_walk(void *walk) {
@@ -81,6 +116,13 @@ static void release_walk(void *walk) {
 bool repo_range(Arena *arena, const Repo *repo, const char *hidden, const char *tip, Walk walk,
                 Strings *commits, Error *err) {
     *commits = (Strings){0};
+    if (git_repository_is_shallow(repo->git) == 1) {
+        Map before = reach_in_shallow(arena, repo, hidden, &(Map){0}, WALK_ALL);
+        Map since = reach_in_shallow(arena, repo, tip, &before, walk);
+        for (size_t i = since.len; i--;)
+            vec_push(arena, commits, since.items[i].key);
+        return true;
+    }
     git_revwalk *walker;
     if (git_revwalk_new(&walker, repo->git))
         return repo_fail(err, "cannot walk the history");

@@ -118,3 +118,15 @@ rules_found() {
     same "$(completes explain uns)" "unsafe-move unsettled"
     same "$(completes why '')" ""
 }
+
+@test "a shallow clone can be checked" {
+    commit
+    commit
+    git rm -q core/data.yaml
+    commit $'Drop the claim\n\nCustody-Allow: stateful-delete'
+    git clone -q --depth 2 "file://$PWD" "$T/shallow"
+    for range in HEAD~..HEAD HEAD~...HEAD; do
+        run -0 custody check -C "$T/shallow" "$range"
+        says "PersistentVolumeClaim/default/data"
+    done
+}

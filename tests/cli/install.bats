@@ -129,7 +129,7 @@ EOF
 @test "root's install belongs to the repository's owner" {
     ((EUID == 0)) || skip "needs root"
     chmod o+x "$BATS_RUN_TMPDIR"
-    chown -R nobody "$SERVER"
+    chown -R nobody: "$SERVER"
     custody install -C "$SERVER"
     same "$(find "$SERVER" ! -user nobody)" ""
     chown root "$SERVER/custody/ledger.db"
