@@ -11,8 +11,8 @@ static const char *const how_it_is_lost[] = {
     [REASON_PRUNED] = "{A} prunes it",
     [REASON_ON_RESUME] = "{A} is suspended, and prunes it when it is resumed",
     [REASON_OLD_SPEC] =
-        "{A} can meet the new files before it gets its new spec. Its old spec does not find the "
-        "object there, so it prunes it",
+        "{A} can meet the new files before it gets its new spec or variables. With the old ones "
+        "it does not find the object there, so it prunes it",
     [REASON_PRUNE_ENABLED] =
         "{A} starts to prune with this push. If its new spec is the first to meet the new "
         "files, it prunes it",

@@ -1,5 +1,6 @@
 #include "plan/cascade.h"
 
+#include "plan/flux_order.h"
 #include "plan/flux_table.h"
 
 typedef struct {
@@ -31,8 +32,11 @@ static void index_live_objects(Cascade *cascade) {
     if (cascade->indexed)
         return;
     cascade->indexed = true;
-    vec_each (owner, &planner->clusters.before->owners) {
-        const View *view = live_view(planner, planner_tenure(planner, owner->name));
+    vec_each (entry, &planner->tenures) {
+        const Owner *owner = ((Tenure *)entry.value)->before;
+        if (!owner)
+            continue;
+        const View *view = live_view(planner, entry.value);
         vec_each (object, &view->inventory->objects) {
             file_under(planner->arena, &cascade->by_namespace, object->id.namespace,
                        (Holding){owner, object});

@@ -1,5 +1,6 @@
 #include "plan/departures.h"
 
+#include "plan/flux_order.h"
 #include "plan/flux_table.h"
 
 /* An object that is new to an owner. It is a creation unless some departure finds its heir here. */
@@ -18,8 +19,7 @@ typedef struct {
 
 /* What the new inventory is compared with. A failed inventory is not an empty one. */
 static View *baseline(Planner *planner, Tenure *tenure) {
-    bool failed = tenure->before && tenure->before->inventory->state == INVENTORY_FAILED;
-    return failed ? tenure_applied(planner, tenure) : &tenure->listed;
+    return tenure_was_failing(tenure) ? tenure_applied(planner, tenure) : &tenure->listed;
 }
 
 static void add_arrival(Traffic *traffic, Tenure *tenure, const Object *object) {
@@ -131,7 +131,7 @@ static void record(Planner *planner, const Departure *departure, Fate fate) {
 /* An object that its owner holds on both sides may still be pruned in between. */
 static void judge_lapse(Planner *planner, Departure *departure) {
     Tenure *tenure = departure->from;
-    if (!tenure_spec_differs(tenure) || tenure->before->kind != OWNER_FLUX || tenure->before->suspended)
+    if (tenure->before->kind != OWNER_FLUX || tenure->before->suspended || !tenure_can_lag(planner, tenure))
         return;
     departure->heir = tenure;
     Fate fate = flux_fate(planner, departure);
@@ -227,7 +227,7 @@ static void lend(Planner *planner, const Tenure *borrower, Holding holding) {
 
 /* An old spec may find another owner's object among the new files, relabel it, and then let go. */
 static void find_borrowed(Planner *planner, Tenure *tenure) {
-    if (tenure->before->kind != OWNER_FLUX || !tenure_spec_differs(tenure) || !drops_what_it_took(tenure))
+    if (tenure->before->kind != OWNER_FLUX || !tenure_can_lag(planner, tenure) || !drops_what_it_took(tenure))
         return;
     View *old = flux_old_run(planner, tenure);
     if (!old)
@@ -258,7 +258,7 @@ void plan_departures(Planner *planner) {
     Traffic traffic = {.planner = planner};
     VEC(Tenure *) touched = {0};
     vec_each (entry, &planner->tenures)
-        if (tenure_differs(entry.value))
+        if (tenure_differs(planner, entry.value))
             vec_push(planner->arena, &touched, entry.value);
     vec_each (tenure, &touched) {
         vec_push(planner->arena, &planner->plan->owners, (OwnerPair){tenure->before, tenure->after});

@@ -1,4 +1,5 @@
-/* What dependsOn guarantees about the order in which Kustomizations meet a new revision. */
+/* What dependsOn guarantees about the order in which Kustomizations meet a new revision, their new
+ * specs and their new variables. */
 #pragma once
 
 #include "plan/planner.h"
@@ -8,3 +9,5 @@
 bool flux_waits_for(Planner *planner, const Owner *spec, Tenure *other);
 /* Whether `spec` names `other` in its dependsOn at all. */
 bool flux_depends_on(const Owner *spec, const Tenure *other);
+/* What the tenure's old spec and variables make of the new files; NULL if they never run on them. */
+View *flux_old_run(Planner *planner, Tenure *tenure);

@@ -2,8 +2,6 @@
 
 #include "plan/flux_order.h"
 
-enum { NEVER_APPLIED = MARK_RECONCILE_DISABLED | MARK_SSA_IGNORE };
-
 /* What each of an owner's two specs does with one of its objects when it meets the new files. */
 typedef struct {
     const Object *old_copy; /* the old spec applies it once more */
@@ -17,28 +15,7 @@ bool flux_finalizer_deletes(const Owner *owner) {
 }
 
 bool flux_skips_apply(const Object *copy) {
-    return copy->marks & (NEVER_APPLIED | MARK_IF_NOT_PRESENT);
-}
-
-/* An owner that waits for its parent has its new spec by the time it may run. */
-static bool updated_before_it_runs(Planner *planner, Tenure *tenure) {
-    const Owner *parent = tenure->before->parent;
-    if (!parent || !tenure->after || !tenure_spec_differs(tenure))
-        return false;
-    Tenure *above = planner_tenure(planner, parent->name);
-    if (!flux_waits_for(planner, tenure->before, above))
-        return false;
-    const Object *definition = tenure->after->definition;
-    const Object *first = view_find(tenure_crossed(planner, above), definition->key);
-    return first && digest_eq(first->digest, definition->digest) && !flux_skips_apply(first) &&
-           tenure_keeps(above, definition->key);
-}
-
-View *flux_old_run(Planner *planner, Tenure *tenure) {
-    if (!tenure->before || tenure->before->suspended || updated_before_it_runs(planner, tenure))
-        return NULL;
-    View *crossed = tenure_crossed(planner, tenure);
-    return view_builds(crossed) ? crossed : NULL;
+    return copy->marks & MARKS_THAT_SKIP_APPLY;
 }
 
 /* Only its own run can change the spec of a root that applies itself. */
@@ -99,7 +76,7 @@ static Fate pruning(const Departure *departure, const Runs *runs) {
 static bool heir_gains_at_once(Planner *planner, const Departure *departure) {
     View *old = flux_old_run(planner, departure->heir);
     if (!old)
-        return !departure->heir->before || departure->heir->before->inventory->state != INVENTORY_FOREIGN;
+        return !departure->heir->before || departure->heir->listed.inventory->state != INVENTORY_FOREIGN;
     const Object *copy = view_find(old, departure->live->key);
     return copy && !flux_skips_apply(copy) &&
            owners_share_target(departure->heir->before, departure->heir->after);
@@ -217,7 +194,7 @@ Fate flux_fate(Planner *planner, const Departure *departure) {
         return (Fate){departure->heir ? OUTCOME_KEPT : OUTCOME_ORPHANED, REASON_PINNED};
     }
     /* These marks stop pruning only on the live object, and Flux never writes them there. */
-    if (departure->live->marks & NEVER_APPLIED)
+    if (departure->live->marks & MARKS_THAT_STOP_APPLY)
         return (Fate){OUTCOME_RACE, REASON_MARK_NOT_LIVE};
     return fate;
 }

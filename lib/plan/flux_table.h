@@ -13,5 +13,3 @@ Fate flux_fate(Planner *planner, const Departure *departure);
 bool flux_finalizer_deletes(const Owner *owner);
 /* Whether Flux leaves the labels of an existing object alone when `copy` is its manifest. */
 bool flux_skips_apply(const Object *copy);
-/* What the tenure's old spec makes of the new files; NULL if it never runs on them. */
-View *flux_old_run(Planner *planner, Tenure *tenure);

@@ -126,6 +126,14 @@ typedef struct {
 
 typedef VEC(ClusterPair) ClusterPairs;
 
+/* An owner that a failing ancestor hides from a fleet, and that runs on with the spec it had. */
+typedef struct {
+    const Owner *owner;         /* of the last fleet that showed it */
+    const Inventory *inventory; /* what it renders from the files of `before` */
+} Remnant;
+
+typedef VEC(Remnant) Remnants;
+
 typedef struct {
     const Fleet *before, *after;
     /* What an owner of `before` renders from the files of `after`. Never returns NULL. */
@@ -134,6 +142,9 @@ typedef struct {
      * applied anything, and NULL if history does not show. */
     const Inventory *(*held)(void *context, const Owner *owner);
     void *context;
+    /* The descendants that a failing owner of `before` had when it last built, parents first. May
+     * be NULL. `crossed` and `held` are asked about them too. */
+    Remnants (*remnants)(void *context, const Owner *owner);
 } PlanInput;
 
 typedef struct {

@@ -9,13 +9,33 @@ static Tenure *tenure_named(Planner *planner, const char *name) {
     return tenure;
 }
 
+static void add_live_owner(Planner *planner, const Owner *owner, const Inventory *inventory) {
+    Tenure *tenure = tenure_named(planner, owner->name);
+    tenure->before = owner;
+    tenure->listed = view_of(planner->arena, inventory);
+}
+
+/* Searching history is dear, so it waits until the owner is touched, unless that hides everything. */
+static void add_remnants(Planner *planner, const Owner *owner) {
+    const PlanInput *input = planner->input;
+    if (owner->inventory->state != INVENTORY_FAILED || owner->kind != OWNER_FLUX || !input->remnants)
+        return;
+    const Owner *after = planner->clusters.after ? cluster_owner(planner->clusters.after, owner->name) : NULL;
+    if (owner->parent && after && after->inventory->state == INVENTORY_FAILED)
+        return;
+    Remnants remnants = input->remnants(input->context, owner);
+    vec_each (remnant, &remnants)
+        if (!planner_tenure(planner, remnant.owner->name))
+            add_live_owner(planner, remnant.owner, remnant.inventory);
+}
+
 void planner_add_tenures(Planner *planner) {
-    if (planner->clusters.before)
-        vec_each (owner, &planner->clusters.before->owners) {
-            Tenure *tenure = tenure_named(planner, owner->name);
-            tenure->before = owner;
-            tenure->listed = view_of(planner->arena, owner->inventory);
-        }
+    if (planner->clusters.before) {
+        vec_each (owner, &planner->clusters.before->owners)
+            add_live_owner(planner, owner, owner->inventory);
+        vec_each (owner, &planner->clusters.before->owners)
+            add_remnants(planner, owner);
+    }
     if (planner->clusters.after)
         vec_each (owner, &planner->clusters.after->owners) {
             Tenure *tenure = tenure_named(planner, owner->name);
@@ -69,16 +89,40 @@ bool tenure_spec_differs(const Tenure *tenure) {
            !digest_eq(tenure->before->definition->digest, tenure->after->definition->digest);
 }
 
-bool tenure_differs(const Tenure *tenure) {
+const Nodes *tenure_variable_sources(const Tenure *tenure) {
+    return node_items(node_at(object_manifest(tenure->before->definition), "spec.postBuild.substituteFrom"));
+}
+
+static View *render_crossed(Planner *planner, Tenure *tenure) {
+    if (!tenure->crossed.inventory)
+        tenure->crossed =
+            view_of(planner->arena, planner->input->crossed(planner->input->context, tenure->before));
+    return &tenure->crossed;
+}
+
+static bool same_inventory(const View *a, const View *b) {
+    return a->inventory == b->inventory || digest_eq(a->inventory->digest, b->inventory->digest);
+}
+
+bool tenure_can_lag(Planner *planner, Tenure *tenure) {
     if (tenure_spec_differs(tenure))
         return true;
-    const Inventory *before = tenure->before->inventory, *after = tenure->after->inventory;
-    return before != after && !digest_eq(before->digest, after->digest);
+    if (tenure->listed.inventory == tenure->wanted.inventory || tenure_variable_sources(tenure)->len == 0)
+        return false;
+    return !same_inventory(render_crossed(planner, tenure), &tenure->wanted);
+}
+
+bool tenure_differs(Planner *planner, Tenure *tenure) {
+    return tenure_spec_differs(tenure) || !same_inventory(&tenure->listed, &tenure->wanted) ||
+           tenure_can_lag(planner, tenure);
+}
+
+bool tenure_was_failing(const Tenure *tenure) {
+    return tenure->before && tenure->listed.inventory->state == INVENTORY_FAILED;
 }
 
 bool tenure_was_dormant(const Tenure *tenure) {
-    return tenure->before &&
-           (tenure->before->suspended || tenure->before->inventory->state == INVENTORY_FAILED);
+    return tenure_was_failing(tenure) || (tenure->before && tenure->before->suspended);
 }
 
 View *tenure_applied(Planner *planner, Tenure *tenure) {
@@ -95,12 +139,7 @@ View *tenure_applied(Planner *planner, Tenure *tenure) {
 }
 
 View *tenure_crossed(Planner *planner, Tenure *tenure) {
-    if (!tenure_spec_differs(tenure))
-        return &tenure->wanted;
-    if (!tenure->crossed.inventory)
-        tenure->crossed =
-            view_of(planner->arena, planner->input->crossed(planner->input->context, tenure->before));
-    return &tenure->crossed;
+    return tenure_can_lag(planner, tenure) ? render_crossed(planner, tenure) : &tenure->wanted;
 }
 
 const Object *tenure_keeps(Tenure *tenure, const char *key) {

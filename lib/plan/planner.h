@@ -13,7 +13,7 @@ typedef struct Tenure Tenure;
 /* One owner across the push. */
 struct Tenure {
     const Owner *before, *after; /* one may be NULL */
-    View listed, wanted;         /* the inventories of `before` and `after` */
+    View listed, wanted;         /* what it renders on each side */
     View applied, crossed;       /* filled on demand: see tenure_applied and tenure_crossed */
     bool applied_asked, applied_unknown;
     Map changes; /* of Change, by key: for its live objects */
@@ -24,6 +24,8 @@ struct Tenure {
     Tenure *ended_by;
     const Object *ended_with;
 
+    bool old_run_known; /* see flux_old_run */
+    View *old_run;
     Map waits; /* for owners that may wait for this one: whether they do */
 };
 
@@ -37,6 +39,11 @@ typedef struct {
     HoldingIndex live; /* see planner_live_holdings */
     bool live_indexed;
 } Planner;
+
+enum {
+    MARKS_THAT_STOP_APPLY = MARK_RECONCILE_DISABLED | MARK_SSA_IGNORE,
+    MARKS_THAT_SKIP_APPLY = MARKS_THAT_STOP_APPLY | MARK_IF_NOT_PRESENT, /* of an object that exists */
+};
 
 /* An object that its owner may stop holding. */
 typedef struct {
@@ -64,12 +71,17 @@ Change *planner_change_in_place(Planner *planner, Tenure *tenure, const Object *
 void planner_doubt(Planner *planner, DoubtKind kind, const Owner *owner, const Object *object);
 
 bool tenure_spec_differs(const Tenure *tenure);
-bool tenure_differs(const Tenure *tenure);
+/* Whether its old spec, or the old values of its variables, can make another thing of the new files. */
+bool tenure_can_lag(Planner *planner, Tenure *tenure);
+bool tenure_differs(Planner *planner, Tenure *tenure);
 /* Whether it was suspended or failing, so that git does not say what it holds. */
 bool tenure_was_dormant(const Tenure *tenure);
+bool tenure_was_failing(const Tenure *tenure);
+/* The entries of the live spec's postBuild.substituteFrom. */
+const Nodes *tenure_variable_sources(const Tenure *tenure);
 /* What it holds in the cluster; what it lists if history does not show that. */
 View *tenure_applied(Planner *planner, Tenure *tenure);
-/* What its old spec makes of the new files. */
+/* What its old spec and variables make of the new files. */
 View *tenure_crossed(Planner *planner, Tenure *tenure);
 /* The new inventory's copy of a live object, if that goes to the same cluster. */
 const Object *tenure_keeps(Tenure *tenure, const char *key);

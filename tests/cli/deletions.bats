@@ -255,3 +255,23 @@ setup() {
     refused
     says "PersistentVolumeClaim/db/logs would be deleted"
 }
+
+@test "the old values of variables meet the new files too" {
+    vars() { manifest v1 ConfigMap flux-system vars && echo "data: {NAME: $1}"; }
+    vars other | write core/vars.yaml
+    add_owner db ./db 'postBuild: {substituteFrom: [{kind: ConfigMap, name: vars}]}'
+    claim db precious | write db/data.yaml
+    accepted
+    rename_by_variable() {
+        vars precious >core/vars.yaml
+        claim db "\${NAME}" >db/data.yaml
+    }
+    rename_by_variable
+    refused
+    says "PersistentVolumeClaim/db/precious may be deleted and made anew"
+    take_back
+    indented 'dependsOn: [{name: core}]' >>clusters/home/db.yaml
+    accepted
+    rename_by_variable
+    accepted
+}

@@ -109,7 +109,7 @@ static const Fleet *sketch_fleet(Store *store, Renderer *renderer, const char *s
 
 typedef struct {
     Renderer *renderer;
-    const Fleet *held, *after;
+    const Fleet *held, *live, *after;
 } Sides;
 
 static const Inventory *crossed(void *context, const Owner *owner) {
@@ -122,13 +122,26 @@ static const Inventory *last_applied(void *context, const Owner *owner) {
     return sides->held ? cluster_owner(sides->held->clusters.items[0], owner->name)->inventory : NULL;
 }
 
+static Remnants remnants(void *context, const Owner *owner) {
+    const Sides *sides = context;
+    Remnants found = {0};
+    if (!sides->held)
+        return found;
+    vec_each (other, &sides->held->clusters.items[0]->owners)
+        for (const Owner *above = other->parent; above; above = above->parent)
+            if (str_eq(above->name, owner->name))
+                vec_push(arena, &found,
+                         (Remnant){other, flux_render_crossed(sides->renderer, other, sides->live)});
+    return found;
+}
+
 const Plan *sketch_plan(const char *held, const char *before, const char *after) {
     Store *store = store_new(arena);
     Sides sides = {.renderer = renderer_new(store, NEW(arena, Config), NULL)};
     sides.held = held ? sketch_fleet(store, sides.renderer, held) : NULL;
-    const Fleet *live = sketch_fleet(store, sides.renderer, before);
+    sides.live = sketch_fleet(store, sides.renderer, before);
     sides.after = sketch_fleet(store, sides.renderer, after);
-    return plan_make(arena, &(PlanInput){live, sides.after, crossed, last_applied, &sides});
+    return plan_make(arena, &(PlanInput){sides.live, sides.after, crossed, last_applied, &sides, remnants});
 }
 
 static const char *sketched_name(Identity id) {

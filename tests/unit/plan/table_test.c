@@ -160,6 +160,13 @@ TEST(a_dormant_owner_keeps_what_it_last_applied) {
         ROW("repaired", "root: A(a); a: y broken", "root: A(a); a: y", "x removed deleted",
             "root: A(a); a: x y"),
         ROW("repaired with no history", "root: A(a); a: y broken", "root: A(a); a: y", "A doubtful", ""),
+        ROW("repaired without its child", "root: A(a); a: broken; b: x y", "root: A(a); a:; b: x y",
+            "B removed deleted with x y; x removed deleted; y removed deleted",
+            "root: A(a); a: B(b); b: x z"),
+        ROW("repaired after its child moved on", "root: A(a); a: broken; b: x", "root: A(a); a: B(b); b: x",
+            "", "root: A(a); a: B(b); b: x z"),
+        ROW("the child of a failing root prunes on", "root: A(a) broken; a: x",
+            "root: A(a) broken; a:", "x removed deleted", "root: A(a); a: x"),
         ROW("deleted while failing", "root: A(a); a: broken",
             "root:", "A removed deleted with x; x removed deleted", "root: A(a); a: x"),
     };
