@@ -141,25 +141,9 @@ static Millis ready_at(const Round *round, const Lane *lane) {
     return once && at > round->now ? NEVER : at;
 }
 
-/* Pinning and unpinning must not overlap, and sending comes first. */
-static bool clear_the_way(Served *served, const Lane *lane) {
-    JobKind kind = lane->task.job.kind;
-    if (kind != JOB_MIRROR && kind != JOB_FOLLOW)
-        return true;
-    Lane *other = served_sibling(served, lane, kind == JOB_MIRROR ? JOB_FOLLOW : JOB_MIRROR);
-    if (!other || !other->child.pid)
-        return true;
-    if (kind == JOB_MIRROR && lane->due && lane->due <= clock_monotonic()) {
-        other->preempted = true;
-        child_kill(&other->child);
-    }
-    return false;
-}
-
 static bool start_job(Round *round, Served *served, Lane *lane, bool urgent) {
     size_t most = (size_t)round->schedule->config->jobs;
     if (!has_room(round, urgent) || round->jobs >= (urgent ? most : (most + 1) / 2) ||
-        !clear_the_way(served, lane) ||
         !spawn(round, served, &lane->child, job_in_child, &(Assignment){served, lane}))
         return false;
     round->jobs++;
@@ -177,20 +161,30 @@ static void consider_jobs(Round *round, Served *served, bool urgent) {
     }
 }
 
-static void consider_comparison(Round *round) {
+static Millis comparison_due(const Served *served, const Lane *lane) {
+    if (!lane->task.every || lane->task.watchful || lane->wanted || !is_free(served, lane))
+        return NEVER;
+    return lane->last_run ? lane->last_run + lane->task.every : 0;
+}
+
+/* A token bucket that holds one interval's worth, so a small server never waits. */
+static bool start_comparison(Round *round) {
     Schedule *schedule = round->schedule;
     Assignment oldest = {0};
     Millis due = NEVER;
     vec_each (served, &schedule->served)
         vec_each_ref (lane, &served->lanes)
-            if (lane->task.every && !lane->task.watchful && !lane->wanted && is_free(served, lane) &&
-                lane->last_run + lane->task.every < due) {
+            if (comparison_due(served, lane) < due) {
                 oldest = (Assignment){served, lane};
-                due = lane->last_run + lane->task.every;
+                due = comparison_due(served, lane);
             }
-    if (oldest.lane && has_come(round, later(due, schedule->next_comparison)) &&
-        start_job(round, oldest.served, oldest.lane, false))
-        schedule->next_comparison = round->now + oldest.lane->task.every / COMPARISONS_PER_INTERVAL;
+    if (!oldest.lane || !has_come(round, later(due, schedule->next_comparison)) ||
+        !start_job(round, oldest.served, oldest.lane, false))
+        return false;
+    Millis interval = oldest.lane->task.every;
+    Millis spent = schedule->next_comparison ? schedule->next_comparison : INT64_MIN;
+    schedule->next_comparison = later(spent, round->now - interval) + interval / COMPARISONS_PER_INTERVAL;
+    return true;
 }
 
 Millis schedule_advance(Schedule *schedule) {
@@ -204,8 +198,8 @@ Millis schedule_advance(Schedule *schedule) {
             consider_survey(&round, served, urgent);
         }
     }
-    if (!schedule->once)
-        consider_comparison(&round);
+    while (!schedule->once && start_comparison(&round))
+        continue;
     return round.next;
 }
 
@@ -250,7 +244,8 @@ static void note_result(Served *served, Lane *lane, int status) {
     Millis pause = lane->wait_pause ? lane->wait_pause * 3 / 2 : REST;
     lane->wait_pause = result != JOB_WAITING ? 0 : pause < served->agenda.poll ? pause : served->agenda.poll;
 
-    Lane *follower = lane->task.job.kind == JOB_MIRROR ? served_sibling(served, lane, JOB_FOLLOW) : NULL;
+    Job job = lane->task.job;
+    Lane *follower = job.kind == JOB_MIRROR ? served_lane(served, (Job){JOB_FOLLOW, job.mirror, ""}) : NULL;
     if (follower && !lane->failed && lane->due) {
         follower->wanted = true;
         follower->wait_pause = 0;
@@ -259,13 +254,8 @@ static void note_result(Served *served, Lane *lane, int status) {
 
 static void job_ended(Schedule *schedule, Served *served, Lane *lane, int status) {
     lane->last_run = clock_monotonic();
-    if (lane->preempted) {
-        lane->wanted = true;
-        lane->preempted = false;
-    } else {
-        note_result(served, lane, status);
-        count(&schedule->counts[lane->task.job.kind], lane->failed, lane->last_run - lane->child.started);
-    }
+    note_result(served, lane, status);
+    count(&schedule->counts[lane->task.job.kind], lane->failed, lane->last_run - lane->child.started);
     child_finish(served->agenda_arena, &lane->child);
     lane->needs_survey = served->surveys_started + 1;
     served_want_survey(served, lane->urgent || !lane->failed);

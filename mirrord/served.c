@@ -119,16 +119,12 @@ void served_poll(Served *served) {
         served_want_survey(served, true);
 }
 
-static Lane *find_lane(const Served *served, Job job) {
+Lane *served_lane(const Served *served, Job job) {
     vec_each_ref (lane, &served->lanes)
         if (lane->task.job.kind == job.kind && str_eq(lane->task.job.mirror, job.mirror) &&
             str_eq(lane->task.job.receiver, job.receiver))
             return lane;
     return NULL;
-}
-
-Lane *served_sibling(Served *served, const Lane *lane, JobKind kind) {
-    return find_lane(served, (Job){kind, lane->task.job.mirror, ""});
 }
 
 static Millis as_monotonic(Millis time) {
@@ -142,7 +138,7 @@ static void make_token_caches(Served *served) {
     Arena *scratch = arena_new(NULL, "config");
     const Config *config = config_load(scratch, served->git_dir, &(Error){.arena = scratch});
     for (size_t i = 0; config && i < config->mirrors.len; i++) {
-        Lane *lane = find_lane(served, (Job){JOB_MIRROR, config->mirrors.items[i]->name, ""});
+        Lane *lane = served_lane(served, (Job){JOB_MIRROR, config->mirrors.items[i]->name, ""});
         if (lane && !lane->tokens)
             lane->tokens = token_cache_new(served->arena, config->mirrors.items[i]);
     }
@@ -171,10 +167,15 @@ bool served_adopt(Served *served, Bytes encoded) {
         return false;
     }
     bool restamped = !str_eq(agenda.stamp, served->agenda.stamp);
+    bool retried = served->agenda_arena && agenda.retried_at != served->agenda.retried_at;
     Lane *lanes = NEW_ARRAY(arena, Lane, agenda.tasks.len);
     for (size_t i = 0; i < agenda.tasks.len; i++) {
-        lanes[i] = succeed(arena, find_lane(served, agenda.tasks.items[i].job), agenda.tasks.items[i]);
-        lanes[i].wanted |= restamped;
+        lanes[i] = succeed(arena, served_lane(served, agenda.tasks.items[i].job), agenda.tasks.items[i]);
+        const Task *task = &agenda.tasks.items[i];
+        bool stalled = task->due || task->watchful || task->condition != CONDITION_CURRENT;
+        lanes[i].wanted |= retried || (restamped && (stalled || served->thorough));
+        if (restamped && !stalled)
+            lanes[i].last_run = 0;
     }
     vec_each_ref (gone, &served->lanes)
         end_child(arena, &gone->child);

@@ -14,19 +14,19 @@ typedef struct {
     bool wanted;           /* run it whatever its back-off: the daemon started, or someone asked */
     bool urgent;           /* the present or last run delivers something new */
     bool failed;           /* the last run did */
-    bool preempted;        /* the present run was killed to make way */
     const char *lost;      /* why the last run recorded no result; for the next survey to record */
     uint64_t needs_survey; /* the first survey that can know of the last run */
-    Millis last_run;
-    unsigned streak;   /* runs since it last had nothing to do */
-    Millis wait_pause; /* while it waits on a cluster */
+    Millis last_run;       /* 0 puts it first in line for a comparison */
+    unsigned streak;       /* runs since it last had nothing to do */
+    Millis wait_pause;     /* while it waits on a cluster */
 } Lane;
 
 typedef struct {
     Arena *arena;
     const char *git_dir, *state_dir;
     Log log;
-    int watch; /* inotify's; -1 if there is none */
+    bool thorough; /* compare every mirror at the start, not in its turn */
+    int watch;     /* inotify's; -1 if there is none */
     uint64_t fingerprint;
     Millis next_poll;
 
@@ -59,5 +59,5 @@ void served_note_files(Served *served);
 /* Takes an encoded agenda for its own, keeping what it knows of the lanes that stay. */
 bool served_adopt(Served *served, Bytes encoded);
 
-/* The lane of that kind for the same mirror, or NULL. */
-Lane *served_sibling(Served *served, const Lane *lane, JobKind kind);
+/* NULL if the agenda has no such job. */
+Lane *served_lane(const Served *served, Job job);

@@ -56,6 +56,7 @@ static bool serve(Supervisor *supervisor, Arena *arena, const char *dir, Map *se
                              supervisor->log.format, err);
         if (!served)
             return false;
+        served->thorough = supervisor->options->once;
         map_put(arena, serving, served->git_dir, served);
     }
     map_put(arena, wanted, served->git_dir, served);

@@ -42,7 +42,8 @@ static void add_task(Survey *survey, Task task, Millis news) {
 static Millis ref_due(const MirroredRef *ref) {
     if (ref->condition == CONDITION_CURRENT)
         return 0;
-    return step_stops(&ref->last) && str_eq(ref->last.id, ref->tip.id) ? ref->last.until : AT_ONCE;
+    return ref->condition != CONDITION_PENDING && str_eq(ref->last.id, ref->tip.id) ? ref->last.until
+                                                                                    : AT_ONCE;
 }
 
 static void add_mirror_task(Survey *survey, const MirrorState *state) {
@@ -125,7 +126,7 @@ static bool judge_strays(Survey *survey) {
     Strays strays;
     if (!strays_find(survey->arena, survey->workspace, &strays, survey->err))
         return false;
-    Millis retried_at = retry_last_asked(survey->workspace->ledger);
+    Millis retried_at = survey->agenda->retried_at;
     vec_each_ref (stray, &strays)
         survey->agenda->strays += stray->rejected_at > retried_at || judge_stray(survey, stray);
     return true;
@@ -134,8 +135,7 @@ static bool judge_strays(Survey *survey) {
 static const char *stamp_of(Arena *arena, const Workspace *workspace) {
     int64_t releases =
         sql_value(workspace->ledger, "SELECT max(id) FROM mirror_release WHERE released_by NOT NULL", "");
-    return str_format(arena, "%s %lld %lld", digest_hex(arena, workspace->config->digest),
-                      (long long)retry_last_asked(workspace->ledger), (long long)releases);
+    return str_format(arena, "%s %lld", digest_hex(arena, workspace->config->digest), (long long)releases);
 }
 
 static void run_survey(void *context) {
@@ -148,6 +148,7 @@ static void run_survey(void *context) {
         job_record_failure(workspace, lost.job, *survey->log, &(Failure){.message = lost.cause});
     survey->agenda->poll = workspace->config->daemon->poll;
     survey->agenda->deadline = workspace->config->daemon->deadline;
+    survey->agenda->retried_at = retry_last_asked(ledger);
     survey->agenda->stamp = stamp_of(survey->arena, workspace);
     survey->done = ledger_confirm(ledger, workspace->repo, survey->err) && judge_strays(survey) &&
                    add_tasks(survey) && sql_ok(ledger, survey->err);

@@ -25,7 +25,8 @@ typedef VEC(Task) Tasks;
 typedef struct {
     Tasks tasks;
     Millis poll, deadline; /* as this repository's config has them */
-    const char *stamp;     /* changes with the config, and with each retry and release */
+    const char *stamp;     /* changes with the config, and with each release */
+    Millis retried_at;     /* the last `custody retry` */
     int64_t strays;        /* that stay back */
 } Agenda;
 

@@ -267,7 +267,7 @@ static const char *risks_phrase(Arena *arena, const Strings *at_risk) {
 }
 
 Step barrier_step(Arena *arena, const BarrierInput *input, const Barrier *barrier) {
-    Step step = step_for(input->mirror, input->tip, STEP_HELD, NULL);
+    Step step = step_for(arena, input->mirror, input->tip, STEP_HELD, NULL);
     step.until = barrier->until;
     step.reason = str_format(arena, "Flux may still be running %s, and going from there straight to %s, %s",
                              short_id(arena, barrier->from), short_id(arena, barrier->held->id),

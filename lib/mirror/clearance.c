@@ -43,7 +43,8 @@ static void pin_or_hold(JobRun *run, const Landing *tip, const Timeline *timelin
                   "error", error_format(&err), NULL);
         return;
     }
-    *clearance = (Clearance){.held_id = send->id, .hold = step_for(run->mirror, tip, STEP_HELD, NULL)};
+    *clearance =
+        (Clearance){.held_id = send->id, .hold = step_for(run->arena, run->mirror, tip, STEP_HELD, NULL)};
     clearance->hold.reason =
         str_format(run->arena, "what it moves cannot be pinned in the cluster: %s", error_format(&err));
     clearance->hold.advice = "see `custody doctor`, or revert; " RELEASE_ADVICE;

@@ -1,5 +1,6 @@
 #include "mirror/forecast.h"
 
+#include "judge/judge.h"
 #include "mirror/barrier.h"
 #include "mirror/embargo.h"
 #include "mirror/release.h"
@@ -8,7 +9,22 @@ static bool is_waiting(const MirroredRef *ref) {
     return ref->tip.id && (ref->condition == CONDITION_PENDING || ref->condition == CONDITION_HELD);
 }
 
-/* A hold for want of a pin has no end time, and only the daemon can tell whether it goes on. */
+/* Such a hold has no end time. It passes on to a later tip, unless that no longer needs the pin. */
+static bool still_waits_for_pin(Arena *arena, Workspace *workspace, const MirrorConfig *mirror,
+                                const MirroredRef *ref, const Timeline *timeline) {
+    if (ref->last.kind != STEP_HELD || ref->last.until || timeline->running.len == 0 ||
+        !clusters_can_be_asked(workspace->config) ||
+        landing_released(workspace->ledger, mirror->name, &ref->tip))
+        return false;
+    const char *shown = timeline->running.items[timeline->running.len - 1].id;
+    const Plan *plan =
+        judge_plan(arena, workspace, timeline->ref, shown, ref->tip.id, &(Error){.arena = arena});
+    for (size_t i = 0; plan && i < plan->changes.len; i++)
+        if (plan->changes.items[i].pins.len > 0)
+            return true;
+    return ref->condition == CONDITION_HELD;
+}
+
 static bool forecast_deploy_ref(Arena *arena, Workspace *workspace, const MirrorConfig *mirror,
                                 MirroredRef *ref, Embargo *embargo, Error *err) {
     BarrierInput input = {.workspace = workspace, .mirror = mirror, .tip = &ref->tip};
@@ -19,8 +35,9 @@ static bool forecast_deploy_ref(Arena *arena, Workspace *workspace, const Mirror
         ref->last = barrier_step(arena, &input, &barrier);
         ref->condition = CONDITION_HELD;
         vec_push(arena, &embargo->commits, (Embargoed){barrier.held->id, ref->tip.ref, .rejected = false});
-    } else if (ref->last.until || landing_released(workspace->ledger, mirror->name, &ref->tip)) {
-        ref->condition = CONDITION_PENDING;
+    } else {
+        bool waits = still_waits_for_pin(arena, workspace, mirror, ref, &barrier.timeline);
+        ref->condition = waits ? CONDITION_HELD : CONDITION_PENDING;
     }
     return true;
 }
@@ -30,7 +47,7 @@ static bool forecast_side_refs(Arena *arena, const Workspace *workspace, MirrorS
     vec_each_ref (ref, &state->refs) {
         if (ref->condition != CONDITION_PENDING || !ref->tip.id || landing_deploys(&ref->tip))
             continue;
-        Step step = step_for(state->config, &ref->tip, STEP_SENDING, ref->shown.id);
+        Step step = step_for(arena, state->config, &ref->tip, STEP_SENDING, ref->shown.id);
         if (!embargo_apply(arena, workspace, embargo, &ref->tip, &step, err))
             return false;
         if (step.kind == STEP_HELD) {

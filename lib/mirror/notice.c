@@ -41,10 +41,10 @@ static void gather(void *context) {
     Arena *arena = notices->arena;
     Workspace *workspace = notices->workspace;
     MirrorStates states;
-    Strays strays;
+    Strays strays = {0};
     if (!workspace_ledger(workspace, LEDGER_READ, notices->err) ||
         !mirror_states(arena, workspace, &states, notices->err) ||
-        !strays_find(arena, workspace, &strays, notices->err))
+        (strays_ever_rejected(workspace->ledger) && !strays_find(arena, workspace, &strays, notices->err)))
         return;
     vec_each_ref (stray, &strays)
         if (stray->rejected_at)

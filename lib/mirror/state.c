@@ -2,6 +2,8 @@
 
 #include <fnmatch.h>
 
+#include "git/url.h"
+
 const char *const condition_names[] = {"current", "pending", "held", "refused", "diverged", "failing", NULL};
 
 bool mirror_takes(const MirrorConfig *mirror, const char *ref) {
@@ -25,8 +27,10 @@ bool clusters_can_be_asked(const Config *config) {
     return false;
 }
 
-Step step_for(const MirrorConfig *mirror, const Landing *landing, StepKind kind, const char *remote_id) {
+Step step_for(Arena *arena, const MirrorConfig *mirror, const Landing *landing, StepKind kind,
+              const char *remote_id) {
     return (Step){.mirror = mirror->name,
+                  .place = url_identity(arena, mirror->url),
                   .ref = landing->ref,
                   .kind = kind,
                   .id = landing->id,
@@ -35,8 +39,10 @@ Step step_for(const MirrorConfig *mirror, const Landing *landing, StepKind kind,
                   .deploys = landing_deploys(landing)};
 }
 
-/* A step speaks only for the tip that it was taken for. */
-static Condition condition_of(const MirroredRef *ref) {
+/* A step speaks only for the tip and the URL that it was taken for. */
+static Condition condition_of(const MirroredRef *ref, const char *place) {
+    if (!str_eq(ref->last.place, place))
+        return CONDITION_PENDING;
     if (!str_eq(ref->last.id, ref->tip.id))
         return ref->last.kind == STEP_DIVERGED ? CONDITION_DIVERGED : CONDITION_PENDING;
     switch (ref->last.kind) {
@@ -61,15 +67,18 @@ static Millis first_landing_after(Ledger *ledger, const MirroredRef *ref) {
     return first > 0 && ref->shown.landed_at > 0 ? first : ref->tip.landed_at;
 }
 
-static void add_ref(Arena *arena, const Workspace *workspace, MirrorState *state, Landing tip) {
+static void add_ref(Arena *arena, const Workspace *workspace, MirrorState *state, const char *place,
+                    MirroredRef ref) {
     Ledger *ledger = workspace->ledger;
     const char *mirror = state->config->name;
-    MirroredRef ref = {.tip = tip, .last = step_last(arena, ledger, mirror, tip.ref)};
+    Landing tip = ref.tip;
     /* A deleted ref that we never sent is not ours to delete, and one that is gone is done with. */
     if (!tip.id && (ref.last.kind == STEP_NONE || (ref.last.kind == STEP_MIRRORED && !ref.last.id)))
         return;
-    ref.shown = ref.last.kind == STEP_MIRRORED ? ref.last : step_last_shown(arena, ledger, mirror, tip.ref);
-    ref.condition = condition_of(&ref);
+    ref.shown = ref.last;
+    if (ref.last.kind != STEP_MIRRORED && ref.last.kind != STEP_NONE)
+        ref.shown = step_last_shown(arena, ledger, mirror, tip.ref);
+    ref.condition = condition_of(&ref, place);
     /* Nor is a tag on a blob or a tree sent: it is no use to Flux. */
     if (ref.condition != CONDITION_CURRENT && ref_is_tag(tip.ref) && tip.id &&
         !repo_resolve(arena, workspace->repo, tip.id, &(Error){.arena = arena}))
@@ -91,10 +100,11 @@ static int by_row(const void *a, const void *b) {
 static Steps calls_owed(Arena *arena, const MirrorState *state, int64_t notified) {
     Steps calls = {0};
     const Step *other = NULL;
+    const char *place = url_identity(arena, state->config->url);
     vec_each_ref (ref, &state->refs) {
         const Step *shown = &ref->shown;
         if (shown->kind != STEP_MIRRORED || !shown->id || shown->row <= notified ||
-            ref->last.kind == STEP_DIVERGED)
+            ref->last.kind == STEP_DIVERGED || !str_eq(shown->place, place))
             continue;
         if (shown->deploys)
             vec_push(arena, &calls, *shown);
@@ -139,9 +149,14 @@ static MirrorState read_state(Arena *arena, const Workspace *workspace, const Mi
                               const Landings *tips) {
     Ledger *ledger = workspace->ledger;
     MirrorState state = {.config = mirror};
-    vec_each (tip, tips)
+    Map last_steps = steps_last(arena, ledger, mirror->name);
+    const char *place = url_identity(arena, mirror->url);
+    vec_each (tip, tips) {
+        const Step *last = map_get(&last_steps, tip.ref);
         if (mirror_takes(mirror, tip.ref))
-            add_ref(arena, workspace, &state, tip);
+            add_ref(arena, workspace, &state, place,
+                    (MirroredRef){.tip = tip, .last = last ? *last : (Step){0}});
+    }
     state.trouble = trouble_of(arena, ledger, (Job){JOB_MIRROR, mirror->name, ""});
     state.condition = mirror_condition(&state);
     vec_each_ref (receiver, &mirror->receivers)

@@ -73,4 +73,5 @@ static inline bool ref_is_tag(const char *ref) {
 }
 
 /* The step that says `kind` of the landing's way to the mirror. */
-Step step_for(const MirrorConfig *mirror, const Landing *landing, StepKind kind, const char *remote_id);
+Step step_for(Arena *arena, const MirrorConfig *mirror, const Landing *landing, StepKind kind,
+              const char *remote_id);

@@ -2,9 +2,11 @@
 
 const char *const step_names[] = {"", "found", "sending", "mirrored", "held", "diverged", "refused", NULL};
 
-#define STEP_ROWS                                                                                            \
-    "SELECT id, time, mirror, ref, step, git_id, remote_id, landed_at, deploys, reason, advice, until "      \
-    "FROM mirror_step WHERE mirror = ?1 AND "
+#define ALL_STEP_ROWS                                                                                        \
+    "SELECT id, time, mirror, ref, step, git_id, remote_id, landed_at, deploys, reason, advice, until, "     \
+    "place "                                                                                                 \
+    "FROM mirror_step WHERE "
+#define STEP_ROWS ALL_STEP_ROWS "mirror = ?1 AND "
 #define SHOWN " AND step IN ('found', 'mirrored') "
 
 static Step read_step(Arena *arena, Rows *row) {
@@ -21,30 +23,36 @@ static Step read_step(Arena *arena, Rows *row) {
         .reason = sql_text(arena, row, 9),
         .advice = sql_text(arena, row, 10),
         .until = sql_int(row, 11),
+        .place = sql_text(arena, row, 12),
     };
-}
-
-static Step first_step(Arena *arena, Rows *row) {
-    Step step = sql_next(row) ? read_step(arena, row) : (Step){0};
-    sql_close(row);
-    return step;
 }
 
 void step_add(Ledger *ledger, Step *step) {
     step->time = clock_now();
-    step->row = sql_run(ledger, "INSERT INTO mirror_step VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                        "isssssiissi", step->time, step->mirror, step->ref, step_names[step->kind], step->id,
-                        step->remote_id, step->landed_at, (int64_t)step->deploys, step->reason, step->advice,
-                        step->until);
+    step->row = sql_run(ledger, "INSERT INTO mirror_step VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                        "issssssiissi", step->time, step->mirror, step->place, step->ref,
+                        step_names[step->kind], step->id, step->remote_id, step->landed_at,
+                        (int64_t)step->deploys, step->reason, step->advice, step->until);
 }
 
-Step step_last(Arena *arena, Ledger *ledger, const char *mirror, const char *ref) {
-    return first_step(arena, sql_query(ledger, STEP_ROWS "ref = ?2 ORDER BY id DESC", "ss", mirror, ref));
+/* It goes from ref to ref through the index, so the length of their histories costs nothing. */
+Map steps_last(Arena *arena, Ledger *ledger, const char *mirror) {
+    const char *sql =
+        "WITH RECURSIVE refs(name) AS (SELECT '' UNION ALL SELECT "
+        "(SELECT min(ref) FROM mirror_step WHERE mirror = ?1 AND ref > name) "
+        "FROM refs WHERE name NOT NULL) " ALL_STEP_ROWS
+        "id IN (SELECT (SELECT max(id) FROM mirror_step WHERE mirror = ?1 AND ref = name) FROM refs)";
+    Map last = {0};
+    for (Rows *row = sql_query(ledger, sql, "s", mirror); sql_next(row);) {
+        Step step = read_step(arena, row);
+        map_put(arena, &last, step.ref, arena_copy(arena, &step, sizeof step));
+    }
+    return last;
 }
 
 Step step_last_shown(Arena *arena, Ledger *ledger, const char *mirror, const char *ref) {
-    return first_step(arena,
-                      sql_query(ledger, STEP_ROWS "ref = ?2" SHOWN "ORDER BY id DESC", "ss", mirror, ref));
+    Steps last = steps_shown(arena, ledger, mirror, ref, INT64_MAX);
+    return last.len > 0 ? last.items[0] : (Step){0};
 }
 
 Step step_bringing(Arena *arena, Ledger *ledger, const char *mirror, const char *ref, Millis landed_at) {

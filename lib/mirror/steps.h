@@ -4,6 +4,7 @@
 #pragma once
 
 #include "base/clock.h"
+#include "base/map.h"
 #include "ledger/sql.h"
 
 typedef enum {
@@ -23,6 +24,7 @@ typedef struct {
     int64_t row;
     Millis time;
     const char *mirror, *ref;
+    const char *place; /* the host and path that the mirror's name stood for */
     StepKind kind;
     const char *id;        /* what the mirror holds or is sent; if stopped, the tip that waits */
     const char *remote_id; /* what the mirror held at the time */
@@ -34,15 +36,13 @@ typedef struct {
 
 typedef VEC(Step) Steps;
 
-static inline bool step_stops(const Step *step) {
-    return step->kind >= STEP_HELD;
-}
-
 /* Sets the step's time and row. */
 void step_add(Ledger *ledger, Step *step);
 
+/* The last step of each ref, by its name. */
+Map steps_last(Arena *arena, Ledger *ledger, const char *mirror);
+
 /* Each gives STEP_NONE if there is no such step. */
-Step step_last(Arena *arena, Ledger *ledger, const char *mirror, const char *ref);
 /* What the mirror was last known to hold: STEP_FOUND or STEP_MIRRORED. */
 Step step_last_shown(Arena *arena, Ledger *ledger, const char *mirror, const char *ref);
 /* The first STEP_MIRRORED that brought what landed at `landed_at`, or something later. */

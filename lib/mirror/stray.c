@@ -38,6 +38,10 @@ static void add_stray(Arena *arena, Ledger *ledger, Strays *strays, const char *
     vec_push(arena, strays, stray);
 }
 
+bool strays_ever_rejected(Ledger *ledger) {
+    return sql_value(ledger, "SELECT 1 FROM push WHERE NOT accepted AND origin = 'bypassed'", "") != 0;
+}
+
 static bool is_head_or_tag(const char *ref) {
     return str_starts(ref, "refs/heads/") || str_starts(ref, "refs/tags/");
 }

@@ -19,6 +19,9 @@ typedef VEC(Stray) Strays;
  * with no verdict. The workspace's ledger must be open. */
 bool strays_find(Arena *arena, const Workspace *workspace, Strays *strays, Error *err);
 
+/* If not, whoever wants only the rejected ones need not read the refs. */
+bool strays_ever_rejected(Ledger *ledger);
+
 /* Judges and records the stray; if it is rejected, says so in `stray`. */
 bool stray_judge(Arena *arena, Workspace *workspace, Stray *stray, Error *err);
 

@@ -47,7 +47,8 @@ static void record(Sync *sync, Step step) {
 static void record_stop(Sync *sync, const MirroredRef *ref, Step stop) {
     const Step *last = &ref->last;
     if (last->kind != stop.kind || last->until != stop.until || !str_eq(last->id, stop.id) ||
-        !str_eq(last->remote_id, stop.remote_id) || !str_eq(last->reason, stop.reason))
+        !str_eq(last->remote_id, stop.remote_id) || !str_eq(last->reason, stop.reason) ||
+        !str_eq(last->place, stop.place))
         record(sync, stop);
 }
 
@@ -82,7 +83,7 @@ static bool handle_divergence(Sync *sync, const MirroredRef *ref, const char *re
         if (inbound.retry)
             return sync->again = sync->relist = true;
     }
-    Step step = step_for(run->mirror, &ref->tip, STEP_DIVERGED, remote_id);
+    Step step = step_for(run->arena, run->mirror, &ref->tip, STEP_DIVERGED, remote_id);
     step.reason = str_format(run->arena, "it holds %s, which did not come from this server%s%s",
                              short_id(run->arena, remote_id), inbound.obstacle ? ", and " : "",
                              str_or(inbound.obstacle, ""));
@@ -106,7 +107,7 @@ static bool account_for(Sync *sync, const MirroredRef *ref, const char *remote_i
     if (ref_is_tag(ref->tip.ref) || !history_includes(sync->run->workspace->repo, ref->tip.id, remote_id))
         return false;
     if (!known) {
-        Step found = step_for(sync->run->mirror, &ref->tip, STEP_FOUND, remote_id);
+        Step found = step_for(sync->run->arena, sync->run->mirror, &ref->tip, STEP_FOUND, remote_id);
         found.id = remote_id;
         found.landed_at = 0;
         record(sync, found);
@@ -124,7 +125,8 @@ static bool queue_deploy_ref(Sync *sync, const MirroredRef *ref, const char *rem
                  (Embargoed){clearance.held_id, ref->tip.ref, .rejected = false});
     sync->again |= clearance.send && clearance.held_id;
     if (clearance.send) {
-        vec_push(run->arena, &sync->sending, step_for(run->mirror, clearance.send, STEP_SENDING, remote_id));
+        vec_push(run->arena, &sync->sending,
+                 step_for(run->arena, run->mirror, clearance.send, STEP_SENDING, remote_id));
     } else {
         clearance.hold.remote_id = remote_id;
         record_stop(sync, ref, clearance.hold);
@@ -134,7 +136,7 @@ static bool queue_deploy_ref(Sync *sync, const MirroredRef *ref, const char *rem
 
 static bool queue_side_ref(Sync *sync, const MirroredRef *ref, const char *remote_id) {
     JobRun *run = sync->run;
-    Step step = step_for(run->mirror, &ref->tip, STEP_SENDING, remote_id);
+    Step step = step_for(run->arena, run->mirror, &ref->tip, STEP_SENDING, remote_id);
     if (!embargo_apply(run->arena, run->workspace, &sync->embargo, &ref->tip, &step, &run->err))
         return false;
     if (step.kind == STEP_HELD)
@@ -150,7 +152,7 @@ static bool decide(Sync *sync, const MirroredRef *ref) {
         return true;
     if (str_eq(remote_id, ref->tip.id)) {
         if (ref->condition != CONDITION_CURRENT)
-            record(sync, step_for(sync->run->mirror, &ref->tip, STEP_MIRRORED, remote_id));
+            record(sync, step_for(sync->run->arena, sync->run->mirror, &ref->tip, STEP_MIRRORED, remote_id));
         return true;
     }
     if (!account_for(sync, ref, remote_id))
@@ -166,7 +168,7 @@ static void record_refusal(Sync *sync, Step step, const MirroredRef *ref, const 
     Steps earlier = steps_after(run->arena, sync->ledger, step.mirror, step.ref, ref->shown.row);
     vec_each_ref (before, &earlier)
         refusals += before->kind == STEP_REFUSED;
-    step = step_for(run->mirror, &ref->tip, STEP_REFUSED, step.remote_id);
+    step = step_for(run->arena, run->mirror, &ref->tip, STEP_REFUSED, step.remote_id);
     step.reason = str_or(words, "it gave no reason");
     step.advice =
         "lift the mirror's rule against it, or leave the ref out with `refs`; then run `custody retry`";
@@ -189,9 +191,12 @@ static void record_result(Sync *sync, Step step, const MirroredRef *ref, const R
     }
 }
 
-/* Deploy refs last, and in the order in which they landed: one call then covers all the others. */
-static int by_urgency(const void *a, const void *b) {
+/* Deletions first, which may free a name. Deploy refs last, and in the order in which they landed:
+ * one call then covers all the others. */
+static int by_sending_order(const void *a, const void *b) {
     const Step *left = a, *right = b;
+    if (!left->id != !right->id)
+        return left->id ? 1 : -1;
     if (left->deploys != right->deploys)
         return left->deploys - right->deploys;
     if (left->landed_at != right->landed_at)
@@ -202,7 +207,7 @@ static int by_urgency(const void *a, const void *b) {
 static bool send_queued(Sync *sync, const MirrorState *state) {
     JobRun *run = sync->run;
     RefSends sends = {0};
-    vec_sort(&sync->sending, by_urgency);
+    vec_sort(&sync->sending, by_sending_order);
     sql_begin(sync->ledger);
     vec_each_ref (step, &sync->sending) {
         step_add(sync->ledger, step);

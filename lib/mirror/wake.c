@@ -9,7 +9,7 @@
 
 /* Pushers and the daemon may be different users, so the file is as open as its directory. */
 static int open_shared(const char *state_dir, const char *path) {
-    int fd = open(path, O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
+    int fd = open(path, O_WRONLY | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0600);
     struct stat dir, file;
     if (fd < 0 || stat(state_dir, &dir) != 0 || fstat(fd, &file) != 0)
         return fd;

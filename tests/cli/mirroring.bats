@@ -11,7 +11,8 @@ teardown() {
     MIRROR_KEYS='refs: ["refs/heads/*", "refs/tags/v*", "!refs/heads/wip/*"]' mirrored_fleet
     git tag -a -m one v1
     git tag nightly
-    git push -q origin v1 nightly HEAD:refs/heads/topic HEAD:refs/heads/wip/a HEAD:refs/pull/1/head
+    git tag v-blob HEAD:core/settings.yaml
+    git push -q origin v-blob v1 nightly HEAD:refs/heads/topic HEAD:refs/heads/wip/a HEAD:refs/pull/1/head
     up_to_date
     same "$(git -C "$MIRROR" for-each-ref --format='%(refname)' | xargs)" \
         "refs/heads/main refs/heads/topic refs/tags/v1"
@@ -104,8 +105,19 @@ teardown() {
     git -C "$MIRROR" update-ref refs/heads/theirs main
     git push -q origin HEAD:refs/heads/theirs
     git push -q origin :one :two :theirs
+    git push -q origin HEAD:refs/heads/one/more
     up_to_date
-    same "$(git -C "$MIRROR" for-each-ref --format='%(refname:short)' | xargs)" "main theirs"
+    same "$(git -C "$MIRROR" for-each-ref --format='%(refname:short)' | xargs)" "main one/more theirs"
+    same "$(ledger "SELECT count(*) FROM pushes WHERE origin = 'bypassed'")" 0
+}
+
+@test "a mirror that moves to another URL is behind until it is filled" {
+    mirrored_fleet
+    new_mirror elsewhere
+    configure_hub
+    same "$(status_of '.mirrors[0].state')" pending
+    up_to_date
+    mirror_at HEAD
 }
 
 @test "a ref that the mirror refuses stops no other" {

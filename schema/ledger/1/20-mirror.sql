@@ -10,6 +10,7 @@ CREATE TABLE mirror_step (
     id        INTEGER PRIMARY KEY,
     time      INTEGER NOT NULL,
     mirror    TEXT NOT NULL,
+    place     TEXT NOT NULL,    -- the host and path that the name stood for
     ref       TEXT NOT NULL,
     step      TEXT NOT NULL,
     git_id    TEXT,             -- NULL for a deletion
