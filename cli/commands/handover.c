@@ -11,9 +11,14 @@ static void print_step(Invocation *call, const char *verb, const char *what) {
     cli_flush(call);
 }
 
-static void print_owners(Invocation *call, const char *verb, const Runbook *runbook) {
+static void print_suspended(Invocation *call, const char *verb, const Runbook *runbook) {
     vec_each (owner, &runbook->held)
         print_step(call, verb, owner);
+}
+
+static void print_resumed(Invocation *call, const char *verb, const Runbook *runbook) {
+    vec_each (owner, &runbook->held)
+        print_step(call, runbook_shares(runbook, owner) ? "another hand-over still holds" : verb, owner);
 }
 
 static void print_relabel(Invocation *call, const char *verb, const Runbook *runbook, const char *owner) {
@@ -26,15 +31,15 @@ static int abort_handover(Invocation *call, Runbook *runbook) {
     if (!runbook_may_abort(runbook, &call->err) || (!dry_run && !runbook_abort(runbook, &call->err)))
         return cli_failed(call);
     print_relabel(call, dry_run ? "would relabel" : "relabelled", runbook, runbook->from);
-    print_owners(call, dry_run ? "would resume" : "resumed", runbook);
+    print_resumed(call, dry_run ? "would resume" : "resumed", runbook);
     return EXIT_DONE;
 }
 
 static int rehearse(Invocation *call, const Runbook *runbook) {
-    print_owners(call, "would suspend", runbook);
+    print_suspended(call, "would suspend", runbook);
     print_relabel(call, "would relabel", runbook, runbook->to);
     print_step(call, "would wait for the commit that moves it from", runbook->from);
-    print_owners(call, "would resume", runbook);
+    print_resumed(call, "would resume", runbook);
     return EXIT_DONE;
 }
 
@@ -55,7 +60,7 @@ static int wait_and_finish(Invocation *call, Runbook *runbook, Millis timeout) {
             return EXIT_REJECTED;
         }
     }
-    print_owners(call, "resumed", runbook);
+    print_resumed(call, "resumed", runbook);
     return EXIT_DONE;
 }
 
@@ -63,7 +68,7 @@ static int hand_over(Invocation *call, Runbook *runbook, Millis timeout) {
     if (!runbook_begin(runbook, cli_user(call), &call->err))
         return cli_failed(call);
     if (!runbook->releasing) {
-        print_owners(call, "suspended", runbook);
+        print_suspended(call, "suspended", runbook);
         print_relabel(call, "relabelled", runbook, runbook->to);
         cli_say(call, "push the move now; if it is refused, add -o custody.allow=unsafe-move:%s",
                 identity_format(call->arena, runbook->id));

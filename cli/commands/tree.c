@@ -1,19 +1,18 @@
 #include "report/tree.h"
 #include "cli/fleets.h"
+#include "kube/live.h"
 #include "report/graph.h"
 
 enum { FORMAT_TEXT, FORMAT_TSV, FORMAT_JSON, FORMAT_DOT, FORMAT_MERMAID };
 
-static void print(Invocation *call, const Fleet *fleet) {
-    static void (*const printers[])(Buf *, const Fleet *) = {[FORMAT_TSV] = tree_tsv,
-                                                             [FORMAT_JSON] = tree_json,
-                                                             [FORMAT_DOT] = graph_dot,
-                                                             [FORMAT_MERMAID] = graph_mermaid};
+static void print(Invocation *call, const Fleet *fleet, const Sightings *live) {
     int format = cli_choice(call, "format");
     if (format == FORMAT_TEXT)
-        tree_text(&call->out, fleet, cli_flag(call, "compact"));
+        tree_text(&call->out, fleet, live, cli_flag(call, "compact"));
+    else if (format == FORMAT_TSV || format == FORMAT_JSON)
+        (format == FORMAT_TSV ? tree_tsv : tree_json)(&call->out, fleet, live);
     else
-        printers[format](&call->out, fleet);
+        (format == FORMAT_DOT ? graph_dot : graph_mermaid)(&call->out, fleet);
     /* Rows have no room for what is missing from them. */
     if (format == FORMAT_TSV) {
         cli_flush(call);
@@ -25,11 +24,22 @@ static void print(Invocation *call, const Fleet *fleet) {
     }
 }
 
+static const Sightings *look_at_clusters(Invocation *call, const Fleet *fleet) {
+    Strings gaps = {0};
+    const Workspace *workspace = cli_workspace(call);
+    const Sightings *live =
+        workspace ? live_sightings(call->arena, workspace->config, fleet, &gaps, &call->err) : NULL;
+    for (size_t i = 0; live && i < gaps.len; i++)
+        cli_say(call, "%s", gaps.items[i]);
+    return live;
+}
+
 static int run(Invocation *call) {
     const Fleet *fleet = cli_fleet(call);
-    if (!fleet)
+    const Sightings *live = NULL;
+    if (!fleet || (cli_flag(call, "live") && !(live = look_at_clusters(call, fleet))))
         return cli_failed(call);
-    print(call, fleet);
+    print(call, fleet, live);
     return fleet_coverage(fleet).owners_by_state[INVENTORY_FAILED] ? EXIT_REJECTED : EXIT_DONE;
 }
 
@@ -45,6 +55,8 @@ const Command tree_command = {
     .options = (const Option[]){{"format", "text|tsv|json|dot|mermaid", "how to print it"},
                                 {"cluster", "NAME", "only this cluster"},
                                 {"compact", NULL, "in text, only the owners"},
+                                {"live", NULL,
+                                 "add what only the clusters show: Helm releases, and owners that differ"},
                                 {0}},
     .run = run,
 };

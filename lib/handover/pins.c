@@ -7,7 +7,7 @@
 
 #include "checks/stateful.h"
 
-static const char *const step_names[] = {"pinning", "pinned", "waiting", "unpinning", "unpinned", "gone"};
+static const char *const step_names[] = {"pinning", "pinned", "unpinning", "unpinned", "gone"};
 
 static void close_lock(void *fd) {
     close(*(int *)fd);
@@ -44,6 +44,14 @@ void pin_record(Ledger *ledger, Pin *pin) {
 void pin_record_step(Ledger *ledger, const Pin *pin, PinStep step, const char *commit, const char *detail) {
     sql_run(ledger, "INSERT INTO pin_step (pin, step, commit_id, detail, time) VALUES (?, ?, ?, ?, ?)",
             "isssi", pin->row, step_names[step], commit, detail, clock_now());
+}
+
+void pin_record_waiting(Ledger *ledger, const Pin *pin, const char *commit, const char *reason) {
+    sql_run(ledger,
+            "INSERT INTO pin_step (pin, step, commit_id, detail, time) SELECT ?1, 'waiting', ?2, ?3, ?4"
+            " WHERE NOT EXISTS (SELECT 1 FROM pin_step WHERE pin = ?1 AND detail = ?3 AND id >"
+            " (SELECT max(id) FROM pin_step WHERE pin = ?1 AND (step <> 'waiting' OR commit_id <> ?2)))",
+            "issi", pin->row, commit, reason, clock_now());
 }
 
 void pin_record_parties(Ledger *ledger, const Pin *pin, const Strings *parties) {

@@ -4,7 +4,7 @@
 #include "handover/handover.h"
 #include "ledger/sql.h"
 
-typedef enum { PIN_PINNING, PIN_PINNED, PIN_WAITING, PIN_UNPINNING, PIN_UNPINNED, PIN_GONE } PinStep;
+typedef enum { PIN_PINNING, PIN_PINNED, PIN_UNPINNING, PIN_UNPINNED, PIN_GONE } PinStep;
 
 /* Waits for the repository's one turn at pins, which lasts as long as `arena`. Without it, an
  * unpinning that was already decided could take away the pin for the next commit. */
@@ -18,6 +18,8 @@ bool pin_is_vital(const Config *config, const Fleet *fleet, Identity id);
 void pin_record(Ledger *ledger, Pin *pin);
 /* `detail` may be NULL. */
 void pin_record_step(Ledger *ledger, const Pin *pin, PinStep step, const char *commit, const char *detail);
+/* Once for each reason and commit, as an owner that keeps failing alternates between two. */
+void pin_record_waiting(Ledger *ledger, const Pin *pin, const char *commit, const char *reason);
 void pin_record_parties(Ledger *ledger, const Pin *pin, const Strings *parties);
 
 Strings pin_parties(Arena *arena, Ledger *ledger, const Pin *pin);

@@ -16,6 +16,7 @@ typedef struct {
     const char *from, *to;
     Strings held;   /* the owners that custody suspends, and so resumes; not those suspended already */
     bool releasing; /* the commit has arrived, and resuming has begun */
+    bool aborting;
 } Runbook;
 
 typedef struct {
@@ -27,6 +28,9 @@ typedef struct {
 /* The object's hand-over in progress, or a new one that has been checked against git and the cluster,
  * permissions included. Nothing is changed. */
 Runbook *runbook_open(Arena *arena, Workspace *workspace, RunbookRequest request, Error *err);
+
+/* Whether another runbook in progress needs `owner` to stay suspended. */
+bool runbook_shares(const Runbook *runbook, const char *owner);
 
 /* Suspends and relabels. */
 bool runbook_begin(Runbook *runbook, const char *user, Error *err);

@@ -159,6 +159,9 @@ static bool find_in_progress(Runbook *runbook, RunbookRequest request, const Obj
     if (runbook->row && request.to && !names_owner(request.to, runbook->to))
         return fail_at(err, NOWHERE, "%s is being handed to %s: finish that, or --abort it", request.object,
                        runbook->to);
+    if (runbook->aborting && request.to)
+        return fail_at(err, NOWHERE, "an --abort of %s was interrupted: run that again first",
+                       request.object);
     if (!runbook->row && !request.to)
         return fail_at(err, NOWHERE, "no hand-over of %s is in progress", request.object);
     return sql_ok(runbook->workspace->ledger, err);

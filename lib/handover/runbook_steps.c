@@ -12,8 +12,8 @@ static void read_steps(Arena *arena, Ledger *ledger, Runbook *runbook) {
         const char *step = sql_text(arena, row, 0);
         if (str_eq(step, "suspend"))
             strings_add(arena, &runbook->held, sql_text(arena, row, 1));
-        if (str_eq(step, "resume") || str_eq(step, "restore"))
-            runbook->releasing = true;
+        runbook->releasing |= str_eq(step, "resume");
+        runbook->aborting |= str_eq(step, "restore");
     }
 }
 

@@ -8,8 +8,6 @@ typedef VEC(Runbook) Runbooks;
 
 /* Those in progress, with only what the ledger knows of them. */
 Runbooks runbooks_in_progress(Arena *arena, Ledger *ledger);
-/* Whether another runbook in progress needs `owner` to stay suspended. */
-bool runbook_shares(const Runbook *runbook, const char *owner);
 
 /* Sets runbook->row. */
 void runbook_record(Runbook *runbook, const char *user);

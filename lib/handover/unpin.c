@@ -107,12 +107,6 @@ static bool unpin(const Unpinning *job, const Case *c, Error *err) {
            record(job, pin, gone ? PIN_GONE : PIN_UNPINNED, gone ? NULL : outcome, err);
 }
 
-static bool keep_waiting(const Unpinning *job, const Pin *pin, const char *reason, Error *err) {
-    bool recorded =
-        str_eq(reason, pin->waits_for) && pin_waiting_since(job->ledger, pin, job->survey->commit);
-    return recorded || record(job, pin, PIN_WAITING, reason, err);
-}
-
 static bool advance_pin(const Unpinning *job, const Pin *pin, bool *waiting, Error *err) {
     Case c = {.pin = pin, .key = identity_key(job->arena, pin->id)};
     const char *reason = unsent_commit(job, &c);
@@ -126,7 +120,8 @@ static bool advance_pin(const Unpinning *job, const Pin *pin, bool *waiting, Err
     if (!reason)
         return unpin(job, &c, err);
     *waiting = true;
-    return keep_waiting(job, pin, reason, err);
+    pin_record_waiting(job->ledger, pin, job->survey->commit, reason);
+    return sql_ok(job->ledger, err);
 }
 
 /* One object's trouble does not keep the others pinned. */

@@ -19,6 +19,7 @@ Strings inventory_caveats(Arena *arena, const Inventory *inventory) {
 
 typedef struct {
     Buf *out;
+    const Sightings *live;
     bool compact;
     Map children; /* of Owner, by child_key */
 } Printer;
@@ -47,7 +48,22 @@ static const char *owner_line(Arena *arena, const Owner *owner) {
     return text_line(arena, line.data);
 }
 
-static void print_owner(Printer *printer, const Owner *owner, const char *indent) {
+static const char *live_owner_remark(Arena *arena, const Sighting *seen) {
+    if (!seen || !seen->live_owner)
+        return "";
+    return str_format(arena, " (live owner: %s)", text_line(arena, str_or(seen->live_owner, "none")));
+}
+
+static void print_object(Buf *out, const Object *object, const Sighting *seen, const char *indent) {
+    Arena *arena = out->arena;
+    buf_printf(out, "%s%s\n", text_line(arena, identity_format(arena, object->id)),
+               live_owner_remark(arena, seen));
+    for (size_t i = 0; seen && i < seen->released.len; i++)
+        buf_printf(out, "%s%s%s\n", indent, i + 1 == seen->released.len ? "└── " : "├── ",
+                   text_line(arena, identity_format(arena, seen->released.items[i])));
+}
+
+static void print_owner(Printer *printer, const Owner *owner, const char *remark, const char *indent) {
     Buf *out = printer->out;
     Arena *arena = out->arena;
     Objects shown = {0};
@@ -55,7 +71,7 @@ static void print_owner(Printer *printer, const Owner *owner, const char *indent
         if (!printer->compact || map_has(&printer->children, child_key(arena, owner, object)))
             vec_push(arena, &shown, object);
     }
-    buf_printf(out, "%s\n", owner_line(arena, owner));
+    buf_printf(out, "%s%s\n", owner_line(arena, owner), remark);
     Strings caveats = inventory_caveats(arena, owner->inventory);
     vec_each (caveat, &caveats)
         buf_printf(out, "%s%s! %s\n", indent, shown.len > 0 ? "│   " : "    ", text_line(arena, caveat));
@@ -63,51 +79,65 @@ static void print_owner(Printer *printer, const Owner *owner, const char *indent
         bool last = object_index + 1 == shown.len;
         const Owner *child = map_get(&printer->children, child_key(arena, owner, object));
         buf_printf(out, "%s%s", indent, last ? "└── " : "├── ");
+        const Sighting *seen = sighting_of(printer->live, owner, object);
+        const char *below = str_format(arena, "%s%s", indent, last ? "    " : "│   ");
         if (child)
-            print_owner(printer, child, str_format(arena, "%s%s", indent, last ? "    " : "│   "));
+            print_owner(printer, child, live_owner_remark(arena, seen), below);
         else
-            buf_printf(out, "%s\n", text_line(arena, identity_format(arena, object->id)));
+            print_object(out, object, seen, below);
     }
 }
 
-static void print_cluster(Buf *out, const Cluster *cluster, bool compact) {
+static void print_cluster(Buf *out, const Cluster *cluster, const Sightings *live, bool compact) {
     Arena *arena = out->arena;
     buf_printf(out, "cluster %s\n", text_line(arena, cluster->name));
     buf_printf(out, "  root %s: %s", text_line(arena, cluster->root), cluster->evidence);
     if (cluster->evidence_at.file)
         buf_printf(out, " (%s)", text_line(arena, location_format(arena, cluster->evidence_at)));
     buf_add_char(out, '\n');
-    Printer printer = {.out = out, .compact = compact};
+    Printer printer = {.out = out, .live = live, .compact = compact};
     vec_each (owner, &cluster->owners) {
         if (owner->parent)
             map_put(arena, &printer.children, child_key(arena, owner->parent, owner->definition), owner);
     }
     vec_each (owner, &cluster->owners) {
         if (!owner->parent)
-            print_owner(&printer, owner, "");
+            print_owner(&printer, owner, "", "");
     }
     buf_add_char(out, '\n');
 }
 
-void tree_text(Buf *out, const Fleet *fleet, bool compact) {
+void tree_text(Buf *out, const Fleet *fleet, const Sightings *live, bool compact) {
     vec_each (cluster, &fleet->clusters)
-        print_cluster(out, cluster, compact);
+        print_cluster(out, cluster, live, compact);
     buf_printf(out, "%s\n", coverage_format(out->arena, fleet_coverage(fleet)));
 }
 
-void tree_tsv(Buf *out, const Fleet *fleet) {
+static void add_row(Arena *arena, Strings *rows, const char *cluster, const char *owner, Identity id) {
+    vec_push(arena, rows,
+             str_format(arena, "%s\t%s\t%s\t%s\t%s\t%s\n", text_line(arena, cluster), text_line(arena, owner),
+                        text_line(arena, id.group), text_line(arena, id.kind), text_line(arena, id.namespace),
+                        text_line(arena, id.name)));
+}
+
+static void add_rows(Arena *arena, Strings *rows, const Owner *owner, const Object *object,
+                     const Sighting *seen) {
+    add_row(arena, rows, owner->target, owner->name, object->id);
+    if (!seen)
+        return;
+    if (seen->live_owner)
+        add_row(arena, rows, owner->target, str_format(arena, "live:%s", seen->live_owner), object->id);
+    vec_each (id, &seen->released)
+        add_row(arena, rows, owner->target, identity_format(arena, object->id), id);
+}
+
+void tree_tsv(Buf *out, const Fleet *fleet, const Sightings *live) {
     Arena *arena = out->arena;
     Strings rows = {0};
     vec_each (cluster, &fleet->clusters) {
         vec_each (owner, &cluster->owners) {
-            vec_each (object, &owner->inventory->objects) {
-                Identity id = object->id;
-                vec_push(arena, &rows,
-                         str_format(arena, "%s\t%s\t%s\t%s\t%s\t%s\n", text_line(arena, owner->target),
-                                    text_line(arena, owner->name), text_line(arena, id.group),
-                                    text_line(arena, id.kind), text_line(arena, id.namespace),
-                                    text_line(arena, id.name)));
-            }
+            vec_each (object, &owner->inventory->objects)
+                add_rows(arena, &rows, owner, object, sighting_of(live, owner, object));
         }
     }
     strings_sort(&rows);
@@ -121,10 +151,23 @@ static json_t *located(json_t *value, Location at) {
     return value;
 }
 
-static json_t *owner_json(Arena *arena, const Owner *owner) {
+static json_t *object_json(const Object *object, const Sighting *seen) {
+    json_t *value = located(json_identity(&object->id), object->at);
+    if (seen && seen->live_owner)
+        json_object_set_new(value, "live_owner", json_text(seen->live_owner));
+    if (seen && seen->released.len) {
+        json_t *released = json_array();
+        vec_each_ref (id, &seen->released)
+            json_array_append_new(released, json_identity(id));
+        json_object_set_new(value, "released", released);
+    }
+    return value;
+}
+
+static json_t *owner_json(Arena *arena, const Owner *owner, const Sightings *live) {
     json_t *objects = json_array(), *depends_on = json_array();
     vec_each (object, &owner->inventory->objects)
-        json_array_append_new(objects, located(json_identity(&object->id), object->at));
+        json_array_append_new(objects, object_json(object, sighting_of(live, owner, object)));
     vec_each (dependency, &owner->depends_on)
         json_array_append_new(depends_on, json_text(dependency.owner));
     Strings caveats = inventory_caveats(arena, owner->inventory);
@@ -142,10 +185,10 @@ static json_t *version_json(Version version) {
     return version.major ? json_sprintf("%d.%d", version.major, version.minor) : json_null();
 }
 
-static json_t *cluster_json(Arena *arena, const Cluster *cluster) {
+static json_t *cluster_json(Arena *arena, const Cluster *cluster, const Sightings *live) {
     json_t *owners = json_array();
     vec_each (owner, &cluster->owners)
-        json_array_append_new(owners, owner_json(arena, owner));
+        json_array_append_new(owners, owner_json(arena, owner, live));
     json_t *value =
         json_pack("{so so so so sb so}", "name", json_text(cluster->name), "root", json_text(cluster->root),
                   "flux", version_json(cluster->flux), "kubernetes", version_json(cluster->kubernetes),
@@ -154,10 +197,10 @@ static json_t *cluster_json(Arena *arena, const Cluster *cluster) {
     return value;
 }
 
-void tree_json(Buf *out, const Fleet *fleet) {
+void tree_json(Buf *out, const Fleet *fleet, const Sightings *live) {
     json_t *clusters = json_array();
     vec_each (cluster, &fleet->clusters)
-        json_array_append_new(clusters, cluster_json(out->arena, cluster));
+        json_array_append_new(clusters, cluster_json(out->arena, cluster, live));
     Coverage coverage = fleet_coverage(fleet);
     json_t *summary = json_pack("{sI sI sI}", "clusters", (json_int_t)coverage.clusters, "owners",
                                 (json_int_t)coverage.owners, "objects", (json_int_t)coverage.objects);

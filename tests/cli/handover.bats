@@ -76,7 +76,7 @@ kill_daemon_at() {
     round
     unpinned
     same "$(handover_steps)" "pinning pinned unpinning unpinned"
-    status_says applied
+    status_says "home +"
 }
 
 @test "a failing health check does not keep a pin, but a failing apply does, and status has Flux's error" {
@@ -121,7 +121,8 @@ kill_daemon_at() {
 
 @test "a cluster that is down, or is another one, holds a stateful move but not a stateless one" {
     fault api down
-    git mv core/settings.yaml infra/core.yaml
+    git mv infra/settings.yaml apps/infra.yaml
+    config_map default other | write infra/other.yaml
     accepted
     round
     before=$(git rev-parse HEAD)

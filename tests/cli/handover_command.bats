@@ -76,6 +76,7 @@ push_move() {
     handover --to infra
     OBJECT=ConfigMap/default/core handover --to infra
     handover --abort
+    says "another hand-over still holds flux-system/core"
     cluster_is "core infra: core"
     OBJECT=ConfigMap/default/core handover --abort
     cluster_is ": core"

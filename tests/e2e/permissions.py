@@ -33,7 +33,7 @@ def versions(stage):
 
 def daemon_hand_over(stage, copy):
     stage.configure(stage.account("observe"))
-    wait_until(lambda: status_lacks(stage, "applied"), 90)
+    wait_until(lambda: status_lacks(stage, "e2e +"), 90)
     expect(stage.custody("doctor", check=False).stdout, "may not pin")
     old, untouched = stage.commit, versions(stage)
     expect(stage.send([(copy, ROW.after)]), "will be handed over")
