@@ -243,6 +243,8 @@ void discover_clusters(FluxFleet *state, const Strings *only) {
     search_files(&discovery, false);
     add_installed(&discovery);
     search_overlays(&discovery);
+    if (state->walks.len == 0)
+        evidence_search_ignored(&discovery.evidence, state->fleet.snapshot);
     add_installed(&discovery);
     add_pathless(&discovery);
     add_inferred(&discovery);

@@ -55,10 +55,13 @@ static bool search_sync(Evidence *evidence, const Nodes *documents, const char *
 static void assume_sync(Evidence *evidence, const Entry *file) {
     Arena *arena = evidence->renderer->arena;
     const char *dir = path_dir(arena, file->origin);
-    if (*dir && !file_mentions(arena, file, "{{"))
-        add_installed(evidence, root_assume(arena, path_dir(arena, dir), path_base(dir),
-                                            "flux bootstrap's gotk-sync.yaml, not yet filled in",
-                                            (Location){file->origin, 1}));
+    if (!*dir || file_mentions(arena, file, "{{"))
+        return;
+    Root root = root_assume(arena, path_dir(arena, dir), path_base(dir),
+                            "flux bootstrap's gotk-sync.yaml, with no Kustomization in it",
+                            (Location){file->origin, 1});
+    root.bootstrapped = true;
+    add_installed(evidence, root);
 }
 
 static bool search_instances(Evidence *evidence, const Nodes *documents) {
@@ -74,6 +77,13 @@ static bool search_instances(Evidence *evidence, const Nodes *documents) {
                                                      node_str(document, "metadata.namespace"), words));
     }
     return found;
+}
+
+static bool search_file_for_instances(Evidence *evidence, const Entry *file) {
+    Arena *arena = evidence->renderer->arena;
+    bool likely = file_mentions(arena, file, "FluxInstance") ||
+                  (file_mentions(arena, file, "instance:") && file_mentions(arena, file, "sync:"));
+    return likely && search_instances(evidence, file_documents(arena, file));
 }
 
 static void search_kustomizations(Evidence *evidence, const Entry *file) {
@@ -107,12 +117,29 @@ void evidence_search(Evidence *evidence, const Entry *file) {
             assume_sync(evidence, file);
         return;
     }
-    if ((file_mentions(arena, file, "FluxInstance") ||
-         (file_mentions(arena, file, "instance:") && file_mentions(arena, file, "sync:"))) &&
-        search_instances(evidence, file_documents(arena, file)))
+    if (search_file_for_instances(evidence, file))
         map_put(arena, &evidence->carriers, file->origin, file);
     if (file_mentions(arena, file, GROUP_FLUX_KUSTOMIZE "/v"))
         search_kustomizations(evidence, file);
+}
+
+static bool search_if_ignored(void *context, const char *path, const Entry *entry) {
+    Evidence *evidence = context;
+    const Snapshot *kept = evidence->survey->files;
+    if (entry->kind != ENTRY_FILE || !is_yaml_name(entry->name) || snapshot_find(kept, path))
+        return true;
+    size_t next = evidence->installed.len;
+    search_file_for_instances(evidence, entry);
+    while (next < evidence->installed.len)
+        if (snapshot_list(kept, root_directory(evidence->renderer->arena, &evidence->installed.items[next])))
+            next++;
+        else
+            vec_remove(&evidence->installed, next);
+    return true;
+}
+
+void evidence_search_ignored(Evidence *evidence, const Snapshot *tree) {
+    snapshot_walk(tree, "", search_if_ignored, evidence);
 }
 
 static bool includes_any(Survey *survey, const char *dir, const Map *files) {

@@ -1,4 +1,4 @@
-/* Evidence of roots in a repository's files. These are candidates: flux/render.c decides. */
+/* Evidence of roots in a repository's files. These are candidates: flux/discover.h decides. */
 #pragma once
 
 #include "flux/sources.h"
@@ -20,6 +20,8 @@ typedef struct {
 
 /* Searches a file, unless it has been. */
 void evidence_search(Evidence *evidence, const Entry *file);
+/* A FluxInstance that is applied by hand may lie among the files that Flux ignores. Its path may not. */
+void evidence_search_ignored(Evidence *evidence, const Snapshot *tree);
 /* Builds an overlay that includes a carrier, in case its patches make another root of it. */
 void evidence_search_overlay(Evidence *evidence, const char *dir);
 /* Whether a file lies under the path of a Kustomization, and so is meant to be applied by that one. */

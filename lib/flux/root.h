@@ -7,8 +7,9 @@ typedef struct {
     const char *dir; /* from which its artifact is made; "" for the whole repository */
     const Object *definition;
     const Object *source;
-    bool assumed; /* git shows only the path: the names are those that Flux gives by default */
-    bool named;   /* by the server's config or --root */
+    bool assumed;      /* git shows only the path: the names are those that Flux gives by default */
+    bool bootstrapped; /* so those names are sure */
+    bool named;        /* by the server's config or --root */
     const char *evidence;
     Location at;
 } Root;

@@ -71,7 +71,8 @@ static void adopt(Arena *arena, Root *root, const Inventory *inventory, const Sn
         root->assumed = false;
         if (!identity_eq(source->id, root->source->id))
             root->source = source;
-    } else if (root->assumed && files) {
+    } else if (root->assumed && !root->bootstrapped && files &&
+               !inventory_find(inventory, root->source->id)) {
         infer_source(arena, root, inventory, files);
     }
     const Object *source = inventory_find(inventory, root->source->id);

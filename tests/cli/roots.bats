@@ -45,6 +45,22 @@ instance() {
     same "$(owned_by flux-system)" one
 }
 
+@test "a FluxInstance may lie in an ignored path, but its root may not" {
+    printf '/*\n!/app/\n' >.sourceignore
+    echo "instance: $(instance "url: '$FLEET_URL', path: app")" | write setup/values.yaml
+    echo "instance: $(instance "url: '$FLEET_URL', path: setup")" >setup/old.yaml
+    run -0 custody tree
+    says "root app: a FluxInstance in Helm values"
+    says "1 cluster"
+}
+
+@test "an empty gotk-sync.yaml does not make a tenant's source the root's" {
+    echo | write clusters/home/flux-system/gotk-sync.yaml
+    kustomization app ./app 'sourceRef: {kind: GitRepository, name: tenant}' >clusters/home/app.yaml
+    run -0 custody tree
+    says "./app, foreign"
+}
+
 @test "a root may apply itself under any name, also beside a bootstrapped one" {
     app
     { git_source mine "$FLEET_URL" && kustomization top ./site 'sourceRef: {kind: GitRepository, name: mine}'; } | write site/config/top.yaml

@@ -5,7 +5,7 @@ load helpers
 load flux
 
 setup() {
-    new_work_tree
+    new_server
     config_map default one | write app/one.yaml
 }
 
@@ -81,6 +81,19 @@ generated() {
         from_git "$FLEET_URL" "ref: {${choice%=*}}"
         same "$(owned_by app)" "${choice#*=}"
     done
+}
+
+@test "a tag that a range comes to select is judged, and the branch before it is not" {
+    from_git "$FLEET_URL" 'ref: {semver: 1.x}'
+    claim default data >app/data.yaml
+    commit && git tag v1.0.0
+    accepted --tags
+    rm app/data.yaml
+    accepted
+    git tag v2.0.0 && git push -q origin v2.0.0
+    git tag v1.1.0
+    run -1 git push -q origin v1.1.0
+    says "PersistentVolumeClaim/default/data"
 }
 
 @test "another repository on the server is read, and can be included" {
