@@ -24,7 +24,7 @@ static int run(Invocation *call) {
     if (holds.len == 0)
         buf_add_str(&call->out, "no barrier holds anything back\n");
     vec_each_ref (hold, &holds) {
-        if (!dry_run && !landing_released(workspace->ledger, hold->mirror, &hold->landing) &&
+        if (!dry_run && !landing_released(workspace->ledger, &hold->landing) &&
             !mirror_release(workspace, hold->landing.ref, hold->landing.id, cli_user(call), &call->err)) {
             cli_failed(call);
             return call->err.kind == ERROR_INVALID ? EXIT_REJECTED : EXIT_CANNOT_RUN;

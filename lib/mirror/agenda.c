@@ -5,8 +5,9 @@
 #include "mirror/gitea.h"
 #include "mirror/stray.h"
 
-/* How often a cluster is asked whether a barrier may open. */
+/* A cluster is asked this often whether a hold may end while that is new, and then at each poll. */
 #define ASK_CLUSTER_EVERY SECONDS(5)
+#define HOLD_IS_NEW MINUTES(2)
 
 typedef struct {
     Arena *arena;
@@ -52,19 +53,20 @@ static void add_mirror_task(Survey *survey, const MirrorState *state) {
                  .condition = state->condition,
                  .behind_since = state->behind_since};
     Millis news = 0;
-    bool deploy_held = false;
+    Millis held_at = 0;
     vec_each_ref (ref, &state->refs) {
         task.due = sooner(task.due, ref_due(ref));
         task.refs_by_condition[ref->condition]++;
-        deploy_held |= ref->condition == CONDITION_HELD && landing_deploys(&ref->tip);
+        if (ref->condition == CONDITION_HELD && landing_deploys(&ref->tip) && ref->last.time > held_at)
+            held_at = ref->last.time;
         news = ref->tip.landed_at > news ? ref->tip.landed_at : news;
     }
-    task.watchful = state->config->merge_inbound || task.refs_by_condition[CONDITION_DIVERGED] > 0;
+    bool asks_cluster = held_at && clusters_can_be_asked(config);
+    task.watchful =
+        asks_cluster || state->config->merge_inbound || task.refs_by_condition[CONDITION_DIVERGED] > 0;
     task.every = task.watchful ? config->daemon->poll : config->daemon->compare;
-    if (deploy_held && clusters_can_be_asked(config)) {
-        task.watchful = true;
-        task.every = sooner(config->daemon->poll, ASK_CLUSTER_EVERY);
-    }
+    if (asks_cluster && clock_now() - held_at < HOLD_IS_NEW)
+        task.every = sooner(task.every, ASK_CLUSTER_EVERY);
     add_task(survey, task, news);
 }
 

@@ -9,7 +9,7 @@ typedef struct {
     Arena *arena;
     const BarrierInput *input;
     const Timeline *timeline;
-    Map released;     /* the ids that a release covers */
+    Map released;     /* the ids that pass all barriers */
     size_t *reshaped; /* for each landing, how many before it did more than add and edit */
     Map losses;       /* by "BEFORE..AFTER": a Map from cluster and identity to a phrase */
     Error *err;
@@ -128,7 +128,7 @@ static void read_marks(Search *search) {
     for (size_t i = first; i < line->len; i++) {
         const Landing *landing = &line->items[i];
         search->reshaped[i + 1] = search->reshaped[i] + reshapes(ledger, landing);
-        if (landing_released(ledger, search->input->mirror->name, landing))
+        if (landing_passes_barriers(ledger, search->input->mirror->name, landing))
             map_put(search->arena, &search->released, landing->id, landing);
     }
 }
@@ -187,15 +187,13 @@ static bool seen_protected(Search *search, const Hazard *hazard, size_t to) {
     return live;
 }
 
-/* A tag goes out as itself or not at all. A branch may stop on the way, but never at a commit that
- * lacks what someone made on the mirror. */
+/* A ref may stop at a value that it had on the way, but never at one that lacks what someone made
+ * on the mirror. */
 static bool is_stop(const Search *search, const Running *newest, size_t at) {
-    const Timeline *timeline = search->timeline;
-    if (at == timeline->tip)
-        return true;
-    return !ref_is_tag(timeline->ref) &&
-           (newest->landed ||
-            history_includes(search->input->workspace->repo, timeline->landings.items[at].id, newest->id));
+    const Landing *landing = &search->timeline->landings.items[at];
+    return at == search->timeline->tip ||
+           (str_eq(landing->ref, search->input->tip->ref) &&
+            (newest->landed || history_includes(search->input->workspace->repo, landing->id, newest->id)));
 }
 
 static Strings phrases(Arena *arena, const Hazard *hazard) {
@@ -269,7 +267,7 @@ static const char *risks_phrase(Arena *arena, const Strings *at_risk) {
 Step barrier_step(Arena *arena, const BarrierInput *input, const Barrier *barrier) {
     Step step = step_for(arena, input->mirror, input->tip, STEP_HELD, NULL);
     step.until = barrier->until;
-    step.reason = str_format(arena, "Flux may still be running %s, and going from there straight to %s, %s",
+    step.reason = str_format(arena, "Flux may still be running %s; if it skipped from there to %s, %s",
                              short_id(arena, barrier->from), short_id(arena, barrier->held->id),
                              risks_phrase(arena, &barrier->at_risk));
     step.advice = barrier->until ? "wait for the protection to settle, or revert; " RELEASE_ADVICE

@@ -22,11 +22,16 @@ static bool protection_live(void *context, const char *shown, const char *commit
     return true;
 }
 
+/* Whoever released a commit took on the risk of coming from any before it. */
 static bool pin(JobRun *run, const Timeline *timeline, const Landing *send, Error *err) {
-    vec_each_ref (from, &timeline->running) {
+    for (size_t i = timeline->running.len; i-- > 0;) {
+        const Running *from = &timeline->running.items[i];
         const Plan *plan = judge_plan(run->arena, run->workspace, timeline->ref, from->id, send->id, err);
         if (!plan || !handover_pin(run->workspace, run->mirror, send->ref, send->id, plan, err))
             return false;
+        if (from->landed &&
+            landing_released(run->workspace->ledger, &timeline->landings.items[from->next - 1]))
+            break;
     }
     return true;
 }
@@ -37,8 +42,7 @@ static void pin_or_hold(JobRun *run, const Landing *tip, const Timeline *timelin
     Error err = error_in(run->arena);
     if (pin(run, timeline, send, &err))
         return;
-    if (tip->standing != STANDING_ENFORCED ||
-        landing_released(run->workspace->ledger, run->mirror->name, send)) {
+    if (tip->standing != STANDING_ENFORCED || landing_released(run->workspace->ledger, send)) {
         log_event(&run->log, LEVEL_WARNING, "sending without pins", "ref", tip->ref, "commit", send->id,
                   "error", error_format(&err), NULL);
         return;

@@ -34,7 +34,7 @@ bool embargo_apply(Arena *arena, const Workspace *workspace, Embargo *embargo, c
     vec_each_ref (commit, &embargo->commits) {
         if (!history_includes(workspace->repo, tip->id, commit->id) ||
             history_includes(workspace->repo, step->remote_id, commit->id) ||
-            (!commit->rejected && landing_released(workspace->ledger, step->mirror, tip)))
+            (!commit->rejected && landing_released(workspace->ledger, tip)))
             continue;
         step->kind = STEP_HELD;
         step->reason = str_format(arena, "it contains %s, which %s %s", short_id(arena, commit->id),

@@ -10,11 +10,10 @@ static bool is_waiting(const MirroredRef *ref) {
 }
 
 /* Such a hold has no end time. It passes on to a later tip, unless that no longer needs the pin. */
-static bool still_waits_for_pin(Arena *arena, Workspace *workspace, const MirrorConfig *mirror,
-                                const MirroredRef *ref, const Timeline *timeline) {
+static bool still_waits_for_pin(Arena *arena, Workspace *workspace, const MirroredRef *ref,
+                                const Timeline *timeline) {
     if (ref->last.kind != STEP_HELD || ref->last.until || timeline->running.len == 0 ||
-        !clusters_can_be_asked(workspace->config) ||
-        landing_released(workspace->ledger, mirror->name, &ref->tip))
+        !clusters_can_be_asked(workspace->config) || landing_released(workspace->ledger, &ref->tip))
         return false;
     const char *shown = timeline->running.items[timeline->running.len - 1].id;
     const Plan *plan =
@@ -36,7 +35,7 @@ static bool forecast_deploy_ref(Arena *arena, Workspace *workspace, const Mirror
         ref->condition = CONDITION_HELD;
         vec_push(arena, &embargo->commits, (Embargoed){barrier.held->id, ref->tip.ref, .rejected = false});
     } else {
-        bool waits = still_waits_for_pin(arena, workspace, mirror, ref, &barrier.timeline);
+        bool waits = still_waits_for_pin(arena, workspace, ref, &barrier.timeline);
         ref->condition = waits ? CONDITION_HELD : CONDITION_PENDING;
     }
     return true;

@@ -39,7 +39,7 @@ static Strings risks_of(Arena *arena, Workspace *workspace, const MirrorState *s
     else if (barrier.held)
         risks = barrier.tip_at_risk;
     else if (ref->condition == CONDITION_HELD && !ref->last.until &&
-             !landing_released(workspace->ledger, state->config->name, landing))
+             !landing_released(workspace->ledger, landing))
         vec_push(arena, &risks, ref->last.reason);
     return risks;
 }

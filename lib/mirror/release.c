@@ -24,7 +24,13 @@ void release_as_settled(Ledger *ledger, const char *mirror, const char *ref, con
     add_release(ledger, ref, commit, NULL, mirror);
 }
 
-bool landing_released(Ledger *ledger, const char *mirror, const Landing *landing) {
+bool landing_released(Ledger *ledger, const Landing *landing) {
+    return sql_value(ledger,
+                     "SELECT 1 FROM mirror_release WHERE ref = ? AND git_id = ? AND released_by NOT NULL",
+                     "ss", landing->ref, landing->id) != 0;
+}
+
+bool landing_passes_barriers(Ledger *ledger, const char *mirror, const Landing *landing) {
     return sql_value(ledger,
                      "SELECT EXISTS (SELECT 1 FROM mirror_release WHERE ref = ?1 AND git_id = ?2 "
                      "AND coalesce(mirror, ?3) = ?3) OR EXISTS (SELECT 1 FROM finding WHERE push = ?4 "

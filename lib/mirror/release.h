@@ -12,9 +12,12 @@ bool mirror_release(Workspace *workspace, const char *ref, const char *commit, c
 /* Records that the daemon saw, in the clusters, the protection that `commit` relies on. */
 void release_as_settled(Ledger *ledger, const char *mirror, const char *ref, const char *commit);
 
-/* Whether no barrier may hold the landing back from the mirror: it was released, or its pusher was
- * allowed to go ahead in spite of the rule `unsettled`. */
-bool landing_released(Ledger *ledger, const char *mirror, const Landing *landing);
+/* Whether someone released the landing, which lifts every hold but that of a rejected commit. */
+bool landing_released(Ledger *ledger, const Landing *landing);
+
+/* Whether no barrier may hold the landing: it was released, its protection was seen live, or its
+ * pusher was allowed to go ahead in spite of the rule `unsettled`. It may still need pins. */
+bool landing_passes_barriers(Ledger *ledger, const char *mirror, const Landing *landing);
 
 #define RELEASE_ADVICE                                                                                       \
     "to send it now, run `custody release` on the server or push any commit with -o custody.release"

@@ -80,8 +80,10 @@ static bool handle_divergence(Sync *sync, const MirroredRef *ref, const char *re
     if (run->mirror->merge_inbound && ref->tip.id && !ref_is_tag(ref->tip.ref)) {
         if (!inbound_take(run, sync->remote, ref, &inbound))
             return false;
-        if (inbound.retry)
-            return sync->again = sync->relist = true;
+        if (inbound.retry) {
+            sync->again = sync->relist = true;
+            return true;
+        }
     }
     Step step = step_for(run->arena, run->mirror, &ref->tip, STEP_DIVERGED, remote_id);
     step.reason = str_format(run->arena, "it holds %s, which did not come from this server%s%s",
@@ -148,13 +150,8 @@ static bool queue_side_ref(Sync *sync, const MirroredRef *ref, const char *remot
 
 static bool decide(Sync *sync, const MirroredRef *ref) {
     const char *remote_id = map_get(&sync->remote_ids, ref->tip.ref);
-    if (map_has(&sync->refused, ref->tip.ref))
+    if (str_eq(remote_id, ref->tip.id) || map_has(&sync->refused, ref->tip.ref))
         return true;
-    if (str_eq(remote_id, ref->tip.id)) {
-        if (ref->condition != CONDITION_CURRENT)
-            record(sync, step_for(sync->run->arena, sync->run->mirror, &ref->tip, STEP_MIRRORED, remote_id));
-        return true;
-    }
     if (!account_for(sync, ref, remote_id))
         return handle_divergence(sync, ref, remote_id);
     if (ref->tip.id && landing_deploys(&ref->tip))
@@ -225,11 +222,30 @@ static bool send_queued(Sync *sync, const MirrorState *state) {
     return sql_commit(sync->ledger, &run->err);
 }
 
+/* In one transaction: a mirror that is new to us may already hold thousands of tags. */
+static bool confirm_arrived(Sync *sync, const MirrorState *state) {
+    JobRun *run = sync->run;
+    Steps arrived = {0};
+    vec_each_ref (ref, &state->refs)
+        if (ref->condition != CONDITION_CURRENT &&
+            str_eq(map_get(&sync->remote_ids, ref->tip.ref), ref->tip.id))
+            vec_push(run->arena, &arrived,
+                     step_for(run->arena, run->mirror, &ref->tip, STEP_MIRRORED, ref->tip.id));
+    if (arrived.len == 0)
+        return true;
+    vec_sort(&arrived, by_sending_order);
+    sql_begin(sync->ledger);
+    vec_each (step, &arrived)
+        record(sync, step);
+    return sql_commit(sync->ledger, &run->err);
+}
+
 /* Deploy refs are decided first, as what they hold back is kept from the others too. */
 static bool pass(Sync *sync) {
     JobRun *run = sync->run;
     MirrorState state;
-    if (!mirror_state(run->arena, run->workspace, run->mirror, &state, &run->err))
+    if (!mirror_state(run->arena, run->workspace, run->mirror, &state, &run->err) ||
+        !confirm_arrived(sync, &state))
         return false;
     vec_each_ref (ref, &state.refs)
         if (landing_deploys(&ref->tip) && !decide(sync, ref))

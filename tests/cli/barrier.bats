@@ -154,16 +154,30 @@ EOF
     says "the protection cannot go out without the change that relies on it"
 }
 
-@test "tags that a source selects are held like one branch" {
+# fleet_by_tag SELECTOR TAG
+fleet_by_tag() {
     new_server
     new_mirror hub
     configure_hub
     layered_fleet
-    sed -i 's|branch: main|semver: ">=1.0.0"|' clusters/home/flux-system/gotk-sync.yaml
+    sed -i "s|branch: main|$1|" clusters/home/flux-system/gotk-sync.yaml
     helm_release assistant influxdb | write core/influxdb.yaml
     accepted
-    git push -q origin HEAD:refs/tags/v1.0.0
+    git push -q origin "HEAD:refs/tags/$2"
     up_to_date
+}
+
+@test "a tag that is moved twice stops at its first new value" {
+    fleet_by_tag 'tag: stable' stable
+    protect_and_move
+    git push -qf origin HEAD~:refs/tags/stable
+    git push -qf origin HEAD:refs/tags/stable
+    behind
+    mirror_at HEAD~ refs/tags/stable
+}
+
+@test "tags that a source selects are held like one branch" {
+    fleet_by_tag 'semver: ">=1.0.0"' v1.0.0
     protect_and_move
     git push -q origin HEAD~:refs/tags/v1.1.0
     git push -q origin HEAD:refs/tags/v1.2.0
