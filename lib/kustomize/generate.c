@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "kustomize/input.h"
+#include "kustomize/reprint.h"
 #include "kustomize/value.h"
 #include "yaml/write.h"
 
@@ -279,7 +280,7 @@ bool generate_object(const Layer *layer, const char *kind, const Node *spec, con
 static void add_hashed(Arena *arena, Node *summary, const Node *object, const char *key, bool always) {
     Node *value = node_get(object, key);
     if (node_is(value, NODE_MAP))
-        node_set(arena, summary, key, value);
+        node_set(arena, summary, key, node_clone(arena, value));
     else if (always)
         node_set_string(arena, summary, key, value_text(value));
 }
@@ -293,6 +294,8 @@ static const char *content_hash(Arena *arena, const Resource *resource) {
     add_hashed(arena, summary, resource->node, is_secret ? "stringData" : "binaryData", false);
     if (is_secret)
         add_hashed(arena, summary, resource->node, "type", true);
+    /* What cannot be printed is reported with the object itself. */
+    reprint(arena, summary, &(Error){.arena = arena});
     Buf json = buf_new(arena);
     node_write_json(&json, summary);
 

@@ -122,7 +122,21 @@ static Node *parse_json(const Layer *layer, Bytes text, Location origin) {
 Node *input_parse_config(const Layer *layer, Bytes text, Location origin, bool strict_json) {
     if (strict_json && text.len > 0 && (text.data[0] == '[' || text.data[0] == '{'))
         return parse_json(layer, text, origin);
-    return document_read(layer->arena, text, origin, READ_KUBECTL | READ_LAST_KEY_WINS, layer->err);
+    Documents documents = {0};
+    if (!documents_read(layer->arena, text, origin, READ_KUBECTL | READ_LAST_KEY_WINS, &documents,
+                        layer->err))
+        return NULL;
+    pass_on_remarks(layer, &documents);
+    Node *first = NULL;
+    vec_each (root, &documents.roots) {
+        if (root->kind != NODE_NULL && first)
+            vec_push(layer->arena, &layer->build->result->remarks,
+                     (Remark){REMARK_AMBIGUOUS_YAML, node_location(root), "later document",
+                              "kustomize reads only the first document here, and ignores this one"});
+        else if (root->kind != NODE_NULL)
+            first = root;
+    }
+    return first ? first : node_new(layer->arena, NODE_NULL, origin);
 }
 
 Node *input_config(const Layer *layer, const Input *file) {

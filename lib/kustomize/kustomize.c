@@ -7,6 +7,7 @@
 #include "kustomize/origin.h"
 #include "kustomize/references.h"
 #include "kustomize/replacement.h"
+#include "kustomize/reprint.h"
 #include "kustomize/transform.h"
 #include "kustomize/value.h"
 #include "kustomize/vars.h"
@@ -70,9 +71,9 @@ static bool finish(const Layer *top) {
     vec_each (resource, &kept) {
         origin_finish_annotations(top, resource);
         if (!replacements_check(top, resource) || !check_written_keys(resource, top->err) ||
-            !node_fits_json(resource->node, top->err))
+            !node_fits_json(resource->node, top->err) || !reprint(top->arena, resource->node, top->err))
             return false;
-        value_settle_flow(resource->node);
+
         vec_push(top->arena, &objects, resource->node);
     }
     top->build->result->objects = objects;

@@ -5,6 +5,7 @@
 #include "kustomize/json_patch.h"
 #include "kustomize/merge.h"
 #include "kustomize/replacement.h"
+#include "kustomize/reprint.h"
 #include "kustomize/selector.h"
 #include "kustomize/value.h"
 #include "yaml/write.h"
@@ -184,9 +185,10 @@ static bool apply_merges(const Layer *layer, const Node *entry, const Nodes *pat
 static bool operate_on(const Layer *layer, Resource *resource, const Node *operations) {
     Arena *arena = layer->arena;
     resource_show_history(arena, resource);
-    if (!replacements_check(layer, resource) || !node_fits_json(resource->node, layer->err))
+    if (!replacements_check(layer, resource) || !node_fits_json(resource->node, layer->err) ||
+        !reprint(arena, resource->node, layer->err))
         return false;
-    value_settle_flow(resource->node);
+
     Node *object = value_via_json(arena, resource->node, false);
     const Node *annotations = node_at(object, "metadata.annotations");
     if (!json_patch_apply(arena, object, operations, layer->err) ||

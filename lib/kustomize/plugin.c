@@ -7,6 +7,7 @@
 #include "kustomize/origin.h"
 #include "kustomize/patch.h"
 #include "kustomize/replacement.h"
+#include "kustomize/reprint.h"
 #include "kustomize/selector.h"
 #include "kustomize/transform.h"
 #include "kustomize/value.h"
@@ -22,6 +23,8 @@ static bool is_builtin(const Resource *config, const char *kind) {
 }
 
 static Node *read_config(const Layer *layer, const Resource *config, Shape shape) {
+    if (!reprint(layer->arena, config->node, layer->err))
+        return NULL;
     return shape_read(layer->arena, config->node, shape, SHAPE_LENIENT, config->id.gvk.kind, layer->err);
 }
 
@@ -43,6 +46,8 @@ static bool generate_service_account(const Layer *layer, const Resource *config)
         return false;
     if (!str_eq(node_str(spec, "cloud"), "gke"))
         return fail_at(layer->err, node_location(spec), "cloud must be gke");
+    if (!*node_str(spec, "serviceAccount.name"))
+        return fail_at(layer->err, node_location(spec), "serviceAccount needs a name");
     Node *account = node_new(arena, NODE_MAP, node_location(spec));
     node_set_string(arena, account, "apiVersion", "v1");
     node_set_string(arena, account, "kind", "ServiceAccount");

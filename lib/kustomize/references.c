@@ -25,7 +25,18 @@ typedef struct {
 } Fix;
 
 static const char *pair(Arena *arena, const char *first, const char *second) {
-    return str_format(arena, "%s\n%s", first, second);
+    char *key = arena_alloc(arena, strlen(first) + strlen(second) + sizeof "\n");
+    stpcpy(stpcpy(stpcpy(key, first), "\n"), second);
+    return key;
+}
+
+static const char *last_or_none(const Strings *affixes) {
+    return affixes->len ? affixes->items[affixes->len - 1] : "";
+}
+
+/* Each name is also filed with the outermost affixes, as many overlays may share one base. */
+static const char *with_affixes(Arena *arena, const char *name, const History *history) {
+    return pair(arena, name, pair(arena, last_or_none(&history->prefixes), last_or_none(&history->suffixes)));
 }
 
 static const char *place_of(const Resource *resource) {
@@ -40,6 +51,13 @@ static void file_under(Arena *arena, Map *map, const char *key, Resource *resour
         vec_push(arena, list, resource);
 }
 
+static void file_name(Index *index, const char *name, Resource *resource) {
+    Arena *arena = index->arena;
+    file_under(arena, &index->by_place, pair(arena, name, place_of(resource)), resource);
+    file_under(arena, &index->by_place, pair(arena, name, ANY_NAMESPACE), resource);
+    file_under(arena, &index->by_origin, pair(arena, name, resource_nth_id(resource, 0)->scope), resource);
+}
+
 static void index_resources(Index *index, const ResourceSet *set) {
     Arena *arena = index->arena;
     each_resource (resource, set) {
@@ -52,9 +70,8 @@ static void index_resources(Index *index, const ResourceSet *set) {
         map_add(arena, &index->origin_seen, pair(arena, origin, place_of(resource)), NULL);
         map_add(arena, &index->origin_seen, pair(arena, origin, ANY_NAMESPACE), NULL);
         vec_each_ref (former, &resource->history.former_ids) {
-            file_under(arena, &index->by_place, pair(arena, former->name, place_of(resource)), resource);
-            file_under(arena, &index->by_place, pair(arena, former->name, ANY_NAMESPACE), resource);
-            file_under(arena, &index->by_origin, pair(arena, former->name, origin), resource);
+            file_name(index, former->name, resource);
+            file_name(index, with_affixes(arena, former->name, &resource->history), resource);
         }
     }
 }
@@ -123,8 +140,6 @@ static bool same_ending(const Strings *a, const Strings *b, bool none_will_do) {
 }
 
 static void narrow_by_affixes(Resources *candidates, const History *referrer, bool none_will_do) {
-    if (candidates->len <= 1)
-        return;
     size_t kept = 0;
     vec_each (candidate, candidates)
         if (same_ending(&candidate->history.prefixes, &referrer->prefixes, none_will_do) &&
@@ -133,17 +148,29 @@ static void narrow_by_affixes(Resources *candidates, const History *referrer, bo
     candidates->len = kept;
 }
 
+/* Those with the referrer's affixes win. Failing that, a single one with any, or with none that
+ * conflict. */
+static void find_best_candidates(const Fix *fix, const char *name, Hint hint, Resources *found) {
+    const History *history = &fix->referrer->history;
+    found->len = 0;
+    find_candidates(fix, with_affixes(fix->index->arena, name, history), hint, found);
+    narrow_by_affixes(found, history, false);
+    if (found->len > 0)
+        return;
+    find_candidates(fix, name, hint, found);
+    if (found->len > 1)
+        narrow_by_affixes(found, history, true);
+    if (found->len > 1)
+        found->len = 0;
+}
+
 /* Leaves `*id` NULL if the name is of no renamed object. */
 static bool resolve(const Fix *fix, const Node *name, Hint hint, bool with_namespace, const ResourceId **id) {
     *id = NULL;
     if (!fix->index->any_renamed)
         return true;
-    Resources *candidates = fix->candidates;
-    candidates->len = 0;
-    find_candidates(fix, value_text(name), hint, candidates);
-    narrow_by_affixes(candidates, &fix->referrer->history, true);
-    narrow_by_affixes(candidates, &fix->referrer->history, false);
-    vec_each (candidate, candidates) {
+    find_best_candidates(fix, value_text(name), hint, fix->candidates);
+    vec_each (candidate, fix->candidates) {
         if (*id && (!str_eq((*id)->name, candidate->id.name) ||
                     (with_namespace && !str_eq((*id)->namespace, candidate->id.namespace))))
             return fail_at(fix->edit.err, node_location(name), "the name %s could mean %s or %s",

@@ -136,21 +136,6 @@ Node *value_via_json(Arena *arena, const Node *node, bool quote_all) {
     return copy;
 }
 
-static void settle(Node *node, bool in_flow) {
-    if (in_flow && node->kind == NODE_NULL && node->text_len == 0) {
-        node->kind = NODE_STRING;
-        node->text = "";
-    }
-    vec_each (item, node_items(node))
-        settle(item, in_flow || node->style == STYLE_FLOW);
-    vec_each (field, node_fields(node))
-        settle(field.value, in_flow || node->style == STYLE_FLOW);
-}
-
-void value_settle_flow(Node *node) {
-    settle(node, false);
-}
-
 NodeKind value_key_kind(const char *key) {
     return scalar_kind(key, DIALECT_KUSTOMIZE);
 }

@@ -36,8 +36,6 @@ void value_put_untyped(Arena *arena, Node *map, const char *key, const char *tex
 /* A copy as it comes back from a trip through JSON: numbers respelled, dates as strings, and
  * quotes on every string or only where they are needed. */
 Node *value_via_json(Arena *arena, const Node *node, bool quote_all);
-/* Turns each empty null inside [] or {} into "", as kustomize does when it prints an object. */
-void value_settle_flow(Node *node);
 /* Whether YAML's syntax, and not only its typing, forbids writing `text` unquoted. */
 bool value_needs_quotes(const char *text);
 

@@ -34,6 +34,24 @@ TEST(annotations_become_strings_and_empty_ones_go) {
                   "metadata.annotations", "{'n':'1.10'} -");
 }
 
+TEST(values_change_as_they_do_when_kustomize_prints_them) {
+    assert_values(
+        EDIT("kind: X\nmetadata: {name: a}\nv:\n  flow: {a: }\n  folded: >\n    a\n      b\n    c\n", ""),
+        "v", "{'flow':{'a':''},'folded':'a\\n\\n  b\\nc\\n'}");
+    assert_contains(BUILD_ERROR(TOP, "configMapGenerator: [{name: a, files: [f]}]", "app/f", "\ta\nb"),
+                    "starts with a tab");
+}
+
+TEST(the_remarks_of_files_are_passed_on_once) {
+    const KustomizeResult *result =
+        BUILD(TOP, "resources: [../a, ../b]\n---\nnamespace: lost", "a/Kustomization",
+              "resources: [../in.yaml]", "b/Kustomization", "resources: [../in.yaml]\nnamePrefix: b",
+              "in.yaml", CONFIG_MAP("a", "data: {x: yes}"));
+    assert_int_equal(result->remarks.len, 2);
+    assert_string_equal(location_format(arena, result->remarks.items[0].at), TOP ":3");
+    assert_string_equal(location_format(arena, result->remarks.items[1].at), "in.yaml:2");
+}
+
 TEST(a_component_edits_what_its_includer_has_gathered) {
     assert_values(BUILD(OVERLAY(CONFIG_MAP("a", ""), "components: [../part]\nnamePrefix: p-"),
                         "part/kustomization.yaml", "kind: Component\nnameSuffix: -s"),
@@ -167,6 +185,8 @@ TEST(build_metadata_records_origins_and_transformers) {
 RUN_TESTS(UNIT_TEST(objects_keep_the_order_of_inclusion_unless_sorted),
           UNIT_TEST(lists_are_flattened_to_the_back_and_local_config_is_dropped),
           UNIT_TEST(annotations_become_strings_and_empty_ones_go),
+          UNIT_TEST(values_change_as_they_do_when_kustomize_prints_them),
+          UNIT_TEST(the_remarks_of_files_are_passed_on_once),
           UNIT_TEST(a_component_edits_what_its_includer_has_gathered),
           UNIT_TEST(a_failure_names_file_line_cause_and_chain),
           UNIT_TEST(a_failure_found_at_the_end_has_its_chain_too),

@@ -1,0 +1,86 @@
+#include "kustomize/reprint.h"
+
+#include "base/buf.h"
+#include "base/text.h"
+#include "kustomize/value.h"
+
+static bool is_blank(char c) {
+    return c == ' ' || c == '\t';
+}
+
+static bool is_printable(uint32_t c) {
+    return c == '\n' || c == '\t' || (c >= ' ' && c < 0x7F) || (c >= 0xA0 && c < 0xFFFE && c != 0xFEFF);
+}
+
+/* Other text is printed in quotes, which lose nothing. */
+static bool prints_as_block(const Node *string) {
+    const char *text = string->text;
+    uint32_t c = 0;
+    for (size_t at = 0, size; at < string->text_len; at += size)
+        if (!(size = utf8_decode(text + at, string->text_len - at, &c)) || !is_printable(c))
+            return false;
+    return !str_ends(text, " ") && !strstr(text, " \n");
+}
+
+/* A line break between two unindented lines must be printed twice. To decide, the printer looks at
+ * the first line of the text where it should look at the next. */
+static void refold(Arena *arena, Node *string) {
+    const char *text = string->text;
+    size_t leading = strspn(text, "\n");
+    bool doubles = !is_blank(text[leading]);
+    Buf out = buf_new(arena);
+    buf_add(&out, text, leading);
+    for (const char *line = text + leading; *line;) {
+        size_t len = strcspn(line, "\n"), breaks = strspn(line + len, "\n");
+        const char *next = line + len + breaks;
+        bool folds = *next && !is_blank(*next);
+        if (!is_blank(*line) && doubles && !folds && breaks > (*next ? 0 : 1))
+            breaks++;
+        else if (!is_blank(*line) && !doubles && folds)
+            breaks--;
+        buf_add(&out, line, len);
+        buf_repeat(&out, '\n', breaks);
+        if (breaks == 0 && *next)
+            buf_add_char(&out, ' ');
+        line = next;
+    }
+    string->text = out.data;
+    string->text_len = out.len;
+    string->style = STYLE_LITERAL;
+}
+
+static bool reprint_string(Arena *arena, Node *string, Error *err) {
+    bool starts_with_tab = string->text[0] == '\t';
+    if (!starts_with_tab && string->style != STYLE_FOLDED)
+        return true;
+    bool is_block = string->style == STYLE_FOLDED || string->style == STYLE_LITERAL ||
+                    (!value_is_quoted(string) && strchr(string->text, '\n'));
+    if (!is_block || !prints_as_block(string))
+        return true;
+    if (starts_with_tab)
+        return fail_at(err, node_location(string),
+                       "kustomize cannot print a block of text that starts with a tab");
+    refold(arena, string);
+    return true;
+}
+
+static bool reprint_within(Arena *arena, Node *node, bool in_flow, Error *err) {
+    if (in_flow && node->kind == NODE_NULL && node->text_len == 0) {
+        node->kind = NODE_STRING;
+        node->text = "";
+    }
+    if (node_is_scalar(node))
+        return in_flow || node->kind != NODE_STRING || reprint_string(arena, node, err);
+    in_flow |= node->style == STYLE_FLOW;
+    vec_each (item, node_items(node))
+        if (!reprint_within(arena, item, in_flow, err))
+            return false;
+    vec_each (field, node_fields(node))
+        if (!reprint_within(arena, field.value, in_flow, err))
+            return false;
+    return true;
+}
+
+bool reprint(Arena *arena, Node *node, Error *err) {
+    return reprint_within(arena, node, false, err);
+}
