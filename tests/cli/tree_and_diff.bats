@@ -34,7 +34,7 @@ secret() {
     kustomization '"a\"]; <b>\e"' ./core >>clusters/home/layers.yaml
     run -0 custody tree --format dot
     says "c0_2 -> c0_1 [style=dashed"
-    says 'label="flux-system/a\"]; <b>\\'
+    says 'label="flux-system/a\"]; <b>\\x1b'
     run -0 custody tree --format mermaid
     says "c0_2 -.-> c0_1"
     says 'flux-system/a#34;]; #60;b#62;'
