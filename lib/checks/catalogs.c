@@ -12,14 +12,12 @@ typedef struct {
     Catalog *configured; /* read when a kind is first missed */
 } Catalogs;
 
-static bool is_crd(Identity id) {
-    return identity_is(id, GROUP_CRD, "CustomResourceDefinition");
+bool is_applied(const Owner *owner, const Object *object) {
+    return owner->kind != OWNER_FLUX || !(object->marks & (MARK_RECONCILE_DISABLED | MARK_SSA_IGNORE));
 }
 
 static void add_configured_node(Arena *arena, Catalog *catalog, const Node *node) {
-    Identity id = identity_of(arena, node);
-    if (is_crd(id))
-        catalog_add(catalog, object_new(arena, id, node));
+    catalog_add(catalog, object_new(arena, identity_of(arena, node), node));
     vec_each (item, node_items(node_get(node, "items")))
         add_configured_node(arena, catalog, item);
 }
@@ -66,7 +64,7 @@ static Catalog *catalog_of_target(Arena *arena, const Cluster *cluster, const ch
     vec_each (owner, &cluster->owners)
         if (str_eq(owner->target, target))
             vec_each (object, &owner->inventory->objects)
-                if (is_crd(object->id) && !(object->marks & (MARK_RECONCILE_DISABLED | MARK_SSA_IGNORE)))
+                if (is_applied(owner, object))
                     catalog_add(catalog, object);
     return catalog;
 }
@@ -100,7 +98,7 @@ static bool may_substitute(const Owner *owner) {
 unsigned validation_flags(const Owner *owner, const Object *object) {
     bool flux = owner->kind == OWNER_FLUX;
     bool literal = flux && !may_substitute(owner);
-    return (literal ? 0 : VALIDATE_VARIABLES) | (flux ? VALIDATE_NAMESPACE : 0) |
+    return (literal ? 0 : VALIDATE_VARIABLES) | (flux ? VALIDATE_FLUX : 0) |
            (object->marks & MARK_ENCRYPTED ? VALIDATE_ENCRYPTED : 0);
 }
 

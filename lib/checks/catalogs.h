@@ -5,6 +5,9 @@
 #include "checks/check.h"
 #include "openapi/validate.h"
 
+/* False for an object that is marked so that Flux never sends it to the API server. */
+bool is_applied(const Owner *owner, const Object *object);
+
 /* `owner` is of `fleet`, which is one side of the plan. */
 Catalog *catalog_for(Inspection *inspection, const Fleet *fleet, const Owner *owner, const Object *object);
 /* The VALIDATE_ flags for an object as this owner applies it. */

@@ -11,7 +11,7 @@ enum { LONGEST_KEY = 512 };
 struct Catalog {
     Arena *arena;
     Version kubernetes, flux;
-    Map crd_names;
+    Map crd_names, webhook_groups;
     Map crds_by_group; /* of Objects */
     Map kinds;         /* of KindSchema, by "API_VERSION KIND" */
     Scratch scratch;
@@ -36,7 +36,7 @@ Scratch *catalog_scratch(Catalog *catalog) {
     return &catalog->scratch;
 }
 
-void catalog_add(Catalog *catalog, const Object *crd) {
+static void add_crd(Catalog *catalog, const Object *crd) {
     const char *dot = strchr(crd->id.name, '.');
     if (!dot || !map_add(catalog->arena, &catalog->crd_names, crd->id.name, crd))
         return;
@@ -46,6 +46,20 @@ void catalog_add(Catalog *catalog, const Object *crd) {
         map_put(catalog->arena, &catalog->crds_by_group, dot + 1, crds);
     }
     vec_push(catalog->arena, crds, crd);
+}
+
+static void add_webhooks(Catalog *catalog, const Object *configuration) {
+    vec_each (webhook, node_items(node_get(object_manifest(configuration), "webhooks")))
+        vec_each (rule, node_items(node_get(webhook, "rules")))
+            vec_each (group, node_items(node_get(rule, "apiGroups")))
+                map_put(catalog->arena, &catalog->webhook_groups, node_str(group, ""), NULL);
+}
+
+void catalog_add(Catalog *catalog, const Object *object) {
+    if (identity_is(object->id, GROUP_CRD, "CustomResourceDefinition"))
+        add_crd(catalog, object);
+    else if (identity_is(object->id, "admissionregistration.k8s.io", "MutatingWebhookConfiguration"))
+        add_webhooks(catalog, object);
 }
 
 static bool release_known(const Lookup *lookup) {
@@ -218,7 +232,8 @@ static void check_stranger(Lookup *lookup, const Survey *survey) {
                use_one_of(lookup, "apiVersion", survey->elsewhere), NULL);
     else if (closed && !prerelease)
         refuse(lookup, "kind", unknown_kind, "correct the kind, or give the apiVersion its API group",
-               survey->group_known ? doubt : NULL);
+               survey->group_known ? doubt
+                                   : "Only an aggregated API server could serve a group without a dot.");
 }
 
 static void use_builtins(Lookup *lookup) {
@@ -257,6 +272,7 @@ static const KindSchema *look_up(const Catalog *catalog, const char *api_version
     *lookup.found =
         (KindSchema){.group = group, .scope = openapi_scope(group, kind), .tables = builtin_tables};
     const Node *spec = find_crd_spec(catalog, &lookup);
+    lookup.found->has_webhook = spec && map_has(&catalog->webhook_groups, group);
     if (spec)
         use_crd(&lookup, spec);
     else

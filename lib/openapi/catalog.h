@@ -11,8 +11,9 @@ typedef struct Catalog Catalog;
 
 /* Either version may be unknown. */
 Catalog *catalog_new(Arena *arena, Version kubernetes, Version flux);
-/* Adds a CustomResourceDefinition, before any lookup. The first for a name counts. */
-void catalog_add(Catalog *catalog, const Object *crd);
+/* Shows it one of the cluster's objects, before any lookup. It learns from CRDs, of which the first
+ * of a name counts, and from mutating webhooks. */
+void catalog_add(Catalog *catalog, const Object *object);
 
 typedef struct {
     const char *group;
@@ -21,6 +22,7 @@ typedef struct {
     const Schema *schema; /* NULL if none is known */
     const Schema *name;   /* in builtin_tables; NULL for a custom kind */
     bool from_crd;
+    bool has_webhook; /* that may change objects of this custom kind before they are validated */
     bool native;
     bool ignores_status;
     SchemaAge age;

@@ -51,6 +51,7 @@ static bool is_known(Value value) {
 static Value value_of(const Walk *walk, const Node *node, const Schema *schema) {
     Node storage;
     Value value = {.schema = schema};
+    walk_step(walk, node);
     if (node_is_nil(node) && !(node = schema_default(walk->tables, schema, &storage)))
         value.kind = schema && (schema->flags & SCHEMA_ASSIGNED) ? CEL_UNKNOWN : CEL_ABSENT;
     else if (is_opaque(walk, node))
@@ -144,6 +145,9 @@ static Value field_of(const Walk *walk, Value map, Bytes name) {
     /* Two underscores escape a character or a keyword. */
     if (!node_is(map.node, NODE_MAP) || !terminate(name, key) || strstr(key, "__") ||
         has_opaque_keys(walk, map.node))
+        return unknown;
+    /* The status of an object is in the cluster, not in git. */
+    if (str_eq(key, "status") && node_get(map.node, "apiVersion"))
         return unknown;
     return value_of(walk, node_get(map.node, key), schema_field(walk->tables, map.schema, key));
 }

@@ -21,12 +21,16 @@ static void note(Comparison *comparison, Likeness likeness, const Node *before, 
                                          before, after->node};
 }
 
-static const Node *twin_value(const Node *map, const char *key) {
+static const char *twin_of(const char *key) {
     for (size_t i = 0; i < COUNT_OF(twins); i++) {
         if (str_eq(key, twins[i][0]) || str_eq(key, twins[i][1]))
-            return node_get(map, twins[i][str_eq(key, twins[i][0])]);
+            return twins[i][str_eq(key, twins[i][0])];
     }
     return NULL;
+}
+
+static bool is_in_list(const Place *place) {
+    return place->parent && (!place->key || is_in_list(place->parent));
 }
 
 static void compare_field(Comparison *comparison, const Node *old_map, const Node *before, Place after) {
@@ -38,10 +42,14 @@ static void compare_field(Comparison *comparison, const Node *old_map, const Nod
         note(comparison, renamed ? VALUES_UNSURE : VALUES_DIFFER, before, &after);
         return;
     }
-    if (walk->native && node_is_nil(before))
-        before = twin_value(old_map, after.key);
-    if (walk->native && node_is_nil(after.node))
-        after.node = twin_value(after.parent->node, after.key);
+    const char *twin = walk->native ? twin_of(after.key) : NULL;
+    if (twin && node_is_nil(before))
+        before = node_get(old_map, twin);
+    if (twin && node_is_nil(after.node))
+        after.node = node_get(after.parent->node, twin);
+    /* The server's copy outlives the removal and is copied back, unless a list is replaced whole. */
+    if (twin && node_is_nil(after.node) && !is_in_list(&after))
+        return;
     compare(comparison, before, &after);
 }
 

@@ -3,7 +3,7 @@
 #include "openapi/invariants.h"
 #include "openapi/quantity.h"
 
-enum { DEFAULT_PROGRESS_DEADLINE = 600 };
+enum { DEFAULT_PROGRESS_DEADLINE = 600, LONGEST_JOB_NAME = 63 };
 
 /* Each quantity under `upper` is at least the one of the same name under `lower`. */
 static void require_order(Walk *walk, const Place *place, const char *lower, const char *upper) {
@@ -23,9 +23,10 @@ void invariant_resources(Walk *walk, const Place *place) {
     require_order(walk, place, "requests", "limits");
     Place requests = place_of_key(walk, place, "requests");
     const Node *limits = node_get(place->node, "limits");
+    bool limits_known = !holds_opaque(walk, limits);
     vec_each_ref (field, node_fields(requests.node)) {
         double request, limit;
-        if (can_overcommit(field->key) || !quantity_of(field->value, &request) || holds_opaque(walk, limits))
+        if (can_overcommit(field->key) || !quantity_of(field->value, &request) || !limits_known)
             continue;
         const Node *written = node_get(limits, field->key);
         Place entry = place_of_field(walk, &requests, field);
@@ -165,12 +166,13 @@ static void check_selector(Walk *walk, const Place *spec) {
     bool labels_known = !holds_opaque(walk, labels);
     Place wanted = place_of_key(walk, &selector, "matchLabels");
     vec_each_ref (field, node_fields(wanted.node)) {
+        Place entry = place_of_field(walk, &wanted, field);
         const Node *label = node_get(labels, field->key);
         if (label ? is_opaque(walk, label) || is_opaque(walk, field->value) ||
                         str_eq(node_str(label, ""), node_str(field->value, ""))
                   : has_opaque_keys(walk, labels) || text_is_opaque(walk, field->key))
             continue;
-        Place entry = place_of_field(walk, &wanted, field);
+
         complain(walk, &entry, fix, "does not match the template's labels, which %s",
                  label ? str_format(walk->arena, "have %s", shown(walk, label)) : "lack it");
     }
@@ -193,8 +195,13 @@ void invariant_workload(Walk *walk, const Place *place) {
 
 void invariant_job(Walk *walk, const Place *place) {
     Place selector = place_of_key(walk, place, "selector");
-    if (!node_true(place->node, "manualSelector"))
+    if (!node_true(place->node, "manualSelector")) {
+        /* The name becomes a label of its pods. */
+        Place name = place_at(walk, place->parent, "metadata.name");
+        if (strlen(node_str(name.node, "")) > LONGEST_JOB_NAME && !is_opaque(walk, name.node))
+            complain(walk, &name, "shorten it", "must have at most %d characters", LONGEST_JOB_NAME);
         return;
+    }
     if (is_unset(walk, &selector))
         complain_missing(walk, &selector);
     check_selector(walk, place);

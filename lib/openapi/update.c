@@ -165,6 +165,24 @@ static void update_pod(Walk *walk, const Node *before, const Place *object) {
                   : "activeDeadlineSeconds image tolerations");
 }
 
+static bool holds_all(const Walk *walk, const Node *list, const Node *wanted) {
+    keys_clear(walk->scratch);
+    vec_each (item, node_items(list))
+        keys_add(walk->scratch, node_str(item, ""));
+    keys_sort(walk->scratch);
+    vec_each (item, node_items(wanted))
+        if (!keys_contain(walk->scratch, node_str(item, "")))
+            return false;
+    return true;
+}
+
+/* The scopes are a set. */
+static void update_quota(Walk *walk, const Node *before, const Place *object) {
+    const Node *old = node_at(before, "spec.scopes"), *new = node_at(object->node, "spec.scopes");
+    if (!holds_all(walk, old, new) || !holds_all(walk, new, old))
+        keep(walk, before, object, "spec.scopes", "");
+}
+
 static void update_job(Walk *walk, const Node *before, const Place *object) {
     keep(walk, before, object, "spec.template",
          node_true(before, "spec.suspend")
@@ -201,7 +219,7 @@ static const struct {
     {"", "PersistentVolume", "", update_volume},
     {"", "PersistentVolumeClaim", "", update_claim},
     {"", "Pod", "", update_pod},
-    {"", "ResourceQuota", "spec.scopes", NULL},
+    {"", "ResourceQuota", "", update_quota},
     {"", "Secret", "", update_secret},
     {"", "Service", "", update_service},
     {GROUP_CRD, "CustomResourceDefinition", "spec.scope spec.names.kind", update_definition},

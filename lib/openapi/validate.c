@@ -1,5 +1,7 @@
 #include "openapi/validate.h"
 
+#include <strings.h>
+
 #include "openapi/format.h"
 #include "openapi/structure.h"
 #include "openapi/update.h"
@@ -18,7 +20,7 @@ static Walk walk_new(Arena *arena, Catalog *catalog, const Node *manifest, unsig
                   .age = kind->age,
                   .age_doubt = kind->age_doubt,
                   .native = kind->native,
-                  .ignores_status = kind->ignores_status,
+                  .ignores_status = kind->ignores_status || (flags & VALIDATE_FLUX),
                   .variables = flags & VALIDATE_VARIABLES,
                   .encrypted = flags & VALIDATE_ENCRYPTED,
                   .secret = str_eq(node_str(manifest, "kind"), "Secret")};
@@ -60,7 +62,7 @@ static void check_metadata(Walk walk, const Place *root, const KindSchema *kind,
     Place namespace = place_of_key(&walk, &metadata, "namespace");
     if (kind->scope == SCOPE_NAMESPACED && !is_unset(&walk, &namespace))
         check_format(&walk, &namespace, FORMAT_DNS_LABEL);
-    else if (kind->scope == SCOPE_NAMESPACED && (flags & VALIDATE_NAMESPACE))
+    else if (kind->scope == SCOPE_NAMESPACED && (flags & VALIDATE_FLUX))
         (void)complain_as(
             &walk, CAUSE_MISSING, &namespace,
             "set metadata.namespace, namespace in the kustomization file, or targetNamespace in "
@@ -90,6 +92,28 @@ static void drop_echoes(Problems *problems) {
     }
 }
 
+/* An apply may hold only the fields that it sets in an object made by someone else. */
+static bool is_partial(const Node *manifest) {
+    const char *key = "kustomize.toolkit.fluxcd.io/ssa";
+    return strcasecmp(str_or(manifest_annotation(manifest, key), str_or(manifest_label(manifest, key), "")),
+                      "merge") == 0;
+}
+
+/* The server validates an object after others have added to it. Problems before `first` stand. */
+static void allow_for_additions(Problems *problems, size_t first, const KindSchema *kind,
+                                const Node *manifest) {
+    for (size_t i = problems->len; i-- > first;) {
+        Problem *problem = &problems->items[i];
+        if (problem->cause == CAUSE_MISSING && is_partial(manifest))
+            vec_remove(problems, i);
+        else if (problem->cause == CAUSE_VALUE && is_partial(manifest))
+            problem->doubt =
+                "It is merged into an object that git does not show, with which it may be valid.";
+        else if (problem->cause == CAUSE_MISSING && kind->has_webhook)
+            problem->doubt = "A mutating webhook of its API group may fill it in.";
+    }
+}
+
 Validation validate_manifest(Arena *arena, Catalog *catalog, const Node *manifest, unsigned flags) {
     const KindSchema *kind = kind_of(catalog, manifest);
     Validation result = {.has_schema = kind->schema};
@@ -97,8 +121,10 @@ Validation validate_manifest(Arena *arena, Catalog *catalog, const Node *manifes
     Place root = root_of(kind, manifest);
     check_served(&walk, &root, &kind->unserved);
     check_metadata(walk, &root, kind, flags);
+    size_t of_metadata = result.problems.len;
     if (kind->schema)
         check_object(&walk, &root);
+    allow_for_additions(&result.problems, of_metadata, kind, manifest);
     drop_echoes(&result.problems);
     return result;
 }

@@ -11,7 +11,7 @@
 
 enum {
     VALIDATE_VARIABLES = 1 << 0, /* ${NAME} stands for an unknown value, and fits any field */
-    VALIDATE_NAMESPACE = 1 << 1, /* nothing will give the object a namespace */
+    VALIDATE_FLUX = 1 << 1,      /* Flux applies it: with no default namespace, and without status */
     VALIDATE_ENCRYPTED = 1 << 2, /* a Secret's data may be ciphertext in any form */
 };
 

@@ -27,6 +27,10 @@ def add_word(schema: Schema, word: str) -> None:
         add_bounds(schema, value, ("MIN_SIZE", "MAX_SIZE"))
     elif name in FLAGS:
         schema.flags |= {name.upper()}
+    elif name == "ignored":
+        schema.type, schema.constraints = "ANY", []
+    elif name == "unassigned":
+        schema.flags -= {"ASSIGNED"}
     elif name == "default":
         schema.default = value
     elif name in ("is", "also"):

@@ -11,7 +11,9 @@
 #   pattern=RE, unique[=FIELD|..]
 #   exactly-one=A|B                  also at-least-one and at-most-one; * is every field that is a map
 #   check=NAME                       an invariant of lib/openapi/invariants.h
-#   default=VALUE, assigned          what absence means; the server chooses a value
+#   default=VALUE                    what absence means
+#   assigned, unassigned             if it is absent, the server chooses a value; here it does not
+#   ignored                          any value passes, as Flux removes it
 #   frozen                           no release will add a field
 
 # Metadata and selectors
@@ -21,6 +23,7 @@ $metadata:
   annotations: keys=annotation-key check=annotation-size
   finalizers[]: qualified-name
   generation: 0..
+  creationTimestamp: ignored
   managedFields: forbidden
 ObjectMeta: {.: frozen}
 LabelSelector:
@@ -228,7 +231,9 @@ StatefulSetSpec:
   ordinals.start: 0..
   volumeClaimTemplates[].apiVersion: assigned
   volumeClaimTemplates[].kind: assigned
+  volumeClaimTemplates[].metadata: required
   volumeClaimTemplates[].metadata.name: required dns-label
+  volumeClaimTemplates[].spec.storageClassName: unassigned
 StatefulSetUpdateStrategy: {rollingUpdate.partition: 0.., when type=OnDelete: {rollingUpdate: forbidden}}
 StatefulSetUpdateStrategy since 1.37: {type: is=OnDelete|Recreate|RollingUpdate}
 StatefulSetPersistentVolumeClaimRetentionPolicy: {whenDeleted: is=Delete|Retain, whenScaled: is=Delete|Retain}

@@ -17,7 +17,7 @@ static Problems answer(Arena *arena, Catalog *catalog, const Node *request) {
         return (Problems){0};
     }
     return before ? validate_update(arena, catalog, before, object, 0)
-                  : validate_manifest(arena, catalog, object, VALIDATE_NAMESPACE).problems;
+                  : validate_manifest(arena, catalog, object, VALIDATE_FLUX).problems;
 }
 
 static void print_problems(Arena *arena, const Problems *problems) {

@@ -18,7 +18,8 @@ Catalog *catalog_with_thing(const char *spec_schema) {
     Catalog *catalog = catalog_new(arena, ANY_VERSION, ANY_VERSION);
     const Node *crd = yaml(
         str_format(arena,
-                   "{metadata: {name: things.example.org}, spec: {scope: Namespaced, names: {kind: Thing}, "
+                   "{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: "
+                   "things.example.org}, spec: {scope: Namespaced, names: {kind: Thing}, "
                    "versions: [{name: "
                    "v1, served: true, schema: {openAPIV3Schema: {type: object, properties: {spec: %s}}}}]}}",
                    spec_schema));

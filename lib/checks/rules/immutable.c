@@ -6,11 +6,12 @@
 
 /* An object that is deleted first is created anew, and some marks keep Flux from updating one. */
 static bool is_update(const Change *change) {
-    unsigned unapplied = MARK_RECONCILE_DISABLED | MARK_SSA_IGNORE;
+
     if (!change->before || !change->after || outcome_loses(change->outcome) ||
         digest_eq(change->before->digest, change->after->digest))
         return false;
-    return change->to->kind != OWNER_FLUX || !(change->after->marks & (unapplied | MARK_IF_NOT_PRESENT));
+    bool only_created = change->to->kind == OWNER_FLUX && (change->after->marks & MARK_IF_NOT_PRESENT);
+    return is_applied(change->to, change->after) && !only_created;
 }
 
 static bool is_forced(const Change *change) {

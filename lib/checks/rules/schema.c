@@ -51,10 +51,6 @@ static void check_decryption(Inspection *inspection, const Owner *owner, const O
                    .fix = "set spec.decryption in that Kustomization, with provider: sops"});
 }
 
-static bool is_applied(const Owner *owner, const Object *object) {
-    return owner->kind != OWNER_FLUX || !(object->marks & (MARK_RECONCILE_DISABLED | MARK_SSA_IGNORE));
-}
-
 static void inspect_object(Inspection *inspection, const Owner *owner, const Object *object) {
     if (!is_applied(owner, object))
         return;

@@ -5,8 +5,7 @@
 #define CONTAINER POD "containers[0]."
 
 static const char *on(Version kubernetes, Version flux, const char *manifest) {
-    return problems_of(catalog_new(arena, kubernetes, flux), manifest,
-                       VALIDATE_VARIABLES | VALIDATE_NAMESPACE);
+    return problems_of(catalog_new(arena, kubernetes, flux), manifest, VALIDATE_VARIABLES | VALIDATE_FLUX);
 }
 
 static const char *verdict(const char *manifest) {
@@ -69,7 +68,7 @@ TEST(other_kinds_are_held_to_theirs) {
          "spec.ports[0].nodePort may not be set when type is ClusterIP"},
         {"v1", "Service", "spec: {ports: [{port: 1, targetPort: '80'}]}",
          "spec.ports[0].targetPort is not a port's name: \"80\""},
-        {"v1", "ConfigMap", "data: {a: yes, b: 2026-01-02}, status: null", "status is an unknown field"},
+        {"v1", "ConfigMap", "data: {a: yes, b: 2026-01-02}, status: {}", ""},
         {"v1", "ConfigMap", "data: {a/b: c}", "data has a key that is not a valid data key: \"a/b\""},
         {"v1", "Secret", "type: kubernetes.io/tls, stringData: {tls.crt: a}",
          "type kubernetes.io/tls needs the key tls.key"},
@@ -184,6 +183,16 @@ TEST(what_git_does_not_know_fits_any_field) {
         verdict(object_text("v1", "Secret", "data: {a: 'ENC[AES256_GCM,data:x]'}, sops: {mac: x}")), "");
 }
 
+TEST(a_patch_of_a_live_object_may_lack_required_fields) {
+    const char *patch =
+        "{apiVersion: apps/v1, kind: Deployment, spec: {replicas: 3}, metadata: {name: coredns, namespace: "
+        "kube-system, creationTimestamp: 'null', annotations: {kustomize.toolkit.fluxcd.io/ssa: merge}}}";
+    assert_string_equal(verdict(patch), "");
+    assert_string_equal(verdict(str_replace(arena, patch, "replicas", "replica")),
+                        "spec.replica is an unknown field");
+    assert_contains(verdict(str_replace(arena, patch, "merge", "override")), "spec.selector is required");
+}
+
 TEST(a_secrets_values_are_never_shown) {
     const char *said = verdict(
         object_text("v1", "Secret", "data: {a: hunter2!}, stringData: {b: 31337}, immutable: hunter3"));
@@ -250,6 +259,8 @@ RUN_TESTS(UNIT_TEST(pods_are_held_to_the_rules_of_the_server), UNIT_TEST(other_k
           UNIT_TEST(an_unknown_field_is_certain_only_if_no_newer_release_could_have_it),
           UNIT_TEST(api_versions_are_judged_by_the_clusters_release),
           UNIT_TEST(a_kind_that_its_group_cannot_have_is_refused),
-          UNIT_TEST(what_git_does_not_know_fits_any_field), UNIT_TEST(a_secrets_values_are_never_shown),
-          UNIT_TEST(a_problems_key_outlives_its_position), UNIT_TEST(a_valid_object_costs_no_memory),
-          UNIT_TEST(scopes_agree_with_the_tables), UNIT_TEST(formats_tell_good_text_from_bad))
+          UNIT_TEST(what_git_does_not_know_fits_any_field),
+          UNIT_TEST(a_patch_of_a_live_object_may_lack_required_fields),
+          UNIT_TEST(a_secrets_values_are_never_shown), UNIT_TEST(a_problems_key_outlives_its_position),
+          UNIT_TEST(a_valid_object_costs_no_memory), UNIT_TEST(scopes_agree_with_the_tables),
+          UNIT_TEST(formats_tell_good_text_from_bad))

@@ -61,6 +61,14 @@ TEST(only_the_versions_of_a_crd_are_served) {
                      .has_schema);
 }
 
+TEST(a_mutating_webhook_may_fill_in_what_is_required) {
+    Catalog *catalog = catalog_with_thing("{type: object, required: [a]}");
+    const Node *webhook = yaml(object_text("admissionregistration.k8s.io/v1", "MutatingWebhookConfiguration",
+                                           "webhooks: [{rules: [{apiGroups: [example.org]}]}]"));
+    catalog_add(catalog, object_new(arena, identity_of(arena, webhook), webhook));
+    assert_string_equal(problems_of(catalog, thing_text("{}"), 0), "?spec.a is required");
+}
+
 static bool breaks(const char *rule) {
     const char *schema =
         str_format(arena,
@@ -105,6 +113,7 @@ TEST(cel_that_is_not_understood_refuses_nothing) {
 }
 
 RUN_TESTS(UNIT_TEST(each_keyword_takes_one_value_and_refuses_another),
-          UNIT_TEST(a_malformed_schema_refuses_nothing), UNIT_TEST(only_the_versions_of_a_crd_are_served),
-          UNIT_TEST(cel_rules_and_their_opposites_disagree),
+          UNIT_TEST(a_malformed_schema_refuses_nothing),
+          UNIT_TEST(a_mutating_webhook_may_fill_in_what_is_required),
+          UNIT_TEST(only_the_versions_of_a_crd_are_served), UNIT_TEST(cel_rules_and_their_opposites_disagree),
           UNIT_TEST(cel_that_is_not_understood_refuses_nothing))
