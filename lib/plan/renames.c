@@ -7,12 +7,16 @@ enum { HASH_LENGTH = 10 };
 /* Something that two objects of one kind have in common if they are the same thing; or NULL. */
 typedef const char *(*Trait)(Arena *arena, const Object *object);
 
+typedef VEC(Change *) Candidates;
+
 typedef struct {
-    Change *removal, *creation;
-    size_t removals, creations;
+    const Object *removed, *created;
+    Candidates removals; /* several if the object had several owners */
+    bool ambiguous;
 } Match;
 
-const char *generated_name(Arena *arena, Identity id) {
+/* The name of a generated ConfigMap or Secret without its content hash; NULL for other objects. */
+static const char *generated_name(Arena *arena, Identity id) {
     const char *dash = strrchr(id.name, '-');
     if (!dash || (!identity_is(id, "", "ConfigMap") && !identity_is(id, "", "Secret")))
         return NULL;
@@ -24,6 +28,11 @@ const char *generated_name(Arena *arena, Identity id) {
 static const char *same_generator(Arena *arena, const Object *object) {
     const char *name = generated_name(arena, object->id);
     return name ? str_format(arena, "%s/%s", object->id.namespace, name) : NULL;
+}
+
+bool is_rehash(Arena *arena, const Change *change) {
+    const char *generator = change->renamed_to ? same_generator(arena, change->before) : NULL;
+    return generator && str_eq(generator, same_generator(arena, change->renamed_to));
 }
 
 static const char *same_name(Arena *arena, const Object *object) {
@@ -56,7 +65,10 @@ static const char *same_path(Arena *arena, const Object *object) {
     return is_owner ? node_str(object_manifest(object), "spec.path") : NULL;
 }
 
-typedef VEC(Change *) Candidates;
+static void offer(Match *match, const Object **side, const Object *object) {
+    match->ambiguous |= *side && !str_eq((*side)->key, object->key);
+    *side = object;
+}
 
 static void pair_by(Arena *arena, const Candidates *candidates, Map *taken, Trait trait) {
     Map matches = {0};
@@ -70,15 +82,20 @@ static void pair_by(Arena *arena, const Candidates *candidates, Map *taken, Trai
         if (!map_has(&matches, key))
             map_put(arena, &matches, key, NEW(arena, Match));
         Match *match = map_get(&matches, key);
-        *(removal ? &match->removal : &match->creation) = change;
-        ++*(removal ? &match->removals : &match->creations);
+        if (removal) {
+            offer(match, &match->removed, change->before);
+            vec_push(arena, &match->removals, change);
+        } else {
+            offer(match, &match->created, change->after);
+        }
     }
     vec_each (entry, &matches) {
         const Match *match = entry.value;
-        if (match->removals != 1 || match->creations != 1)
+        if (match->ambiguous || !match->removed || !match->created)
             continue;
-        match->removal->renamed_to = match->creation->after;
-        map_put(arena, taken, match->creation->after->key, match->creation);
+        vec_each (removal, &match->removals)
+            removal->renamed_to = match->created;
+        map_put(arena, taken, match->created->key, NULL);
     }
 }
 

@@ -190,7 +190,7 @@ setup() {
     accepted
 }
 
-@test "new hashes on every generated object are no mass deletion" {
+@test "new hashes on every generated object are no deletion, orphan or new duplicate" {
     generate() {
         echo configMapGenerator:
         for n in {1..6}; do echo "- {name: page-$n, namespace: web, literals: [text=$1]}"; done
@@ -199,6 +199,12 @@ setup() {
     generate old | write apps/kustomization.yaml
     accepted
     generate new | write apps/kustomization.yaml
+    accepted
+    silent
+    add_owner twin ./apps 'prune: false'
+    accepted
+    says "warning[duplicate-owner]"
+    generate newer | write apps/kustomization.yaml
     accepted
     silent
 }
@@ -274,4 +280,31 @@ setup() {
     accepted
     rename_by_variable
     accepted
+}
+
+@test "an OCIRepository that turns to another chart reinstalls the releases that read it" {
+    {
+        manifest source.toolkit.fluxcd.io/v1 OCIRepository web chart
+        echo 'spec: {interval: 1h, url: "oci://registry.example.org/blog"}'
+        manifest helm.toolkit.fluxcd.io/v2 HelmRelease web blog
+        echo 'spec: {interval: 1h, chartRef: {kind: OCIRepository, name: chart}, values: {persistence: {size: 1Gi}}}'
+    } | write apps/blog.yaml
+    accepted
+    sed -i 's|example.org/|&mirror/|' apps/blog.yaml
+    accepted
+    silent
+    sed -i 's|mirror/blog|ghost|' apps/blog.yaml
+    refused
+    says "Its chart changes from blog to ghost"
+}
+
+@test "a name that a variable may spell the same way is no certain deletion" {
+    add_owner db ./db 'postBuild: {substituteFrom: [{kind: Secret, name: injected}]}'
+    claim db data-prod | write db/data.yaml
+    accepted
+    claim db "logs-\${STAGE}" >db/data.yaml
+    refused
+    claim db "data-\${STAGE}" >db/data.yaml
+    accepted
+    says "PersistentVolumeClaim/db/data-prod may be deleted: git cannot tell"
 }

@@ -1,6 +1,7 @@
 /* duplicate-owner: two owners render one object, and take it from each other at every interval. */
 #include "checks/wording.h"
 #include "plan/holdings.h"
+#include "plan/renames.h"
 
 enum { VALUE_SHOWN_AT_MOST = 80 };
 
@@ -127,10 +128,14 @@ static bool can_clash(const Change *change, const Cluster *cluster) {
 static void judge_cluster(Inspection *inspection, ClusterPair pair) {
     Arena *arena = inspection->arena;
     const Changes *changes = &inspection->input->plan->changes;
-    Map touched = {0}, judged = {0};
+    Map touched = {0}, judged = {0}, earlier_hashes = {0};
     vec_each (change, changes)
-        if (can_clash(&change, pair.after))
+        if (can_clash(&change, pair.after)) {
             map_put(arena, &touched, change.after->key, NULL);
+        } else if (str_eq(change.cluster, pair.after->name) && is_rehash(arena, &change)) {
+            map_put(arena, &touched, change.before->key, NULL);
+            map_put(arena, &earlier_hashes, change.renamed_to->key, change.before->key);
+        }
     if (touched.len == 0)
         return;
     HoldingIndex wanted = holdings_index(arena, pair.after, &touched), *live = NULL;
@@ -145,7 +150,8 @@ static void judge_cluster(Inspection *inspection, ClusterPair pair) {
             live = NEW(arena, HoldingIndex);
             *live = holdings_index(arena, pair.before, &touched);
         }
-        Holdings before = holdings_find(arena, live, change.to, change.after->key);
+        const char *live_key = str_or(map_get(&earlier_hashes, change.after->key), change.after->key);
+        Holdings before = holdings_find(arena, live, change.to, live_key);
         if (gets_worse(arena, &before, &after))
             report_duplicate(inspection, &change, &after);
     }

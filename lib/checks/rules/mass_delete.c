@@ -13,10 +13,7 @@ typedef struct {
 
 /* A generator's new hash replaces its old object, which nobody misses. */
 static bool is_pruned(Arena *arena, const Change *change) {
-    if (!outcome_loses(change->outcome) || change->kind == CHANGE_MOVED)
-        return false;
-    return !change->renamed_to || !generated_name(arena, change->id) ||
-           !str_eq(change->id.namespace, change->renamed_to->id.namespace);
+    return outcome_loses(change->outcome) && change->kind != CHANGE_MOVED && !is_rehash(arena, change);
 }
 
 static Map tolls_by_owner(Arena *arena, const Plan *plan) {

@@ -1,5 +1,6 @@
 /* orphan: an object leaves git but stays in the cluster, where nothing looks after it. */
 #include "checks/wording.h"
+#include "plan/renames.h"
 
 static const char *why_it_stays(Arena *arena, const Change *change) {
     const char *owner = change->from->name;
@@ -56,7 +57,7 @@ static void judge(Inspection *inspection) {
             continue;
         if (change.reason == REASON_RETIRED)
             report_retirement(inspection, change.from->cluster);
-        else if (!change.cause)
+        else if (!change.cause && !is_rehash(inspection->arena, &change))
             report_orphan(inspection, &change);
     }
 }
