@@ -50,13 +50,6 @@ Harm harm_of_loss(Inspection *inspection, const Plan *plan, const Change *change
     return harm;
 }
 
-Severity harm_of_reinstall(Inspection *inspection, const Change *change) {
-    if (!change->reinstall || !holds_state(inspection, change->id))
-        return SEVERITY_OFF;
-    bool unsure = change->reinstall->inferred && helm_claims(inspection->arena, change->before).len == 0;
-    return unsure ? SEVERITY_WARNING : SEVERITY_ERROR;
-}
-
 const MirrorConfig *mirror_in_front_of(const Inspection *inspection, const Owner *owner) {
     return config_mirror_of(inspection->input->config, owner->cluster);
 }

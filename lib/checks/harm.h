@@ -14,8 +14,6 @@ bool holds_state(Inspection *inspection, Identity id);
 
 /* The harm of deleting the object of `change`, which is of `plan`, and all that dies with it. */
 Harm harm_of_loss(Inspection *inspection, const Plan *plan, const Change *change);
-/* The harm of `change->reinstall`. */
-Severity harm_of_reinstall(Inspection *inspection, const Change *change);
 
 /* The mirror through which the daemon decides when the owner's cluster sees a commit; or NULL. */
 const MirrorConfig *mirror_in_front_of(const Inspection *inspection, const Owner *owner);

@@ -125,6 +125,21 @@ setup() {
     accepted
 }
 
+@test "a removal relies on new protection too, and only warns if it risks no state" {
+    helm_release web blog | write core/blog.yaml
+    accepted
+    configure <<<'policy: {settle: 1h}'
+    helm_release web blog "$PIN" | write core/blog.yaml
+    config_map default core "$PIN" | write core/settings.yaml
+    accepted
+    git rm -q core/settings.yaml
+    accepted
+    says "warning[unsettled] ConfigMap/default/core"
+    git mv core/blog.yaml core/blog.txt
+    refused
+    says "error[unsettled] HelmRelease/web/blog"
+}
+
 @test "a deletion that was allowed a moment ago does not block the next push" {
     configure <<<'policy: {settle: 1h}'
     claim db data | write core/data.yaml

@@ -91,6 +91,13 @@ static void suggest_staying(Arena *arena, Finding *finding, const Reinstall *rei
     vec_push(arena, &finding->fix_lines, str_format(arena, "%s: %s", reinstall->field, reinstall->before));
 }
 
+static Severity harm_of_reinstall(Inspection *inspection, const Change *change) {
+    if (!holds_state(inspection, change->id))
+        return SEVERITY_OFF;
+    bool unsure = change->reinstall->inferred && helm_claims(inspection->arena, change->before).len == 0;
+    return unsure ? SEVERITY_WARNING : SEVERITY_ERROR;
+}
+
 static void judge_reinstall(Inspection *inspection, const Change *change) {
     Arena *arena = inspection->arena;
     const Reinstall *reinstall = change->reinstall;

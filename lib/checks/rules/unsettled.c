@@ -40,17 +40,14 @@ static const char *time_to_settle(Inspection *inspection, const EarlierPlan *ear
     return duration_format(inspection->arena, SECONDS(left < SECONDS(1) ? 1 : (left + 999) / 1000));
 }
 
-/* It is as bad as the same push would be with no protection at all. */
+/* Whoever protected an object meant to keep it, so even a plain HelmRelease counts in full. */
 static void report_exposure(Inspection *inspection, const Exposure *exposure) {
     Arena *arena = inspection->arena;
     const Change *change = &exposure->change;
     bool lost = outcome_loses(change->outcome);
-    Harm harm = lost ? harm_of_loss(inspection, exposure->earlier->plan, change)
-                     : (Harm){harm_of_reinstall(inspection, change), change->before, {0}};
-    if (harm.severity == SEVERITY_OFF && change->kind != CHANGE_MOVED)
-        return;
-    Finding finding =
-        finding_for_change(RULE_UNSETTLED, harm.severity ? harm.severity : SEVERITY_WARNING, change);
+    Harm harm = harm_of_loss(inspection, exposure->earlier->plan, change);
+    bool grave = harm.stateful.len || holds_state(inspection, change->id);
+    Finding finding = finding_for_change(RULE_UNSETTLED, grave ? SEVERITY_ERROR : SEVERITY_WARNING, change);
     finding.message = str_format(arena, "%s may be deleted: its protection is too new to be live",
                                  identity_format(arena, change->id));
     finding.why = str_format(
