@@ -49,7 +49,7 @@ $(OUT)/tests/%: $(OUT)/obj/tests/unit/%.o $(OUT)/libtests.a $(LIBRARY)
 	@mkdir -p $(@D)
 	$(LINK) $(call pkg,--libs,$(ALL_PACKAGES) cmocka) -lm
 
-$(LIBRARY): $(call objects,lib) $(OUT)/gen/embedded.o
+$(LIBRARY): $(call objects,lib) $(OUT)/gen/embedded.o $(OUT)/gen/stamp.o
 $(OUT)/libtests.a: $(call objects,tests/support)
 $(LIBRARY) $(OUT)/libtests.a:
 	@$(RM) $@
@@ -59,8 +59,11 @@ $(OUT)/obj/%.o: %.c | $(OUT)/gen/commands.inc $(OUT)/gen/checks.inc
 	@mkdir -p $(@D)
 	$(COMPILE)
 
-$(OUT)/gen/embedded.o: $(OUT)/gen/embedded.c
+$(OUT)/gen/%.o: $(OUT)/gen/%.c
 	$(COMPILE)
+
+$(OUT)/gen/stamp.c: $(call objects,lib)
+	@echo "const char build_stamp[] = \"$$(cat $^ | cksum)\";" > $@
 
 $(OUT)/gen/embedded.c: tools/embed $(EMBEDDED)
 	@mkdir -p $(@D)

@@ -72,9 +72,11 @@ bool pre_receive(Workspace *workspace, RefUpdates *updates, bool *accepted, Erro
         !ledger_confirm(workspace->ledger, workspace->repo, err) ||
         !repo_add_quarantine(workspace->repo, err))
         return false;
+    cache_start_filling(workspace->cache);
     const Verdict *verdicts = judge_push(arena, workspace, updates, err);
     if (!verdicts)
         return false;
+    cache_save(workspace->cache);
 
     Buf report = buf_new(arena);
     for (size_t i = 0; i < updates->len; i++) {

@@ -31,6 +31,17 @@ Digest digest_of(Bytes data) {
     return digest;
 }
 
+Digest digest_with(Digest digest, const char *text) {
+    unsigned char hash[SHA256_SIZE];
+    SHA256_CTX state;
+    SHA256_Init(&state);
+    SHA256_Update(&state, digest.bytes, DIGEST_SIZE);
+    SHA256_Update(&state, text, strlen(text));
+    SHA256_Final(hash, &state);
+    memcpy(digest.bytes, hash, DIGEST_SIZE);
+    return digest;
+}
+
 Digest digest_of_blob(Bytes data) {
     char header[32];
     int len = snprintf(header, sizeof header, "blob %zu", data.len);

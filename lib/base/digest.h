@@ -19,6 +19,8 @@ static inline bool digest_known(Digest digest) {
 }
 
 Digest digest_of(Bytes data);
+/* A digest that depends on both. */
+Digest digest_with(Digest digest, const char *text);
 /* The id that git gives a file with this content. */
 Digest digest_of_blob(Bytes data);
 char *digest_hex(Arena *arena, Digest digest);

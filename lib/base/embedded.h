@@ -11,3 +11,6 @@ typedef struct {
 
 extern const EmbeddedFile embedded_files[];
 extern const size_t embedded_file_count;
+
+/* A checksum of the library's objects: the same in all programs of one build, and in no other. */
+extern const char build_stamp[];

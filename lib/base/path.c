@@ -27,7 +27,7 @@ static char *clean(char *path) {
     return path;
 }
 
-static char *joined(Arena *arena, const char *dir, const char *name) {
+char *path_append(Arena *arena, const char *dir, const char *name) {
     size_t dir_len = strlen(dir), name_len = strlen(name);
     char *path = arena_grow(arena, (void *)dir, dir_len, dir_len + name_len + 2);
     path[dir_len] = '/';
@@ -40,11 +40,11 @@ char *path_clean(Arena *arena, const char *path) {
 }
 
 char *path_join(Arena *arena, const char *dir, const char *name) {
-    return clean(joined(arena, *dir ? dir : ".", name));
+    return clean(path_append(arena, *dir ? dir : ".", name));
 }
 
 char *path_confine(Arena *arena, const char *path) {
-    return clean(joined(arena, "", path)) + 1;
+    return clean(path_append(arena, "", path)) + 1;
 }
 
 bool path_escapes(const char *path) {

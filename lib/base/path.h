@@ -8,6 +8,8 @@
 char *path_clean(Arena *arena, const char *path);
 /* `dir`/`name`, cleaned. `name` counts as relative even if it starts with a slash. */
 char *path_join(Arena *arena, const char *dir, const char *name);
+/* `dir`, a slash and `name`, as they are. */
+char *path_append(Arena *arena, const char *dir, const char *name);
 /* The clean relative path that `path` names under a root that ".." cannot leave. */
 char *path_confine(Arena *arena, const char *path);
 /* Whether a clean path is absolute or starts with "..". */

@@ -54,8 +54,20 @@ static Filter *filter_new(Arena *arena, const Snapshot *tree, IgnoreRules rules)
     return filter;
 }
 
+static const Snapshot *apply_filter(Arena *arena, Filter *filter) {
+    Buf meaning = buf_new(arena);
+    buf_printf(&meaning, "%d %zu ", filter->submodules, filter->sparse.len);
+    vec_each (dir, &filter->sparse)
+        pack_text(&meaning, dir);
+    vec_each_ref (rule, &filter->rules) {
+        pack_text(&meaning, rule->domain);
+        pack_text(&meaning, rule->text);
+    }
+    return snapshot_filter(filter->tree, keeps, filter, digest_of(buf_bytes(&meaning)));
+}
+
 const Snapshot *artifact_filter(Arena *arena, const Snapshot *tree, IgnoreRules rules) {
-    return snapshot_filter(tree, keeps, filter_new(arena, tree, rules));
+    return apply_filter(arena, filter_new(arena, tree, rules));
 }
 
 IgnoreRules artifact_rules(Renderer *renderer, const Snapshot *tree, const Node *spec) {
@@ -82,7 +94,7 @@ const Snapshot *artifact_of_tree(Renderer *renderer, const Snapshot *tree, const
             node_true(spec, "recurseSubmodules") || node_items(node_get(spec, "include"))->len > 0;
         vec_each (dir, node_items(sparse))
             vec_push(arena, &filter->sparse, path_confine(arena, node_str(dir, "")));
-        map_put(arena, &renderer->artifacts, key.data, snapshot_filter(tree, keeps, filter));
+        map_put(arena, &renderer->artifacts, key.data, apply_filter(arena, filter));
     }
     return map_get(&renderer->artifacts, key.data);
 }

@@ -9,6 +9,7 @@ typedef struct {
     Arena *arena;
     FluxFleet *state;
     Survey survey;
+    Strings candidates; /* the files that may hold evidence */
     Evidence evidence;
     Map read;          /* the files that the clusters so far have read */
     size_t considered; /* how many of evidence.installed have been */
@@ -19,8 +20,7 @@ static void note_reads(Arena *arena, const Cluster *cluster, Map *files) {
     vec_each (owner, &cluster->owners) {
         if (!owner->inventory->reads)
             continue;
-        vec_each (entry, &owner->inventory->reads->by_path) {
-            const Read *read = entry.value;
+        vec_each_ref (read, &owner->inventory->reads->all) {
             if (read->origin && read->kind == ENTRY_FILE && digest_known(read->content))
                 map_add(arena, files, read->origin, cluster);
         }
@@ -53,12 +53,12 @@ static bool is_at_home(Arena *arena, const Root *root) {
 }
 
 /* Files that no cluster reads are few, and a root's own files nearly always say "flux" in their
- * path. Searching those two sets spares reading the rest of a large repository. */
+ * path. Searching those two sets spares parsing the rest of a large repository. */
 static void search_files(Discovery *discovery, bool likely_only) {
-    vec_each (file, &discovery->survey.yaml) {
-        if (likely_only ? strstr(file->origin, "flux") || str_eq(file->name, "gotk-sync.yaml")
-                        : !map_has(&discovery->read, file->origin))
-            evidence_search(&discovery->evidence, file);
+    vec_each (path, &discovery->candidates) {
+        if (likely_only ? strstr(path, "flux") || str_eq(path_base(path), "gotk-sync.yaml")
+                        : !map_has(&discovery->read, path))
+            evidence_search(&discovery->evidence, snapshot_find(discovery->survey.files, path));
     }
 }
 
@@ -109,9 +109,9 @@ static void add_installed(Discovery *discovery) {
 }
 
 static void search_overlays(Discovery *discovery) {
-    vec_each (dir, &discovery->survey.overlay_dirs) {
-        if (!map_has(&discovery->read, kustomization_file_in(discovery->arena, discovery->survey.files, dir)))
-            evidence_search_overlay(&discovery->evidence, dir);
+    vec_each (file, &discovery->survey.overlay_files) {
+        if (!map_has(&discovery->read, file))
+            evidence_search_overlay(&discovery->evidence, path_dir(discovery->arena, file));
     }
 }
 
@@ -233,6 +233,7 @@ void discover_clusters(FluxFleet *state, const Strings *only) {
         .arena = renderer->arena, .state = state, .survey = survey_make(renderer, state->fleet.snapshot)};
     discovery.evidence =
         (Evidence){.renderer = renderer, .survey = &discovery.survey, .layout = &state->setting.layout};
+    discovery.candidates = survey_search(&discovery.survey, "evidence", may_hold_evidence);
     search_files(&discovery, true);
     vec_each (path, only)
         add_listed(&discovery, path, "named by --root", true);

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "flux/top_file.h"
+#include "snapshot/search.h"
 
 static const char sync_file[] = "gotk-sync.yaml";
 
@@ -55,7 +56,7 @@ static bool search_sync(Evidence *evidence, const Nodes *documents, const char *
 static void assume_sync(Evidence *evidence, const Entry *file) {
     Arena *arena = evidence->renderer->arena;
     const char *dir = path_dir(arena, file->origin);
-    if (!*dir || file_mentions(arena, file, "{{"))
+    if (!*dir || file_mentions(file, "{{"))
         return;
     Root root = root_assume(arena, path_dir(arena, dir), path_base(dir),
                             "flux bootstrap's gotk-sync.yaml, with no Kustomization in it",
@@ -79,11 +80,23 @@ static bool search_instances(Evidence *evidence, const Nodes *documents) {
     return found;
 }
 
+static bool may_hold_instance(const Entry *file) {
+    return file_mentions(file, "FluxInstance") ||
+           (file_mentions(file, "instance:") && file_mentions(file, "sync:"));
+}
+
+static bool may_hold_kustomization(const Entry *file) {
+    return file_mentions(file, GROUP_FLUX_KUSTOMIZE "/v");
+}
+
+bool may_hold_evidence(const Entry *file) {
+    return is_manifest_file(file) && !str_eq(file->name, "gotk-components.yaml") &&
+           (str_eq(file->name, sync_file) || may_hold_kustomization(file) || may_hold_instance(file));
+}
+
 static bool search_file_for_instances(Evidence *evidence, const Entry *file) {
-    Arena *arena = evidence->renderer->arena;
-    bool likely = file_mentions(arena, file, "FluxInstance") ||
-                  (file_mentions(arena, file, "instance:") && file_mentions(arena, file, "sync:"));
-    return likely && search_instances(evidence, file_documents(arena, file));
+    return may_hold_instance(file) &&
+           search_instances(evidence, file_documents(evidence->renderer->arena, file));
 }
 
 static void search_kustomizations(Evidence *evidence, const Entry *file) {
@@ -108,8 +121,7 @@ static void search_kustomizations(Evidence *evidence, const Entry *file) {
 
 void evidence_search(Evidence *evidence, const Entry *file) {
     Arena *arena = evidence->renderer->arena;
-    if (!map_add(arena, &evidence->searched, file->origin, file) ||
-        str_eq(file->name, "gotk-components.yaml"))
+    if (!map_add(arena, &evidence->searched, file->origin, file))
         return;
     if (str_eq(file->name, sync_file)) {
         map_put(arena, &evidence->carriers, file->origin, file);
@@ -119,27 +131,24 @@ void evidence_search(Evidence *evidence, const Entry *file) {
     }
     if (search_file_for_instances(evidence, file))
         map_put(arena, &evidence->carriers, file->origin, file);
-    if (file_mentions(arena, file, GROUP_FLUX_KUSTOMIZE "/v"))
+    if (may_hold_kustomization(file))
         search_kustomizations(evidence, file);
 }
 
-static bool search_if_ignored(void *context, const char *path, const Entry *entry) {
-    Evidence *evidence = context;
+void evidence_search_ignored(Evidence *evidence, const Snapshot *tree) {
     const Snapshot *kept = evidence->survey->files;
-    if (entry->kind != ENTRY_FILE || !is_yaml_name(entry->name) || snapshot_find(kept, path))
-        return true;
-    size_t next = evidence->installed.len;
-    search_file_for_instances(evidence, entry);
-    while (next < evidence->installed.len)
-        if (snapshot_list(kept, root_directory(evidence->renderer->arena, &evidence->installed.items[next])))
+    Roots *installed = &evidence->installed;
+    size_t next = installed->len;
+    Strings paths =
+        snapshot_search(tree, &(FileSearch){.name = "evidence anywhere", .wanted = may_hold_evidence});
+    vec_each (path, &paths)
+        if (!snapshot_find(kept, path))
+            search_file_for_instances(evidence, snapshot_find(tree, path));
+    while (next < installed->len)
+        if (snapshot_list(kept, root_directory(evidence->renderer->arena, &installed->items[next])))
             next++;
         else
-            vec_remove(&evidence->installed, next);
-    return true;
-}
-
-void evidence_search_ignored(Evidence *evidence, const Snapshot *tree) {
-    snapshot_walk(tree, "", search_if_ignored, evidence);
+            vec_remove(installed, next);
 }
 
 static bool includes_any(Survey *survey, const char *dir, const Map *files) {

@@ -18,6 +18,8 @@ typedef struct {
     Map searched;
 } Evidence;
 
+/* False for a file in which evidence_search would find nothing. */
+bool may_hold_evidence(const Entry *file);
 /* Searches a file, unless it has been. */
 void evidence_search(Evidence *evidence, const Entry *file);
 /* A FluxInstance that is applied by hand may lie among the files that Flux ignores. Its path may not. */

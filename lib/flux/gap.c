@@ -35,8 +35,8 @@ static void find_templates(Gaps *gaps, const Owner *owner, const Node *spec) {
 
 static bool builds_other_files(const Owner *owner, const Snapshot *files) {
     const ReadSet *reads = owner->inventory->reads;
-    for (size_t i = 0; reads && i < reads->by_path.len; i++) {
-        const Read *read = reads->by_path.items[i].value;
+    for (size_t i = 0; reads && i < reads->all.len; i++) {
+        const Read *read = &reads->all.items[i];
         if (!read->origin || read->kind != ENTRY_FILE || !digest_known(read->content))
             continue;
         const Entry *file = snapshot_find(files, read->origin);
@@ -207,7 +207,7 @@ static const Nodes *unread_kustomizations(Gaps *gaps, const char *dir) {
     vec_each (file, snapshot_list(gaps->reach->fleet->snapshot, dir)) {
         if (file->kind != ENTRY_FILE || !is_yaml_name(file->name) ||
             reach_readers(gaps->reach, file->origin)->len > 0 ||
-            !file_mentions(arena, file, GROUP_FLUX_KUSTOMIZE "/v"))
+            !file_mentions(file, GROUP_FLUX_KUSTOMIZE "/v"))
             continue;
         vec_each (document, file_documents(arena, file)) {
             if (is_flux_kustomization(document))

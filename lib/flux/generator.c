@@ -75,8 +75,9 @@ static bool is_not_excluded(void *context, const char *path, const Entry *entry)
 static void copy_directory(const Copy *copy, const char *path, const char *to) {
     const Snapshot *files = snapshot_subtree(copy->from, path);
     if (node_get(copy->node, "exclude"))
-        files = snapshot_filter(files, is_not_excluded,
-                                arena_copy(copy->arena, &(Subtree){*copy, path}, sizeof(Subtree)));
+        files =
+            snapshot_filter(files, is_not_excluded,
+                            arena_copy(copy->arena, &(Subtree){*copy, path}, sizeof(Subtree)), (Digest){{0}});
     draft_put(copy->draft, to, files->root);
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/path.h"
 #include "flux/glob.h"
+#include "snapshot/search.h"
 
 static const char vcs_files[] = ".git/\n.gitignore\n.gitmodules\n.gitattributes";
 static const char media_files[] = "*.jpg\n*.jpeg\n*.gif\n*.png\n*.wmv\n*.flv\n*.tar.gz\n*.zip";
@@ -35,25 +36,29 @@ void ignore_add(Arena *arena, IgnoreRules *rules, const char *text, const char *
     }
 }
 
-typedef struct {
-    Arena *arena;
-    IgnoreRules rules;
-} Collector;
+static bool is_ignore_file(const Entry *file) {
+    return str_eq(file->name, ".sourceignore");
+}
 
-static bool collect_rules(void *context, const char *path, const Entry *entry) {
-    Collector *collector = context;
-    const Entry *file = entry->kind == ENTRY_DIR ? entry_child(entry, ".sourceignore") : NULL;
-    if (file && file->kind == ENTRY_FILE)
-        ignore_add(collector->arena, &collector->rules, entry_read(file).data,
-                   str_copy(collector->arena, path), (Location){file->origin, 1});
-    return true;
+/* A directory's own file comes before those below it, and sub-directories go by name. */
+static int in_reading_order(const void *left, const void *right) {
+    const char *a = *(const char *const *)left, *b = *(const char *const *)right;
+    const char *a_end = path_base(a), *b_end = path_base(b);
+    for (; a < a_end && b < b_end && *a == *b; a++)
+        b++;
+    int a_rank = a == a_end ? 0 : *a == '/' ? 1 : 1 + (unsigned char)*a;
+    return a_rank - (b == b_end ? 0 : *b == '/' ? 1 : 1 + (unsigned char)*b);
 }
 
 IgnoreRules ignore_files_read(Arena *arena, const Snapshot *tree) {
-    Collector collector = {.arena = arena};
-    collect_rules(&collector, "", tree->root);
-    snapshot_walk(tree, "", collect_rules, &collector);
-    return collector.rules;
+    Strings paths = snapshot_search(tree, &(FileSearch){.name = "ignore files", .wanted = is_ignore_file});
+    vec_sort(&paths, in_reading_order);
+    IgnoreRules rules = {0};
+    vec_each (path, &paths) {
+        const Entry *file = snapshot_find(tree, path);
+        ignore_add(arena, &rules, entry_read(file).data, path_dir(arena, path), (Location){file->origin, 1});
+    }
+    return rules;
 }
 
 IgnoreRules ignore_for_oci_push(Arena *arena) {

@@ -109,8 +109,7 @@ static bool is_in_git(const FluxOwner *owner, const Sources *sources, const char
 static const Inventory *explain_failure(const FluxOwner *owner, const Sources *sources,
                                         const Inventory *inventory) {
     Arena *arena = sources->site->arena;
-    vec_each (entry, &inventory->reads->by_path) {
-        const Read *read = entry.value;
+    vec_each_ref (read, &inventory->reads->all) {
         if (read->origin || !strstr(inventory->failure.message, path_base(read->path)) ||
             !is_in_git(owner, sources, read->path))
             continue;
@@ -166,7 +165,8 @@ const Inventory *owner_inventory(const FluxOwner *owner, Sources *sources) {
         return inventory_foreign(
             arena, place_of(owner, "path"), unknown,
             str_format(arena, "the path %s needs a variable that git does not hold", unknown));
-    if (!snapshot_list(artifact.files, owner->owner.path))
+    const Entry *dir = snapshot_find(artifact.files, owner->owner.path);
+    if (!dir || dir->kind != ENTRY_DIR)
         return path_not_found(owner, sources, artifact.files);
     const Inventory *inventory = renderer_inventory(renderer, &owner->recipe, source, artifact.files);
     return inventory->state == INVENTORY_FAILED ? explain_failure(owner, sources, inventory) : inventory;

@@ -70,7 +70,7 @@ static bool looks_like_manifest(const char *text) {
 
 /* A file that does not parse is judged by its looks. */
 static bool is_manifest(Arena *arena, const Entry *file) {
-    if (!file_mentions(arena, file, "apiVersion"))
+    if (!file_mentions(file, "apiVersion"))
         return false;
     Error err = error_in(arena);
     const Documents *documents = entry_documents(file, &err);
@@ -91,7 +91,9 @@ void plain_add_clusters(Renderer *renderer, Survey *survey, Fleet *fleet) {
     Strings tops = survey_top_overlays(survey, &reached);
     vec_each (dir, &tops)
         add_overlay(&finder, dir);
-    vec_each (file, &survey->yaml) {
+    Strings paths = survey_search(survey, "manifests", is_manifest_file);
+    vec_each (path, &paths) {
+        const Entry *file = snapshot_find(survey->files, path);
         const char *dir = path_dir(renderer->arena, file->origin);
         if (!map_has(&reached, file->origin) && !overlays_at(&survey->overlays, dir) &&
             is_manifest(renderer->arena, file))

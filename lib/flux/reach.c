@@ -29,8 +29,8 @@ Reach reach_index(Arena *arena, const Fleet *fleet) {
             const ReadSet *reads = owner->inventory->reads;
             if (owner->inventory->state != INVENTORY_WHOLE)
                 vec_push(arena, &reach.unbuilt, owner);
-            for (size_t i = 0; reads && i < reads->by_path.len; i++)
-                index_read(&reach, owner, reads->by_path.items[i].value);
+            for (size_t i = 0; reads && i < reads->all.len; i++)
+                index_read(&reach, owner, &reads->all.items[i]);
         }
     }
     return reach;

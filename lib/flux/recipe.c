@@ -181,16 +181,14 @@ static void keep_notes(Arena *arena, const KustomizeResult *built, Inventory *in
 const Inventory *recipe_render(Arena *arena, const Recipe *recipe, const Snapshot *artifact) {
     Inventory *inventory = NEW(arena, Inventory);
     inventory->failure = error_in(arena);
-    Render render = {.scratch = arena_new(arena, "render"),
-                     .recipe = recipe,
-                     .files = snapshot_recording(arena, artifact),
-                     .err = &inventory->failure};
-    inventory->reads = render.files->reads;
+    Render render = {.scratch = arena_new(arena, "render"), .recipe = recipe, .err = &inventory->failure};
+    render.files = snapshot_recording(render.scratch, artifact);
     if (run_kustomize(&render) && substitute(&render))
         keep_objects(arena, &render, inventory);
     else
         inventory->state = INVENTORY_FAILED;
     keep_notes(arena, &render.built, inventory);
+    inventory->reads = readset_finish(arena, render.files, recipe->path);
     arena_free(render.scratch);
     inventory_seal(inventory);
     return inventory;

@@ -1,5 +1,10 @@
 #include "flux/renderer.h"
 
+#include "flux/stored.h"
+
+/* Of one recipe's results. A walk through history leaves thousands, and seldom needs an old one. */
+enum { MOST_TRIED = 16 };
+
 typedef struct Memo Memo;
 struct Memo {
     const Inventory *inventory;
@@ -15,14 +20,19 @@ Renderer *renderer_new(Store *store, const Config *config, const Repo *repo) {
 const Inventory *renderer_inventory(Renderer *renderer, const Recipe *recipe, const char *source,
                                     const Snapshot *artifact) {
     Arena *arena = renderer->arena;
-    const char *key = str_format(arena, "%s %s", digest_hex(arena, recipe_digest(arena, recipe)), source);
-    const Memo *newest = map_get(&renderer->renders, key);
-    for (const Memo *memo = newest; memo; memo = memo->older) {
+    Digest key = digest_with(recipe_digest(arena, recipe), source);
+    const char *name = digest_hex(arena, key);
+    const Memo *newest = map_get(&renderer->renders, name);
+    size_t tried = 0;
+    for (const Memo *memo = newest; memo && tried < MOST_TRIED; memo = memo->older, tried++) {
         if (readset_holds(memo->inventory->reads, artifact))
             return memo->inventory;
     }
-    Memo *memo = NEW(arena, Memo);
-    *memo = (Memo){recipe_render(arena, recipe, artifact), newest};
-    map_put(arena, &renderer->renders, key, memo);
-    return memo->inventory;
+    const Inventory *inventory = stored_inventory(renderer->store, key, recipe, artifact);
+    if (!inventory) {
+        inventory = recipe_render(arena, recipe, artifact);
+        store_inventory(renderer->store, key, recipe, inventory);
+    }
+    map_put(arena, &renderer->renders, name, arena_copy(arena, &(Memo){inventory, newest}, sizeof(Memo)));
+    return inventory;
 }

@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "flux/artifact.h"
 #include "flux/top_file.h"
+#include "snapshot/search.h"
 
 /* Tools whose settings look like objects. */
 static const char *const tool_groups[] = {"kustomize.config.k8s.io",
@@ -24,23 +25,26 @@ static const char *const tool_groups[] = {"kustomize.config.k8s.io",
                                           "audit.k8s.io",
                                           NULL};
 
-static bool visit(void *context, const char *path, const Entry *entry) {
-    Survey *survey = context;
-    if (entry->kind == ENTRY_DIR)
-        return !entry_child(entry, "Chart.yaml");
-    if (entry->kind != ENTRY_FILE)
-        return false;
-    if (str_index(entry->name, kustomization_file_names) >= 0)
-        vec_push(survey->arena, &survey->overlay_dirs, path_dir(survey->arena, path));
-    else if (is_yaml_name(entry->name))
-        vec_push(survey->arena, &survey->yaml, entry);
-    return false;
+static bool is_no_chart(const Entry *dir) {
+    return !entry_child(dir, "Chart.yaml");
+}
+
+static bool is_overlay_file(const Entry *file) {
+    return str_index(file->name, kustomization_file_names) >= 0;
+}
+
+bool is_manifest_file(const Entry *file) {
+    return is_yaml_name(file->name) && !is_overlay_file(file);
+}
+
+Strings survey_search(const Survey *survey, const char *name, bool (*wanted)(const Entry *file)) {
+    return snapshot_search(survey->files, &(FileSearch){name, wanted, is_no_chart});
 }
 
 Survey survey_make(Renderer *renderer, const Snapshot *tree) {
     Survey survey = {.arena = renderer->arena, .files = artifact_of_tree(renderer, tree, NULL)};
     survey.overlays = (Overlays){.arena = survey.arena, .files = survey.files};
-    snapshot_walk(survey.files, "", visit, &survey);
+    survey.overlay_files = survey_search(&survey, "overlays", is_overlay_file);
     return survey;
 }
 
@@ -49,8 +53,8 @@ static void load(void *file) {
 }
 
 /* A file past the size limit is a fault only if some owner reads it. */
-static bool is_readable(Arena *arena, const Entry *file) {
-    Error err = error_in(arena);
+static bool is_readable(const Entry *file) {
+    Error err = error_in(entry_arena(file));
     if (attempt(load, (void *)file, &err))
         return true;
     if (!strstr(err.message, "limits.file_size"))
@@ -58,8 +62,8 @@ static bool is_readable(Arena *arena, const Entry *file) {
     return false;
 }
 
-bool file_mentions(Arena *arena, const Entry *file, const char *text) {
-    Bytes content = is_readable(arena, file) ? entry_read(file) : bytes_of("");
+bool file_mentions(const Entry *file, const char *text) {
+    Bytes content = is_readable(file) ? entry_read(file) : bytes_of("");
     attempt_progress(file->origin);
     return memmem(content.data, content.len, text, strlen(text)) != NULL;
 }
@@ -83,7 +87,10 @@ bool is_cluster_object(Arena *arena, const Node *document) {
 
 Strings survey_top_overlays(Survey *survey, Map *reached) {
     Map referred = {0};
-    vec_each (dir, &survey->overlay_dirs) {
+    Strings dirs = {0};
+    vec_each (file, &survey->overlay_files)
+        vec_push(survey->arena, &dirs, path_dir(survey->arena, file));
+    vec_each (dir, &dirs) {
         const Overlay *overlay = overlays_at(&survey->overlays, dir);
         vec_each (path, &overlay->included)
             map_put(survey->arena, &referred, path, path);
@@ -92,7 +99,7 @@ Strings survey_top_overlays(Survey *survey, Map *reached) {
     }
     Strings tops = {0};
     for (int cycles = 0; cycles <= 1; cycles++) {
-        vec_each (dir, &survey->overlay_dirs) {
+        vec_each (dir, &dirs) {
             if (map_has(reached, dir) || (map_has(&referred, dir) && !cycles))
                 continue;
             overlays_reach(&survey->overlays, dir, reached);

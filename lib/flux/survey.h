@@ -8,15 +8,19 @@
 typedef struct {
     Arena *arena;
     const Snapshot *files;
-    Entries yaml;         /* YAML files other than kustomization files */
-    Strings overlay_dirs; /* directories with a kustomization file */
+    Strings overlay_files; /* kustomization files */
     Overlays overlays;
 } Survey;
 
 Survey survey_make(Renderer *renderer, const Snapshot *tree);
 
+/* The paths of the files that `wanted` accepts; snapshot/search.h says what it may go by. */
+Strings survey_search(const Survey *survey, const char *name, bool (*wanted)(const Entry *file));
+/* Whether it is YAML by its name, and no kustomization file. */
+bool is_manifest_file(const Entry *file);
+
 /* False for a file that is too large to read. */
-bool file_mentions(Arena *arena, const Entry *file, const char *text);
+bool file_mentions(const Entry *file, const char *text);
 /* None if it does not parse. */
 const Nodes *file_documents(Arena *arena, const Entry *file);
 /* Whether a document is a whole object that is meant for an API server, not for some other tool. */

@@ -11,6 +11,22 @@
 #include "base/file.h"
 #include "base/path.h"
 
+/* Built on mbedTLS, libgit2 parses every certificate of the system as it starts, which takes longer
+ * than judging a push. custody never lets it speak TLS, so these take the place of the two readers.
+ * With no authorities, any use of that TLS would fail rather than trust. */
+int mbedtls_x509_crt_parse_file(void *chain, const char *path);
+int mbedtls_x509_crt_parse_path(void *chain, const char *path);
+
+int mbedtls_x509_crt_parse_file(void *chain, const char *path) {
+    (void)chain;
+    (void)path;
+    return 0;
+}
+
+int mbedtls_x509_crt_parse_path(void *chain, const char *path) {
+    return mbedtls_x509_crt_parse_file(chain, path);
+}
+
 static void start_library(void) {
     if (git_libgit2_init() < 0)
         abandon(ERROR_SYSTEM, "libgit2 does not start");

@@ -52,9 +52,20 @@ static EntryKind kind_of(unsigned long mode) {
     return S_ISDIR(mode) ? ENTRY_DIR : S_ISLNK(mode) ? ENTRY_SYMLINK : ENTRY_FILE;
 }
 
+/* A push looks into hundreds of small trees, and unpacking each costs more than all else about it. */
+static Bytes read_tree(const Entry *dir) {
+    Cache *cache = dir->content->store->cache;
+    Bytes in = cache_get(cache, dir->content->id, 0);
+    if (in.data)
+        return (Bytes){in.data, in.len - 1};
+    Bytes tree = read_object(dir, GIT_OBJECT_TREE);
+    cache_put(cache, dir->content->id, (Bytes){tree.data, tree.len + 1});
+    return tree;
+}
+
 /* Parsed here because libgit2 lets through names that no checkout would write as they stand. */
 static Entries list_tree(const Entry *dir) {
-    Bytes tree = read_object(dir, GIT_OBJECT_TREE);
+    Bytes tree = read_tree(dir);
     Content content = {
         .store = dir->content->store, .backend = dir->content->backend, .source = dir->content->source};
     Entries children = {0};
@@ -136,5 +147,5 @@ const Snapshot *snapshot_of_work_tree(Store *store, const Repo *repo, Error *err
         return NULL;
     }
     const Snapshot *all = snapshot_of_directory(store, repo->work_dir, err);
-    return all ? snapshot_filter(all, would_be_committed, tree) : NULL;
+    return all ? snapshot_filter(all, would_be_committed, tree, (Digest){{0}}) : NULL;
 }

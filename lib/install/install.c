@@ -13,6 +13,7 @@
 #include "base/text.h"
 #include "install/scripts.h"
 #include "judge/import.h"
+#include "judge/judge.h"
 
 static const char first_config[] =
     "# custody needs no config for a usual repository; `man 5 custody.yaml` has every key.\n"
@@ -93,6 +94,23 @@ static bool turn_off(Workspace *workspace, Error *err) {
            (unlink(mark) == 0 || fail(err, "cannot remove %s: %s", mark, strerror(errno)));
 }
 
+/* So that the first push is as quick as the rest. */
+static void warm_cache(Workspace *workspace) {
+    Arena *arena = arena_new(workspace->arena, "warm-up");
+    Error ignored = error_in(arena);
+    Workspace *fresh = workspace_open(arena, workspace->dir, &ignored);
+    if (fresh) {
+        cache_start_filling(fresh->cache);
+        Strings branches = workspace_main_branches(fresh);
+        vec_each (branch, &branches) {
+            const char *tip = repo_ref(arena, fresh->repo, branch);
+            judge_plan(arena, fresh, branch, tip, tip, &ignored);
+        }
+        cache_save(fresh->cache);
+    }
+    arena_free(arena);
+}
+
 static bool is_repository(const Workspace *workspace, Error *err) {
     return workspace->repo ||
            fail(err, "%s is no git repository; --all takes every repository below a directory",
@@ -127,6 +145,9 @@ bool install_repository(Workspace *workspace, bool import, Buf *out, Error *err)
     /* The guard stands before the import starts, which may take minutes. */
     act_as_owner_of(arena, repo->git_dir);
     done = done && (!import || import_history(workspace, stderr, &summary, err));
+    workspace_forget(workspace);
+    if (done)
+        warm_cache(workspace);
     act_as_owner_of(arena, NULL);
     if (done)
         import_summary_print(out, &summary);

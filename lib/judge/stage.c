@@ -73,22 +73,50 @@ static bool any_failed(const Cluster *cluster) {
     return false;
 }
 
-static const Inventory *held(void *context, const Owner *owner) {
-    static const Inventory never_applied = {.state = INVENTORY_WHOLE};
-    const Planning *planning = context;
+/* The owner as it last built and ran. NULL if history does not show it, and then `*unborn` tells
+ * whether it has never run. */
+static const Owner *last_run(const Planning *planning, const Owner *owner, bool *unborn) {
     const char *id = planning->id;
+    *unborn = false;
     for (int depth = 0; depth < HISTORY_DEPTH && (id = stage_parent(planning->stage, id)); depth++) {
         const Cluster *cluster = fleet_cluster(stage_fleet(planning->stage, id), owner->cluster->name);
         const Owner *then = cluster_owner(cluster, owner->name);
-        if (!cluster)
-            return NULL;
-        /* It may be out of sight behind a failed parent, and not yet unborn. */
-        if (!then && !any_failed(cluster))
-            return &never_applied;
+        /* Behind a failed parent it may only be out of sight. */
+        *unborn = cluster && !then && !any_failed(cluster);
+        if (!cluster || *unborn)
+            break;
         if (then && !then->suspended && then->inventory->state != INVENTORY_FAILED)
-            return then->inventory;
+            return then;
     }
     return NULL;
+}
+
+static const Inventory *held(void *context, const Owner *owner) {
+    static const Inventory never_applied = {.state = INVENTORY_WHOLE};
+    bool unborn;
+    const Owner *then = last_run(context, owner, &unborn);
+    return then ? then->inventory : unborn ? &never_applied : NULL;
+}
+
+static bool descends_from(const Owner *owner, const Owner *ancestor) {
+    while (owner->parent && owner->parent != ancestor)
+        owner = owner->parent;
+    return owner->parent != NULL;
+}
+
+static Remnants remnants(void *context, const Owner *owner) {
+    const Planning *planning = context;
+    Stage *stage = planning->stage;
+    Remnants found = {0};
+    const Owner *then = last_run(planning, owner, &(bool){false});
+    for (size_t i = 0; then && i < then->cluster->owners.len; i++) {
+        const Owner *other = then->cluster->owners.items[i];
+        if (descends_from(other, then))
+            vec_push(stage->arena, &found,
+                     (Remnant){other, flux_render_crossed(stage->workspace->renderer, other,
+                                                          stage_fleet(stage, planning->id))});
+    }
+    return found;
 }
 
 const Plan *stage_plan(Stage *stage, const char *id, const Fleet *after) {
@@ -97,6 +125,7 @@ const Plan *stage_plan(Stage *stage, const char *id, const Fleet *after) {
                        .after = after,
                        .crossed = crossed,
                        .held = held,
+                       .remnants = remnants,
                        .context = planning};
     return plan_make(stage->arena, &input);
 }

@@ -27,6 +27,8 @@ Workspace *workspace_open(Arena *arena, const char *dir, Error *err) {
         !(workspace->config = config_load(arena, workspace->repo ? workspace->repo->git_dir : NULL, err)))
         return NULL;
     limits = workspace->config->limits;
+    if (workspace->state_dir && file_exists(workspace->state_dir) && !str_eq(getenv("CUSTODY_CACHE"), "off"))
+        workspace->cache = cache_open(arena, workspace_state_file(workspace, "cache"));
     workspace_forget(workspace);
     return workspace;
 }
@@ -39,6 +41,7 @@ void workspace_forget(Workspace *workspace) {
 
 void workspace_recover(Workspace *workspace) {
     workspace->store = store_new(workspace->renders);
+    store_use_cache(workspace->store, workspace->cache);
     workspace->renderer = renderer_new(workspace->store, workspace->config, workspace->repo);
 }
 

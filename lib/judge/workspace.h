@@ -13,6 +13,7 @@ typedef struct {
     const Config *config;
     Strings roots;  /* from --root */
     Arena *renders; /* holds the store, and any that were set aside */
+    Cache *cache;   /* NULL if the repository is not guarded, or with CUSTODY_CACHE=off */
     Store *store;
     Renderer *renderer;
     Ledger *ledger; /* NULL until workspace_ledger */

@@ -60,5 +60,7 @@ Object *object_new(Arena *arena, Identity id, const Node *manifest) {
 }
 
 const Node *object_manifest(const Object *object) {
+    if (!object->manifest_ && object->source_)
+        ((Object *)object)->manifest_ = object->source_->load(object->source_, object->index_);
     return object->manifest_;
 }

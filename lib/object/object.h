@@ -17,6 +17,12 @@ enum {
     MARK_NAME_UNKNOWN = 1 << 7,       /* its real name needs a key or a variable that git lacks */
 };
 
+/* Where the manifests of objects from the cache come from. */
+typedef struct ManifestSource ManifestSource;
+struct ManifestSource {
+    const Node *(*load)(ManifestSource *source, size_t index);
+};
+
 typedef struct {
     Identity id;
     const char *key; /* identity_key(id) */
@@ -24,6 +30,8 @@ typedef struct {
     Location at;
     Digest digest; /* of the manifest */
     unsigned marks;
+    uint32_t index_; /* within source_ */
+    ManifestSource *source_;
     const Node *manifest_;
 } Object;
 

@@ -3,6 +3,13 @@
 
 #include "snapshot/snapshot.h"
 
+struct Store {
+    Arena *arena;
+    Cache *cache;
+    Map loaded;   /* by id and origin */
+    Map searches; /* of Strings, for snapshot/search.h */
+};
+
 /* Each is called at most once for an entry, and allocates from the store's arena. */
 typedef struct {
     Entries (*list)(const Entry *dir); /* in any order */

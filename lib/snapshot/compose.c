@@ -32,6 +32,7 @@ typedef struct {
     const char *path;
     EntryFilter keep;
     void *context;
+    Digest meaning;
 } FilteredDir;
 
 static const Entry *filtered(FilteredDir dir);
@@ -47,8 +48,9 @@ static Entries list_filtered(const Entry *entry) {
         const char *path = same_path ? child->origin : path_join(arena, dir->path, child->name);
         if (dir->keep(dir->context, path, child))
             vec_push(arena, &kept,
-                     child->kind == ENTRY_DIR ? filtered((FilteredDir){child, path, dir->keep, dir->context})
-                                              : child);
+                     child->kind == ENTRY_DIR
+                         ? filtered((FilteredDir){child, path, dir->keep, dir->context, dir->meaning})
+                         : child);
     }
     return kept;
 }
@@ -58,11 +60,14 @@ static const Entry *filtered(FilteredDir dir) {
     Store *store = dir.base->content->store;
     Content content = {
         .store = store, .backend = &filter, .source = arena_copy(store_arena(store), &dir, sizeof dir)};
+    const Digest both[] = {entry_id(dir.base), dir.meaning};
+    if (digest_known(both[0]) && digest_known(both[1]))
+        content.id = digest_with(digest_of((Bytes){(const char *)both, sizeof both}), dir.path);
     return entry_new(dir.base->name, dir.base->origin, ENTRY_DIR, content);
 }
 
-const Snapshot *snapshot_filter(const Snapshot *base, EntryFilter keep, void *context) {
-    return snapshot_new(filtered((FilteredDir){base->root, "", keep, context}));
+const Snapshot *snapshot_filter(const Snapshot *base, EntryFilter keep, void *context, Digest meaning) {
+    return snapshot_new(filtered((FilteredDir){base->root, "", keep, context, meaning}));
 }
 
 /* A place in a draft. It holds a finished entry until something is put below it. */

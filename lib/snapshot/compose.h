@@ -10,9 +10,10 @@ const Snapshot *snapshot_of_directory(Store *store, const char *dir, Error *err)
 const Snapshot *snapshot_subtree(const Snapshot *base, const char *dir);
 
 /* `base` with only the entries that `keep` accepts. It is asked lazily, with paths from the root
- * of `base`, so `context` must live as long as the store. */
+ * of `base`, so `context` must live as long as the store. `meaning` is the digest of all that
+ * `keep` goes by, beyond the entry and what lies below it; if that is unknown, directories get no ids. */
 typedef bool (*EntryFilter)(void *context, const char *path, const Entry *entry);
-const Snapshot *snapshot_filter(const Snapshot *base, EntryFilter keep, void *context);
+const Snapshot *snapshot_filter(const Snapshot *base, EntryFilter keep, void *context, Digest meaning);
 
 /* A snapshot under construction, which starts as a copy of `base`. Missing parent directories are
  * made, and a later put replaces what is in its way. Paths are clean; they and text are copied. */

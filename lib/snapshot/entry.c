@@ -1,12 +1,8 @@
 /* The store, and loading entries through it. */
 #include "base/attempt.h"
 #include "base/limits.h"
+#include "base/path.h"
 #include "snapshot/backend.h"
-
-struct Store {
-    Arena *arena;
-    Map loaded; /* by id and origin */
-};
 
 typedef struct Loaded {
     bool listed;
@@ -20,6 +16,14 @@ Store *store_new(Arena *arena) {
     Store *store = NEW(arena, Store);
     store->arena = arena;
     return store;
+}
+
+void store_use_cache(Store *store, Cache *cache) {
+    store->cache = cache;
+}
+
+Cache *store_cache(const Store *store) {
+    return store->cache;
 }
 
 Arena *store_arena(const Store *store) {
@@ -36,17 +40,9 @@ const Entry *entry_new(const char *name, const char *origin, EntryKind kind, Con
     return &both->entry;
 }
 
-static const char *concatenated(Arena *arena, const char *head, const char *tail) {
-    size_t head_len = strlen(head);
-    char *text = arena_grow(arena, (void *)head, head_len, head_len + strlen(tail) + 2);
-    text[head_len] = '/';
-    memcpy(text + head_len + 1, tail, strlen(tail) + 1);
-    return text;
-}
-
 const char *entry_child_origin(const Entry *dir, const char *name) {
     Arena *arena = dir->content->store->arena;
-    return *dir->origin ? concatenated(arena, dir->origin, name) : str_copy(arena, name);
+    return *dir->origin ? path_append(arena, dir->origin, name) : str_copy(arena, name);
 }
 
 void entry_check_size(const Entry *file, uint64_t size) {
@@ -64,7 +60,7 @@ static Loaded *loaded_for(const Entry *entry) {
         return content->loaded;
     const char *key = NULL;
     if (digest_known(content->id)) {
-        key = concatenated(store->arena, digest_hex(store->arena, content->id), entry->origin);
+        key = path_append(store->arena, digest_hex(store->arena, content->id), entry->origin);
         content->loaded = map_get(&store->loaded, key);
     }
     if (!content->loaded) {
@@ -135,4 +131,8 @@ Digest entry_id(const Entry *entry) {
     if (entry->kind != ENTRY_DIR && !digest_known(entry->content->id))
         entry->content->id = digest_of_blob(entry_read(entry));
     return entry->content->id;
+}
+
+Arena *entry_arena(const Entry *entry) {
+    return entry->content->store->arena;
 }

@@ -2,6 +2,7 @@
  * answers, the render would give the same result. */
 #pragma once
 
+#include "snapshot/pack.h"
 #include "snapshot/snapshot.h"
 
 typedef struct {
@@ -13,10 +14,20 @@ typedef struct {
 
 struct ReadSet {
     Arena *arena;
-    Map by_path; /* of Read */
+    VEC(Read) all;
+    Map positions; /* by path, while recording */
+    bool met_symlink;
+    /* While this directory keeps its id, only the first `abroad` reads need a look. */
+    Read home;
+    size_t abroad;
 };
 
 /* `base`, recording into a new read set. */
 const Snapshot *snapshot_recording(Arena *arena, const Snapshot *base);
+/* Ends the recording, and copies its result to `arena`. `home` is where most of the reads are. */
+const ReadSet *readset_finish(Arena *arena, const Snapshot *recording, const char *home);
 
 bool readset_holds(const ReadSet *reads, const Snapshot *snapshot);
+
+void readset_pack(Buf *out, const ReadSet *reads);
+const ReadSet *readset_unpack(Arena *arena, Packed *in);

@@ -30,6 +30,8 @@ static const Entry *resolve(const Snapshot *snapshot, const char **path) {
             part = *end ? end + 1 : end;
             continue;
         }
+        if (snapshot->reads)
+            snapshot->reads->met_symlink = true;
         const char *target = entry_read(entry).data;
         if (++links > MOST_SYMLINKS || *target == '/' || !*target)
             return NULL;
@@ -62,13 +64,15 @@ static const Entry *look(const Snapshot *snapshot, const char **path, bool at_co
     ReadSet *reads = snapshot->reads;
     if (!reads)
         return entry;
-    Read *read = map_get(&reads->by_path, asked);
-    if (!read) {
-        read = NEW(reads->arena, Read);
-        *read = (Read){
+    uintptr_t position = (uintptr_t)map_get(&reads->positions, asked);
+    if (!position) {
+        Read first = {
             str_copy(reads->arena, asked), entry ? entry->origin : NULL, entry ? entry->kind : 0, {{0}}};
-        map_put(reads->arena, &reads->by_path, read->path, read);
+        vec_push(reads->arena, &reads->all, first);
+        position = reads->all.len;
+        map_put(reads->arena, &reads->positions, first.path, (void *)position);
     }
+    Read *read = &reads->all.items[position - 1];
     if (entry && at_content && !digest_known(read->content))
         read->content = content_digest(entry);
     return entry;
@@ -122,9 +126,36 @@ static bool read_holds(const Read *read, const Snapshot *snapshot) {
            (!digest_known(read->content) || digest_eq(read->content, content_digest(entry)));
 }
 
+const ReadSet *readset_finish(Arena *arena, const Snapshot *recording, const char *home) {
+    const ReadSet *recorded = recording->reads;
+    ReadSet *reads = NEW(arena, ReadSet);
+    const Entry *dir = resolve(recording, &home);
+    if (dir && dir->kind == ENTRY_DIR && !recorded->met_symlink)
+        reads->home = (Read){str_copy(arena, home), dir->origin, ENTRY_DIR, entry_id(dir)};
+    reads->all.items = NEW_ARRAY(arena, Read, reads->all.cap = recorded->all.len);
+    for (int at_home = 0; at_home <= 1; at_home++) {
+        reads->abroad = reads->all.len;
+        vec_each (read, &recorded->all) {
+            if ((digest_known(reads->home.content) && path_within(home, read.path)) != at_home)
+                continue;
+            read.path = str_eq(read.path, read.origin) ? read.origin : str_copy(arena, read.path);
+            vec_push(arena, &reads->all, read);
+        }
+    }
+    return reads;
+}
+
+static bool home_unchanged(const Read *home, const Snapshot *snapshot) {
+    const char *path = home->path;
+    const Entry *dir = digest_known(home->content) ? resolve(snapshot, &path) : NULL;
+    return dir && dir->kind == ENTRY_DIR && digest_eq(entry_id(dir), home->content) &&
+           str_eq(dir->origin, home->origin);
+}
+
 bool readset_holds(const ReadSet *reads, const Snapshot *snapshot) {
-    vec_each (entry, &reads->by_path)
-        if (!read_holds(entry.value, snapshot))
+    size_t count = home_unchanged(&reads->home, snapshot) ? reads->abroad : reads->all.len;
+    for (size_t i = 0; i < count; i++)
+        if (!read_holds(&reads->all.items[i], snapshot))
             return false;
     return true;
 }

@@ -7,6 +7,7 @@
 
 #include "base/digest.h"
 #include "base/map.h"
+#include "snapshot/cache.h"
 #include "yaml/read.h"
 
 /* Holds the entries, contents and parsed documents of all snapshots that are compared with each
@@ -15,6 +16,9 @@ typedef struct Store Store;
 
 Store *store_new(Arena *arena);
 Arena *store_arena(const Store *store);
+/* The cache has to outlive the store. */
+void store_use_cache(Store *store, Cache *cache);
+Cache *store_cache(const Store *store);
 
 typedef enum { ENTRY_FILE, ENTRY_DIR, ENTRY_SYMLINK, ENTRY_SUBMODULE } EntryKind;
 
@@ -53,7 +57,9 @@ const Entries *entry_children(const Entry *dir);
 const Entry *entry_child(const Entry *dir, const char *name);
 Bytes entry_read(const Entry *file);
 const Documents *entry_documents(const Entry *file, Error *err);
-/* A file's git blob id. A directory has an id only if it is a git tree, unfiltered. */
+/* The arena of its store. */
+Arena *entry_arena(const Entry *entry);
+/* A file's git blob id. A directory may have none; two with one id hold the same. */
 Digest entry_id(const Entry *entry);
 
 /* Visits everything below `dir`, depth first in name order, without recording. A directory is

@@ -1,19 +1,26 @@
-/* Going through whole snapshots. A few git objects can describe a tree of any size, so both walks
- * count what they meet. */
+/* Going through whole snapshots. A few git objects can describe a tree of any size, so every walk
+ * counts what it meets. */
 #include "base/attempt.h"
 #include "base/buf.h"
 #include "base/limits.h"
-#include "snapshot/snapshot.h"
+#include "base/path.h"
+#include "snapshot/backend.h"
+#include "snapshot/pack.h"
+#include "snapshot/search.h"
 
 typedef struct {
     Buf path;
     int64_t depth, met;
 } Trail;
 
+static _Noreturn void too_many_files(void) {
+    abandon(ERROR_LIMIT, "the tree has more than %lld files (limits.files)", (long long)limits.files);
+}
+
 /* Returns what `leave` needs. */
 static size_t enter(Trail *trail, const char *name) {
     if (++trail->met > limits.files)
-        abandon(ERROR_LIMIT, "the tree has more than %lld files (limits.files)", (long long)limits.files);
+        too_many_files();
     if (++trail->depth > limits.nesting)
         abandon(ERROR_LIMIT, "directories nest more than %lld deep (limits.nesting)",
                 (long long)limits.nesting);
@@ -51,6 +58,75 @@ void snapshot_walk(const Snapshot *snapshot, const char *dir,
     buf_add_str(&trail.path, dir);
     if (start)
         walk(&trail, start, visit, context);
+}
+
+static const Strings *search_dir(Trail *trail, const Entry *dir, const FileSearch *search);
+
+/* Paths are relative to `dir`, so that they hold wherever it lies. */
+static Strings search_children(Trail *trail, const Entry *dir, const FileSearch *search) {
+    Arena *arena = trail->path.arena;
+    const Entries *children = entry_children(dir);
+    Strings found = {0};
+    vec_each (child, children) {
+        size_t mark = enter(trail, child->name);
+        if (child->kind == ENTRY_FILE && search->wanted(child))
+            vec_push(arena, &found, child->name);
+        if (child->kind == ENTRY_DIR) {
+            const Strings *below = search_dir(trail, child, search);
+            vec_each (path, below)
+                vec_push(arena, &found, path_append(arena, child->name, path));
+        }
+        if ((int64_t)found.len > limits.files)
+            too_many_files();
+        leave(trail, mark);
+    }
+    return found;
+}
+
+static bool recall_search(Store *store, Digest key, Strings *found) {
+    Packed in = cache_get(store->cache, key, 0);
+    if (!in.data)
+        return false;
+    unpack_vec(store->arena, found, &in);
+    vec_each_ref (path, found)
+        *path = unpack_text(&in);
+    return true;
+}
+
+static void keep_search(Store *store, Digest key, const Strings *found) {
+    Buf out = buf_new(arena_new(store->arena, "cache"));
+    pack_number(&out, found->len);
+    vec_each (path, found)
+        pack_text(&out, path);
+    cache_put(store->cache, key, buf_bytes(&out));
+    arena_free(out.arena);
+}
+
+static const Strings *search_dir(Trail *trail, const Entry *dir, const FileSearch *search) {
+    Store *store = dir->content->store;
+    bool has_id = digest_known(entry_id(dir));
+    Digest key = digest_with(entry_id(dir), search->name);
+    const char *name = digest_hex(store->arena, key);
+    Strings *found = has_id ? map_get(&store->searches, name) : NULL;
+    if (found)
+        return found;
+    found = NEW(store->arena, Strings);
+    if (!has_id || !recall_search(store, key, found)) {
+        if (!search->enters || search->enters(dir))
+            *found = search_children(trail, dir, search);
+        if (has_id && cache_takes(store->cache))
+            keep_search(store, key, found);
+    }
+    if (has_id)
+        map_put(store->arena, &store->searches, name, found);
+    return found;
+}
+
+Strings snapshot_search(const Snapshot *snapshot, const FileSearch *search) {
+    Trail trail = {.path = buf_new(store_arena(snapshot->store))};
+    Strings found = *search_dir(&trail, snapshot->root, search), copy = {0};
+    vec_append(trail.path.arena, &copy, &found);
+    return copy;
 }
 
 /* A directory with no id of its own is compared by its entries. */

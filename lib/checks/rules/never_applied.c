@@ -33,7 +33,7 @@ static bool is_fragment(const Node *document) {
 
 /* The first object of a file that holds nothing else, or NULL. */
 static const Node *first_object(Arena *arena, const Entry *file) {
-    if (!file_mentions(arena, file, "apiVersion") || file_mentions(arena, file, "$patch:"))
+    if (!file_mentions(file, "apiVersion") || file_mentions(file, "$patch:"))
         return NULL;
     const Node *first = NULL;
     vec_each (document, file_documents(arena, file)) {

@@ -41,10 +41,11 @@ TEST(a_read_set_holds_until_an_answer_changes) {
     content_of(recording, "d/read");
     snapshot_list(recording, "d");
     snapshot_find(recording, "absent");
-    assert_true(readset_holds(recording->reads, files(WORDS("d/read", "1", "d/seen", "2", "other", ""))));
-    assert_false(readset_holds(recording->reads, files(WORDS("d/read", "2", "d/seen", "1"))));
-    assert_false(readset_holds(recording->reads, files(WORDS("d/read", "1", "d/seen", "1", "d/new", ""))));
-    assert_false(readset_holds(recording->reads, files(WORDS("d/read", "1", "d/seen", "1", "absent", ""))));
+    const ReadSet *reads = readset_finish(arena, recording, "d");
+    assert_true(readset_holds(reads, files(WORDS("d/read", "1", "d/seen", "2", "other", ""))));
+    assert_false(readset_holds(reads, files(WORDS("d/read", "2", "d/seen", "1"))));
+    assert_false(readset_holds(reads, files(WORDS("d/read", "1", "d/seen", "1", "d/new", ""))));
+    assert_false(readset_holds(reads, files(WORDS("d/read", "1", "d/seen", "1", "absent", ""))));
 }
 
 TEST(a_diff_sees_a_file_become_a_directory) {

@@ -1,0 +1,245 @@
+#include "snapshot/cache.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/buf.h"
+#include "base/embedded.h"
+#include "base/file.h"
+#include "base/limits.h"
+#include "base/path.h"
+
+enum {
+    /* Stale records may take this much beyond as much again as the used ones. */
+    SLACK = 8 << 20,
+    /* What one process may add, or carry over into a new file. */
+    LARGEST = 256 << 20,
+};
+
+typedef struct {
+    Digest key;
+    uint32_t size;
+    uint64_t checksum; /* of the key and the value that follows */
+} Head;
+
+typedef struct {
+    const char *start; /* of its head */
+    uint32_t older;    /* the position + 1 of the record before it with the same key, or 0 */
+    bool used, verified;
+} Record;
+
+struct Cache {
+    Arena *arena;
+    const char *path;
+    bool filling;
+    Digest stamp; /* what the file starts with */
+    Bytes file;
+    bool sound; /* the file is ours, and nothing in it was found damaged */
+    VEC(Record) records;
+    uint32_t *slots; /* the position + 1 of each key's newest record */
+    size_t slot_mask;
+    VEC(Bytes) added;
+    size_t added_size;
+};
+
+/* Against accidents only: whoever can write the file can also change the hook. */
+static uint64_t checksum_of(Digest key, Bytes value) {
+    enum { LANES = 4 };
+    uint64_t lanes[LANES] = {0}, words[LANES], sum = value.len;
+    memcpy(lanes, key.bytes, DIGEST_SIZE);
+    for (size_t at = 0; at < value.len; at += sizeof words) {
+        if (value.len - at >= sizeof words)
+            memcpy(words, value.data + at, sizeof words);
+        else
+            memcpy(memset(words, 0, sizeof words), value.data + at, value.len - at);
+        for (size_t i = 0; i < LANES; i++) {
+            lanes[i] = (lanes[i] ^ words[i]) * 0x9e3779b97f4a7c15U;
+            lanes[i] ^= lanes[i] >> 32;
+        }
+    }
+    for (size_t i = 0; i < LANES; i++)
+        sum = (sum ^ lanes[i]) * 0xbf58476d1ce4e5b9U + 1;
+    return sum;
+}
+
+static Head head_at(const char *start) {
+    Head head;
+    memcpy(&head, start, sizeof head);
+    return head;
+}
+
+static Bytes whole(const Record *record) {
+    return (Bytes){record->start, sizeof(Head) + head_at(record->start).size};
+}
+
+static uint32_t *slot_of(const Cache *cache, Digest key) {
+    size_t i;
+    memcpy(&i, key.bytes, sizeof i);
+    for (;; i++) {
+        uint32_t *slot = &cache->slots[i & cache->slot_mask];
+        if (!*slot || digest_eq(head_at(cache->records.items[*slot - 1].start).key, key))
+            return slot;
+    }
+}
+
+static void unmap(void *handle) {
+    const Cache *cache = handle;
+    munmap((void *)cache->file.data, cache->file.len);
+}
+
+static void map_file(Cache *cache) {
+    int fd = open(cache->path, O_RDONLY | O_CLOEXEC);
+    struct stat info;
+    if (fd < 0)
+        return;
+    void *data =
+        fstat(fd, &info) ? MAP_FAILED : mmap(NULL, (size_t)info.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
+    close(fd);
+    if (data == MAP_FAILED)
+        return;
+    cache->file = (Bytes){data, (size_t)info.st_size};
+    arena_defer(cache->arena, unmap, cache);
+}
+
+static void find_records(Cache *cache) {
+    Bytes file = cache->file;
+    if (file.len < DIGEST_SIZE || memcmp(file.data, cache->stamp.bytes, DIGEST_SIZE) != 0)
+        return;
+    size_t at = DIGEST_SIZE;
+    while (file.len - at >= sizeof(Head)) {
+        Record record = {.start = file.data + at};
+        if (whole(&record).len > file.len - at || !digest_known(head_at(record.start).key))
+            break;
+        vec_push(cache->arena, &cache->records, record);
+        at += whole(&record).len;
+    }
+    cache->sound = at == file.len;
+}
+
+static void load(Cache *cache) {
+    Arena *arena = cache->arena;
+    Buf identity = buf_new(arena);
+    buf_add_str(&identity, build_stamp);
+    buf_add(&identity, &limits, sizeof limits);
+    cache->stamp = digest_of(buf_bytes(&identity));
+    map_file(cache);
+    find_records(cache);
+    while (cache->slot_mask < cache->records.len * 2)
+        cache->slot_mask = cache->slot_mask * 2 + 1;
+    cache->slots = NEW_ARRAY(arena, uint32_t, cache->slot_mask + 1);
+    for (size_t i = 0; i < cache->records.len; i++) {
+        uint32_t *slot = slot_of(cache, head_at(cache->records.items[i].start).key);
+        cache->records.items[i].older = *slot;
+        *slot = (uint32_t)i + 1;
+    }
+}
+
+Cache *cache_open(Arena *arena, const char *path) {
+    return arena_copy(arena, &(Cache){.arena = arena, .path = path}, sizeof(Cache));
+}
+
+void cache_start_filling(Cache *cache) {
+    if (cache)
+        cache->filling = true;
+}
+
+bool cache_takes(const Cache *cache) {
+    return cache && cache->filling && cache->added_size < LARGEST;
+}
+
+static Record *find(Cache *cache, Digest key, size_t age) {
+    if (cache && !cache->slots)
+        load(cache);
+    uint32_t position = cache ? *slot_of(cache, key) : 0;
+    for (; position && age; age--)
+        position = cache->records.items[position - 1].older;
+    return position ? &cache->records.items[position - 1] : NULL;
+}
+
+Bytes cache_get(Cache *cache, Digest key, size_t age) {
+    Record *record = find(cache, key, age);
+    if (!record)
+        return (Bytes){0};
+    Head head = head_at(record->start);
+    Bytes value = {record->start + sizeof head, head.size};
+    record->used = record->verified = record->verified || checksum_of(key, value) == head.checksum;
+    cache->sound &= record->verified;
+    return record->verified ? value : (Bytes){0};
+}
+
+void cache_touch(Cache *cache, Digest key) {
+    Record *record = find(cache, key, 0);
+    if (record)
+        record->used = true;
+}
+
+void cache_put(Cache *cache, Digest key, Bytes value) {
+    if (!cache_takes(cache) || value.len >= LARGEST)
+        return;
+    Head head = {key, (uint32_t)value.len, checksum_of(key, value)};
+    char *record = arena_grow(cache->arena, &head, sizeof head, sizeof head + value.len);
+    memcpy(record + sizeof head, value.data, value.len);
+    vec_push(cache->arena, &cache->added, (Bytes){record, sizeof head + value.len});
+    cache->added_size += sizeof head + value.len;
+}
+
+/* One write, so that the appends of two processes do not mix. Memory from malloc, as running out of
+ * it must not undo a verdict. */
+static bool write_added(const Cache *cache, int fd) {
+    char *all = malloc(cache->added_size + 1), *end = all;
+    if (!all)
+        return false;
+    vec_each (record, &cache->added)
+        end = mempcpy(end, record.data, record.len);
+    bool written = file_write_all(fd, (Bytes){all, cache->added_size});
+    free(all);
+    return written;
+}
+
+static bool append(const Cache *cache) {
+    int fd = open(cache->path, O_RDWR | O_APPEND | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    /* Another build may have replaced the file meanwhile. */
+    Digest stamp;
+    bool appended = pread(fd, stamp.bytes, DIGEST_SIZE, 0) == DIGEST_SIZE && digest_eq(stamp, cache->stamp) &&
+                    write_added(cache, fd);
+    close(fd);
+    return appended;
+}
+
+/* The temporary file has one name, so that killed processes leave no more than one behind. */
+static void replace(const Cache *cache, bool with_used) {
+    const char *temporary = str_format(cache->arena, "%s.new", cache->path);
+    struct stat dir;
+    unlink(temporary);
+    int fd = stat(path_dir(cache->arena, cache->path), &dir)
+                 ? -1
+                 : open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (fd < 0)
+        return;
+    bool written = fchmod(fd, dir.st_mode & 0660) == 0 &&
+                   file_write_all(fd, (Bytes){(const char *)cache->stamp.bytes, DIGEST_SIZE});
+    vec_each_ref (record, &cache->records)
+        written = written && (!with_used || !record->used || file_write_all(fd, whole(record)));
+    if (!written || !write_added(cache, fd) || rename(temporary, cache->path))
+        unlink(temporary);
+    close(fd);
+}
+
+void cache_save(Cache *cache) {
+    if (!cache || !cache->filling || !cache->added.len)
+        return;
+    if (!cache->slots)
+        load(cache);
+    size_t used = 0;
+    vec_each_ref (record, &cache->records)
+        used += record->used ? whole(record).len : 0;
+    bool mostly_stale = cache->file.len > 2 * used + SLACK || cache->file.len > (size_t)LARGEST * 2;
+    if (!cache->sound || mostly_stale || !append(cache))
+        replace(cache, used <= LARGEST);
+    cache->filling = false;
+}

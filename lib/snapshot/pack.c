@@ -1,0 +1,128 @@
+#include "snapshot/pack.h"
+
+#include "base/attempt.h"
+
+/* Seven bits a byte, the lowest first. */
+void pack_number(Buf *out, size_t number) {
+    for (; number >= 0x80; number >>= 7)
+        buf_add_char(out, (char)(number | 0x80));
+    buf_add_char(out, (char)number);
+}
+
+void pack_digest(Buf *out, Digest digest) {
+    buf_add(out, digest.bytes, DIGEST_SIZE);
+}
+
+void pack_bytes(Buf *out, Bytes bytes) {
+    pack_number(out, bytes.data ? bytes.len + 1 : 0);
+    if (bytes.data) {
+        buf_add(out, bytes.data, bytes.len);
+        buf_add_char(out, '\0');
+    }
+}
+
+void pack_text(Buf *out, const char *text) {
+    pack_bytes(out, text ? bytes_of(text) : (Bytes){0});
+}
+
+void pack_location(Buf *out, Location at) {
+    pack_text(out, at.file);
+    pack_number(out, (size_t)at.line);
+}
+
+enum { STYLE_SHIFT = 3, FIELD_MASK = 7, OTHER_FILE = 1 << 6 };
+
+/* A node names its file only if that is not its parent's. */
+static void pack_child(Buf *out, const Node *node, const char *file) {
+    bool other_file = !str_eq(node->file, file);
+    pack_number(out, node->kind | node->style << STYLE_SHIFT | (other_file ? OTHER_FILE : 0));
+    if (other_file)
+        pack_text(out, node->file);
+    pack_number(out, (size_t)node->line);
+    if (node->kind == NODE_LIST) {
+        pack_number(out, node->list.len);
+        vec_each (item, &node->list)
+            pack_child(out, item, node->file);
+    } else if (node->kind == NODE_MAP) {
+        pack_number(out, node->map.len);
+        vec_each_ref (field, &node->map) {
+            pack_text(out, field->key);
+            pack_number(out, (size_t)field->line << STYLE_SHIFT | field->key_kind);
+            pack_child(out, field->value, node->file);
+        }
+    } else {
+        pack_bytes(out, (Bytes){node->text, node->text_len});
+    }
+}
+
+void pack_node(Buf *out, const Node *node) {
+    pack_child(out, node, NULL);
+}
+
+static const char *take(Packed *in, size_t len) {
+    if (len > in->len)
+        abandon(ERROR_SYSTEM, "the cache is damaged; delete custody/cache in the git directory");
+    in->data += len;
+    in->len -= len;
+    return in->data - len;
+}
+
+size_t unpack_number(Packed *in) {
+    size_t number = 0;
+    for (unsigned shift = 0;; shift += 7) {
+        unsigned char byte = (unsigned char)*take(in, 1);
+        number |= (size_t)(byte & 0x7f) << (shift & 63);
+        if (byte < 0x80)
+            return number;
+    }
+}
+
+Digest unpack_digest(Packed *in) {
+    Digest digest;
+    memcpy(digest.bytes, take(in, DIGEST_SIZE), DIGEST_SIZE);
+    return digest;
+}
+
+Bytes unpack_bytes(Packed *in) {
+    size_t size = unpack_number(in);
+    return size ? (Bytes){take(in, size), size - 1} : (Bytes){0};
+}
+
+const char *unpack_text(Packed *in) {
+    return unpack_bytes(in).data;
+}
+
+Location unpack_location(Packed *in) {
+    const char *file = unpack_text(in);
+    return (Location){file, (int)unpack_number(in)};
+}
+
+static Node *unpack_child(Arena *arena, Packed *in, const char *file) {
+    size_t head = unpack_number(in);
+    if (head & OTHER_FILE)
+        file = unpack_text(in);
+    Node *node = node_new(arena, head & FIELD_MASK, (Location){file, (int)unpack_number(in)});
+    node->style = head >> STYLE_SHIFT & FIELD_MASK;
+    if (node->kind == NODE_LIST) {
+        unpack_vec(arena, &node->list, in);
+        vec_each_ref (item, &node->list)
+            *item = unpack_child(arena, in, file);
+    } else if (node->kind == NODE_MAP) {
+        unpack_vec(arena, &node->map, in);
+        vec_each_ref (field, &node->map) {
+            const char *key = unpack_text(in);
+            size_t place = unpack_number(in);
+            *field =
+                (Field){key, unpack_child(arena, in, file), (int)(place >> STYLE_SHIFT), place & FIELD_MASK};
+        }
+    } else {
+        Bytes text = unpack_bytes(in);
+        node->text = text.data;
+        node->text_len = text.len;
+    }
+    return node;
+}
+
+Node *unpack_node(Arena *arena, Packed *in) {
+    return unpack_child(arena, in, NULL);
+}

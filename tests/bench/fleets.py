@@ -1,0 +1,121 @@
+"""Makes a fleet of any size: each Kustomization has 20 objects, of which one comes from a shared base."""
+
+OBJECTS_PER_OWNER = 20
+
+SYNC = """\
+apiVersion: source.toolkit.fluxcd.io/v1
+kind: GitRepository
+metadata:
+  name: flux-system
+  namespace: flux-system
+spec:
+  interval: 1m
+  ref:
+    branch: main
+  url: ssh://git@git.example.org/acme/fleet
+---
+"""
+OWNER = """\
+apiVersion: kustomize.toolkit.fluxcd.io/v1
+kind: Kustomization
+metadata:
+  name: {name}
+  namespace: flux-system
+spec:
+  interval: 10m
+  path: ./{path}
+  prune: true
+  sourceRef:
+    kind: GitRepository
+    name: flux-system
+"""
+DEPLOYMENT = """\
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: {name}
+  labels:
+    app.kubernetes.io/name: {name}
+spec:
+  replicas: 2
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: {name}
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/name: {name}
+    spec:
+      containers:
+        - name: main
+          image: registry.example.org/{app}/{name}:1.{version}.0
+          ports:
+            - name: http
+              containerPort: 8080
+          envFrom:
+            - configMapRef:
+                name: {name}
+          resources:
+            requests:
+              cpu: 100m
+              memory: 128Mi
+          readinessProbe:
+            httpGet:
+              path: /ready
+              port: http
+"""
+SERVICE = """\
+apiVersion: v1
+kind: Service
+metadata:
+  name: {name}
+spec:
+  selector:
+    app.kubernetes.io/name: {name}
+  ports:
+    - name: http
+      port: 80
+      targetPort: http
+# {app}
+"""
+CONFIG = """\
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: {name}
+data:
+  APP: {app}
+  LOG_LEVEL: info
+  VERSION: "{version}"
+"""
+
+
+def write(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text)
+
+
+def write_base(top, version):
+    write(top / "base/shared.yaml", CONFIG.format(name="shared", app="all", version=version))
+    write(top / "base/kustomization.yaml", "resources:\n  - shared.yaml\n")
+
+
+def write_deployment(top, app, name, version):
+    write(top / f"apps/{app}/{name}-deployment.yaml", DEPLOYMENT.format(name=name, app=app, version=version))
+
+
+def write_fleet(top, owners):
+    root = OWNER.format(name="flux-system", path="clusters/main")
+    write(top / "clusters/main/flux-system/gotk-sync.yaml", SYNC + root)
+    write_base(top, 0)
+    for app in (f"app{number}" for number in range(owners)):
+        write(top / f"clusters/main/{app}.yaml", OWNER.format(name=app, path=f"apps/{app}"))
+        write(top / f"apps/{app}/namespace.yaml", f"apiVersion: v1\nkind: Namespace\nmetadata:\n  name: {app}\n")
+        resources = ["../../base", "namespace.yaml"]
+        for name in (f"part{number}" for number in range(6)):
+            write_deployment(top, app, name, 0)
+            write(top / f"apps/{app}/{name}-service.yaml", SERVICE.format(name=name, app=app))
+            write(top / f"apps/{app}/{name}-config.yaml", CONFIG.format(name=name, app=app, version=0))
+            resources += [f"{name}-{kind}.yaml" for kind in ("deployment", "service", "config")]
+        listed = "".join(f"  - {resource}\n" for resource in resources)
+        write(top / f"apps/{app}/kustomization.yaml", f"namespace: {app}\nresources:\n{listed}")
