@@ -45,7 +45,7 @@ void input_record(const Layer *layer, const Entry *entry, Location from) {
     vec_push(layer->arena, &layer->build->result->inclusions, (Inclusion){entry->origin, from});
 }
 
-static bool check_found(const Layer *layer, const Node *reference, unsigned kinds, const Input *input) {
+static bool accept_found(const Layer *layer, const Node *reference, unsigned kinds, const Input *input) {
     Location at = node_location(reference);
     const char *text = reference->text;
     if (text[0] == '/' || path_escapes(input->path))
@@ -53,9 +53,11 @@ static bool check_found(const Layer *layer, const Node *reference, unsigned kind
     if (!input->entry || input->entry->kind == ENTRY_SYMLINK)
         return fail_at(layer->err, at, "%s does not exist", text);
     bool is_dir = input->entry->kind == ENTRY_DIR;
-    return (kinds & (is_dir ? INPUT_DIR : INPUT_FILE)) ||
-           fail_at(layer->err, at, "%s is a %s, not a %s", text, is_dir ? "directory" : "file",
-                   is_dir ? "file" : "directory");
+    if (!(kinds & (is_dir ? INPUT_DIR : INPUT_FILE)))
+        return fail_at(layer->err, at, "%s is a %s, not a %s", text, is_dir ? "directory" : "file",
+                       is_dir ? "file" : "directory");
+    input_record(layer, input->entry, at);
+    return true;
 }
 
 bool input_find(const Layer *layer, const Node *reference, unsigned kinds, Unseen reach, Input *input) {
@@ -83,10 +85,7 @@ bool input_find(const Layer *layer, const Node *reference, unsigned kinds, Unsee
         return true;
     }
     input->entry = entry;
-    if (!check_found(layer, reference, kinds, input))
-        return false;
-    input_record(layer, entry, at);
-    return true;
+    return accept_found(layer, reference, kinds, input);
 }
 
 Bytes input_bytes(const Layer *layer, const Input *file) {

@@ -14,11 +14,14 @@
 #include "yaml/write.h"
 
 static bool check_resource(const Resource *resource, Error *err) {
-    /* kustomize keeps former names as one text with commas between them. */
-    vec_each_ref (former, &resource->history.former_ids)
+    /* kustomize keeps former names as one text with commas between them, and skips empty ones. */
+    const Location at = node_location(resource->node);
+    vec_each_ref (former, &resource->history.former_ids) {
         if (strchr(former->name, ','))
-            return fail_at(err, node_location(resource->node),
-                           "kustomize cannot edit %s, whose name has a comma", former->name);
+            return fail_at(err, at, "kustomize cannot edit %s, whose name has a comma", former->name);
+        if ((!*former->name || !*former->gvk.kind) && resource->history.former_ids.len > 1)
+            return fail_at(err, at, "a patch left the object without a name or a kind");
+    }
     return input_check_object(resource->node, err) &&
            value_check_pairs(node_get(resource->node, "metadata"), "annotations", err);
 }

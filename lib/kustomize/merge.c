@@ -17,7 +17,7 @@ static const Node *find_directive(const Node *patch) {
 
 /* Reads the directive and, if it is a known one, takes it out of the patch. */
 static Directive take_directive(Node *patch) {
-    const Node *directive = find_directive(patch);
+    const Node *directive = patch ? find_directive(patch) : NULL;
     if (!directive)
         return DIRECTIVE_MERGE;
     const char *name = value_text(directive);
@@ -126,7 +126,7 @@ static bool is_null(const Node *node) {
 bool merge_value(const Merger *merger, const char *name, Node *dest, Node *patch, MergeSchema schema,
                  Node **result) {
     const Node *leader = is_null(dest) ? patch : dest;
-    if (is_null(leader)) {
+    if (!leader || is_null(leader)) {
         /* A null survives only if it is spelled out and the patch leaves it alone. */
         *result = !patch && *value_text(dest) ? dest : NULL;
         return true;
