@@ -153,7 +153,7 @@ static Value field_of(const Walk *walk, Value map, Bytes name) {
 }
 
 static Value item_of(const Walk *walk, Value list, size_t index) {
-    return value_of(walk, list.node->list.items[index], schema_element(walk->tables, list.schema));
+    return value_of(walk, node_items(list.node)->items[index], schema_element(walk->tables, list.schema));
 }
 
 static Value size_of(Value value) {
