@@ -13,22 +13,29 @@ __attribute__((constructor)) static void choose_seed(void) {
     seed[1] |= 1;
 }
 
+static uint64_t word_at(const char *text) {
+    uint64_t word;
+    memcpy(&word, text, sizeof word);
+    return word;
+}
+
 static uint64_t mix(uint64_t hash, uint64_t word) {
-    hash = (hash ^ word) * 0x9e3779b97f4a7c15U;
-    hash = (hash ^ (hash >> 32)) * seed[1];
-    return hash ^ (hash >> 29);
+    hash = (hash ^ word) * seed[1];
+    return (hash ^ (hash >> 32)) * 0x9e3779b97f4a7c15U;
 }
 
 static uint64_t hash_of(const char *key) {
     size_t len = strlen(key);
-    uint64_t hash = seed[0] ^ len, word;
-    for (; len >= sizeof word; len -= sizeof word, key += sizeof word) {
-        memcpy(&word, key, sizeof word);
-        hash = mix(hash, word);
-    }
-    for (word = 0; len; len--)
-        word = word << 8 | (unsigned char)*key++;
-    return mix(hash, word);
+    uint64_t hash = seed[0] ^ len, last = 0;
+    for (size_t at = 0; at + sizeof last < len; at += sizeof last)
+        hash = mix(hash, word_at(key + at));
+    if (len >= sizeof last)
+        last = word_at(key + len - sizeof last);
+    else
+        while (*key)
+            last = last << 8 | (unsigned char)*key++;
+    hash = mix(hash, last);
+    return hash ^ (hash >> 32);
 }
 
 static bool holds(const MapEntry *entry, const char *key, uint64_t hash) {

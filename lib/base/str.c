@@ -40,6 +40,16 @@ char *str_format(Arena *arena, const char *format, ...) {
     return text;
 }
 
+char *str_concat(Arena *arena, const char *const *words) {
+    size_t size = 1;
+    for (const char *const *word = words; *word; word++)
+        size += strlen(*word);
+    char *text = arena_grow(arena, NULL, 0, size), *end = text;
+    for (*end = '\0'; *words; words++)
+        end = stpcpy(end, *words);
+    return text;
+}
+
 bool str_starts(const char *text, const char *prefix) {
     return text && strncmp(text, prefix, strlen(prefix)) == 0;
 }

@@ -21,7 +21,7 @@ static inline Bytes bytes_of(const char *text) {
 
 /* NULL equals only NULL. */
 static inline bool str_eq(const char *a, const char *b) {
-    return a == b || (a && b && strcmp(a, b) == 0);
+    return a == b || (a && b && *a == *b && strcmp(a, b) == 0);
 }
 
 static inline bool str_empty(const char *text) {
@@ -41,6 +41,8 @@ static inline const char *plural(size_t count) {
 char *str_copy(Arena *arena, const char *text);
 char *str_copy_n(Arena *arena, const char *text, size_t len);
 char *str_format(Arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
+/* The words of a NULL-terminated list, end to end; much quicker than str_format. */
+char *str_concat(Arena *arena, const char *const *words);
 char *str_vformat(Arena *arena, const char *format, va_list args) PRINTF_LIKE(2, 0);
 
 bool str_starts(const char *text, const char *prefix);

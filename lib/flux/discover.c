@@ -9,20 +9,21 @@ typedef struct {
     Arena *arena;
     FluxFleet *state;
     Survey survey;
-    Strings candidates; /* the files that may hold evidence */
     Evidence evidence;
-    Map read;          /* the files that the clusters so far have read */
-    size_t considered; /* how many of evidence.installed have been */
-    Roots pathless;    /* installed roots whose path does not exist */
+    Strings candidates; /* the files that may hold evidence */
+    Map watched;        /* those, and the kustomization files */
+    Map read;           /* the watched files that the clusters so far have read */
+    size_t considered;  /* how many of evidence.installed have been */
+    Roots pathless;     /* installed roots whose path does not exist */
 } Discovery;
 
-static void note_reads(Arena *arena, const Cluster *cluster, Map *files) {
+static void note_reads(const Discovery *discovery, const Cluster *cluster, Map *files) {
     vec_each (owner, &cluster->owners) {
         if (!owner->inventory->reads)
             continue;
         vec_each_ref (read, &owner->inventory->reads->all) {
-            if (read->origin && read->kind == ENTRY_FILE && digest_known(read->content))
-                map_add(arena, files, read->origin, cluster);
+            if (read_is_of_file(read) && map_has(&discovery->watched, read->origin))
+                map_add(discovery->arena, files, read->origin, cluster);
         }
     }
 }
@@ -34,7 +35,7 @@ static bool is_taken(const Discovery *discovery, const Root *root) {
 static void add_settled(Discovery *discovery, Root root, const char *text) {
     const FluxCluster *walk = clusters_add(discovery->state, root, text);
     if (walk)
-        note_reads(discovery->arena, &walk->cluster, &discovery->read);
+        note_reads(discovery, &walk->cluster, &discovery->read);
 }
 
 static void add(Discovery *discovery, Root root, const char *text) {
@@ -183,7 +184,7 @@ static Roots outermost(Discovery *discovery, const Roots *candidates, bool alone
         const FluxCluster *walk = clusters_add(&trial, root, NULL);
         Map read = {0};
         if (walk)
-            note_reads(discovery->arena, &walk->cluster, &read);
+            note_reads(discovery, &walk->cluster, &read);
         vec_each (file, &read)
             if (!str_eq(file.key, root.at.file))
                 map_add(discovery->arena, &applied, file.key, walk);
@@ -234,6 +235,10 @@ void discover_clusters(FluxFleet *state, const Strings *only) {
     discovery.evidence =
         (Evidence){.renderer = renderer, .survey = &discovery.survey, .layout = &state->setting.layout};
     discovery.candidates = survey_search(&discovery.survey, "evidence", may_hold_evidence);
+    vec_each (path, &discovery.candidates)
+        map_add(discovery.arena, &discovery.watched, path, NULL);
+    vec_each (path, &discovery.survey.overlay_files)
+        map_add(discovery.arena, &discovery.watched, path, NULL);
     search_files(&discovery, true);
     vec_each (path, only)
         add_listed(&discovery, path, "named by --root", true);

@@ -37,7 +37,7 @@ static bool builds_other_files(const Owner *owner, const Snapshot *files) {
     const ReadSet *reads = owner->inventory->reads;
     for (size_t i = 0; reads && i < reads->all.len; i++) {
         const Read *read = &reads->all.items[i];
-        if (!read->origin || read->kind != ENTRY_FILE || !digest_known(read->content))
+        if (!read_is_of_file(read))
             continue;
         const Entry *file = snapshot_find(files, read->origin);
         if (!file || !digest_eq(entry_id(file), read->content))

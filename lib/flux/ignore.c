@@ -13,6 +13,17 @@ static const char tool_files[] =
     "cloudbuild.yaml\ncodeship-services.yml\ncodeship-steps.yml\n"
     ".goreleaser.yml\n.sops.yaml\n.flux.yaml";
 
+static const char *longest_literal(Arena *arena, const Strings *parts) {
+    Bytes longest = bytes_of("");
+    vec_each (part, parts) {
+        const char *start = part + strspn(part, "*?");
+        size_t len = strcspn(start, "*?[\\");
+        if (len > longest.len)
+            longest = (Bytes){start, len};
+    }
+    return str_copy_n(arena, longest.data, longest.len);
+}
+
 static IgnoreRule parse_rule(Arena *arena, const char *line) {
     size_t len = strlen(line) - str_ends(line, "\r");
     while (len > 0 && line[len - 1] == ' ' && !(len > 1 && line[len - 2] == '\\'))
@@ -21,6 +32,7 @@ static IgnoreRule parse_rule(Arena *arena, const char *line) {
     rule.dir_only = str_ends(rule.text, "/");
     rule.parts =
         str_split(arena, str_copy_n(arena, line + rule.negated, len - rule.negated - rule.dir_only), '/');
+    rule.literal = longest_literal(arena, &rule.parts);
     return rule;
 }
 
@@ -121,7 +133,7 @@ static bool take_parts(const char **path, const Strings *parts) {
 }
 
 static bool rule_matches(const IgnoreRule *rule, const char *path, bool is_dir) {
-    const char *rest = path_within(rule->domain, path);
+    const char *rest = strstr(path, rule->literal) ? path_within(rule->domain, path) : NULL;
     if (str_empty(rest))
         return false;
     bool matched =

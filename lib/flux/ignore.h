@@ -9,6 +9,7 @@ typedef struct {
     Location at;        /* no file for one of Flux's defaults */
     const char *domain; /* the directory that it is relative to */
     Strings parts;
+    const char *literal; /* text that every path it matches holds */
     bool negated, dir_only;
 } IgnoreRule;
 

@@ -47,7 +47,7 @@ FluxOwner *owner_new(Arena *arena, const Cluster *cluster, const FluxOwner *pare
     made->depth = parent ? parent->depth + 1 : 0;
     made->owner = (Owner){
         .kind = OWNER_FLUX,
-        .name = str_format(arena, "%s/%s", namespace, definition->id.name),
+        .name = str_concat(arena, WORDS(namespace, "/", definition->id.name)),
         .cluster = cluster,
         .parent = parent ? &parent->owner : NULL,
         .definition = definition,

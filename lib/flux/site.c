@@ -3,7 +3,7 @@
 static const char any_patterned[] = "ArtifactGenerator/*";
 
 const char *site_key(Arena *arena, const char *kind, const char *namespace, const char *name) {
-    return str_format(arena, "%s/%s/%s", kind, namespace, name);
+    return str_concat(arena, WORDS(kind, "/", namespace, "/", name));
 }
 
 const char *site_reference(Arena *arena, const Node *reference, const char *namespace) {

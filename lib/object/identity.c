@@ -18,10 +18,6 @@ bool identity_eq(Identity a, Identity b) {
     return str_eq(a.name, b.name) && str_eq(a.namespace, b.namespace) && identity_is(a, b.group, b.kind);
 }
 
-bool identity_is(Identity id, const char *group, const char *kind) {
-    return str_eq(id.kind, kind) && str_eq(id.group, group);
-}
-
 int identity_compare(Identity a, Identity b) {
     int order = strcmp(a.group, b.group);
     order = order ? order : strcmp(a.kind, b.kind);
@@ -30,17 +26,7 @@ int identity_compare(Identity a, Identity b) {
 }
 
 const char *identity_key(Arena *arena, Identity id) {
-    const char *parts[] = {id.group, id.kind, id.namespace, id.name};
-    size_t size = 0;
-    for (size_t i = 0; i < COUNT_OF(parts); i++)
-        size += strlen(parts[i]) + 1;
-    char *key = arena_alloc(arena, size), *end = key;
-    for (size_t i = 0; i < COUNT_OF(parts); i++) {
-        if (i)
-            *end++ = '\x1f';
-        end = stpcpy(end, parts[i]);
-    }
-    return key;
+    return str_concat(arena, WORDS(id.group, "\x1f", id.kind, "\x1f", id.namespace, "\x1f", id.name));
 }
 
 /* Kinds that several projects define, with the group that the bare name means, if any. */

@@ -9,10 +9,13 @@ typedef struct {
     const char *group, *kind, *namespace, *name;
 } Identity;
 
+static inline bool identity_is(Identity id, const char *group, const char *kind) {
+    return str_eq(id.kind, kind) && str_eq(id.group, group);
+}
+
 /* As the manifest states it; the scope of its kind is not considered. */
 Identity identity_of(Arena *arena, const Node *manifest);
 bool identity_eq(Identity a, Identity b);
-bool identity_is(Identity id, const char *group, const char *kind);
 /* By group, kind, namespace and name. */
 int identity_compare(Identity a, Identity b);
 /* A key for maps. */

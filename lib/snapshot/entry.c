@@ -75,6 +75,16 @@ static int compare_names(const void *a, const void *b) {
     return strcmp((*(const Entry *const *)a)->name, (*(const Entry *const *)b)->name);
 }
 
+/* Most backends list in this order already. */
+static void sort_children(Entries *children) {
+    for (size_t i = 1; i < children->len; i++) {
+        if (compare_names(&children->items[i - 1], &children->items[i]) > 0) {
+            vec_sort(children, compare_names);
+            return;
+        }
+    }
+}
+
 const Entries *entry_children(const Entry *dir) {
     static const Entries none;
     if (dir->kind != ENTRY_DIR)
@@ -83,7 +93,7 @@ const Entries *entry_children(const Entry *dir) {
     if (!loaded->listed) {
         attempt_progress(dir->origin);
         Entries children = dir->content->backend->list(dir);
-        vec_sort(&children, compare_names);
+        sort_children(&children);
         /* git stores such a tree, and its readers disagree on which entry counts. */
         for (size_t i = 1; i < children.len; i++)
             if (str_eq(children.items[i - 1]->name, children.items[i]->name))

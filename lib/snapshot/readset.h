@@ -12,6 +12,11 @@ typedef struct {
     Digest content; /* a file's id or the digest of a directory's names; unknown if only looked for */
 } Read;
 
+/* Whether a file's content was read. */
+static inline bool read_is_of_file(const Read *read) {
+    return read->origin && read->kind == ENTRY_FILE && digest_known(read->content);
+}
+
 struct ReadSet {
     Arena *arena;
     VEC(Read) all;

@@ -109,11 +109,23 @@ static void judge_file(Search *search, const char *path, const Entry *entry) {
         report_gap(inspection, path, (Location){path, entry == file ? object->line : 0}, gap);
 }
 
+/* Nearly every file that a push writes shows in an owner that it changes, which spares asking the rest. */
+static Map read_by_changed_owners(const Inspection *inspection) {
+    Map files = {0};
+    vec_each (pair, &inspection->input->plan->owners)
+        if (pair.after && pair.after->inventory->reads)
+            vec_each_ref (read, &pair.after->inventory->reads->all)
+                if (read_is_of_file(read))
+                    map_add(inspection->arena, &files, read->origin, NULL);
+    return files;
+}
+
 static void judge(Inspection *inspection) {
     const Fleet *fleet = inspection->fleet;
     FileChanges written = {0}, unread = {0};
+    Map applied = read_by_changed_owners(inspection);
     vec_each (change, &inspection->input->files) {
-        if (change.after && has_manifest_name(change.path))
+        if (change.after && has_manifest_name(change.path) && !map_has(&applied, change.path))
             vec_push(inspection->arena, &written, change);
     }
     if (written.len == 0 || fleet->clusters.len == 0)
