@@ -66,7 +66,7 @@ Bytes child_finish(Arena *arena, Child *child) {
 
 const char *child_fate(Arena *arena, const Child *child, int status) {
     if (child->killed)
-        return str_format(arena, "it was stopped after %s, which is daemon.deadline",
+        return str_format(arena, "it was stopped at its deadline, after %s",
                           duration_format(arena, child->deadline - child->started));
     if (WIFSIGNALED(status))
         return str_format(arena, "its process died: %s", strsignal(WTERMSIG(status)));

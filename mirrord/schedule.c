@@ -16,6 +16,9 @@ enum { COMPARISONS_PER_INTERVAL = 30 };
 enum { LONG_STREAK = 30 };
 #define REST SECONDS(1)
 
+/* A survey uses no network, and keeps what it has judged if it is stopped. */
+#define SURVEY_DEADLINE MINUTES(10)
+
 const Millis duration_bounds[DURATION_BUCKETS] = {100, 500, SECONDS(2), SECONDS(10), MINUTES(1), MINUTES(5)};
 
 /* One pass over all that is served. */
@@ -61,7 +64,8 @@ static void watch_repository(Round *round, Served *served) {
 static bool spawn(Round *round, Served *served, Child *child, int (*work)(void *, Buf *), void *context) {
     Arena *scratch = arena_new(NULL, "spawning");
     Error err = error_in(scratch);
-    bool started = child_start(child, served->agenda.deadline, work, context, &err);
+    Millis allowed = child == &served->survey ? SURVEY_DEADLINE : served->agenda.deadline;
+    bool started = child_start(child, allowed, work, context, &err);
     if (started) {
         watch_child(round, child);
     } else {

@@ -66,7 +66,7 @@ EOF
 
     echo "daemon: {deadline: 1s}" >>"$SERVER/custody/config.yaml"
     behind
-    same "$(status_of '.mirrors[0].error.message')" "it was stopped after 1s, which is daemon.deadline"
+    same "$(status_of '.mirrors[0].error.message')" "it was stopped at its deadline, after 1s"
 }
 
 @test "with no REPO it serves the listed ones, and SIGHUP takes in a new one but no broken config" {
