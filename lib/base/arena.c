@@ -1,7 +1,10 @@
 #include "base/arena.h"
 
+#include <malloc.h>
 #include <pthread.h>
 #include <stdatomic.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "base/attempt.h"
 #include "base/limits.h"
@@ -58,11 +61,30 @@ static void check_limit(const Arena *arena, size_t size) {
     abandon(ERROR_LIMIT, "the %s needs more than %zu MB of memory (limits.memory)", arena->name, limit >> 20);
 }
 
+/* Taking fresh memory a page at a time is a quarter of a large render's cost. So once the work
+ * shows itself to be large, the heap grows in long steps and asks for huge pages. */
+static void prefer_huge_pages(void) {
+#if defined(__GLIBC__) && defined(MADV_HUGEPAGE)
+    enum { HEAP_STEP = 32 << 20, PAGE_MASK = 0xffff };
+    static uintptr_t advised;
+    uintptr_t end = (uintptr_t)sbrk(0) & ~(uintptr_t)PAGE_MASK;
+    if (!advised) {
+        mallopt(M_MMAP_THRESHOLD, HEAP_STEP);
+        mallopt(M_TOP_PAD, HEAP_STEP);
+    } else if (end > advised) {
+        madvise((void *)advised, end - advised, MADV_HUGEPAGE);
+    }
+    advised = end;
+#endif
+}
+
 static void *new_block(Arena *arena, size_t size) {
     check_limit(arena, size);
     Block *block = malloc(sizeof *block + size);
     if (!block)
         abandon(ERROR_SYSTEM, "out of memory");
+    if (size >= LARGEST_BLOCK && !ONE_BLOCK_PER_OBJECT)
+        prefer_huge_pages();
     *block = (Block){arena->blocks, sizeof *block + size};
     arena->blocks = block;
     bytes_in_use += block->size;

@@ -88,10 +88,20 @@ const char *text_shell_word(Arena *arena, const char *text) {
     return *text && !*c ? text : str_format(arena, "'%s'", str_replace(arena, text, "'", "'\\''"));
 }
 
+static bool needs_no_json_escape(char c) {
+    return c >= ' ' && c <= '~' && c != '"' && c != '\\' && c != '<' && c != '>' && c != '&';
+}
+
 void text_add_json(Buf *out, Bytes text) {
     static const char special[] = "\"\\\b\f\n\r\t", letters[] = "\"\\bfnrt";
     buf_add_char(out, '"');
     for (size_t at = 0; at < text.len;) {
+        size_t start = at;
+        while (at < text.len && needs_no_json_escape(text.data[at]))
+            at++;
+        buf_add(out, text.data + start, at - start);
+        if (at == text.len)
+            break;
         uint32_t c = 0;
         size_t len = utf8_decode(text.data + at, text.len - at, &c);
         const char *escaped = c && c < 0x80 ? strchr(special, (int)c) : NULL;

@@ -23,15 +23,11 @@ static void add_places(Buf *text, const Node *node) {
         add_places(text, field.value);
 }
 
-Digest recipe_digest(Arena *arena, const Recipe *recipe) {
+Digest recipe_spec_digest(Arena *arena, const Node *spec) {
     Arena *scratch = arena_new(arena, "recipe");
     Buf text = buf_new(scratch);
-    buf_add(&text, recipe->path, strlen(recipe->path) + 1);
-    buf_printf(&text, "%d %d %d", recipe->spec != NULL, *node_str(recipe->spec, "decryption.provider") != 0,
-               recipe->merges_images);
-    if (recipe->variables)
-        buf_add(&text, recipe->variables->digest.bytes, DIGEST_SIZE);
-    vec_each (field, node_fields(recipe->spec)) {
+    buf_add_str(&text, !spec ? "plain" : *node_str(spec, "decryption.provider") ? "decrypts" : "flux");
+    vec_each (field, node_fields(spec)) {
         if (str_index(field.key, top_file_spec_fields) < 0 && !str_eq(field.key, "commonMetadata"))
             continue;
         buf_printf(&text, "\n%s ", field.key);
@@ -41,6 +37,12 @@ Digest recipe_digest(Arena *arena, const Recipe *recipe) {
     Digest digest = digest_of(buf_bytes(&text));
     arena_free(scratch);
     return digest;
+}
+
+Digest recipe_digest(const Recipe *recipe, Digest spec) {
+    const Digest parts[] = {
+        spec, recipe->variables ? recipe->variables->digest : (Digest){{0}}, {{recipe->merges_images}}};
+    return digest_with(digest_of((Bytes){(const char *)parts, sizeof parts}), recipe->path);
 }
 
 static bool run_kustomize(Render *render) {

@@ -10,8 +10,10 @@ typedef struct {
     bool merges_images;         /* as Flux 2.9 does; earlier ones replace an entry whole */
 } Recipe;
 
-/* Covers all of the recipe that can show in an inventory, source lines too. */
-Digest recipe_digest(Arena *arena, const Recipe *recipe);
+/* Covers all of the recipe that can show in an inventory, source lines too. The spec's part
+ * is apart, being costly and the same from one commit to the next. */
+Digest recipe_digest(const Recipe *recipe, Digest spec);
+Digest recipe_spec_digest(Arena *arena, const Node *spec);
 
 /* The inventory, with the read set that it depends on, goes to `arena`; the work is freed. */
 const Inventory *recipe_render(Arena *arena, const Recipe *recipe, const Snapshot *artifact);

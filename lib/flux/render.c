@@ -9,14 +9,10 @@ static int by_name(const void *a, const void *b) {
     return strcmp((*(const Cluster *const *)a)->name, (*(const Cluster *const *)b)->name);
 }
 
-static const char *address_of(Renderer *renderer, const Fleet *fleet) {
-    return str_format(renderer->arena, "%p", (const void *)fleet);
-}
-
 const Fleet *flux_render(Renderer *renderer, const RenderRequest *request) {
     FluxFleet *state = clusters_begin(renderer, request);
     Fleet *fleet = &state->fleet;
-    map_put(renderer->arena, &renderer->fleets, address_of(renderer, fleet), state);
+    map_put(renderer->arena, &renderer->fleets, renderer_address(renderer, fleet), state);
     discover_clusters(state, &request->roots);
     vec_each (walk, &state->walks)
         vec_push(renderer->arena, &fleet->clusters, &walk->cluster);
@@ -55,7 +51,7 @@ const Inventory *flux_render_crossed(Renderer *renderer, const Owner *owner, con
     if (owner->kind != OWNER_FLUX)
         return plain_inventory(renderer, later->snapshot, owner->path);
     const FluxOwner *known = (const FluxOwner *)owner;
-    FluxFleet *state = map_get(&renderer->fleets, address_of(renderer, later));
+    FluxFleet *state = map_get(&renderer->fleets, renderer_address(renderer, later));
     if (!state)
         state = clusters_begin(renderer, &(RenderRequest){.tree = later->snapshot});
     const Inventory *inventory = owner_inventory(known, later_sources(state, known));

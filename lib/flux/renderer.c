@@ -17,10 +17,25 @@ Renderer *renderer_new(Store *store, const Config *config, const Repo *repo) {
     return renderer;
 }
 
+const char *renderer_address(Renderer *renderer, const void *pointer) {
+    return hex_encode(renderer->arena, &pointer, sizeof pointer);
+}
+
+static Digest spec_digest(Renderer *renderer, const Node *spec) {
+    const char *address = renderer_address(renderer, spec);
+    const Digest *known = map_get(&renderer->spec_digests, address);
+    if (known)
+        return *known;
+    Digest digest = recipe_spec_digest(renderer->arena, spec);
+    map_put(renderer->arena, &renderer->spec_digests, address,
+            arena_copy(renderer->arena, &digest, sizeof digest));
+    return digest;
+}
+
 const Inventory *renderer_inventory(Renderer *renderer, const Recipe *recipe, const char *source,
                                     const Snapshot *artifact) {
     Arena *arena = renderer->arena;
-    Digest key = digest_with(recipe_digest(arena, recipe), source);
+    Digest key = digest_with(recipe_digest(recipe, spec_digest(renderer, recipe->spec)), source);
     const char *name = digest_hex(arena, key);
     const Memo *newest = map_get(&renderer->renders, name);
     size_t tried = 0;

@@ -12,6 +12,8 @@ struct Renderer {
     const Config *config;
     const Repo *repo;
     Map renders;      /* of the inventories of one recipe */
+    Map spec_digests; /* of Digest, by the address of the spec */
+    Map instances;    /* of Root, by the address of a FluxInstance's spec */
     Map rescoped;     /* of Inventory, for flux/scopes.h */
     Map artifacts;    /* of Snapshot, for flux/artifact.h */
     Map ignore_files; /* of IgnoreRules, by tree */
@@ -19,6 +21,9 @@ struct Renderer {
     Map fleets;       /* of FluxFleet, by the address of the Fleet */
     Map repos;        /* of Repo, by path */
 };
+
+/* A key for something that lives as long as the store and never changes. */
+const char *renderer_address(Renderer *renderer, const void *pointer);
 
 /* recipe_render, unless an earlier result still holds. `source` only narrows the search. */
 const Inventory *renderer_inventory(Renderer *renderer, const Recipe *recipe, const char *source,

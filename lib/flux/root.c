@@ -169,7 +169,8 @@ static void apply_instance_patches(Renderer *renderer, const Node *spec, Node **
     move_to(*source = result.objects.items[1], at);
 }
 
-Root root_of_instance(Renderer *renderer, const Node *spec, const char *namespace, const char *evidence) {
+static Root make_instance_root(Renderer *renderer, const Node *spec, const char *namespace,
+                               const char *evidence) {
     Arena *arena = renderer->arena;
     const Node *sync = node_get(spec, "sync");
     Location at = node_location(node_get(sync, "path"));
@@ -188,4 +189,14 @@ Root root_of_instance(Renderer *renderer, const Node *spec, const char *namespac
                   .source = as_object(arena, source),
                   .evidence = evidence,
                   .at = at};
+}
+
+Root root_of_instance(Renderer *renderer, const Node *spec, const char *namespace, const char *evidence) {
+    const char *address = renderer_address(renderer, spec);
+    if (!map_has(&renderer->instances, address)) {
+        Root root = make_instance_root(renderer, spec, namespace, evidence);
+        map_put(renderer->arena, &renderer->instances, address,
+                arena_copy(renderer->arena, &root, sizeof root));
+    }
+    return *(const Root *)map_get(&renderer->instances, address);
 }

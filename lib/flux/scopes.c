@@ -27,23 +27,24 @@ static Map doubtful_kinds(Arena *arena, const Cluster *cluster) {
     return kinds;
 }
 
-static Map cluster_scoped_kinds(Arena *arena, const Cluster *cluster, const Map *doubtful) {
-    Map groups = {0}, kinds = {0};
-    vec_each (kind, doubtful)
+static Map cluster_scoped_kinds(Arena *arena, const Cluster *cluster) {
+    Objects definitions = {0};
+    vec_each (owner, &cluster->owners)
+        vec_each (object, &owner->inventory->objects)
+            if (identity_is(object->id, GROUP_CRD, "CustomResourceDefinition"))
+                vec_push(arena, &definitions, object);
+    Map doubtful = definitions.len ? doubtful_kinds(arena, cluster) : (Map){0}, groups = {0}, kinds = {0};
+    vec_each (kind, &doubtful)
         map_put(arena, &groups, kind.value, kind.value);
     Buf key = buf_new(arena);
-    vec_each (owner, &cluster->owners) {
-        vec_each (object, &owner->inventory->objects) {
-            /* A CRD's name ends in its group, which spares loading the others. */
-            const char *group = identity_is(object->id, GROUP_CRD, "CustomResourceDefinition")
-                                    ? strchr(object->id.name, '.')
-                                    : NULL;
-            const Node *spec =
-                group && map_has(&groups, group + 1) ? node_get(object_manifest(object), "spec") : NULL;
-            if (group && str_eq(node_str(spec, "scope"), "Cluster"))
-                map_put(arena, &kinds,
-                        str_copy(arena, kind_key(&key, group + 1, node_str(spec, "names.kind"))), group);
-        }
+    vec_each (object, &definitions) {
+        /* A CRD's name ends in its group, which spares loading the others. */
+        const char *group = strchr(object->id.name, '.');
+        const Node *spec =
+            group && map_has(&groups, group + 1) ? node_get(object_manifest(object), "spec") : NULL;
+        if (group && str_eq(node_str(spec, "scope"), "Cluster"))
+            map_put(arena, &kinds, str_copy(arena, kind_key(&key, group + 1, node_str(spec, "names.kind"))),
+                    group);
     }
     return kinds;
 }
@@ -87,8 +88,7 @@ const Inventory *scopes_correct(const FluxCluster *walk, const Inventory *invent
 
 void scopes_apply(FluxCluster *walk) {
     Arena *arena = walk->setting->revisions.renderer->arena;
-    Map doubtful = doubtful_kinds(arena, &walk->cluster);
-    Map shown = cluster_scoped_kinds(arena, &walk->cluster, &doubtful);
+    Map shown = cluster_scoped_kinds(arena, &walk->cluster);
     /* A CRD that enters or leaves git renames nothing, so a kind keeps the scope that it had. */
     Map kept_namespace = {0};
     if (walk->previous) {
