@@ -38,7 +38,7 @@ static bool record(Workspace *workspace, const RefUpdates *updates, const Verdic
 }
 
 /* Replaces the client's claims with the truth, and returns the claimed old ids. */
-static Strings read_real_refs(Workspace *workspace, RefUpdates *updates) {
+static const char **read_real_refs(Workspace *workspace, RefUpdates *updates) {
     Arena *arena = workspace->arena;
     PushOptions options = protocol_push_options(arena);
     vec_each (option, &options.unknown)
@@ -47,9 +47,9 @@ static Strings read_real_refs(Workspace *workspace, RefUpdates *updates) {
             "unknown push option '%s'; there are custody.allow=RULE[:OBJECT][@CLUSTER] and custody.release",
             option);
     const char *pusher = pusher_name(arena);
-    Strings claimed = {0};
+    const char **claimed = NEW_ARRAY(arena, const char *, updates->len);
     vec_each_ref (update, updates) {
-        vec_push(arena, &claimed, update->old_id);
+        claimed[update - updates->items] = update->old_id;
         update->ref = repo_real_ref(arena, workspace->repo, update->ref);
         update->old_id = repo_ref(arena, workspace->repo, update->ref);
         update->pusher = pusher;
@@ -67,7 +67,7 @@ bool pre_receive(Workspace *workspace, RefUpdates *updates, bool *accepted, Erro
                      updates->len, (long long)limits.refs);
         return true;
     }
-    Strings claimed = read_real_refs(workspace, updates);
+    const char **claimed = read_real_refs(workspace, updates);
     if (!workspace_ledger(workspace, LEDGER_WRITE, err) ||
         !ledger_confirm(workspace->ledger, workspace->repo, err) ||
         !repo_add_quarantine(workspace->repo, err))
@@ -82,8 +82,7 @@ bool pre_receive(Workspace *workspace, RefUpdates *updates, bool *accepted, Erro
     for (size_t i = 0; i < updates->len; i++) {
         const RefUpdate *update = &updates->items[i];
         /* Should the ref reach the claimed id after all, git would land a step that nobody judged. */
-        if (standing_deploys(verdicts[i].standing) && update->new_id &&
-            !str_eq(claimed.items[i], update->old_id)) {
+        if (standing_deploys(verdicts[i].standing) && update->new_id && !str_eq(claimed[i], update->old_id)) {
             protocol_say(arena, "%s has moved since this push began; fetch, and push again", update->ref);
             *accepted = false;
             return true;

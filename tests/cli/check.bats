@@ -16,13 +16,12 @@ rules_found() {
 
 @test "the work tree is judged before a commit, from any directory in it, and nothing is written" {
     mv core/data.yaml infra/
-    before=$(find .git -type f -exec cksum {} +)
+    before=$(find "$T/work/.git" -type f -exec cksum {} +)
     cd apps
     run -1 custody check --format json
     same "$(jq -c '[.accepted, (.findings[] | .rule, .severity, .cluster, .object.kind, .file, .line), (.changes[] | .change, .from, .to, .outcome)]' <<<"$output")" \
         '[false,"unsafe-move","error","clusters/home","PersistentVolumeClaim","infra/data.yaml",2,"moved","flux-system/core","flux-system/infra","deleted"]'
-    cd ..
-    same "$(find .git -type f -exec cksum {} +)" "$before"
+    same "$(find "$T/work/.git" -type f -exec cksum {} +)" "$before"
 }
 
 @test "files that git ignores and empty directories are not in the work tree" {

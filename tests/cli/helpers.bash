@@ -79,7 +79,7 @@ flunk() {
 
 # Assertions on $output, which ignore how it is wrapped.
 unwrapped() {
-    sed 's/^remote://' <<<"$output" | tr -s ' \n' ' '
+    tr -s ' \n' ' ' <<<"${output//remote:/}"
 }
 
 says() {
