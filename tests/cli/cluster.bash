@@ -15,11 +15,11 @@ users: [{name: custody, user: {$1}}]
 EOF
 }
 
-# configure_cluster [SETTLE]
+# configure_cluster SETTLE
 configure_cluster() {
     configure <<EOF
 clusters: [{name: home, path: clusters/home, kubeconfig: "$T/kubeconfig"}]
-policy: {settle: "${1:-0}"}
+policy: {settle: "$1"}
 mirrors: [{name: forge, url: "file://$MIRROR", known_as: ["$FLEET_URL"]}]
 EOF
 }
@@ -35,7 +35,7 @@ new_cluster() {
     start_server api kubernetes "$CA_FILE" "$CLUSTER"
     API_URL=https://127.0.0.1:$PORT
     write_kubeconfig 'token: madeUpToken'
-    configure_cluster
+    configure_cluster 0
     layered_fleet
     claim default data | write core/data.yaml
     accepted

@@ -29,6 +29,7 @@ status_says() {
 push_move() {
     git mv core/data.yaml infra/
     accepted
+    says "will be handed over"
     MOVE=$(git rev-parse HEAD)
     round
 }
@@ -54,11 +55,7 @@ kill_daemon_at() {
 }
 
 @test "an unsafe move is accepted and pinned, and stays so until the old owner has let go and the new one has it" {
-    git mv core/data.yaml infra/
-    accepted
-    says "will be handed over"
-    round
-    MOVE=$(git rev-parse HEAD)
+    push_move
     same "$(mirrored)" "$MOVE"
     pinned
 

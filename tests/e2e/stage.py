@@ -1,7 +1,6 @@
 """A stage: a guarded repository, its mirror and daemon, and a namespace in which Flux follows that mirror."""
 
 import contextlib
-import hashlib
 import os
 import pathlib
 import secrets
@@ -46,7 +45,6 @@ class Stage(contextlib.ExitStack):
         self.environment = {**os.environ, "HOME": str(self.dir), "CUSTODY_CONFIG": str(self.dir / "none.yaml"),
                             "GIT_CONFIG_NOSYSTEM": "1", "NO_COLOR": "1"}
         self.daemon = None
-        self.bootstrapped = False
         self.owners = {}
         self.commit = None
 
@@ -85,10 +83,14 @@ class Stage(contextlib.ExitStack):
             manifest("v1", "Namespace", None, self.namespace),
             manifest("v1", "Secret", self.namespace, "token", stringData={"token": token}),
             manifest("notification.toolkit.fluxcd.io/v1", "Receiver", self.namespace, "custody",
-                     spec={"type": "generic", "secretRef": {"name": "token"}, "resources": resources}))
+                     spec={"type": "generic", "secretRef": {"name": "token"}, "resources": resources}),
+            *self.sync_manifests())
         self.callback(self.remove_namespace, self.cluster)
-        digest = hashlib.sha256(f"{token}custody{self.namespace}".encode()).hexdigest()
-        self.webhook = f"{self.options.receiver.rstrip('/')}/hook/{digest}"
+        wait_until(lambda: not self.webhook_path() and "the Receiver is not ready", 60)
+        self.webhook = self.options.receiver.rstrip("/") + self.webhook_path()
+
+    def webhook_path(self):
+        return self.cluster.objects("Receiver", self.namespace)["custody"].get("status", {}).get("webhookPath")
 
     def remove_namespace(self, cluster):
         def remaining():
@@ -178,20 +180,12 @@ class Stage(contextlib.ExitStack):
         """Returns what the hook said."""
         self.write(fleets)
         said = self.git("push", *options, self.server if self.guarded else self.mirror, "main").stderr
-        if not self.bootstrapped:
-            self.bootstrap()
-        elif not self.guarded:
+        if not self.guarded:
             urllib.request.build_opener(urllib.request.ProxyHandler({})).open(self.webhook, b"{}").close()
         return said
 
     def mirrored(self):
         return self.git("-C", self.mirror, "rev-parse", "-q", "--verify", "main", check=False).stdout.strip()
-
-    def bootstrap(self):
-        if self.guarded:
-            wait_until(lambda: self.mirrored() != self.commit and "the first commit is not mirrored", 60)
-        self.cluster.apply(*self.sync_manifests())
-        self.bootstrapped = True
 
     def unrest(self):
         """What Flux has yet to do with the last commit, if anything."""
