@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "config/daemon.h"
+#include "config/functions.h"
 #include "config/mirrors.h"
 #include "config/sections.h"
 #include "git/url.h"
@@ -93,7 +94,7 @@ Config *config_load(Arena *arena, const char *git_dir, Error *err) {
         read_file(&reader, path_join(arena, git_dir, "custody/config.yaml"), top);
     reader_keys(&reader, top, "the config",
                 WORDS("branches", LAYOUT_KEYS, "sources", "schemas", "policy", "on_error", "limits",
-                      "repositories", "mirrors", "daemon"));
+                      "repositories", "mirrors", "daemon", "functions"));
     Config *config = NEW(arena, Config);
     config->branches = read_branches(&reader, top);
     config->layout = layout_read(&reader, top, LAYOUT_OF_SERVER);
@@ -104,6 +105,7 @@ Config *config_load(Arena *arena, const char *git_dir, Error *err) {
     config->repositories = reader_paths(&reader, top, "repositories");
     read_mirrors(&reader, top, config);
     config->daemon = daemon_config_read(&reader, node_get(top, "daemon"));
+    config->functions = functions_config_read(&reader, node_get(top, "functions"));
     config->digest = node_digest(top);
     return reader.failed ? NULL : config;
 }

@@ -1,0 +1,39 @@
+/* One call of a function, built in or not. Private to lib/kpt. */
+#pragma once
+
+#include "kpt/comments.h"
+#include "kpt/pipeline.h"
+
+typedef struct {
+    Arena *arena;
+    const FunctionStep *step;
+    Items items; /* its input, and then its output */
+    Comments *comments;
+    Error *err;      /* why it failed */
+    Strings said;    /* what it reported, a line each */
+    const char *gap; /* set if it could not do all of its work here: why */
+} Call;
+
+typedef struct {
+    const char *name;
+    bool (*run)(Call *call);
+    bool itemwise; /* what it does to one object does not depend on the others */
+} Builtin;
+
+/* NULL if custody does not have this image's function. */
+const Builtin *builtin_for(Arena *arena, const char *image);
+
+/* The image without its tag and digest. */
+const char *image_name(Arena *arena, const char *image);
+/* A function's arguments: `data` if its config is a ConfigMap, else the config's field `path`. */
+const Node *call_arguments(const Call *call, const char *path);
+
+bool remove_resource(Call *call);
+bool set_labels(Call *call);
+bool set_annotations(Call *call);
+bool set_image(Call *call);
+bool apply_replacements(Call *call);
+bool set_namespace(Call *call);
+bool apply_setters(Call *call);
+bool search_replace(Call *call);
+bool validate_schemas(Call *call);

@@ -1,0 +1,10 @@
+/* The fields that a Kptfile may have. Private to lib/kpt. */
+#pragma once
+
+#include "kpt/kptfile.h"
+
+/* Reports unknown and missing fields, wrong types, and values that are not among the choices. */
+void kptfile_check_fields(Arena *arena, const Node *kptfile, Flaws *flaws);
+
+/* Adds a flaw that kpt refuses. */
+void flaws_refuse(Arena *arena, Flaws *flaws, Location at, const char *format, ...) PRINTF_LIKE(4, 5);

@@ -1,0 +1,138 @@
+#include "kpt/run.h"
+
+#include "base/attempt.h"
+#include "kpt/drift.h"
+#include "kpt/external.h"
+
+enum { SHORTEST_MASKED = 4, MOST_SAID = 200 };
+
+typedef struct {
+    Arena *arena;
+    Unit unit;
+    const FunctionsConfig *functions;
+    Comments comments;
+    Items items;
+    UnitResult result;
+} Run;
+
+static Item *item_clone(Arena *arena, const Item *item) {
+    Item *copy = arena_copy(arena, item, sizeof *item);
+    copy->node = node_clone(arena, item->node);
+    return copy;
+}
+
+/* A function may well quote its input when it complains. */
+static const char *without_secrets(const Run *run, const char *text) {
+    vec_each (item, &run->items) {
+        if (!str_eq(node_str(item->node, "kind"), "Secret"))
+            continue;
+        for (const char *const *key = WORDS("data", "stringData"); *key; key++)
+            vec_each (field, node_fields(node_get(item->node, *key))) {
+                Strings lines = str_split(run->arena, node_str(field.value, ""), '\n');
+                vec_each (line, &lines)
+                    if (strlen(line) >= SHORTEST_MASKED && strstr(text, line))
+                        text = str_replace(run->arena, text, line, "***");
+            }
+    }
+    return text;
+}
+
+static void add_mishap(const Run *run, Mishaps *mishaps, const Call *call, Location at, const char *reason) {
+    Mishap mishap = {call->step->name, at, reason, {0}, call->step->validates};
+    vec_each (line, &call->said)
+        if (line_index < MOST_SAID)
+            vec_push(run->arena, &mishap.said, without_secrets(run, line));
+    vec_push(run->arena, mishaps, mishap);
+}
+
+/* Why the step cannot run here; or NULL, with `builtin` set if it is to run as one. */
+static const char *choose_runner(const Run *run, const FunctionStep *step, const Builtin **builtin) {
+    if (!step->has_image)
+        return "custody never runs a program or script that a push names";
+    if (external_skips(run->arena, run->functions, step->name))
+        return "the server's config lists it under functions.skip";
+    if (external_program(run->arena, run->functions, step->name))
+        return NULL;
+    *builtin = builtin_for(run->arena, step->name);
+    if (*builtin || external_allows_container(run->arena, run->functions, step->name))
+        return NULL;
+    return "it is not built in, and the server's config does not allow it";
+}
+
+/* Selectors are asked about an unknown item as it was last seen. */
+static bool divide_items(Run *run, Call *call, Items *others) {
+    bool misses_some = false;
+    vec_each (item, &run->items) {
+        bool selected = step_selects(run->unit, call->step, item);
+        misses_some |= selected && item->unknown;
+        if (selected && !item->unknown)
+            vec_push(run->arena, &call->items, item_clone(run->arena, item));
+        else
+            vec_push(run->arena, others, item);
+    }
+    return misses_some;
+}
+
+static void run_step(Run *run, const FunctionStep *step) {
+    attempt_progress(step->at.file);
+    Error err = error_in(run->arena);
+    Call call = {.arena = run->arena, .step = step, .comments = &run->comments, .err = &err};
+    Items others = {0};
+    const Builtin *builtin = NULL;
+    bool misses_some = divide_items(run, &call, &others);
+    call.gap = choose_runner(run, step, &builtin);
+    if (!call.gap && misses_some && (call.items.len == 0 || !(builtin && builtin->itemwise)))
+        call.gap = "it needs the output of a function that did not run";
+    bool ok = !call.gap && (builtin ? builtin->run(&call) : external_run(&call, run->functions));
+    if (call.gap)
+        add_mishap(run, &run->result.gaps, &call, step->at, call.gap);
+    if (!ok && err.message)
+        add_mishap(run, &run->result.failures, &call, err.at.file ? err.at : step->at, err.message);
+    if (step->validates)
+        return;
+    if (ok) {
+        vec_append(run->arena, &call.items, &others);
+        run->items = call.items;
+        return;
+    }
+    vec_each (item, &run->items)
+        item->unknown |= step_selects(run->unit, step, item);
+}
+
+/* What a second run changes again, no commit could have had right. */
+static void run_again(Run *first, const Pipeline *pipeline) {
+    Arena *arena = first->arena;
+    Run second = {
+        .arena = arena, .unit = first->unit, .functions = first->functions, .comments = first->comments};
+    vec_each (item, &first->items) {
+        Item *again = item_clone(arena, item);
+        again->committed = item->node;
+        vec_push(arena, &second.items, again);
+    }
+    vec_each_ref (step, pipeline)
+        if (!step->validates)
+            run_step(&second, step);
+    drifts_mark_restless(arena, &first->result.drifts, &first->items, &second.items);
+}
+
+UnitResult unit_run(Arena *arena, const Snapshot *tree, Unit unit, const FunctionsConfig *functions) {
+    Run run = {
+        .arena = arena, .unit = unit, .functions = functions, .comments = {.arena = arena, .tree = tree}};
+    Error err = error_in(arena);
+    Strings files = package_files(arena, tree, unit.dir, unit.generation);
+    Pipeline pipeline = {0};
+    Items committed = {0};
+    if (!package_items(arena, tree, &files, &committed, &err) ||
+        !pipeline_read(arena, tree, unit, &files, &pipeline, &err)) {
+        vec_push(arena, &run.result.gaps, (Mishap){.at = err.at, .reason = err.message});
+        return run.result;
+    }
+    run.items = committed;
+    /* kpt stops at a failure. Going on with what that cannot affect shows all that is wrong at once. */
+    vec_each_ref (step, &pipeline)
+        run_step(&run, step);
+    run.result.drifts = drifts_between(arena, &committed, &run.items);
+    if (run.result.drifts.len)
+        run_again(&run, &pipeline);
+    return run.result;
+}
