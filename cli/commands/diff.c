@@ -14,8 +14,8 @@ static int run(Invocation *call) {
     const Snapshot *tree = before ? workspace_snapshot(workspace, new, &call->err) : NULL;
     if (!tree)
         return cli_failed(call);
-    const Fleet *after = flux_render(
-        workspace->renderer, &(RenderRequest){.tree = tree, .roots = workspace->roots, .previous = before});
+    const Fleet *after = workspace_render(
+        workspace, &(RenderRequest){.tree = tree, .roots = workspace->roots, .previous = before});
     const char *counts = diff_text(&call->out, before, after, text_wants_colour(stdout));
     cli_flush(call);
     Coverage coverage = fleet_coverage(after);

@@ -1,3 +1,4 @@
+#include "base/path.h"
 #include "cli/lists.h"
 
 static Strings wanted_changes(Invocation *call) {
@@ -7,7 +8,19 @@ static Strings wanted_changes(Invocation *call) {
     return strings_contain(&changes, "all") ? (Strings){0} : changes;
 }
 
+static int list_upstreams(Invocation *call) {
+    if (cli_option(call, "change") || cli_option(call, "cluster") || cli_option(call, "owner"))
+        return cli_refuse(call, "--packages does not go with --change, --cluster or --owner");
+    ListFilter filter = {
+        .package = call->args.len ? path_display(path_clean(call->arena, call->args.items[0])) : NULL};
+    if (!cli_list_filter(call, &filter))
+        return cli_failed(call);
+    return cli_print_list(call, LIST_UPSTREAMS, &filter, "no package with an upstream matches");
+}
+
 static int run(Invocation *call) {
+    if (cli_flag(call, "packages"))
+        return list_upstreams(call);
     ObjectName object;
     ListFilter filter = {
         .object = call->args.len ? &object : NULL,
@@ -38,6 +51,7 @@ const Command history_command = {
             {"change", "moved|created|updated|removed|all", "which changes to list; repeatable"},
             {"cluster", "NAME", "only in this cluster"},
             {"owner", "NS/NAME", "only from or to this owner"},
+            {"packages", NULL, "list the upstreams of kpt packages instead; OBJECT is a package's directory"},
             LIST_OPTIONS,
             {0},
         },

@@ -27,6 +27,9 @@ static void print_chain(Buf *out, const Owner *owner, const char *path) {
         print_chain(out, owner->parent, str_or(owner->definition->at.file, ""));
     if (owner->kind == OWNER_PLAIN)
         print_step(out, str_format(arena, "%s is validated as it stands", owner->name));
+    else if (owner->kind == OWNER_KPT)
+        print_step(
+            out, str_format(arena, "%s is the inventory of the kpt package ./%s", owner->name, owner->path));
     else
         print_step(out, str_format(arena, "%s%s builds ./%s of %s", owner->name,
                                    owner->parent ? "" : ", the root,", owner->path, owner->source));

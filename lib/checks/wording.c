@@ -46,6 +46,8 @@ static const char *const how_it_is_lost[] = {
     [REASON_OWNER_DELETED] =
         "{A} is deleted, and its finalizer waits for nobody. If that runs before {B}, it deletes the object",
     [REASON_OWNER_REPLACED] = "{A} is deleted before the new {B} has run. Its finalizer deletes the object",
+    [REASON_KPT_STRICT] =
+        "kpt does not take over an object that exists, so {B} cannot save it. {A} prunes it",
     [REASON_CONTAINER] = "Its Namespace or its definition is deleted, which deletes it",
 };
 
@@ -160,6 +162,15 @@ static bool stops_pruning(const Plan *plan, const Change *change) {
 
 void suggest_protection(Inspection *inspection, Finding *finding, const Change *change, const char *step) {
     Arena *arena = inspection->arena;
+    if (change->from->kind == OWNER_KPT) {
+        finding->fix = str_format(
+            arena, "push this annotation on it first, run `kpt live apply`, then push the %s%s:", step,
+            change->to && change->to->kind == OWNER_KPT
+                ? " and apply the new package with --inventory-policy=adopt"
+                : "");
+        vec_push(arena, &finding->fix_lines, "client.lifecycle.config.k8s.io/deletion: detach");
+        return;
+    }
     if (change->reason == REASON_OWNER_REPLACED || stops_pruning(inspection->input->plan, change)) {
         suggest_no_pruning(arena, finding, change->from, step);
         return;

@@ -87,7 +87,8 @@ static bool watch_break(Arena *arena, Walker *walker, const Plan *plan, bool las
 /* A commit that passes a limit makes no step, so the next one is planned across it. The last one
  * always makes a step, which marks the import as done. */
 static bool take_step(Arena *arena, Walker *walker, const char *id, bool last, Error *err) {
-    Step step = {repo_commit(walker->batch, walker->memory.workspace->repo, id, err), walker->base, {0}};
+    Step step = {.commit = repo_commit(walker->batch, walker->memory.workspace->repo, id, err),
+                 .base = walker->base};
     if (!step.commit)
         return false;
     const Plan *plan = try_plan(arena, walker, walker->base, id, err);
@@ -97,8 +98,10 @@ static bool take_step(Arena *arena, Walker *walker, const char *id, bool last, E
     walker->summary->unreadable += !plan;
     if (!plan && !last)
         return true;
-    if (plan)
+    if (plan) {
         step.changes = changes_detach(walker->batch, &plan->changes);
+        step.upstreams = upstream_changes_detach(walker->batch, &plan->upstreams);
+    }
     vec_push(walker->batch, &walker->steps, step);
     walker->base = id;
     return !plan || watch_break(arena, walker, plan, last, err);
@@ -109,7 +112,7 @@ static void record_step(Walker *walker, const Step *step, Error *err) {
     Verdict verdict = {.base = step->base,
                        .standing = past_standing(workspace),
                        .accepted = true,
-                       .plan = &(Plan){.changes = step->changes}};
+                       .plan = &(Plan){.changes = step->changes, .upstreams = step->upstreams}};
     Push push = {.ref = walker->ref,
                  .old_id = step->base,
                  .new_id = step->commit->id,

@@ -33,7 +33,7 @@ const Fleet *stage_successor(Stage *stage, const Fleet *previous, const char *id
     /* A repository with nothing in it has no clusters, wherever the config expects them. */
     if (!stage->home.name && !id && !tree)
         return arena_copy(arena, &(Fleet){.snapshot = request.tree}, sizeof(Fleet));
-    return flux_render(stage->workspace->renderer, &request);
+    return workspace_render(stage->workspace, &request);
 }
 
 const Fleet *stage_fleet(Stage *stage, const char *id) {
@@ -63,6 +63,11 @@ typedef struct {
 
 static const Inventory *crossed(void *context, const Owner *owner) {
     const Planning *planning = context;
+    if (owner->kind == OWNER_KPT) { /* it has no spec in the cluster that could lag behind its files */
+        const Cluster *cluster = fleet_cluster(planning->after, owner->cluster->name);
+        const Owner *later = cluster_owner(cluster, owner->name);
+        return later ? later->inventory : owner->inventory;
+    }
     return flux_render_crossed(planning->stage->workspace->renderer, owner, planning->after);
 }
 
@@ -127,5 +132,7 @@ const Plan *stage_plan(Stage *stage, const char *id, const Fleet *after) {
                        .held = held,
                        .remnants = remnants,
                        .context = planning};
-    return plan_make(stage->arena, &input);
+    Plan *plan = arena_copy(stage->arena, plan_make(stage->arena, &input), sizeof *plan);
+    plan->upstreams = upstream_changes(stage->arena, input.before->snapshot, after->snapshot);
+    return plan;
 }

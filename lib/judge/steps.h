@@ -11,6 +11,7 @@ typedef struct {
     const Commit *commit;
     const char *base; /* the commit of the step before, or NULL */
     Changes changes;  /* of their owners only the names are kept, and of their objects the places */
+    UpstreamChanges upstreams;
 } Step;
 
 typedef VEC(Step) Steps;

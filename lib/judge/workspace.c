@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "git/tree.h"
+#include "kpt/owners.h"
 #include "snapshot/compose.h"
 
 Workspace *workspace_open_unconfigured(Arena *arena, const char *dir, Error *err) {
@@ -80,9 +81,15 @@ const Snapshot *workspace_snapshot(Workspace *workspace, const char *rev, Error 
                               err);
 }
 
+const Fleet *workspace_render(Workspace *workspace, const RenderRequest *request) {
+    Fleet *fleet = (Fleet *)flux_render(workspace->renderer, request); /* nobody else has it yet */
+    kpt_add_owners(workspace->renderer, fleet);
+    return fleet;
+}
+
 const Fleet *workspace_fleet(Workspace *workspace, const char *rev, Error *err) {
     const Snapshot *tree = workspace_snapshot(workspace, rev, err);
-    return tree ? flux_render(workspace->renderer, &(RenderRequest){.tree = tree, .roots = workspace->roots})
+    return tree ? workspace_render(workspace, &(RenderRequest){.tree = tree, .roots = workspace->roots})
                 : NULL;
 }
 

@@ -33,6 +33,8 @@ const char *workspace_state_file(const Workspace *workspace, const char *name);
 
 /* `rev` NULL: the work tree or plain directory, else HEAD. */
 const Snapshot *workspace_snapshot(Workspace *workspace, const char *rev, Error *err);
+/* What Flux renders, with the kpt packages that have an inventory. */
+const Fleet *workspace_render(Workspace *workspace, const RenderRequest *request);
 const Fleet *workspace_fleet(Workspace *workspace, const char *rev, Error *err);
 
 /* Frees every snapshot and fleet, for long walks through history. */

@@ -6,13 +6,12 @@ static const char *without_credentials(Arena *arena, const char *url) {
     const char *scheme_end = strstr(url, "://");
     const char *host = scheme_end ? scheme_end + strlen("://") : NULL;
     const char *at = host ? memrchr(host, '@', strcspn(host, "/")) : NULL;
-    return at ? str_format(arena, "%.*s%s", (int)(host - url), url, at + 1) : str_copy(arena, url);
+    return at ? str_format(arena, "%.*s%s", (int)(host - url), url, at + 1) : url;
 }
 
 Upstream upstream_read(Arena *arena, const Node *git) {
-    return (Upstream){without_credentials(arena, node_str(git, "repo")),
-                      str_copy(arena, node_str(git, "directory")), str_copy(arena, node_str(git, "ref")),
-                      str_copy(arena, node_str(git, "commit"))};
+    return (Upstream){without_credentials(arena, node_str(git, "repo")), node_str(git, "directory"),
+                      node_str(git, "ref"), node_str(git, "commit")};
 }
 
 Upstream upstream_fetched(Arena *arena, const Node *kptfile) {
@@ -43,4 +42,18 @@ UpstreamChanges upstream_changes(Arena *arena, const Snapshot *before, const Sna
             vec_push(arena, &changes, change);
     }
     return changes;
+}
+
+static Upstream upstream_copy(Arena *arena, Upstream upstream) {
+    return (Upstream){str_copy(arena, upstream.repo), str_copy(arena, upstream.directory),
+                      str_copy(arena, upstream.ref), str_copy(arena, upstream.commit)};
+}
+
+UpstreamChanges upstream_changes_detach(Arena *arena, const UpstreamChanges *changes) {
+    UpstreamChanges copies = {0};
+    vec_each (change, changes)
+        vec_push(arena, &copies,
+                 (UpstreamChange){str_copy(arena, change.package), upstream_copy(arena, change.before),
+                                  upstream_copy(arena, change.after)});
+    return copies;
 }

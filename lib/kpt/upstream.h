@@ -23,5 +23,7 @@ typedef struct {
 
 typedef VEC(UpstreamChange) UpstreamChanges;
 
-/* Costs what differs. The result borrows nothing from the snapshots. */
+/* Costs what differs. */
 UpstreamChanges upstream_changes(Arena *arena, const Snapshot *before, const Snapshot *after);
+/* A copy that outlives the original's arena. */
+UpstreamChanges upstream_changes_detach(Arena *arena, const UpstreamChanges *changes);

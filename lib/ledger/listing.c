@@ -108,6 +108,22 @@ static const Selected grant_fields[] = {
     TEXT("reason", "reason"),
 };
 
+static const Selected upstream_fields[] = {
+    TEXT("time", "time"),
+    TEXT("change", "change"),
+    TEXT("package", "package"),
+    TEXT("repo", "repo"),
+    DATA("directory", "directory"),
+    TEXT("from_ref", "from_ref"),
+    DATA("from_commit", "from_commit"),
+    TEXT("to_ref", "to_ref"),
+    {"to_commit", {"to_commit", COLUMN_COMMIT, SHOWN_ALWAYS}},
+    COMMIT,
+    DATA("ref", "ref"),
+    TEXT("pusher", "pusher"),
+    DATA("origin", "origin"),
+};
+
 static const struct {
     const char *view;
     const char *newest_first; /* among rows of the same second */
@@ -118,6 +134,7 @@ static const struct {
     [LIST_PUSHES] = {"pushes", "push DESC", push_fields, COUNT_OF(push_fields)},
     [LIST_FINDINGS] = {"findings", "finding DESC", finding_fields, COUNT_OF(finding_fields)},
     [LIST_GRANTS] = {"grants", "grant_id DESC", grant_fields, COUNT_OF(grant_fields)},
+    [LIST_UPSTREAMS] = {"upstreams", "sequence DESC", upstream_fields, COUNT_OF(upstream_fields)},
 };
 
 typedef struct {
@@ -171,6 +188,7 @@ static void add_conditions(Listing *listing, const ListFilter *filter) {
             "? IN (from_owner, to_owner, substr(from_owner, instr(from_owner, '/') + 1), "
             "substr(to_owner, instr(to_owner, '/') + 1))",
             filter->owner);
+    require(listing, "package = ?", filter->package);
     require_any(listing, "verdict", &filter->verdicts);
     require(listing, "instr(',' || rules || ',', ',' || ? || ',')", filter->rule);
     require(listing, "origin <> ?", filter->hide_imports ? "import" : NULL);

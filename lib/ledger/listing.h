@@ -6,7 +6,7 @@
 #include "object/identity.h"
 #include "report/table.h"
 
-typedef enum { LIST_CHANGES, LIST_PUSHES, LIST_FINDINGS, LIST_GRANTS } ListKind;
+typedef enum { LIST_CHANGES, LIST_PUSHES, LIST_FINDINGS, LIST_GRANTS, LIST_UPSTREAMS } ListKind;
 
 /* A zeroed filter lets everything through. Set only what applies to the kind of list. */
 typedef struct {
@@ -19,6 +19,8 @@ typedef struct {
     Strings changes; /* any of these */
     const char *cluster;
     const char *owner; /* on either side of the change; the namespace may be left out */
+
+    const char *package; /* a kpt package's directory */
 
     Strings verdicts; /* any of these */
     const char *rule; /* pushes that have a finding of it */

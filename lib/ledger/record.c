@@ -13,6 +13,16 @@ static void record_change(Arena *arena, Ledger *ledger, int64_t push, const Chan
             change->after ? change->after->at.file : NULL);
 }
 
+static void record_upstream(Ledger *ledger, int64_t push, const UpstreamChange *change) {
+    const Upstream *before = &change->before, *after = &change->after, *last = *after->repo ? after : before;
+    ChangeKind kind = !*before->repo ? CHANGE_CREATED : *after->repo ? CHANGE_UPDATED : CHANGE_REMOVED;
+    sql_run(ledger,
+            "INSERT INTO upstream_change VALUES (NULL, ?, ?, ?, ?, ?, nullif(?, ''), nullif(?, ''), "
+            "nullif(?, ''), nullif(?, ''))",
+            "issssssss", push, change->package, change_names[kind], last->repo, last->directory, before->ref,
+            before->commit, after->ref, after->commit);
+}
+
 /* Of a finding's texts only the message is kept: the others quote manifests. */
 static void record_finding(Arena *arena, Ledger *ledger, int64_t push, const Finding *finding) {
     Identity id = finding->object ? *finding->object : (Identity){0};
@@ -35,6 +45,9 @@ static void record_acceptance(Arena *arena, Ledger *ledger, int64_t id, const Pu
     if (standing_deploys(push->verdict->standing))
         vec_each_ref (change, verdict_changes(push->verdict))
             record_change(arena, ledger, id, change);
+    if (standing_deploys(push->verdict->standing) && push->verdict->plan)
+        vec_each_ref (change, &push->verdict->plan->upstreams)
+            record_upstream(ledger, id, change);
     if (push->past)
         return;
     if (push->origin == ORIGIN_IMPORT || push->origin == ORIGIN_BYPASSED)

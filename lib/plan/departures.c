@@ -2,6 +2,7 @@
 
 #include "plan/flux_order.h"
 #include "plan/flux_table.h"
+#include "plan/kpt_table.h"
 
 /* An object that is new to an owner. It is a creation unless some departure finds its heir here. */
 typedef struct {
@@ -88,6 +89,8 @@ static bool stays_suspended(const Tenure *tenure) {
 
 static Fate fate_of(Planner *planner, const Departure *departure) {
     Tenure *from = departure->from;
+    if (from->before->kind == OWNER_KPT)
+        return kpt_fate(departure);
     if (from->before->kind != OWNER_FLUX)
         return (Fate){departure->heir ? OUTCOME_KEPT : OUTCOME_ORPHANED, REASON_UNMANAGED};
     if (stays_suspended(from)) {
@@ -98,6 +101,8 @@ static Fate fate_of(Planner *planner, const Departure *departure) {
     }
     if (!view_find(tenure_applied(planner, from), departure->live->key))
         return (Fate){OUTCOME_KEPT, REASON_NEVER_APPLIED};
+    if (departure->heir && departure->heir->after->kind == OWNER_KPT)
+        return kpt_heir_fate(planner, departure);
     Fate fate = flux_fate(planner, departure);
     if (fate.outcome == OUTCOME_ORPHANED && !planner->clusters.after)
         fate.reason = REASON_RETIRED;
@@ -105,8 +110,8 @@ static Fate fate_of(Planner *planner, const Departure *departure) {
 }
 
 static bool can_be_pinned(const Departure *departure) {
-    return owner_is_local(departure->from->before) && departure->heir->after->kind == OWNER_FLUX &&
-           !(departure->live->marks & MARK_NAME_UNKNOWN);
+    return departure->from->before->kind == OWNER_FLUX && owner_is_local(departure->from->before) &&
+           departure->heir->after->kind == OWNER_FLUX && !(departure->live->marks & MARK_NAME_UNKNOWN);
 }
 
 static void record(Planner *planner, const Departure *departure, Fate fate) {

@@ -2,6 +2,7 @@
  * of its input. */
 #pragma once
 
+#include "kpt/upstream.h"
 #include "object/fleet.h"
 
 #define GROUP_CROSSPLANE "apiextensions.crossplane.io"
@@ -30,6 +31,8 @@ typedef enum {
     REASON_OWNER_ORPHANS, /* A is deleted, and its finalizer deletes nothing */
     REASON_OWNER_LINGERS, /* A leaves git but goes on running */
     REASON_RETARGETED,    /* A turns to another cluster */
+    REASON_KPT_DETACHED,  /* the live object is marked against kpt's pruning */
+    REASON_KPT_ABANDONED, /* A is a package that leaves git, so nothing applies it again */
     REASON_RETIRED,       /* the cluster's root leaves git */
 
     /* It is lost, or may be. */
@@ -51,6 +54,7 @@ typedef enum {
     REASON_UNORDERED,      /* A and B run at once */
     REASON_OWNER_DELETED,  /* A's finalizer deletes it */
     REASON_OWNER_REPLACED, /* the same, and B is new */
+    REASON_KPT_STRICT,     /* B is a package, and kpt takes over nothing that exists */
     REASON_CONTAINER,      /* its Namespace or its CustomResourceDefinition is deleted */
 } Reason;
 
@@ -153,6 +157,7 @@ typedef struct {
     VEC(OwnerPair) owners; /* those that come, go, or differ in definition or inventory */
     ClusterPairs clusters; /* those that have such an owner */
     VEC(Doubt) doubts;
+    UpstreamChanges upstreams; /* of kpt packages; whoever has the snapshots fills it */
 } Plan;
 
 const Plan *plan_make(Arena *arena, const PlanInput *input);

@@ -14,7 +14,7 @@ setup() {
     vendored v1
     run_its_function
     accepted
-    lacks "kpt"
+    lacks "warning"
     vendored v2
     refused
     says "error[kpt-unrendered] the functions of package ingress would remove Service/nginx/controller"

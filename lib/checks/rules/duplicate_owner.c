@@ -99,6 +99,11 @@ static void report_duplicate(Inspection *inspection, const Change *change, const
             ? str_format(arena, "Their copies differ in %s, which would flip each time one of them runs.",
                          difference.path)
             : "Each takes it from the other whenever it runs, and if one drops it later, it may be deleted.";
+    if (ours.owner->kind == OWNER_KPT || theirs.owner->kind == OWNER_KPT) {
+        finding.severity = SEVERITY_WARNING;
+        finding.why = "Git does not show where a package is applied. If both go to one cluster, kpt refuses "
+                      "to take the object over.";
+    }
     vec_push(arena, &finding.details, describe_copy(arena, ours, difference.path, difference.ours));
     vec_push(arena, &finding.details, describe_copy(arena, theirs, difference.path, difference.theirs));
     if (holdings->len > 2)

@@ -5,6 +5,7 @@
 #include "flux/root.h"
 #include "flux/survey.h"
 #include "flux/top_file.h"
+#include "kpt/package.h"
 
 typedef struct {
     Inspection *inspection;
@@ -39,8 +40,8 @@ static const Node *first_object(Arena *arena, const Entry *file) {
     vec_each (document, file_documents(arena, file)) {
         if (node_is_nil(document))
             continue;
-        if (!is_cluster_object(arena, document) || is_fragment(document) || instance_spec(document) ||
-            strstr(node_str(document, "metadata.name"), "{{"))
+        if (!is_cluster_object(arena, document) || is_fragment(document) || function_annotation(document) ||
+            instance_spec(document) || strstr(node_str(document, "metadata.name"), "{{"))
             return NULL;
         first = first ? first : document;
     }

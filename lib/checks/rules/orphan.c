@@ -7,6 +7,11 @@ static const char *why_it_stays(Arena *arena, const Change *change) {
     switch (change->reason) {
     case REASON_PINNED:
         return "It is marked against pruning, so Flux lets go of it without deleting it.";
+    case REASON_KPT_DETACHED:
+        return "It is marked against pruning, so kpt lets go of it without deleting it.";
+    case REASON_KPT_ABANDONED:
+        return str_format(
+            arena, "The inventory %s leaves git, and only `kpt live destroy` deletes what it holds.", owner);
     case REASON_OWNER_ORPHANS:
         return str_format(arena, "%s is deleted, but is suspended or set not to delete what it holds.",
                           owner);
