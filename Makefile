@@ -13,7 +13,7 @@ endif
 
 HOOK_PACKAGES := libgit2 sqlite3 yaml-0.1 jansson libpcre2-8 libcrypto zlib
 ALL_PACKAGES := $(HOOK_PACKAGES) libssh2 libcurl libmicrohttpd
-pkg = $(shell pkg-config --silence-errors $1 $2)
+pkg = $(shell pkg-config $1 $2 2>/dev/null)
 
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla $(WERROR)
 SOURCE_FLAGS := -std=gnu11 -D_GNU_SOURCE -DCUSTODY_VERSION='"$(VERSION)"' -Ilib -I. -I$(OUT)/gen \
