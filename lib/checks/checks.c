@@ -103,20 +103,20 @@ static void run_check(const Check *check, Inspection *inspection) {
 
 /* One problem is one finding. A fault in a file is one problem however many clusters read it. */
 static Findings without_repeats(Arena *arena, const Findings *findings) {
-    Findings distinct = {0};
-    Map positions = {0};
+    Map firsts = {0};
     vec_each (finding, findings) {
         const char *place =
             finding.object || !finding.at.file ? finding.cluster : location_format(arena, finding.at);
         const char *key = str_format(arena, "%s\n%s", finding_key(arena, &finding), str_or(place, ""));
-        const size_t *position = map_get(&positions, key);
-        if (!position) {
-            map_put(arena, &positions, key, arena_copy(arena, &distinct.len, sizeof distinct.len));
-            vec_push(arena, &distinct, finding);
-        } else if (finding.severity > distinct.items[*position].severity) {
-            distinct.items[*position] = finding;
-        }
+        Finding *first = map_get(&firsts, key);
+        if (!first)
+            map_put(arena, &firsts, key, arena_copy(arena, &finding, sizeof finding));
+        else if (finding.severity > first->severity)
+            *first = finding;
     }
+    Findings distinct = {0};
+    vec_each (entry, &firsts)
+        vec_push(arena, &distinct, *(const Finding *)entry.value);
     return distinct;
 }
 

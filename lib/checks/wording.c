@@ -101,7 +101,7 @@ static const char *consequence(const Change *change) {
 static const char *what_git_does(Arena *arena, const Change *change) {
     if (change->reason == REASON_SHARED && change->to)
         return str_format(arena, "%s drops it and %s keeps it.", change->from->name, change->to->name);
-    if (change->kind == CHANGE_MOVED)
+    if (change->kind == CHANGE_MOVED && change->to)
         return str_format(arena, "It moves from %s to %s.", change->from->name, change->to->name);
     if (change->kind == CHANGE_UPDATED)
         return str_format(arena, "It stays with %s, but not all the way.", change->from->name);

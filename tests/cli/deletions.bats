@@ -308,3 +308,19 @@ setup() {
     accepted
     says "PersistentVolumeClaim/db/data-prod may be deleted: git cannot tell"
 }
+
+@test "the children of a failing root are still judged, and its repair can delete them" {
+    add_owner db ./db
+    claim db data | write apps/data.yaml
+    claim db logs | write db/logs.yaml
+    accepted
+    echo 'a: [' >clusters/home/broken.yaml
+    accepted -o custody.allow=yaml
+    git rm -q apps/data.yaml
+    refused
+    says "PersistentVolumeClaim/db/data would be deleted"
+    take_back
+    git rm -q clusters/home/{broken,db}.yaml
+    refused
+    says "and with it PersistentVolumeClaim/db/logs"
+}

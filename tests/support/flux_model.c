@@ -47,7 +47,7 @@ static char items_in(const ModelCommit *commit, int dir) {
 }
 
 unsigned model_reached(const ModelCommit *commit) {
-    unsigned reached = items_in(commit, 0);
+    unsigned reached = (unsigned char)items_in(commit, 0);
     for (int round = 0; round < MODEL_OWNERS; round++)
         for (int owner = 0; owner < MODEL_OWNERS; owner++)
             if (reached & 1U << owner)
@@ -88,9 +88,8 @@ static void begin(Search *search, State state, int owner) {
                        (spec->policy == POLICY_DELETE || (spec->policy == POLICY_MIRROR && spec->prune));
         self->phase = FINALIZING;
         self->todo = deletes ? self->inventory : 0;
-    } else if (spec->suspend || !dependencies_met(search, &state, spec)) {
-        return;
-    } else if (search->commits[NEW]->has_dir[spec->dir]) {
+    } else if (!spec->suspend && dependencies_met(search, &state, spec) &&
+               search->commits[NEW]->has_dir[spec->dir]) {
         self->ready = false;
         self->phase = APPLYING;
         self->todo = items_in(search->commits[NEW], spec->dir);

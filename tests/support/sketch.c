@@ -58,7 +58,7 @@ static void add_kustomization(Buf *out, const char *name, const char *path, cons
 
 static Bytes manifest_of(const char *name, const Strings *options) {
     Buf out = buf_new(arena);
-    if (isupper((unsigned char)*name)) {
+    if (isupper((unsigned char)*name) && options->len) {
         add_kustomization(&out, str_lower(arena, name), options->items[0], options);
     } else if (str_eq(name, "self")) {
         add_kustomization(&out, "flux-system", "root", options);
