@@ -35,6 +35,11 @@ static void run(void *context) {
 
 static int give_up(const Hook *hook) {
     const Policy *policy = hook->workspace ? &hook->workspace->config->policy : NULL;
+    /* A pusher can bring a limit about, so on_error must not excuse one. */
+    if (policy && !policy->audit && !hook->is_post && hook->err.kind == ERROR_LIMIT) {
+        protocol_say(hook->arena, "error[limit] %s", error_format(&hook->err));
+        return REJECTED;
+    }
     bool accepts = hook->is_post || (policy && (policy->accept_on_error || policy->audit));
     protocol_say(hook->arena, "could not run: %s", error_format(&hook->err));
     protocol_say(hook->arena, "%s; tell the server's admin, who can run `custody doctor`",
@@ -54,6 +59,7 @@ int main(int argc, char **argv) {
     /* A pusher who hangs up, or a full quota, must not stop the hook between two steps. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+    attempt_share_clock();
     Arena *arena = arena_new(NULL, "push");
     Hook hook = {.arena = arena, .is_post = mode == 1, .accepted = mode == 1, .err = error_in(arena)};
     int status = !attempt(run, &hook, &hook.err) || !hook.ran ? give_up(&hook)

@@ -23,6 +23,7 @@ enum {
     LARGEST_BLOCK = 256 << 10,
     /* Room past the limit, in which to report that it was passed. */
     GRACE = 16 << 20,
+    ORDINARY_GROWTH = 8,
 };
 
 typedef struct Block {
@@ -43,6 +44,8 @@ struct Arena {
     Deferred *deferred;
     const char *name;
     Arena *parent, *first_child, *older, *younger;
+    Arena *bounded;    /* itself or an ancestor, or NULL */
+    size_t held_below; /* if it is bounded */
 };
 
 static atomic_size_t bytes_in_use;
@@ -78,8 +81,17 @@ static void prefer_huge_pages(void) {
 #endif
 }
 
+static void check_bound(const Arena *bounded, size_t size) {
+    size_t held = bounded->held_below;
+    if (held + size > (size_t)limits.expansion + ORDINARY_GROWTH * (bytes_in_use - held))
+        abandon(ERROR_LIMIT, "the %s grows by more than %lld MB (limits.expansion)", bounded->name,
+                (long long)limits.expansion >> 20);
+}
+
 static void *new_block(Arena *arena, size_t size) {
     check_limit(arena, size);
+    if (arena->bounded)
+        check_bound(arena->bounded, size);
     Block *block = malloc(sizeof *block + size);
     if (!block)
         abandon(ERROR_SYSTEM, "out of memory");
@@ -88,6 +100,8 @@ static void *new_block(Arena *arena, size_t size) {
     *block = (Block){arena->blocks, sizeof *block + size};
     arena->blocks = block;
     bytes_in_use += block->size;
+    if (arena->bounded)
+        arena->bounded->held_below += block->size;
     return block + 1;
 }
 
@@ -117,6 +131,7 @@ Arena *arena_new(Arena *parent, const char *name) {
         abandon(ERROR_SYSTEM, "out of memory");
     *arena = (Arena){.block_size = FIRST_BLOCK, .name = name, .parent = parent};
     if (parent) {
+        arena->bounded = parent->bounded;
         pthread_mutex_lock(&family_lock);
         arena->older = parent->first_child;
         if (arena->older)
@@ -125,6 +140,10 @@ Arena *arena_new(Arena *parent, const char *name) {
         pthread_mutex_unlock(&family_lock);
     }
     return arena;
+}
+
+void arena_bound(Arena *arena) {
+    arena->bounded = arena;
 }
 
 static void leave_parent(Arena *arena) {
@@ -148,6 +167,8 @@ static void destroy(Arena *arena) {
     for (Block *block = arena->blocks, *next; block; block = next) {
         next = block->next;
         bytes_in_use -= block->size;
+        if (arena->bounded)
+            arena->bounded->held_below -= block->size;
         free(block);
     }
     free(arena);

@@ -13,6 +13,10 @@ typedef struct Arena Arena;
 Arena *arena_new(Arena *parent, const char *name);
 void arena_free(Arena *arena);
 
+/* A new arena and its children may then hold no more than limits.expansion, plus a multiple
+ * of what all other arenas hold. So large input is ordinary, and input that multiplies is stopped. */
+void arena_bound(Arena *arena);
+
 /* Zeroed memory, aligned for pointers and 64-bit numbers. */
 void *arena_alloc(Arena *arena, size_t size) __attribute__((returns_nonnull));
 void *arena_array(Arena *arena, size_t count, size_t size) __attribute__((returns_nonnull));

@@ -15,7 +15,8 @@ static _Thread_local struct {
     char message[512];
 } current;
 
-static _Atomic Millis deadline;
+static _Atomic Millis deadline, shared_start;
+static _Atomic int64_t counts[WORK_KINDS];
 
 bool attempt(void (*work)(void *context), void *context, Error *err) {
     jmp_buf *outer = current.innermost;
@@ -61,8 +62,24 @@ void attempt_progress(const char *file) {
     }
 }
 
+int64_t attempt_count(Work kind, int64_t amount) {
+    return counts[kind] += amount;
+}
+
+void attempt_match_steps(const char *pattern, size_t steps) {
+    if (attempt_count(WORK_PATTERN_STEPS, (int64_t)steps) > limits.regex_steps)
+        abandon(ERROR_LIMIT, "patterns such as '%.100s' take more than %lld steps (limits.regex_steps)",
+                pattern, (long long)limits.regex_steps);
+}
+
 void attempt_start_clock(void) {
-    deadline = clock_monotonic() + SECONDS(limits.seconds);
+    deadline = (shared_start ? shared_start : clock_monotonic()) + SECONDS(limits.seconds);
+    for (Work kind = 0; kind < WORK_KINDS; kind++)
+        counts[kind] = 0;
+}
+
+void attempt_share_clock(void) {
+    shared_start = clock_monotonic();
 }
 
 void attempt_stop_clock(void) {

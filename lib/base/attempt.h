@@ -17,6 +17,17 @@ _Noreturn void abandon(ErrorKind kind, const char *format, ...) PRINTF_LIKE(2, 3
  * if the deadline has passed. Cheap: call it once per file, object or patch. */
 void attempt_progress(const char *file);
 
-/* Starts the clock of limits.seconds, or stops it. */
+/* Work that is not linear in its input is counted over a whole judgement, or many small pieces of it
+ * would each stay below the limit. */
+typedef enum { WORK_PATTERN_STEPS, WORK_ALIAS_NODES, WORK_KINDS } Work;
+
+/* Adds to a count, and returns the total since the clock started. */
+int64_t attempt_count(Work kind, int64_t amount);
+/* Counts steps of matching `pattern`, and abandons the work if they pass limits.regex_steps. */
+void attempt_match_steps(const char *pattern, size_t steps);
+
+/* Starts the clock of limits.seconds and the counts, or stops the clock. */
 void attempt_start_clock(void);
 void attempt_stop_clock(void);
+/* From now on each start of the clock counts from this moment: the refs of a push share its time. */
+void attempt_share_clock(void);

@@ -12,8 +12,9 @@ typedef struct {
     int64_t objects;       /* objects in one snapshot's inventories */
     int64_t include_depth; /* kustomizations within kustomizations, and owners within owners */
     int64_t includes;      /* files and directories that one render includes */
-    int64_t regex_steps;   /* steps of one pattern match */
+    int64_t regex_steps;   /* steps of pattern matching, beyond linear work */
     int64_t refs;          /* refs in one push */
+    int64_t expansion;     /* bytes by which one render may outgrow its input */
     int64_t memory;        /* bytes in all arenas */
     int64_t seconds;       /* time to judge one push */
 } Limits;

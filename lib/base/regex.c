@@ -7,30 +7,44 @@
 #include "base/attempt.h"
 #include "base/limits.h"
 
-enum { HEAP_LIMIT_KB = 64 << 10 };
+/* A match is free up to a number of steps that is linear in its text. */
+enum { HEAP_LIMIT_KB = 64 << 10, FREE_STEPS = 1000, FREE_STEPS_PER_BYTE = 32 };
 
 struct Regex {
     pcre2_code *code;
-    pcre2_match_context *context;
     const char *pattern;
+    const char *file;
 };
+
+/* PCRE2's own count starts again at each position of the text, and omits what a repeat scans. */
+typedef struct {
+    size_t steps, most, position;
+} Meter;
+
+static int count_step(pcre2_callout_block *step, void *context) {
+    Meter *meter = context;
+    size_t here = step->current_position;
+    meter->steps += 1 + (here > meter->position ? here - meter->position : 0);
+    meter->position = here;
+    return meter->steps > meter->most ? PCRE2_ERROR_CALLOUT : 0;
+}
 
 static void release(void *handle) {
     Regex *regex = handle;
     pcre2_code_free(regex->code);
-    pcre2_match_context_free(regex->context);
 }
 
 Regex *regex_compile(Arena *arena, const char *pattern, Location at, Error *err) {
     Regex *regex = NEW(arena, Regex);
     regex->pattern = str_copy(arena, pattern);
+    regex->file = str_copy(arena, at.file);
     arena_defer(arena, release, regex);
     int problem;
     PCRE2_SIZE offset;
-    uint32_t options = PCRE2_UTF | PCRE2_MATCH_INVALID_UTF | PCRE2_DOLLAR_ENDONLY | PCRE2_NEVER_BACKSLASH_C;
+    uint32_t options = PCRE2_UTF | PCRE2_MATCH_INVALID_UTF | PCRE2_DOLLAR_ENDONLY | PCRE2_NEVER_BACKSLASH_C |
+                       PCRE2_AUTO_CALLOUT;
     regex->code = pcre2_compile((PCRE2_SPTR)pattern, PCRE2_ZERO_TERMINATED, options, &problem, &offset, NULL);
-    regex->context = pcre2_match_context_create(NULL);
-    if (!regex->context || problem == PCRE2_ERROR_HEAP_FAILED)
+    if (problem == PCRE2_ERROR_HEAP_FAILED)
         abandon(ERROR_SYSTEM, "out of memory");
     if (!regex->code) {
         PCRE2_UCHAR message[128];
@@ -38,46 +52,55 @@ Regex *regex_compile(Arena *arena, const char *pattern, Location at, Error *err)
         error_set(err, ERROR_INVALID, at, "'%s' is no regular expression: %s", pattern, message);
         return NULL;
     }
-    pcre2_set_match_limit(regex->context, limits.regex_steps > UINT32_MAX ? UINT32_MAX : limits.regex_steps);
-    pcre2_set_heap_limit(regex->context, HEAP_LIMIT_KB);
     return regex;
 }
 
-/* The caller frees the match. NULL if there is none. */
-static pcre2_match_data *match(const Regex *regex, const char *text) {
+static int run(const Regex *regex, Bytes text, pcre2_match_data *found, Meter *meter) {
+    pcre2_match_context *context = pcre2_match_context_create(NULL);
+    if (!context)
+        return PCRE2_ERROR_NOMEMORY;
+    pcre2_set_callout(context, count_step, meter);
+    pcre2_set_match_limit(context, UINT32_MAX);
+    pcre2_set_heap_limit(context, HEAP_LIMIT_KB);
+    int status = pcre2_match(regex->code, (PCRE2_SPTR)text.data, text.len, 0, 0, found, context);
+    pcre2_match_context_free(context);
+    return status;
+}
+
+static void add_groups(Arena *arena, pcre2_match_data *found, const char *text, Strings *groups) {
+    const PCRE2_SIZE *span = pcre2_get_ovector_pointer(found);
+    for (uint32_t i = 0; i < pcre2_get_ovector_count(found); i++, span += 2)
+        vec_push(arena, groups,
+                 span[0] < span[1] ? str_copy_n(arena, text + span[0], span[1] - span[0]) : "");
+}
+
+/* `groups` may be NULL. */
+static bool match(Arena *arena, const Regex *regex, const char *text, Strings *groups) {
     attempt_progress(NULL);
+    size_t free_steps = FREE_STEPS + FREE_STEPS_PER_BYTE * strlen(text);
+    Meter meter = {.most = free_steps + (size_t)limits.regex_steps};
     pcre2_match_data *found = pcre2_match_data_create_from_pattern(regex->code, NULL);
-    if (!found)
-        abandon(ERROR_SYSTEM, "out of memory");
-    int status =
-        pcre2_match(regex->code, (PCRE2_SPTR)text, PCRE2_ZERO_TERMINATED, 0, 0, found, regex->context);
-    if (status >= 0)
-        return found;
+    int status = found ? run(regex, bytes_of(text), found, &meter) : PCRE2_ERROR_NOMEMORY;
+    if (status >= 0 && groups)
+        add_groups(arena, found, text, groups);
     pcre2_match_data_free(found);
     if (status == PCRE2_ERROR_NOMEMORY)
         abandon(ERROR_SYSTEM, "out of memory");
-    if (status != PCRE2_ERROR_NOMATCH)
-        abandon(ERROR_LIMIT, "the pattern '%.100s' takes more than %lld steps (limits.regex_steps)",
-                regex->pattern, (long long)limits.regex_steps);
-    return NULL;
+    if (status < PCRE2_ERROR_NOMATCH) /* such as the heap limit */
+        meter.steps = meter.most + 1;
+    if (meter.steps > free_steps) {
+        attempt_progress(regex->file);
+        attempt_match_steps(regex->pattern, meter.steps - free_steps);
+    }
+    return status >= 0;
 }
 
 bool regex_matches(const Regex *regex, const char *text) {
-    pcre2_match_data *found = match(regex, text);
-    bool matches = found != NULL;
-    pcre2_match_data_free(found);
-    return matches;
+    return match(NULL, regex, text, NULL);
 }
 
 Strings regex_capture(Arena *arena, const Regex *regex, const char *text) {
     Strings groups = {0};
-    pcre2_match_data *found = match(regex, text);
-    if (!found)
-        return groups;
-    const PCRE2_SIZE *span = pcre2_get_ovector_pointer(found);
-    for (uint32_t i = 0; i < pcre2_get_ovector_count(found); i++, span += 2)
-        vec_push(arena, &groups,
-                 span[0] < span[1] ? str_copy_n(arena, text + span[0], span[1] - span[0]) : "");
-    pcre2_match_data_free(found);
+    match(arena, regex, text, &groups);
     return groups;
 }

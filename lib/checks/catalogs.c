@@ -99,6 +99,7 @@ unsigned validation_flags(const Owner *owner, const Object *object) {
     bool flux = owner->kind == OWNER_FLUX;
     bool literal = flux && !may_substitute(owner);
     return (literal ? 0 : VALIDATE_VARIABLES) | (flux ? VALIDATE_FLUX : 0) |
+           (owner->substitutes_secrets ? VALIDATE_DISCREET : 0) |
            (object->marks & MARK_ENCRYPTED ? VALIDATE_ENCRYPTED : 0);
 }
 

@@ -6,6 +6,9 @@
 #include "base/limits.h"
 #include "flux/glob.h"
 
+/* What fnmatch reads in the time of one step of a regular expression. */
+enum { BYTES_PER_STEP = 4 };
+
 typedef struct {
     Arena *arena;
     const char *next;
@@ -153,6 +156,7 @@ static size_t matching_prefix(char *text, const char *pattern, bool longest, con
     for (size_t step = 0; step < size; step++) {
         attempt_progress(file);
         size_t len = longest ? size - step : step + 1;
+        attempt_match_steps(pattern, len / BYTES_PER_STEP);
         char cut = text[len];
         text[len] = '\0';
         bool matched = glob_matches(pattern, text);

@@ -3,7 +3,9 @@
 #include <fnmatch.h>
 
 #include "base/attempt.h"
-#include "base/limits.h"
+
+/* Braces multiply, so further alternatives count towards limits.regex_steps. */
+enum { USUAL_ALTERNATIVES = 100, STEPS_PER_BYTE = 16 };
 
 bool glob_is_pattern(const char *pattern) {
     return strpbrk(pattern, "*?[]") != NULL;
@@ -63,8 +65,8 @@ bool glob_matches_path(Arena *arena, const char *pattern, const char *path) {
     Strings parts = str_split(arena, path, '/'), patterns = {0};
     vec_push(arena, &patterns, pattern);
     vec_each (next, &patterns) {
-        if ((int64_t)patterns.len > limits.regex_steps)
-            abandon(ERROR_LIMIT, "the pattern %s has too many alternatives (limits.regex_steps)", pattern);
+        if (next_index >= USUAL_ALTERNATIVES)
+            attempt_match_steps(pattern, STEPS_PER_BYTE * strlen(next));
         if (expand_braces(arena, next, &patterns))
             continue;
         Strings wanted = str_split(arena, next, '/');

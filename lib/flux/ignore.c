@@ -2,8 +2,12 @@
 
 #include <limits.h>
 
+#include "base/attempt.h"
 #include "base/path.h"
 #include "flux/glob.h"
+
+/* Each rule is tried on each path, so further ones count towards limits.regex_steps. */
+enum { USUAL_RULES = 2000 };
 #include "snapshot/search.h"
 
 static const char vcs_files[] = ".git/\n.gitignore\n.gitmodules\n.gitattributes";
@@ -143,6 +147,10 @@ static bool rule_matches(const IgnoreRule *rule, const char *path, bool is_dir) 
 
 const IgnoreRule *ignore_match(const IgnoreRules *rules, const char *path, bool is_dir) {
     for (size_t i = rules->len; i-- > 0;) {
+        if (i >= USUAL_RULES && path_within(rules->items[i].domain, path)) {
+            attempt_progress(rules->items[i].at.file);
+            attempt_match_steps(rules->items[i].text, strlen(path));
+        }
         if (rule_matches(&rules->items[i], path, is_dir))
             return rules->items[i].negated ? NULL : &rules->items[i];
     }

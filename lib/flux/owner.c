@@ -190,5 +190,6 @@ void owner_render(FluxOwner *owner, Sources *sources, const Map *configured) {
             variables_collect(arena, sources->site, owner->owner.definition, configured, &owner->unresolved),
         .merges_images = merges_images(owner),
     };
+    owner->owner.substitutes_secrets = owner->recipe.variables && owner->recipe.variables->secrets.len;
     owner->owner.inventory = owner_inventory(owner, sources);
 }

@@ -137,7 +137,12 @@ Node *postbuild_apply(Arena *arena, Node *object, const Variables *variables, Re
     Expansion expansion = {.value = value_of, .context = &job, .at = node_location(object)};
     if (!envsubst(&after, before.data, &expansion, err)) {
         Location at = place_of(&job, expansion.fault_name);
-        err->at = (Location){str_copy(err->arena, at.file), at.line};
+        /* In a Secret, what follows a stray "${" is the rest of a value. */
+        bool hidden = *expansion.fault_name && str_eq(node_str(object, "kind"), "Secret");
+        error_set(
+            err, err->kind, at, "%s",
+            hidden ? str_replace(arena, err->message, str_format(arena, "${%s.", expansion.fault_name), "${.")
+                   : err->message);
         return NULL;
     }
     return str_eq(before.data, after.data) ? object : read_again(&job, buf_bytes(&after), err);

@@ -180,7 +180,9 @@ static void keep_notes(Arena *arena, const KustomizeResult *built, Inventory *in
                  (Inclusion){str_copy(arena, step.path), copy_location(arena, step.from)});
 }
 
-const Inventory *recipe_render(Arena *arena, const Recipe *recipe, const Snapshot *artifact) {
+const Inventory *recipe_render(Arena *parent, const Recipe *recipe, const Snapshot *artifact) {
+    Arena *arena = arena_new(parent, "render");
+    arena_bound(arena);
     Inventory *inventory = NEW(arena, Inventory);
     inventory->failure = error_in(arena);
     Render render = {.scratch = arena_new(arena, "render"), .recipe = recipe, .err = &inventory->failure};

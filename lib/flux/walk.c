@@ -111,12 +111,15 @@ static void enqueue(Pass *pass, const FluxOwner *parent, const Object *definitio
         vec_push(pass->arena, &pass->queue, owner);
 }
 
+/* What an owner costs even if it renders next to nothing. */
+enum { OBJECTS_PER_OWNER = 20 };
+
 static void visit(Pass *pass, FluxOwner *owner) {
     FluxCluster *walk = pass->walk;
     attempt_progress(owner->owner.definition->at.file);
     owner_render(owner, sources_at(walk, owner->site), &walk->vars);
     const Inventory *inventory = owner->owner.inventory;
-    if ((int64_t)(pass->objects += inventory->objects.len) > limits.objects)
+    if ((int64_t)(pass->objects += OBJECTS_PER_OWNER + inventory->objects.len) > limits.objects)
         abandon(ERROR_LIMIT, "more than %lld objects are rendered (limits.objects)",
                 (long long)limits.objects);
     vec_push(pass->arena, &walk->cluster.owners, &owner->owner);

@@ -64,7 +64,8 @@ struct Owner {
     const char *source; /* Kind/namespace/name */
     const char *path;   /* clean, within the source's artifact */
     bool prune, suspended, force;
-    DeletionPolicy deletion; /* WaitForTermination counts as DELETION_DELETE */
+    bool substitutes_secrets; /* its objects may hold values that postBuild read from a Secret */
+    DeletionPolicy deletion;  /* WaitForTermination counts as DELETION_DELETE */
     VEC(Dependency) depends_on;
 };
 

@@ -154,8 +154,9 @@ static void check_key_format(Walk *walk, const Place *place, Format format) {
             continue;
         Place keys = *place;
         keys.at = place_of_field(walk, place, field).at;
-        complain(walk, &keys, format_advice(format), "has a key that is not %s: \"%s\"", format_name(format),
-                 field->key);
+        /* A stray line of an env file becomes a key. */
+        const char *key = walk->secret ? "" : str_format(walk->arena, ": \"%s\"", field->key);
+        complain(walk, &keys, format_advice(format), "has a key that is not %s%s", format_name(format), key);
     }
 }
 

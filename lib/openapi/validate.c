@@ -23,7 +23,7 @@ static Walk walk_new(Arena *arena, Catalog *catalog, const Node *manifest, unsig
                   .ignores_status = kind->ignores_status || (flags & VALIDATE_FLUX),
                   .variables = flags & VALIDATE_VARIABLES,
                   .encrypted = flags & VALIDATE_ENCRYPTED,
-                  .secret = str_eq(node_str(manifest, "kind"), "Secret")};
+                  .secret = (flags & VALIDATE_DISCREET) || str_eq(node_str(manifest, "kind"), "Secret")};
 }
 
 static Place root_of(const KindSchema *kind, const Node *manifest) {
@@ -44,7 +44,7 @@ static void check_metadata(Walk walk, const Place *root, const KindSchema *kind,
     Place metadata = place_of_key(&walk, root, "metadata");
     walk.tables = &builtin_tables;
     walk.native = true;
-    walk.secret = false;
+    walk.secret = flags & VALIDATE_DISCREET;
     walk.encrypted = false;
     metadata.schema = builtin_metadata();
     check_value(&walk, &metadata, metadata.schema);

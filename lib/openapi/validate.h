@@ -13,6 +13,7 @@ enum {
     VALIDATE_VARIABLES = 1 << 0, /* ${NAME} stands for an unknown value, and fits any field */
     VALIDATE_FLUX = 1 << 1,      /* Flux applies it: with no default namespace, and without status */
     VALIDATE_ENCRYPTED = 1 << 2, /* a Secret's data may be ciphertext in any form */
+    VALIDATE_DISCREET = 1 << 3,  /* any value may have come from a Secret, so none is quoted */
 };
 
 typedef struct {

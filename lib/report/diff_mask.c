@@ -1,5 +1,7 @@
 #include "report/diff_mask.h"
 
+#include "openapi/format.h"
+
 /* Shorter values are hidden only where they stand alone, or "1" would hide every digit. */
 enum { SHORTEST_SOUGHT = 4 };
 
@@ -10,8 +12,14 @@ typedef struct {
 
 const char *mask_text(Arena *arena, const char *text, const Strings *secrets) {
     vec_each (secret, secrets) {
-        if (strlen(secret) < SHORTEST_SOUGHT ? str_eq(text, secret) : strstr(text, secret) != NULL)
-            text = str_replace(arena, text, secret, "(hidden)");
+        size_t len = strlen(secret);
+        /* Substitution may have changed its case. */
+        const char *found = len >= SHORTEST_SOUGHT ? strcasestr(text, secret)
+                            : str_eq(text, secret) ? text
+                                                   : NULL;
+        if (found)
+            text = str_replace(arena, str_replace(arena, text, secret, "(hidden)"),
+                               str_copy_n(arena, found, len), "(hidden)");
     }
     return text;
 }
@@ -26,8 +34,12 @@ static void hide(const Mask *mask, Node *node, const Node *earlier) {
 static void hide_values(const Mask *mask, Node *values, const Node *earlier) {
     if (!node_is(values, NODE_MAP))
         hide(mask, values, earlier);
-    vec_each (field, node_fields(values))
-        hide(mask, field.value, node_get(earlier, field.key));
+    vec_each_ref (field, node_fields(values)) {
+        hide(mask, field->value, node_get(earlier, field->key));
+        /* No such key is valid: it is a stray line of an env file. */
+        if (!strstr(field->key, "${") && !format_fits(FORMAT_CONFIG_KEY, field->key))
+            field->key = "(hidden)";
+    }
 }
 
 static void hide_secret(const Mask *mask, Node *secret, const Node *earlier) {

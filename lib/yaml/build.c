@@ -244,9 +244,11 @@ static Node *build_collection(Builder *builder, NodeKind kind, bool flow) {
 static Node *expand_alias(Builder *builder, const char *name) {
     Location at = events_location(builder->events);
     const Anchor *anchor = map_get(&builder->anchors, name);
+    /* The name is not shown, as it may be a password that lacks its quotes. */
     if (!anchor)
-        return refuse(builder, ERROR_YAML, at, "the alias *%s has no anchor before it in this document",
-                      name);
+        return refuse(
+            builder, ERROR_YAML, at,
+            "the alias has no anchor before it in this document; a value that starts with * needs quotes");
     if (!anchor->node)
         return refuse(builder, ERROR_YAML, at, "the alias *%s is inside its own anchor", name);
     builder->nodes += anchor->size;

@@ -6,12 +6,13 @@
 
 #include "base/attempt.h"
 #include "base/buf.h"
+#include "base/limits.h"
 #include "yaml/build.h"
 
 #define UTF8_BOM "\xef\xbb\xbf"
 
-/* Each costs another parse of the document. */
-enum { MOST_RESPELLINGS = 1000 };
+/* Each respelling costs another parse of the document. */
+enum { MOST_BYTES_REREAD = 16 << 20 };
 
 typedef struct {
     Arena *arena;
@@ -99,6 +100,14 @@ static Node *parse_document(Reading *reading, Arena *scratch, Events *events) {
     return root;
 }
 
+/* Up to a node for each byte is what the text could hold without aliases. */
+static void count_aliases(int64_t nodes, Bytes piece) {
+    if (nodes > (int64_t)piece.len && attempt_count(WORK_ALIAS_NODES, nodes) > 3 * limits.alias_nodes)
+        abandon(ERROR_LIMIT,
+                "the aliases of all files expand to more than 3 times %lld nodes (limits.alias_nodes)",
+                (long long)limits.alias_nodes);
+}
+
 static bool read_piece(Reading *reading, Bytes piece, Location origin) {
     if (starts_with(piece, UTF8_BOM))
         piece = after(piece, strlen(UTF8_BOM));
@@ -109,11 +118,11 @@ static bool read_piece(Reading *reading, Bytes piece, Location origin) {
     int64_t alias_nodes_before = reading->alias_nodes;
     Arena *scratch = arena_new(reading->arena, "YAML reader");
     Node *root;
-    for (int tries = 0;; tries++) {
+    for (size_t reread = 0;; reread += piece.len) {
         attempt_progress(origin.file);
         Events *events = events_open(scratch, piece, origin);
         root = parse_document(reading, scratch, events);
-        if (root || tries == MOST_RESPELLINGS)
+        if (root || reread > MOST_BYTES_REREAD)
             break;
         Arena *next = arena_new(reading->arena, "YAML reader");
         bool respelt = events_respell(next, events, &piece);
@@ -125,6 +134,7 @@ static bool read_piece(Reading *reading, Bytes piece, Location origin) {
         reading->alias_nodes = alias_nodes_before;
     }
     arena_free(scratch);
+    count_aliases(reading->alias_nodes - alias_nodes_before, piece);
     if (root)
         vec_push(reading->arena, &documents->roots, root);
     return root != NULL;

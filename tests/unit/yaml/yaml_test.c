@@ -33,7 +33,7 @@ TEST(text_means_what_it_does_to_kustomize) {
 TEST(what_kustomize_refuses_is_refused_with_its_line) {
     static const char *const cases[][2] = {
         {"a: 1\nb: 2\na: 3", "f.yaml:3: the key 'a' is already set on line 1"},
-        {"a: &a 1\n---\nb: *a", "f.yaml:3: the alias *a has no anchor"},
+        {"a: &a 1\n---\nb: *a", "f.yaml:3: the alias has no anchor"},
         {"a: &a [*a]", "f.yaml:1: the alias *a is inside its own anchor"},
         {"a: 1\n--- b: 2\n", "f.yaml:2: only a comment may follow"},
         {"%YAML 1.1\n---\na: 1", "f.yaml:1: kustomize refuses directives"},

@@ -1,0 +1,6 @@
+# Without CFLAGS: a sanitizer must not see into the shim.
+$(OUT)/bin/fault-shim.so: tests/faults/shim.c
+	@mkdir -p $(@D)
+	$(CC) -std=gnu11 -D_GNU_SOURCE $(WARNINGS) -O1 -shared -fPIC $< -o $@ -ldl
+
+unit-tests conformance: $(OUT)/bin/fault-shim.so

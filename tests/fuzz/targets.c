@@ -1,0 +1,256 @@
+#include "tests/fuzz/targets.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/attempt.h"
+#include "base/file.h"
+#include "base/json.h"
+#include "base/path.h"
+#include "base/regex.h"
+#include "base/text.h"
+#include "checks/checks.h"
+#include "flux/envsubst.h"
+#include "flux/glob.h"
+#include "flux/ignore.h"
+#include "flux/semver.h"
+#include "hooks/protocol.h"
+#include "kustomize/kustomize.h"
+#include "kustomize/label_selector.h"
+#include "report/report.h"
+#include "snapshot/compose.h"
+#include "yaml/write.h"
+
+#define ORIGIN ((Location){"input", 1})
+#define FILE_MARK "\n=== "
+
+static void require(bool holds, const char *promise) {
+    if (holds)
+        return;
+    fprintf(stderr, "broken promise: %s\n", promise);
+    abort();
+}
+
+/* Adds the files of an input: each starts at a line "=== PATH", and `path` takes what is above. */
+static const Snapshot *add_files(Arena *arena, const Snapshot *base, const char *path, Bytes input) {
+    Draft *draft = draft_new(base);
+    for (const char *at = input.data, *end = at + input.len;;) {
+        const char *mark = memmem(at, (size_t)(end - at), FILE_MARK, strlen(FILE_MARK));
+        if (*path)
+            draft_put_text(draft, path, (Bytes){at, (size_t)((mark ? mark + 1 : end) - at)}, path);
+        const char *name = mark ? mark + strlen(FILE_MARK) : end;
+        const char *name_end = memchr(name, '\n', (size_t)(end - name));
+        if (!name_end)
+            return draft_snapshot(draft);
+        path = path_confine(arena, str_copy_n(arena, name, (size_t)(name_end - name)));
+        at = name_end + 1;
+    }
+}
+
+static const Snapshot *files_of(Arena *arena, const char *first_path, Bytes input) {
+    return add_files(arena, snapshot_empty(store_new(arena)), first_path, input);
+}
+
+static void write_both_ways(Arena *arena, const Node *node, Error *err) {
+    if (!node_fits_json(node, err))
+        return;
+    Buf json = buf_new(arena), yaml = buf_new(arena);
+    node_write_json(&json, node);
+    int flags = JSON_DECODE_ANY | JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL;
+    json_error_t fault;
+    require(json_owned(arena, json_loadb(json.data, json.len, flags, &fault)), "what is written is JSON");
+    node_write_yaml(&yaml, node);
+    require(utf8_valid(buf_bytes(&yaml)), "YAML is written as UTF-8");
+    require(node_equal(node, node_detach(arena, node)), "a copy equals its original");
+}
+
+static bool yaml(Arena *arena, Bytes input, Error *err) {
+    Documents documents;
+    documents_read(arena, input, ORIGIN, READ_KUBECTL | READ_LAST_KEY_WINS, &documents, err);
+    if (!documents_read(arena, input, ORIGIN, 0, &documents, err)) {
+        require(err->at.file && err->at.line > 0, "a YAML error names its line");
+        return false;
+    }
+    vec_each (root, &documents.roots)
+        write_both_ways(arena, root, err);
+    return true;
+}
+
+static bool build(Arena *arena, const Snapshot *files, Error *err) {
+    KustomizeRequest request = {.files = files, .dir = "", .legacy_order = true};
+    KustomizeResult result;
+    if (!kustomize_build(arena, &request, &result, err)) {
+        require(err->message, "a failed build says why");
+        return false;
+    }
+    vec_each (object, &result.objects)
+        write_both_ways(arena, object, err);
+    return true;
+}
+
+static bool kustomization(Arena *arena, Bytes input, Error *err) {
+    return build(arena, files_of(arena, "kustomization.yaml", input), err);
+}
+
+static bool patches(Arena *arena, Bytes input, Error *err) {
+    const Snapshot *files = files_of(arena, "patch", input);
+    const char *by_name = "resources: [objects]\npatches: [{path: patch}]",
+               *by_target = "resources: [objects]\npatches: [{path: patch, target: {name: '.*'}}]";
+    bool valid = build(arena, add_files(arena, files, "kustomization.yaml", bytes_of(by_name)), err);
+    return build(arena, add_files(arena, files, "kustomization.yaml", bytes_of(by_target)), err) || valid;
+}
+
+static const char *variable(void *context, const char *name, bool has_default) {
+    (void)context, (void)has_default;
+    return *name == 'U' ? NULL : *name == 'E' ? "" : "a.b/caf\xc3\xa9-[1]*";
+}
+
+static bool substitution(Arena *arena, Bytes input, Error *err) {
+    Buf out = buf_new(arena);
+    bool valid = envsubst(&out, input.data, &(Expansion){.value = variable, .at = ORIGIN}, err);
+    require(strchr(input.data, '$') || str_eq(out.data, input.data), "text without variables stays");
+    return valid;
+}
+
+static bool selectors(Arena *arena, Bytes input, Error *err) {
+    const Node *labels = document_read(arena, bytes_of("{app: web, tier: '7', e: ''}"), ORIGIN, 0, err);
+    const LabelSelector *selector = label_selector_parse(arena, input.data, ORIGIN, err);
+    if (selector)
+        label_selector_matches(selector, labels);
+    const Regex *regex = regex_compile(arena, input.data, ORIGIN, err);
+    if (regex)
+        require(regex_matches(regex, "web-aaaa-\xff") == !!regex_capture(arena, regex, "web-aaaa-\xff").len,
+                "both ways to match agree");
+    Strings lines = str_split(arena, input.data, '\n');
+    return semver_highest(arena, lines.items[0], &lines) || selector || regex;
+}
+
+/* Each line is a rule, and a path to test. */
+static bool ignore(Arena *arena, Bytes input, Error *err) {
+    (void)err;
+    IgnoreRules rules = {0};
+    ignore_add(arena, &rules, input.data, "", ORIGIN);
+    Strings lines = str_split(arena, input.data, '\n');
+    vec_each (line, &lines) {
+        const IgnoreRule *rule = ignore_match(&rules, path_confine(arena, line), line_index % 2);
+        require(!rule || !rule->negated, "a rule with '!' excludes nothing");
+        glob_matches_path(arena, lines.items[0], line);
+    }
+    return rules.len > 0;
+}
+
+static bool config(Arena *arena, Bytes input, Error *err) {
+    int fd = memfd_create("config", 0);
+    require(fd >= 0 && file_write_all(fd, input), "the input can be stored");
+    setenv("CUSTODY_CONFIG", str_format(arena, "/proc/self/fd/%d", fd), true);
+    bool valid = config_load(arena, NULL, err);
+    close(fd);
+    require(valid || err->at.file, "a config error names its file");
+    return layout_load(arena, files_of(arena, ".custody.yaml", input), &(Layout){0}, err) || valid;
+}
+
+static void require_inert(Bytes shown) {
+    require(utf8_valid(shown), "a report is UTF-8");
+    for (size_t i = 0; i < shown.len; i++)
+        require((unsigned char)shown.data[i] >= ' ' || shown.data[i] == '\n', "a report has no controls");
+}
+
+static bool hook_input(Arena *arena, Bytes input, Error *err) {
+    require_inert(bytes_of(text_line(arena, input.data)));
+    setenv("GIT_PUSH_OPTION_COUNT", "1", true);
+    setenv("GIT_PUSH_OPTION_0", input.data, true);
+    PushOptions options = protocol_push_options(arena);
+    if (options.allow.len)
+        return allowance_parse(arena, options.allow.items[0], VIA_PUSH_OPTION, &(Allowance){0}, err);
+    return protocol_read_updates(arena, input, &(RefUpdates){0}, err);
+}
+
+static void print_every_way(Arena *arena, const Verdict *verdict) {
+    Buf shown = buf_new(arena), json = buf_new(arena), sarif = buf_new(arena);
+    report_text(&shown, verdict, (TextStyle){0});
+    report_markdown(&shown, verdict);
+    require_inert(buf_bytes(&shown));
+    report_json(&json, verdict);
+    report_sarif(&sarif, verdict);
+    require(json_owned(arena, json_loads(json.data, 0, NULL)), "the JSON report parses");
+    require(json_owned(arena, json_loads(sarif.data, 0, NULL)), "the SARIF report parses");
+}
+
+typedef struct {
+    Renderer *renderer;
+    const Fleet *after;
+} Successor;
+
+static const Inventory *crossed(void *context, const Owner *owner) {
+    const Successor *successor = context;
+    return flux_render_crossed(successor->renderer, owner, successor->after);
+}
+
+static const Inventory *no_history(void *context, const Owner *owner) {
+    (void)context, (void)owner;
+    return NULL;
+}
+
+/* A whole push. The files after a line "=== ." replace those before it. */
+static bool push(Arena *arena, Bytes input, Error *err) {
+    (void)err;
+    static const Config defaults;
+    const char *mark = memmem(input.data, input.len, FILE_MARK ".\n", strlen(FILE_MARK) + 2);
+    size_t live_len = mark ? (size_t)(mark - input.data) : 0;
+    const Snapshot *live = files_of(arena, "", (Bytes){input.data, live_len});
+    const Snapshot *pushed = add_files(arena, live, "", (Bytes){input.data + live_len, input.len - live_len});
+    Renderer *renderer = renderer_new(live->store, &defaults, NULL);
+    const Fleet *before = flux_render(renderer, &(RenderRequest){.tree = live});
+    const Fleet *after = flux_render(renderer, &(RenderRequest){.tree = pushed, .previous = before});
+    PlanInput plan = {before, after, crossed, no_history, &(Successor){renderer, after}, NULL};
+    CheckInput check = {
+        .config = &defaults, .plan = plan_make(arena, &plan), .files = snapshot_diff(arena, live, pushed)};
+    Verdict verdict = {.plan = check.plan, .findings = checks_run(arena, &check).findings};
+    print_every_way(arena, &verdict);
+    return fleet_coverage(after).objects > 0;
+}
+
+struct FuzzTarget {
+    const char *name;
+    bool (*run)(Arena *arena, Bytes input, Error *err); /* `input` is NUL-terminated */
+};
+
+const FuzzTarget *fuzz_target(const char *name) {
+    static const FuzzTarget targets[] = {
+        {"yaml", yaml},           {"kustomization", kustomization},
+        {"patches", patches},     {"substitution", substitution},
+        {"selectors", selectors}, {"ignore", ignore},
+        {"config", config},       {"hook-input", hook_input},
+        {"push", push},
+    };
+    for (size_t i = 0; i < COUNT_OF(targets); i++)
+        if (str_eq(targets[i].name, name))
+            return &targets[i];
+    fputs("name a target: one of the directories in tests/fuzz/seeds\n", stderr);
+    exit(2);
+}
+
+typedef struct {
+    const FuzzTarget *target;
+    Bytes input;
+    Error err;
+    bool valid;
+} Trial;
+
+static void run(void *context) {
+    Trial *trial = context;
+    trial->valid = trial->target->run(trial->err.arena, trial->input, &trial->err);
+}
+
+bool fuzz_run(const FuzzTarget *target, Bytes input) {
+    /* Low, so that a bomb costs a moment and the refusals get fuzzed too. */
+    limits.alias_nodes = limits.regex_steps = 10000;
+    limits.includes = limits.objects = 500;
+    limits.memory = 8 << 20;
+    Arena *arena = arena_new(NULL, "trial");
+    Trial trial = {target, {str_copy_n(arena, input.data, input.len), input.len}, error_in(arena), false};
+    attempt_start_clock();
+    attempt(run, &trial, &trial.err);
+    arena_free(arena);
+    return trial.valid;
+}
