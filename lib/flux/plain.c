@@ -47,14 +47,17 @@ static Owner *add_owner(Finder *finder, const char *dir, const char *path) {
     return owner;
 }
 
-/* Flux forbids Helm and plugins in a build, but whatever deploys this repository may not. */
+const Inventory *plain_excuse_plugins(Arena *arena, const Inventory *inventory, const char *dir) {
+    const char *message = str_or(inventory->failure.message, "");
+    if (!str_starts(message, "Flux does not run ") && !str_ends(message, " that Flux runs"))
+        return inventory;
+    return inventory_foreign(arena, inventory->failure.at, dir,
+                             "it needs Helm or a plugin, which custody does not run");
+}
+
 static void add_overlay(Finder *finder, const char *dir) {
     Owner *owner = add_owner(finder, dir, dir);
-    const Error *failure = &owner->inventory->failure;
-    const char *message = str_or(failure->message, "");
-    if (str_starts(message, "Flux does not run ") || str_ends(message, " that Flux runs"))
-        owner->inventory = inventory_foreign(finder->renderer->arena, failure->at, dir,
-                                             "it needs Helm or a plugin, which custody does not run");
+    owner->inventory = plain_excuse_plugins(finder->renderer->arena, owner->inventory, dir);
 }
 
 static bool has_line_starting(const char *text, const char *newline_and_start) {

@@ -7,3 +7,6 @@
 void plain_add_clusters(Renderer *renderer, Survey *survey, Fleet *fleet);
 /* What a plain owner's path builds in `tree`. */
 const Inventory *plain_inventory(Renderer *renderer, const Snapshot *tree, const char *path);
+/* Flux forbids Helm and plugins in a build, but whatever else deploys `dir` may not. An inventory
+ * that failed for that reason becomes foreign. */
+const Inventory *plain_excuse_plugins(Arena *arena, const Inventory *inventory, const char *dir);

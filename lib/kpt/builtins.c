@@ -60,18 +60,14 @@ bool apply_replacements(Call *call) {
     /* kustomize demands names, and that they differ; a package and its subpackages need not. */
     Nodes objects = {0};
     Map seen = {0};
-    Items twins = {0};
     vec_each (item, &call->items) {
         Identity id = identity_of(call->arena, item->node);
-        if (*id.name && map_add(call->arena, &seen, identity_key(call->arena, id), NULL))
+        if (*id.name && map_add(call->arena, &seen, identity_key(call->arena, id), NULL)) {
             vec_push(call->arena, &objects, item->node);
-        else
-            vec_push(call->arena, &twins, item);
-    }
-    vec_each (item, &twins) {
-        item->unknown = true;
-        if (!is_kptfile(item->node) && !is_local_config(item->node))
-            call->gap = "some of its objects have no name, or the same one";
+        } else if (*id.name && !is_kptfile(item->node) && !is_local_config(item->node)) {
+            item->unknown = true;
+            call->gap = str_format(call->arena, "the package has %s twice", identity_format(call->arena, id));
+        }
     }
     return kustomize_replace(call->arena, &objects, node_get(call->step->config, "replacements"), call->err);
 }

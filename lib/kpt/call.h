@@ -11,7 +11,7 @@ typedef struct {
     Comments *comments;
     Error *err;      /* why it failed */
     Strings said;    /* what it reported, a line each */
-    const char *gap; /* set if it could not do all of its work here: why */
+    const char *gap; /* set if it did not do all of its work: why */
 } Call;
 
 typedef struct {

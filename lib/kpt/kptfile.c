@@ -167,17 +167,31 @@ void package_check(Arena *arena, const Snapshot *tree, const char *dir, Flaws *f
         check_v1(&checker);
 }
 
-static void require_in_config(Arena *arena, const Node *config, const char *key, Flaws *flaws) {
-    if (*node_str(config, key))
-        return;
-    Flaw flaw = {node_location(config), true, str_format(arena, "a function config has no %s", key),
-                 str_format(arena, "add %s", key)};
-    vec_each (field, node_fields(config))
-        if (!str_eq(field.key, key) && str_distance(field.key, key) <= 2)
-            flaw = (Flaw){field_location(&field), true,
-                          str_format(arena, "%s, but a field %s", flaw.message, field.key),
-                          str_format(arena, "write %s", key)};
-    vec_push(arena, flaws, flaw);
+/* The field that `key` was probably mistyped as, or NULL. */
+static const Field *slip_for(const Node *map, const char *key) {
+    vec_each_ref (field, node_fields(map))
+        if (!str_eq(field->key, key) && str_distance(field->key, key) <= 2)
+            return field;
+    return NULL;
+}
+
+static void check_config_head(Arena *arena, const Node *config, Flaws *flaws) {
+    Strings missing = {0};
+    Flaw flaw = {.at = node_location(config),
+                 .fix = "complete it, or any build that includes this file fails"};
+    for (const char *const *key = WORDS("apiVersion", "kind"); *key; key++) {
+        if (*node_str(config, *key))
+            continue;
+        const Field *slip = slip_for(config, *key);
+        vec_push(arena, &missing, slip ? str_format(arena, "%s (but a field %s)", *key, slip->key) : *key);
+        flaw.at = slip ? field_location(slip) : flaw.at;
+        flaw.refused = true;
+    }
+    if (!*node_str(config, "metadata.name"))
+        vec_push(arena, &missing, "metadata.name");
+    flaw.message = str_format(arena, "a function config has no %s", str_join(arena, &missing, " and no "));
+    if (missing.len)
+        vec_push(arena, flaws, flaw);
 }
 
 void function_configs_check(Arena *arena, const Snapshot *tree, const char *path, Flaws *flaws) {
@@ -186,13 +200,7 @@ void function_configs_check(Arena *arena, const Snapshot *tree, const char *path
         Error err = error_in(arena);
         if (!function_spec(arena, function_annotation(config), &err))
             flaws_refuse(arena, flaws, err.at, "%s", err.message);
-        require_in_config(arena, config, "apiVersion", flaws);
-        require_in_config(arena, config, "kind", flaws);
-        if (!*node_str(config, "metadata.name"))
-            vec_push(arena, flaws,
-                     (Flaw){node_location(node_get(config, "metadata")), false,
-                            "a function config has no metadata.name",
-                            "name it, since kpt 1 and any build that includes this file demand a name"});
+        check_config_head(arena, config, flaws);
     }
 }
 

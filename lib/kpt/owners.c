@@ -89,7 +89,8 @@ static const Inventory *inventory_of(const Census *census, const char *dir) {
     inventory->failure = error_in(arena);
     if (snapshot_find(tree, path_join(arena, dir, "kustomization.yaml")) ||
         snapshot_find(tree, path_join(arena, dir, "kustomization.yml"))) {
-        const Inventory *built = plain_inventory(census->renderer, tree, dir);
+        const Inventory *built =
+            plain_excuse_plugins(arena, plain_inventory(census->renderer, tree, dir), dir);
         *inventory = *built;
         inventory->objects = (Objects){0};
         vec_each (object, &built->objects)

@@ -94,7 +94,7 @@ bool package_items(Arena *arena, const Snapshot *tree, const Strings *files, Ite
 }
 
 bool is_local_config(const Node *object) {
-    const char *value = manifest_annotation(object, LOCAL_CONFIG);
+    const char *value = manifest_annotation(object, "config.kubernetes.io/local-config");
     return value && !str_eq(value, "false");
 }
 

@@ -3,8 +3,6 @@
 
 #include "kpt/upstream.h"
 
-#define LOCAL_CONFIG "config.kubernetes.io/local-config"
-
 typedef enum { GENERATION_UNKNOWN, GENERATION_V0, GENERATION_V1 } Generation;
 
 /* The first document of the Kptfile in `dir`; NULL if there is none or it does not parse. */

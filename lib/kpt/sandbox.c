@@ -89,7 +89,7 @@ static _Noreturn void become(const SandboxJob *job, const Plumbing *pipes, char 
 typedef struct {
     pid_t pid; /* 0 once its group has ended */
     int status;
-    struct pollfd streams[2];
+    int streams[2]; /* standard output and error; -1 once ended */
 } Child;
 
 /* The orphans of the group become our children, so that they too can be waited for. */
@@ -103,7 +103,7 @@ static void end_group(void *handle) {
     while (waitpid(-child->pid, NULL, 0) > 0)
         continue;
     prctl(PR_SET_CHILD_SUBREAPER, 0);
-    close_all((int[]){child->streams[0].fd, child->streams[1].fd}, 2);
+    close_all(child->streams, COUNT_OF(child->streams));
     child->pid = 0;
 }
 
@@ -125,8 +125,8 @@ static int start(Arena *arena, const SandboxJob *job, Child *child) {
     else if (read(pipes.failure[0], &error, sizeof error) != sizeof error)
         error = 0;
     close_all(pipes.failure, 1);
-    child->streams[0] = (struct pollfd){pipes.output[0], POLLIN, 0};
-    child->streams[1] = (struct pollfd){pipes.complaints[0], POLLIN, 0};
+    child->streams[0] = pipes.output[0];
+    child->streams[1] = pipes.complaints[0];
     return error;
 }
 
@@ -136,14 +136,14 @@ static bool has_ended(const Child *child) {
     return waitid(P_PID, child->pid, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
 }
 
-static void drain(struct pollfd *stream, Buf *text) {
+static void drain(int *stream, Buf *text) {
     char chunk[CHUNK];
-    ssize_t count = read(stream->fd, chunk, sizeof chunk);
+    ssize_t count = read(*stream, chunk, sizeof chunk);
     if (count > 0) {
         buf_add(text, chunk, count);
     } else if (count == 0 || errno != EINTR) {
-        close(stream->fd);
-        stream->fd = -1;
+        close(*stream);
+        *stream = -1;
     }
 }
 
@@ -151,10 +151,11 @@ static void drain(struct pollfd *stream, Buf *text) {
 static SandboxEnd watch(const SandboxJob *job, Child *child, Buf texts[2]) {
     for (Millis deadline = clock_monotonic() + job->timeout; clock_monotonic() < deadline;) {
         bool ended = has_ended(child);
-        if (poll(child->streams, COUNT_OF(child->streams), ended ? 0 : NAP_MILLIS) == 0 && ended)
+        struct pollfd watched[] = {{child->streams[0], POLLIN, 0}, {child->streams[1], POLLIN, 0}};
+        if (poll(watched, COUNT_OF(watched), ended ? 0 : NAP_MILLIS) == 0 && ended)
             return SANDBOX_EXITED;
         for (size_t i = 0; i < COUNT_OF(child->streams); i++)
-            if (child->streams[i].revents)
+            if (watched[i].revents)
                 drain(&child->streams[i], &texts[i]);
         if ((int64_t)(texts[0].len + texts[1].len) > job->output)
             return SANDBOX_FLOODED;

@@ -71,8 +71,11 @@ static bool reaches(const FieldSpec *spec, Gvk gvk, const Node *object) {
 
 bool set_labels(Call *call) {
     SetPairs set = {{call->arena, set_pairs, NODE_MAP, call->err}, call_arguments(call, "labels"), true};
-    if (!call->step->config)
-        return fail_at(call->err, call->step->at, "it needs a config with labels");
+    const char *kind = node_str(call->step->config, "kind");
+    if (str_index(kind, WORDS("ConfigMap", "SetLabels", "SetLabelConfig")) < 0 ||
+        !(node_is_nil(set.pairs) || set.pairs->kind == NODE_MAP))
+        return fail_at(call->err, call->step->at,
+                       "its config must be a ConfigMap or a SetLabels, with a map of labels");
     vec_each (item, &call->items) {
         if (is_local_config(item->node) || node_fields(set.pairs)->len == 0)
             continue;

@@ -75,19 +75,23 @@ static void move_dependencies(const Move *move, const Items *items) {
     }
 }
 
-static bool check_one_upstream(Call *call, const Items *items) {
+/* The function reports these faults but succeeds, so they stop no render. */
+static const char *reason_to_idle(const Move *move, const Items *items, bool early) {
+    if (!*move->namespace)
+        return "its config has no namespace, so it does nothing";
     const char *only = "";
     vec_each (item, items) {
-        const char *upstream = upstream_part(call->arena, item->node, UPSTREAM_NAMESPACE);
+        const char *upstream = upstream_part(move->arena, item->node, UPSTREAM_NAMESPACE);
         if (!*upstream || str_eq(upstream, NO_NAMESPACE) || !is_namespaced(item->node))
             continue;
-        if (*only && !str_eq(only, upstream))
-            return fail_at(call->err, call->step->at,
-                           "upstream has the namespaces %s and %s; choose one with namespaceMatcher", only,
-                           upstream);
+        if (*only && !str_eq(only, upstream) && !early && !*move->matcher)
+            return str_format(
+                move->arena,
+                "upstream has the namespaces %s and %s, so it does nothing without namespaceMatcher", only,
+                upstream);
         only = upstream;
     }
-    return true;
+    return NULL;
 }
 
 /* Before v0.4 it was another program. All versions agree on the objects that have a namespace. */
@@ -101,15 +105,14 @@ bool set_namespace(Call *call) {
     Move move = {arena, node_str(arguments, "namespace"), node_str(arguments, "namespaceMatcher")};
     if (!*move.namespace && str_eq(node_str(call->step->config, "metadata.name"), "kptfile.kpt.dev"))
         move.namespace = node_str(arguments, "name");
-    if (!*move.namespace)
-        return fail_at(call->err, call->step->at, "it needs a config with a namespace");
     Items items = {0};
     vec_each (item, &call->items)
         if (!is_local_config(item->node))
             vec_push(arena, &items, item);
     bool early = is_early_version(call->step->name);
-    if (!early && !*move.matcher && !check_one_upstream(call, &items))
-        return false;
+    call->gap = reason_to_idle(&move, &items, early);
+    if (call->gap)
+        return true;
     if (!early)
         move_dependencies(&move, &items);
     vec_each (item, &items) {

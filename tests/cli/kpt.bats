@@ -110,3 +110,53 @@ setup() {
     run push
     lacks "kpt-unrendered"
 }
+
+@test "search-replace finds by file, path and pattern, and its comments reach apply-setters" {
+    # shellcheck disable=SC2016 # the functions expand these
+    mutators app \
+        'image: search-replace, configMap: {by-file-path: "**/web.yaml", by-path: "**.containers[*].name", by-value-regex: "ma(.*)", put-value: "pla${1}"}' \
+        'image: search-replace, configMap: {by-path: data.key, put-comment: "kpt-set: ${key}"}' \
+        'image: apply-setters, configMap: {key: "set"}'
+    deployment default web | write app/sub/web.yaml
+    { deployment default spared && config_map default flow | sed 's/ {\(.*\)}/\n  \1/'; } | write app/other.yaml
+    refused
+    says "+ name: plain"
+    says "+ key: set"
+    lacks "Deployment/default/spared"
+}
+
+@test "a setter replaces a list, and text that looks like its comment is left alone" {
+    mutators app 'image: apply-setters, configMap: {hosts: "[b, c]", word: new}'
+    manifest example.org/v1 Site default site | write app/site.yaml
+    cat >>app/site.yaml <<'EOF2'
+hosts: # kpt-set: ${hosts}
+- a
+quoted: "old # kpt-set: ${word}"
+EOF2
+    refused
+    says "-- a +- b +- c"
+    lacks "+quoted"
+}
+
+@test "annotated functions run deepest first, and one in functions/ covers its parent" {
+    annotated() {
+        manifest v1 ConfigMap '' "$1" 'config.kubernetes.io/function: "container: {image: set-labels}"'
+        printf '    config.kubernetes.io/local-config: "true"\ndata: {last: %s}\n' "$1"
+    }
+    printf 'apiVersion: kpt.dev/v1alpha1\nkind: Kptfile\n' | write app/Kptfile
+    annotated outer | write app/functions/fn.yaml
+    annotated inner | write app/a/fn.yaml
+    config_map default inside | write app/a/map.yaml
+    config_map default outside | write other/map.yaml
+    refused
+    says "+ last: outer"
+    lacks "outside"
+}
+
+@test "a mistyped function config is one finding" {
+    vendored v1
+    run_its_function
+    sed -i 's/^apiVersion/piVersion/; /name: remove-service/d' ingress/remove.yaml
+    refused
+    says "a function config has no apiVersion (but a field piVersion) and no metadata.name --> ingress/remove.yaml:1"
+}
