@@ -44,14 +44,21 @@ static void make_plan(void *context) {
         stage_plan(stage, job->update.old_id, stage_successor(stage, before, job->update.new_id, NULL));
 }
 
-const Plan *judge_plan(Arena *arena, Workspace *workspace, const char *ref, const char *before,
-                       const char *after, Error *err) {
+const Plan *judge_plan_onward(Arena *arena, Workspace *workspace, const char *ref, const char *before,
+                              const Fleet *at_before, const char *after, Error *err) {
     PlanJob *job = NEW(arena, PlanJob);
     job->stage = (Stage){.arena = arena, .workspace = workspace};
+    if (at_before)
+        map_put(arena, &job->stage.fleets, before, at_before);
     job->update = (RefUpdate){.ref = ref, .old_id = before, .new_id = after};
     attempt_start_clock();
     if (!attempt(make_plan, job, err))
         workspace_recover(workspace);
     attempt_stop_clock();
     return job->plan;
+}
+
+const Plan *judge_plan(Arena *arena, Workspace *workspace, const char *ref, const char *before,
+                       const char *after, Error *err) {
+    return judge_plan_onward(arena, workspace, ref, before, NULL, after, err);
 }

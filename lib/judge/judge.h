@@ -32,3 +32,7 @@ const Verdict *judge_range(Arena *arena, Workspace *workspace, const char *befor
  * With a NULL `ref` the commits stand for whatever each root follows. */
 const Plan *judge_plan(Arena *arena, Workspace *workspace, const char *ref, const char *before,
                        const char *after, Error *err);
+
+/* The same for a walk through history, which may have the fleet at `before` at hand already. */
+const Plan *judge_plan_onward(Arena *arena, Workspace *workspace, const char *ref, const char *before,
+                              const Fleet *at_before, const char *after, Error *err);

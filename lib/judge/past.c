@@ -31,6 +31,7 @@ typedef struct {
     ImportSummary *summary;
     Arena *batch; /* holds everything below */
     const char *base;
+    const Fleet *at_base; /* if the last step left one that can serve again */
     Steps steps;
     /* While some owner does not build that did before: */
     bool broken;
@@ -38,8 +39,24 @@ typedef struct {
     Map broken_anyway;   /* the owners that did not build before either */
 } Walker;
 
+/* A fleet rendered in place of another keeps that one's names and scopes, and what its broken owners
+ * held. After a step that only updates objects there is nothing of the kind to keep. */
+static bool only_updates(const Plan *plan) {
+    vec_each_ref (change, &plan->changes)
+        if (change->kind != CHANGE_UPDATED || str_eq(change->id.group, GROUP_FLUX_KUSTOMIZE) ||
+            str_eq(change->id.group, GROUP_CRD))
+            return false;
+    vec_each (pair, &plan->owners)
+        if (!pair.before || !pair.after || pair.before->inventory->state != pair.after->inventory->state)
+            return false;
+    return true;
+}
+
 static const Plan *try_plan(Arena *arena, Walker *walker, const char *before, const char *after, Error *err) {
-    const Plan *plan = judge_plan(arena, walker->memory.workspace, walker->ref, before, after, err);
+    const Fleet *known = str_eq(before, walker->base) ? walker->at_base : NULL;
+    const Plan *plan =
+        judge_plan_onward(arena, walker->memory.workspace, walker->ref, before, known, after, err);
+    walker->at_base = plan && only_updates(plan) ? plan->after : NULL;
     if (!plan)
         memory_forget(&walker->memory);
     return plan;
@@ -149,7 +166,8 @@ static bool import_batch(Walker *walker, const Strings *commits, size_t *next, P
         Arena *arena = arena_new(walker->batch, "commit");
         ok = take_step(arena, walker, id, *next == commits->len, err);
         arena_free(arena);
-        memory_trim(&walker->memory);
+        if (memory_trim(&walker->memory))
+            walker->at_base = NULL;
     }
     return ok && write_batch(walker, err);
 }
