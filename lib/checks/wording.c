@@ -175,7 +175,11 @@ void suggest_protection(Inspection *inspection, Finding *finding, const Change *
         suggest_no_pruning(arena, finding, change->from, step);
         return;
     }
-    if ((change->before->marks & MARK_PRUNE_DISABLED) && change->reason != REASON_SHARED)
+    if (change->from->suspended || change->from->inventory->state == INVENTORY_FAILED)
+        finding->fix = str_format(
+            arena, "have %s run again with the object in place and this annotation on it, then push the %s:",
+            change->from->name, step);
+    else if ((change->before->marks & MARK_PRUNE_DISABLED) && change->reason != REASON_SHARED)
         finding->fix = "keep this annotation on it in this push, and drop it in a later one:";
     else
         finding->fix =

@@ -143,10 +143,12 @@ setup() {
     add_owner db ./db
     refused
     says "error[stateful-delete] PersistentVolumeClaim/db/data would be deleted"
-    take_back
-    mapfile -t fix < <(fix_lines)
-    add_owner db ./db "${fix[@]}"
+    says "have flux-system/db run again with the object in place"
+    claim db data "$(fix_lines)" | write db/data.yaml
     accepted
+    git rm -q db/data.yaml
+    accepted
+    says "warning[orphan]"
 }
 
 @test "admins change the stateful list, and Crossplane's claims are on it" {
