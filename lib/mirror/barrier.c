@@ -46,6 +46,11 @@ static bool loses_any_of(Arena *arena, const Change *change, const Map *at_risk)
     return false;
 }
 
+/* Several mirrors may be known by one URL, and config_mirror_of names only the first. */
+static bool may_read(const Cluster *cluster, const MirrorConfig *mirror) {
+    return config_mirror_of(&(Config){.mirrors = {.items = &mirror, .len = 1}}, cluster) != NULL;
+}
+
 /* A cluster that reads another of our mirrors is that one's to guard, and hand-over saves what it
  * can pin. A cluster that reads none may know this one by a name that the config lacks. */
 static bool is_ours_to_guard(const BarrierInput *input, const Change *change) {
@@ -53,7 +58,7 @@ static bool is_ours_to_guard(const BarrierInput *input, const Change *change) {
     const MirrorConfig *read = change->from ? config_mirror_of(config, change->from->cluster) : NULL;
     const ClusterConfig *cluster = config_cluster(config, change->cluster);
     if (read != input->mirror)
-        return !read;
+        return !read || may_read(change->from->cluster, input->mirror);
     return !(change->pins.len > 0 && cluster && cluster->kubeconfig);
 }
 
@@ -244,7 +249,8 @@ static bool barriers_apply(const BarrierInput *input) {
 bool barrier_find(Arena *arena, const BarrierInput *input, Barrier *barrier, Error *err) {
     *barrier = (Barrier){0};
     Timeline *timeline = &barrier->timeline;
-    if (!timeline_read(arena, input->workspace, input->mirror, input->tip, timeline, err))
+    if (input->presume ? !timeline_presume(arena, input->workspace, input->tip, timeline, err)
+                       : !timeline_read(arena, input->workspace, input->mirror, input->tip, timeline, err))
         return false;
     if (!barriers_apply(input) || timeline->running.len == 0) {
         barrier->send = input->tip;

@@ -11,6 +11,7 @@ typedef struct {
     Workspace *workspace;
     const MirrorConfig *mirror;
     const Landing *tip; /* not a deletion */
+    bool presume;       /* see timeline_presume */
     /* May be NULL. Asks whether the clusters already have the protection that `commit` relies on
      * for these objects, which the mirror's `shown` brings. */
     bool (*protection_live)(void *context, const char *shown, const char *commit, const Changes *regressions);

@@ -30,7 +30,8 @@ static bool landing_meant(Arena *arena, Workspace *workspace, const MirroredRef 
  * still get the commit out. */
 static Strings risks_of(Arena *arena, Workspace *workspace, const MirrorState *state, const MirroredRef *ref,
                         const Landing *landing) {
-    BarrierInput input = {.workspace = workspace, .mirror = state->config, .tip = landing};
+    BarrierInput input = {
+        .workspace = workspace, .mirror = state->config, .tip = landing, .presume = branch_is_unseen(ref)};
     Barrier barrier;
     Error err = error_in(arena);
     Strings risks = {0};

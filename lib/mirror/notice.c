@@ -1,6 +1,7 @@
 #include "mirror/notice.h"
 
 #include "base/attempt.h"
+#include "mirror/barrier.h"
 #include "mirror/forecast.h"
 #include "mirror/problem.h"
 #include "mirror/stray.h"
@@ -36,6 +37,20 @@ static void tell_problems(Notices *notices, const MirrorState *state) {
              NULL, NULL);
 }
 
+/* Whether a barrier stands depends on what the mirror turns out to hold. */
+static void tell_likely_hold(Notices *notices, const MirrorConfig *mirror, const Landing *tip) {
+    Arena *arena = notices->arena;
+    BarrierInput input = {.workspace = notices->workspace, .mirror = mirror, .tip = tip, .presume = true};
+    Barrier barrier;
+    if (!barrier_find(arena, &input, &barrier, notices->err) || !barrier.held)
+        return;
+    Step hold = barrier_step(arena, &input, &barrier);
+    tell(notices,
+         str_format(arena, "%s of %s will be held back from mirror %s, if that already has the branch",
+                    short_id(arena, tip->id), tip->ref, mirror->name),
+         hold.reason, hold.advice);
+}
+
 static void gather(void *context) {
     Notices *notices = context;
     Arena *arena = notices->arena;
@@ -52,6 +67,9 @@ static void gather(void *context) {
     vec_each_ref (state, &states) {
         forecast_holds(arena, workspace, state, notices->err);
         tell_problems(notices, state);
+        vec_each_ref (ref, &state->refs)
+            if (branch_is_unseen(ref) && landing_deploys(&ref->tip))
+                tell_likely_hold(notices, state->config, &ref->tip);
     }
 }
 

@@ -67,17 +67,30 @@ static Millis first_landing_after(Ledger *ledger, const MirroredRef *ref) {
     return first > 0 && ref->shown.landed_at > 0 ? first : ref->tip.landed_at;
 }
 
+/* Whether the mirror has, or may have, a value of the ref that we sent. */
+static bool was_sent(Arena *arena, Ledger *ledger, const char *mirror, const MirroredRef *ref) {
+    if (ref->shown.kind == STEP_MIRRORED && ref->shown.id)
+        return true;
+    if (ref->last.kind == STEP_NONE || ref->last.kind == STEP_MIRRORED)
+        return false;
+    Steps steps = steps_after(arena, ledger, mirror, ref->tip.ref, ref->shown.row);
+    vec_each_ref (step, &steps)
+        if (step->kind == STEP_SENDING)
+            return true;
+    return false;
+}
+
 static void add_ref(Arena *arena, const Workspace *workspace, MirrorState *state, const char *place,
                     MirroredRef ref) {
     Ledger *ledger = workspace->ledger;
     const char *mirror = state->config->name;
     Landing tip = ref.tip;
-    /* A deleted ref that we never sent is not ours to delete, and one that is gone is done with. */
-    if (!tip.id && (ref.last.kind == STEP_NONE || (ref.last.kind == STEP_MIRRORED && !ref.last.id)))
-        return;
     ref.shown = ref.last;
     if (ref.last.kind != STEP_MIRRORED && ref.last.kind != STEP_NONE)
         ref.shown = step_last_shown(arena, ledger, mirror, tip.ref);
+    /* A deleted ref that we never sent is not ours to delete, and one that is gone is done with. */
+    if (!tip.id && !was_sent(arena, ledger, mirror, &ref))
+        return;
     ref.condition = condition_of(&ref, place);
     /* Nor is a tag on a blob or a tree sent: it is no use to Flux. */
     if (ref.condition != CONDITION_CURRENT && ref_is_tag(tip.ref) && tip.id &&
@@ -96,8 +109,8 @@ static int by_row(const void *a, const void *b) {
 }
 
 /* One call for each ref that a cluster follows, and one for all the others together: a first push
- * of a thousand tags is no reason for a thousand calls. */
-static Steps calls_owed(Arena *arena, const MirrorState *state, int64_t notified) {
+ * of a thousand tags is no reason for a thousand calls. Deleting a followed tag moves a cluster too. */
+static Steps calls_owed(Arena *arena, const MirrorState *state, const Map *last_steps, int64_t notified) {
     Steps calls = {0};
     const Step *other = NULL;
     const char *place = url_identity(arena, state->config->url);
@@ -111,13 +124,20 @@ static Steps calls_owed(Arena *arena, const MirrorState *state, int64_t notified
         else if (!other || shown->row > other->row)
             other = shown;
     }
+    vec_each (entry, last_steps) {
+        const Step *last = entry.value;
+        if (last->kind == STEP_MIRRORED && !last->id && last->deploys && last->row > notified &&
+            str_eq(last->place, place) && (!other || last->row > other->row))
+            other = last;
+    }
     vec_sort(&calls, by_row);
     if (other && (calls.len == 0 || other->row > calls.items[calls.len - 1].row))
         vec_push(arena, &calls, *other);
     return calls;
 }
 
-static void add_receiver(Arena *arena, Ledger *ledger, MirrorState *state, const ReceiverConfig *config) {
+static void add_receiver(Arena *arena, Ledger *ledger, MirrorState *state, const Map *last_steps,
+                         const ReceiverConfig *config) {
     const char *mirror = state->config->name;
     ReceiverState receiver = {.config = config};
     Rows *row = sql_query(ledger,
@@ -130,7 +150,7 @@ static void add_receiver(Arena *arena, Ledger *ledger, MirrorState *state, const
         receiver.notified_at = sql_int(row, 1);
     }
     sql_close(row);
-    receiver.owed = calls_owed(arena, state, notified);
+    receiver.owed = calls_owed(arena, state, last_steps, notified);
     if (receiver.owed.len > 0) {
         receiver.trouble = trouble_of(arena, ledger, (Job){JOB_NOTIFY, mirror, config->name});
         receiver.condition = receiver.trouble.message ? CONDITION_FAILING : CONDITION_PENDING;
@@ -160,7 +180,7 @@ static MirrorState read_state(Arena *arena, const Workspace *workspace, const Mi
     state.trouble = trouble_of(arena, ledger, (Job){JOB_MIRROR, mirror->name, ""});
     state.condition = mirror_condition(&state);
     vec_each_ref (receiver, &mirror->receivers)
-        add_receiver(arena, ledger, &state, receiver);
+        add_receiver(arena, ledger, &state, &last_steps, receiver);
     return state;
 }
 

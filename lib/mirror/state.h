@@ -72,6 +72,11 @@ static inline bool ref_is_tag(const char *ref) {
     return str_starts(ref, "refs/tags/");
 }
 
+/* Whether the daemon has yet to learn what the mirror holds under a branch's name. */
+static inline bool branch_is_unseen(const MirroredRef *ref) {
+    return ref->tip.id && !ref_is_tag(ref->tip.ref) && ref->last.kind == STEP_NONE;
+}
+
 /* The step that says `kind` of the landing's way to the mirror. */
 Step step_for(Arena *arena, const MirrorConfig *mirror, const Landing *landing, StepKind kind,
               const char *remote_id);

@@ -8,6 +8,10 @@ const char *const step_names[] = {"", "found", "sending", "mirrored", "held", "d
     "FROM mirror_step WHERE "
 #define STEP_ROWS ALL_STEP_ROWS "mirror = ?1 AND "
 #define SHOWN " AND step IN ('found', 'mirrored') "
+#define NOT_DELETED                                                                                          \
+    "AND NOT EXISTS (SELECT 1 FROM mirror_step later WHERE later.mirror = ?1 AND later.ref = "               \
+    "mirror_step.ref "                                                                                       \
+    "AND later.id >= mirror_step.id AND later.step = 'mirrored' AND later.git_id IS NULL) "
 
 static Step read_step(Arena *arena, Rows *row) {
     return (Step){
@@ -71,7 +75,7 @@ Step step_bringing(Arena *arena, Ledger *ledger, const char *mirror, const char 
 
 Steps steps_shown(Arena *arena, Ledger *ledger, const char *mirror, const char *ref, Millis since) {
     const char *sql = ref ? STEP_ROWS "ref = ?2" SHOWN "ORDER BY id DESC"
-                          : STEP_ROWS "ref GLOB ?2 AND deploys AND git_id NOT NULL" SHOWN "ORDER BY id DESC";
+                          : STEP_ROWS "ref GLOB ?2 AND deploys" SHOWN NOT_DELETED "ORDER BY id DESC";
     Steps newest_first = {0}, steps = {0};
     Rows *row = sql_query(ledger, sql, "ss", mirror, str_or(ref, "refs/tags/*"));
     for (bool recent = true; recent && sql_next(row);) {
@@ -85,12 +89,22 @@ Steps steps_shown(Arena *arena, Ledger *ledger, const char *mirror, const char *
     return steps;
 }
 
-Steps steps_after(Arena *arena, Ledger *ledger, const char *mirror, const char *ref, int64_t after) {
+static Steps read_steps(Arena *arena, Rows *row) {
     Steps steps = {0};
-    const char *sql = STEP_ROWS "ref = ?2 AND id > ?3 ORDER BY id";
-    for (Rows *row = sql_query(ledger, sql, "ssi", mirror, ref, after); sql_next(row);)
+    while (sql_next(row))
         vec_push(arena, &steps, read_step(arena, row));
     return steps;
+}
+
+Steps steps_deleting_tags(Arena *arena, Ledger *ledger, const char *mirror, Millis since) {
+    const char *sql = STEP_ROWS "ref GLOB 'refs/tags/*' AND deploys AND step = 'mirrored' "
+                                "AND git_id IS NULL AND time > ?2 ORDER BY id";
+    return read_steps(arena, sql_query(ledger, sql, "si", mirror, since));
+}
+
+Steps steps_after(Arena *arena, Ledger *ledger, const char *mirror, const char *ref, int64_t after) {
+    const char *sql = STEP_ROWS "ref = ?2 AND id > ?3 ORDER BY id";
+    return read_steps(arena, sql_query(ledger, sql, "ssi", mirror, ref, after));
 }
 
 const char *short_id(Arena *arena, const char *id) {

@@ -49,8 +49,10 @@ Step step_last_shown(Arena *arena, Ledger *ledger, const char *mirror, const cha
 Step step_bringing(Arena *arena, Ledger *ledger, const char *mirror, const char *ref, Millis landed_at);
 
 /* What the mirror showed after `since`, oldest first, preceded by the last thing before. A NULL
- * `ref` takes all the tags that clusters follow as one. */
+ * `ref` takes all the tags that clusters follow as one, less those that were deleted. */
 Steps steps_shown(Arena *arena, Ledger *ledger, const char *mirror, const char *ref, Millis since);
+/* The deletions of such tags that reached the mirror after `since`, oldest first. */
+Steps steps_deleting_tags(Arena *arena, Ledger *ledger, const char *mirror, Millis since);
 /* The steps after the row `after`, oldest first. */
 Steps steps_after(Arena *arena, Ledger *ledger, const char *mirror, const char *ref, int64_t after);
 

@@ -53,41 +53,84 @@ static Running place(const Repo *repo, const Landings *line, const Map *last_lan
     return (Running){.id = id, .next = next};
 }
 
-static void place_shown(Arena *arena, const Workspace *workspace, const Steps *shown, Timeline *timeline) {
-    Map last_landing = {0};
-    vec_each_ref (landing, &timeline->landings)
-        map_put(arena, &last_landing, landing->id, landing);
-    for (size_t i = 0; i < shown->len; i++) {
-        /* A rewritten commit that git has since collected cannot be planned from. */
-        if (!history_includes(workspace->repo, shown->items[i].id, shown->items[i].id))
-            continue;
-        Running running = place(workspace->repo, &timeline->landings, &last_landing, shown->items[i].id);
-        if (i + 1 < shown->len)
-            running.until = shown->items[i + 1].time + workspace->config->policy.settle;
-        vec_push(arena, &timeline->running, running);
-    }
+/* A commit that Flux was shown, before it has its place on the line. */
+typedef struct {
+    const char *id;
+    Millis landed_at;
+    Millis replaced_at; /* 0 if it has not been */
+} Showing;
+
+typedef VEC(Showing) Showings;
+
+/* Flux goes back from a deleted tag to the one before, so the deletion is what replaces it. */
+static Showings read_showings(Arena *arena, Ledger *ledger, const char *mirror, const char *ref,
+                              Millis since) {
+    Showings showings = {0};
+    bool tags = ref_is_tag(ref);
+    Steps deletions = tags ? steps_deleting_tags(arena, ledger, mirror, since) : (Steps){0};
+    vec_each_ref (step, &deletions)
+        vec_push(arena, &showings, (Showing){step->remote_id, step->landed_at, step->time});
+    Steps shown = steps_shown(arena, ledger, mirror, tags ? NULL : ref, since);
+    for (size_t i = 0; i < shown.len; i++)
+        vec_push(arena, &showings,
+                 (Showing){shown.items[i].id, shown.items[i].landed_at,
+                           i + 1 < shown.len ? shown.items[i + 1].time : 0});
+    return showings;
 }
 
-bool timeline_read(Arena *arena, const Workspace *workspace, const MirrorConfig *mirror, const Landing *tip,
-                   Timeline *timeline, Error *err) {
-    Ledger *ledger = workspace->ledger;
-    bool tags = ref_is_tag(tip->ref);
-    Steps shown = steps_shown(arena, ledger, mirror->name, tags ? NULL : tip->ref,
-                              clock_now() - workspace->config->policy.settle);
+static bool lay_out(Arena *arena, const Workspace *workspace, const Landing *tip, const Showings *showings,
+                    Timeline *timeline, Error *err) {
     Millis since = tip->landed_at;
-    vec_each_ref (step, &shown)
-        if (step->landed_at < since)
-            since = step->landed_at;
+    vec_each_ref (showing, showings)
+        if (showing->landed_at < since)
+            since = showing->landed_at;
 
     *timeline = (Timeline){.ref = tip->ref};
-    if (tags ? !add_tag_landings(arena, ledger, since, timeline, err)
-             : !add_landings(arena, ledger, tip->ref, since, &timeline->landings, err))
+    if (ref_is_tag(tip->ref)
+            ? !add_tag_landings(arena, workspace->ledger, since, timeline, err)
+            : !add_landings(arena, workspace->ledger, tip->ref, since, &timeline->landings, err))
         return false;
     while (timeline->tip < timeline->landings.len &&
            timeline->landings.items[timeline->tip].push != tip->push)
         timeline->tip++;
     if (timeline->tip == timeline->landings.len)
         vec_push(arena, &timeline->landings, *tip);
-    place_shown(arena, workspace, &shown, timeline);
+
+    Map last_landing = {0};
+    vec_each_ref (landing, &timeline->landings)
+        map_put(arena, &last_landing, landing->id, landing);
+    vec_each_ref (showing, showings) {
+        /* A rewritten commit that git has since collected cannot be planned from. */
+        if (!history_includes(workspace->repo, showing->id, showing->id))
+            continue;
+        Running running = place(workspace->repo, &timeline->landings, &last_landing, showing->id);
+        if (showing->replaced_at)
+            running.until = showing->replaced_at + workspace->config->policy.settle;
+        vec_push(arena, &timeline->running, running);
+    }
     return true;
+}
+
+bool timeline_read(Arena *arena, const Workspace *workspace, const MirrorConfig *mirror, const Landing *tip,
+                   Timeline *timeline, Error *err) {
+    Showings showings = read_showings(arena, workspace->ledger, mirror->name, tip->ref,
+                                      clock_now() - workspace->config->policy.settle);
+    return lay_out(arena, workspace, tip, &showings, timeline, err);
+}
+
+bool timeline_presume(Arena *arena, const Workspace *workspace, const Landing *tip, Timeline *timeline,
+                      Error *err) {
+    Landings recent;
+    if (!ledger_landings(arena, workspace->ledger, tip->ref, clock_now() - workspace->config->policy.settle,
+                         &recent, err))
+        return false;
+    Showings showings = {0};
+    vec_each_ref (landing, &recent) {
+        if (landing->push == tip->push)
+            break;
+        if (showings.len > 0)
+            showings.items[showings.len - 1].replaced_at = landing->landed_at;
+        vec_push(arena, &showings, (Showing){.id = landing->id, .landed_at = landing->landed_at});
+    }
+    return lay_out(arena, workspace, tip, &showings, timeline, err);
 }

@@ -56,6 +56,22 @@ an_hour_passes() {
     mirror_at HEAD~
 }
 
+@test "a hold is announced, and can be released, before the daemon has seen the mirror" {
+    new_server
+    new_mirror hub
+    configure_hub
+    layered_fleet
+    helm_release assistant influxdb | write core/influxdb.yaml
+    accepted
+    git push -q "$MIRROR" HEAD
+    protect_and_move
+    says "will be held back from mirror hub, if that already has the branch"
+    run -0 custody release -C "$SERVER"
+    says "at risk: HelmRelease/assistant/influxdb"
+    up_to_date
+    mirror_at HEAD
+}
+
 @test "a revert dissolves a hold" {
     mirrored_fleet
     protect_and_move
@@ -116,18 +132,21 @@ an_hour_passes() {
     same "$(ledger "SELECT count(*) FROM deliveries WHERE event = 'mirrored'")" 3
 }
 
-@test "only the mirror that the cluster reads is held" {
+@test "only the mirrors that the cluster reads are held" {
     mirrored_fleet
     git init -q --bare "$T/backup.git"
+    git init -q --bare "$T/standby.git"
     configure <<EOF
 mirrors:
   - {name: hub, url: "file://$MIRROR", known_as: ["$FLEET_URL"]}
   - {name: backup, url: "file://$T/backup.git"}
+  - {name: standby, url: "file://$T/standby.git", known_as: ["$FLEET_URL"]}
 EOF
     up_to_date
     protect_and_move
     behind
     mirror_at HEAD~
+    holds "$T/standby.git" HEAD~
     holds "$T/backup.git" HEAD
 }
 
@@ -183,6 +202,24 @@ fleet_by_tag() {
     git push -q origin HEAD:refs/tags/v1.2.0
     behind
     same "$(git -C "$MIRROR" tag | xargs)" "v1.0.0 v1.1.0"
+    an_hour_passes
+    up_to_date
+}
+
+@test "rolling back by deleting a tag calls Flux, and holds later tags only until it has settled" {
+    fleet_by_tag 'semver: ">=1.0.0"' v1.0.0
+    start_receiver
+    MIRROR_KEYS="notify: [$RECEIVER]" configure_hub
+    helm_release assistant mistake | write apps/mistake.yaml
+    accepted
+    git push -q origin HEAD:refs/tags/v1.1.0
+    up_to_date
+    git push -q origin :refs/tags/v1.1.0
+    up_to_date
+    same "$(calls receiver | jq -r .sent.after | tail -1)" 0000000000000000000000000000000000000000
+    git revert --no-edit HEAD
+    accepted
+    git push -q origin HEAD:refs/tags/v1.1.1
     an_hour_passes
     up_to_date
 }

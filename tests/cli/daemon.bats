@@ -155,6 +155,21 @@ EOF
     says "error[stateful-delete]"
 }
 
+@test "an alert is signed with the secret, and its secret path is never logged" {
+    mirrored_fleet
+    start_receiver generic-hmac
+    secret_file "$T/alert-secret" someOtherSecret
+    configure_hub "daemon: {alerts: {url: \"$RECEIVER_URL\", secret_file: \"$T/alert-secret\"}}"
+    git mv core/influxdb.yaml infra/
+    refused
+    up_to_date
+    says "the webhook answered HTTP 400"
+    lacks "/hook/"
+    cp "$TOKEN_FILE" "$T/alert-secret"
+    up_to_date
+    same "$(calls receiver | jq -r .status | xargs)" "400 200"
+}
+
 @test "a branch's findings become its commit status in Gitea, once" {
     mirrored_fleet
     secret_file "$T/gitea-token" madeUpGiteaToken

@@ -111,6 +111,18 @@ teardown() {
     same "$(ledger "SELECT count(*) FROM pushes WHERE origin = 'bypassed'")" 0
 }
 
+@test "deleting a branch whose name the mirror had for its own ends the divergence" {
+    mirrored_fleet
+    config_map default robot | commit_on_mirror apps/robot.yaml
+    git -C "$MIRROR" update-ref refs/heads/topic main
+    git -C "$MIRROR" update-ref refs/heads/main main~
+    git push -q origin HEAD:refs/heads/topic
+    behind
+    git push -q origin :topic
+    up_to_date
+    same "$(tip "$MIRROR" refs/heads/topic)" "$(tip "$T/robot")"
+}
+
 @test "a mirror that moves to another URL is behind until it is filled" {
     mirrored_fleet
     new_mirror elsewhere
