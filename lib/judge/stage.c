@@ -2,9 +2,7 @@
 
 #include "base/attempt.h"
 #include "git/tree.h"
-
-/* How far back to look for what a suspended or failing owner last applied. */
-enum { HISTORY_DEPTH = 300 };
+#include "judge/last_run.h"
 
 void stage_for_any_root(Stage *stage) {
     stage->ref = NULL;
@@ -71,36 +69,11 @@ static const Inventory *crossed(void *context, const Owner *owner) {
     return flux_render_crossed(planning->stage->workspace->renderer, owner, planning->after);
 }
 
-static bool any_failed(const Cluster *cluster) {
-    vec_each (owner, &cluster->owners)
-        if (owner->inventory->state == INVENTORY_FAILED)
-            return true;
-    return false;
-}
-
-/* The owner as it last built and ran. NULL if history does not show it, and then `*unborn` tells
- * whether it has never run. */
-static const Owner *last_run(const Planning *planning, const Owner *owner, bool *unborn) {
-    const char *id = planning->id;
-    *unborn = false;
-    for (int depth = 0; depth < HISTORY_DEPTH && (id = stage_parent(planning->stage, id)); depth++) {
-        const Cluster *cluster = fleet_cluster(stage_fleet(planning->stage, id), owner->cluster->name);
-        const Owner *then = cluster_owner(cluster, owner->name);
-        /* Behind a failed parent it may only be out of sight. */
-        *unborn = cluster && !then && !any_failed(cluster);
-        if (!cluster || *unborn)
-            break;
-        if (then && !then->suspended && then->inventory->state != INVENTORY_FAILED)
-            return then;
-    }
-    return NULL;
-}
-
 static const Inventory *held(void *context, const Owner *owner) {
     static const Inventory never_applied = {.state = INVENTORY_WHOLE};
-    bool unborn;
-    const Owner *then = last_run(context, owner, &unborn);
-    return then ? then->inventory : unborn ? &never_applied : NULL;
+    const Planning *planning = context;
+    LastRun last = last_run_of(planning->stage, planning->id, owner);
+    return last.owner ? last.owner->inventory : last.never ? &never_applied : NULL;
 }
 
 static bool descends_from(const Owner *owner, const Owner *ancestor) {
@@ -113,7 +86,7 @@ static Remnants remnants(void *context, const Owner *owner) {
     const Planning *planning = context;
     Stage *stage = planning->stage;
     Remnants found = {0};
-    const Owner *then = last_run(planning, owner, &(bool){false});
+    const Owner *then = last_run_of(stage, planning->id, owner).owner;
     for (size_t i = 0; then && i < then->cluster->owners.len; i++) {
         const Owner *other = then->cluster->owners.items[i];
         if (descends_from(other, then))

@@ -17,6 +17,7 @@ typedef struct {
     Store *store;
     Renderer *renderer;
     Ledger *ledger; /* NULL until workspace_ledger */
+    Map last_runs;  /* for judge/last_run.h */
 } Workspace;
 
 /* Also applies the config's limits to the process. */
