@@ -63,7 +63,7 @@ void attempt_progress(const char *file) {
 }
 
 int64_t attempt_count(Work kind, int64_t amount) {
-    return counts[kind] += amount;
+    return atomic_fetch_add(&counts[kind], amount) + amount;
 }
 
 void attempt_match_steps(const char *pattern, size_t steps) {

@@ -213,7 +213,8 @@ static bool run_value_add(const Layer *layer, const Node *spec) {
     }
     const char *text = str_or(str_trim(arena, node_str(spec, "value")), path_base(layer->dir));
     if (!*text) {
-        layer_note_unseen(layer, node_at(spec, "metadata.name"), UNSEEN_EDITS,
+        layer_note_unseen(layer, node_new_string(arena, "the ValueAddTransformer", node_location(spec)),
+                          UNSEEN_EDITS,
                           "adds the name of the repository's directory, which git does not hold");
         return true;
     }

@@ -49,6 +49,37 @@ static char byte_at(const Events *events, size_t offset) {
     return offset < events->text.len ? events->text.data[offset] : '\0';
 }
 
+#define NO_BREAK_SPACE "\xc2\xa0"
+
+/* What was pasted or left in a line, and is hard to see or easy to overlook; or NULL. */
+static const char *stray_text(const char *line) {
+    const char *indented = line + strspn(line, " -");
+    if (str_starts(line, "<<<<<<< "))
+        return "a merge conflict is not resolved";
+    if (str_starts(line, "```"))
+        return "a Markdown code fence is not YAML; remove the line";
+    if (str_starts(indented, NO_BREAK_SPACE) || strstr(line, ":" NO_BREAK_SPACE))
+        return "a no-break space (U+00A0) stands where YAML needs a plain one";
+    return NULL;
+}
+
+/* libyaml trips over such a line there, or on the next one. */
+static bool explain_stray_text(const Events *events, Error *err) {
+    size_t last = events->parser.problem_mark.line;
+    const char *at = events->text.data, *end = at + events->text.len;
+    for (size_t line = 0; line <= last && at < end; line++) {
+        const char *line_end = memchr(at, '\n', (size_t)(end - at));
+        size_t len = (size_t)((line_end ? line_end : end) - at);
+        const char *cause = line + 1 >= last ? stray_text(str_copy_n(err->arena, at, len)) : NULL;
+        if (cause) {
+            error_set(err, ERROR_YAML, on_line(events, line), "%s", cause);
+            return true;
+        }
+        at += len + (line_end != NULL);
+    }
+    return false;
+}
+
 static bool explain(Events *events, Error *err) {
     const yaml_parser_t *parser = &events->parser;
     if (parser->error == YAML_MEMORY_ERROR || !parser->problem)
@@ -60,6 +91,8 @@ static bool explain(Events *events, Error *err) {
         return fail_as(err, ERROR_YAML, on_line(events, line), "%s; save the file as UTF-8 text",
                        parser->problem);
     }
+    if (explain_stray_text(events, err))
+        return false;
     Location at = on_line(events, parser->problem_mark.line);
     size_t offset = offset_of(events, parser->problem_mark);
     if (byte_at(events, offset) == '\t')

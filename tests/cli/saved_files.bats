@@ -2,6 +2,7 @@
 # a message that names the cause.
 
 load helpers
+load kpt
 
 crlf() { sed 's/$/\r/'; }
 bom() { printf '\xef\xbb\xbf' && cat; }
@@ -11,7 +12,7 @@ trailing_spaces() { sed 's/$/  /'; }
 empty_documents() { printf '# about\n---\n\n---\n' && cat && printf -- '---\n# end\n---\n'; }
 comments() { sed 's/$/ # caf\xc3\xa9/'; }
 utf16() { printf '\xff\xfe' && iconv -t UTF-16LE; }
-latin1() { printf '# caf\xe9\n' && cat; }
+old_mac() { tr '\n' '\r'; }
 as_json() { python3 -c 'import json, sys, yaml; json.dump(yaml.safe_load(sys.stdin), sys.stdout, indent="\t")'; }
 
 # One file of each kind that people write, each with an effect on `result`.
@@ -31,7 +32,8 @@ setup() {
     printf 'clusters:\n  - {name: named, path: home}\n' >.custody.yaml
     printf 'policy:\n  rules: {never-applied: "off"}\n' >"$CUSTODY_CONFIG"
     config_map default stray | write stray/settings.yaml
-    YAML_FILES=(home/apps.yaml apps/{settings,kustomization,patch}.yaml plain/claim.yaml .custody.yaml "$CUSTODY_CONFIG")
+    inventory package && config_map default packaged >package/settings.yaml
+    YAML_FILES=(package/Kptfile home/apps.yaml apps/{settings,kustomization,patch}.yaml plain/claim.yaml .custody.yaml "$CUSTODY_CONFIG")
 }
 
 result() {
@@ -71,12 +73,13 @@ same_when_saved() {
     same_when_saved utf16 "${YAML_FILES[@]}"
 }
 
-@test "documents that kustomize drops from UTF-16 are a warning" {
-    config_map default second >>plain/claim.yaml
-    resave utf16 plain/claim.yaml
-    run -0 custody check --all
-    says "warning[ambiguous-yaml]"
-    says "plain/claim.yaml"
+@test "documents that kustomize drops from UTF-16, or between bare CRs, are a warning" {
+    for form in utf16 old_mac; do
+        { claim default data && config_map default second; } | "$form" >plain/claim.yaml
+        run -0 custody check --all
+        says "warning[ambiguous-yaml]"
+        says "plain/claim.yaml"
+    done
 }
 
 @test "line ends and spaces change nothing in .sourceignore" {
@@ -91,19 +94,24 @@ same_when_saved() {
     says ignored
 }
 
-@test "another encoding or a tab is refused with file, line and cause" {
+# refused_with START LINE CAUSE: each file is refused if it starts like that.
+refused_with() {
     for file in "${YAML_FILES[@]}"; do
         cp "$file" "$T/clean"
-        resave latin1 "$file"
+        { printf '%b\n' "$1" && cat "$T/clean"; } >"$file"
         run ! custody check --all
-        says "$file:1"
-        says "save the file as UTF-8"
-        { printf 'a:\n\tb: c\n' && cat "$T/clean"; } >"$file"
-        run ! custody check --all
-        says "$file:2"
-        says "a tab is used to indent"
+        says "$file:$2"
+        says "$3"
         cp "$T/clean" "$file"
     done
+}
+
+@test "another encoding, a tab and what pasting leaves are refused with file, line and cause" {
+    refused_with '# caf\xe9' 1 "save the file as UTF-8"
+    refused_with 'a:\n\tb: c' 2 "a tab is used to indent"
+    refused_with 'a: b\nc:\xc2\xa0d\ne: f' 2 "no-break space"
+    refused_with '```yaml' 1 "code fence"
+    refused_with 'a: b\n<<<<<<< HEAD\nc: d' 2 "merge conflict"
 }
 
 @test "wrapping a claim in a List, renaming its file and making it executable are no change" {

@@ -15,6 +15,7 @@
 #include "flux/ignore.h"
 #include "flux/semver.h"
 #include "hooks/protocol.h"
+#include "kpt/owners.h"
 #include "kustomize/kustomize.h"
 #include "kustomize/label_selector.h"
 #include "report/report.h"
@@ -191,6 +192,12 @@ static const Inventory *no_history(void *context, const Owner *owner) {
     return NULL;
 }
 
+static const Fleet *render(Renderer *renderer, const Snapshot *tree, const Fleet *previous) {
+    Fleet *fleet = (Fleet *)flux_render(renderer, &(RenderRequest){.tree = tree, .previous = previous});
+    kpt_add_owners(renderer, fleet);
+    return fleet;
+}
+
 /* A whole push. The files after a line "=== ." replace those before it. */
 static bool push(Arena *arena, Bytes input, Error *err) {
     (void)err;
@@ -200,8 +207,8 @@ static bool push(Arena *arena, Bytes input, Error *err) {
     const Snapshot *live = files_of(arena, "", (Bytes){input.data, live_len});
     const Snapshot *pushed = add_files(arena, live, "", (Bytes){input.data + live_len, input.len - live_len});
     Renderer *renderer = renderer_new(live->store, &defaults, NULL);
-    const Fleet *before = flux_render(renderer, &(RenderRequest){.tree = live});
-    const Fleet *after = flux_render(renderer, &(RenderRequest){.tree = pushed, .previous = before});
+    const Fleet *before = render(renderer, live, NULL);
+    const Fleet *after = render(renderer, pushed, before);
     PlanInput plan = {before, after, crossed, no_history, &(Successor){renderer, after}, NULL};
     CheckInput check = {
         .config = &defaults, .plan = plan_make(arena, &plan), .files = snapshot_diff(arena, live, pushed)};
