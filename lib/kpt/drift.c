@@ -84,7 +84,7 @@ static bool same(const Node *a, const Node *b) {
 }
 
 static const Node *nth(const Node *list, size_t index) {
-    return index < node_items(list)->len ? list->list.items[index] : NULL;
+    return index < node_items(list)->len ? node_items(list)->items[index] : NULL;
 }
 
 /* Whether the first run changes some field that the second leaves as it is. */

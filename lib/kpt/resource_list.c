@@ -45,7 +45,8 @@ static void restore_places(Arena *arena, Node *node, const Node *was) {
     if (was && node->kind == was->kind && (!node_is_scalar(node) || node_equal(node, was)))
         node->style = was->style;
     vec_each (item, node_items(node))
-        restore_places(arena, item, item_index < node_items(was)->len ? was->list.items[item_index] : NULL);
+        restore_places(arena, item,
+                       item_index < node_items(was)->len ? node_items(was)->items[item_index] : NULL);
     FieldFinder finder = field_finder(arena, was, node_fields(node)->len);
     vec_each_ref (field, node_fields(node)) {
         const Field *old = node_is(was, NODE_MAP) ? field_find(&finder, field->key) : NULL;

@@ -80,7 +80,7 @@ EOF2
     refused
     says "did not finish within 2s"
     says "stderr: waiting"
-    read -ra pids -d '' <"$T/pids" || true
+    mapfile -t pids < <(tr ' ' '\n' <"$T/pids")
     same "${#pids[@]}" 3
     for pid in "${pids[@]}"; do [[ ! -e /proc/$pid ]]; done
 }
@@ -113,6 +113,7 @@ EOF2
 }
 
 @test "a container runs without a network, and is removed if it hangs" {
+    # shellcheck disable=SC2016 # the script expands these
     printf '#!/bin/sh\necho "$@" >>%s/calls\n[ "$1" = rm ] || sleep 300\n' "$T" >"$T/engine"
     chmod +x "$T/engine"
     echo "functions: {engine: $T/engine, images: [example.org/*], timeout: 2s}" | configure
