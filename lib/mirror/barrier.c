@@ -46,19 +46,14 @@ static bool loses_any_of(Arena *arena, const Change *change, const Map *at_risk)
     return false;
 }
 
-/* Several mirrors may be known by one URL, and config_mirror_of names only the first. */
-static bool may_read(const Cluster *cluster, const MirrorConfig *mirror) {
-    return config_mirror_of(&(Config){.mirrors = {.items = &mirror, .len = 1}}, cluster) != NULL;
-}
-
 /* A cluster that reads another of our mirrors is that one's to guard, and hand-over saves what it
  * can pin. A cluster that reads none may know this one by a name that the config lacks. */
-static bool is_ours_to_guard(const BarrierInput *input, const Change *change) {
+static bool is_ours_to_guard(Arena *arena, const BarrierInput *input, const Change *change) {
     const Config *config = input->workspace->config;
     const MirrorConfig *read = change->from ? config_mirror_of(config, change->from->cluster) : NULL;
     const ClusterConfig *cluster = config_cluster(config, change->cluster);
     if (read != input->mirror)
-        return !read || may_read(change->from->cluster, input->mirror);
+        return !read || mirror_is_known_by(arena, input->mirror, change->from->cluster->source_url);
     return !(change->pins.len > 0 && cluster && cluster->kubeconfig);
 }
 
@@ -72,7 +67,7 @@ static Changes lost_between(Search *search, Arena *arena, const char *before, co
     }
     Changes all = plan_regressions(arena, &(Plan){0}, plan);
     vec_each_ref (change, &all)
-        if (is_ours_to_guard(search->input, change))
+        if (is_ours_to_guard(arena, search->input, change))
             vec_push(arena, &lost, *change);
     return lost;
 }
@@ -208,12 +203,23 @@ static Strings phrases(Arena *arena, const Hazard *hazard) {
     return all;
 }
 
+/* Whether a tag that is yet to go out comes before the landing `at`, and may bring the protection. */
+static bool follows_another_tag(const Timeline *timeline, size_t at) {
+    const Landing *line = timeline->landings.items;
+    for (size_t i = timeline->running.items[timeline->running.len - 1].next; i < at; i++)
+        if (!str_eq(line[i].ref, line[at].ref))
+            return true;
+    return false;
+}
+
 static void hold(Search *search, const Hazard *hazard, size_t at, Barrier *barrier) {
     barrier->held = &barrier->timeline.landings.items[at];
     barrier->from = hazard->from;
     barrier->until = hazard->until;
-    if (hazard->from_newest)
-        barrier->until = barrier->send ? clock_now() + search->input->workspace->config->policy.settle : 0;
+    if (hazard->from_newest) {
+        bool protection_goes = barrier->send || follows_another_tag(search->timeline, at);
+        barrier->until = protection_goes ? clock_now() + search->input->workspace->config->policy.settle : 0;
+    }
     barrier->at_risk = phrases(search->arena, hazard);
 }
 

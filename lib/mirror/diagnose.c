@@ -73,14 +73,6 @@ static void compare_tips(Examination *exam, const MirrorState *state, const Refs
              example, differing > 1 ? str_format(exam->arena, " and %zu more", differing - 1) : "");
 }
 
-static bool names_mirror(Arena *arena, const MirrorConfig *mirror, const char *url) {
-    const char *identity = url_identity(arena, url);
-    vec_each (alias, &mirror->known_as)
-        if (str_eq(url_identity(arena, alias), identity))
-            return true;
-    return str_eq(url_identity(arena, mirror->url), identity);
-}
-
 /* Gitea and Forgejo keep a push mirror as a remote of the repository, as does `git remote add --mirror`. */
 static void examine_other_pushers(Examination *exam, const MirrorConfig *mirror) {
     Arena *arena = exam->arena;
@@ -93,7 +85,7 @@ static void examine_other_pushers(Examination *exam, const MirrorConfig *mirror)
         const char *url = repo_setting(repo, str_format(arena, "remote.%s.url", name));
         bool pushes = str_eq(repo_setting(repo, str_format(arena, "remote.%s.mirror", name)), "true") ||
                       repo_setting(repo, str_format(arena, "remote.%s.push", name));
-        if (url && pushes && names_mirror(arena, mirror, url))
+        if (url && pushes && mirror_is_known_by(arena, mirror, url))
             note(exam, HEALTH_WARNING, "remove that push mirror: it knows no barrier, and it forces",
                  "the repository's own remote %s pushes to it too", name);
     }

@@ -40,21 +40,38 @@ static Millis stopped_since(Arena *arena, Ledger *ledger, const char *mirror, co
     return clock_now();
 }
 
+/* Deploy refs first, and then the last pushed: a pusher is told of only the first few. */
+static int by_urgency(const void *a, const void *b) {
+    const Landing *left = &((const MirroredRef *)a)->tip, *right = &((const MirroredRef *)b)->tip;
+    if (landing_deploys(left) != landing_deploys(right))
+        return landing_deploys(left) ? -1 : 1;
+    return (left->push < right->push) - (left->push > right->push);
+}
+
+static MirroredRefs stopped_refs(Arena *arena, const MirrorState *state) {
+    MirroredRefs stopped = {0};
+    vec_each_ref (ref, &state->refs)
+        if (ref->condition >= CONDITION_HELD)
+            vec_push(arena, &stopped, *ref);
+    vec_sort(&stopped, by_urgency);
+    return stopped;
+}
+
 Problems mirror_problems(Arena *arena, Ledger *ledger, const MirrorState *state) {
     const char *mirror = state->config->name;
     Problems problems = {0};
     if (state->trouble.message)
         vec_push(arena, &problems, problem_of_trouble(arena, (Job){JOB_MIRROR, mirror, ""}, &state->trouble));
-    vec_each_ref (ref, &state->refs)
-        if (ref->condition >= CONDITION_HELD)
-            vec_push(arena, &problems,
-                     (Problem){.condition = ref->condition,
-                               .mirror = mirror,
-                               .ref = ref->tip.ref,
-                               .summary = ref_summary(arena, mirror, ref),
-                               .reason = ref->last.reason,
-                               .advice = ref->last.advice,
-                               .since = stopped_since(arena, ledger, mirror, ref)});
+    MirroredRefs stopped = stopped_refs(arena, state);
+    vec_each_ref (ref, &stopped)
+        vec_push(arena, &problems,
+                 (Problem){.condition = ref->condition,
+                           .mirror = mirror,
+                           .ref = ref->tip.ref,
+                           .summary = ref_summary(arena, mirror, ref),
+                           .reason = ref->last.reason,
+                           .advice = ref->last.advice,
+                           .since = stopped_since(arena, ledger, mirror, ref)});
     vec_each_ref (receiver, &state->receivers)
         if (receiver->trouble.message)
             vec_push(arena, &problems,

@@ -18,6 +18,7 @@ an_hour_passes() {
     says "is held back from mirror hub for another"
     says "HelmRelease/assistant/influxdb in clusters/home would be deleted"
     says "custody release"
+    same "$(unwrapped | grep -o 'held back' | wc -l)" 1
     git push -q origin HEAD:refs/tags/v1
     behind
     mirror_at HEAD~
@@ -70,6 +71,16 @@ an_hour_passes() {
     says "at risk: HelmRelease/assistant/influxdb"
     up_to_date
     mirror_at HEAD
+}
+
+@test "a pusher hears of the deploy branch and of their own, however many others are held" {
+    mirrored_fleet
+    protect_and_move
+    git push -q origin HEAD:refs/heads/{a,b,c,d}
+    run -0 git push -q origin HEAD:refs/heads/yours
+    says "of refs/heads/main is held back"
+    says "of refs/heads/yours is held back"
+    says "lists 2 more"
 }
 
 @test "a revert dissolves a hold" {
@@ -199,7 +210,8 @@ fleet_by_tag() {
     fleet_by_tag 'semver: ">=1.0.0"' v1.0.0
     protect_and_move
     git push -q origin HEAD~:refs/tags/v1.1.0
-    git push -q origin HEAD:refs/tags/v1.2.0
+    run -0 git push -q origin HEAD:refs/tags/v1.2.0
+    says "wait for the protection to settle"
     behind
     same "$(git -C "$MIRROR" tag | xargs)" "v1.0.0 v1.1.0"
     an_hour_passes

@@ -1,6 +1,5 @@
 /* unsettled: the push is safe from the live commit, but not from one that Flux may still run. */
 #include "checks/wording.h"
-#include "config/mirrors.h"
 
 typedef struct {
     Change change;
@@ -60,34 +59,14 @@ static void report_exposure(Inspection *inspection, const Exposure *exposure) {
     report_finding(inspection, finding);
 }
 
-static void note_hold(Inspection *inspection, const Exposure *latest, size_t count) {
-    Arena *arena = inspection->arena;
-    const char *others = count > 1 ? str_format(arena, " and %zu more", count - 1) : "";
-    vec_push(
-        arena, &inspection->result->notes,
-        str_format(
-            arena,
-            "this commit will be held back from mirror %s for about %s, until the protection of %s%s is live",
-            mirror_in_front_of(inspection, latest->change.from)->name,
-            time_to_settle(inspection, latest->earlier), identity_format(arena, latest->change.id), others));
-}
-
+/* Behind a mirror the daemon holds the commit instead, and post-receive says so. */
 static void judge(Inspection *inspection) {
     Map exposures = find_exposures(inspection->arena, inspection->input);
-    const Exposure *latest_held = NULL;
-    size_t held = 0;
     vec_each (entry, &exposures) {
         const Exposure *exposure = entry.value;
-        if (!mirror_in_front_of(inspection, exposure->change.from)) {
+        if (!mirror_in_front_of(inspection, exposure->change.from))
             report_exposure(inspection, exposure);
-            continue;
-        }
-        held++;
-        if (!latest_held || exposure->earlier->replaced_at > latest_held->earlier->replaced_at)
-            latest_held = exposure;
     }
-    if (latest_held)
-        note_hold(inspection, latest_held, held);
 }
 
 const Check unsettled_check = {.judge = judge};
