@@ -20,10 +20,10 @@ def set_up(stage, copies, row):
 
 
 def predicted(stage, old, copies):
-    """The outcome that custody gives X. An X that it does not see leave an owner is kept."""
+    """The outcome that custody gives X, or else X's own Kustomization C. If neither moves, X is kept."""
     verdict = json.loads(stage.custody("check", f"{old}..{stage.commit}", "--format", "json", check=False).stdout)
     outcomes = {change["object"]["name"]: change["outcome"] for change in verdict["changes"] if change.get("outcome")}
-    return "/".join(sorted({outcomes.get(copy.x, "kept") for copy in copies}))
+    return "/".join(sorted({outcomes.get(copy.x) or outcomes.get(copy.names["C"], "kept") for copy in copies}))
 
 
 def play_batch(options, row, size):
