@@ -120,6 +120,24 @@ static Findings without_repeats(Arena *arena, const Findings *findings) {
     return distinct;
 }
 
+static const char *object_place(Arena *arena, const Finding *finding) {
+    return str_format(arena, "%s\n%s", finding->cluster, identity_key(arena, *finding->object));
+}
+
+/* An object that may yet be deleted cannot be said to stay. */
+static Findings without_false_orphans(Arena *arena, const Findings *findings) {
+    Map exposed = {0};
+    vec_each_ref (finding, findings)
+        if (finding->rule == RULE_UNSETTLED)
+            map_put(arena, &exposed, object_place(arena, finding), NULL);
+    Findings kept = {0};
+    vec_each_ref (finding, findings)
+        if (finding->rule != RULE_ORPHAN || !finding->object ||
+            !map_has(&exposed, object_place(arena, finding)))
+            vec_push(arena, &kept, *finding);
+    return kept;
+}
+
 CheckResult checks_run(Arena *arena, const CheckInput *input) {
     CheckResult result = {0};
     for (size_t i = 0; i < COUNT_OF(all_checks); i++)
@@ -127,5 +145,6 @@ CheckResult checks_run(Arena *arena, const CheckInput *input) {
             all_checks[i],
             &(Inspection){.arena = arena, .input = input, .fleet = input->plan->after, .result = &result});
     result.findings = without_repeats(arena, &result.findings);
+    result.findings = without_false_orphans(arena, &result.findings);
     return result;
 }

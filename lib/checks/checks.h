@@ -5,12 +5,21 @@
 #include "finding/finding.h"
 #include "plan/plan.h"
 
+/* Why an owner is behind, however long ago the commits landed. */
+typedef struct {
+    const Owner *owner; /* of the live fleet; NULL if there is no stall */
+    const char *cause;  /* a clause: "flux-system/infra is suspended" */
+    bool spec_only;     /* it applies new files, with a spec that its parent cannot update */
+} Stall;
+
 /* A commit that Flux may still be running, other than the live one. */
 typedef struct {
     const char *commit;
     Millis replaced_at;  /* when its successor landed */
     const Plan *plan;    /* from it to the fleet being judged */
     const Plan *to_live; /* from it to the live fleet: what that loses, this push does not introduce */
+    bool on_other_ref;   /* its successor landed on a ref whose barriers are not this one's */
+    Stall stall;         /* if it has an owner, only that one still runs this commit */
 } EarlierPlan;
 
 typedef struct {

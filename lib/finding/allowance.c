@@ -83,7 +83,7 @@ static const char *covering(Arena *arena, const Finding *finding, const char *su
     if (allowance_clusters(arena, &(Allowance){.rule = finding->rule, .subject = subject}, all).len < 2)
         return text;
     const char *cluster = finding->cluster;
-    bool usable = cluster && !strchr(cluster, '@') && text_line(arena, cluster) == cluster;
+    bool usable = subject && cluster && !strchr(cluster, '@') && text_line(arena, cluster) == cluster;
     return str_format(arena, "%s@%s", text, usable ? cluster : "*");
 }
 

@@ -8,6 +8,7 @@ typedef struct {
     const Snapshot *files; /* NULL if it is foreign or failed */
     const char *unseen;    /* why it is foreign */
     const Error *failure;  /* why Flux could not make it */
+    SourceState state;
 } Artifact;
 
 /* The rules of a source with `spec`, which may be NULL, over `tree`. */

@@ -192,4 +192,5 @@ void owner_render(FluxOwner *owner, Sources *sources, const Map *configured) {
     };
     owner->owner.substitutes_secrets = owner->recipe.variables && owner->recipe.variables->secrets.len;
     owner->owner.inventory = owner_inventory(owner, sources);
+    owner->owner.source_state = sources_state(sources, owner->owner.source);
 }

@@ -157,9 +157,13 @@ static Artifact from_git(Sources *sources, const Object *source) {
         follow(sources, selected);
     bool with_root = own && selected && str_eq(selected, root_selection(sources));
     const Snapshot *tree = with_root ? root_tree(sources) : revisions_tree(&revisions, selected);
-    if (!tree)
-        return foreign(sources, "it selects %s of %s, which is not here",
-                       str_or(selected, node_str(spec, "ref.semver")), shown);
+    if (!tree) {
+        Artifact artifact = foreign(sources, "it selects %s of %s, which is not here",
+                                    str_or(selected, node_str(spec, "ref.semver")), shown);
+        /* A clone or a plain directory need not have every ref. */
+        artifact.state = revisions.repo && !revisions.repo->work_dir ? SOURCE_STRANDED : SOURCE_FETCHES;
+        return artifact;
+    }
     return with_includes(sources, tree, spec, source->id.namespace);
 }
 
@@ -232,7 +236,7 @@ static Artifact resolve(Sources *sources, const char *key) {
     if (is_root_source(sources, key))
         return from_root(sources);
     const Object *source = site_find(sources->site, key);
-    Artifact artifact = {.unseen = "no inventory holds it"};
+    Artifact artifact = {.unseen = "no inventory holds it", .state = SOURCE_UNDEFINED};
     if (!str_starts(key, "ExternalArtifact/")) {
         if (source)
             artifact = (str_eq(source->id.kind, "GitRepository") ? from_git : from_registry)(sources, source);
@@ -245,6 +249,13 @@ static Artifact resolve(Sources *sources, const char *key) {
         }
     }
     return artifact;
+}
+
+SourceState sources_state(Sources *sources, const char *key) {
+    const Object *source =
+        is_root_source(sources, key) ? sources->root->source : site_find(sources->site, key);
+    bool suspended = source && node_true(node_get(object_manifest(source), "spec"), "suspend");
+    return suspended ? SOURCE_SUSPENDED : sources_artifact(sources, key).state;
 }
 
 Artifact sources_artifact(Sources *sources, const char *key) {

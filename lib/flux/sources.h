@@ -23,6 +23,7 @@ typedef struct {
 
 /* `key` is a site_key. */
 Artifact sources_artifact(Sources *sources, const char *key);
+SourceState sources_state(Sources *sources, const char *key);
 /* Whether the source is the root's, or has been rendered. Asking this is not a use of it. */
 bool sources_know(const Sources *sources, const char *key);
 

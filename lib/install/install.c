@@ -14,6 +14,7 @@
 #include "install/scripts.h"
 #include "judge/import.h"
 #include "judge/judge.h"
+#include "ledger/pushes.h"
 
 static const char first_config[] =
     "# custody needs no config for a usual repository; `man 5 custody.yaml` has every key.\n"
@@ -117,6 +118,21 @@ static bool is_repository(const Workspace *workspace, Error *err) {
                 workspace->dir);
 }
 
+/* Installing again does not bless what came meanwhile, and the next pusher would pay for it. */
+static void tell_of_bypasses(Buf *out, Workspace *workspace) {
+    Arena *arena = workspace->arena;
+    Landings tips = {0};
+    ledger_tips(arena, workspace->ledger, &tips, &(Error){.arena = arena});
+    vec_each (tip, &tips) {
+        const char *id = repo_ref(arena, workspace->repo, tip.ref);
+        if (standing_deploys(tip.standing) && tip.id && id && !str_eq(id, tip.id))
+            buf_printf(out,
+                       "  %s has moved unguarded. Its next push answers for all since the last accepted\n"
+                       "  commit; `custody check %.12s..%.12s` shows what that is.\n",
+                       text_line(arena, tip.ref), tip.id, id);
+    }
+}
+
 static void describe(Buf *out, Workspace *workspace, const HookSite *site, const Strings *kept) {
     Arena *arena = workspace->arena;
     buf_printf(out, "Guarding %s (%s).\n", text_line(arena, workspace->repo->git_dir), site->host);
@@ -124,6 +140,7 @@ static void describe(Buf *out, Workspace *workspace, const HookSite *site, const
         buf_printf(out, "  Your own %s still run%s first, from %s.before-custody.\n",
                    str_join(arena, kept, " and "), kept->len == 1 ? "s" : "", text_line(arena, site->dir));
     buf_printf(out, "  Config and ledger: %s\n", text_line(arena, workspace->state_dir));
+    tell_of_bypasses(out, workspace);
 }
 
 bool install_repository(Workspace *workspace, bool import, Buf *out, Error *err) {

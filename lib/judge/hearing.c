@@ -1,57 +1,27 @@
 #include "judge/hearing.h"
 
 #include "base/attempt.h"
-#include "checks/checks.h"
+#include "judge/earlier.h"
+#include "judge/planning.h"
 #include "judge/policy.h"
+#include "judge/roots.h"
 
 #define ALLOW_TRAILER "Custody-Allow"
 
-/* A push that only adds and edits objects is as safe from an earlier commit as the live one is. */
-static bool may_rely_on_protection(const Plan *plan) {
-    vec_each_ref (change, &plan->changes)
-        if (change->kind == CHANGE_MOVED || change->kind == CHANGE_REMOVED ||
-            (change->kind == CHANGE_UPDATED && change->before->marks != change->after->marks))
-            return true;
-    vec_each (pair, &plan->owners)
-        if (!pair.before || !pair.after || pair.before->inventory->state != pair.after->inventory->state ||
-            !pair.before->definition || !pair.after->definition ||
-            !digest_eq(pair.before->definition->digest, pair.after->definition->digest))
-            return true;
-    return false;
+static const Fleet *fleet_before_live(void *lineage) {
+    Era *era = lineage_era(lineage, 1);
+    return era ? era_fleet(era) : NULL;
 }
 
-static void add_earlier_plans(Hearing *hearing, CheckInput *input) {
-    Stage *stage = &hearing->stage;
-    const Landings *landings = &hearing->landings;
+/* The commit of a ref that sources turn away from, as a range does from the tag before. */
+static const char *superseded_commit(const Hearing *hearing) {
+    const Stage *stage = &hearing->stage;
+    const Plan *plan = hearing->verdict->plan;
     Error ignored = error_in(stage->arena);
-    for (size_t i = 0; i + 1 < landings->len; i++) {
-        const char *id = landings->items[i].id;
-        if (!id || str_eq(id, hearing->verdict->base) ||
-            !repo_resolve(stage->arena, stage->workspace->repo, id, &ignored))
-            continue;
-        vec_push(stage->arena, &input->earlier,
-                 (EarlierPlan){.commit = id,
-                               .replaced_at = landings->items[i + 1].landed_at,
-                               .plan = stage_plan(stage, id, input->plan->after),
-                               .to_live = stage_plan(stage, id, input->plan->before)});
-    }
-}
-
-/* Without a ledger that knows the push before the live one, each commit counts as a push. */
-static const Fleet *fleet_before_live(void *context) {
-    Hearing *hearing = context;
-    Stage *stage = &hearing->stage;
-    const char *id = stage_parent(stage, hearing->verdict->base);
-    Error ignored = error_in(stage->arena);
-    Landings since;
-    if (hearing->landings.len) {
-        const Landing *live = &hearing->landings.items[hearing->landings.len - 1];
-        if (ledger_landings(stage->arena, stage->workspace->ledger, live->ref, live->landed_at - 1, &since,
-                            &ignored) &&
-            since.len > 1 && since.items[since.len - 2].id)
-            id = repo_resolve(stage->arena, stage->workspace->repo, since.items[since.len - 2].id, &ignored);
-    }
-    return id ? stage_fleet(stage, id) : NULL;
+    vec_each (ref, &plan->before->followed_refs)
+        if (!strings_contain(&plan->after->followed_refs, ref))
+            return repo_resolve(stage->arena, stage->workspace->repo, ref, &ignored);
+    return NULL;
 }
 
 static void offer_trailers(const Hearing *hearing) {
@@ -64,7 +34,9 @@ static void offer_trailers(const Hearing *hearing) {
                                               : NULL;
     if (!tip || (!verdict->base && !verdict->findings.len))
         return;
-    const char *hidden = verdict->base ? verdict->base : stage_parent(&hearing->stage, tip);
+    const char *hidden = verdict->base ? verdict->base : superseded_commit(hearing);
+    if (!hidden)
+        hidden = stage_parent(&hearing->stage, tip);
     Error err = error_in(arena);
     Strings commits;
     if (!repo_range(arena, repo, hidden, tip, WALK_ALL, &commits, &err))
@@ -82,24 +54,25 @@ static void offer_trailers(const Hearing *hearing) {
 void hearing_hold(Hearing *hearing) {
     Stage *stage = &hearing->stage;
     Verdict *verdict = hearing->verdict;
+    Lineage *lineage = lineage_of(stage, verdict->base);
     const Fleet *before = stage_fleet(stage, verdict->base);
     const Fleet *after = stage_successor(stage, before, verdict->commit, hearing->tree);
     CheckInput input = {
         .config = stage->workspace->config,
-        .plan = stage_plan(stage, verdict->base, after),
+        .plan = plan_from_era(lineage, 0, after),
         .files = snapshot_diff(stage->arena, before->snapshot, after->snapshot),
         .now = clock_now(),
         .previous = fleet_before_live,
-        .context = hearing,
+        .context = lineage,
     };
-    if (hearing->landings.len > 1 && may_rely_on_protection(input.plan))
-        add_earlier_plans(hearing, &input);
+    add_earlier_plans(lineage, standing_deploys(verdict->standing), &input);
     CheckResult result = checks_run(stage->arena, &input);
     verdict->plan = input.plan;
     verdict->coverage = fleet_coverage(after);
     verdict->unchecked = result.unchecked;
     vec_append(stage->arena, &verdict->findings, &result.findings);
     vec_append(stage->arena, &verdict->notes, &result.notes);
+    review_roots(lineage, &input, verdict);
     offer_trailers(hearing);
 }
 

@@ -2,13 +2,12 @@
 #pragma once
 
 #include "judge/stage.h"
-#include "ledger/pushes.h"
+#include "report/verdict.h"
 
 typedef struct {
     Stage stage;
     Verdict *verdict;     /* its base and commit are the step */
     const Snapshot *tree; /* in place of the commit's, for the work tree */
-    Landings landings;    /* the commits that Flux may be running; the last is live */
 } Hearing;
 
 /* Fills the verdict's plan, findings and coverage, and offers the commits' trailers. */

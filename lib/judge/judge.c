@@ -3,11 +3,26 @@
 
 #include "base/attempt.h"
 #include "judge/hearing.h"
+#include "judge/planning.h"
 #include "judge/policy.h"
 #include "judge/pusher.h"
 #include "judge/role.h"
 
-static void hold(void *hearing) {
+/* The tip of the branch that HEAD names, and the work tree on it, would be pushed to that branch.
+ * If sources follow it, they do not reach the clusters that follow others. */
+static void stage_for_own_branch(Stage *stage, const Verdict *verdict) {
+    const Repo *repo = stage->workspace->repo;
+    const char *branch = verdict->base ? repo_head_branch(stage->arena, repo) : NULL;
+    if (!branch || (verdict->commit && !str_eq(verdict->commit, repo_ref(stage->arena, repo, branch))))
+        return;
+    const Strings *followed = &stage_fleet(stage, verdict->base)->followed_refs;
+    if (followed->len > 1 && strings_contain(followed, branch))
+        stage_for_ref(stage, branch);
+}
+
+static void hold(void *context) {
+    Hearing *hearing = context;
+    stage_for_own_branch(&hearing->stage, hearing->verdict);
     hearing_hold(hearing);
 }
 
@@ -39,9 +54,9 @@ static void make_plan(void *context) {
         Roles roles = roles_of(stage->arena, stage->workspace, &updates);
         role_find(&roles, &job->update, stage, &(Standing){STANDING_ENFORCED});
     }
-    const Fleet *before = stage_fleet(stage, job->update.old_id);
-    job->plan =
-        stage_plan(stage, job->update.old_id, stage_successor(stage, before, job->update.new_id, NULL));
+    Lineage *lineage = lineage_of(stage, job->update.old_id);
+    const Fleet *before = era_fleet(lineage_era(lineage, 0));
+    job->plan = plan_from_era(lineage, 0, stage_successor(stage, before, job->update.new_id, NULL));
 }
 
 const Plan *judge_plan_onward(Arena *arena, Workspace *workspace, const char *ref, const char *before,

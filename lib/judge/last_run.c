@@ -1,21 +1,27 @@
 #include "judge/last_run.h"
 
-enum { HISTORY_DEPTH = 300 };
+#include "judge/stall.h"
 
 /* Plain bytes, as it goes into the cache. */
 typedef struct {
     enum { UNKNOWN, NEVER, RAN } outcome;
-    int depth;                        /* commits back */
-    char commit[DIGEST_SIZE * 2 + 4]; /* where it ran */
+    unsigned depth; /* eras back */
 } Answer;
 
-static Digest question(const Stage *stage, const char *id, const Owner *owner) {
+typedef struct {
+    Lineage *lineage;
+    const Owner *owner;
+    RunTest test;
+} Search;
+
+static Digest question(const Search *search, size_t age) {
+    const Stage *stage = &lineage_era(search->lineage, age)->stage;
     const Workspace *workspace = stage->workspace;
     return digest_with(workspace->config->digest,
-                       str_format(stage->arena, "last run\n%s\n%s\n%s\n%s\n%s\n%s", id,
-                                  str_or(stage->ref, ""), str_or(stage->home.id, ""),
-                                  str_join(stage->arena, &workspace->roots, " "), owner->cluster->name,
-                                  owner->name));
+                       str_format(stage->arena, "last run\n%d\n%s\n%s\n%s\n%s", search->test,
+                                  lineage_era_name(search->lineage, age),
+                                  str_join(stage->arena, &workspace->roots, " "),
+                                  search->owner->cluster->name, search->owner->name));
 }
 
 static bool recall(const Stage *stage, Digest key, Answer *answer) {
@@ -33,50 +39,49 @@ static void remember(const Stage *stage, Digest key, const Answer *answer) {
     cache_put(workspace->cache, key, (Bytes){(const char *)answer, sizeof *answer});
 }
 
-static bool any_failed(const Cluster *cluster) {
+static bool any_hides_children(const Cluster *cluster) {
     vec_each (owner, &cluster->owners)
-        if (owner->inventory->state == INVENTORY_FAILED)
+        if (owner->inventory->state == INVENTORY_FAILED || owner->source_state == SOURCE_STRANDED)
             return true;
     return false;
 }
 
-/* Whether the commit settles the question. */
-static bool examine(Stage *stage, const char *id, const Owner *owner, Answer *answer) {
-    const Cluster *cluster = fleet_cluster(stage_fleet(stage, id), owner->cluster->name);
-    const Owner *then = cluster_owner(cluster, owner->name);
-    if (then && !then->suspended && then->inventory->state != INVENTORY_FAILED) {
+/* Whether the era settles the question. */
+static bool examine(const Search *search, Era *era, Answer *answer) {
+    const Cluster *cluster = fleet_cluster(era_fleet(era), search->owner->cluster->name);
+    const Owner *then = cluster_owner(cluster, search->owner->name);
+    if (then && !owner_is_dormant(then) && !owner_lacks_source(then) &&
+        (search->test == RUN_ABLE || !stall_of(era->stage.arena, then)))
         answer->outcome = RAN;
-        memcpy(answer->commit, id, strnlen(id, sizeof answer->commit - 1));
-    } else if (cluster && !then && !any_failed(cluster)) {
-        /* Behind a failed parent it would only be out of sight. */
+    else if (cluster && !then && !any_hides_children(cluster))
         answer->outcome = NEVER;
-    }
     return !cluster || answer->outcome != UNKNOWN;
 }
 
-static Answer look_back(Stage *stage, const char *id, const Owner *owner) {
+static Answer look_back(const Search *search, size_t age) {
     Answer answer = {0};
-    for (int depth = 1; depth <= HISTORY_DEPTH && (id = stage_parent(stage, id)); depth++) {
-        if (examine(stage, id, owner, &answer) || recall(stage, question(stage, id, owner), &answer)) {
+    for (unsigned depth = 1; lineage_era(search->lineage, age + depth); depth++) {
+        Era *era = lineage_era(search->lineage, age + depth);
+        if (examine(search, era, &answer) || recall(&era->stage, question(search, age + depth), &answer)) {
             answer.depth += depth;
             break;
         }
     }
-    /* What is remembered may not reach further than a fresh look would. */
-    return answer.depth <= HISTORY_DEPTH ? answer : (Answer){0};
+    return answer;
 }
 
-LastRun last_run_of(Stage *stage, const char *id, const Owner *owner) {
-    if (!id)
-        return (LastRun){0};
-    Digest key = question(stage, id, owner);
+LastRun last_run_of(Lineage *lineage, size_t age, const Owner *owner, RunTest test) {
+    const Search search = {lineage, owner, test};
+    const Stage *stage = &lineage_era(lineage, age)->stage;
+    Digest key = question(&search, age);
     Answer answer;
     if (!recall(stage, key, &answer)) {
-        answer = look_back(stage, id, owner);
+        answer = look_back(&search, age);
         remember(stage, key, &answer);
     }
-    if (answer.outcome != RAN)
-        return (LastRun){.never = answer.outcome == NEVER};
-    const Fleet *then = stage_fleet(stage, str_copy(stage->arena, answer.commit));
-    return (LastRun){.owner = cluster_owner(fleet_cluster(then, owner->cluster->name), owner->name)};
+    /* What is remembered may not reach further than a fresh look would. */
+    Era *then = answer.outcome == UNKNOWN ? NULL : lineage_era(lineage, age + answer.depth);
+    if (!then || answer.outcome == NEVER)
+        return (LastRun){.never = then != NULL};
+    return (LastRun){.owner = era_owner(then, owner), .age = age + answer.depth};
 }

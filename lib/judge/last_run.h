@@ -1,15 +1,21 @@
-/* Looking back through history for when a suspended or failing owner last ran. Private to lib/judge.
+/* Looking back through history for when an owner that is stuck last ran. Private to lib/judge.
  *
  * An owner may stay so for years, so each answer is remembered, also in the cache, and the next push
  * looks back only as far as this one. */
 #pragma once
 
-#include "judge/stage.h"
+#include "judge/lineage.h"
+
+typedef enum {
+    RUN_ABLE,       /* it built, had a source and was not suspended */
+    RUN_UNHINDERED, /* and nothing else stalled it */
+} RunTest;
 
 typedef struct {
-    const Owner *owner; /* as it last built and ran; NULL if history does not show that */
+    const Owner *owner; /* as it last passed the test; NULL if history does not show that */
+    size_t age;         /* of that era */
     bool never;         /* history shows that it never has */
 } LastRun;
 
-/* Of an owner in the fleet at `id`. */
-LastRun last_run_of(Stage *stage, const char *id, const Owner *owner);
+/* Of an owner in the era of that age. */
+LastRun last_run_of(Lineage *lineage, size_t age, const Owner *owner, RunTest test);

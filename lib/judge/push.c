@@ -3,6 +3,7 @@
 #include "judge/hearing.h"
 #include "judge/policy.h"
 #include "judge/role.h"
+#include "ledger/pushes.h"
 
 /* A push of more branches than this is a bulk copy, and nobody reads advice on each. */
 enum { MOST_ADVISED = 20 };
@@ -39,13 +40,13 @@ static const char *fork_point(const Case *job) {
 static const char *live_commit(Case *job) {
     const Roles *roles = job->roles;
     Workspace *workspace = roles->workspace;
-    Landings *landings = &job->hearing.landings;
+    Landings landings = {0};
     Error err = error_in(roles->arena);
-    if (workspace->ledger && !ledger_landings(roles->arena, workspace->ledger, job->update->ref,
-                                              clock_now() - workspace->config->policy.settle, landings, &err))
+    if (workspace->ledger &&
+        !ledger_landings(roles->arena, workspace->ledger, job->update->ref, INT64_MAX, &landings, &err))
         abandon(ERROR_SYSTEM, "%s", err.message);
     const char *old_id = job->update->old_id;
-    const char *accepted = landings->len ? landings->items[landings->len - 1].id : NULL;
+    const char *accepted = landings.len ? landings.items[0].id : NULL;
     const char *live = commit_of(roles, accepted);
     if (live && !str_eq(accepted, old_id))
         vec_push(
@@ -78,7 +79,8 @@ static void hear_advised(Case *job) {
     Verdict *verdict = job->hearing.verdict;
     if (!verdict->commit || job->roles->updates->len > MOST_ADVISED)
         return;
-    stage_for_any_root(&job->hearing.stage);
+    stage_for_ref(&job->hearing.stage, NULL);
+    job->hearing.stage.pushed_ref = role_trunk(job->roles, job->update->ref).name;
     verdict->base = fork_point(job);
     hearing_hold(&job->hearing);
 }
@@ -157,6 +159,23 @@ static void forget_unused_twins(Arena *arena, Verdict *verdicts, size_t count) {
     }
 }
 
+/* The line to paste has to carry the whole push: the options that served, and every ref's needs. */
+static void share_needs(Arena *arena, Verdict *verdicts, size_t count) {
+    Strings needs = {0};
+    for (size_t i = 0; i < count; i++) {
+        if (verdicts[i].standing != STANDING_ENFORCED)
+            continue;
+        vec_each_ref (allowance, &verdicts[i].allowances)
+            if (allowance->uses && allowance->via == VIA_PUSH_OPTION)
+                strings_add(arena, &needs, allowance->text);
+        Strings missing = allowances_to_cover(arena, &verdicts[i].findings);
+        vec_each (text, &missing)
+            strings_add(arena, &needs, text);
+    }
+    for (size_t i = 0; i < count; i++)
+        verdicts[i].push_needs = needs;
+}
+
 const Verdict *judge_push(Arena *arena, Workspace *workspace, const RefUpdates *updates, Error *err) {
     Verdict *verdicts = NEW_ARRAY(arena, Verdict, updates->len);
     Roles *roles = NEW(arena, Roles);
@@ -176,6 +195,7 @@ const Verdict *judge_push(Arena *arena, Workspace *workspace, const RefUpdates *
         }
     }
     forget_unused_twins(arena, verdicts, updates->len);
+    share_needs(arena, verdicts, updates->len);
     return verdicts;
 }
 

@@ -67,11 +67,11 @@ static bool own_root_follows(Stage *stage, const char *id) {
 static void stage_main_branch(Stage *stage, const RefUpdate *update) {
     const Fleet *fleet = stage_fleet(stage, update->old_id ? update->old_id : update->new_id);
     if (fleet->followed_refs.len && !strings_contain(&fleet->followed_refs, stage->ref))
-        stage_for_any_root(stage);
+        stage_for_ref(stage, NULL);
 }
 
 void role_find(Roles *roles, const RefUpdate *update, Stage *stage, Standing *standing) {
-    stage->ref = update->ref;
+    stage->ref = stage->pushed_ref = update->ref;
     if (strings_contain(&roles->main_branches, update->ref)) {
         stage_main_branch(stage, update);
         return;

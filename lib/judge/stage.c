@@ -2,10 +2,9 @@
 
 #include "base/attempt.h"
 #include "git/tree.h"
-#include "judge/last_run.h"
 
-void stage_for_any_root(Stage *stage) {
-    stage->ref = NULL;
+void stage_for_ref(Stage *stage, const char *ref) {
+    stage->ref = ref;
     stage->fleets = (Map){0};
 }
 
@@ -51,61 +50,4 @@ const char *stage_parent(const Stage *stage, const char *id) {
     return commit && commit->parents.len
                ? repo_resolve(stage->arena, repo, commit->parents.items[0], &ignored)
                : NULL;
-}
-
-typedef struct {
-    Stage *stage;
-    const char *id;
-    const Fleet *after;
-} Planning;
-
-static const Inventory *crossed(void *context, const Owner *owner) {
-    const Planning *planning = context;
-    if (owner->kind == OWNER_KPT) { /* it has no spec in the cluster that could lag behind its files */
-        const Cluster *cluster = fleet_cluster(planning->after, owner->cluster->name);
-        const Owner *later = cluster_owner(cluster, owner->name);
-        return later ? later->inventory : owner->inventory;
-    }
-    return flux_render_crossed(planning->stage->workspace->renderer, owner, planning->after);
-}
-
-static const Inventory *held(void *context, const Owner *owner) {
-    static const Inventory never_applied = {.state = INVENTORY_WHOLE};
-    const Planning *planning = context;
-    LastRun last = last_run_of(planning->stage, planning->id, owner);
-    return last.owner ? last.owner->inventory : last.never ? &never_applied : NULL;
-}
-
-static bool descends_from(const Owner *owner, const Owner *ancestor) {
-    while (owner->parent && owner->parent != ancestor)
-        owner = owner->parent;
-    return owner->parent != NULL;
-}
-
-static Remnants remnants(void *context, const Owner *owner) {
-    const Planning *planning = context;
-    Stage *stage = planning->stage;
-    Remnants found = {0};
-    const Owner *then = last_run_of(stage, planning->id, owner).owner;
-    for (size_t i = 0; then && i < then->cluster->owners.len; i++) {
-        const Owner *other = then->cluster->owners.items[i];
-        if (descends_from(other, then))
-            vec_push(stage->arena, &found,
-                     (Remnant){other, flux_render_crossed(stage->workspace->renderer, other,
-                                                          stage_fleet(stage, planning->id))});
-    }
-    return found;
-}
-
-const Plan *stage_plan(Stage *stage, const char *id, const Fleet *after) {
-    Planning *planning = arena_copy(stage->arena, &(Planning){stage, id, after}, sizeof(Planning));
-    PlanInput input = {.before = stage_fleet(stage, id),
-                       .after = after,
-                       .crossed = crossed,
-                       .held = held,
-                       .remnants = remnants,
-                       .context = planning};
-    Plan *plan = arena_copy(stage->arena, plan_make(stage->arena, &input), sizeof *plan);
-    plan->upstreams = upstream_changes(stage->arena, input.before->snapshot, after->snapshot);
-    return plan;
 }

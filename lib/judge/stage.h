@@ -1,4 +1,4 @@
-/* How the commits of one ref become fleets, and plans between them. Private to lib/judge.
+/* How the commits of one ref become fleets. Private to lib/judge.
  *
  * Usually the ref's own tree holds the roots. A ref that only a source selects, such as a release
  * tag, is staged in its home: the branch whose roots lead to that source. What cannot be read
@@ -6,19 +6,19 @@
 #pragma once
 
 #include "judge/workspace.h"
-#include "plan/plan.h"
 
 typedef struct {
     Arena *arena;
     Workspace *workspace;
-    const char *ref; /* NULL: whatever each root follows */
-    Ref home;        /* no name if `ref` holds the roots */
-    Refs moved;      /* refs of the same push that count as moved already */
-    Map fleets;      /* by id */
+    const char *pushed_ref; /* whose pushes in the ledger led to these commits; may be NULL */
+    const char *ref;        /* NULL: whatever each root follows */
+    Ref home;               /* no name if `ref` holds the roots */
+    Refs moved;             /* refs of the same push that count as moved already */
+    Map fleets;             /* by id */
 } Stage;
 
-/* From now on the commits stand for whatever each root follows. */
-void stage_for_any_root(Stage *stage);
+/* From now on the commits stand for `ref`; with NULL, for whatever each root follows. */
+void stage_for_ref(Stage *stage, const char *ref);
 
 const Snapshot *stage_tree(const Stage *stage, const char *id);
 /* The fleet when the ref is at `id`, or absent if that is NULL. */
@@ -26,7 +26,5 @@ const Fleet *stage_fleet(Stage *stage, const char *id);
 /* The fleet that `tree` makes in place of `previous`. For a staged ref, `id` says where it points. */
 const Fleet *stage_successor(Stage *stage, const Fleet *previous, const char *id, const Snapshot *tree);
 
-/* The plan from the fleet at `id` to another. */
-const Plan *stage_plan(Stage *stage, const char *id, const Fleet *after);
 /* The commit before `id` on its first-parent line, or NULL. */
 const char *stage_parent(const Stage *stage, const char *id);

@@ -71,6 +71,18 @@ bool ledger_tips(Arena *arena, Ledger *ledger, Landings *tips, Error *err) {
     return sql_ok(ledger, err);
 }
 
+bool ledger_deployments(Arena *arena, Ledger *ledger, int64_t most, Deployments *deployments, Error *err) {
+    const char *sql = "SELECT l.ref, p.base, p.new_id, l.time FROM landing l JOIN push p ON p.id = l.push "
+                      "WHERE p.standing IN ('enforced', 'audited') AND p.origin != 'import' "
+                      "ORDER BY l.id DESC LIMIT ?";
+    *deployments = (Deployments){0};
+    for (Rows *row = sql_query(ledger, sql, "i", most); sql_next(row);)
+        vec_push(arena, deployments,
+                 (Deployment){sql_text(arena, row, 0), sql_text(arena, row, 1), sql_text(arena, row, 2),
+                              sql_int(row, 3)});
+    return sql_ok(ledger, err);
+}
+
 void landing_add(Ledger *ledger, int64_t push, Millis time) {
     sql_run(ledger, "INSERT INTO landing SELECT NULL, id, ref, ? FROM push WHERE id = ?", "ii", time, push);
     /* Earlier pushes and rivals from the same old value have lost, unless they start from here. */

@@ -57,6 +57,18 @@ bool ledger_landings(Arena *arena, Ledger *ledger, const char *ref, Millis since
 /* The last landing on every ref, by name. */
 bool ledger_tips(Arena *arena, Ledger *ledger, Landings *tips, Error *err);
 
+/* A landing on a ref that some cluster follows. */
+typedef struct {
+    const char *ref;
+    const char *base, *id; /* the commit that it replaced, and the ref's new value; NULL for none */
+    Millis landed_at;
+} Deployment;
+
+typedef VEC(Deployment) Deployments;
+
+/* The last `most` since the install, on all refs, newest first. */
+bool ledger_deployments(Arena *arena, Ledger *ledger, int64_t most, Deployments *deployments, Error *err);
+
 /* The unexpired, unused grants of `custody allow` that apply to `pusher`. */
 bool ledger_grants(Arena *arena, Ledger *ledger, const char *pusher, Millis now, Allowances *grants,
                    Error *err);

@@ -41,6 +41,13 @@ typedef enum {
 
 typedef enum { DELETION_MIRROR_PRUNE, DELETION_DELETE, DELETION_ORPHAN } DeletionPolicy;
 
+typedef enum {
+    SOURCE_FETCHES,
+    SOURCE_SUSPENDED,
+    SOURCE_UNDEFINED, /* no inventory holds it, so it is a slip or was made by hand */
+    SOURCE_STRANDED,  /* it selects a ref that its repository lacks */
+} SourceState;
+
 typedef struct {
     const char *owner; /* namespace/name */
     bool ready_expr;   /* which replaces the check of the revision */
@@ -63,11 +70,16 @@ struct Owner {
     const char *target;
     const char *source; /* Kind/namespace/name */
     const char *path;   /* clean, within the source's artifact */
+    SourceState source_state;
     bool prune, suspended, force;
     bool substitutes_secrets; /* its objects may hold values that postBuild read from a Secret */
     DeletionPolicy deletion;  /* WaitForTermination counts as DELETION_DELETE */
     VEC(Dependency) depends_on;
 };
+
+static inline bool owner_lacks_source(const Owner *owner) {
+    return owner->source_state >= SOURCE_UNDEFINED;
+}
 
 typedef struct {
     int major, minor; /* 0.0 when unknown */

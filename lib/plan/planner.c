@@ -29,6 +29,17 @@ static void add_remnants(Planner *planner, const Owner *owner) {
             add_live_owner(planner, remnant.owner, remnant.inventory);
 }
 
+/* An owner that had no source to read still holds what it applied when it last had one. */
+static void recall_sourceless(Planner *planner, Tenure *tenure) {
+    const Owner *owner = tenure->before;
+    if (!owner || !owner_lacks_source(owner) || !planner->input->held ||
+        (tenure->after && !view_builds(&tenure->wanted)))
+        return;
+    const Inventory *held = planner->input->held(planner->input->context, owner);
+    if (held && held->objects.len)
+        tenure->listed = view_of(planner->arena, held);
+}
+
 void planner_add_tenures(Planner *planner) {
     if (planner->clusters.before) {
         vec_each (owner, &planner->clusters.before->owners)
@@ -42,6 +53,8 @@ void planner_add_tenures(Planner *planner) {
             tenure->after = owner;
             tenure->wanted = view_of(planner->arena, owner->inventory);
         }
+    vec_each (entry, &planner->tenures)
+        recall_sourceless(planner, entry.value);
 }
 
 Tenure *planner_tenure(const Planner *planner, const char *name) {

@@ -130,7 +130,7 @@ Strings summary_allowances(Arena *arena, const Verdict *verdict) {
     vec_each_ref (finding, &verdict->findings)
         if (finding_blocks(finding) && (finding->rule == RULE_REF || finding->rule == RULE_LIMIT))
             return (Strings){0};
-    return allowances_to_cover(arena, &verdict->findings);
+    return verdict->push_needs.len ? verdict->push_needs : allowances_to_cover(arena, &verdict->findings);
 }
 
 const char *summary_push_command(Arena *arena, const Strings *allowances) {

@@ -28,6 +28,7 @@ typedef struct {
     Findings findings;     /* errors first */
     const Plan *plan;      /* NULL if nothing was rendered */
     Allowances allowances; /* all that were offered, with their uses */
+    Strings push_needs;    /* the push options with which all refs of its push would pass */
     Strings notes;
     Coverage coverage;
     size_t unchecked; /* objects of kinds with no known schema */

@@ -1,0 +1,72 @@
+#include "judge/planning.h"
+
+#include "judge/last_run.h"
+#include "judge/roots.h"
+
+typedef struct {
+    Arena *arena;
+    Workspace *workspace;
+    Lineage *lineage;
+    size_t age;
+    const Fleet *before, *after;
+} Planning;
+
+static const Inventory *crossed(void *context, const Owner *owner) {
+    const Planning *planning = context;
+    if (owner->kind == OWNER_KPT) { /* it has no spec in the cluster that could lag behind its files */
+        const Cluster *cluster = fleet_cluster(planning->after, owner->cluster->name);
+        const Owner *later = cluster_owner(cluster, owner->name);
+        return later ? later->inventory : owner->inventory;
+    }
+    return flux_render_crossed(planning->workspace->renderer, owner, planning->after);
+}
+
+/* One that has only ever waited for others is taken to have run, as git may not show what let it. */
+static LastRun last_run(const Planning *planning, const Owner *owner) {
+    LastRun last = last_run_of(planning->lineage, planning->age, owner, RUN_UNHINDERED);
+    return last.owner ? last : last_run_of(planning->lineage, planning->age, owner, RUN_ABLE);
+}
+
+static const Inventory *held(void *context, const Owner *owner) {
+    static const Inventory never_applied = {.state = INVENTORY_WHOLE};
+    const Planning *planning = context;
+    LastRun last = last_run(planning, owner);
+    if (last.owner)
+        return last.owner->inventory;
+    return last.never || is_missing_root(planning->arena, planning->before, owner) ? &never_applied : NULL;
+}
+
+static bool descends_from(const Owner *owner, const Owner *ancestor) {
+    while (owner->parent && owner->parent != ancestor)
+        owner = owner->parent;
+    return owner->parent != NULL;
+}
+
+static Remnants remnants(void *context, const Owner *owner) {
+    const Planning *planning = context;
+    Remnants found = {0};
+    const Owner *then = last_run(planning, owner).owner;
+    for (size_t i = 0; then && i < then->cluster->owners.len; i++) {
+        const Owner *other = then->cluster->owners.items[i];
+        if (descends_from(other, then))
+            vec_push(planning->arena, &found,
+                     (Remnant){other,
+                               flux_render_crossed(planning->workspace->renderer, other, planning->before)});
+    }
+    return found;
+}
+
+const Plan *plan_from_era(Lineage *lineage, size_t age, const Fleet *after) {
+    Era *era = lineage_era(lineage, age);
+    Arena *arena = era->stage.arena;
+    Planning planning = {arena, era->stage.workspace, lineage, age, era_fleet(era), after};
+    PlanInput input = {.before = planning.before,
+                       .after = after,
+                       .crossed = crossed,
+                       .held = held,
+                       .remnants = remnants,
+                       .context = &planning};
+    Plan *plan = arena_copy(arena, plan_make(arena, &input), sizeof *plan);
+    plan->upstreams = upstream_changes(arena, input.before->snapshot, after->snapshot);
+    return plan;
+}
