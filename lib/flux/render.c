@@ -47,14 +47,28 @@ static Sources *later_sources(FluxFleet *later, const FluxOwner *owner) {
     return map_get(&later->crossings, key);
 }
 
+static FluxFleet *state_of(Renderer *renderer, const Fleet *fleet) {
+    FluxFleet *state = map_get(&renderer->fleets, renderer_address(renderer, fleet));
+    return state ? state : clusters_begin(renderer, &(RenderRequest){.tree = fleet->snapshot});
+}
+
+const Owner *flux_render_passing(Renderer *renderer, const Owner *parent, const Object *definition, const Fleet *later) {
+    const FluxCluster *walk = (const FluxCluster *)parent->cluster;
+    FluxOwner *owner = owner_new(renderer->arena, parent->cluster, (const FluxOwner *)parent, definition);
+    if (!map_has(&walk->sites, owner->site)) {
+        owner->owner.inventory = inventory_foreign(renderer->arena, definition->at, owner->site, "nothing is known of its cluster");
+        return &owner->owner;
+    }
+    owner_render(owner, later_sources(state_of(renderer, later), owner), &walk->vars);
+    owner->owner.inventory = scopes_correct(walk, owner->owner.inventory);
+    return &owner->owner;
+}
+
 const Inventory *flux_render_crossed(Renderer *renderer, const Owner *owner, const Fleet *later) {
     if (owner->kind != OWNER_FLUX)
         return plain_inventory(renderer, later->snapshot, owner->path);
     const FluxOwner *known = (const FluxOwner *)owner;
-    FluxFleet *state = map_get(&renderer->fleets, renderer_address(renderer, later));
-    if (!state)
-        state = clusters_begin(renderer, &(RenderRequest){.tree = later->snapshot});
-    const Inventory *inventory = owner_inventory(known, later_sources(state, known));
+    const Inventory *inventory = owner_inventory(known, later_sources(state_of(renderer, later), known));
     return scopes_correct((const FluxCluster *)owner->cluster, inventory);
 }
 

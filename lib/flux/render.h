@@ -31,6 +31,9 @@ const Fleet *flux_render(Renderer *renderer, const RenderRequest *request);
 /* What `owner`, with the spec and variables that it has, makes of the files of the `later` fleet.
  * The owner is one that flux_render made, not a copy. Of a fleet made elsewhere only the snapshot counts. */
 const Inventory *flux_render_crossed(Renderer *renderer, const Owner *owner, const Fleet *later);
+/* The owner that `definition` makes below `parent`, which is of an earlier fleet, with what it
+ * renders from the files of `later`. */
+const Owner *flux_render_passing(Renderer *renderer, const Owner *parent, const Object *definition, const Fleet *later);
 
 /* The values that the owner's postBuild took from Secrets, which may stand in any of its objects. */
 const Strings *flux_secret_values(const Owner *owner);

@@ -1,5 +1,6 @@
 #include "plan/departures.h"
 
+#include "plan/borrowing.h"
 #include "plan/flux_order.h"
 #include "plan/flux_table.h"
 #include "plan/kpt_table.h"
@@ -213,41 +214,6 @@ static void find_departures(Traffic *traffic, Tenure *tenure) {
         planner_doubt(planner, DOUBT_HISTORY, tenure->after, NULL);
 }
 
-static bool drops_what_it_took(const Tenure *tenure) {
-    if (tenure->after)
-        return tenure->after->prune && !tenure->after->suspended && view_builds(&tenure->wanted) &&
-               owners_share_target(tenure->before, tenure->after);
-    return tenure->ending && outcome_loses(tenure->ending->outcome) && flux_finalizer_deletes(tenure->before);
-}
-
-static void lend(Planner *planner, const Tenure *borrower, Holding holding) {
-    Change *change =
-        planner_change_in_place(planner, planner_tenure(planner, holding.owner->name), holding.object);
-    if (!change || outcome_loses(change->outcome))
-        return;
-    change->outcome = OUTCOME_RACE;
-    change->reason = REASON_BORROWED;
-    change->borrower = borrower->before;
-}
-
-/* An old spec may find another owner's object among the new files, relabel it, and then let go. */
-static void find_borrowed(Planner *planner, Tenure *tenure) {
-    if (tenure->before->kind != OWNER_FLUX || !tenure_can_lag(planner, tenure) || !drops_what_it_took(tenure))
-        return;
-    View *old = flux_old_run(planner, tenure);
-    if (!old)
-        return;
-    vec_each (object, &old->inventory->objects) {
-        if ((object->marks & MARK_PRUNE_DISABLED) || flux_skips_apply(object) ||
-            view_find(tenure_applied(planner, tenure), object->key) ||
-            view_find(&tenure->wanted, object->key))
-            continue;
-        Holdings holdings = planner_live_holdings(planner, tenure->before, object->key);
-        vec_each (holding, &holdings)
-            lend(planner, tenure, holding);
-    }
-}
-
 static void record_creations(Traffic *traffic) {
     vec_each (entry, &traffic->arrivals) {
         const Arrivals *arrivals = entry.value;
@@ -275,6 +241,6 @@ void plan_departures(Planner *planner) {
             find_departures(&traffic, tenure);
     vec_each (tenure, &touched)
         if (tenure->before)
-            find_borrowed(planner, tenure);
+            plan_borrowing(planner, tenure);
     record_creations(&traffic);
 }

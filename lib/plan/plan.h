@@ -42,6 +42,7 @@ typedef enum {
     REASON_PRUNE_ENABLED,  /* A starts to prune with this push */
     REASON_MARK_NOT_LIVE,  /* its mark stops Flux from applying the mark itself */
     REASON_BORROWED,       /* a third owner's old spec may take it, and then drop it */
+    REASON_PASSING, /* an old spec may apply a Kustomization, for a moment, that drops it */
     REASON_SHARED,         /* A and B both held it */
     REASON_NOT_ADOPTED,    /* B does not apply an object that exists */
     REASON_HEIR_SUSPENDED, /* B is suspended */
@@ -89,7 +90,7 @@ struct Change {
     Objects pins;
 
     Reason reason;
-    const Owner *borrower; /* for REASON_BORROWED */
+    const Owner *borrower; /* for REASON_BORROWED and REASON_PASSING */
     /* The object whose fate decides this one's; NULL if the change stands on its own. */
     const Object *cause;
     /* For a loss that stands on its own: the live objects that die with it, and the Kustomizations
@@ -149,6 +150,9 @@ typedef struct {
     /* The descendants that a failing owner of `before` had when it last built, parents first. May
      * be NULL. `crossed` and `held` are asked about them too. */
     Remnants (*remnants)(void *context, const Owner *owner);
+    /* The owner that `definition` would be if `parent`, of `before` or itself passing, applied it,
+     * with what it renders from the files of `after`. */
+    const Owner *(*passing)(void *context, const Owner *parent, const Object *definition);
 } PlanInput;
 
 typedef struct {

@@ -187,6 +187,11 @@ static const Inventory *crossed(void *context, const Owner *owner) {
     return flux_render_crossed(successor->renderer, owner, successor->after);
 }
 
+static const Owner *passing(void *context, const Owner *parent, const Object *definition) {
+    const Successor *successor = context;
+    return flux_render_passing(successor->renderer, parent, definition, successor->after);
+}
+
 static const Inventory *no_history(void *context, const Owner *owner) {
     (void)context, (void)owner;
     return NULL;
@@ -209,7 +214,7 @@ static bool push(Arena *arena, Bytes input, Error *err) {
     Renderer *renderer = renderer_new(live->store, &defaults, NULL);
     const Fleet *before = render(renderer, live, NULL);
     const Fleet *after = render(renderer, pushed, before);
-    PlanInput plan = {before, after, crossed, no_history, &(Successor){renderer, after}, NULL};
+    PlanInput plan = {before, after, crossed, no_history, &(Successor){renderer, after}, NULL, passing};
     CheckInput check = {
         .config = &defaults, .plan = plan_make(arena, &plan), .files = snapshot_diff(arena, live, pushed)};
     Verdict verdict = {.plan = check.plan, .findings = checks_run(arena, &check).findings};

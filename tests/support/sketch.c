@@ -117,6 +117,11 @@ static const Inventory *crossed(void *context, const Owner *owner) {
     return flux_render_crossed(sides->renderer, owner, sides->after);
 }
 
+static const Owner *passing(void *context, const Owner *parent, const Object *definition) {
+    const Sides *sides = context;
+    return flux_render_passing(sides->renderer, parent, definition, sides->after);
+}
+
 static const Inventory *last_applied(void *context, const Owner *owner) {
     const Sides *sides = context;
     return sides->held ? cluster_owner(sides->held->clusters.items[0], owner->name)->inventory : NULL;
@@ -141,7 +146,7 @@ const Plan *sketch_plan(const char *held, const char *before, const char *after)
     sides.held = held ? sketch_fleet(store, sides.renderer, held) : NULL;
     sides.live = sketch_fleet(store, sides.renderer, before);
     sides.after = sketch_fleet(store, sides.renderer, after);
-    return plan_make(arena, &(PlanInput){sides.live, sides.after, crossed, last_applied, &sides, remnants});
+    return plan_make(arena, &(PlanInput){sides.live, sides.after, crossed, last_applied, &sides, remnants, passing});
 }
 
 static const char *sketched_name(Identity id) {
