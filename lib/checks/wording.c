@@ -21,7 +21,8 @@ static const char *const how_it_is_lost[] = {
     [REASON_BORROWED] =
         "{C} can meet the new files with its old spec, which finds the object there and takes it "
         "over. It then lets go, which deletes it",
-    [REASON_PASSING] = "{C} can meet the new files with its old spec, and apply a Kustomization in a form that neither commit means it to have. That one deletes the object",
+    [REASON_PASSING] = "{C} can meet the new files with its old spec, and apply a Kustomization in a form "
+                       "that neither commit means it to have. That one deletes the object",
     [REASON_SHARED] =
         "Both apply it today, and it bears the label of whichever ran last. If that is {A}, {A} "
         "deletes it",

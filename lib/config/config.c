@@ -117,9 +117,10 @@ const ClusterConfig *config_cluster(const Config *config, const char *name) {
     return NULL;
 }
 
-static bool mirror_is_at(Arena *arena, const MirrorConfig *mirror, const char *identity) {
-    vec_each (url, &mirror->known_as)
-        if (str_eq(url_identity(arena, url), identity))
+bool mirror_is_known_by(Arena *arena, const MirrorConfig *mirror, const char *url) {
+    const char *identity = url_identity(arena, url);
+    vec_each (alias, &mirror->known_as)
+        if (str_eq(url_identity(arena, alias), identity))
             return true;
     return str_eq(url_identity(arena, mirror->url), identity);
 }
@@ -128,10 +129,9 @@ const MirrorConfig *config_mirror_of(const Config *config, const Cluster *cluste
     if (!cluster || !cluster->source_url)
         return NULL;
     Arena *scratch = arena_new(NULL, "look-up");
-    const char *identity = url_identity(scratch, cluster->source_url);
     const MirrorConfig *found = NULL;
     vec_each (mirror, &config->mirrors)
-        if (!found && mirror_is_at(scratch, mirror, identity))
+        if (!found && mirror_is_known_by(scratch, mirror, cluster->source_url))
             found = mirror;
     arena_free(scratch);
     return found;

@@ -79,6 +79,8 @@ bool layout_load(Arena *arena, const Snapshot *snapshot, Layout *layout, Error *
 
 /* The server's entry for a cluster, or NULL. */
 const ClusterConfig *config_cluster(const Config *config, const char *name);
+/* Whether `url` is the mirror's own, or one that it is known as. */
+bool mirror_is_known_by(Arena *arena, const MirrorConfig *mirror, const char *url);
 /* The mirror that a cluster's root reads, or NULL. */
 const MirrorConfig *config_mirror_of(const Config *config, const Cluster *cluster);
 /* Whether policy lets `who` go ahead in spite of the rule. */

@@ -52,11 +52,13 @@ static FluxFleet *state_of(Renderer *renderer, const Fleet *fleet) {
     return state ? state : clusters_begin(renderer, &(RenderRequest){.tree = fleet->snapshot});
 }
 
-const Owner *flux_render_passing(Renderer *renderer, const Owner *parent, const Object *definition, const Fleet *later) {
+const Owner *flux_render_passing(Renderer *renderer, const Owner *parent, const Object *definition,
+                                 const Fleet *later) {
     const FluxCluster *walk = (const FluxCluster *)parent->cluster;
     FluxOwner *owner = owner_new(renderer->arena, parent->cluster, (const FluxOwner *)parent, definition);
     if (!map_has(&walk->sites, owner->site)) {
-        owner->owner.inventory = inventory_foreign(renderer->arena, definition->at, owner->site, "nothing is known of its cluster");
+        owner->owner.inventory = inventory_foreign(renderer->arena, definition->at, owner->site,
+                                                   "nothing is known of its cluster");
         return &owner->owner;
     }
     owner_render(owner, later_sources(state_of(renderer, later), owner), &walk->vars);

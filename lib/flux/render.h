@@ -33,7 +33,8 @@ const Fleet *flux_render(Renderer *renderer, const RenderRequest *request);
 const Inventory *flux_render_crossed(Renderer *renderer, const Owner *owner, const Fleet *later);
 /* The owner that `definition` makes below `parent`, which is of an earlier fleet, with what it
  * renders from the files of `later`. */
-const Owner *flux_render_passing(Renderer *renderer, const Owner *parent, const Object *definition, const Fleet *later);
+const Owner *flux_render_passing(Renderer *renderer, const Owner *parent, const Object *definition,
+                                 const Fleet *later);
 
 /* The values that the owner's postBuild took from Secrets, which may stand in any of its objects. */
 const Strings *flux_secret_values(const Owner *owner);

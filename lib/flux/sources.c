@@ -2,7 +2,6 @@
 
 #include "base/limits.h"
 #include "base/path.h"
-#include "config/mirrors.h"
 #include "flux/generator.h"
 #include "git/url.h"
 #include "snapshot/compose.h"
@@ -79,14 +78,9 @@ static bool is_this_repository(const Sources *sources, const char *url) {
     Arena *arena = arena_of(sources);
     if (root_reads_git(sources) && same_url(arena, url, node_str(sources_root_spec(sources), "url")))
         return true;
-    vec_each (mirror, &renderer_of(sources)->config->mirrors) {
-        if (same_url(arena, url, mirror->url))
+    vec_each (mirror, &renderer_of(sources)->config->mirrors)
+        if (*url && mirror_is_known_by(arena, mirror, url))
             return true;
-        vec_each (alias, &mirror->known_as) {
-            if (same_url(arena, url, alias))
-                return true;
-        }
-    }
     return false;
 }
 

@@ -29,7 +29,7 @@ static LastRun last_run(const Planning *planning, const Owner *owner) {
 
 static const Owner *passing(void *context, const Owner *parent, const Object *definition) {
     const Planning *planning = context;
-    return flux_render_passing(planning->stage->workspace->renderer, parent, definition, planning->after);
+    return flux_render_passing(planning->workspace->renderer, parent, definition, planning->after);
 }
 
 static const Inventory *held(void *context, const Owner *owner) {
@@ -69,7 +69,8 @@ const Plan *plan_from_era(Lineage *lineage, size_t age, const Fleet *after) {
                        .after = after,
                        .crossed = crossed,
                        .held = held,
-                       .remnants = remnants, .passing = passing,
+                       .remnants = remnants,
+                       .passing = passing,
                        .context = &planning};
     Plan *plan = arena_copy(arena, plan_make(arena, &input), sizeof *plan);
     plan->upstreams = upstream_changes(arena, input.before->snapshot, after->snapshot);

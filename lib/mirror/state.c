@@ -20,14 +20,6 @@ bool mirror_takes(const MirrorConfig *mirror, const char *ref) {
     return included || !restricted;
 }
 
-bool mirror_is_known_by(Arena *arena, const MirrorConfig *mirror, const char *url) {
-    const char *identity = url_identity(arena, url);
-    vec_each (alias, &mirror->known_as)
-        if (str_eq(url_identity(arena, alias), identity))
-            return true;
-    return str_eq(url_identity(arena, mirror->url), identity);
-}
-
 bool clusters_can_be_asked(const Config *config) {
     vec_each_ref (cluster, &config->layout.clusters)
         if (cluster->kubeconfig)

@@ -61,9 +61,6 @@ Condition mirror_condition(const MirrorState *state);
 /* Whether the mirror's filter takes `ref`. Only heads and tags ever pass. */
 bool mirror_takes(const MirrorConfig *mirror, const char *ref);
 
-/* Whether `url` is its own or one of its known_as. Several mirrors may share one. */
-bool mirror_is_known_by(Arena *arena, const MirrorConfig *mirror, const char *url);
-
 /* Whether any cluster has a kubeconfig. */
 bool clusters_can_be_asked(const Config *config);
 

@@ -19,7 +19,8 @@ static bool drops_what_it_took(const Tenure *tenure) {
 
 static void endanger(const Loan *loan, Holding holding, Reason reason) {
     Planner *planner = loan->planner;
-    Change *change = planner_change_in_place(planner, planner_tenure(planner, holding.owner->name), holding.object);
+    Change *change =
+        planner_change_in_place(planner, planner_tenure(planner, holding.owner->name), holding.object);
     if (!change || outcome_loses(change->outcome))
         return;
     change->outcome = OUTCOME_RACE;
@@ -28,7 +29,8 @@ static void endanger(const Loan *loan, Holding holding, Reason reason) {
 }
 
 /* `taker` relabels what it renders, and lets go of what `tenure`, which may be NULL, does not hold. */
-static void take_and_drop(const Loan *loan, const Owner *taker, const Inventory *taken, Tenure *tenure, Reason reason) {
+static void take_and_drop(const Loan *loan, const Owner *taker, const Inventory *taken, Tenure *tenure,
+                          Reason reason) {
     vec_each (object, &taken->objects) {
         if ((object->marks & MARK_PRUNE_DISABLED) || flux_skips_apply(object) ||
             (tenure && tenure->before && view_find(tenure_applied(loan->planner, tenure), object->key)) ||
@@ -47,7 +49,8 @@ static void drop_own(const Loan *loan, const Owner *passing, Tenure *tenure) {
     View rendered = view_of(loan->planner->arena, passing->inventory);
     const Objects *held = &tenure_applied(loan->planner, tenure)->inventory->objects;
     vec_each (object, held)
-        if (!(object->marks & (MARK_PRUNE_DISABLED | MARK_NAME_UNKNOWN)) && !view_find(&rendered, object->key) &&
+        if (!(object->marks & (MARK_PRUNE_DISABLED | MARK_NAME_UNKNOWN)) &&
+            !view_find(&rendered, object->key) &&
             /* What it gives up anyway has been judged as a departure. */
             (!tenure->after || view_find(&tenure->wanted, object->key)))
             endanger(loan, (Holding){tenure->before, object}, REASON_PASSING);
@@ -62,9 +65,11 @@ static bool defines(const Owner *owner, const Object *definition) {
 static void follow_passing(Loan *loan, const Owner *parent, const Inventory *rendered) {
     Planner *planner = loan->planner;
     vec_each (object, &rendered->objects) {
-        if (!identity_is(object->id, GROUP_FLUX_KUSTOMIZE, "Kustomization") || (object->marks & MARKS_THAT_STOP_APPLY))
+        if (!identity_is(object->id, GROUP_FLUX_KUSTOMIZE, "Kustomization") ||
+            (object->marks & MARKS_THAT_STOP_APPLY))
             continue;
-        Tenure *tenure = planner_tenure(planner, str_concat(planner->arena, WORDS(object->id.namespace, "/", object->id.name)));
+        Tenure *tenure = planner_tenure(
+            planner, str_concat(planner->arena, WORDS(object->id.namespace, "/", object->id.name)));
         const Owner *before = tenure ? tenure->before : NULL, *after = tenure ? tenure->after : NULL;
         if (defines(before, object) || defines(after, object) || (before && flux_skips_apply(object)) ||
             !map_add(planner->arena, &loan->followed, object->key, NULL))
@@ -72,7 +77,8 @@ static void follow_passing(Loan *loan, const Owner *parent, const Inventory *ren
         const Owner *passing = planner->input->passing(planner->input->context, parent, object);
         if (passing->suspended)
             continue;
-        if (after ? after->prune && !after->suspended : flux_finalizer_deletes(passing) && !(object->marks & MARK_PRUNE_DISABLED))
+        if (after ? after->prune && !after->suspended
+                  : flux_finalizer_deletes(passing) && !(object->marks & MARK_PRUNE_DISABLED))
             take_and_drop(loan, passing, passing->inventory, tenure, REASON_PASSING);
         if (before && owners_share_target(before, passing))
             drop_own(loan, passing, tenure);

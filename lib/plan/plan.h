@@ -42,7 +42,7 @@ typedef enum {
     REASON_PRUNE_ENABLED,  /* A starts to prune with this push */
     REASON_MARK_NOT_LIVE,  /* its mark stops Flux from applying the mark itself */
     REASON_BORROWED,       /* a third owner's old spec may take it, and then drop it */
-    REASON_PASSING, /* an old spec may apply a Kustomization, for a moment, that drops it */
+    REASON_PASSING,        /* an old spec may apply a Kustomization, for a moment, that drops it */
     REASON_SHARED,         /* A and B both held it */
     REASON_NOT_ADOPTED,    /* B does not apply an object that exists */
     REASON_HEIR_SUSPENDED, /* B is suspended */

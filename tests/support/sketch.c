@@ -146,7 +146,8 @@ const Plan *sketch_plan(const char *held, const char *before, const char *after)
     sides.held = held ? sketch_fleet(store, sides.renderer, held) : NULL;
     sides.live = sketch_fleet(store, sides.renderer, before);
     sides.after = sketch_fleet(store, sides.renderer, after);
-    return plan_make(arena, &(PlanInput){sides.live, sides.after, crossed, last_applied, &sides, remnants, passing});
+    return plan_make(arena,
+                     &(PlanInput){sides.live, sides.after, crossed, last_applied, &sides, remnants, passing});
 }
 
 static const char *sketched_name(Identity id) {

@@ -253,11 +253,12 @@ TEST(pins_name_what_would_save_a_move) {
 }
 
 TEST(a_kustomization_that_only_an_old_spec_applies_can_delete) {
-    const Plan *plan = sketch_plan(NULL, "root: B(b) C(old); b: x; old: A(a); a:; new:",
-                                   "root: B(b) C(new); b: x; old: A(b); a:; new:");
+    const Plan *plan = sketch_plan(
+        NULL, "root: B(b) C(old); b: x; old: A(a); a:; new:", "root: B(b) C(new); b: x; old: A(b); a:; new:");
     assert_string_equal(plan_summary(plan), "A removed deleted; x updated race");
 
-    plan = sketch_plan(NULL, "root: B(b) C(old); b: x; old:; a:; new:", "root: B(b) C(new); b: x; old: B(a); a:; new:");
+    plan = sketch_plan(
+        NULL, "root: B(b) C(old); b: x; old:; a:; new:", "root: B(b) C(new); b: x; old: B(a); a:; new:");
     assert_int_equal(change_of(plan, "x")->reason, REASON_PASSING);
 
     plan = sketch_plan(NULL, "root: B(b) C(old); b: x(pin); old: A(a); a:; new:",
@@ -294,5 +295,6 @@ RUN_TESTS(UNIT_TEST(depends_on_decides_who_comes_first),
           UNIT_TEST(the_old_spec_meets_the_new_files), UNIT_TEST(the_cluster_is_part_of_identity),
           UNIT_TEST(dropping_one_of_two_claims_is_a_race),
           UNIT_TEST(no_pin_stops_a_namespace_or_a_definition), UNIT_TEST(pins_name_what_would_save_a_move),
-          UNIT_TEST(a_kustomization_that_only_an_old_spec_applies_can_delete), UNIT_TEST(a_cluster_whose_root_is_gone_retires),
+          UNIT_TEST(a_kustomization_that_only_an_old_spec_applies_can_delete),
+          UNIT_TEST(a_cluster_whose_root_is_gone_retires),
           UNIT_TEST(regressions_are_what_only_the_earlier_commit_loses))
