@@ -70,6 +70,7 @@ nowhere() {
     nowhere '^(remote: )?FORGED' ./*
     nowhere '<img' tree.mermaid
     nowhere '(?<!\\)"\];\|' tree.dot
+    # shellcheck disable=SC2016 # these backticks are Markdown
     sed '/^```/,/^```/d; s/`` .* ``//g' check.markdown >prose
     nowhere '<img|[^\\]\]\(|@all' prose
     same "$(awk -F'\t' 'NF != 6' tree.tsv)" ""
