@@ -92,10 +92,8 @@ const char *repo_merge_base(Arena *arena, const Repo *repo, const char *a, const
     git_oid first, second, base;
     if (!oid_parse(a, &first) || !oid_parse(b, &second))
         return NULL;
-    if (git_merge_base(&base, repo->git, &first, &second) == 0)
-        return oid_hex(arena, &base);
     if (git_repository_is_shallow(repo->git) != 1)
-        return NULL;
+        return git_merge_base(&base, repo->git, &first, &second) ? NULL : oid_hex(arena, &base);
     Map of_a = reach_in_shallow(arena, repo, a, &(Map){0}, WALK_ALL);
     Map of_b = reach_in_shallow(arena, repo, b, &(Map){0}, WALK_ALL);
     Map common_parents = {0};
