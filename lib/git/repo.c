@@ -89,6 +89,24 @@ const char *repo_setting(const Repo *repo, const char *name) {
     return text;
 }
 
+/* git_remote_list leaks memory for each setting that is no remote. */
+Strings repo_remotes(const Repo *repo) {
+    Strings names = {0};
+    git_config *config = NULL;
+    git_config_iterator *settings = NULL;
+    git_config_entry *setting;
+    bool readable =
+        git_repository_config(&config, repo->git) == 0 && git_config_iterator_new(&settings, config) == 0;
+    while (readable && git_config_next(&setting, settings) == 0) {
+        const char *name = str_after(setting->name, "remote.");
+        if (str_ends(name, ".url"))
+            strings_add(repo->arena, &names, str_copy_n(repo->arena, name, strlen(name) - strlen(".url")));
+    }
+    git_config_iterator_free(settings);
+    git_config_free(config);
+    return names;
+}
+
 bool repo_set(const Repo *repo, const char *name, const char *value, Error *err) {
     git_config *config = NULL;
     int status = git_repository_config(&config, repo->git);

@@ -25,6 +25,8 @@ Repo *repo_open(Arena *arena, const char *dir, Error *err);
 bool repo_add_quarantine(Repo *repo, Error *err);
 /* A value of git's config, or NULL. */
 const char *repo_setting(const Repo *repo, const char *name);
+/* The names of the remotes in git's config. */
+Strings repo_remotes(const Repo *repo);
 /* Writes it to the repository's own config; NULL removes it. */
 bool repo_set(const Repo *repo, const char *name, const char *value, Error *err);
 

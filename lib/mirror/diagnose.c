@@ -1,7 +1,5 @@
 #include "mirror/diagnose.h"
 
-#include <git2.h>
-
 #include "git/url.h"
 #include "mirror/problem.h"
 #include "mirror/stray.h"
@@ -77,11 +75,8 @@ static void compare_tips(Examination *exam, const MirrorState *state, const Refs
 static void examine_other_pushers(Examination *exam, const MirrorConfig *mirror) {
     Arena *arena = exam->arena;
     const Repo *repo = exam->workspace->repo;
-    git_strarray names;
-    if (git_remote_list(&names, repo->git) != 0)
-        return;
-    for (size_t i = 0; i < names.count; i++) {
-        const char *name = names.strings[i];
+    Strings names = repo_remotes(repo);
+    vec_each (name, &names) {
         const char *url = repo_setting(repo, str_format(arena, "remote.%s.url", name));
         bool pushes = str_eq(repo_setting(repo, str_format(arena, "remote.%s.mirror", name)), "true") ||
                       repo_setting(repo, str_format(arena, "remote.%s.push", name));
@@ -89,7 +84,6 @@ static void examine_other_pushers(Examination *exam, const MirrorConfig *mirror)
             note(exam, HEALTH_WARNING, "remove that push mirror: it knows no barrier, and it forces",
                  "the repository's own remote %s pushes to it too", name);
     }
-    git_strarray_dispose(&names);
 }
 
 static void examine_mirror(Examination *exam, const MirrorState *state) {
