@@ -5,6 +5,8 @@
 #include "base/regex.h"
 #include "flux/glob.h"
 #include "snapshot/compose.h"
+#include "snapshot/search.h"
+#include "snapshot/tarball.h"
 #include "yaml/write.h"
 
 /* One entry of `copy`. */
@@ -124,10 +126,15 @@ static bool copy_file(const Copy *copy, const Entry *file, const char *to) {
     return true;
 }
 
+/* The directory before the first wildcard. */
+static const char *pattern_base(const Copy *copy) {
+    return path_dir(copy->arena,
+                    str_format(copy->arena, "%.*s_", (int)strcspn(copy->pattern, "*?[]"), copy->pattern));
+}
+
 static bool copy_matches(Copy *copy) {
     Arena *arena = copy->arena;
-    copy->base =
-        path_dir(arena, str_format(arena, "%.*s_", (int)strcspn(copy->pattern, "*?[]"), copy->pattern));
+    copy->base = pattern_base(copy);
     const char *stripped = str_ends(copy->pattern, "/**") ? path_dir(arena, copy->pattern) : "";
     Strings matches = expand_glob(arena, copy->from, copy->pattern);
     size_t copied = 0;
@@ -164,10 +171,38 @@ static bool copy_one(Copy *copy) {
     return is_excluded(copy, path) || copy_file(copy, entry, into ? inside : copy->to);
 }
 
+static bool is_tarball(const Entry *file) {
+    const char *name = str_lower(entry_arena(file), file->name);
+    return str_ends(name, ".tgz") || str_ends(name, ".tar.gz");
+}
+
+/* Only here does `**` cross directories. */
+static bool extract_matches(Copy *copy) {
+    const char *pattern = path_clean(copy->arena, copy->pattern);
+    Strings archives = snapshot_search(copy->from, &(FileSearch){.name = "tarballs", .wanted = is_tarball});
+    copy->base = pattern_base(copy);
+    size_t extracted = 0;
+    vec_each (path, &archives) {
+        if (!glob_matches_path(copy->arena, pattern, path) || is_excluded(copy, path))
+            continue;
+        const Snapshot *files = snapshot_of_tarball(snapshot_find(copy->from, path), copy->err);
+        if (!files)
+            return false;
+        draft_put(copy->draft, copy->to, files->root);
+        extracted++;
+    }
+    return extracted > 0 ||
+           (glob_is_pattern(pattern) && expand_glob(copy->arena, copy->from, pattern).len > 0) ||
+           fail_at(copy->err, node_location(copy->node),
+                   "the ArtifactGenerator finds no .tgz or .tar.gz to extract for %s", pattern);
+}
+
 static bool run_copy(Copy *copy) {
     const char *to = str_after(node_str(copy->node, "to"), "@artifact/");
     if (!to || path_escapes(copy->to = path_clean(copy->arena, to + strspn(to, "/"))))
         return fail_at(copy->err, node_location(copy->node), "a copy must go to a path under @artifact/");
+    if (str_eq(node_str(copy->node, "strategy"), "Extract"))
+        return extract_matches(copy);
     return glob_is_pattern(copy->pattern) ? copy_matches(copy) : copy_one(copy);
 }
 
@@ -182,8 +217,6 @@ Artifact generator_build(const Generator *generator, const Node *entry) {
         Artifact source = source_named(generator, node_get(node, "from"), &copy.pattern, err);
         if (!source.files)
             return source;
-        if (str_eq(node_str(node, "strategy"), "Extract"))
-            return (Artifact){.unseen = "it is extracted from an archive, which custody does not open"};
         copy.from = source.files;
         if (!run_copy(&copy))
             return (Artifact){.failure = err};

@@ -152,6 +152,22 @@ EOF
     says "finds nothing to copy for base/**"
 }
 
+@test "an ArtifactGenerator extracts archives in any tar format, and refuses a bad one" {
+    mkdir -p packs/deep
+    for format in gnu pax ustar; do
+        config_map default "$format" | write "$T/$format/$(printf '%090d' 0)/with-a-long-name-$format.yaml"
+        tar -C "$T/$format" --format "$format" -czf "packs/deep/$format.tgz" .
+    done
+    generated <<<'artifacts: [{name: made, copy: [{from: "@repo/**/*.tgz", to: "@artifact/app", strategy: Extract}]}]'
+    same "$(owned_by app)" "gnu pax ustar"
+    tar -C "$T/gnu" -P --transform 's|^|../|' -czf packs/out.tgz .
+    run -1 custody tree
+    says "packs/out.tgz: the archive holds the path ../"
+    head -c 60 packs/deep/gnu.tgz >packs/out.tgz
+    run -1 custody tree
+    says "is not gzipped, or is damaged"
+}
+
 @test "a pathPattern makes an artifact for each directory" {
     config_map default patterned | write teams/Made/one.yaml
     generated <<'EOF'
