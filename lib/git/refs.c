@@ -65,10 +65,14 @@ const char *repo_head_branch(Arena *arena, const Repo *repo) {
     return branch;
 }
 
+/* By the usual refspec, since git_branch_upstream_name leaks memory for each line of the config. */
 const char *repo_upstream(Arena *arena, const Repo *repo, const char *branch) {
-    git_buf name = {0};
-    const char *upstream =
-        git_branch_upstream_name(&name, repo->git, branch) ? NULL : str_copy(arena, name.ptr);
-    git_buf_dispose(&name);
-    return upstream;
+    const char *name = str_or(str_after(branch, "refs/heads/"), "");
+    const char *remote = repo_setting(repo, str_format(arena, "branch.%s.remote", name));
+    const char *merged = repo_setting(repo, str_format(arena, "branch.%s.merge", name));
+    if (!remote || !str_starts(merged, "refs/heads/"))
+        return NULL;
+    return str_eq(remote, ".")
+               ? merged
+               : str_format(arena, "refs/remotes/%s/%s", remote, str_after(merged, "refs/heads/"));
 }
