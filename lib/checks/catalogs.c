@@ -10,6 +10,7 @@ enum { DEEPEST_SCHEMA_DIR = 8 };
 typedef struct {
     Map before, after;   /* of Catalog, by target */
     Catalog *configured; /* read when a kind is first missed */
+    Scratch scratch;
 } Catalogs;
 
 bool is_applied(const Owner *owner, const Object *object) {
@@ -69,11 +70,21 @@ static Catalog *catalog_of_target(Arena *arena, const Cluster *cluster, const ch
     return catalog;
 }
 
-Catalog *catalog_for(Inspection *inspection, const Fleet *fleet, const Owner *owner, const Object *object) {
+static Catalogs *catalogs_of(Inspection *inspection) {
     Arena *arena = inspection->arena;
     if (!inspection->memo)
-        inspection->memo = NEW(arena, Catalogs);
-    Catalogs *catalogs = inspection->memo;
+        inspection->memo = arena_copy(arena, &(Catalogs){.scratch.arena = arena}, sizeof(Catalogs));
+    return inspection->memo;
+}
+
+Scratch *validation_scratch(Inspection *inspection) {
+    return &catalogs_of(inspection)->scratch;
+}
+
+const KindSchema *schema_for(Inspection *inspection, const Fleet *fleet, const Owner *owner,
+                             const Object *object) {
+    Arena *arena = inspection->arena;
+    Catalogs *catalogs = catalogs_of(inspection);
     Map *side = fleet == inspection->input->plan->after ? &catalogs->after : &catalogs->before;
     Catalog *catalog = map_get(side, owner->target);
     if (!catalog) {
@@ -82,11 +93,11 @@ Catalog *catalog_for(Inspection *inspection, const Fleet *fleet, const Owner *ow
     }
     const KindSchema *kind = catalog_find(catalog, object->api_version, object->id.kind);
     if (kind->schema || kind->from_crd)
-        return catalog;
+        return kind;
     if (!catalogs->configured)
         catalogs->configured = read_configured(arena, inspection->input->config);
-    bool configured = catalog_find(catalogs->configured, object->api_version, object->id.kind)->from_crd;
-    return configured ? catalogs->configured : catalog;
+    const KindSchema *configured = catalog_find(catalogs->configured, object->api_version, object->id.kind);
+    return configured->from_crd ? configured : kind;
 }
 
 /* A root's spec may be more than git shows, and a parent's variables reach objects by patches. */
@@ -106,8 +117,9 @@ unsigned validation_flags(const Owner *owner, const Object *object) {
 Validation validate_object(Inspection *inspection, const Fleet *fleet, const Owner *owner,
                            const Object *object) {
     attempt_progress(object->at.file);
-    return validate_manifest(inspection->arena, catalog_for(inspection, fleet, owner, object),
-                             object_manifest(object), validation_flags(owner, object));
+    return validate_manifest(inspection->arena, validation_scratch(inspection),
+                             schema_for(inspection, fleet, owner, object), object_manifest(object),
+                             validation_flags(owner, object));
 }
 
 Finding finding_for_problem(Rule rule, const Owner *owner, const Object *object, const Problem *problem) {

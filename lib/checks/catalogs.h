@@ -9,7 +9,9 @@
 bool is_applied(const Owner *owner, const Object *object);
 
 /* `owner` is of `fleet`, which is one side of the plan. */
-Catalog *catalog_for(Inspection *inspection, const Fleet *fleet, const Owner *owner, const Object *object);
+const KindSchema *schema_for(Inspection *inspection, const Fleet *fleet, const Owner *owner,
+                             const Object *object);
+Scratch *validation_scratch(Inspection *inspection);
 /* The VALIDATE_ flags for an object as this owner applies it. */
 unsigned validation_flags(const Owner *owner, const Object *object);
 Validation validate_object(Inspection *inspection, const Fleet *fleet, const Owner *owner,

@@ -85,6 +85,7 @@ bool validate_schemas(Call *call) {
     Strings skipped = str_split(arena, str_replace(arena, node_str(options, "skip_kinds"), " ", ""), ',');
     bool strict = str_eq(node_str(options, "strict"), "true");
     Catalog *catalog = catalog_new(arena, (Version){0}, (Version){0});
+    Scratch scratch = {.arena = arena};
     vec_each (item, &call->items)
         catalog_add(catalog, object_new(arena, identity_of(arena, item->node), item->node));
     vec_each (item, &call->items) {
@@ -92,7 +93,8 @@ bool validate_schemas(Call *call) {
         if (is_kptfile(item->node) || is_local_config(item->node) || function_annotation(item->node) ||
             strings_contain(&skipped, id.kind))
             continue;
-        Validation validation = validate_manifest(arena, catalog, item->node, 0);
+        Validation validation =
+            validate_manifest(arena, &scratch, catalog_find_for(catalog, item->node), item->node, 0);
         if (!validation.has_schema && !str_eq(node_str(options, "ignore_missing_schemas"), "true"))
             call->gap = str_format(arena, "custody has no schema for the kind %s", id.kind);
         vec_each_ref (problem, &validation.problems)

@@ -14,7 +14,6 @@ struct Catalog {
     Map crd_names, webhook_groups;
     Map crds_by_group; /* of Objects */
     Map kinds;         /* of KindSchema, by "API_VERSION KIND" */
-    Scratch scratch;
 };
 
 /* A kind being looked up. */
@@ -28,12 +27,8 @@ typedef struct {
 
 Catalog *catalog_new(Arena *arena, Version kubernetes, Version flux) {
     Catalog *catalog = NEW(arena, Catalog);
-    *catalog = (Catalog){.arena = arena, .kubernetes = kubernetes, .flux = flux, .scratch.arena = arena};
+    *catalog = (Catalog){.arena = arena, .kubernetes = kubernetes, .flux = flux};
     return catalog;
-}
-
-Scratch *catalog_scratch(Catalog *catalog) {
-    return &catalog->scratch;
 }
 
 static void add_crd(Catalog *catalog, const Object *crd) {
@@ -289,4 +284,8 @@ const KindSchema *catalog_find(Catalog *catalog, const char *api_version, const 
         map_put(catalog->arena, &catalog->kinds, str_copy(catalog->arena, key), found);
     }
     return found;
+}
+
+const KindSchema *catalog_find_for(Catalog *catalog, const Node *manifest) {
+    return catalog_find(catalog, node_str(manifest, "apiVersion"), node_str(manifest, "kind"));
 }

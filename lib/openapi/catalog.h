@@ -1,7 +1,8 @@
 /* The catalog: which kinds one cluster serves, and with what schemas.
  *
  * A CRD outranks what is compiled in. Each kind is looked up once, and a CRD is read only when an
- * object of its group is met. A catalog belongs to one thread at a time. */
+ * object of its group is met. A catalog belongs to one thread at a time, but what it has
+ * found never changes and may be shared. */
 #pragma once
 
 #include "openapi/scope.h"
@@ -32,4 +33,4 @@ typedef struct {
 } KindSchema;
 
 const KindSchema *catalog_find(Catalog *catalog, const char *api_version, const char *kind);
-Scratch *catalog_scratch(Catalog *catalog);
+const KindSchema *catalog_find_for(Catalog *catalog, const Node *manifest);

@@ -6,15 +6,10 @@
 #include "openapi/structure.h"
 #include "openapi/update.h"
 
-static const KindSchema *kind_of(Catalog *catalog, const Node *manifest) {
-    return catalog_find(catalog, node_str(manifest, "apiVersion"), node_str(manifest, "kind"));
-}
-
-static Walk walk_new(Arena *arena, Catalog *catalog, const Node *manifest, unsigned flags,
-                     Problems *problems) {
-    const KindSchema *kind = kind_of(catalog, manifest);
+static Walk walk_new(Arena *arena, Scratch *scratch, const KindSchema *kind, const Node *manifest,
+                     unsigned flags, Problems *problems) {
     return (Walk){.arena = arena,
-                  .scratch = catalog_scratch(catalog),
+                  .scratch = scratch,
                   .problems = problems,
                   .tables = &kind->tables,
                   .age = kind->age,
@@ -114,10 +109,10 @@ static void allow_for_additions(Problems *problems, size_t first, const KindSche
     }
 }
 
-Validation validate_manifest(Arena *arena, Catalog *catalog, const Node *manifest, unsigned flags) {
-    const KindSchema *kind = kind_of(catalog, manifest);
+Validation validate_manifest(Arena *arena, Scratch *scratch, const KindSchema *kind, const Node *manifest,
+                             unsigned flags) {
     Validation result = {.has_schema = kind->schema};
-    Walk walk = walk_new(arena, catalog, manifest, flags, &result.problems);
+    Walk walk = walk_new(arena, scratch, kind, manifest, flags, &result.problems);
     Place root = root_of(kind, manifest);
     check_served(&walk, &root, &kind->unserved);
     check_metadata(walk, &root, kind, flags);
@@ -129,15 +124,14 @@ Validation validate_manifest(Arena *arena, Catalog *catalog, const Node *manifes
     return result;
 }
 
-Problems validate_update(Arena *arena, Catalog *catalog, const Node *before, const Node *after,
-                         unsigned flags) {
-    const KindSchema *kind = kind_of(catalog, after);
+Problems validate_update(Arena *arena, Scratch *scratch, const KindSchema *kind, const Node *before,
+                         const Node *after, unsigned flags) {
     Problems problems = {0};
-    Walk walk = walk_new(arena, catalog, after, flags, &problems);
+    Walk walk = walk_new(arena, scratch, kind, after, flags, &problems);
     Place root = root_of(kind, after);
     if (kind->native)
         check_native_update(&walk, before, &root, kind->group);
-    else if (kind == kind_of(catalog, before))
+    else if (str_eq(node_str(before, "apiVersion"), node_str(after, "apiVersion")))
         check_transitions(&walk, before, &root);
     return problems;
 }

@@ -1,7 +1,9 @@
 /* Validation: would the API server take this object, as a server-side apply?
  *
  *     Catalog *catalog = catalog_new(arena, kubernetes_version, flux_version);
- *     Validation result = validate_manifest(arena, catalog, manifest, 0);
+ *     Scratch scratch = {.arena = arena};
+ *     const KindSchema *kind = catalog_find_for(catalog, manifest);
+ *     Validation result = validate_manifest(arena, &scratch, kind, manifest, 0);
  *     vec_each(problem, &result.problems) ...
  *
  * Values encrypted by SOPS, and the `sops` key, are never judged. */
@@ -21,8 +23,10 @@ typedef struct {
     bool has_schema; /* if not, only its API version and metadata were checked */
 } Validation;
 
-Validation validate_manifest(Arena *arena, Catalog *catalog, const Node *manifest, unsigned flags);
+Validation validate_manifest(Arena *arena, Scratch *scratch, const KindSchema *kind, const Node *manifest,
+                             unsigned flags);
 
-/* Why the API server would refuse to turn `before` into `after`, though both are valid. */
-Problems validate_update(Arena *arena, Catalog *catalog, const Node *before, const Node *after,
-                         unsigned flags);
+/* Why the API server would refuse to turn `before` into `after`, though both are valid. `kind`
+ * is that of `after`. */
+Problems validate_update(Arena *arena, Scratch *scratch, const KindSchema *kind, const Node *before,
+                         const Node *after, unsigned flags);

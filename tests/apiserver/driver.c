@@ -16,8 +16,10 @@ static Problems answer(Arena *arena, Catalog *catalog, const Node *request) {
         catalog_add(catalog, object_new(arena, identity_of(arena, crd), crd));
         return (Problems){0};
     }
-    return before ? validate_update(arena, catalog, before, object, 0)
-                  : validate_manifest(arena, catalog, object, VALIDATE_FLUX).problems;
+    Scratch scratch = {.arena = arena};
+    const KindSchema *kind = catalog_find_for(catalog, object);
+    return before ? validate_update(arena, &scratch, kind, before, object, 0)
+                  : validate_manifest(arena, &scratch, kind, object, VALIDATE_FLUX).problems;
 }
 
 static void print_problems(Arena *arena, const Problems *problems) {

@@ -31,6 +31,11 @@ const char *thing_text(const char *spec) {
     return object_text("example.org/v1", "Thing", str_format(arena, "spec: %s", spec));
 }
 
+Validation validation_of(Catalog *catalog, const char *manifest, unsigned flags) {
+    const Node *node = yaml(manifest);
+    return validate_manifest(arena, &(Scratch){.arena = arena}, catalog_find_for(catalog, node), node, flags);
+}
+
 const char *problem_lines(Problems problems) {
     Strings lines = {0};
     vec_each (problem, &problems) {
@@ -41,5 +46,5 @@ const char *problem_lines(Problems problems) {
 }
 
 const char *problems_of(Catalog *catalog, const char *manifest, unsigned flags) {
-    return problem_lines(validate_manifest(arena, catalog, yaml(manifest), flags).problems);
+    return problem_lines(validation_of(catalog, manifest, flags).problems);
 }

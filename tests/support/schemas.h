@@ -14,6 +14,7 @@ const char *deployment_text(const char *container, const char *pod);
 Catalog *catalog_with_thing(const char *spec_schema);
 const char *thing_text(const char *spec);
 
+Validation validation_of(Catalog *catalog, const char *manifest, unsigned flags);
 /* The messages, one a line. A "?" goes before one that is in doubt. */
 const char *problem_lines(Problems problems);
 const char *problems_of(Catalog *catalog, const char *manifest, unsigned flags);

@@ -6,7 +6,6 @@
 
 /* An object that is deleted first is created anew, and some marks keep Flux from updating one. */
 static bool is_update(const Change *change) {
-
     if (!change->before || !change->after || outcome_loses(change->outcome) ||
         digest_eq(change->before->digest, change->after->digest))
         return false;
@@ -30,8 +29,7 @@ static bool is_revert(const CheckInput *input, const Change *change) {
 /* Flux applies Kubernetes' own kinds without their unknown fields. */
 static bool was_refused(Inspection *inspection, const Change *change) {
     const Fleet *before = inspection->input->plan->before;
-    Catalog *catalog = catalog_for(inspection, before, change->from, change->before);
-    bool native = catalog_find(catalog, change->before->api_version, change->id.kind)->native;
+    bool native = schema_for(inspection, before, change->from, change->before)->native;
     Validation validation = validate_object(inspection, before, change->from, change->before);
     vec_each_ref (problem, &validation.problems)
         if (!problem->doubt && !(native && problem->cause == CAUSE_UNKNOWN_FIELD))
@@ -105,7 +103,8 @@ static void judge_update(Inspection *inspection, const Change *change) {
     unsigned flags =
         validation_flags(change->from, change->before) | validation_flags(change->to, change->after);
     Problems problems =
-        validate_update(inspection->arena, catalog_for(inspection, after, change->to, change->after),
+        validate_update(inspection->arena, validation_scratch(inspection),
+                        schema_for(inspection, after, change->to, change->after),
                         object_manifest(change->before), object_manifest(change->after), flags);
     if (!problems.len)
         return;

@@ -13,8 +13,7 @@ static const char *verdict(const char *manifest) {
 }
 
 static Problem only_problem(const char *manifest) {
-    Problems problems =
-        validate_manifest(arena, catalog_new(arena, ANY_VERSION, ANY_VERSION), yaml(manifest), 0).problems;
+    Problems problems = validation_of(catalog_new(arena, ANY_VERSION, ANY_VERSION), manifest, 0).problems;
     assert_int_equal(problems.len, 1);
     return problems.items[0];
 }
@@ -209,10 +208,12 @@ TEST(a_valid_object_costs_no_memory) {
     Catalog *catalog = catalog_new(arena, ANY_VERSION, ANY_VERSION);
     const Node *manifest = yaml(deployment_text("env: [{name: A}, {name: B}], resources: {limits: {cpu: 1}}",
                                                 "volumes: [{name: v}]"));
-    validate_manifest(arena, catalog, manifest, 0);
+    Scratch scratch = {.arena = arena};
+    const KindSchema *kind = catalog_find_for(catalog, manifest);
+    validate_manifest(arena, &scratch, kind, manifest, 0);
     size_t used = arena_bytes_in_use();
     for (int i = 0; i < 5000; i++)
-        assert_int_equal(validate_manifest(arena, catalog, manifest, 0).problems.len, 0);
+        assert_int_equal(validate_manifest(arena, &scratch, kind, manifest, 0).problems.len, 0);
     assert_int_equal(arena_bytes_in_use(), used);
 }
 

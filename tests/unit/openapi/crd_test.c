@@ -56,9 +56,8 @@ TEST(a_malformed_schema_refuses_nothing) {
 TEST(only_the_versions_of_a_crd_are_served) {
     assert_string_equal(problems_of(catalog_with_thing("{}"), object_text("example.org/v2", "Thing", ""), 0),
                         "apiVersion example.org/v2 is not served by its CustomResourceDefinition");
-    assert_false(validate_manifest(arena, catalog_with_thing("{}"),
-                                   yaml(object_text("example.org/v1", "Other", "")), 0)
-                     .has_schema);
+    assert_false(
+        validation_of(catalog_with_thing("{}"), object_text("example.org/v1", "Other", ""), 0).has_schema);
 }
 
 TEST(a_mutating_webhook_may_fill_in_what_is_required) {

@@ -5,7 +5,9 @@
 #define TEMPLATES(claim) "spec: {volumeClaimTemplates: [{" claim "}]}"
 
 static const char *update(Catalog *catalog, const char *before, const char *after) {
-    return problem_lines(validate_update(arena, catalog, yaml(before), yaml(after), VALIDATE_VARIABLES));
+    const KindSchema *kind = catalog_find_for(catalog, yaml(after));
+    return problem_lines(validate_update(arena, &(Scratch){.arena = arena}, kind, yaml(before), yaml(after),
+                                         VALIDATE_VARIABLES));
 }
 
 static const char *native_update(const char *const row[4]) {
