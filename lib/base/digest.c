@@ -23,23 +23,29 @@ char *sha256_hex(Arena *arena, Bytes data) {
     return hex_encode(arena, hash, sizeof hash);
 }
 
-Digest digest_of(Bytes data) {
+static Digest digest_of_both(Bytes head, Bytes rest) {
     unsigned char hash[SHA256_SIZE];
-    sha256(data, hash);
+    SHA256_CTX state;
+    SHA256_Init(&state);
+    SHA256_Update(&state, head.data, head.len);
+    SHA256_Update(&state, rest.data, rest.len);
+    SHA256_Final(hash, &state);
     Digest digest;
     memcpy(digest.bytes, hash, DIGEST_SIZE);
     return digest;
 }
 
+Digest digest_of(Bytes data) {
+    return digest_of_both(data, bytes_of(""));
+}
+
 Digest digest_with(Digest digest, const char *text) {
-    unsigned char hash[SHA256_SIZE];
-    SHA256_CTX state;
-    SHA256_Init(&state);
-    SHA256_Update(&state, digest.bytes, DIGEST_SIZE);
-    SHA256_Update(&state, text, strlen(text));
-    SHA256_Final(hash, &state);
-    memcpy(digest.bytes, hash, DIGEST_SIZE);
-    return digest;
+    return digest_of_both((Bytes){(const char *)&digest, sizeof digest}, bytes_of(text));
+}
+
+Digest digest_join(Digest first, Digest second, const char *text) {
+    const Digest both[] = {first, second};
+    return digest_of_both((Bytes){(const char *)both, sizeof both}, bytes_of(text));
 }
 
 Digest digest_of_blob(Bytes data) {

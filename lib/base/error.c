@@ -2,7 +2,7 @@
 
 #include "base/buf.h"
 
-static Location copy_location(Arena *arena, Location at) {
+Location location_copy(Arena *arena, Location at) {
     return (Location){str_copy(arena, at.file), at.line};
 }
 
@@ -12,7 +12,7 @@ void error_set(Error *err, ErrorKind kind, Location at, const char *format, ...)
     const char *message = str_vformat(err->arena, format, args);
     va_end(args);
     *err =
-        (Error){.arena = err->arena, .kind = kind, .at = copy_location(err->arena, at), .message = message};
+        (Error){.arena = err->arena, .kind = kind, .at = location_copy(err->arena, at), .message = message};
 }
 
 void error_prefix(Error *err, const char *format, ...) {
@@ -24,7 +24,7 @@ void error_prefix(Error *err, const char *format, ...) {
 }
 
 void error_included_from(Error *err, Location from) {
-    vec_push(err->arena, &err->chain, copy_location(err->arena, from));
+    vec_push(err->arena, &err->chain, location_copy(err->arena, from));
 }
 
 void error_copy(Error *to, const Error *from) {

@@ -47,6 +47,7 @@ void error_prefix(Error *err, const char *format, ...) PRINTF_LIKE(2, 3);
 void error_included_from(Error *err, Location from);
 void error_copy(Error *to, const Error *from);
 
+Location location_copy(Arena *arena, Location at);
 /* "file:line", "file" or "". */
 const char *location_format(Arena *arena, Location at);
 /* "file:line: message (included from file:line, ...)". */

@@ -2,6 +2,8 @@
 
 #include <sys/auxv.h>
 
+#include "base/digest.h"
+
 /* Up to this many entries are scanned, with no table. */
 enum { SMALL = 8 };
 
@@ -100,4 +102,8 @@ bool map_add(Arena *arena, Map *map, const char *key, const void *value) {
         return false;
     insert(arena, map, (MapEntry){key, (void *)value, hash});
     return true;
+}
+
+const char *map_address_key(Arena *arena, const void *address) {
+    return hex_encode(arena, &address, sizeof address);
 }

@@ -72,7 +72,7 @@ const Snapshot *artifact_filter(Arena *arena, const Snapshot *tree, IgnoreRules 
 
 IgnoreRules artifact_rules(Renderer *renderer, const Snapshot *tree, const Node *spec) {
     Arena *arena = renderer->arena;
-    const char *key = str_format(arena, "%p", (const void *)tree->root);
+    const char *key = map_address_key(arena, tree->root);
     if (!map_has(&renderer->ignore_files, key)) {
         IgnoreRules rules = ignore_files_read(arena, tree);
         map_put(arena, &renderer->ignore_files, key, arena_copy(arena, &rules, sizeof rules));
@@ -84,7 +84,7 @@ const Snapshot *artifact_of_tree(Renderer *renderer, const Snapshot *tree, const
     Arena *arena = renderer->arena;
     const Node *sparse = node_get(spec, "sparseCheckout");
     Buf key = buf_new(arena);
-    buf_printf(&key, "%p %d ", (const void *)tree->root, node_true(spec, "recurseSubmodules"));
+    buf_printf(&key, "%s %d ", map_address_key(arena, tree->root), node_true(spec, "recurseSubmodules"));
     if (sparse)
         node_write_json(&key, sparse);
     buf_printf(&key, "\n%s", node_str(spec, "ignore"));

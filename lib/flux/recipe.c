@@ -40,9 +40,9 @@ Digest recipe_spec_digest(Arena *arena, const Node *spec) {
 }
 
 Digest recipe_digest(const Recipe *recipe, Digest spec) {
-    const Digest parts[] = {
-        spec, recipe->variables ? recipe->variables->digest : (Digest){{0}}, {{recipe->merges_images}}};
-    return digest_with(digest_of((Bytes){(const char *)parts, sizeof parts}), recipe->path);
+    if (recipe->merges_images)
+        spec = digest_with(spec, "merges images");
+    return digest_join(spec, recipe->variables ? recipe->variables->digest : (Digest){{0}}, recipe->path);
 }
 
 static bool run_kustomize(Render *render) {
@@ -163,21 +163,17 @@ static void keep_objects(Arena *arena, Render *render, Inventory *inventory) {
     }
 }
 
-static Location copy_location(Arena *arena, Location at) {
-    return (Location){str_copy(arena, at.file), at.line};
-}
-
 static void keep_notes(Arena *arena, const KustomizeResult *built, Inventory *inventory) {
     vec_each (note, &built->remarks) {
         vec_push(arena, &inventory->remarks,
-                 (Remark){note.kind, copy_location(arena, note.at), str_copy(arena, note.subject),
+                 (Remark){note.kind, location_copy(arena, note.at), str_copy(arena, note.subject),
                           str_copy(arena, note.message)});
         if (note.kind == REMARK_UNSEEN && inventory->state == INVENTORY_WHOLE)
             inventory->state = INVENTORY_PARTIAL;
     }
     vec_each (step, &built->inclusions)
         vec_push(arena, &inventory->inclusions,
-                 (Inclusion){str_copy(arena, step.path), copy_location(arena, step.from)});
+                 (Inclusion){str_copy(arena, step.path), location_copy(arena, step.from)});
 }
 
 const Inventory *recipe_render(Arena *parent, const Recipe *recipe, const Snapshot *artifact) {

@@ -12,7 +12,7 @@ static int by_name(const void *a, const void *b) {
 const Fleet *flux_render(Renderer *renderer, const RenderRequest *request) {
     FluxFleet *state = clusters_begin(renderer, request);
     Fleet *fleet = &state->fleet;
-    map_put(renderer->arena, &renderer->fleets, renderer_address(renderer, fleet), state);
+    map_put(renderer->arena, &renderer->fleets, map_address_key(renderer->arena, fleet), state);
     discover_clusters(state, &request->roots);
     vec_each (walk, &state->walks)
         vec_push(renderer->arena, &fleet->clusters, &walk->cluster);
@@ -36,7 +36,7 @@ static Sources *later_sources(FluxFleet *later, const FluxOwner *owner) {
     if (sources && sources_know(sources, owner->owner.source))
         return sources;
     const Sources *old = map_get(&before->sites, owner->site);
-    const char *key = str_format(arena, "%p", (const void *)old);
+    const char *key = map_address_key(arena, old);
     if (!map_has(&later->crossings, key)) {
         sources = arena_copy(arena, old, sizeof *old);
         sources->setting = &later->setting;
@@ -48,7 +48,7 @@ static Sources *later_sources(FluxFleet *later, const FluxOwner *owner) {
 }
 
 static FluxFleet *state_of(Renderer *renderer, const Fleet *fleet) {
-    FluxFleet *state = map_get(&renderer->fleets, renderer_address(renderer, fleet));
+    FluxFleet *state = map_get(&renderer->fleets, map_address_key(renderer->arena, fleet));
     return state ? state : clusters_begin(renderer, &(RenderRequest){.tree = fleet->snapshot});
 }
 

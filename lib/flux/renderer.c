@@ -17,12 +17,8 @@ Renderer *renderer_new(Store *store, const Config *config, const Repo *repo) {
     return renderer;
 }
 
-const char *renderer_address(Renderer *renderer, const void *pointer) {
-    return hex_encode(renderer->arena, &pointer, sizeof pointer);
-}
-
 static Digest spec_digest(Renderer *renderer, const Node *spec) {
-    const char *address = renderer_address(renderer, spec);
+    const char *address = map_address_key(renderer->arena, spec);
     const Digest *known = map_get(&renderer->spec_digests, address);
     if (known)
         return *known;

@@ -22,9 +22,6 @@ struct Renderer {
     Map repos;        /* of Repo, by path */
 };
 
-/* A key for something that lives as long as the store and never changes. */
-const char *renderer_address(Renderer *renderer, const void *pointer);
-
 /* recipe_render, unless an earlier result still holds. `source` only narrows the search. */
 const Inventory *renderer_inventory(Renderer *renderer, const Recipe *recipe, const char *source,
                                     const Snapshot *artifact);

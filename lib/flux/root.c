@@ -192,7 +192,7 @@ static Root make_instance_root(Renderer *renderer, const Node *spec, const char 
 }
 
 Root root_of_instance(Renderer *renderer, const Node *spec, const char *namespace, const char *evidence) {
-    const char *address = renderer_address(renderer, spec);
+    const char *address = map_address_key(renderer->arena, spec);
     if (!map_has(&renderer->instances, address)) {
         Root root = make_instance_root(renderer, spec, namespace, evidence);
         map_put(renderer->arena, &renderer->instances, address,

@@ -79,7 +79,7 @@ const Inventory *scopes_correct(const FluxCluster *walk, const Inventory *invent
     }
     if (memo_key.len == 0)
         return inventory;
-    buf_printf(&memo_key, "%p", (const void *)inventory);
+    buf_add_str(&memo_key, map_address_key(arena, inventory));
     if (!map_has(&renderer->rescoped, memo_key.data))
         map_put(arena, &renderer->rescoped, memo_key.data,
                 corrected_copy(arena, inventory, &walk->cluster_scoped));

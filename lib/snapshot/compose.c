@@ -60,9 +60,8 @@ static const Entry *filtered(FilteredDir dir) {
     Store *store = dir.base->content->store;
     Content content = {
         .store = store, .backend = &filter, .source = arena_copy(store_arena(store), &dir, sizeof dir)};
-    const Digest both[] = {entry_id(dir.base), dir.meaning};
-    if (digest_known(both[0]) && digest_known(both[1]))
-        content.id = digest_with(digest_of((Bytes){(const char *)both, sizeof both}), dir.path);
+    if (digest_known(entry_id(dir.base)) && digest_known(dir.meaning))
+        content.id = digest_join(entry_id(dir.base), dir.meaning, dir.path);
     return entry_new(dir.base->name, dir.base->origin, ENTRY_DIR, content);
 }
 
