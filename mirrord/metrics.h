@@ -1,4 +1,4 @@
-/* What the daemon tells monitoring, from its agendas alone. docs/operations.md lists the metrics. */
+/* What the daemon tells monitoring, from its agendas alone. docs/reference/formats.md lists it. */
 #pragma once
 
 #include "mirrord/schedule.h"

@@ -1,11 +1,12 @@
 """Makes the man pages from the programs' help and the manual, so that nothing is written twice.
 
-usage: manpages.py BIN_DIR DOCS_DIR OUT_DIR VERSION
+usage: manpages.py BIN_DIR DOCS_DIR MAN_DIR VERSION
 """
 
 import re
 import subprocess
 import sys
+import textwrap
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -43,6 +44,8 @@ def from_markdown(page: Path) -> Iterator[str]:
             yield f".SH {inline(block[2:].upper())}"
         elif block.startswith("#"):
             yield f".SS {inline(block.lstrip('#'))}"
+        elif block.startswith("    "):
+            yield literal(textwrap.dedent(block))
         elif block.startswith("|"):
             yield from table(block)
         elif re.match(r"(-|\d+\.) ", block):
@@ -56,27 +59,30 @@ def main(bin_dir: Path, docs: Path, out: Path, version: str) -> None:
     def help_of(program: str, *arguments: str) -> str:
         return subprocess.check_output([bin_dir / program, *arguments, "--help"], text=True)
 
+    def synopsis(program: str) -> list[str]:
+        return [".SH SYNOPSIS", literal(help_of(program))]
+
     def pages(*names: str) -> list[str]:
         return [part for name in names for part in from_markdown(docs / f"{name}.md")]
 
-    overview = help_of("custody")
-    commands = re.findall(r"(?m)^  ([a-z]+)  ", overview.partition("Commands:")[2].partition("\n\n")[0])
+    commands = re.findall(r"(?m)^  ([a-z]+)  ", help_of("custody").partition("Commands:")[2].partition("\n\n")[0])
     rules = [f"rules/{page.stem}" for page in sorted((docs / "rules").glob("*.md"))]
+    helps = [f".SS {command}\n{literal(help_of('custody', command))}" for command in commands]
     manual = {
-        "custody.1": ("guard a Flux repository", [".SH SYNOPSIS", literal(overview), ".SH COMMANDS"]
-                      + [f".SS {command}\n{literal(help_of('custody', command))}" for command in commands]),
-        "custody.yaml.5": ("custody's configuration", pages("configuration", "mirrors", "remotes", "limits")),
-        "custody-rules.7": ("what custody refuses, and what to do then", pages("rules", *rules)),
-        "custody-hook.8": ("the git hook that judges a push", [".SH SYNOPSIS", literal(help_of("custody-hook")), *pages("install")]),
-        "custody-mirrord.8": ("mirror accepted revisions and wake Flux",
-                              [".SH SYNOPSIS", literal(help_of("custody-mirrord")), *pages("operations")]),
+        "custody.1": ("guard a Flux repository", [*synopsis("custody"), *pages("daily-use", "history"), ".SH COMMANDS", *helps]),
+        "custody.yaml.5": ("custody's configuration", pages("reference/configuration", "reference/remotes", "limits")),
+        "custody-rules.7": ("what custody refuses, and what to do then", pages("rules", "moving", *rules)),
+        "custody-hook.8": ("the git hook that judges a push", synopsis("custody-hook") + pages("install")),
+        "custody-mirrord.8": ("mirror accepted revisions and wake Flux", synopsis("custody-mirrord") + pages("operations", "mirrors")),
+        "custody-formats.7": ("custody's JSON, SQL views, logs, metrics and alerts", pages("reference/formats")),
     }
-    out.mkdir(parents=True, exist_ok=True)
     for file, (summary, body) in manual.items():
         name, _, section = file.rpartition(".")
         others = ", ".join(r"\fB{}\fR({})".format(*escaped(other).rsplit(".", 1)) for other in manual if other != file)
         head = [f'.TH {escaped(name.upper())} {section} "" "custody {version}"', ".SH NAME", rf"{escaped(name)} \- {summary}"]
-        (out / file).write_text("\n".join([*head, *body, ".SH SEE ALSO", others]) + "\n")
+        directory = out / f"man{section}"
+        directory.mkdir(parents=True, exist_ok=True)
+        (directory / file).write_text("\n".join([*head, *body, ".SH SEE ALSO", others]) + "\n")
 
 
 if __name__ == "__main__":

@@ -4,22 +4,25 @@ DATADIR ?= $(PREFIX)/share
 UNITDIR ?= $(PREFIX)/lib/systemd/system
 ZSHDIR ?= $(DATADIR)/zsh/site-functions
 
+make_man_pages = umask 022 && python3 contrib/packaging/manpages.py $(OUT)/bin docs "$1" $(VERSION)
+
 .PHONY: man install uninstall deb
 
 man: $(PROGRAMS) ## make the man pages, from the programs' help and the manual
-	@python3 contrib/packaging/manpages.py $(OUT)/bin docs $(OUT)/man $(VERSION)
+	@$(call make_man_pages,$(OUT)/man)
 
-install: man ## install under PREFIX, within DESTDIR
+# Writes nothing into a finished build, which root would then own.
+install: $(PROGRAMS) ## install under PREFIX, within DESTDIR
 	install -D -m 755 -t "$(DESTDIR)$(BINDIR)" $(PROGRAMS)
-	for page in $(OUT)/man/*; do install -D -m 644 -t "$(DESTDIR)$(DATADIR)/man/man$${page##*.}" $$page; done
+	$(call make_man_pages,$(DESTDIR)$(DATADIR)/man)
 	install -D -m 644 contrib/completions/custody.bash "$(DESTDIR)$(DATADIR)/bash-completion/completions/custody"
 	install -D -m 644 contrib/completions/custody.zsh "$(DESTDIR)$(ZSHDIR)/_custody"
 	install -D -m 644 -t "$(DESTDIR)$(DATADIR)/fish/vendor_completions.d" contrib/completions/custody.fish
 	install -D -m 644 -t "$(DESTDIR)$(DATADIR)/custody" schema/config.schema.json
 	for dir in recipes rbac prometheus; do install -D -m 644 -t "$(DESTDIR)$(DATADIR)/custody/$$dir" contrib/$$dir/*; done
 	chmod 755 "$(DESTDIR)$(DATADIR)/custody/recipes/pre-push"
-	install -D -m 644 -t "$(DESTDIR)$(DATADIR)/doc/custody" docs/*.md
-	install -D -m 644 -t "$(DESTDIR)$(DATADIR)/doc/custody/rules" docs/rules/*.md
+	install -D -m 644 -t "$(DESTDIR)$(DATADIR)/doc/custody" README.md LICENSE
+	for dir in docs docs/rules docs/reference; do install -D -m 644 -t "$(DESTDIR)$(DATADIR)/doc/custody/$$dir" $$dir/*.md; done
 	install -D -m 644 -t "$(DESTDIR)$(UNITDIR)" contrib/systemd/custody-mirrord.service
 	sed -i 's|^ExecStart=[^ ]*|ExecStart=$(BINDIR)/custody-mirrord|' "$(DESTDIR)$(UNITDIR)/custody-mirrord.service"
 

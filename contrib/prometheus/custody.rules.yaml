@@ -1,4 +1,4 @@
-# Alert rules for custody-mirrord, scraped as the job "custody". docs/operations.md lists the metrics.
+# Alert rules for custody-mirrord, scraped as the job "custody". docs/reference/formats.md has the metrics.
 groups:
   - name: custody
     rules:

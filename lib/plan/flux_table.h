@@ -1,7 +1,7 @@
 /* The move table: what Flux's kustomize-controller does to an object that leaves a Kustomization.
  *
  * One rule lies behind every row. The object dies if its old owner, pruning or being deleted,
- * finds it still labelled as its own and not pinned. docs/moving.md lists the rows. */
+ * finds it still labelled as its own and not pinned. docs/reference/move-table.md has the rows. */
 #pragma once
 
 #include "plan/planner.h"

@@ -180,8 +180,8 @@ move_up() {
     for query in "$T"/query*.sql; do
         [[ -n $(sql <"$query") ]] || flunk "no rows from $(cat "$query")"
     done
-    for view in changes moves owners pushes findings grants; do
-        output=$(awk -v view="\`$view\`" '/^#/ {inside = index($0, view)} inside' "$page")
+    for view in changes moves owners pushes findings grants upstreams deliveries handovers; do
+        output=$(awk -v view="\`$view\`" '/^#/ {inside = index($0, view)} inside' "$PROJECT/docs/reference/formats.md")
         for column in $(sql "SELECT name FROM pragma_table_info('$view')"); do
             says "\`$column\`"
         done

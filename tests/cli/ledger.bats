@@ -66,7 +66,7 @@ await_pushers() {
     config_map default other | write apps/other.yaml
     accepted
     # shellcheck disable=SC2016 # Markdown's backticks
-    (cd "$SERVER" && sed -n '/^```sh$/,/^```$/{/^```/!p}' "$PROJECT/docs/history.md" | sh -e)
+    (cd "$SERVER" && sed -n '/^## Backup/,$ {/^```sh$/,/^```$/{/^```/!p}}' "$PROJECT/docs/operations.md" | sh -e)
     same "$(changes)" ""
     accepted
     same "$(changes)" moved
