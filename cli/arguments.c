@@ -1,7 +1,8 @@
 #include "cli/arguments.h"
 
 const Option common_options[] = {
-    {"C", "DIR", "the repository, bare or not, or a plain directory (default: the current one)"},
+    {"C", "DIR",
+     "the repository, bare or not, or a plain directory (default: the repository that you are in)"},
     {"rev", "REV", "the commit to read (default: the work tree, else HEAD)"},
     {"root", "PATH", "a cluster's root path, in place of config and discovery; repeatable"},
     {"help", NULL, "show this help"},
@@ -32,7 +33,9 @@ static bool fail_unknown(Invocation *call, const char *word, const char *name) {
     for (const Option *option = common_options + 1; option->name; option++)
         vec_push(call->arena, &names, option->name);
     vec_push(call->arena, &names, NULL);
-    return fail(&call->err, "unknown option %s; did you mean --%s?", word, str_nearest(name, names.items));
+    const char *meant = cli_meant(str_copy_n(call->arena, name, strcspn(name, "=")), names.items);
+    return meant ? fail(&call->err, "unknown option %s; did you mean --%s?", word, meant)
+                 : fail(&call->err, "unknown option %s", word);
 }
 
 const char *const *option_choices(Arena *arena, const Option *option) {
@@ -85,7 +88,8 @@ char **arguments_read(Invocation *call, char **words) {
 bool arguments_complete(Invocation *call) {
     const Command *command = call->command;
     if (call->args.len > command->max_args)
-        return fail(&call->err, "unexpected argument '%s'", call->args.items[command->max_args]);
+        return fail(&call->err, "unexpected argument '%s'; %s takes %s", call->args.items[command->max_args],
+                    command->name, str_or(command->arguments, "only options"));
     return call->args.len >= command->min_args ||
            fail(&call->err, "%s needs %s", command->name, command->arguments);
 }

@@ -5,12 +5,20 @@
 
 #include "base/attempt.h"
 #include "base/file.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "judge/pusher.h"
 
 const char *cli_directory(Invocation *call) {
     const char *dir = cli_option(call, "C");
     return dir ? dir : repo_enclosing(call->arena, ".");
+}
+
+const char *cli_cluster(Invocation *call) {
+    const char *name = cli_option(call, "cluster");
+    if (!name || strstr(name, "//"))
+        return name;
+    return path_display(path_clean(call->arena, name));
 }
 
 Workspace *cli_workspace(Invocation *call) {
@@ -47,6 +55,15 @@ int cli_refuse(Invocation *call, const char *format, ...) {
 
 int cli_failed(Invocation *call) {
     return cli_refuse(call, "%s", error_format(&call->err));
+}
+
+const char *cli_meant(const char *typo, const char *const *words) {
+    const char *nearest = str_nearest(typo, words);
+    size_t len = strlen(typo);
+    bool near =
+        nearest && len > 2 &&
+        (str_distance(typo, nearest) <= (len + 1) / 3 || strstr(nearest, typo) || strstr(typo, nearest));
+    return near ? nearest : NULL;
 }
 
 void cli_flush(Invocation *call) {

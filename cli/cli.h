@@ -31,7 +31,7 @@ struct Command {
     size_t min_args, max_args;
     const char *description;
     const char *example;   /* one or more lines */
-    const Option *options; /* ends with a zeroed one; -C, --rev and --root are implied */
+    const Option *options; /* its own, ending with a zeroed one; may be NULL */
     int (*run)(Invocation *call);
 };
 
@@ -44,6 +44,8 @@ int cli_choice(const Invocation *call, const char *name);
 
 /* What -C names, as it is; without -C, the repository around the current directory, as in git. */
 const char *cli_directory(Invocation *call);
+/* The value of --cluster as clusters are named, or NULL. */
+const char *cli_cluster(Invocation *call);
 /* The workspace that -C and --root name; NULL with call->err set. */
 Workspace *cli_workspace(Invocation *call);
 /* The same, with its ledger open. */
@@ -54,6 +56,8 @@ int cli_failed(Invocation *call);
 /* Prints a line to stderr, escaped, after "custody: ". cli_refuse returns EXIT_CANNOT_RUN. */
 void cli_say(Invocation *call, const char *format, ...) PRINTF_LIKE(2, 3);
 int cli_refuse(Invocation *call, const char *format, ...) PRINTF_LIKE(2, 3);
+/* The word of a NULL-terminated list that `typo` may be a slip for; NULL if none is that near. */
+const char *cli_meant(const char *typo, const char *const *words);
 /* Writes call->out now. */
 void cli_flush(Invocation *call);
 /* Who runs the command, for the ledger. */

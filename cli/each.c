@@ -1,6 +1,7 @@
 #include "cli/each.h"
 
 #include "config/repositories.h"
+#include "install/owner.h"
 
 int cli_each_repository(Invocation *call, WorkspaceOpener open,
                         bool (*act)(Invocation *call, Workspace *workspace)) {
@@ -18,6 +19,7 @@ int cli_each_repository(Invocation *call, WorkspaceOpener open,
         if (cli_flag(call, "all") && str_ends(dir, ".wiki.git"))
             continue;
         Arena *arena = arena_new(call->arena, "repository");
+        use_git_config_for(arena, dir);
         Workspace *workspace = open(arena, dir, &call->err);
         bool done = workspace && act(call, workspace);
         cli_flush(call);

@@ -3,7 +3,7 @@
 
 #include "cli/cli.h"
 
-#define OPTION_ALL                                                                                           \
+#define ALL_OPTION                                                                                           \
     { "all", NULL, "do it for every repository below DIR" }
 
 /* One repository's failure is reported and does not stop the others. Returns the exit status. */

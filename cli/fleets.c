@@ -1,5 +1,10 @@
 #include "cli/fleets.h"
 
+#include <limits.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "cli/range.h"
 #include "report/tree.h"
 
 static const Fleet *narrow(Invocation *call, const Fleet *fleet, const char *name) {
@@ -18,13 +23,32 @@ static const Fleet *narrow(Invocation *call, const Fleet *fleet, const char *nam
     return NULL;
 }
 
-const Fleet *cli_fleet(Invocation *call) {
-    Workspace *workspace = cli_workspace(call);
-    const Fleet *fleet = workspace ? workspace_fleet(workspace, cli_option(call, "rev"), &call->err) : NULL;
+const Fleet *cli_fleet(Invocation *call, Workspace *workspace) {
+    const Fleet *fleet =
+        workspace ? workspace_fleet(workspace, cli_revision(call, workspace), &call->err) : NULL;
     if (fleet && fleet->layout_failure.message)
         cli_say(call, "not in use: %s", error_format(&fleet->layout_failure));
-    const char *name = cli_option(call, "cluster");
-    return fleet && name ? narrow(call, fleet, name) : fleet;
+    return fleet && cli_flag(call, "cluster") ? narrow(call, fleet, cli_cluster(call)) : fleet;
+}
+
+const char *cli_path(Invocation *call, const Workspace *workspace, const char *typed) {
+    const char *dir = workspace->repo ? workspace->repo->work_dir : workspace->dir;
+    char top[PATH_MAX], here[PATH_MAX];
+    bool in_full = *typed == '/';
+    if (dir && (in_full || !cli_flag(call, "C")) && realpath(dir, top) && realpath(".", here)) {
+        const char *full = in_full ? path_clean(call->arena, typed) : path_join(call->arena, here, typed);
+        if (file_exists(full) && path_within(top, full))
+            return path_within(top, full);
+    }
+    return path_clean(call->arena, typed);
+}
+
+void cli_say_if_empty(Invocation *call, const Workspace *workspace, Coverage coverage) {
+    if (coverage.clusters > 0)
+        return;
+    cli_flush(call);
+    cli_say(call, "found no Flux root and no manifests in %s; -C names a repository, and --root a root",
+            workspace->dir);
 }
 
 void cli_say_caveats(Invocation *call, const Owner *owner) {

@@ -3,7 +3,13 @@
 
 #include "cli/cli.h"
 
-/* The fleet that -C, --rev and --root name, narrowed to --cluster. NULL with call->err set. */
-const Fleet *cli_fleet(Invocation *call);
+/* The fleet at --rev, narrowed to --cluster. NULL with call->err set, also if `workspace` is. */
+const Fleet *cli_fleet(Invocation *call, Workspace *workspace);
+/* A path from the top of the workspace, for one that was typed from there, from the current
+ * directory or in full. It may lead outside. */
+const char *cli_path(Invocation *call, const Workspace *workspace, const char *typed);
+
 /* Says on stderr why an owner's inventory is not whole, if it is not. */
 void cli_say_caveats(Invocation *call, const Owner *owner);
+/* Says on stderr that no cluster was found, if so: the directory is then likely the wrong one. */
+void cli_say_if_empty(Invocation *call, const Workspace *workspace, Coverage coverage);

@@ -1,42 +1,23 @@
 #include "cli/help.h"
 
 #include "cli/arguments.h"
+#include "report/wrap.h"
 
-enum { WIDTH = 80, OPTION_COLUMN = 24 };
-
-/* Fills lines from `column` on, and keeps the text's own line breaks. */
-static void add_filled(Buf *out, const char *text, size_t column) {
-    for (size_t at = column; *text;) {
-        size_t len = strcspn(text, " \n");
-        if (*text == '\n' || (at > column && at + len > WIDTH)) {
-            buf_truncate(out, out->len - (at > column && out->data[out->len - 1] == ' '));
-            buf_add_char(out, '\n');
-            buf_repeat(out, ' ', at = column);
-            text += *text == '\n';
-            continue;
-        }
-        len += text[len] == ' ';
-        buf_add(out, text, len);
-        at += len;
-        text += len;
-    }
-    buf_add_char(out, '\n');
-}
+enum { OPTION_COLUMN = 24 };
 
 static void add_options(Buf *out, const Option *options) {
     for (const Option *option = options; option && option->name; option++) {
         const char *form =
             str_format(out->arena, "  %s %s", option_spelling(out->arena, option), str_or(option->value, ""));
-        if (strlen(form) + 2 > OPTION_COLUMN)
-            buf_printf(out, "%s\n%*s", form, OPTION_COLUMN, "");
-        else
-            buf_printf(out, "%-*s", OPTION_COLUMN, form);
-        add_filled(out, option->help, OPTION_COLUMN);
+        bool fits = strlen(form) + 2 <= OPTION_COLUMN;
+        if (!fits)
+            buf_printf(out, "%s\n", form);
+        wrap_add(out, str_format(out->arena, "%-*s", OPTION_COLUMN, fits ? form : ""), option->help);
     }
 }
 
 void help_overview(Buf *out, const Command *const *commands) {
-    buf_add_str(out, "usage: custody COMMAND [OPTION...] [ARGUMENT...]\n\n"
+    buf_add_str(out, "usage: custody COMMAND [OPTION...] [ARGUMENT...]\n       custody --version\n\n"
                      "Renders what Flux would apply, and refuses the pushes that would hurt.\n\nCommands:\n");
     for (; *commands; commands++)
         buf_printf(out, "  %-11s%s\n", (*commands)->name, (*commands)->summary);
@@ -49,7 +30,7 @@ void help_overview(Buf *out, const Command *const *commands) {
 void help_command(Buf *out, const Command *command) {
     buf_printf(out, "usage: custody %s [OPTION...]%s%s\n\n", command->name, command->arguments ? " " : "",
                str_or(command->arguments, ""));
-    add_filled(out, command->description, 0);
+    wrap_add(out, "", command->description);
     buf_add_str(out, "\nOptions:\n");
     add_options(out, command->options);
     add_options(out, common_options);

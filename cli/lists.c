@@ -1,6 +1,5 @@
 #include "cli/lists.h"
 
-#include "base/path.h"
 #include "base/period.h"
 #include "config/repositories.h"
 #include "ledger/pushes.h"
@@ -32,13 +31,6 @@ bool cli_list_filter(Invocation *call, ListFilter *filter) {
     filter->pusher = cli_option(call, "pusher");
     filter->ref = cli_option(call, "ref");
     return true;
-}
-
-const char *cli_cluster(Invocation *call) {
-    const char *name = cli_option(call, "cluster");
-    if (!name || strstr(name, "//"))
-        return name;
-    return path_display(path_clean(call->arena, name));
 }
 
 Ledger *cli_current_ledger(Invocation *call, Workspace *workspace) {

@@ -8,7 +8,7 @@
 #define FORMAT_OPTION {"format", TABLE_FORMATS, "how to print it"}
 #define ALL_REPOSITORIES_OPTION {"all-repositories", NULL, "ask every repository that the server's config lists"}
 #define LIST_OPTIONS \
-    {"pusher", "NAME", "only what this person pushed"}, \
+    {"pusher", "NAME", "only what this person pushed; for imported commits, the author's name or address"}, \
     {"ref", "REF", "only on this branch or tag"}, \
     {"since", "DATE", "from this time on: 2026-03-01, yesterday, \"2 weeks ago\""}, \
     {"until", "DATE", "up to and including this time"}, \
@@ -19,8 +19,6 @@
 
 /* Fills in what LIST_OPTIONS say. */
 bool cli_list_filter(Invocation *call, ListFilter *filter);
-/* The value of --cluster as clusters are named, or NULL. */
-const char *cli_cluster(Invocation *call);
 
 /* Opens the ledger to read, with every push that has landed known to have. */
 Ledger *cli_current_ledger(Invocation *call, Workspace *workspace);

@@ -26,10 +26,13 @@ static bool choose_command(Invocation *call, const char *name) {
     for (size_t i = 0; commands[i]; i++)
         names[i] = commands[i]->name;
     int index = str_index(name, names);
-    if (index < 0)
-        return fail(&call->err, "unknown command '%s'; did you mean '%s'?", name, str_nearest(name, names));
-    call->command = commands[index];
-    return true;
+    if (index >= 0) {
+        call->command = commands[index];
+        return true;
+    }
+    const char *meant = cli_meant(name, names);
+    return meant ? fail(&call->err, "unknown command '%s'; did you mean '%s'?", name, meant)
+                 : fail(&call->err, "unknown command '%s'", name);
 }
 
 static int misused(Invocation *call) {

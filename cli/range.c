@@ -1,5 +1,25 @@
 #include "cli/range.h"
 
+static bool reads_a_branch(Invocation *call, const Workspace *workspace) {
+    return !cli_flag(call, "rev") && workspace->repo && !workspace->repo->work_dir;
+}
+
+const char *cli_deployed_revision(Invocation *call, const Workspace *workspace) {
+    if (!reads_a_branch(call, workspace))
+        return cli_option(call, "rev");
+    Strings branches = workspace_main_branches(workspace);
+    vec_each (branch, &branches)
+        if (repo_ref(call->arena, workspace->repo, branch))
+            return branch;
+    return NULL;
+}
+
+const char *cli_revision(Invocation *call, const Workspace *workspace) {
+    const char *head =
+        reads_a_branch(call, workspace) ? repo_ref(call->arena, workspace->repo, "HEAD") : NULL;
+    return head ? head : cli_deployed_revision(call, workspace);
+}
+
 /* CI systems give forty zeros for the state before a new branch. */
 static bool resolve(Invocation *call, const Repo *repo, const char *rev, const char **commit) {
     *commit = NULL;
@@ -31,13 +51,11 @@ static const char *pushed_state(Arena *arena, const Repo *repo) {
 
 bool cli_range(Invocation *call, const Workspace *workspace, Range *range) {
     const Repo *repo = workspace->repo;
-    const char *rev = cli_option(call, "rev");
+    const char *rev = cli_revision(call, workspace);
     *range = (Range){0};
     if (!repo)
         return (!rev && !call->args.len) ||
                fail(&call->err, "%s is no git repository, so it has no revisions", workspace->dir);
-    if (!rev && !repo->work_dir)
-        rev = repo_ref(call->arena, repo, "HEAD");
     const Commit *commit = rev ? repo_commit(call->arena, repo, rev, &call->err) : NULL;
     if (rev && !commit)
         return false;

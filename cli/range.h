@@ -1,7 +1,12 @@
-/* Which two states a command compares. */
+/* Which state a command reads, or which two it compares. */
 #pragma once
 
 #include "cli/cli.h"
+
+/* --rev; else NULL for a work tree or plain directory; else the first main branch that exists. */
+const char *cli_deployed_revision(Invocation *call, const Workspace *workspace);
+/* The same, but HEAD comes before the main branches. */
+const char *cli_revision(Invocation *call, const Workspace *workspace);
 
 typedef struct {
     const char *before; /* a commit; NULL for the empty repository */

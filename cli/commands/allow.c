@@ -41,7 +41,7 @@ static bool read_terms(Invocation *call, Grant *grant) {
     const char *text = cli_option(call, "expires");
     Millis life = USUAL_LIFE, now = clock_now();
     if (text && (!duration_parse(text, &life) || life <= 0 || life > LONGEST_LIFE))
-        return fail(&call->err, "--expires takes a span of up to a year, such as 30m, 4h or 7d, not '%s'",
+        return fail(&call->err, "--expires takes a duration of up to a year, such as 30m, 4h or 7d, not '%s'",
                     text);
     *grant = (Grant){.granted_by = cli_user(call),
                      .pusher = cli_option(call, "pusher"),
@@ -98,7 +98,7 @@ const Command allow_command = {
                "custody allow --revoke 3",
     .options =
         (const Option[]){
-            {"expires", "SPAN", "how long it stays open (default 24h)"},
+            {"expires", "DURATION", "how long it stays open (default 24h)"},
             {"pusher", "NAME", "who may use it (default anyone)"},
             {"reason", "TEXT", "why, for the record"},
             {"revoke", "GRANT", "close an open grant, by its number"},

@@ -22,6 +22,5 @@ const Command backup_command = {
         "restore it, stop pushes and the daemon, remove ledger.db, ledger.db-wal and ledger.db-shm "
         "from $GIT_DIR/custody, and copy FILE there as ledger.db.",
     .example = "custody backup -C /srv/git/fleet.git /var/backups/fleet-$(date +%F).db",
-    .options = (const Option[]){{0}},
     .run = run,
 };

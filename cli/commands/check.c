@@ -1,4 +1,5 @@
 #include "base/text.h"
+#include "cli/fleets.h"
 #include "cli/range.h"
 #include "judge/judge.h"
 #include "report/report.h"
@@ -28,6 +29,8 @@ static int run(Invocation *call) {
         break;
     default:
         report_text(&call->out, verdict, (TextStyle){.colour = text_wants_colour(stdout)});
+        if (verdict->plan && verdict->findings.len == 0)
+            cli_say_if_empty(call, workspace, verdict->coverage);
     }
     return verdict->accepted ? EXIT_DONE : EXIT_REJECTED;
 }
@@ -41,7 +44,7 @@ const Command check_command = {
         "Judges the step from OLD to NEW as the hook would, with OLD counting as live, and writes "
         "nothing. OLD...NEW starts at their merge base. With no range it judges the work tree against "
         "its upstream, or against HEAD if it has none; with --rev, or in a bare repository, that commit "
-        "against its parent. Exits 1 if the hook would refuse.",
+        "against its parent. Exits with 1 if the hook would refuse.",
     .example = "custody check\n"
                "custody check origin/main...HEAD --format markdown\n"
                "custody check --all --format json",

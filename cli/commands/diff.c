@@ -1,21 +1,25 @@
 #include "report/diff.h"
 #include "base/text.h"
-#include "cli/cli.h"
+#include "cli/range.h"
+#include "git/tree.h"
 
 static int run(Invocation *call) {
     Workspace *workspace = cli_workspace(call);
-    if (!workspace)
+    Range range;
+    if (!workspace || !cli_range(call, workspace, &range))
         return cli_failed(call);
-    const char *range = call->args.len > 0 ? call->args.items[0] : "", *dots = strstr(range, "..");
-    const char *old = str_or(dots ? str_copy_n(call->arena, range, dots - range) : range, "HEAD");
-    const char *new = dots ? str_or(dots + 2, "HEAD") : cli_option(call, "rev");
-
-    const Fleet *before = workspace_fleet(workspace, old, &call->err);
-    const Snapshot *tree = before ? workspace_snapshot(workspace, new, &call->err) : NULL;
-    if (!tree)
+    if (!workspace->repo)
+        return cli_refuse(call, "%s is no git repository, so there is nothing to compare it with",
+                          workspace->dir);
+    const char *old = call->args.len ? range.before : repo_ref(call->arena, workspace->repo, "HEAD");
+    const Snapshot *old_tree = snapshot_of_commit(workspace->store, workspace->repo, old, &call->err);
+    const Snapshot *new_tree = old_tree ? workspace_snapshot(workspace, range.after, &call->err) : NULL;
+    if (!new_tree)
         return cli_failed(call);
+    const Fleet *before =
+        workspace_render(workspace, &(RenderRequest){.tree = old_tree, .roots = workspace->roots});
     const Fleet *after = workspace_render(
-        workspace, &(RenderRequest){.tree = tree, .roots = workspace->roots, .previous = before});
+        workspace, &(RenderRequest){.tree = new_tree, .roots = workspace->roots, .previous = before});
     const char *counts = diff_text(&call->out, before, after, text_wants_colour(stdout));
     cli_flush(call);
     Coverage coverage = fleet_coverage(after);
@@ -29,10 +33,10 @@ const Command diff_command = {
     .arguments = "[OLD..NEW]",
     .max_args = 1,
     .description =
-        "Renders both commits and prints the differences by owner, with Secret values hidden. OLD alone is "
+        "Renders both commits and prints the differences by owner, with Secret values hidden. OLD...NEW "
+        "starts at their merge base. OLD alone is "
         "compared with the work tree, and is HEAD if left out. Exits with 1 if an owner does not build in "
         "NEW.",
-    .example = "custody diff origin/main..HEAD",
-    .options = (const Option[]){{0}},
+    .example = "custody diff origin/main...HEAD",
     .run = run,
 };

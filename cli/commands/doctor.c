@@ -1,10 +1,11 @@
 #include "base/file.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "cli/cli.h"
+#include "cli/range.h"
 #include "flux/diagnose.h"
 #include "handover/handover.h"
 #include "install/install.h"
+#include "install/owner.h"
 #include "ledger/pushes.h"
 #include "mirror/diagnose.h"
 
@@ -40,21 +41,11 @@ static bool examine_ledger(Invocation *call, Workspace *workspace, Diagnoses *al
     return true;
 }
 
-/* On a server, the first main branch that exists; elsewhere, what the other commands read. */
-static const char *revision_to_examine(Invocation *call, const Workspace *workspace) {
-    if (cli_option(call, "rev") || !workspace->repo || workspace->repo->work_dir)
-        return cli_option(call, "rev");
-    Strings branches = workspace_main_branches(workspace);
-    vec_each (branch, &branches)
-        if (repo_ref(call->arena, workspace->repo, branch))
-            return branch;
-    return NULL;
-}
-
-static void examine(Invocation *call, const Workspace *bare, Diagnoses *all) {
-    bool guarded = bare->repo && file_exists(bare->state_dir);
-    if (guarded || (bare->repo && !bare->repo->work_dir))
-        install_diagnose(call->arena, bare, all);
+static void examine(Invocation *call, const Workspace *unconfigured, Diagnoses *all) {
+    const Repo *repo = unconfigured->repo;
+    bool guarded = repo && file_exists(unconfigured->state_dir);
+    if (guarded || (repo && !repo->work_dir))
+        install_diagnose(call->arena, unconfigured, all);
     Workspace *workspace = cli_workspace(call);
     if (!workspace) {
         add(call, all, HEALTH_BROKEN, "config", error_format(&call->err),
@@ -64,7 +55,7 @@ static void examine(Invocation *call, const Workspace *bare, Diagnoses *all) {
     add(call, all, HEALTH_OK, "config",
         workspace->config->policy.audit ? "valid, in audit mode" : "valid, enforcing", NULL);
     guarded = guarded && examine_ledger(call, workspace, all);
-    const Fleet *fleet = workspace_fleet(workspace, revision_to_examine(call, workspace), &call->err);
+    const Fleet *fleet = workspace_fleet(workspace, cli_deployed_revision(call, workspace), &call->err);
     if (fleet)
         flux_diagnose(call->arena, fleet, all);
     else
@@ -99,13 +90,20 @@ static void print_json(Invocation *call, const Diagnoses *all) {
 static int run(Invocation *call) {
     Diagnoses all = {0};
     const char *dir = cli_directory(call);
-    const Workspace *bare = workspace_open_unconfigured(call->arena, dir, &call->err);
-    if (bare)
-        examine(call, bare, &all);
+    /* Root could read a key that the daemon cannot, and would run what the repository's config names. */
+    const char *owner = stand_in_for_owner(call->arena, dir);
+    if (owner)
+        add(call, &all, HEALTH_OK, "user",
+            str_format(call->arena, "checking as %s, who owns the repository", owner), NULL);
+    const Workspace *unconfigured = workspace_open_unconfigured(call->arena, dir, &call->err);
+    if (unconfigured)
+        examine(call, unconfigured, &all);
     else if (repo_exists(dir))
         add(call, &all, HEALTH_BROKEN, "repository", error_format(&call->err), NULL);
     else
         return cli_failed(call);
+    if (owner)
+        act_as_owner_of(call->arena, NULL);
     (cli_choice(call, "format") ? print_json : print_text)(call, &all);
     vec_each (one, &all)
         if (one.health == HEALTH_BROKEN)
@@ -119,7 +117,7 @@ const Command doctor_command = {
     .description =
         "Examines everything that a push depends on, and names the fix for what is wrong. It shows which "
         "cluster roots were found and on what evidence, tries each mirror's credentials and each "
-        "kubeconfig, and compares the mirrors' tips. Exits 1 if something is broken.",
+        "kubeconfig, and compares the mirrors' tips. Exits with 1 if something is broken.",
     .example = "custody doctor -C /srv/git/fleet.git",
     .options = (const Option[]){{"format", "text|json", "how to print the results"}, {0}},
     .run = run,

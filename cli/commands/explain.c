@@ -32,6 +32,5 @@ const Command explain_command = {
     .max_args = 1,
     .description = "Says when the rule fires, why it matters, and how to make the change safely.",
     .example = "custody explain unsafe-move",
-    .options = (const Option[]){{0}},
     .run = run,
 };

@@ -43,14 +43,14 @@ const Command history_command = {
     .max_args = 1,
     .description =
         "Lists the changes that landed on deploy branches, oldest first: moves, unless --change says "
-        "otherwise. OBJECT is KIND[.GROUP]/[NAMESPACE/]NAME. Times are UTC.",
+        "otherwise. OBJECT is KIND[.GROUP]/[NAMESPACE/]NAME, with the kind in any case. Times are UTC.",
     .example = "custody history HelmRelease/assistant/influxdb\n"
                "custody history --change removed --since \"2 weeks ago\" --format csv",
     .options =
         (const Option[]){
             {"change", "moved|created|updated|removed|all", "which changes to list; repeatable"},
             {"cluster", "NAME", "only in this cluster"},
-            {"owner", "NS/NAME", "only from or to this owner"},
+            {"owner", "OWNER", "only from or to this owner, as [NAMESPACE/]NAME"},
             {"packages", NULL, "list the upstreams of kpt packages instead; OBJECT is a package's directory"},
             LIST_OPTIONS,
             {0},

@@ -22,6 +22,6 @@ const Command install_command = {
         "it again at any time: it repairs the hooks and resumes the import.",
     .example = "custody install -C /srv/git/fleet.git\n"
                "custody install --all --no-import -C /var/lib/gitea/repositories",
-    .options = (const Option[]){{"no-import", NULL, "do not import history"}, OPTION_ALL, {0}},
+    .options = (const Option[]){{"no-import", NULL, "do not import history"}, ALL_OPTION, {0}},
     .run = run,
 };

@@ -1,18 +1,7 @@
 #include "base/file.h"
 #include "cli/lists.h"
+#include "cli/range.h"
 #include "judge/ownership.h"
-
-/* On a server, the branch that is deployed, which need not be HEAD. */
-static const char *revision(Invocation *call, Workspace *workspace) {
-    const char *rev = cli_option(call, "rev");
-    if (rev || !workspace->repo || workspace->repo->work_dir)
-        return rev;
-    Strings branches = workspace_main_branches(workspace);
-    vec_each (branch, &branches)
-        if (repo_ref(workspace->arena, workspace->repo, branch))
-            return branch;
-    return NULL;
-}
 
 static bool read_arrivals(Invocation *call, Workspace *workspace, const ObjectName *name,
                           Arrivals *arrivals) {
@@ -25,7 +14,7 @@ static bool read_arrivals(Invocation *call, Workspace *workspace, const ObjectNa
 static bool search_workspace(Invocation *call, Workspace *workspace, const char *repository, void *context) {
     OwnerSearch *search = context;
     Arrivals arrivals = {0};
-    const Fleet *fleet = workspace_fleet(workspace, revision(call, workspace), &call->err);
+    const Fleet *fleet = workspace_fleet(workspace, cli_deployed_revision(call, workspace), &call->err);
     if (!fleet || !read_arrivals(call, workspace, &search->name, &arrivals))
         return false;
     ownership_search(search, fleet, &arrivals, repository);
@@ -57,7 +46,7 @@ const Command owner_command = {
     .max_args = 1,
     .description =
         "OBJECT is KIND[.GROUP]/[NAMESPACE/]NAME. Works in any clone; since when is known only where "
-        "there is a ledger. Exits with 1 if no owner renders the object.",
+        "there is a ledger. Exits with 1 if no owner renders the object, and says when it was last seen.",
     .example = "custody owner HelmRelease/assistant/influxdb",
     .options =
         (const Option[]){

@@ -45,8 +45,8 @@ const Command release_command = {
     .arguments = "[REF|COMMIT]",
     .max_args = 1,
     .description =
-        "Lifts the barriers on every held ref, on one, or up to one commit, and names what Flux may\n"
-        "delete as a result. The release is recorded with your name; policy.allow.unsettled says who\n"
+        "Lifts the barriers on every held ref, on one, or up to one commit, and names what Flux may "
+        "delete as a result. The release is recorded with your name; policy.allow.unsettled says who "
         "may. A rejected commit is never released. From a clone: git push -o custody.release",
     .example = "custody release -C /srv/git/fleet.git --dry-run\n"
                "custody release -C /srv/git/fleet.git main",

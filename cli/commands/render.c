@@ -1,5 +1,6 @@
 #include "base/path.h"
 #include "cli/fleets.h"
+#include "cli/range.h"
 #include "kustomize/kustomize.h"
 #include "yaml/write.h"
 
@@ -12,10 +13,10 @@ static void print_manifest(Buf *out, const Node *manifest, bool first) {
 static int render_directory(Invocation *call, const char *dir) {
     Workspace *workspace = cli_workspace(call);
     const Snapshot *files =
-        workspace ? workspace_snapshot(workspace, cli_option(call, "rev"), &call->err) : NULL;
+        workspace ? workspace_snapshot(workspace, cli_revision(call, workspace), &call->err) : NULL;
     if (!files)
         return cli_failed(call);
-    KustomizeRequest request = {.files = files, .dir = path_clean(call->arena, dir), .legacy_order = true};
+    KustomizeRequest request = {.files = files, .dir = cli_path(call, workspace, dir), .legacy_order = true};
     if (path_escapes(request.dir))
         return cli_refuse(call, "--path %s is outside %s: name the top with -C, and the path from there", dir,
                           workspace->dir);
@@ -52,12 +53,12 @@ static int refuse_unknown(Invocation *call, const Fleet *fleet, const char *name
     }
     vec_push(call->arena, &names, NULL);
     const char *nearest = str_nearest(name, names.items);
-    return cli_refuse(call, "there is no Flux Kustomization %s%s%s", name, nearest ? "; the nearest is " : "",
-                      str_or(nearest, ""));
+    return cli_refuse(call, "there is no Flux Kustomization %s%s%s; --path builds a directory", name,
+                      nearest ? "; the nearest is " : "", str_or(nearest, ""));
 }
 
 static int render_owner(Invocation *call, const char *name) {
-    const Fleet *fleet = cli_fleet(call);
+    const Fleet *fleet = cli_fleet(call, cli_workspace(call));
     if (!fleet)
         return cli_failed(call);
     Owners found = {0};
@@ -101,8 +102,11 @@ const Command render_command = {
         "--load-restrictor LoadRestrictionsNone DIR` prints. Exits with 1 if it cannot be built.",
     .example = "custody render flux-system/apps --cluster clusters/production\n"
                "custody render --path apps/production",
-    .options = (const Option[]){{"path", "DIR", "a directory to build, from the top of the repository"},
-                                {"cluster", "NAME", "the cluster, where several have that Kustomization"},
-                                {0}},
+    .options =
+        (const Option[]){
+            {"path", "DIR",
+             "a directory to build, from the current one or else from the top of the repository"},
+            {"cluster", "NAME", "the cluster, where several have that Kustomization"},
+            {0}},
     .run = run,
 };

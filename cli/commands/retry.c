@@ -21,8 +21,8 @@ const Command retry_command = {
     .name = "retry",
     .summary = "try failed mirror work again now",
     .description =
-        "Ends every back-off and every pause that a remote asked for, has each mirror compared with\n"
-        "the server, and has rejected commits that bypassed the hook or were made on a mirror judged\n"
+        "Ends every back-off and every pause that a remote asked for, has each mirror compared with "
+        "the server, and has rejected commits that bypassed the hook or were made on a mirror judged "
         "again. It skips no barrier: that takes `custody release`.",
     .example = "custody retry -C /srv/git/fleet.git",
     .options = (const Option[]){{0}},

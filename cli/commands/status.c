@@ -21,8 +21,8 @@ const Command status_command = {
     .name = "status",
     .summary = "show each mirror's and receiver's state, lag and last error",
     .description =
-        "Shows whether the daemon runs, what each mirror lacks and why, and for the last pushes when\n"
-        "they were mirrored, announced to Flux and applied. It reads the ledger and contacts nothing;\n"
+        "Shows whether the daemon runs, what each mirror lacks and why, and for the last pushes when "
+        "they were mirrored, announced to Flux and applied. It reads the ledger and contacts nothing; "
         "`custody doctor` asks the mirrors themselves.",
     .example = "custody status -C /srv/git/fleet.git\n"
                "custody status --format json | jq '.mirrors[] | {name, state, lag_seconds}'",

@@ -5,41 +5,53 @@
 
 enum { FORMAT_TEXT, FORMAT_TSV, FORMAT_JSON, FORMAT_DOT, FORMAT_MERMAID };
 
+/* Rows have no room for that. */
+static void say_what_is_missing(Invocation *call, const Fleet *fleet) {
+    cli_flush(call);
+    vec_each (cluster, &fleet->clusters) {
+        vec_each (owner, &cluster->owners)
+            cli_say_caveats(call, owner);
+    }
+    cli_say(call, "%s", coverage_format(call->arena, fleet_coverage(fleet)));
+}
+
 static void print(Invocation *call, const Fleet *fleet, const Sightings *live) {
-    int format = cli_choice(call, "format");
-    if (format == FORMAT_TEXT)
+    switch (cli_choice(call, "format")) {
+    case FORMAT_TSV:
+        tree_tsv(&call->out, fleet, live);
+        say_what_is_missing(call, fleet);
+        break;
+    case FORMAT_JSON:
+        tree_json(&call->out, fleet, live);
+        break;
+    case FORMAT_DOT:
+        graph_dot(&call->out, fleet);
+        break;
+    case FORMAT_MERMAID:
+        graph_mermaid(&call->out, fleet);
+        break;
+    default:
         tree_text(&call->out, fleet, live, cli_flag(call, "compact"));
-    else if (format == FORMAT_TSV || format == FORMAT_JSON)
-        (format == FORMAT_TSV ? tree_tsv : tree_json)(&call->out, fleet, live);
-    else
-        (format == FORMAT_DOT ? graph_dot : graph_mermaid)(&call->out, fleet);
-    /* Rows have no room for what is missing from them. */
-    if (format == FORMAT_TSV) {
-        cli_flush(call);
-        vec_each (cluster, &fleet->clusters) {
-            vec_each (owner, &cluster->owners)
-                cli_say_caveats(call, owner);
-        }
-        cli_say(call, "%s", coverage_format(call->arena, fleet_coverage(fleet)));
     }
 }
 
-static const Sightings *look_at_clusters(Invocation *call, const Fleet *fleet) {
+static const Sightings *look_at_clusters(Invocation *call, const Workspace *workspace, const Fleet *fleet) {
     Strings gaps = {0};
-    const Workspace *workspace = cli_workspace(call);
-    const Sightings *live =
-        workspace ? live_sightings(call->arena, workspace->config, fleet, &gaps, &call->err) : NULL;
+    const Sightings *live = live_sightings(call->arena, workspace->config, fleet, &gaps, &call->err);
     for (size_t i = 0; live && i < gaps.len; i++)
         cli_say(call, "%s", gaps.items[i]);
     return live;
 }
 
 static int run(Invocation *call) {
-    const Fleet *fleet = cli_fleet(call);
+    Workspace *workspace = cli_workspace(call);
+    const Fleet *fleet = cli_fleet(call, workspace);
     const Sightings *live = NULL;
-    if (!fleet || (cli_flag(call, "live") && !(live = look_at_clusters(call, fleet))))
+    if (!fleet || (cli_flag(call, "live") && !(live = look_at_clusters(call, workspace, fleet))))
         return cli_failed(call);
     print(call, fleet, live);
+    if (cli_choice(call, "format") == FORMAT_TEXT)
+        cli_say_if_empty(call, workspace, fleet_coverage(fleet));
     return fleet_coverage(fleet).owners_by_state[INVENTORY_FAILED] ? EXIT_REJECTED : EXIT_DONE;
 }
 

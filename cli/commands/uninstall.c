@@ -16,6 +16,6 @@ const Command uninstall_command = {
         "Removes custody's hooks and puts back the hooks and the push-option setting that were there "
         "before. The config and the ledger stay.",
     .example = "custody uninstall -C /srv/git/fleet.git",
-    .options = (const Option[]){OPTION_ALL, {0}},
+    .options = (const Option[]){ALL_OPTION, {0}},
     .run = run,
 };

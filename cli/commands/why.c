@@ -77,13 +77,14 @@ static const char *file_for(Arena *arena, const Snapshot *files, const char *pat
 }
 
 static int run(Invocation *call) {
-    const Fleet *fleet = cli_fleet(call);
+    Workspace *workspace = cli_workspace(call);
+    const Fleet *fleet = cli_fleet(call, workspace);
     if (!fleet)
         return cli_failed(call);
-    const char *path = path_clean(call->arena, call->args.items[0]);
+    const char *path = cli_path(call, workspace, call->args.items[0]);
     if (path_escapes(path) || !(path = file_for(call->arena, fleet->snapshot, path)))
-        return cli_refuse(call, "there is no file %s: give its path from the top of the repository",
-                          call->args.items[0]);
+        return cli_refuse(call, "there is no file %s in %s", call->args.items[0],
+                          str_or(cli_option(call, "rev"), workspace->dir));
     Reach reach = reach_index(call->arena, fleet);
     vec_each (owner, reach_readers(&reach, path)) {
         if (owner_index > 0)
@@ -106,8 +107,8 @@ const Command why_command = {
     .min_args = 1,
     .max_args = 1,
     .description = "Prints the chain of Flux Kustomizations and kustomization files by which a file reaches "
-                   "each cluster. "
-                   "If it reaches none, says where the chain breaks and what to add.",
+                   "each cluster. If it reaches none, says where the chain breaks and what to add. PATH "
+                   "starts at the current directory, or else at the top of the repository.",
     .example = "custody why apps/podinfo/release.yaml",
     .options = (const Option[]){{"cluster", "NAME", "only this cluster"}, {0}},
     .run = run,

@@ -1,4 +1,5 @@
 /* Whether git would run custody, and whether custody could then write its state. */
+#include <errno.h>
 #include <pwd.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -23,13 +24,6 @@ static bool may_execute(const char *path, uid_t user, gid_t group) {
     return info.st_mode & bits;
 }
 
-static const char *first_barrier(Arena *arena, const char *path, const struct stat *git_dir) {
-    for (; *path && !str_eq(path, "/"); path = path_dir(arena, path))
-        if (!may_execute(path, git_dir->st_uid, git_dir->st_gid))
-            return path;
-    return NULL;
-}
-
 /* What is wrong with one hook, or NULL. */
 static const char *hook_fault(Arena *arena, const HookSite *site, const char *hook,
                               const struct stat *git_dir) {
@@ -39,12 +33,20 @@ static const char *hook_fault(Arena *arena, const HookSite *site, const char *ho
                           file_exists(script) ? "does not run custody" : "is missing");
     if (!may_execute(script, git_dir->st_uid, git_dir->st_gid))
         return str_format(arena, "%s is not executable, so git skips it", script);
-    if (!file_exists(program))
-        return str_format(arena, "%s runs %s, which is missing", script, program);
-    const char *barrier = first_barrier(arena, program, git_dir);
-    return barrier ? str_format(arena, "%s cannot run %s, as %s is closed to that user",
-                                user_name(arena, git_dir->st_uid), program, barrier)
-                   : NULL;
+    bool missing = access(program, F_OK) != 0 && errno != EACCES;
+    return missing ? str_format(arena, "%s runs %s, which is missing", script, program) : NULL;
+}
+
+/* Why git's user cannot start the program, or NULL. */
+static const char *program_fault(Arena *arena, const HookSite *site, const struct stat *git_dir) {
+    const char *program = script_program(arena, hook_script(arena, site, hook_names[0]));
+    const char *outermost = NULL;
+    for (const char *path = program; !str_empty(path) && !str_eq(path, "/"); path = path_dir(arena, path))
+        if (!may_execute(path, git_dir->st_uid, git_dir->st_gid))
+            outermost = path;
+    return outermost ? str_format(arena, "%s cannot run %s, as %s is closed to that user",
+                                  user_name(arena, git_dir->st_uid), program, outermost)
+                     : NULL;
 }
 
 static void diagnose_hooks(Arena *arena, const Workspace *workspace, const struct stat *git_dir,
@@ -57,6 +59,9 @@ static void diagnose_hooks(Arena *arena, const Workspace *workspace, const struc
         fault = hook_fault(arena, &site, *hook, git_dir);
     if (!fault && !file_exists(workspace_state_file(workspace, INSTALLED_MARK)))
         fault = "custody is not installed for this repository";
+    if (!fault && (fault = program_fault(arena, &site, git_dir)))
+        install =
+            str_format(arena, "install the programs where that user can run them, and then: %s", install);
     if (fault)
         vec_push(arena, diagnoses, (Diagnosis){HEALTH_BROKEN, "hooks", fault, install});
     else

@@ -1,20 +1,19 @@
 #include "install/install.h"
 
 #include <errno.h>
-#include <grp.h>
 #include <limits.h>
-#include <pwd.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/attempt.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "install/owner.h"
 #include "install/scripts.h"
 #include "judge/import.h"
 #include "judge/judge.h"
 #include "ledger/pushes.h"
+#include "report/wrap.h"
 
 static const char first_config[] =
     "# custody needs no config for a usual repository; `man 5 custody.yaml` has every key.\n"
@@ -28,22 +27,6 @@ static const char first_config[] =
     "#     credentials:\n"
     "#       ssh_key: /etc/custody/id_ed25519\n"
     "#       known_hosts: /etc/custody/known_hosts\n";
-
-/* Root takes on the owner of `path`, or of the nearest directory above it; NULL makes it root again. */
-static void act_as_owner_of(Arena *arena, const char *path) {
-    struct stat info = {0};
-    if (getuid() != 0)
-        return;
-    bool is_root = seteuid(0) == 0;
-    while (!str_empty(path) && stat(path, &info) != 0)
-        path = path_dir(arena, path);
-    /* Only to reach what the owner reaches; a sandbox may forbid it, and then root's groups serve. */
-    const struct passwd *owner = getpwuid(info.st_uid);
-    if (owner)
-        initgroups(owner->pw_name, owner->pw_gid);
-    if (!is_root || setegid(path ? info.st_gid : getgid()) || seteuid(info.st_uid))
-        abandon(ERROR_SYSTEM, "cannot act as the repository's owner: %s", strerror(errno));
-}
 
 static const char *find_hook_program(Arena *arena, Error *err) {
     char self[PATH_MAX];
@@ -133,6 +116,17 @@ static void tell_of_bypasses(Buf *out, Workspace *workspace) {
     }
 }
 
+static void tell_of_faults(Buf *out, const Workspace *workspace) {
+    Diagnoses diagnoses = {0};
+    install_diagnose(workspace->arena, workspace, &diagnoses);
+    vec_each (one, &diagnoses) {
+        if (one.health != HEALTH_BROKEN)
+            continue;
+        wrap_add(out, "  But ", one.message);
+        buf_printf(out, "  fix: %s\n", text_line(workspace->arena, one.fix));
+    }
+}
+
 static void describe(Buf *out, Workspace *workspace, const HookSite *site, const Strings *kept) {
     Arena *arena = workspace->arena;
     buf_printf(out, "Guarding %s (%s).\n", text_line(arena, workspace->repo->git_dir), site->host);
@@ -140,6 +134,10 @@ static void describe(Buf *out, Workspace *workspace, const HookSite *site, const
         buf_printf(out, "  Your own %s still run%s first, from %s.before-custody.\n",
                    str_join(arena, kept, " and "), kept->len == 1 ? "s" : "", text_line(arena, site->dir));
     buf_printf(out, "  Config and ledger: %s\n", text_line(arena, workspace->state_dir));
+    if (workspace->repo->work_dir)
+        buf_add_str(
+            out, "  Only pushes into this clone are judged, not those from it: see the pre-push recipe.\n");
+    tell_of_faults(out, workspace);
     tell_of_bypasses(out, workspace);
 }
 
@@ -157,6 +155,7 @@ bool install_repository(Workspace *workspace, bool import, Buf *out, Error *err)
     bool done = make_state(workspace, err) && turn_on(workspace, err);
     act_as_owner_of(arena, site.dir);
     done = done && scripts_add(arena, repo, &site, program, &kept, err);
+    act_as_owner_of(arena, NULL);
     if (done)
         describe(out, workspace, &site, &kept);
     /* The guard stands before the import starts, which may take minutes. */

@@ -80,8 +80,7 @@ static bool add_script(Arena *arena, const HookSite *site, const char *hook, con
     if (!make_dir(site->dir, err) || !make_dir(path_dir(arena, script), err))
         return false;
     if (!site->drop_in && file_exists(script) && !script_program(arena, script)) {
-        /* Something has put its own hook back. The copy from before is out of date, but not ours to delete.
-         */
+        /* Something has put its own hook back. The older copy is not ours to delete. */
         if (file_exists(earlier) &&
             !move(earlier, str_format(arena, "%s.%lld", earlier, (long long)clock_now()), err))
             return false;

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "install/owner.h"
 
 const char *const hook_names[] = {"pre-receive", "post-receive", NULL};
 
@@ -10,7 +11,7 @@ static const char *hooks_path(Arena *arena, const Repo *repo) {
     if (str_empty(path))
         return NULL;
     if (str_starts(path, "~/"))
-        return path_join(arena, str_or(getenv("HOME"), "/"), path + 1);
+        return path_join(arena, str_or(home_for_repository(arena, repo->git_dir), "/"), path + 1);
     /* A receive hook runs in the git directory, even where there is a work tree. */
     return *path == '/' ? path_clean(arena, path) : path_join(arena, repo->git_dir, path);
 }

@@ -1,5 +1,6 @@
 #include "report/diff_mask.h"
 
+#include "base/buf.h"
 #include "openapi/format.h"
 
 /* Shorter values are hidden only where they stand alone, or "1" would hide every digit. */
@@ -10,18 +11,33 @@ typedef struct {
     const Strings *secrets;
 } Mask;
 
-const char *mask_text(Arena *arena, const char *text, const Strings *secrets) {
-    vec_each (secret, secrets) {
-        size_t len = strlen(secret);
-        /* Substitution may have changed its case. */
-        const char *found = len >= SHORTEST_SOUGHT ? strcasestr(text, secret)
-                            : str_eq(text, secret) ? text
-                                                   : NULL;
-        if (found)
-            text = str_replace(arena, str_replace(arena, text, secret, "(hidden)"),
-                               str_copy_n(arena, found, len), "(hidden)");
+/* Marks the bytes of `text` that belong to `secret`, whose case substitution may have changed. */
+static void mark(Arena *arena, const char *text, const char *secret, bool **marks) {
+    size_t len = strlen(secret);
+    if (len == 0 || (len < SHORTEST_SOUGHT && !str_eq(text, secret)))
+        return;
+    for (const char *found = text; (found = strcasestr(found, secret)); found += len) {
+        if (!*marks)
+            *marks = NEW_ARRAY(arena, bool, strlen(text));
+        memset(*marks + (found - text), true, len);
     }
-    return text;
+}
+
+/* All are marked before any is replaced, as one value may hold another. */
+const char *mask_text(Arena *arena, const char *text, const Strings *secrets) {
+    bool *marks = NULL;
+    vec_each (secret, secrets)
+        mark(arena, text, secret, &marks);
+    if (!marks)
+        return text;
+    Buf masked = buf_new(arena);
+    for (size_t i = 0; text[i]; i++) {
+        if (!marks[i])
+            buf_add_char(&masked, text[i]);
+        else if (i == 0 || !marks[i - 1])
+            buf_add_str(&masked, "(hidden)");
+    }
+    return masked.data;
 }
 
 static void hide(const Mask *mask, Node *node, const Node *earlier) {

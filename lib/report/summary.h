@@ -40,7 +40,7 @@ const char *summary_push_command(Arena *arena, const Strings *allowances);
 Strings summary_notes(Arena *arena, const Verdict *verdict);
 /* "2 created, 1 moved", or "none". */
 const char *summary_changes(Arena *arena, const Verdict *verdict);
-/* "1 cluster, 4 owners (4 whole), 12 objects; 2 objects have no known schema". */
+/* "1 cluster, 4 owners (4 whole), 12 objects; no known schema for 2 objects". */
 const char *summary_coverage(Arena *arena, const Verdict *verdict);
 /* "12 schema, 1 orphan", from a count for each rule. */
 const char *rule_counts_format(Arena *arena, const size_t by_rule[RULE_COUNT]);

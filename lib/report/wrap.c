@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 
-enum { COLUMNS = 80 };
+enum { COLUMNS = 80, LONGEST_UNBROKEN = 40 };
 
 static size_t width_of(const char *text, size_t len) {
     size_t width = 0;
@@ -15,12 +15,19 @@ size_t wrap_width(const char *text) {
     return width_of(text, strlen(text));
 }
 
+/* A short `command` counts as one word, so that it can be pasted. */
+static size_t word_length(const char *text) {
+    const char *quoted = *text == '`' ? memchr(text + 1, '`', strnlen(text + 1, LONGEST_UNBROKEN)) : NULL;
+    size_t len = quoted ? (size_t)(quoted - text) : 0;
+    return len + strcspn(text + len, " ");
+}
+
 void wrap_add(Buf *out, const char *lead, const char *text) {
     size_t indent = wrap_width(lead), column = indent;
     buf_add_str(out, lead);
     for (const char *rest = text_line(out->arena, text); *rest;) {
         size_t gap = strspn(rest, " ");
-        size_t len = gap + strcspn(rest + gap, " ");
+        size_t len = gap + word_length(rest + gap);
         if (column > indent && column + width_of(rest, len) > COLUMNS) {
             buf_add_char(out, '\n');
             buf_repeat(out, ' ', indent);

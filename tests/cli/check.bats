@@ -129,3 +129,37 @@ rules_found() {
         says "PersistentVolumeClaim/default/data"
     done
 }
+
+@test "a word that is near nothing gets no guess, and an empty directory a hint" {
+    run -2 custody init
+    lacks "did you mean"
+    run -2 custody check --fromat=json
+    says "did you mean --format?"
+    run -0 custody check -C "$HOME"
+    says "found no Flux root and no manifests in $HOME"
+    run -0 custody check
+    lacks "found no"
+}
+
+@test "a path may start at the current directory, at the top, or at the root" {
+    cd clusters/home
+    for path in layers.yaml clusters/home/layers.yaml ../home/layers.yaml "$(pwd -P)/layers.yaml"; do
+        run -0 custody why "$path"
+        says "clusters/home/layers.yaml reaches cluster clusters/home"
+    done
+    cd flux-system
+    run -0 custody render --path .
+    says "kind: GitRepository"
+    run -1 custody render -C "$T/work" --path .
+    run -0 custody tree --cluster ./clusters/home/
+}
+
+@test "where a server's HEAD names no branch, the commands read the deploy branch" {
+    git init -q --bare -b trunk "$T/server.git"
+    git push -q "$T/server.git" main
+    for command in tree "check --all" "why core/data.yaml"; do
+        # shellcheck disable=SC2086 # a command with its argument
+        run -0 custody $command -C "$T/server.git"
+        says "1 cluster, 4 owners"
+    done
+}

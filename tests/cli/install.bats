@@ -172,3 +172,27 @@ EOF
     run -2 custody install -C "$HOME"
     says "is no git repository"
 }
+
+@test "root's doctor is refused a key that the daemon would be refused" {
+    ((EUID == 0)) || skip "needs root"
+    chmod o+x "$BATS_RUN_TMPDIR"
+    custody install -C "$SERVER"
+    (umask 077 && echo secret >"$T/token")
+    echo "mirrors: [{name: forge, url: 'https://127.0.0.1:1/fleet.git', credentials: {token_file: '$T/token'}}]" | configure
+    chown -R nobody: "$SERVER"
+    run -1 custody doctor -C "$SERVER"
+    says "checking as nobody"
+    says "$T/token: Permission denied"
+}
+
+@test "install says so if git's user cannot run the hook" {
+    ((EUID == 0)) || skip "needs root"
+    chmod o+x "$BATS_RUN_TMPDIR"
+    mkdir -m 700 "$T/bin"
+    cp "$(command -v custody)" "$(command -v custody-hook)" "$T/bin"
+    chown -R nobody: "$SERVER"
+    run -0 "$T/bin/custody" install -C "$SERVER"
+    says "as $T/bin is closed to that user"
+    run -1 custody doctor -C "$SERVER"
+    says "as $T/bin is closed to that user"
+}

@@ -85,3 +85,25 @@ secret() {
     says "not compared"
     says "0 removed"
 }
+
+@test "diff OLD...NEW leaves out what happened to OLD meanwhile" {
+    git branch side
+    config_map default theirs >core/theirs.yaml
+    commit
+    git checkout -q side
+    config_map default ours >core/ours.yaml
+    commit
+    run -0 custody diff main...side
+    says "1 created, 0 updated, 0 moved, 0 removed"
+    run -0 custody diff main..side
+    says "1 created, 0 updated, 0 moved, 1 removed"
+}
+
+@test "diff hides a value that holds another, and one that comes in three cases" {
+    app 'postBuild: {substituteFrom: [{kind: Secret, name: vars}]}'
+    secret 'Mixed, URL: Mixed-sesame' >core/secret.yaml
+    config_map default user 'token: ${TOKEN} ${TOKEN^^} ${TOKEN,,} ${URL}' | write app/user.yaml
+    run -0 custody diff
+    says "token: (hidden) (hidden) (hidden) (hidden)"
+    lacks sesame
+}
