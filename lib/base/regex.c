@@ -34,6 +34,14 @@ static void release(void *handle) {
     pcre2_code_free(regex->code);
 }
 
+/* In [\w-.] Go takes the dash for itself, where PCRE2 refuses it as a range. */
+static const char *escape_dashes(Arena *arena, const char *pattern) {
+    for (const char *letter = "dDsSwW"; *letter; letter++)
+        pattern = str_replace(arena, pattern, str_format(arena, "\\%c-", *letter),
+                              str_format(arena, "\\%c\\-", *letter));
+    return pattern;
+}
+
 Regex *regex_compile(Arena *arena, const char *pattern, Location at, Error *err) {
     Regex *regex = NEW(arena, Regex);
     regex->pattern = str_copy(arena, pattern);
@@ -44,6 +52,9 @@ Regex *regex_compile(Arena *arena, const char *pattern, Location at, Error *err)
     uint32_t options = PCRE2_UTF | PCRE2_MATCH_INVALID_UTF | PCRE2_DOLLAR_ENDONLY | PCRE2_NEVER_BACKSLASH_C |
                        PCRE2_AUTO_CALLOUT;
     regex->code = pcre2_compile((PCRE2_SPTR)pattern, PCRE2_ZERO_TERMINATED, options, &problem, &offset, NULL);
+    if (problem == PCRE2_ERROR_CLASS_INVALID_RANGE)
+        regex->code = pcre2_compile((PCRE2_SPTR)escape_dashes(arena, pattern), PCRE2_ZERO_TERMINATED, options,
+                                    &problem, &offset, NULL);
     if (problem == PCRE2_ERROR_HEAP_FAILED)
         abandon(ERROR_SYSTEM, "out of memory");
     if (!regex->code) {

@@ -28,16 +28,9 @@ static void remark_dropped(Arena *arena, const Node *written, const Node *kept, 
 }
 
 Node *lenient_read(Arena *arena, Bytes text, Location at, Remarks *remarks, Error *err) {
-    Documents documents = {0};
-    if (!documents_read(arena, text, at, READ_KUBECTL | READ_LAST_KEY_WINS, &documents, err))
+    const Node *root = settings_read(arena, text, at, remarks, err);
+    if (!root)
         return NULL;
-    vec_each (extra, &documents.roots) {
-        if (extra_index > 0 && !node_is_nil(extra))
-            vec_push(arena, remarks,
-                     (Remark){REMARK_AMBIGUOUS_YAML, node_location(extra), "documents",
-                              "only the first document of a kustomization file is read"});
-    }
-    Node *root = documents.roots.len > 0 ? documents.roots.items[0] : NULL;
     if (node_is_nil(root))
         return node_new(arena, NODE_MAP, at);
     Node *kept = kustomization_read_leniently(arena, root, err);

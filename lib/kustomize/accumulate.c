@@ -228,7 +228,7 @@ static bool gather_configs(const Layer *side, const Nodes *entries, Unseen reach
     vec_each (entry, entries) {
         Nodes objects = {0};
         if (input_is_inline(entry) && !(input_parse_objects(side, (Bytes){entry->text, entry->text_len},
-                                                            input_text_origin(entry), &objects) &&
+                                                            input_text_origin(entry), 0, &objects) &&
                                         add_objects(side, &objects, origin_of_file(side, side->file_name))))
             return false;
     }

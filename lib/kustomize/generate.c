@@ -294,8 +294,7 @@ static const char *content_hash(Arena *arena, const Resource *resource) {
     add_hashed(arena, summary, resource->node, is_secret ? "stringData" : "binaryData", false);
     if (is_secret)
         add_hashed(arena, summary, resource->node, "type", true);
-    /* What cannot be printed is reported with the object itself. */
-    reprint(arena, summary, &(Error){.arena = arena});
+    reprint_for_hash(arena, summary);
     Buf json = buf_new(arena);
     node_write_json(&json, summary);
 

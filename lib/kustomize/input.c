@@ -121,21 +121,7 @@ static Node *parse_json(const Layer *layer, Bytes text, Location origin) {
 Node *input_parse_config(const Layer *layer, Bytes text, Location origin, bool strict_json) {
     if (strict_json && text.len > 0 && (text.data[0] == '[' || text.data[0] == '{'))
         return parse_json(layer, text, origin);
-    Documents documents = {0};
-    if (!documents_read(layer->arena, text, origin, READ_KUBECTL | READ_LAST_KEY_WINS, &documents,
-                        layer->err))
-        return NULL;
-    pass_on_remarks(layer, &documents);
-    Node *first = NULL;
-    vec_each (root, &documents.roots) {
-        if (root->kind != NODE_NULL && first)
-            vec_push(layer->arena, &layer->build->result->remarks,
-                     (Remark){REMARK_AMBIGUOUS_YAML, node_location(root), "later document",
-                              "kustomize reads only the first document here, and ignores this one"});
-        else if (root->kind != NODE_NULL)
-            first = root;
-    }
-    return first ? first : node_new(layer->arena, NODE_NULL, origin);
+    return settings_read(layer->arena, text, origin, &layer->build->result->remarks, layer->err);
 }
 
 Node *input_config(const Layer *layer, const Input *file) {
@@ -201,9 +187,9 @@ bool input_objects(const Layer *layer, const Input *file, Nodes *objects) {
     return documents && flatten(layer, &documents->roots, objects);
 }
 
-bool input_parse_objects(const Layer *layer, Bytes text, Location origin, Nodes *objects) {
+bool input_parse_objects(const Layer *layer, Bytes text, Location origin, unsigned flags, Nodes *objects) {
     Documents documents = {0};
-    if (!documents_read(layer->arena, text, origin, 0, &documents, layer->err) ||
+    if (!documents_read(layer->arena, text, origin, flags, &documents, layer->err) ||
         !flatten(layer, &documents.roots, objects))
         return false;
     pass_on_remarks(layer, &documents);

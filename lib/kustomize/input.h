@@ -23,7 +23,8 @@ Node *input_parse_config(const Layer *layer, Bytes text, Location origin, bool s
 
 /* The objects of a file, with lists flattened. They are shared: clone before changing one. */
 bool input_objects(const Layer *layer, const Input *file, Nodes *objects);
-bool input_parse_objects(const Layer *layer, Bytes text, Location origin, Nodes *objects);
+/* `flags` are those of yaml/read.h. */
+bool input_parse_objects(const Layer *layer, Bytes text, Location origin, unsigned flags, Nodes *objects);
 /* Fails unless the object has a kind and a name. */
 bool input_check_object(const Node *object, Error *err);
 

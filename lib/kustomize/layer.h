@@ -11,6 +11,7 @@ typedef struct {
     KustomizeResult *result;
     MergeSchemas schemas;
     bool tracks_origins; /* the top kustomization has buildMetadata */
+    bool repeats_keys;   /* some patch has a key twice */
     int64_t include_count, object_count;
 } Build;
 

@@ -65,10 +65,12 @@ static int by_key(const void *a, const void *b) {
 
 static bool merge_fields(const Merger *merger, Node *dest, const Node *patch, MergeSchema schema) {
     Fields patched = {0}, added = {0};
-    vec_append(merger->arena, &patched, node_fields(patch));
+    FieldFinder in_patch = field_finder(merger->arena, patch, SIZE_MAX);
+    vec_each_ref (field, node_fields(patch))
+        if (field_find(&in_patch, field->key) == field) /* of a repeated key, the first counts */
+            vec_push(merger->arena, &patched, *field);
     vec_sort(&patched, by_key);
     FieldFinder in_dest = field_finder(merger->arena, dest, patched.len);
-    FieldFinder in_patch = field_finder(merger->arena, patch, dest->map.len);
 
     vec_each_ref (field, &dest->map)
         if (!field_find(&in_patch, field->key) && !merge_field(merger, field, NULL, schema))

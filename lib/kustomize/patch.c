@@ -49,9 +49,14 @@ static bool entry_text(const Layer *layer, const Node *entry, const char *text_k
     return !has_path || file_text(layer, node_get(entry, "path"), patch);
 }
 
+/* A repeated key fails the build only if it ends up in an object. */
 static bool read_objects(const Layer *layer, const PatchText *patch, Nodes *objects) {
-    return patch->file.entry ? input_objects(layer, &patch->file, objects)
-                             : input_parse_objects(layer, patch->text, patch->origin, objects);
+    if (patch->file.entry ? input_objects(layer, &patch->file, objects)
+                          : input_parse_objects(layer, patch->text, patch->origin, 0, objects))
+        return true;
+    layer->build->repeats_keys = true;
+    return layer->err->kind == ERROR_YAML &&
+           input_parse_objects(layer, patch->text, patch->origin, READ_KEEP_REPEATS, objects);
 }
 
 static Node *read_operations(const Layer *layer, const PatchText *patch) {
@@ -109,6 +114,8 @@ static bool merge_into(const Layer *layer, Resource *resource, Node *patch, cons
         resource->node = NULL;
         return true;
     }
+    if (layer->build->repeats_keys && !value_check_keys_differ(arena, resource->node, layer->err))
+        return false;
     resource_check_history(resource, annotations);
     restore_identity(arena, resource, name_may_change, kind_may_change);
     resources_refresh(&layer->harvest->resources, resource);
@@ -229,7 +236,7 @@ static bool looks_like_list(const char *text) {
         text += strspn(text, " \t\r\n");
         if (*text != '#' && !str_starts(text, "---"))
             return *text == '[' || *text == '-';
-        text += strcspn(text, "\n");
+        text += *text == '#' ? strcspn(text, "\n") : strlen("---");
     }
 }
 

@@ -4,6 +4,8 @@
 #include "base/text.h"
 #include "kustomize/value.h"
 
+#define NEXT_LINE "\xC2\x85"
+
 static bool is_blank(char c) {
     return c == ' ' || c == '\t';
 }
@@ -64,23 +66,57 @@ static bool reprint_string(Arena *arena, Node *string, Error *err) {
     return true;
 }
 
-static bool reprint_within(Arena *arena, Node *node, bool in_flow, Error *err) {
+void reprint_next_lines(Arena *arena, Node *string) {
+    if (!memmem(string->text, string->text_len, NEXT_LINE, strlen(NEXT_LINE)))
+        return;
+    Buf out = buf_new(arena);
+    for (const char *c = string->text, *end = c + string->text_len; c < end;) {
+        if (!str_starts(c, NEXT_LINE)) {
+            buf_add_char(&out, *c++);
+            continue;
+        }
+        while (out.len && out.data[out.len - 1] == ' ')
+            buf_truncate(&out, out.len - 1);
+        size_t breaks = 0;
+        for (; str_starts(c, NEXT_LINE); breaks++)
+            c += strlen(NEXT_LINE) + strspn(c + strlen(NEXT_LINE), " ");
+        buf_repeat(&out, breaks > 1 ? '\n' : ' ', breaks > 1 ? breaks - 1 : 1);
+    }
+    string->text = out.data;
+    string->text_len = out.len;
+}
+
+typedef struct {
+    Arena *arena;
+    bool reads_back;
+    Error *err;
+} Trip;
+
+static bool reprint_within(const Trip *trip, Node *node, bool in_flow) {
     if (in_flow && node->kind == NODE_NULL && node->text_len == 0) {
         node->kind = NODE_STRING;
         node->text = "";
     }
+    if (node->kind == NODE_STRING && !in_flow && !reprint_string(trip->arena, node, trip->err))
+        return false;
+    if (node->kind == NODE_STRING && trip->reads_back)
+        reprint_next_lines(trip->arena, node);
     if (node_is_scalar(node))
-        return in_flow || node->kind != NODE_STRING || reprint_string(arena, node, err);
+        return true;
     in_flow |= node->style == STYLE_FLOW;
     vec_each (item, node_items(node))
-        if (!reprint_within(arena, item, in_flow, err))
+        if (!reprint_within(trip, item, in_flow))
             return false;
     vec_each (field, node_fields(node))
-        if (!reprint_within(arena, field.value, in_flow, err))
+        if (!reprint_within(trip, field.value, in_flow))
             return false;
     return true;
 }
 
 bool reprint(Arena *arena, Node *node, Error *err) {
-    return reprint_within(arena, node, false, err);
+    return reprint_within(&(Trip){arena, true, err}, node, false);
+}
+
+void reprint_for_hash(Arena *arena, Node *node) {
+    reprint_within(&(Trip){arena, false, &(Error){.arena = arena}}, node, false);
 }

@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include "kustomize/kustomization.h"
+#include "kustomize/reprint.h"
 #include "yaml/scalar.h"
 
 enum { ONE, MANY };
@@ -213,8 +214,11 @@ static Node *wrong_type(const Reader *reader, const Node *node, const char *what
 }
 
 static Node *read_string(const Reader *reader, const Node *node, const char *what) {
-    if (node->kind == NODE_STRING)
-        return node_clone(reader->arena, node);
+    if (node->kind == NODE_STRING) {
+        Node *string = node_clone(reader->arena, node);
+        reprint_next_lines(reader->arena, string);
+        return string;
+    }
     if (node->kind == NODE_NULL)
         return node_new_string(reader->arena, "", node_location(node));
     if (node->kind == NODE_TIMESTAMP || (node_is_scalar(node) && reader->flags & SHAPE_COERCE))

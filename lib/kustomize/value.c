@@ -39,9 +39,11 @@ void value_assign(Node *scalar, const Node *from) {
     bool quoted = node_is_scalar(scalar) && value_is_quoted(scalar);
     uint8_t style = quoted ? scalar->style : from->style == STYLE_UNTYPED ? STYLE_UNTYPED : STYLE_PLAIN;
     *scalar = *from;
-    scalar->style = style;
+    if (quoted && !value_is_text(scalar))
+        scalar->masked_kind = scalar->kind;
     if (quoted)
         scalar->kind = NODE_STRING;
+    scalar->style = style;
 }
 
 void value_assign_untyped(Node *scalar, const char *text) {
@@ -65,6 +67,11 @@ bool value_assign_text(Node *scalar, const Node *from) {
     scalar->text = value_text(from);
     if (scalar->style == STYLE_UNTYPED)
         scalar->kind = scalar_kind(scalar->text, DIALECT_KUSTOMIZE);
+    /* The type is printed as a tag, unless the text would have it anyway. */
+    if (scalar->masked_kind)
+        scalar->kind = scalar_kind(scalar->text, DIALECT_KUSTOMIZE) == scalar->masked_kind
+                           ? NODE_STRING
+                           : scalar->masked_kind;
     return value_suits_type(scalar);
 }
 
@@ -112,6 +119,7 @@ static void respell(Arena *arena, Node *node, bool quote_all) {
     vec_each (field, node_fields(node))
         respell(arena, field.value, quote_all);
     node->style = STYLE_PLAIN;
+    node->masked_kind = NODE_NULL;
     if (!node_is_scalar(node))
         return;
     /* The trip that takes the quotes off also takes every number through a double. */
@@ -218,4 +226,20 @@ bool value_check_nesting(const Node *value, size_t depth, Location at, Error *er
     return (int64_t)(depth + height(value)) <= limits.nesting ||
            fail_as(err, ERROR_LIMIT, at, "the result would nest more than %lld levels (limits.nesting)",
                    (long long)limits.nesting);
+}
+
+bool value_check_keys_differ(Arena *arena, const Node *tree, Error *err) {
+    vec_each (item, node_items(tree))
+        if (!value_check_keys_differ(arena, item, err))
+            return false;
+    FieldFinder finder = field_finder(arena, tree, SIZE_MAX);
+    vec_each_ref (field, node_fields(tree)) {
+        const Field *first = field_find(&finder, field->key);
+        if (first != field)
+            return fail_as(err, ERROR_YAML, field_location(field), "the key '%s' is already set on line %d",
+                           field->key, first->line);
+        if (!value_check_keys_differ(arena, field->value, err))
+            return false;
+    }
+    return true;
 }

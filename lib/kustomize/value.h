@@ -60,3 +60,5 @@ Field *field_find(const FieldFinder *finder, const char *key);
 
 /* Fails if `value`, placed `depth` levels down, would pass the limit on nesting. */
 bool value_check_nesting(const Node *value, size_t depth, Location at, Error *err);
+/* Fails if some map in the tree has a key twice. */
+bool value_check_keys_differ(Arena *arena, const Node *tree, Error *err);

@@ -18,7 +18,8 @@ typedef struct {
 /* A map being built: its fields are open_fields from `first` on. */
 typedef struct {
     size_t first;
-    Map positions; /* key to position + 1, for the first positions.len fields */
+    Map positions; /* key to position + 1, for the first `indexed` fields */
+    size_t indexed;
     const Node *merged;
     size_t merged_at; /* how many fields came before "<<" */
 } OpenMap;
@@ -132,8 +133,9 @@ static Field *find_key(Builder *builder, OpenMap *map, const char *key) {
     Field *fields = builder->open_fields.items + map->first;
     if (len <= SMALL_MAP)
         return node_field(&(Node){.kind = NODE_MAP, .map = {fields, len, len}}, key);
-    for (size_t i = map->positions.len; i < len; i++)
-        map_put(builder->scratch, &map->positions, fields[i].key, (void *)(uintptr_t)(i + 1));
+    for (; map->indexed < len; map->indexed++)
+        map_add(builder->scratch, &map->positions, fields[map->indexed].key,
+                (void *)(uintptr_t)(map->indexed + 1));
     uintptr_t position = (uintptr_t)map_get(&map->positions, key);
     return position ? &fields[position - 1] : NULL;
 }
@@ -169,6 +171,35 @@ static bool merge(Builder *builder, OpenMap *map) {
     return true;
 }
 
+static bool is_in_annotations(const Builder *builder, int depth) {
+    return builder->depth == depth && str_eq(builder->outer_keys[0], "metadata") &&
+           str_eq(builder->outer_keys[1], "annotations");
+}
+
+/* kustomize writes an object's annotations anew, so only there does it take a key twice. */
+static bool repeat_field(Builder *builder, Field *earlier, Field field) {
+    if (builder->flags & READ_LAST_KEY_WINS) {
+        *earlier = field;
+        return true;
+    }
+    const char *message =
+        str_format(builder->arena, "the key '%s' is already set on line %d", field.key, earlier->line);
+    if (is_in_annotations(builder, 3)) {
+        *earlier = field;
+    } else if (is_in_annotations(builder, 2) && earlier->value->kind == NODE_MAP) {
+        vec_each (annotation, node_fields(field.value)) {
+            attempt_progress(NULL);
+            node_set(builder->arena, earlier->value, annotation.key, annotation.value);
+        }
+    } else if (builder->flags & READ_KEEP_REPEATS) {
+        vec_push(builder->scratch, &builder->open_fields, field);
+    } else {
+        return fail_as(builder->err, ERROR_YAML, field_location(&field), "%s", message);
+    }
+    remark(builder, field_location(&field), field.key, message);
+    return true;
+}
+
 static bool add_field(Builder *builder, OpenMap *map, const Node *key, Node *value) {
     if (key->style == STYLE_PLAIN && str_eq(key->text, "<<")) {
         if (map->merged)
@@ -183,13 +214,9 @@ static bool add_field(Builder *builder, OpenMap *map, const Node *key, Node *val
                       ? (Field){scalar_canonical(builder->arena, key), value, key->line, NODE_STRING}
                       : (Field){key->text, value, key->line, key->kind};
     Field *earlier = find_key(builder, map, field.key);
-    if (earlier && !(builder->flags & READ_LAST_KEY_WINS))
-        return fail_as(builder->err, ERROR_YAML, node_location(key), "the key '%s' is already set on line %d",
-                       field.key, earlier->line);
     if (earlier)
-        *earlier = field;
-    else
-        vec_push(builder->scratch, &builder->open_fields, field);
+        return repeat_field(builder, earlier, field);
+    vec_push(builder->scratch, &builder->open_fields, field);
     return true;
 }
 
@@ -208,6 +235,8 @@ static bool fill_map(Builder *builder, Node *node) {
                            node_kind_name(key));
         if (key && strlen(key->text) != key->text_len)
             return fail_as(builder->err, ERROR_YAML, node_location(key), "a key holds a NUL character");
+        if (key && builder->depth <= (int)COUNT_OF(builder->outer_keys))
+            builder->outer_keys[builder->depth - 1] = key->text;
         Node *value = key && advance(builder) ? build_value(builder, key->text) : NULL;
         if (!value || !add_field(builder, &map, key, value))
             return false;

@@ -14,8 +14,9 @@ typedef struct {
     int64_t *alias_nodes; /* spent so far in this file */
     Error *err;
     Map anchors;
-    Nodes open_items;   /* of the lists being built, innermost last */
-    Fields open_fields; /* of the maps being built */
+    Nodes open_items;          /* of the lists being built, innermost last */
+    Fields open_fields;        /* of the maps being built */
+    const char *outer_keys[2]; /* that lead to the node being built, from the root */
     int depth, deepest, flow_depth;
     int64_t nodes;
 } Builder;

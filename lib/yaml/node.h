@@ -40,8 +40,9 @@ typedef VEC(Field) Fields;
 struct Node {
     const char *file;
     int line;
-    uint8_t kind;  /* a NodeKind */
-    uint8_t style; /* a NodeStyle */
+    uint8_t kind;        /* a NodeKind */
+    uint8_t style;       /* a NodeStyle */
+    uint8_t masked_kind; /* lib/kustomize's: the type that a value had before it was put in quotes */
     union {
         struct {
             const char *text; /* as written, without quotes and escapes; NUL-terminated */

@@ -10,6 +10,7 @@
 #include "yaml/build.h"
 
 #define UTF8_BOM "\xef\xbb\xbf"
+#define VERSION_DIRECTIVE "%YAML 1.1"
 
 /* Each respelling costs another parse of the document. */
 enum { MOST_BYTES_REREAD = 16 << 20 };
@@ -17,6 +18,7 @@ enum { MOST_BYTES_REREAD = 16 << 20 };
 typedef struct {
     Arena *arena;
     unsigned flags;
+    bool uncut; /* the text is one piece */
     Documents *documents;
     int64_t alias_nodes;
     Error *err;
@@ -52,15 +54,19 @@ static bool is_utf16(Bytes text) {
 }
 
 /* libyaml takes quadratic time over directives, so they are refused before it sees them. */
-static bool has_directive(Bytes piece) {
+static bool has_directive(const Reading *reading, Bytes piece) {
     if (is_utf16(piece))
         return memmem(piece.data, piece.len, "%\0T\0A\0G", 7) != NULL;
-    return starts_with(skip_comments(piece), "%");
+    Bytes start = skip_comments(piece);
+    if (reading->uncut && starts_with(start, VERSION_DIRECTIVE))
+        start = skip_comments(after(start, strlen(VERSION_DIRECTIVE)));
+    return starts_with(start, "%");
 }
 
-static bool anything_follows(Events *events, Arena *scratch) {
+static bool anything_follows(const Reading *reading, Events *events, Arena *scratch) {
     Error ignored = error_in(scratch);
-    if (memmem(events->text.data, events->text.len, "%TAG", 4) && !events->event.data.document_end.implicit)
+    if (memmem(events->text.data, events->text.len, "%TAG", 4) &&
+        (reading->uncut || !events->event.data.document_end.implicit))
         return true;
     while (events_next(events, &ignored)) {
         const yaml_event_t *event = &events->event;
@@ -91,12 +97,13 @@ static Node *parse_document(Reading *reading, Arena *scratch, Events *events) {
     Node *root = events_next(events, reading->err) ? build_node(&builder) : NULL;
     if (!root || !events_next(events, reading->err))
         return NULL;
-    Location end = events_location(events);
-    if (anything_follows(events, scratch))
-        vec_push(reading->arena, builder.remarks,
-                 (Remark){REMARK_AMBIGUOUS_YAML, end, DROPPED_DOCUMENTS,
-                          "kustomize silently drops what follows here; part documents with a '---' line, in "
-                          "UTF-8 with LF or CRLF line ends"});
+    Remark dropped = {
+        REMARK_AMBIGUOUS_YAML, events_location(events), DROPPED_DOCUMENTS,
+        reading->uncut ? "kustomize reads only the first document here, and ignores what follows"
+                       : "kustomize silently drops what follows here; part documents with a '---' line, in "
+                         "UTF-8 with LF or CRLF line ends"};
+    if (anything_follows(reading, events, scratch))
+        vec_push(reading->arena, builder.remarks, dropped);
     return root;
 }
 
@@ -111,7 +118,7 @@ static void count_aliases(int64_t nodes, Bytes piece) {
 static bool read_piece(Reading *reading, Bytes piece, Location origin) {
     if (starts_with(piece, UTF8_BOM))
         piece = after(piece, strlen(UTF8_BOM));
-    if (has_directive(piece))
+    if (has_directive(reading, piece))
         return fail_as(reading->err, ERROR_YAML, origin, "kustomize refuses directives such as %%YAML");
     Documents *documents = reading->documents;
     size_t remarks_before = documents->remarks.len;
@@ -174,6 +181,19 @@ bool documents_read(Arena *arena, Bytes text, Location origin, unsigned flags, D
         origin.line++;
         text = after(text, (size_t)(line_end + 1 - text.data));
     }
+}
+
+Node *settings_read(Arena *arena, Bytes text, Location origin, Remarks *remarks, Error *err) {
+    Documents documents = {0};
+    Reading reading = {.arena = arena,
+                       .flags = READ_KUBECTL | READ_LAST_KEY_WINS,
+                       .uncut = true,
+                       .documents = &documents,
+                       .err = err};
+    if (!read_piece(&reading, text.len ? without_crlf(arena, text) : bytes_of(""), origin))
+        return NULL;
+    vec_append(arena, remarks, &documents.remarks);
+    return documents.roots.items[0];
 }
 
 Node *document_read(Arena *arena, Bytes text, Location origin, unsigned flags, Error *err) {

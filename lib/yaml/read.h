@@ -8,6 +8,7 @@
 enum {
     READ_KUBECTL = 1 << 0,       /* type scalars by DIALECT_KUBECTL; booleans read "true" or "false" */
     READ_LAST_KEY_WINS = 1 << 1, /* a repeated key is no error */
+    READ_KEEP_REPEATS = 1 << 2,  /* nor is it here, and the map has a field for each */
 };
 
 /* The subject of the remark that part of the text is never read. */
@@ -22,6 +23,10 @@ typedef struct {
  * The nodes borrow origin.file. Fails with ERROR_YAML or ERROR_LIMIT. */
 bool documents_read(Arena *arena, Bytes text, Location origin, unsigned flags, Documents *documents,
                     Error *err);
+
+/* A kustomization, or another file that configures kustomize: YAML 1.1, of which only the first
+ * document is read, even if it is empty. One that follows is remarked. */
+Node *settings_read(Arena *arena, Bytes text, Location origin, Remarks *remarks, Error *err);
 
 /* The first document that is not empty, or a null node if there is none. */
 Node *document_read(Arena *arena, Bytes text, Location origin, unsigned flags, Error *err);

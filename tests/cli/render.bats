@@ -39,6 +39,14 @@ setup() {
     says "app/sub/kustomization.yaml:2"
 }
 
+@test "a comment may stand above the top kustomization file's first ---" {
+    app
+    config_map default one | write app/one.yaml
+    printf '# licence\n---\nresources: [one.yaml]\n' >app/kustomization.yaml
+    run -0 custody render app
+    says 'name: one'
+}
+
 @test "two kustomization files in the path are an error" {
     app
     resources app

@@ -64,6 +64,15 @@ TEST(a_key_that_looks_like_a_number_fails_as_with_kustomize) {
     assert_values(EDIT(CONFIG_MAP("a", "data: {'8080': web}"), ""), "data", "{'8080':'web'}");
 }
 
+TEST(a_next_line_character_is_folded_before_the_hash_only_in_a_literal) {
+    assert_values(BUILD(TOP, "configMapGenerator: [{name: g, literals: [\"a=x\\Ny\"]}]"), "metadata.name",
+                  "'g-bfh2h5998m'");
+    const KustomizeResult *result =
+        BUILD(TOP, "configMapGenerator: [{name: g, files: [a]}]", "app/a", "x\xC2\x85y");
+    assert_values(result, "data.a", "'x y'");
+    assert_values(result, "metadata.name", "'g-td8729k85d'");
+}
+
 TEST(errors_show_no_secret_text) {
     assert_string_equal(BUILD_ERROR(TOP, "secretGenerator: [{name: s, literals: [hunter2]}]"),
                         TOP ":1: a literal must have the form KEY=VALUE");
@@ -79,4 +88,5 @@ RUN_TESTS(UNIT_TEST(names_get_the_hashes_that_kustomize_gives),
           UNIT_TEST(a_hash_of_encrypted_input_is_unknown_and_references_say_so),
           UNIT_TEST(an_object_whose_name_needs_a_remote_file_is_unseen),
           UNIT_TEST(a_key_that_looks_like_a_number_fails_as_with_kustomize),
+          UNIT_TEST(a_next_line_character_is_folded_before_the_hash_only_in_a_literal),
           UNIT_TEST(errors_show_no_secret_text))

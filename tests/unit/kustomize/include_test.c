@@ -48,8 +48,30 @@ TEST(the_remarks_of_files_are_passed_on_once) {
               "resources: [../in.yaml]", "b/Kustomization", "resources: [../in.yaml]\nnamePrefix: b",
               "in.yaml", CONFIG_MAP("a", "data: {x: yes}"));
     assert_int_equal(result->remarks.len, 2);
-    assert_string_equal(location_format(arena, result->remarks.items[0].at), TOP ":3");
+    assert_string_equal(location_format(arena, result->remarks.items[0].at), TOP ":2");
     assert_string_equal(location_format(arena, result->remarks.items[1].at), "in.yaml:2");
+}
+
+TEST(only_the_first_document_of_a_kustomization_is_read) {
+    for (const char *const *text =
+             WORDS("# head\n---\nresources: [a.yaml]", "%YAML 1.1\n---\nresources: [a.yaml]",
+                   "resources: [a.yaml]\n---\n[broken: {", "resources: [a.yaml]\n--- more\n");
+         *text; text++)
+        assert_values(BUILD(TOP, *text, "app/a.yaml", CONFIG_MAP("a", "")), "metadata.name", "'a'");
+    assert_contains(BUILD_ERROR(TOP, "---\n# none\n---\nresources: []"), "is empty");
+}
+
+TEST(only_annotations_may_repeat_a_key) {
+    const KustomizeResult *result =
+        EDIT(CONFIG_MAP("a, annotations: {k: old, k: new}", "")
+                 CONFIG_MAP("b, annotations: {k: old, l: old}, annotations: {k: new}", ""),
+             "");
+    assert_values(result, "metadata.annotations", "{'k':'new'} {'k':'new','l':'old'}");
+    assert_int_equal(result->remarks.len, 2);
+    assert_contains(EDIT_ERROR(CONFIG_MAP("a, labels: {k: old, k: new}", ""), ""),
+                    "the key 'k' is already set");
+    assert_contains(EDIT_ERROR(CONFIG_MAP("a", "spec: {annotations: {k: old, k: new}}"), ""),
+                    "the key 'k' is already set");
 }
 
 TEST(a_component_edits_what_its_includer_has_gathered) {
@@ -187,6 +209,8 @@ RUN_TESTS(UNIT_TEST(objects_keep_the_order_of_inclusion_unless_sorted),
           UNIT_TEST(annotations_become_strings_and_empty_ones_go),
           UNIT_TEST(values_change_as_they_do_when_kustomize_prints_them),
           UNIT_TEST(the_remarks_of_files_are_passed_on_once),
+          UNIT_TEST(only_the_first_document_of_a_kustomization_is_read),
+          UNIT_TEST(only_annotations_may_repeat_a_key),
           UNIT_TEST(a_component_edits_what_its_includer_has_gathered),
           UNIT_TEST(a_failure_names_file_line_cause_and_chain),
           UNIT_TEST(a_failure_found_at_the_end_has_its_chain_too),

@@ -91,6 +91,21 @@ TEST(only_an_option_lets_a_patch_rename) {
                   "metadata.name", "'new' 'ba'");
 }
 
+TEST(a_patch_may_repeat_a_key_of_a_map_that_the_object_has) {
+    const KustomizeResult *result =
+        BUILD(PATCHED(CONFIG_MAP("a", "data: {}"), CONFIG_MAP("a", "data: {k: first, k: last}")));
+    assert_values(result, "data", "{'k':'first'}");
+    assert_int_equal(result->remarks.len, 1);
+    assert_contains(BUILD_ERROR(PATCHED(CONFIG_MAP("a", ""), CONFIG_MAP("a", "data: {k: first, k: last}"))),
+                    "app/patch.yaml:2: the key 'k' is already set");
+}
+
+TEST(a_dash_may_follow_a_class_in_a_pattern) {
+    assert_values(EDIT(CONFIG_MAP("a-b.c", ""),
+                       "patches: [{target: {name: '[\\w-.]+'}, patch: '- {op: add, path: /x, value: 1}'}]"),
+                  "x", "1");
+}
+
 TEST(an_openapi_file_gives_merge_keys) {
     assert_values(BUILD(OVERLAY(OBJECT("x/v1", "Widget", "name: a", "l: [{id: 1}]"),
                                 "openapi: {path: api.yaml}\npatches: [{path: patch.yaml}]"),
@@ -175,7 +190,9 @@ RUN_TESTS(UNIT_TEST(keyed_lists_merge_with_the_patch_first_and_others_are_replac
           UNIT_TEST(patched_values_point_at_the_patch_and_the_object_at_its_manifest),
           UNIT_TEST(a_patch_finds_its_object_by_a_former_name),
           UNIT_TEST(a_patch_with_no_object_names_the_nearest), UNIT_TEST(only_an_option_lets_a_patch_rename),
-          UNIT_TEST(an_openapi_file_gives_merge_keys), UNIT_TEST(json_operations_apply_in_turn),
+          UNIT_TEST(a_patch_may_repeat_a_key_of_a_map_that_the_object_has),
+          UNIT_TEST(a_dash_may_follow_a_class_in_a_pattern), UNIT_TEST(an_openapi_file_gives_merge_keys),
+          UNIT_TEST(json_operations_apply_in_turn),
           UNIT_TEST(a_json_patch_can_add_an_annotation_where_there_are_none_but_not_a_label),
           UNIT_TEST(a_patch_that_opens_with_a_bracket_must_be_json),
           UNIT_TEST(copying_cannot_nest_an_object_past_the_limit),

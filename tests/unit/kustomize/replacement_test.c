@@ -38,6 +38,13 @@ TEST(a_field_keeps_its_type_and_a_new_one_takes_that_of_its_text) {
                     "the replacement does not fit the field at app/in.yaml:2");
 }
 
+TEST(a_number_that_was_put_in_quotes_still_takes_only_numbers) {
+#define QUOTED OBJECT("apps/v1", "Deployment", "name: d", "spec: {replicas: '1'}")
+#define COUNTED "replicas: [{name: d, count: 2}]\n"
+    assert_values(EDIT(QUOTED, COUNTED SET("7", "spec.replicas", "")), "spec.replicas", "'7'");
+    assert_contains(EDIT_ERROR(QUOTED, COUNTED SET("text", "spec.replicas", "")), "does not fit");
+}
+
 TEST(rejection_is_by_id_or_by_label) {
     assert_values(EDIT(CONFIG_MAP("a", "v: x") CONFIG_MAP("b, labels: {skip: me}", "v: x")
                            CONFIG_MAP("c", "v: x"),
@@ -76,6 +83,7 @@ RUN_TESTS(UNIT_TEST(a_filter_is_a_pattern_and_a_star_is_every_entry),
           UNIT_TEST(a_missing_field_is_an_error_unless_it_may_be_created),
           UNIT_TEST(delimiters_pick_and_place_pieces),
           UNIT_TEST(a_field_keeps_its_type_and_a_new_one_takes_that_of_its_text),
+          UNIT_TEST(a_number_that_was_put_in_quotes_still_takes_only_numbers),
           UNIT_TEST(rejection_is_by_id_or_by_label), UNIT_TEST(a_path_goes_on_into_json_and_yaml_strings),
           UNIT_TEST(vars_take_final_values_and_keep_their_type_when_alone),
           UNIT_TEST(replacements_apply_to_objects_from_no_kustomization))
