@@ -6,6 +6,7 @@
 #include "handover/handover.h"
 #include "install/install.h"
 #include "install/owner.h"
+#include "install/tenants.h"
 #include "ledger/pushes.h"
 #include "mirror/diagnose.h"
 
@@ -61,6 +62,7 @@ static void examine(Invocation *call, const Workspace *unconfigured, Diagnoses *
     else
         add(call, all, HEALTH_BROKEN, "clusters", error_format(&call->err), NULL);
     if (guarded) {
+        tenants_diagnose(call->arena, workspace, all);
         mirror_diagnose(call->arena, workspace, fleet, all);
         handover_diagnose(call->arena, workspace, all);
     }

@@ -92,13 +92,12 @@ Config *config_load(Arena *arena, const char *git_dir, Error *err) {
     read_file(&reader, config_server_file(), top);
     if (git_dir)
         read_file(&reader, path_join(arena, git_dir, "custody/config.yaml"), top);
-    reader_keys(&reader, top, "the config",
-                WORDS("branches", LAYOUT_KEYS, "sources", "schemas", "policy", "on_error", "limits",
-                      "repositories", "mirrors", "daemon", "functions"));
+    reader_keys(&reader, top, "the config", WORDS(SERVER_KEYS, LAYOUT_KEYS));
     Config *config = NEW(arena, Config);
     config->branches = read_branches(&reader, top);
     config->layout = layout_read(&reader, top, LAYOUT_OF_SERVER);
     read_sources(&reader, top, config);
+    config->read_by = reader_paths(&reader, top, "read_by");
     config->schema_dirs = reader_paths(&reader, top, "schemas");
     config->policy = policy_read(&reader, top);
     config->limits = read_limits(&reader, node_get(top, "limits"));

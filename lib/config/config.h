@@ -59,6 +59,7 @@ typedef struct {
     Strings branches; /* full names; none means the default */
     Layout layout;
     VEC(SourceConfig) sources;
+    Strings read_by;     /* the fleet repositories that have this one among their sources */
     Strings schema_dirs; /* directories of CRDs on the server */
     Policy policy;
     Limits limits;

@@ -93,8 +93,7 @@ bool layout_load(Arena *arena, const Snapshot *snapshot, Layout *layout, Error *
     ConfigReader reader = {.arena = arena, .err = err};
     const Node *top = reader_document(&reader, text, LAYOUT_FILE);
     vec_each (field, node_fields(top))
-        if (str_index(field.key, WORDS("policy", "branches", "mirrors", "sources", "limits", "functions")) >=
-            0)
+        if (str_index(field.key, WORDS(SERVER_KEYS)) >= 0)
             reader_fail(&reader, field.value,
                         "only the server's config may set '%s'; this file describes layout", field.key);
     reader_keys(&reader, top, "the layout", WORDS(LAYOUT_KEYS));

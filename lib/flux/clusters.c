@@ -6,15 +6,27 @@ static Renderer *renderer_of(const FluxFleet *state) {
     return state->setting.revisions.renderer;
 }
 
+static const Tenant *copy_tenant(Arena *arena, const Tenant *tenant) {
+    if (!tenant)
+        return NULL;
+    Tenant *copy = arena_copy(arena, tenant, sizeof *tenant);
+    copy->ref = str_copy(arena, tenant->ref);
+    copy->moved = refs_copy(arena, &tenant->moved);
+    return copy;
+}
+
 FluxFleet *clusters_begin(Renderer *renderer, const RenderRequest *request) {
     Arena *arena = renderer->arena;
     FluxFleet *state = NEW(arena, FluxFleet);
     state->previous = request->previous;
     state->fleet = (Fleet){.snapshot = request->tree, .layout_failure = error_in(arena)};
-    Revisions *revisions = &state->setting.revisions;
-    *revisions = (Revisions){renderer, renderer->repo, request->tree, str_copy(arena, request->ref), {0}};
-    vec_each (ref, &request->moved)
-        vec_push(arena, &revisions->moved, (Ref){str_copy(arena, ref.name), str_copy(arena, ref.id)});
+    state->is_tenant = request->is_tenant;
+    state->setting.revisions = (Revisions){.renderer = renderer,
+                                           .repo = renderer->repo,
+                                           .tree = request->tree,
+                                           .ref = str_copy(arena, request->ref),
+                                           .moved = refs_copy(arena, &request->moved),
+                                           .tenant = copy_tenant(arena, request->tenant)};
 
     Layout earlier = {0}, *own = &state->own_layout, *merged = &state->setting.layout;
     Error ignored = error_in(arena);
@@ -107,7 +119,10 @@ static const Cluster *predecessor(const FluxFleet *state, const Root *root, cons
 /* The previous fleet's names are kept for the clusters that had them. */
 static const char *free_name(const FluxFleet *state, const char *wanted, const char *text) {
     const char *name = str_or(wanted, text);
+    const Tenant *tenant = state->setting.revisions.tenant;
     for (int attempt = 1;; attempt++) {
+        if (tenant)
+            name = str_concat(renderer_of(state)->arena, WORDS(tenant->fleet, ":", name));
         const Cluster *old = state->previous ? fleet_cluster(state->previous, name) : NULL;
         bool reserved = old && is_flux_cluster(old);
         if (!reserved && !map_has(&state->names, name))
@@ -123,6 +138,7 @@ FluxCluster *clusters_add(FluxFleet *state, Root root, const char *text) {
     if (map_has(&state->roots, text))
         return NULL;
     Description description = describe(state, text);
+    const Tenant *tenant = state->setting.revisions.tenant;
     FluxCluster *walk = NEW(arena, FluxCluster);
     *walk = (FluxCluster){.setting = &state->setting,
                           .root = root,
@@ -130,6 +146,7 @@ FluxCluster *clusters_add(FluxFleet *state, Root root, const char *text) {
                           .previous = predecessor(state, &root, text)};
     walk->cluster =
         (Cluster){.name = walk->previous ? walk->previous->name : free_name(state, description.name, text),
+                  .fleet = tenant ? tenant->fleet : NULL,
                   .root = text,
                   .evidence = root.evidence,
                   .evidence_at = root.at,

@@ -9,6 +9,7 @@ typedef struct {
     Setting setting;
     Layout own_layout;     /* from .custody.yaml */
     const Fleet *previous; /* may be NULL */
+    bool is_tenant;
     VEC(FluxCluster *) walks;
     Map roots, names; /* of FluxCluster: those that are taken */
     Map continued;    /* the names of the previous fleet's clusters that have a successor */

@@ -175,7 +175,7 @@ static bool is_plausible(Discovery *discovery, Root *root, bool alone) {
 /* Those of the candidates that no other applies. Finding that out takes walking them. */
 static Roots outermost(Discovery *discovery, const Roots *candidates, bool alone) {
     const FluxFleet *state = discovery->state;
-    FluxFleet trial = {.setting = {state->setting.revisions, state->setting.layout, {0}},
+    FluxFleet trial = {.setting = {.revisions = state->setting.revisions, .layout = state->setting.layout},
                        .own_layout = state->own_layout};
     Map applied = {0};
     vec_each (root, candidates) {
@@ -196,17 +196,22 @@ static Roots outermost(Discovery *discovery, const Roots *candidates, bool alone
     return roots;
 }
 
+/* Whether nothing is known to apply this repository. */
+static bool stands_alone(const Discovery *discovery) {
+    return discovery->state->walks.len == 0 && !discovery->state->is_tenant;
+}
+
 /* Roots that apply themselves or, if there is no root at all, Kustomizations that nothing applies. */
 static void add_inferred(Discovery *discovery) {
     Roots candidates = discovery->evidence.self_applying;
     Roots unreached = evidence_unreached(&discovery->evidence, &discovery->read);
     vec_sort(&candidates, outermost_first);
     vec_append(discovery->arena, &candidates, &unreached);
-    Roots roots = outermost(discovery, &candidates, discovery->state->walks.len == 0);
+    Roots roots = outermost(discovery, &candidates, stands_alone(discovery));
     vec_each (root, &roots)
         if (!root.assumed)
             add_settled(discovery, root, NULL);
-    if (discovery->state->walks.len == 0)
+    if (stands_alone(discovery))
         vec_each (root, &roots)
             add_settled(discovery, root, NULL);
 }
@@ -256,6 +261,6 @@ void discover_clusters(FluxFleet *state, const Strings *only) {
     add_inferred(&discovery);
     add_from_layout(&discovery, &state->own_layout, "named in .custody.yaml", false);
     /* What the last cluster leaves behind is old, and must not be judged as new plain manifests. */
-    if (!add_previous(&discovery) && state->walks.len == 0)
+    if (!add_previous(&discovery) && stands_alone(&discovery))
         plain_add_clusters(renderer, &discovery.survey, &state->fleet);
 }

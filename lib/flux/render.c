@@ -5,10 +5,6 @@
 #include "flux/plain.h"
 #include "flux/scopes.h"
 
-static int by_name(const void *a, const void *b) {
-    return strcmp((*(const Cluster *const *)a)->name, (*(const Cluster *const *)b)->name);
-}
-
 const Fleet *flux_render(Renderer *renderer, const RenderRequest *request) {
     FluxFleet *state = clusters_begin(renderer, request);
     Fleet *fleet = &state->fleet;
@@ -16,10 +12,9 @@ const Fleet *flux_render(Renderer *renderer, const RenderRequest *request) {
     discover_clusters(state, &request->roots);
     vec_each (walk, &state->walks)
         vec_push(renderer->arena, &fleet->clusters, &walk->cluster);
-    vec_sort(&fleet->clusters, by_name);
-    vec_each (ref, &state->setting.followed)
+    vec_each (ref, request->tenant ? &state->setting.followed_of_tenant : &state->setting.followed)
         vec_push(renderer->arena, &fleet->followed_refs, ref.key);
-    strings_sort(&fleet->followed_refs);
+    fleet_sort(fleet);
     if ((int64_t)fleet_coverage(fleet).objects > limits.objects)
         abandon(ERROR_LIMIT, "more than %lld objects are rendered (limits.objects)",
                 (long long)limits.objects);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "config/config.h"
-#include "git/repo.h"
+#include "git/ref_list.h"
 #include "object/fleet.h"
 
 /* Remembers its renders, so an owner whose spec, variables and read set are unchanged is rendered
@@ -12,17 +12,28 @@ typedef struct Renderer Renderer;
 /* `repo` is NULL for a plain directory. */
 Renderer *renderer_new(Store *store, const Config *config, const Repo *repo);
 
+/* One of a fleet's `sources`, when the fleet is rendered for its sake. */
+typedef struct {
+    const char *fleet; /* what it calls the fleet: the clusters are named FLEET:NAME */
+    const Repo *repo;
+    const Snapshot *tree; /* NULL if `ref` does not exist */
+    const char *ref;      /* NULL: `tree` is whatever branch or tag a source selects */
+    Refs moved;
+} Tenant;
+
 typedef struct {
     const Snapshot *tree; /* where roots are looked for */
     /* The ref that `tree` stands for. A source that selects another existing ref of this
      * repository gets that ref's tree. NULL: `tree` is whatever each root follows. */
     const char *ref;
-    Refs moved;    /* other refs as they are to be taken; a NULL id hides the ref */
+    Refs moved;    /* other refs as they are to be taken; a NULL id hides the ref. See ref_of_other */
     Strings roots; /* in place of config and discovery */
     /* The fleet that this one replaces and will be compared with, or NULL. Its clusters keep their
      * names, and are still rendered while their paths exist, so that a push hides nothing by
      * changing a root or dropping the evidence for it. */
     const Fleet *previous;
+    const Tenant *tenant; /* if set, the fleet's followed_refs are the tenant's */
+    bool is_tenant;       /* some fleet applies this repository, so only a sure root makes a cluster */
 } RenderRequest;
 
 /* Faults in the repository do not fail: they become failed inventories. */

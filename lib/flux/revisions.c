@@ -11,7 +11,7 @@ static const char *highest_tag(const Revisions *revisions, const char *range) {
     Refs refs = revisions->repo ? repo_refs(arena, revisions->repo, tag_prefix) : (Refs){0};
     vec_append(arena, &refs, &revisions->moved);
     if (revisions->ref)
-        vec_push(arena, &refs, (Ref){revisions->ref, "given"});
+        vec_push(arena, &refs, (Ref){revisions->ref, revisions->tree ? "given" : NULL});
     Map ids = {0};
     vec_each (ref, &refs)
         map_put(arena, &ids, ref.name, ref.id);
@@ -43,10 +43,9 @@ static const char *object_id(const Revisions *revisions, const char *selected) {
     Arena *arena = revisions->renderer->arena;
     if (!str_starts(selected, "refs/"))
         return selected[strspn(selected, "0123456789abcdef")] ? NULL : selected;
-    vec_each (ref, &revisions->moved) {
-        if (str_eq(ref.name, selected))
-            return ref.id;
-    }
+    const Ref *moved = refs_find(&revisions->moved, selected);
+    if (moved)
+        return moved->id;
     const char *id = repo_ref(arena, revisions->repo, selected), *branch = str_after(selected, "refs/heads/");
     if (!id && branch && revisions->repo->work_dir)
         return repo_ref(arena, revisions->repo, str_format(arena, "refs/remotes/origin/%s", branch));

@@ -6,10 +6,11 @@
 typedef struct {
     Renderer *renderer;
     const Repo *repo; /* NULL for a plain directory */
-    /* As in RenderRequest; all empty for another repository. */
+    /* As in RenderRequest. */
     const Snapshot *tree;
     const char *ref;
     Refs moved;
+    const Tenant *tenant;
 } Revisions;
 
 /* A ref's full name or a commit's id, which need not exist. NULL if no tag is in a semver range. */

@@ -69,9 +69,9 @@ static const Snapshot *root_tree(const Sources *sources) {
     return selected ? selected : revisions->tree;
 }
 
-static void follow(Sources *sources, const char *selected) {
+static void follow(const Sources *sources, Map *followed, const char *selected) {
     if (selected && str_starts(selected, "refs/"))
-        map_add(arena_of(sources), &sources->setting->followed, selected, selected);
+        map_add(arena_of(sources), followed, selected, selected);
 }
 
 static bool is_this_repository(const Sources *sources, const char *url) {
@@ -131,34 +131,63 @@ static const Repo *open_listed(Renderer *renderer, const SourceConfig *listed) {
     return map_get(&renderer->repos, listed->path);
 }
 
+/* What a source's spec.ref selects; no tree if that is not here. */
+typedef struct {
+    const Repo *repo;
+    const char *name;
+    const Snapshot *tree;
+} Selection;
+
+static Selection select_own(Sources *sources, const Node *spec_ref) {
+    const Revisions *revisions = &sources->setting->revisions;
+    const char *name = revisions_select(revisions, spec_ref);
+    follow(sources, &sources->setting->followed, name);
+    bool with_root = name && str_eq(name, root_selection(sources));
+    return (Selection){revisions->repo, name,
+                       with_root ? root_tree(sources) : revisions_tree(revisions, name)};
+}
+
+static Selection select_of_tenant(Sources *sources, const Tenant *tenant, const Node *spec_ref) {
+    Revisions revisions = {renderer_of(sources), tenant->repo,  tenant->tree,
+                           tenant->ref,          tenant->moved, NULL};
+    const char *name = revisions_select(&revisions, spec_ref);
+    follow(sources, &sources->setting->followed_of_tenant, name);
+    bool given = !tenant->ref && !*node_str(spec_ref, "commit");
+    return (Selection){tenant->repo, name, given ? tenant->tree : revisions_tree(&revisions, name)};
+}
+
+static Selection select_of_other(Sources *sources, const Repo *repo, const Node *spec_ref) {
+    const Revisions *own = &sources->setting->revisions;
+    if (own->tenant && str_eq(own->tenant->repo->git_dir, repo->git_dir))
+        return select_of_tenant(sources, own->tenant, spec_ref);
+    Revisions revisions = {.renderer = own->renderer,
+                           .repo = repo,
+                           .moved = refs_of_other(arena_of(sources), &own->moved, repo)};
+    const char *name = revisions_select(&revisions, spec_ref);
+    return (Selection){repo, name, revisions_tree(&revisions, name)};
+}
+
 static Artifact from_git(Sources *sources, const Object *source) {
-    const Node *spec = node_get(object_manifest(source), "spec");
+    const Node *spec = node_get(object_manifest(source), "spec"), *spec_ref = node_get(spec, "ref");
     const char *url = node_str(spec, "url"), *shown = url_identity(arena_of(sources), url);
-    Revisions revisions = sources->setting->revisions;
-    bool own = is_this_repository(sources, url);
-    if (!own) {
+    const Repo *other = NULL;
+    if (!is_this_repository(sources, url)) {
         const SourceConfig *listed = listed_source(sources, url);
         if (!listed)
             return foreign(sources, "it is another repository, %s", shown);
-        revisions =
-            (Revisions){.renderer = revisions.renderer, .repo = open_listed(revisions.renderer, listed)};
-        if (!revisions.repo)
+        if (!(other = open_listed(renderer_of(sources), listed)))
             return foreign(sources, "the repository that the server's config gives for %s cannot be opened",
                            shown);
     }
-    const char *selected = revisions_select(&revisions, node_get(spec, "ref"));
-    if (own)
-        follow(sources, selected);
-    bool with_root = own && selected && str_eq(selected, root_selection(sources));
-    const Snapshot *tree = with_root ? root_tree(sources) : revisions_tree(&revisions, selected);
-    if (!tree) {
+    Selection selected = other ? select_of_other(sources, other, spec_ref) : select_own(sources, spec_ref);
+    if (!selected.tree) {
         Artifact artifact = foreign(sources, "it selects %s of %s, which is not here",
-                                    str_or(selected, node_str(spec, "ref.semver")), shown);
+                                    str_or(selected.name, node_str(spec_ref, "semver")), shown);
         /* A clone or a plain directory need not have every ref. */
-        artifact.state = revisions.repo && !revisions.repo->work_dir ? SOURCE_STRANDED : SOURCE_FETCHES;
+        artifact.state = selected.repo && !selected.repo->work_dir ? SOURCE_STRANDED : SOURCE_FETCHES;
         return artifact;
     }
-    return with_includes(sources, tree, spec, source->id.namespace);
+    return with_includes(sources, selected.tree, spec, source->id.namespace);
 }
 
 static Artifact from_directory(Sources *sources, const char *dir, const Node *spec) {
@@ -200,7 +229,7 @@ static Artifact from_root(Sources *sources) {
     const Node *spec = sources_root_spec(sources);
     if (!str_eq(root->source->id.kind, "GitRepository") || *root->dir)
         return from_directory(sources, root->dir, spec);
-    follow(sources, root_selection(sources));
+    follow(sources, &sources->setting->followed, root_selection(sources));
     return with_includes(sources, root_tree(sources), spec, root->source->id.namespace);
 }
 

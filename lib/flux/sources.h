@@ -11,6 +11,7 @@ typedef struct {
     Revisions revisions;
     Layout layout; /* the server's, over the repository's */
     Map followed;  /* the refs of this repository that some source selects */
+    Map followed_of_tenant;
 } Setting;
 
 typedef struct {

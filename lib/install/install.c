@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "install/owner.h"
 #include "install/scripts.h"
+#include "install/tenants.h"
 #include "judge/import.h"
 #include "judge/judge.h"
 #include "ledger/pushes.h"
@@ -116,15 +117,20 @@ static void tell_of_bypasses(Buf *out, Workspace *workspace) {
     }
 }
 
+static void tell_of(Buf *out, const Diagnoses *diagnoses, Health from) {
+    vec_each (one, diagnoses)
+        if (one.health >= from) {
+            wrap_add(out, "  But ", one.message);
+            buf_printf(out, "  fix: %s\n", text_line(out->arena, one.fix));
+        }
+}
+
 static void tell_of_faults(Buf *out, const Workspace *workspace) {
-    Diagnoses diagnoses = {0};
-    install_diagnose(workspace->arena, workspace, &diagnoses);
-    vec_each (one, &diagnoses) {
-        if (one.health != HEALTH_BROKEN)
-            continue;
-        wrap_add(out, "  But ", one.message);
-        buf_printf(out, "  fix: %s\n", text_line(workspace->arena, one.fix));
-    }
+    Diagnoses own = {0}, links = {0};
+    install_diagnose(workspace->arena, workspace, &own);
+    tell_of(out, &own, HEALTH_BROKEN);
+    tenants_diagnose(workspace->arena, workspace, &links);
+    tell_of(out, &links, HEALTH_WARNING);
 }
 
 static void describe(Buf *out, Workspace *workspace, const HookSite *site, const Strings *kept) {

@@ -23,9 +23,16 @@ static bool share_barriers(const char *a, const char *b) {
     return str_eq(a, b) || (str_starts(a, "refs/tags/") && str_starts(b, "refs/tags/"));
 }
 
+/* The commit that the push which ended the era replaced, on whichever ref and repository. */
+static const char *replaced_commit(const Era *era) {
+    const Ref *other = refs_find(&era->stage.moved, era->ended_by);
+    const char *replaced = other ? other->id : str_eq(era->ended_by, era->stage.pushed_ref) ? era->id : NULL;
+    return str_or(replaced, era_commit(era));
+}
+
 static EarlierPlan earlier_plan(Lineage *lineage, size_t age, const Plan *plan) {
     const Era *era = lineage_era(lineage, age);
-    return (EarlierPlan){.commit = era_commit(era),
+    return (EarlierPlan){.commit = replaced_commit(era),
                          .replaced_at = era->ended_at,
                          .on_other_ref = !share_barriers(era->ended_by, era->stage.pushed_ref),
                          .plan = plan_from_era(lineage, age, plan->after),

@@ -5,6 +5,7 @@
 #include "judge/planning.h"
 #include "judge/policy.h"
 #include "judge/roots.h"
+#include "judge/tenancy.h"
 
 #define ALLOW_TRAILER "Custody-Allow"
 
@@ -58,7 +59,7 @@ void hearing_hold(Hearing *hearing) {
     const Fleet *before = stage_fleet(stage, verdict->base);
     const Fleet *after = stage_successor(stage, before, verdict->commit, hearing->tree);
     CheckInput input = {
-        .config = stage->workspace->config,
+        .config = tenancy_config(stage->workspace),
         .plan = plan_from_era(lineage, 0, after),
         .files = snapshot_diff(stage->arena, before->snapshot, after->snapshot),
         .now = clock_now(),

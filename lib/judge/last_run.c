@@ -1,6 +1,7 @@
 #include "judge/last_run.h"
 
 #include "judge/stall.h"
+#include "judge/tenancy.h"
 
 /* Plain bytes, as it goes into the cache. */
 typedef struct {
@@ -16,8 +17,8 @@ typedef struct {
 
 static Digest question(const Search *search, size_t age) {
     const Stage *stage = &lineage_era(search->lineage, age)->stage;
-    const Workspace *workspace = stage->workspace;
-    return digest_with(workspace->config->digest,
+    Workspace *workspace = stage->workspace;
+    return digest_with(tenancy_config(workspace)->digest,
                        str_format(stage->arena, "last run\n%d\n%s\n%s\n%s\n%s", search->test,
                                   lineage_era_name(search->lineage, age),
                                   str_join(stage->arena, &workspace->roots, " "),

@@ -1,7 +1,7 @@
 #include "judge/lineage.h"
 
 #include "base/attempt.h"
-#include "ledger/pushes.h"
+#include "judge/tenancy.h"
 
 enum { MOST_ERAS = 300 };
 
@@ -58,7 +58,7 @@ static bool undo_next(Lineage *lineage) {
     Deployment push = lineage->pushes.items[lineage->undone++];
     era->ended_by = push.ref;
     era->ended_at = push.landed_at;
-    if (push.base && !commit_of(stage, push.base))
+    if (push.base && !ref_is_of_other(push.ref) && !commit_of(stage, push.base))
         return false;
     if (str_eq(push.ref, stage->pushed_ref))
         era->id = push.base;
@@ -94,6 +94,7 @@ static void read_ledger(Lineage *lineage) {
     lineage->ledger_read = true;
     if (!ledger_deployments(era->stage.arena, ledger, MOST_ERAS, &lineage->pushes, &err))
         abandon(ERROR_SYSTEM, "%s", err.message);
+    tenancy_add_deployments(era->stage.arena, era->stage.workspace, MOST_ERAS, &lineage->pushes);
     const char *id = era->id;
     for (size_t later = pushes_since(lineage); lineage->undone < later;)
         undo_next(lineage);

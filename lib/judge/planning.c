@@ -2,6 +2,7 @@
 
 #include "judge/last_run.h"
 #include "judge/roots.h"
+#include "judge/tenancy.h"
 
 typedef struct {
     Arena *arena;
@@ -11,6 +12,11 @@ typedef struct {
     const Fleet *before, *after;
 } Planning;
 
+static const Inventory *render_crossed(const Planning *planning, const Owner *owner, const Fleet *later) {
+    Counterpart other = tenancy_counterpart(planning->workspace, owner, later);
+    return flux_render_crossed(other.renderer, owner, other.fleet);
+}
+
 static const Inventory *crossed(void *context, const Owner *owner) {
     const Planning *planning = context;
     if (owner->kind == OWNER_KPT) { /* it has no spec in the cluster that could lag behind its files */
@@ -18,7 +24,7 @@ static const Inventory *crossed(void *context, const Owner *owner) {
         const Owner *later = cluster_owner(cluster, owner->name);
         return later ? later->inventory : owner->inventory;
     }
-    return flux_render_crossed(planning->workspace->renderer, owner, planning->after);
+    return render_crossed(planning, owner, planning->after);
 }
 
 /* One that has only ever waited for others is taken to have run, as git may not show what let it. */
@@ -29,7 +35,8 @@ static LastRun last_run(const Planning *planning, const Owner *owner) {
 
 static const Owner *passing(void *context, const Owner *parent, const Object *definition) {
     const Planning *planning = context;
-    return flux_render_passing(planning->workspace->renderer, parent, definition, planning->after);
+    Counterpart other = tenancy_counterpart(planning->workspace, parent, planning->after);
+    return flux_render_passing(other.renderer, parent, definition, other.fleet);
 }
 
 static const Inventory *held(void *context, const Owner *owner) {
@@ -55,8 +62,7 @@ static Remnants remnants(void *context, const Owner *owner) {
         const Owner *other = then->cluster->owners.items[i];
         if (descends_from(other, then))
             vec_push(planning->arena, &found,
-                     (Remnant){other,
-                               flux_render_crossed(planning->workspace->renderer, other, planning->before)});
+                     (Remnant){other, render_crossed(planning, other, planning->before)});
     }
     return found;
 }

@@ -1,5 +1,7 @@
 #include "judge/role.h"
 
+#include "judge/tenancy.h"
+
 bool is_branch(const char *ref) {
     return str_starts(ref, "refs/heads/");
 }
@@ -58,16 +60,24 @@ static void survey(Roles *roles) {
 static bool own_root_follows(Stage *stage, const char *id) {
     const Fleet *fleet = stage_fleet(stage, id);
     vec_each (cluster, &fleet->clusters)
-        if (str_eq(cluster->source_ref, stage->ref))
+        if (!cluster->fleet && str_eq(cluster->source_ref, stage->ref))
             return true;
     return false;
 }
 
-/* A main branch that no source follows is still enforced: as if the roots did. */
+/* A main branch that no source follows is still enforced: as if the roots did. A tenant's
+ * reaches only the clusters that follow it. */
 static void stage_main_branch(Stage *stage, const RefUpdate *update) {
     const Fleet *fleet = stage_fleet(stage, update->old_id ? update->old_id : update->new_id);
-    if (fleet->followed_refs.len && !strings_contain(&fleet->followed_refs, stage->ref))
+    if (!fleet->parts.len && fleet->followed_refs.len && !strings_contain(&fleet->followed_refs, stage->ref))
         stage_for_ref(stage, NULL);
+}
+
+/* A tenant needs no main branch: the roots that lead to its refs are in the fleet. */
+static bool fleet_follows(Stage *stage, const RefUpdate *update) {
+    return tenancy_exists(stage->workspace) &&
+           (strings_contain(&stage_fleet(stage, update->old_id)->followed_refs, stage->ref) ||
+            strings_contain(&stage_fleet(stage, update->new_id)->followed_refs, stage->ref));
 }
 
 void role_find(Roles *roles, const RefUpdate *update, Stage *stage, Standing *standing) {
@@ -81,6 +91,8 @@ void role_find(Roles *roles, const RefUpdate *update, Stage *stage, Standing *st
         *standing = STANDING_ADVISED;
         return;
     }
+    if (!role_trunk(roles, NULL).name && fleet_follows(stage, update))
+        return;
     if (!roles->surveyed)
         survey(roles);
     const Ref *home = map_get(&roles->homes, update->ref);

@@ -8,8 +8,8 @@ static bool has_root(Arena *arena, const Snapshot *tree, const Cluster *cluster)
 }
 
 bool is_missing_root(Arena *arena, const Fleet *fleet, const Owner *owner) {
-    return !owner->parent && !owner->cluster->discovered && owner->inventory->state == INVENTORY_FAILED &&
-           !has_root(arena, fleet->snapshot, owner->cluster);
+    return !owner->parent && !owner->cluster->discovered && !owner->cluster->fleet &&
+           owner->inventory->state == INVENTORY_FAILED && !has_root(arena, fleet->snapshot, owner->cluster);
 }
 
 static Finding *build_finding_of(const Verdict *verdict, const Owner *root) {

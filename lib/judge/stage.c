@@ -24,12 +24,9 @@ const Fleet *stage_successor(Stage *stage, const Fleet *previous, const char *id
         vec_push(arena, &request.moved, (Ref){str_copy(arena, stage->ref), str_copy(arena, id)});
         request.ref = stage->home.name;
         request.tree = stage_tree(stage, stage->home.id);
-    } else {
+    } else if (tree || id) {
         request.tree = tree ? tree : stage_tree(stage, id);
     }
-    /* A repository with nothing in it has no clusters, wherever the config expects them. */
-    if (!stage->home.name && !id && !tree)
-        return arena_copy(arena, &(Fleet){.snapshot = request.tree}, sizeof(Fleet));
     return workspace_render(stage->workspace, &request);
 }
 

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "git/tree.h"
+#include "judge/tenancy.h"
 #include "kpt/owners.h"
 #include "snapshot/compose.h"
 
@@ -34,6 +35,13 @@ Workspace *workspace_open(Arena *arena, const char *dir, Error *err) {
     return workspace;
 }
 
+Workspace *workspace_open_other(Arena *arena, const char *dir, Error *err) {
+    Workspace *other = workspace_open_unconfigured(arena, dir, err);
+    bool opened = other && (other->repo || fail(err, "%s is no git repository", dir)) &&
+                  (other->config = config_load(arena, other->repo->git_dir, err));
+    return opened ? other : NULL;
+}
+
 void workspace_forget(Workspace *workspace) {
     arena_free(workspace->renders);
     workspace->renders = arena_new(workspace->arena, "render");
@@ -41,6 +49,7 @@ void workspace_forget(Workspace *workspace) {
 }
 
 void workspace_recover(Workspace *workspace) {
+    workspace->generation++;
     workspace->store = store_new(workspace->renders);
     store_use_cache(workspace->store, workspace->cache);
     workspace->renderer = renderer_new(workspace->store, workspace->config, workspace->repo);
@@ -81,14 +90,25 @@ const Snapshot *workspace_snapshot(Workspace *workspace, const char *rev, Error 
                               err);
 }
 
-const Fleet *workspace_render(Workspace *workspace, const RenderRequest *request) {
-    Fleet *fleet = (Fleet *)flux_render(workspace->renderer, request); /* nobody else has it yet */
+static const Fleet *render_own(Workspace *workspace, RenderRequest request) {
+    /* A repository with nothing in it has no clusters, wherever the config expects them. */
+    if (!request.tree)
+        return arena_copy(store_arena(workspace->store),
+                          &(Fleet){.snapshot = snapshot_empty(workspace->store)}, sizeof(Fleet));
+    request.previous = fleet_own_part(request.previous);
+    request.is_tenant = tenancy_exists(workspace);
+    Fleet *fleet = (Fleet *)flux_render(workspace->renderer, &request); /* nobody else has it yet */
     kpt_add_owners(workspace->renderer, fleet);
     return fleet;
 }
 
+const Fleet *workspace_render(Workspace *workspace, const RenderRequest *request) {
+    const Fleet *own = render_own(workspace, *request);
+    return tenancy_exists(workspace) ? tenancy_render(workspace, request, own) : own;
+}
+
 const Fleet *workspace_fleet(Workspace *workspace, const char *rev, Error *err) {
-    const Snapshot *tree = workspace_snapshot(workspace, rev, err);
+    const Snapshot *tree = tenancy_open(workspace, err) ? workspace_snapshot(workspace, rev, err) : NULL;
     return tree ? workspace_render(workspace, &(RenderRequest){.tree = tree, .roots = workspace->roots})
                 : NULL;
 }

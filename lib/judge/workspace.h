@@ -5,6 +5,8 @@
 #include "flux/render.h"
 #include "ledger/ledger.h"
 
+typedef struct Tenancy Tenancy; /* judge/tenancy.h */
+
 typedef struct {
     Arena *arena;
     const char *dir;
@@ -16,6 +18,8 @@ typedef struct {
     Cache *cache;   /* NULL if the repository is not guarded, or with CUSTODY_CACHE=off */
     Store *store;
     Renderer *renderer;
+    unsigned generation; /* counts the stores that it has had */
+    Tenancy *tenancy;
     Ledger *ledger; /* NULL until workspace_ledger */
     Map last_runs;  /* for judge/last_run.h */
 } Workspace;
@@ -24,6 +28,8 @@ typedef struct {
 Workspace *workspace_open(Arena *arena, const char *dir, Error *err);
 /* Only the repository and its state directory, for what must work while the config is broken. */
 Workspace *workspace_open_unconfigured(Arena *arena, const char *dir, Error *err);
+/* Another repository of the server, with its config. It renders nothing, and sets no limits. */
+Workspace *workspace_open_other(Arena *arena, const char *dir, Error *err);
 
 typedef Workspace *(*WorkspaceOpener)(Arena *arena, const char *dir, Error *err);
 
@@ -34,7 +40,8 @@ const char *workspace_state_file(const Workspace *workspace, const char *name);
 
 /* `rev` NULL: the work tree or plain directory, else HEAD. */
 const Snapshot *workspace_snapshot(Workspace *workspace, const char *rev, Error *err);
-/* What Flux renders, with the kpt packages that have an inventory. */
+/* What Flux renders, with the kpt packages that have an inventory and the fleets that read the
+ * repository. With no tree, the repository is empty. */
 const Fleet *workspace_render(Workspace *workspace, const RenderRequest *request);
 const Fleet *workspace_fleet(Workspace *workspace, const char *rev, Error *err);
 

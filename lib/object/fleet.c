@@ -4,6 +4,19 @@
 
 #include "base/buf.h"
 
+static int by_name(const void *a, const void *b) {
+    return strcmp((*(const Cluster *const *)a)->name, (*(const Cluster *const *)b)->name);
+}
+
+void fleet_sort(Fleet *fleet) {
+    vec_sort(&fleet->clusters, by_name);
+    strings_sort(&fleet->followed_refs);
+}
+
+const Fleet *fleet_own_part(const Fleet *fleet) {
+    return fleet && fleet->parts.len ? map_get(&fleet->parts, "") : fleet;
+}
+
 const Cluster *fleet_cluster(const Fleet *fleet, const char *name) {
     vec_each (cluster, &fleet->clusters)
         if (str_eq(cluster->name, name))

@@ -87,6 +87,7 @@ typedef struct {
 
 struct Cluster {
     const char *name;
+    const char *fleet;    /* the name of the repository that holds its root; NULL for this one */
     const char *root;     /* PATH or DIR//PATH */
     const char *evidence; /* why this is a root, as a phrase */
     Location evidence_at;
@@ -104,8 +105,13 @@ typedef struct {
     Strings followed_refs;         /* refs of this repository that some source selects */
     Strings unapplied;             /* gitignore patterns for paths never applied on purpose */
     Error layout_failure;          /* has a message if .custody.yaml is wrong */
+    Map parts; /* of a tenant: the Fleets that were joined, by Cluster.fleet; "" for its own */
 } Fleet;
 
+/* Sorts its clusters and followed refs. */
+void fleet_sort(Fleet *fleet);
+/* The fleet without the clusters of other repositories. NULL stays NULL. */
+const Fleet *fleet_own_part(const Fleet *fleet);
 const Cluster *fleet_cluster(const Fleet *fleet, const char *name);
 const Owner *cluster_owner(const Cluster *cluster, const char *name);
 /* Searches the inventory; NULL if absent. */

@@ -55,8 +55,8 @@ names() {
 @test "each config fixture loads, and together they have every key" {
     layered_fleet
     for file in "$FORMATS"/config-*.yaml; do
-        CUSTODY_CONFIG=$file run -0 custody tree --format tsv
-        says "home"
+        CUSTODY_CONFIG=$file run custody doctor
+        says "ok config: valid"
     done
     for key in $(jq -r '[.. | .properties? // {} | keys[]] | unique[]' "$PROJECT/schema/config.schema.json"); do
         grep -qE "[ {]$key:|^$key:" "$FORMATS"/config-*.yaml || flunk "no fixture has the key $key"

@@ -1,0 +1,8 @@
+/* Whether the repositories that a fleet reads are judged against it. */
+#pragma once
+
+#include "base/diagnosis.h"
+#include "judge/workspace.h"
+
+/* One for each entry of the config's `sources` and `read_by`. */
+void tenants_diagnose(Arena *arena, const Workspace *workspace, Diagnoses *diagnoses);
