@@ -14,4 +14,5 @@ jobs:
       - name: Judge what Flux would do
         env:
           BASE: ${{ github.event.pull_request.base.sha }}
-        run: custody check "$BASE...HEAD" --format markdown >>"$GITHUB_STEP_SUMMARY"
+        shell: bash # for pipefail
+        run: custody check "$BASE...HEAD" --format markdown | tee -a "$GITHUB_STEP_SUMMARY"

@@ -26,7 +26,7 @@ static const char first_config[] =
     "#   - name: github\n"
     "#     url: ssh://git@github.com/acme/fleet.git\n"
     "#     credentials:\n"
-    "#       ssh_key: /etc/custody/id_ed25519\n"
+    "#       ssh_key: /etc/custody/mirror-key\n"
     "#       known_hosts: /etc/custody/known_hosts\n";
 
 static const char *find_hook_program(Arena *arena, Error *err) {
