@@ -76,10 +76,6 @@ static bool run_replicas(const Layer *layer, const Node *replica) {
     return transform_replicas(layer, replica, layer_specs(layer, SPECS_REPLICAS));
 }
 
-static bool run_image(const Layer *layer, const Node *image) {
-    return transform_image(layer, image, layer_specs(layer, SPECS_IMAGES));
-}
-
 typedef bool Step(const Layer *layer, const Node *value);
 
 static bool run(const Layer *layer, const Node *value, Step *step, const char *plugin) {
@@ -113,6 +109,15 @@ static bool all_labels(const Layer *layer) {
             run(layer, common, run_common_labels, "LabelTransformer"));
 }
 
+static bool all_images(const Layer *layer, const char *key) {
+    const Nodes *changes = layer_list(layer, key);
+    if (changes->len && !transform_images(layer, changes, layer_specs(layer, SPECS_IMAGES)))
+        return layer_blame(layer, node_location(changes->items[0]));
+    for (size_t i = 0; i < changes->len; i++)
+        origin_note_transformer(layer, origin_of_builtin(layer, "ImageTagTransformer"));
+    return true;
+}
+
 bool builtins_transform(const Layer *layer) {
     return once(layer, "patchesStrategicMerge", run_merges, "PatchStrategicMergeTransformer") &&
            each(layer, "patches", patch_apply, "PatchTransformer") &&
@@ -121,8 +126,7 @@ bool builtins_transform(const Layer *layer) {
            once(layer, "nameSuffix", run_suffix, "SuffixTransformer") && all_labels(layer) &&
            once(layer, "commonAnnotations", run_annotations, "AnnotationsTransformer") &&
            each(layer, "patchesJson6902", run_json_patch, "PatchJson6902Transformer") &&
-           each(layer, "replicas", run_replicas, "ReplicaCountTransformer") &&
-           each(layer, "images", run_image, "ImageTagTransformer") &&
-           each(layer, "imageTags", run_image, "ImageTagTransformer") &&
+           each(layer, "replicas", run_replicas, "ReplicaCountTransformer") && all_images(layer, "images") &&
+           all_images(layer, "imageTags") &&
            once(layer, "replacements", replacements_apply, "ReplacementTransformer");
 }

@@ -1,5 +1,6 @@
 #include "kustomize/generate.h"
 
+#include "base/buf.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "kustomize/input.h"

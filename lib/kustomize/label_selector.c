@@ -20,6 +20,7 @@ typedef struct {
 
 struct LabelSelector {
     VEC(Requirement) requirements;
+    Strings needs;
 };
 
 typedef struct {
@@ -108,6 +109,15 @@ static bool take_requirement(Parser *parser, Requirement *requirement) {
     return (requirement->negated || str_eq(word, "in")) && take_set(parser, requirement);
 }
 
+static void add_requirement(Arena *arena, LabelSelector *selector, Requirement requirement) {
+    vec_push(arena, &selector->requirements, requirement);
+    if (requirement.negated)
+        return;
+    vec_push(arena, &selector->needs, requirement.key);
+    if (requirement.test == TEST_AMONG && requirement.values.len == 1)
+        vec_push(arena, &selector->needs, requirement.values.items[0]);
+}
+
 const LabelSelector *label_selector_parse(Arena *arena, const char *text, Location at, Error *err) {
     LabelSelector *selector = NEW(arena, LabelSelector);
     Parser parser = {arena, text};
@@ -116,7 +126,7 @@ const LabelSelector *label_selector_parse(Arena *arena, const char *text, Locati
         do {
             Requirement requirement = {0};
             ok = take_requirement(&parser, &requirement);
-            vec_push(arena, &selector->requirements, requirement);
+            add_requirement(arena, selector, requirement);
         } while (ok && accept(&parser, ","));
     }
     if (ok && !parser.next[strspn(parser.next, SPACES)])
@@ -147,4 +157,9 @@ bool label_selector_matches(const LabelSelector *selector, const Node *labels) {
             return false;
     }
     return true;
+}
+
+const Strings *label_selector_needs(const LabelSelector *selector) {
+    static const Strings none = {0};
+    return selector ? &selector->needs : &none;
 }

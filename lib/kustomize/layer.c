@@ -60,16 +60,6 @@ Resource *layer_add_object(const Layer *layer, Node *object) {
     return resources_add(&layer->harvest->resources, resource, layer->err) ? resource : NULL;
 }
 
-bool layer_edit_all(const Layer *layer, const FieldSpecs *specs, const FieldEdit *edit) {
-    each_resource (resource, &layer->harvest->resources) {
-        attempt_progress(resource->node->file);
-        if (!field_specs_edit(specs, resource->id.gvk, resource->node, edit))
-            return layer_blame_resource(layer, resource);
-        resources_refresh(&layer->harvest->resources, resource);
-    }
-    return true;
-}
-
 const FieldSpecs *layer_specs(const Layer *layer, SpecSet set) {
     return spec_config_get(layer->arena, &layer->harvest->specs, set);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kustomize/kustomize.h"
-#include "kustomize/resource.h"
+#include "kustomize/resource_set.h"
 #include "kustomize/shape.h"
 #include "kustomize/spec_config.h"
 
@@ -63,6 +63,4 @@ void layer_note_unseen(const Layer *layer, const Node *reference, Unseen reach, 
 /* Adds a new object to the harvest, within limits.objects. NULL on failure. */
 Resource *layer_add_object(const Layer *layer, Node *object);
 
-/* Applies the edit to each resource, at the specs that match its present kind. */
-bool layer_edit_all(const Layer *layer, const FieldSpecs *specs, const FieldEdit *edit);
 const FieldSpecs *layer_specs(const Layer *layer, SpecSet set);

@@ -1,5 +1,6 @@
 #include "kustomize/origin.h"
 
+#include "base/buf.h"
 #include "base/path.h"
 #include "kustomize/restate.h"
 #include "kustomize/value.h"

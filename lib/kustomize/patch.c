@@ -142,7 +142,7 @@ static bool merge_into_each(const Layer *layer, const Resources *targets, const 
 }
 
 static const char *near_miss(const Layer *layer, const ResourceId *id) {
-    Resources named = resources_named(&layer->harvest->resources, id->name);
+    Resources named = resources_with(&layer->harvest->resources, TRAIT_NAME, id->name);
     vec_each (other, &named)
         if (other->node && str_eq(other->id.gvk.kind, id->gvk.kind))
             return str_format(layer->arena, "; there is %s (%s) at %s",
@@ -154,7 +154,7 @@ static const char *near_miss(const Layer *layer, const ResourceId *id) {
 
 /* Finds the one object that a patch names by its own id, or none if that may be unseen. */
 static bool find_named(const Layer *layer, const Node *patch, Resources *found) {
-    ResourceId id = resource_id_of(&layer->harvest->resources, patch);
+    ResourceId id = resource_id_of(layer->arena, &layer->build->schemas, patch);
     *found = resources_with_id(&layer->harvest->resources, &id);
     if (found->len == 1 || (found->len == 0 && layer->harvest->unseen))
         return true;

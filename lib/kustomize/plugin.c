@@ -80,7 +80,7 @@ static const FieldSpecs *specs_of(const Layer *layer, const Node *spec) {
 }
 
 /* An absent one acts as an empty one. */
-static const Node *section(const Layer *layer, const Node *spec, const char *key) {
+static Node *section(const Layer *layer, const Node *spec, const char *key) {
     return node_get(spec, key) ? node_get(spec, key) : node_new(layer->arena, NODE_MAP, node_location(spec));
 }
 
@@ -98,7 +98,8 @@ static bool run_hashes(const Layer *layer, const Node *spec __attribute__((unuse
 }
 
 static bool run_image(const Layer *layer, const Node *spec) {
-    return transform_image(layer, section(layer, spec, "imageTag"), specs_of(layer, spec));
+    Node *change = section(layer, spec, "imageTag");
+    return transform_images(layer, &(Nodes){.items = &change, .len = 1}, specs_of(layer, spec));
 }
 
 static bool run_replicas(const Layer *layer, const Node *spec) {

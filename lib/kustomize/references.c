@@ -25,9 +25,7 @@ typedef struct {
 } Fix;
 
 static const char *pair(Arena *arena, const char *first, const char *second) {
-    char *key = arena_alloc(arena, strlen(first) + strlen(second) + sizeof "\n");
-    stpcpy(stpcpy(stpcpy(key, first), "\n"), second);
-    return key;
+    return str_concat(arena, WORDS(first, "\n", second));
 }
 
 static const char *last_or_none(const Strings *affixes) {
@@ -36,7 +34,8 @@ static const char *last_or_none(const Strings *affixes) {
 
 /* Each name is also filed with the outermost affixes, as many overlays may share one base. */
 static const char *with_affixes(Arena *arena, const char *name, const History *history) {
-    return pair(arena, name, pair(arena, last_or_none(&history->prefixes), last_or_none(&history->suffixes)));
+    return str_concat(
+        arena, WORDS(name, "\n", last_or_none(&history->prefixes), "\n", last_or_none(&history->suffixes)));
 }
 
 static const char *place_of(const Resource *resource) {
@@ -55,7 +54,7 @@ static void file_name(Index *index, const char *name, Resource *resource) {
     Arena *arena = index->arena;
     file_under(arena, &index->by_place, pair(arena, name, place_of(resource)), resource);
     file_under(arena, &index->by_place, pair(arena, name, ANY_NAMESPACE), resource);
-    file_under(arena, &index->by_origin, pair(arena, name, resource_nth_id(resource, 0)->scope), resource);
+    file_under(arena, &index->by_origin, pair(arena, name, resource_original_id(resource)->scope), resource);
 }
 
 static void index_resources(Index *index, const ResourceSet *set) {
@@ -66,7 +65,7 @@ static void index_resources(Index *index, const ResourceSet *set) {
     if (!index->any_renamed)
         return;
     each_resource (resource, set) {
-        const char *origin = resource_nth_id(resource, 0)->scope;
+        const char *origin = resource_original_id(resource)->scope;
         map_add(arena, &index->origin_seen, pair(arena, origin, place_of(resource)), NULL);
         map_add(arena, &index->origin_seen, pair(arena, origin, ANY_NAMESPACE), NULL);
         vec_each_ref (former, &resource->history.former_ids) {
@@ -91,7 +90,7 @@ typedef struct {
 static bool could_be_meant(const Fix *fix, const Resource *candidate, Hint hint) {
     const Resource *referrer = fix->referrer;
     if (!had_kind(candidate, fix->spec->referent) ||
-        (hint.original_scope && !str_eq(hint.original_scope, resource_nth_id(candidate, 0)->scope)) ||
+        (hint.original_scope && !str_eq(hint.original_scope, resource_original_id(candidate)->scope)) ||
         (hint.present_scope && !str_eq(hint.present_scope, candidate->id.scope)))
         return false;
     if (str_ends(fix->spec->path, "roleRef/name")) {
@@ -292,7 +291,7 @@ bool references_fix(const Layer *top) {
         .edit = {top->arena, fix_field, NODE_NULL, top->err}, .index = &index, .candidates = &(Resources){0}};
     const FieldSpecs *all = layer_specs(top, SPECS_NAME_REFERENCES);
     each_resource (resource, set) {
-        Gvk original = resource_nth_id(resource, 0)->gvk;
+        Gvk original = resource_original_id(resource)->gvk;
         const SpecList *specs = specs_for(&index, all, original.kind);
         if (specs->len == 0)
             continue;

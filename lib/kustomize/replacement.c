@@ -33,8 +33,7 @@ static bool split_value(const Layer *layer, const Node *value, const Node *spec,
 
 static bool is_source(const Resource *resource, const Node *source) {
     const char *name = node_str(source, "name"), *namespace = node_str(source, "namespace");
-    const ResourceId *id;
-    for (size_t n = 0; (id = resource_nth_id(resource, n)); n++)
+    each_id (id, resource)
         if (gvk_matches(gvk_read(source), id->gvk) && (!*name || str_eq(name, id->name)) &&
             (!*namespace || str_eq(namespace, str_or(id->namespace, "default"))))
             return true;
@@ -42,8 +41,11 @@ static bool is_source(const Resource *resource, const Node *source) {
 }
 
 static bool find_source(const Layer *layer, const Node *source, Resource **found) {
-    Resources named = resources_named(&layer->harvest->resources, node_str(source, "name"));
-    vec_each (resource, &named) {
+    Selector plain = {.kind.text = node_str(source, "kind"),
+                      .name.text = node_str(source, "name"),
+                      .namespace.text = node_str(source, "namespace")};
+    Resources candidates = selector_candidates(&plain, &layer->harvest->resources);
+    vec_each (resource, &candidates) {
         if (!resource->node || !is_source(resource, source))
             continue;
         if (*found)

@@ -1,7 +1,6 @@
-/* An object during a build, with what kustomize remembers about it, and indexed sets of them. */
+/* An object during a build, with what kustomize remembers about it. */
 #pragma once
 
-#include "base/buf.h"
 #include "kustomize/gvk.h"
 #include "kustomize/merge_schema.h"
 
@@ -48,28 +47,19 @@ typedef struct {
 
 typedef VEC(Resource *) Resources;
 
-typedef struct {
-    Arena *arena;
-    MergeSchemas *schemas;
-    Resources all;     /* in order, with the deleted ones */
-    Resources renamed; /* since the last check that ids are unique */
-    Map by_key;        /* every present and former id */
-    Map by_name;       /* likewise, but made on first use */
-} ResourceSet;
-
-/* Declares `resource` as each one of the set that is not deleted. */
-#define each_resource(resource, set)                                                                         \
-    vec_each (resource, &(set)->all)                                                                         \
-        if (!resource->node) {                                                                               \
-        } else
-
-ResourceId resource_id_of(const ResourceSet *set, const Node *object);
+ResourceId resource_id_of(Arena *arena, MergeSchemas *schemas, const Node *object);
 bool resource_id_eq(const ResourceId *a, const ResourceId *b);
 /* "Kind/namespace/name". */
 const char *resource_id_format(Arena *arena, const ResourceId *id);
 
-/* Counting from 0, the former ids and then the present one; NULL after that. */
-const ResourceId *resource_nth_id(const Resource *resource, size_t n);
+const ResourceId *resource_original_id(const Resource *resource);
+/* NULL after the present one. */
+const ResourceId *resource_next_id(const Resource *resource, const ResourceId *id);
+
+/* Declares `id` as each former id, oldest first, and then the present one. */
+#define each_id(id, resource)                                                                                \
+    for (const ResourceId *id = resource_original_id(resource); id; id = resource_next_id((resource), id))
+
 bool resource_is_cluster_scoped(const Resource *resource);
 Node *resource_annotations(const Resource *resource);
 /* Notes the present id as a former one, so that references and patches still find it. */
@@ -78,19 +68,3 @@ void resource_remember_id(Arena *arena, Resource *resource);
 void resource_show_history(Arena *arena, Resource *resource);
 /* Erases the history if an edit replaced `annotations`, the map from before it. */
 void resource_check_history(Resource *resource, const Node *annotations);
-
-/* A resource that belongs to no set yet. */
-Resource *resource_new(const ResourceSet *set, Node *object);
-/* Fails if its id is taken. */
-bool resources_add(ResourceSet *set, Resource *resource, Error *err);
-/* Moves all of `from` into `set`. */
-bool resources_take(ResourceSet *set, ResourceSet *from, Error *err);
-/* To be called after an edit that may have changed the id. */
-void resources_refresh(ResourceSet *set, Resource *resource);
-/* Fails if edits have left two resources with one id. */
-bool resources_check_unique(ResourceSet *set, Error *err);
-
-/* Those that have or had the id, in order. */
-Resources resources_with_id(ResourceSet *set, const ResourceId *id);
-/* In order, at least those that have or had the name. With "", all, even the deleted. */
-Resources resources_named(ResourceSet *set, const char *name);

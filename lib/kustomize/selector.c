@@ -1,17 +1,7 @@
 #include "kustomize/selector.h"
 
 static bool compile_pattern(Arena *arena, const Node *spec, const char *key, Pattern *pattern, Error *err) {
-    *pattern = (Pattern){node_str(spec, key), NULL};
-    if (!strpbrk(pattern->text, "\\.+*?()|[]{}^$"))
-        return true;
-    pattern->regex = regex_compile(arena, str_format(arena, "^(?:%s)$", pattern->text),
-                                   node_location(node_get(spec, key)), err);
-    return pattern->regex != NULL;
-}
-
-static bool pattern_matches(const Pattern *pattern, const char *text) {
-    return pattern->regex ? regex_matches(pattern->regex, text)
-                          : !*pattern->text || str_eq(pattern->text, text);
+    return pattern_compile(arena, node_str(spec, key), node_location(node_get(spec, key)), pattern, err);
 }
 
 bool selector_compile_id(Arena *arena, const Node *spec, Selector *selector, Error *err) {
@@ -44,8 +34,7 @@ static bool matches_gvk(const Selector *selector, Gvk gvk) {
 }
 
 bool selector_matches_any_id(const Selector *selector, const Resource *resource) {
-    const ResourceId *id;
-    for (size_t n = 0; (id = resource_nth_id(resource, n)); n++)
+    each_id (id, resource)
         if (matches_gvk(selector, id->gvk) && pattern_matches(&selector->name, id->name) &&
             pattern_matches(&selector->namespace, id->namespace))
             return true;
@@ -59,31 +48,51 @@ bool selector_matches_metadata(const Selector *selector, const Resource *resourc
             label_selector_matches(selector->annotations, resource_annotations(resource)));
 }
 
+/* An index is not made for the sake of a list that is short already. */
+static void narrow(ResourceSet *set, Trait trait, const char *word, Resources *shortest) {
+    enum { SHORT_ENOUGH = 4 };
+    Resources found = shortest->len > SHORT_ENOUGH ? resources_with(set, trait, word) : *shortest;
+    if (found.len < shortest->len)
+        *shortest = found;
+}
+
 Resources selector_candidates(const Selector *selector, ResourceSet *set) {
-    return resources_named(set, selector->name.regex ? "" : selector->name.text);
+    Resources shortest = set->all;
+    narrow(set, TRAIT_NAME, pattern_literal(&selector->name), &shortest);
+    narrow(set, TRAIT_KIND, pattern_literal(&selector->kind), &shortest);
+    narrow(set, TRAIT_NAMESPACE, pattern_literal(&selector->namespace), &shortest);
+    vec_each (word, label_selector_needs(selector->labels))
+        narrow(set, TRAIT_LABEL, word, &shortest);
+    vec_each (word, label_selector_needs(selector->annotations))
+        narrow(set, TRAIT_ANNOTATION, word, &shortest);
+    return shortest;
+}
+
+static bool matches_either(const Pattern *pattern, const char *original, const char *present) {
+    return pattern_matches(pattern, present) || (original != present && pattern_matches(pattern, original));
 }
 
 static bool matches_as_target(const Selector *selector, const Resource *resource) {
-    const ResourceId *original = resource_nth_id(resource, 0), *present = &resource->id;
-    return matches_gvk(selector, present->gvk) &&
-           (pattern_matches(&selector->namespace, original->scope) ||
-            pattern_matches(&selector->namespace, present->scope)) &&
-           (pattern_matches(&selector->name, original->name) ||
-            pattern_matches(&selector->name, present->name));
+    const ResourceId *original = resource_original_id(resource), *present = &resource->id;
+    return matches_either(&selector->name, original->name, present->name) &&
+           matches_either(&selector->namespace, original->scope, present->scope) &&
+           matches_gvk(selector, present->gvk);
 }
 
 bool selector_select(ResourceSet *set, const Node *spec, Resources *selected, Error *err) {
-    Selector selector;
+    Selector selector = {0};
     if (!selector_compile_id(set->arena, spec, &selector, err))
         return false;
     *selected = (Resources){0};
     /* A bad label selector is no error until an object gets as far as being tested by it. */
-    bool whole = false;
+    bool whole = selector_compile_metadata(set->arena, spec, &selector, err);
+    if (!whole)
+        selector.labels = selector.annotations = NULL;
     Resources candidates = selector_candidates(&selector, set);
     vec_each (resource, &candidates) {
         if (!resource->node || !matches_as_target(&selector, resource))
             continue;
-        if (!whole && !(whole = selector_compile_metadata(set->arena, spec, &selector, err)))
+        if (!whole)
             return false;
         if (selector_matches_metadata(&selector, resource))
             vec_push(set->arena, selected, resource);

@@ -1,14 +1,9 @@
 /* The targets of patches and replacements: patterns for an object's id, labels and annotations. */
 #pragma once
 
-#include "base/regex.h"
 #include "kustomize/label_selector.h"
-#include "kustomize/resource.h"
-
-typedef struct {
-    const char *text;   /* "" matches anything */
-    const Regex *regex; /* NULL if `text` can only match itself */
-} Pattern;
+#include "kustomize/pattern.h"
+#include "kustomize/resource_set.h"
 
 typedef struct {
     Pattern group, version, kind, name, namespace;

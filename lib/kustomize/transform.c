@@ -109,7 +109,7 @@ bool transform_affix(const Layer *layer, const char *affix, bool is_prefix, cons
         {layer->arena, add_affix, NODE_STRING, layer->err}, is_prefix ? affix : "", is_prefix ? "" : affix};
     each_resource (resource, &layer->harvest->resources) {
         attempt_progress(resource->node->file);
-        Gvk original = resource_nth_id(resource, 0)->gvk;
+        Gvk original = resource_original_id(resource)->gvk;
         vec_each_ref (spec, specs) {
             if (keeps_its_name(original) || !gvk_matches(spec->gvk, original))
                 continue;
@@ -158,6 +158,7 @@ static bool set_pairs(const FieldEdit *edit, Node *map) {
 bool transform_pairs(const Layer *layer, const Node *pairs, const FieldSpecs *specs) {
     if (value_is_empty(pairs))
         return true;
+    traits_forget_metadata(&layer->harvest->resources.traits);
     Node *plain = node_clone(layer->arena, pairs);
     vec_each_ref (pair, &plain->map) {
         pair->key_kind = value_key_kind(pair->key);
@@ -175,8 +176,7 @@ bool transform_pairs(const Layer *layer, const Node *pairs, const FieldSpecs *sp
 }
 
 static bool was_named(const Resource *resource, const char *name, Gvk pattern) {
-    const ResourceId *id;
-    for (size_t n = 0; (id = resource_nth_id(resource, n)); n++)
+    each_id (id, resource)
         if (str_eq(id->name, name) && gvk_matches(pattern, id->gvk))
             return true;
     return false;
@@ -188,8 +188,9 @@ bool transform_replicas(const Layer *layer, const Node *replica, const FieldSpec
     SetScalar set = scalar_setter(
         layer, count ? count : node_new_scalar(layer->arena, NODE_INT, "0", node_location(replica)),
         "a count");
+    traits_forget_metadata(&layer->harvest->resources.traits);
     bool found = false;
-    Resources named = resources_named(&layer->harvest->resources, name);
+    Resources named = resources_with(&layer->harvest->resources, TRAIT_NAME, name);
     vec_each (resource, &named) {
         vec_each_ref (spec, specs) {
             if (!resource->node || !was_named(resource, name, spec->gvk))

@@ -23,5 +23,5 @@ bool transform_affix(const Layer *layer, const char *affix, bool is_prefix, cons
 bool transform_pairs(const Layer *layer, const Node *pairs, const FieldSpecs *specs);
 /* `replica` has SHAPE_REPLICA. */
 bool transform_replicas(const Layer *layer, const Node *replica, const FieldSpecs *specs);
-/* `image` has SHAPE_IMAGE. */
-bool transform_image(const Layer *layer, const Node *image, const FieldSpecs *specs);
+/* Each of `changes` has SHAPE_IMAGE. */
+bool transform_images(const Layer *layer, const Nodes *changes, const FieldSpecs *specs);

@@ -1,5 +1,7 @@
 #include "kustomize/vars.h"
 
+#include "base/attempt.h"
+#include "base/buf.h"
 #include "kustomize/fieldpath.h"
 #include "kustomize/value.h"
 #include "yaml/scalar.h"
@@ -22,8 +24,7 @@ static bool is_referred_to(Arena *arena, const Resource *resource, const Node *r
         Gvk stated = gvk_parse(arena, api_version, gvk.kind);
         gvk = (Gvk){str_or(stated.group, gvk.group), stated.version, gvk.kind};
     }
-    const ResourceId *id;
-    for (size_t n = 0; (id = resource_nth_id(resource, n)); n++)
+    each_id (id, resource)
         if (gvk_eq(gvk, id->gvk) && str_eq(id->name, node_str(reference, "name")) &&
             (!*namespace || str_eq(namespace, id->scope)))
             return true;
@@ -34,7 +35,8 @@ bool vars_declare(const Layer *layer) {
     vec_each (spec, layer_list(layer, "vars")) {
         Var *var = NEW(layer->arena, Var);
         var->spec = spec;
-        Resources named = resources_named(&layer->harvest->resources, node_str(spec, "objref.name"));
+        Resources named =
+            resources_with(&layer->harvest->resources, TRAIT_NAME, node_str(spec, "objref.name"));
         vec_each (resource, &named) {
             if (!resource->node || !is_referred_to(layer->arena, resource, node_get(spec, "objref")))
                 continue;
@@ -155,10 +157,21 @@ static bool expand(const FieldEdit *edit, Node *field) {
     return true;
 }
 
+static bool expand_all(const Layer *top, const Expansion *expansion) {
+    const FieldSpecs *specs = layer_specs(top, SPECS_VARS);
+    each_resource (resource, &top->harvest->resources) {
+        attempt_progress(resource->node->file);
+        if (!field_specs_edit(specs, resource->id.gvk, resource->node, &expansion->edit))
+            return layer_blame_resource(top, resource);
+        resources_refresh(&top->harvest->resources, resource);
+    }
+    return true;
+}
+
 bool vars_resolve(const Layer *top) {
     Expansion expansion = {.edit = {top->arena, expand, NODE_NULL, top->err}};
     vec_each (entry, &top->harvest->vars)
         if (!look_up(top, entry.value, &expansion.values))
             return false;
-    return top->harvest->vars.len == 0 || layer_edit_all(top, layer_specs(top, SPECS_VARS), &expansion.edit);
+    return top->harvest->vars.len == 0 || expand_all(top, &expansion);
 }

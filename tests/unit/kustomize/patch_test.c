@@ -1,6 +1,7 @@
 #include "base/limits.h"
 #include "kustomize/edit.h"
 #include "kustomize/label_selector.h"
+#include "kustomize/pattern.h"
 #include "tests/support/overlay.h"
 
 #define POD "spec.template.spec"
@@ -106,6 +107,52 @@ TEST(a_dash_may_follow_a_class_in_a_pattern) {
                   "x", "1");
 }
 
+static const char *random_text(uint64_t *seed, const char *const *pieces, uint32_t count) {
+    const char *text = "";
+    for (uint32_t left = 1 + random_below(seed, 7); left > 0; left--)
+        text = str_concat(arena, WORDS(text, pieces[random_below(seed, count)]));
+    return text;
+}
+
+TEST(a_patterns_clues_never_hide_a_match) {
+    static const char *const pieces[] = {"a", "b", "é",     "a",    "b",   ".",   "*", "?", "+",    "|",
+                                         "(", ")", "(a|b)", "[a|]", "{0}", "\\|", "^", "$", "(?i)", "A"};
+    uint64_t seed = 1;
+    size_t matches = 0;
+    for (int round = 0; round < 3000; round++) {
+        Pattern pattern;
+        if (!pattern_compile(arena, random_text(&seed, pieces, COUNT_OF(pieces)), NOWHERE, &pattern, &err) ||
+            !pattern.regex)
+            continue;
+        for (int i = 0; i < 20; i++) {
+            const char *text = random_text(&seed, pieces, 3);
+            bool expected = regex_matches(pattern.regex, text);
+            matches += expected;
+            if (pattern_matches(&pattern, text) != expected)
+                fail_test("%s misjudges %s", pattern.text, text);
+        }
+    }
+    assert_true(matches > 500);
+}
+
+TEST(a_target_finds_what_earlier_edits_have_made) {
+#define MARK(target, path) "- {target: {" target "}, patch: '- {op: add, path: " path "}'}\n"
+    const KustomizeResult *result = BUILD(
+        "base/in.yaml",
+        CONFIG_MAP("a", "") CONFIG_MAP("b", "") CONFIG_MAP("c", "") CONFIG_MAP("d", "") CONFIG_MAP("e", ""),
+        "base/kustomization.yaml",
+        "resources: [in.yaml]\nnamespace: ns\nlabels: [{pairs: {all: x}}]\npatches:\n" MARK(
+            "labelSelector: none", "/none, value: 1") MARK("namespace: none", "/none, value: 1")
+            MARK("name: d", "/metadata/labels, value: {own: x}") MARK("name: b", "/metadata/name, value: new")
+                MARK("labelSelector: own=x", "/own, value: 1") MARK("name: new", "/new, value: 1"),
+        "app/kustomization.yaml",
+        "resources: [../base]\npatches:\n" MARK("labelSelector: all, namespace: ns", "/all, value: 1"));
+    assert_values(result, "none", "- - - - -");
+    assert_values(result, "own", "- - - 1 -");
+    assert_values(result, "new", "- 1 - - -");
+    assert_values(result, "all", "1 1 1 1 1");
+}
+
 TEST(an_openapi_file_gives_merge_keys) {
     assert_values(BUILD(OVERLAY(OBJECT("x/v1", "Widget", "name: a", "l: [{id: 1}]"),
                                 "openapi: {path: api.yaml}\npatches: [{path: patch.yaml}]"),
@@ -191,7 +238,8 @@ RUN_TESTS(UNIT_TEST(keyed_lists_merge_with_the_patch_first_and_others_are_replac
           UNIT_TEST(a_patch_finds_its_object_by_a_former_name),
           UNIT_TEST(a_patch_with_no_object_names_the_nearest), UNIT_TEST(only_an_option_lets_a_patch_rename),
           UNIT_TEST(a_patch_may_repeat_a_key_of_a_map_that_the_object_has),
-          UNIT_TEST(a_dash_may_follow_a_class_in_a_pattern), UNIT_TEST(an_openapi_file_gives_merge_keys),
+          UNIT_TEST(a_dash_may_follow_a_class_in_a_pattern), UNIT_TEST(a_patterns_clues_never_hide_a_match),
+          UNIT_TEST(a_target_finds_what_earlier_edits_have_made), UNIT_TEST(an_openapi_file_gives_merge_keys),
           UNIT_TEST(json_operations_apply_in_turn),
           UNIT_TEST(a_json_patch_can_add_an_annotation_where_there_are_none_but_not_a_label),
           UNIT_TEST(a_patch_that_opens_with_a_bracket_must_be_json),

@@ -76,6 +76,13 @@ TEST(images_change_by_name_tag_and_digest) {
         POD ".containers", "[{'image':'host:5000/a@sha256:f'},{'image':'c:2'},{'image':'bb'}]");
 }
 
+TEST(each_image_entry_sees_what_those_before_it_made) {
+    assert_values(EDIT(DEPLOYMENT("d", "containers: [{image: 'h.io/a:1'}, {image: 'other/a:1'}]"),
+                       "images: [{name: h.io/a, newName: x/b}, {name: x/b, tagSuffix: -s}, {name: x.b, "
+                       "newName: c}, {name: c, tagSuffix: -t}]"),
+                  POD ".containers", "[{'image':'c:1-s-s-t-t'},{'image':'other/a:1'}]");
+}
+
 TEST(replicas_need_an_object_that_has_them) {
     assert_values(EDIT(DEPLOYMENT("d", ""), "namePrefix: p-\nreplicas: [{name: d, count: 3}]"),
                   "spec.replicas", "3");
@@ -132,6 +139,7 @@ RUN_TESTS(UNIT_TEST(a_namespace_spares_only_the_kinds_that_kustomize_knows_as_cl
           UNIT_TEST(a_reference_does_not_cross_namespaces), UNIT_TEST(configurations_and_crds_add_references),
           UNIT_TEST(labels_reach_selectors_and_templates_only_on_request),
           UNIT_TEST(a_later_edit_of_a_common_label_changes_the_selector_too),
-          UNIT_TEST(images_change_by_name_tag_and_digest), UNIT_TEST(replicas_need_an_object_that_has_them),
-          UNIT_TEST(builtin_plugins_run_and_others_do_not),
+          UNIT_TEST(images_change_by_name_tag_and_digest),
+          UNIT_TEST(each_image_entry_sees_what_those_before_it_made),
+          UNIT_TEST(replicas_need_an_object_that_has_them), UNIT_TEST(builtin_plugins_run_and_others_do_not),
           UNIT_TEST(memory_grows_in_step_with_objects_and_patches))
