@@ -117,7 +117,7 @@ bool post_receive(Workspace *workspace, RefUpdates *updates, Error *err) {
     bool releases = protocol_push_options(arena).release, marked = true;
     vec_each_ref (update, updates) {
         update->ref = repo_real_ref(arena, workspace->repo, update->ref);
-        if (releases && update->new_id)
+        if (releases)
             release(workspace, update, pusher);
     }
     sql_begin_unsynced(ledger);

@@ -1,5 +1,6 @@
 #include "mirrord/schedule.h"
 
+#include <malloc.h>
 #include <sys/wait.h>
 
 /* A process counts as busy while it is young; an older one is taken to be waiting on the network.
@@ -99,6 +100,9 @@ static int survey_in_child(void *context, Buf *answer) {
 static int job_in_child(void *context, Buf *answer) {
     (void)answer;
     const Assignment *work = context;
+    /* Packing a long history allocates and frees for each object, and malloc would go to the kernel
+     * each time. All goes back when the job ends. */
+    mallopt(M_TOP_PAD, 64 << 20);
     return (int)job_run(work->served->git_dir, work->lane->task.job, work->lane->tokens, work->served->log);
 }
 

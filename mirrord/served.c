@@ -10,9 +10,9 @@
 
 #include "mirror/wake.h"
 
-const char *served_locate(Arena *arena, const char *dir, Error *err) {
+const char *served_locate(Arena *arena, const char *dir, WorkspaceOpener opener, Error *err) {
     Arena *scratch = arena_new(arena, "locating");
-    Workspace *workspace = workspace_open(scratch, dir, err);
+    Workspace *workspace = opener(scratch, dir, err);
     const char *git_dir = NULL;
     if (workspace && workspace_ledger(workspace, LEDGER_READ, err))
         git_dir = str_copy(arena, workspace->repo->git_dir);

@@ -41,8 +41,8 @@ typedef struct {
     VEC(Lane) lanes;
 } Served;
 
-/* The absolute git directory of `dir`, if custody is installed there and its config is right. */
-const char *served_locate(Arena *arena, const char *dir, Error *err);
+/* The absolute git directory of `dir`, if it opens and custody is installed there. */
+const char *served_locate(Arena *arena, const char *dir, WorkspaceOpener opener, Error *err);
 
 /* Takes the repository's lock. */
 Served *served_open(const char *git_dir, const DaemonConfig *config, int inotify, LogFormat format,

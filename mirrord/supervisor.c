@@ -41,14 +41,21 @@ static void replace_arena(Arena **slot, Arena *arena) {
 static const Config *load_config(Arena *arena, const DaemonOptions *options, Error *err) {
     if (options->repositories.len != 1)
         return config_load(arena, NULL, err);
-    const char *git_dir = served_locate(arena, options->repositories.items[0], err);
+    const char *git_dir = served_locate(arena, options->repositories.items[0], workspace_open, err);
     return git_dir ? config_load(arena, git_dir, err) : NULL;
+}
+
+/* A listed repository is served even with a broken config, so that health checks show it, and
+ * mending it needs no signal. */
+static WorkspaceOpener opener_for(const DaemonOptions *options) {
+    return options->once || options->repositories.len > 0 ? workspace_open : workspace_open_unconfigured;
 }
 
 static bool serve(Supervisor *supervisor, Arena *arena, const char *dir, Map *serving, Map *wanted,
                   Error *err) {
     Served *served = map_get(serving, dir);
-    const char *git_dir = served ? served->git_dir : served_locate(arena, dir, err);
+    const char *git_dir =
+        served ? served->git_dir : served_locate(arena, dir, opener_for(supervisor->options), err);
     if (!git_dir)
         return false;
     if (!(served = map_get(serving, git_dir))) {

@@ -7,8 +7,8 @@
 static void describe(Invocation *call, const Hold *hold) {
     Arena *arena = call->arena;
     const char *verb = cli_flag(call, "dry-run") ? "would release" : "released";
-    buf_printf(&call->out, "%s %s of %s for mirror %s\n", verb, short_id(arena, hold->landing.id),
-               text_line(arena, hold->landing.ref), text_line(arena, hold->mirror));
+    buf_printf(&call->out, "%s %s for mirror %s\n", verb,
+               text_line(arena, landing_title(arena, &hold->landing)), text_line(arena, hold->mirror));
     vec_each (risk, &hold->at_risk)
         buf_printf(&call->out, "  at risk: %s\n", text_line(arena, risk));
 }

@@ -55,8 +55,6 @@ const MirrorConfig *mirror_in_front_of(const Inspection *inspection, const Owner
 }
 
 bool is_handed_over(const Inspection *inspection, const Change *change) {
-    if (change->pins.len == 0)
-        return false;
-    const ClusterConfig *cluster = config_cluster(inspection->input->config, change->cluster);
-    return cluster && cluster->kubeconfig && mirror_in_front_of(inspection, change->from);
+    return change->pins.len && config_kubeconfig(inspection->input->config, change->cluster) &&
+           mirror_in_front_of(inspection, change->from);
 }

@@ -69,3 +69,10 @@ bool is_stateful(const Config *config, const Fleet *fleet, Identity id) {
         return false;
     return is_built_in(id) || is_listed(&config->policy.stateful, id) || is_crossplane_claim(fleet, id);
 }
+
+bool pin_is_required(const Config *config, Identity id) {
+    const Policy *policy = &config->policy;
+    return identity_is(id, GROUP_FLUX_KUSTOMIZE, "Kustomization") ||
+           (policy->rules[RULE_UNSAFE_MOVE].set &&
+            policy->rules[RULE_UNSAFE_MOVE].severity == SEVERITY_ERROR);
+}

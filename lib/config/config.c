@@ -116,6 +116,18 @@ const ClusterConfig *config_cluster(const Config *config, const char *name) {
     return NULL;
 }
 
+const char *config_kubeconfig(const Config *config, const char *cluster) {
+    const ClusterConfig *entry = config_cluster(config, cluster);
+    return entry ? entry->kubeconfig : NULL;
+}
+
+bool config_has_kubeconfig(const Config *config) {
+    vec_each_ref (cluster, &config->layout.clusters)
+        if (cluster->kubeconfig)
+            return true;
+    return false;
+}
+
 bool mirror_is_known_by(Arena *arena, const MirrorConfig *mirror, const char *url) {
     const char *identity = url_identity(arena, url);
     vec_each (alias, &mirror->known_as)

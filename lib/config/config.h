@@ -80,6 +80,10 @@ bool layout_load(Arena *arena, const Snapshot *snapshot, Layout *layout, Error *
 
 /* The server's entry for a cluster, or NULL. */
 const ClusterConfig *config_cluster(const Config *config, const char *name);
+/* NULL if the cluster has none. */
+const char *config_kubeconfig(const Config *config, const char *cluster);
+/* Whether any cluster can be asked. */
+bool config_has_kubeconfig(const Config *config);
 /* Whether `url` is the mirror's own, or one that it is known as. */
 bool mirror_is_known_by(Arena *arena, const MirrorConfig *mirror, const char *url);
 /* The mirror that a cluster's root reads, or NULL. */

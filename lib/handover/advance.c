@@ -1,34 +1,25 @@
 /* The daemon's round of the clusters that read a mirror: unpin, and note what has been applied. */
 #include "config/mirrors.h"
+#include "git/ref_kind.h"
 #include "handover/rollout.h"
 #include "handover/unpin.h"
 
+/* The round of one ref. */
 typedef struct {
     Arena *arena;
     Workspace *workspace;
     const MirrorConfig *mirror;
     const char *ref, *commit;
-    Pins pins;
+    Pins pins; /* those that are this ref's to settle */
     Rollouts rollouts;
     const Fleet *fleet; /* rendered when first needed */
     bool waiting;
 } Round;
 
-/* A source that selects tags moves from one ref to the next, and leaves its pins to the later one. */
-static bool is_due(const Round *round, const Pin *pin) {
-    if (str_eq(pin->ref, round->ref))
-        return true;
-    if (!str_starts(pin->ref, "refs/tags/") || !str_starts(round->ref, "refs/tags/"))
-        return false;
-    Error deleted = error_in(round->arena);
-    const char *tagged = repo_resolve(round->arena, round->workspace->repo, pin->ref, &deleted);
-    return !tagged || repo_is_ancestor(round->workspace->repo, tagged, round->commit);
-}
-
 static Pins pins_in(const Round *round, const char *cluster) {
     Pins pins = {0};
     vec_each (pin, &round->pins) {
-        if (str_eq(pin.cluster, cluster) && is_due(round, &pin))
+        if (str_eq(pin.cluster, cluster))
             vec_push(round->arena, &pins, pin);
     }
     return pins;
@@ -64,7 +55,8 @@ static bool visit(Round *round, const char *name, Error *err) {
     bool applied = last && last->state == ROLLOUT_APPLIED && str_eq(last->commit, round->commit);
     if (applied && !pins.len)
         return true;
-    if (!round->fleet && !(round->fleet = survey_fleet(round->workspace, round->ref, round->commit, err)))
+    if (!round->fleet &&
+        !(round->fleet = survey_fleet(round->arena, round->workspace, round->ref, round->commit, err)))
         return false;
     bool watched = !applied && reads_ref(round, fleet_cluster(round->fleet, name));
     if (!watched && !pins.len)
@@ -78,10 +70,8 @@ static bool visit(Round *round, const char *name, Error *err) {
 
 /* One cluster's trouble does not keep the others waiting. */
 static bool visit_all(Round *round, Error *err) {
-    Ledger *ledger = round->workspace->ledger;
-    const char *mirror = round->mirror->name;
-    if (!handover_open_pins(round->arena, ledger, mirror, &round->pins, err) ||
-        !handover_rollouts(round->arena, ledger, mirror, round->ref, NULL, &round->rollouts, err))
+    if (!handover_rollouts(round->arena, round->workspace->ledger, round->mirror->name, round->ref, NULL,
+                           &round->rollouts, err))
         return false;
     bool all_went_well = true;
     vec_each_ref (cluster, &round->workspace->config->layout.clusters) {
@@ -93,16 +83,43 @@ static bool visit_all(Round *round, Error *err) {
     return all_went_well;
 }
 
-bool handover_advance(Workspace *workspace, const MirrorConfig *mirror, const char *ref, const char *commit,
-                      bool *waiting, Error *err) {
-    if (!survey_possible(workspace->config))
-        return true;
-    Arena *arena = arena_new(workspace->arena, "hand-over");
-    Round round = {.arena = arena, .workspace = workspace, .mirror = mirror, .ref = ref};
-    round.commit = repo_resolve(arena, workspace->repo, commit, err);
-    bool advanced = round.commit && visit_all(&round, err);
-    if (round.waiting || !advanced)
-        *waiting = true;
-    arena_free(arena);
-    return advanced;
+static bool is_later_tag(Arena *arena, const Repo *repo, Ref ref, const char *earlier) {
+    Error deleted = error_in(arena);
+    if (!ref_is_tag(ref.name))
+        return false;
+    const char *from = repo_resolve(arena, repo, earlier, &deleted);
+    const char *to = repo_resolve(arena, repo, ref.id, &deleted);
+    return !from || (to && repo_is_ancestor(repo, from, to));
+}
+
+/* Each pin belongs to one round. A source that selects tags moves on to another, and leaves its pins
+ * to that; any ref will do for one whose own is no longer followed at all. */
+static const Ref *ref_in_charge(Arena *arena, const Repo *repo, const Refs *shown, const Pin *pin) {
+    vec_each_ref (ref, shown)
+        if (str_eq(ref->name, pin->ref))
+            return ref;
+    vec_each_ref (ref, shown)
+        if (is_later_tag(arena, repo, *ref, pin->ref))
+            return ref;
+    return &shown->items[shown->len - 1];
+}
+
+bool handover_advance(Workspace *workspace, const MirrorConfig *mirror, const Refs *shown, bool *waiting,
+                      Error *err) {
+    Pins open;
+    if (!handover_open_pins(workspace->arena, workspace->ledger, mirror->name, &open, err))
+        return false;
+    bool all_went_well = true;
+    vec_each_ref (ref, shown) {
+        Arena *arena = arena_new(workspace->arena, "hand-over");
+        Round round = {.arena = arena, .workspace = workspace, .mirror = mirror, .ref = ref->name};
+        vec_each_ref (pin, &open)
+            if (ref_in_charge(arena, workspace->repo, shown, pin) == ref)
+                vec_push(arena, &round.pins, *pin);
+        round.commit = repo_resolve(arena, workspace->repo, ref->id, err);
+        all_went_well &= round.commit && visit_all(&round, err);
+        *waiting |= round.waiting;
+        arena_free(arena);
+    }
+    return all_went_well;
 }

@@ -1,7 +1,7 @@
 /* What `custody doctor` asks of each cluster that has a kubeconfig. */
-#include "handover/pins.h"
+#include "checks/stateful.h"
+#include "handover/handover.h"
 #include "handover/survey.h"
-#include "plan/holdings.h"
 
 typedef struct {
     Arena *arena;
@@ -19,7 +19,7 @@ static void note(const Report *report, Health health, const char *message, const
 static Map kinds_in(Arena *arena, const Cluster *cluster) {
     Map kinds = {0};
     vec_each (owner, &cluster->owners) {
-        if (!owner_is_local(owner))
+        if (!flux_applies_here(owner))
             continue;
         vec_each (object, &owner->inventory->objects)
             map_add(arena, &kinds, str_format(arena, "%s/%s", object->id.group, object->id.kind), object);
@@ -31,7 +31,7 @@ static bool find_unpinnable(const Report *report, const Survey *survey, Strings 
     Map kinds = kinds_in(survey->arena, survey->cluster);
     vec_each (entry, &kinds) {
         Identity id = ((const Object *)entry.value)->id;
-        if (!pin_is_vital(report->config, report->fleet, id))
+        if (!is_stateful(report->config, report->fleet, id) && !pin_is_required(report->config, id))
             continue;
         const KubeResource *resource;
         bool get = true, patch = true;
@@ -98,7 +98,7 @@ static void examine_pins(const Report *report, Workspace *workspace) {
         const char *object =
             str_format(arena, "%s in cluster %s", identity_format(arena, pin->id), pin->cluster);
         Millis age = clock_now() - pin->since;
-        if (!survey_kubeconfig(workspace->config, pin->cluster))
+        if (!config_kubeconfig(workspace->config, pin->cluster))
             note(report, HEALTH_BROKEN, str_format(arena, "%s is pinned, and its kubeconfig is gone", object),
                  "configure the kubeconfig again until the daemon has unpinned it");
         else if (age > HOURS(1))
@@ -112,7 +112,7 @@ static void examine_pins(const Report *report, Workspace *workspace) {
 void handover_diagnose(Arena *arena, Workspace *workspace, Diagnoses *diagnoses) {
     Report report = {arena, diagnoses, "hand-over", workspace->config, NULL};
     examine_pins(&report, workspace);
-    if (!survey_possible(workspace->config))
+    if (!config_has_kubeconfig(workspace->config))
         return;
     Error unborn = error_in(arena);
     const Fleet *fleet = workspace_fleet(workspace, NULL, &unborn);

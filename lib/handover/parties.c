@@ -1,15 +1,17 @@
 #include "handover/parties.h"
 
+#include "kube/flux.h"
+
 Holdings local_holdings(Arena *arena, const HoldingIndex *index, const char *key) {
     Holdings local = {0};
     const Holdings *all = map_get(&index->by_key, key);
     for (size_t i = 0; all && i < all->len; i++)
-        if (owner_is_local(all->items[i].owner))
+        if (flux_applies_here(all->items[i].owner))
             vec_push(arena, &local, all->items[i]);
     return local;
 }
 
-void parties_add(Arena *arena, Strings *parties, const Owner *owner) {
+static void parties_add(Arena *arena, Strings *parties, const Owner *owner) {
     for (; owner; owner = owner->parent)
         strings_add(arena, parties, owner->name);
 }

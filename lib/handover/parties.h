@@ -4,12 +4,10 @@
 
 #include "plan/holdings.h"
 
-/* The holdings of the owners that apply to their own cluster. */
+/* The holdings of the Kustomizations that apply to their own cluster. */
 Holdings local_holdings(Arena *arena, const HoldingIndex *index, const char *key);
 
-/* Adds the names of `owner`, which may be NULL, and of its ancestors. */
-void parties_add(Arena *arena, Strings *parties, const Owner *owner);
-/* The same for each owner that holds `key`. */
+/* Adds the name of each owner that holds `key`, and those of its ancestors. */
 void parties_add_holders(Arena *arena, Strings *parties, const HoldingIndex *index, const char *key);
 /* The same for each owner that a change names. */
 void parties_add_change(Arena *arena, Strings *parties, const Change *change);

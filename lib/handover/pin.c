@@ -1,5 +1,6 @@
 /* Pinning: look at every object and rehearse every write, record them all, and only then write. So
  * a missing permission changes nothing, and a crash leaves no pin that the ledger lacks. */
+#include "checks/stateful.h"
 #include "config/mirrors.h"
 #include "handover/parties.h"
 #include "handover/pins.h"
@@ -18,12 +19,13 @@ typedef struct {
     const MirrorConfig *mirror;
     const char *ref, *commit;
     const Plan *plan;
+    Strings *skipped;
 
     const Cluster *cluster; /* in the fleet before */
     HoldingIndex before, after;
-    Map targets; /* of Target, by object key */
-    Map open;    /* of Pin, by uid */
-    Map vital;   /* by kind; not NULL if it is */
+    Map targets;  /* of Target, by object key */
+    Map open;     /* of Pin, by uid */
+    Map stateful; /* by kind; not NULL if it is */
     Kube *kube;
 } Pinning;
 
@@ -102,11 +104,17 @@ static bool record(const Pinning *job, Pins *pins, PinStep step, Error *err) {
     return sql_commit(ledger, err);
 }
 
+static bool skip(const Pinning *job, const Error *err) {
+    vec_push(err->arena, job->skipped,
+             str_format(err->arena, "cluster %s: %s", job->cluster->name, error_format(err)));
+    return true;
+}
+
 /* Whether work goes on in spite of `err`, which is about this object. */
 static bool can_do_without(const Pinning *job, Identity id, Error *err) {
     const Target *target = map_get(&job->targets, identity_key(job->arena, id));
     error_prefix(err, "%s", identity_format(job->arena, id));
-    return !target->vital;
+    return !target->vital && skip(job, err);
 }
 
 static bool any_vital(const Pinning *job) {
@@ -129,7 +137,7 @@ static bool reach_cluster(Pinning *job, Error *err) {
 static bool pin_targets(Pinning *job, Error *err) {
     Pins rehearsed = {0}, placed = {0};
     if (!reach_cluster(job, err))
-        return !any_vital(job);
+        return !any_vital(job) && skip(job, err);
     vec_each (entry, &job->targets) {
         const Object *object = ((const Target *)entry.value)->object;
         if (!prepare(job, object, &rehearsed, err) && !can_do_without(job, object->id, err))
@@ -147,11 +155,14 @@ static bool pin_targets(Pinning *job, Error *err) {
 }
 
 static bool is_vital(Pinning *job, Identity id) {
+    const Config *config = job->workspace->config;
     const char *kind = str_format(job->arena, "%s/%s", id.group, id.kind);
-    if (!map_has(&job->vital, kind))
-        map_put(job->arena, &job->vital, kind,
-                pin_is_vital(job->workspace->config, job->plan->before, id) ? kind : NULL);
-    return map_get(&job->vital, kind) != NULL;
+    if (!map_has(&job->stateful, kind)) {
+        bool stateful =
+            is_stateful(config, job->plan->before, id) || is_stateful(config, job->plan->after, id);
+        map_put(job->arena, &job->stateful, kind, stateful ? kind : NULL);
+    }
+    return map_get(&job->stateful, kind) || pin_is_required(config, id);
 }
 
 static void add_target(Pinning *job, const Change *change, const Object *object) {
@@ -200,20 +211,21 @@ static bool pin_in_cluster(Pinning job, Error *err) {
     return update_open_pins(&job, err) && (!job.targets.len || pin_targets(&job, err));
 }
 
-bool handover_pin(Workspace *workspace, const MirrorConfig *mirror, const char *ref, const char *commit,
-                  const Plan *plan, Error *err) {
-    const Config *config = workspace->config;
+bool handover_pin(Workspace *workspace, const MirrorConfig *mirror, Ref ref, const Plan *plan,
+                  Strings *skipped, Error *err) {
     vec_each (cluster, &plan->before->clusters) {
-        if (!survey_kubeconfig(config, cluster->name) || config_mirror_of(config, cluster) != mirror)
+        if (!config_kubeconfig(workspace->config, cluster->name) || !cluster->source_url ||
+            !mirror_is_known_by(workspace->arena, mirror, cluster->source_url))
             continue;
         Arena *arena = arena_new(workspace->arena, "pinning");
         Pinning job = {.arena = arena,
                        .workspace = workspace,
                        .mirror = mirror,
-                       .ref = ref,
+                       .ref = ref.name,
                        .plan = plan,
+                       .skipped = skipped,
                        .cluster = cluster};
-        job.commit = repo_resolve(arena, workspace->repo, commit, err);
+        job.commit = repo_resolve(arena, workspace->repo, ref.id, err);
         bool pinned = job.commit && pin_in_cluster(job, err);
         arena_free(arena);
         if (!pinned) {

@@ -1,35 +1,20 @@
 #include "handover/pins.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <sys/file.h>
-#include <unistd.h>
 
-#include "checks/stateful.h"
+#include "judge/state_file.h"
 
 static const char *const step_names[] = {"pinning", "pinned", "unpinning", "unpinned", "gone"};
 
-static void close_lock(void *fd) {
-    close(*(int *)fd);
-}
-
 bool pins_lock(Arena *arena, const Workspace *workspace, Error *err) {
-    const char *path = workspace_state_file(workspace, "pins.lock");
-    int fd = open(path, O_RDONLY | O_CREAT | O_CLOEXEC, 0660);
+    int fd = state_file_open(arena, workspace->state_dir, "pins.lock", err);
     if (fd < 0)
-        return fail(err, "cannot open %s: %s", path, strerror(errno));
-    arena_defer(arena, close_lock, arena_copy(arena, &fd, sizeof fd));
+        return false;
     while (flock(fd, LOCK_EX) != 0)
         if (errno != EINTR)
-            return fail(err, "cannot lock %s: %s", path, strerror(errno));
+            return fail(err, "cannot lock %s/pins.lock: %s", workspace->state_dir, strerror(errno));
     return true;
-}
-
-bool pin_is_vital(const Config *config, const Fleet *fleet, Identity id) {
-    const Policy *policy = &config->policy;
-    return (policy->rules[RULE_UNSAFE_MOVE].set &&
-            policy->rules[RULE_UNSAFE_MOVE].severity == SEVERITY_ERROR) ||
-           identity_is(id, GROUP_FLUX_KUSTOMIZE, "Kustomization") || is_stateful(config, fleet, id);
 }
 
 void pin_record(Ledger *ledger, Pin *pin) {

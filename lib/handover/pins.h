@@ -10,10 +10,6 @@ typedef enum { PIN_PINNING, PIN_PINNED, PIN_UNPINNING, PIN_UNPINNED, PIN_GONE } 
  * unpinning that was already decided could take away the pin for the next commit. */
 bool pins_lock(Arena *arena, const Workspace *workspace, Error *err);
 
-/* Whether a commit is held if an object of this kind cannot be pinned. Others are pinned where
- * that is possible: losing them is a warning, and holding the commit would be the worse fault. */
-bool pin_is_vital(const Config *config, const Fleet *fleet, Identity id);
-
 /* Sets pin->row. */
 void pin_record(Ledger *ledger, Pin *pin);
 /* `detail` may be NULL. */

@@ -55,7 +55,7 @@ static bool parties_have_caught_up(const Site *site, const Change *change) {
 static const Site *open_site(Arena *arena, Workspace *workspace, const char *cluster, const char *ref,
                              const char *commit) {
     Error ignored = error_in(arena);
-    const Fleet *fleet = survey_fleet(workspace, ref, commit, &ignored);
+    const Fleet *fleet = survey_fleet(arena, workspace, ref, commit, &ignored);
     const Survey *survey =
         fleet ? survey_take(arena, workspace, cluster, fleet, ref, commit, &ignored) : NULL;
     if (!survey || !survey->cluster || !live_confirm_cluster(&survey->live, survey->cluster, &ignored))
@@ -80,8 +80,6 @@ static bool all_live(Arena *arena, Workspace *workspace, const char *ref, const 
 
 bool handover_protection_live(Workspace *workspace, const char *ref, const char *commit,
                               const Changes *regressions) {
-    if (!survey_possible(workspace->config))
-        return false;
     Arena *arena = arena_new(workspace->arena, "protection");
     Error ignored = error_in(arena);
     const char *resolved = repo_resolve(arena, workspace->repo, commit, &ignored);

@@ -100,7 +100,7 @@ static bool try_finish(Runbook *runbook, const char **waits_for, Error *err) {
 bool runbook_try_finish(Runbook *runbook, const char **waits_for, Error *err) {
     Runbook look = *runbook;
     look.arena = arena_new(runbook->arena, "runbook");
-    look.kube = kube_open(look.arena, survey_kubeconfig(runbook->workspace->config, runbook->cluster), err);
+    look.kube = kube_open(look.arena, config_kubeconfig(runbook->workspace->config, runbook->cluster), err);
     bool looked = look.kube && try_finish(&look, waits_for, err);
     *waits_for = looked ? str_copy(runbook->arena, *waits_for) : NULL;
     runbook->releasing = look.releasing;

@@ -1,7 +1,6 @@
 /* Turning what the admin typed into a runbook, and refusing all that would go wrong halfway. */
 #include "handover/runbook_steps.h"
 #include "handover/survey.h"
-#include "plan/holdings.h"
 
 typedef struct {
     const Cluster *cluster;
@@ -22,7 +21,7 @@ static Map find_in_git(Arena *arena, const Fleet *fleet, const ObjectName *name,
         if (only && !str_eq(cluster->name, only))
             continue;
         vec_each (owner, &cluster->owners) {
-            if (!owner_is_local(owner))
+            if (!flux_applies_here(owner))
                 continue;
             vec_each (object, &owner->inventory->objects) {
                 const char *shown = identity_format(arena, object->id);
@@ -56,7 +55,7 @@ static const Match *choose_object(Runbook *runbook, RunbookRequest request, cons
     else if (request.cluster && !fleet_cluster(fleet, request.cluster))
         error_set(err, ERROR_INVALID, NOWHERE, "there is no cluster %s", request.cluster);
     else
-        error_set(err, ERROR_INVALID, NOWHERE, "no owner in git has %s%s", request.object,
+        error_set(err, ERROR_INVALID, NOWHERE, "no Kustomization in git has %s%s", request.object,
                   nearest(arena, request.object, others));
     return NULL;
 }
@@ -119,7 +118,7 @@ static bool plan_suspension(Runbook *runbook, const Cluster *cluster, const Map 
 }
 
 static bool reach_cluster(Runbook *runbook, Error *err) {
-    const char *kubeconfig = survey_kubeconfig(runbook->workspace->config, runbook->cluster);
+    const char *kubeconfig = config_kubeconfig(runbook->workspace->config, runbook->cluster);
     if (!kubeconfig)
         return fail(err, "cluster %s has no kubeconfig: set one under `clusters` in the config",
                     runbook->cluster);

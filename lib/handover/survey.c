@@ -1,29 +1,24 @@
 #include "handover/survey.h"
 
 #include "base/path.h"
+#include "judge/judge.h"
 
-bool survey_possible(const Config *config) {
-    vec_each_ref (cluster, &config->layout.clusters) {
-        if (cluster->kubeconfig)
-            return true;
+const Fleet *survey_fleet(Arena *arena, Workspace *workspace, const char *ref, const char *commit,
+                          Error *err) {
+    Strings main_branches = workspace_main_branches(workspace);
+    if (!strings_contain(&main_branches, ref)) {
+        /* Its roots may be on another branch, which the judge knows how to find. */
+        const Plan *plan = judge_plan(arena, workspace, ref, commit, commit, err);
+        return plan ? plan->after : NULL;
     }
-    return false;
-}
-
-const char *survey_kubeconfig(const Config *config, const char *cluster) {
-    const ClusterConfig *entry = config_cluster(config, cluster);
-    return entry ? entry->kubeconfig : NULL;
-}
-
-const Fleet *survey_fleet(Workspace *workspace, const char *ref, const char *commit, Error *err) {
     RenderRequest request = {
         .tree = workspace_snapshot(workspace, commit, err), .ref = ref, .roots = workspace->roots};
-    return request.tree ? flux_render(workspace->renderer, &request) : NULL;
+    return request.tree ? workspace_render(workspace, &request) : NULL;
 }
 
 Survey *survey_take(Arena *arena, Workspace *workspace, const char *cluster, const Fleet *fleet,
                     const char *ref, const char *commit, Error *err) {
-    const char *kubeconfig = survey_kubeconfig(workspace->config, cluster);
+    const char *kubeconfig = config_kubeconfig(workspace->config, cluster);
     if (!kubeconfig) {
         error_set(err, ERROR_SYSTEM, NOWHERE, "the config gives it no kubeconfig");
         return NULL;
@@ -39,7 +34,8 @@ Survey *survey_take(Arena *arena, Workspace *workspace, const char *cluster, con
 }
 
 const Owner *survey_wanted(const Survey *survey, const char *name) {
-    return survey->cluster ? cluster_owner(survey->cluster, name) : NULL;
+    const Owner *owner = survey->cluster ? cluster_owner(survey->cluster, name) : NULL;
+    return owner && owner->kind == OWNER_FLUX ? owner : NULL;
 }
 
 const LiveOwner *survey_live(const Survey *survey, const char *name) {

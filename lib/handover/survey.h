@@ -13,12 +13,9 @@ typedef struct {
     Map live;               /* of LiveOwner, by name */
 } Survey;
 
-/* Whether any cluster has a kubeconfig. */
-bool survey_possible(const Config *config);
-/* NULL if the cluster has none. */
-const char *survey_kubeconfig(const Config *config, const char *cluster);
 /* The fleet when `ref` holds `commit`. */
-const Fleet *survey_fleet(Workspace *workspace, const char *ref, const char *commit, Error *err);
+const Fleet *survey_fleet(Arena *arena, Workspace *workspace, const char *ref, const char *commit,
+                          Error *err);
 
 /* Connects to the named cluster and reads its Kustomizations. `fleet` is that of `commit`. */
 Survey *survey_take(Arena *arena, Workspace *workspace, const char *cluster, const Fleet *fleet,

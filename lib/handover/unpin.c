@@ -28,11 +28,13 @@ typedef struct {
 static const char *unsent_commit(const Unpinning *job, Case *c) {
     const Survey *survey = job->survey;
     const char *tip = repo_ref(job->arena, survey->repo, survey->ref);
+    if (!tip)
+        return str_format(job->arena, "the deletion of %s is not on the mirror yet", survey->ref);
     Strings commits = pin_commits(job->arena, job->ledger, c->pin);
     vec_each (commit, &commits) {
         if (repo_is_ancestor(survey->repo, commit, survey->commit))
             continue;
-        if (tip && repo_is_ancestor(survey->repo, commit, tip))
+        if (repo_is_ancestor(survey->repo, commit, tip))
             return str_format(job->arena, "%.12s is not on the mirror yet", commit);
         /* After a force push Flux may show this commit because it has yet to run the dropped one. */
         c->unproven = true;
@@ -99,7 +101,7 @@ static bool record(const Unpinning *job, const Pin *pin, PinStep step, const cha
 static bool unpin(const Unpinning *job, const Case *c, Error *err) {
     const Pin *pin = c->pin;
     const char *outcome = c->keepers.len ? str_format(job->arena, "%s has it", c->keepers.items[0])
-                                         : "it left git while pinned, and stays in the cluster with no owner";
+                                         : "it left Flux while pinned, and stays in the cluster";
     bool gone;
     return record(job, pin, PIN_UNPINNING, NULL, err) &&
            kube_write(job->survey->kube, (KubeWrite){KUBE_APPLY, pin->id, pin->uid, "{}", false}, &gone,

@@ -1,6 +1,8 @@
 #include "kube/flux.h"
 
 #include "base/path.h"
+#include "git/ref_kind.h"
+#include "plan/holdings.h"
 
 enum { COMMIT_LENGTH = 2 * DIGEST_SIZE };
 
@@ -12,10 +14,8 @@ const char *revision_commit(const char *revision) {
 }
 
 bool revision_follows(Arena *arena, const char *revision, const char *ref) {
-    const char *branch = str_after(ref, "refs/heads/");
-    const char *name = str_or(branch, str_or(str_after(ref, "refs/tags/"), ref));
     return str_starts(revision, str_format(arena, "%s@sha1:", ref)) ||
-           str_starts(revision, str_format(arena, "%s@sha1:", name));
+           str_starts(revision, str_format(arena, "%s@sha1:", ref_short_name(ref)));
 }
 
 const char *live_object_owner(Arena *arena, const Node *object) {
@@ -96,9 +96,7 @@ const LiveOwner *live_owner_of(Arena *arena, const Node *object) {
     LiveOwner *owner = NEW(arena, LiveOwner);
     const char *namespace = node_str(object, "metadata.namespace");
     const char *source_kind = node_str(object, "spec.sourceRef.kind");
-    owner->id =
-        (Identity){GROUP_FLUX_KUSTOMIZE, "Kustomization", namespace, node_str(object, "metadata.name")};
-    owner->name = str_format(arena, "%s/%s", namespace, owner->id.name);
+    owner->name = str_format(arena, "%s/%s", namespace, node_str(object, "metadata.name"));
     owner->source = (Identity){GROUP_FLUX_SOURCE, source_kind,
                                str_or(node_str(object, "spec.sourceRef.namespace"), namespace),
                                node_str(object, "spec.sourceRef.name")};
@@ -123,6 +121,10 @@ bool live_owners_read(Arena *arena, Kube *kube, Map *owners, Error *err) {
         map_put(arena, owners, owner->name, owner);
     }
     return true;
+}
+
+bool flux_applies_here(const Owner *owner) {
+    return owner->kind == OWNER_FLUX && owner_is_local(owner);
 }
 
 static const LiveOwner *running_path(const Map *owners, const char *path) {

@@ -11,7 +11,7 @@
 
 typedef struct {
     const char *name; /* namespace/name */
-    Identity id, source;
+    Identity source;
     const char *path; /* clean */
     bool suspended, deleting;
 
@@ -28,6 +28,9 @@ typedef struct {
 const LiveOwner *live_owner_of(Arena *arena, const Node *object);
 /* Every Kustomization in the cluster at one instant, as LiveOwner by name. */
 bool live_owners_read(Arena *arena, Kube *kube, Map *owners, Error *err);
+
+/* Whether it is a Kustomization that applies to its own cluster: no kpt package, and no spec.kubeConfig. */
+bool flux_applies_here(const Owner *owner);
 
 /* The live form of an owner in git, or NULL. A root may run under another name than git suggests. */
 const LiveOwner *live_owner_for(const Map *owners, const Owner *owner);

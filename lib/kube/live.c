@@ -3,7 +3,6 @@
 #include "kube/flux.h"
 #include "kube/helm.h"
 #include "plan/helm.h"
-#include "plan/holdings.h"
 
 typedef struct {
     Arena *arena;
@@ -63,7 +62,7 @@ static bool look_at_cluster(Look look, const char *kubeconfig, Error *err) {
         !live_confirm_cluster(&owners, look.cluster, err))
         return false;
     vec_each (owner, &look.cluster->owners) {
-        if (owner->kind != OWNER_FLUX || !owner_is_local(owner))
+        if (!flux_applies_here(owner))
             continue;
         vec_each (object, &owner->inventory->objects)
             look_at(&look, owner, object);
@@ -77,14 +76,14 @@ const Sightings *live_sightings(Arena *arena, const Config *config, const Fleet 
     sightings->arena = arena;
     bool asked = false;
     vec_each (cluster, &fleet->clusters) {
-        const ClusterConfig *entry = config_cluster(config, cluster->name);
-        if (!entry || !entry->kubeconfig) {
+        const char *kubeconfig = config_kubeconfig(config, cluster->name);
+        if (!kubeconfig) {
             vec_push(arena, gaps, str_format(arena, "cluster %s has no kubeconfig", cluster->name));
             continue;
         }
         asked = true;
         Look look = {.arena = arena, .cluster = cluster, .sightings = sightings, .gaps = gaps};
-        if (!look_at_cluster(look, entry->kubeconfig, err)) {
+        if (!look_at_cluster(look, kubeconfig, err)) {
             error_prefix(err, "cluster %s", cluster->name);
             return NULL;
         }

@@ -61,7 +61,7 @@ static void add_mirror_task(Survey *survey, const MirrorState *state) {
             held_at = ref->last.time;
         news = ref->tip.landed_at > news ? ref->tip.landed_at : news;
     }
-    bool asks_cluster = held_at && clusters_can_be_asked(config);
+    bool asks_cluster = held_at && config_has_kubeconfig(config);
     task.watchful =
         asks_cluster || state->config->merge_inbound || task.refs_by_condition[CONDITION_DIVERGED] > 0;
     task.every = task.watchful ? config->daemon->poll : config->daemon->compare;
@@ -93,7 +93,7 @@ static bool add_tasks(Survey *survey) {
         add_mirror_task(survey, state);
         vec_each_ref (receiver, &state->receivers)
             add_receiver_task(survey, state, receiver);
-        if (clusters_can_be_asked(workspace->config))
+        if (config_has_kubeconfig(workspace->config))
             add_task(
                 survey,
                 (Task){.job = {JOB_FOLLOW, state->config->name, ""}, .every = daemon->poll, .watchful = true},

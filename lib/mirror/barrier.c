@@ -50,11 +50,10 @@ static bool loses_any_of(Arena *arena, const Change *change, const Map *at_risk)
  * can pin. A cluster that reads none may know this one by a name that the config lacks. */
 static bool is_ours_to_guard(Arena *arena, const BarrierInput *input, const Change *change) {
     const Config *config = input->workspace->config;
-    const MirrorConfig *read = change->from ? config_mirror_of(config, change->from->cluster) : NULL;
-    const ClusterConfig *cluster = config_cluster(config, change->cluster);
-    if (read != input->mirror)
-        return !read || mirror_is_known_by(arena, input->mirror, change->from->cluster->source_url);
-    return !(change->pins.len > 0 && cluster && cluster->kubeconfig);
+    if (!change->from || !config_mirror_of(config, change->from->cluster))
+        return true;
+    return mirror_is_known_by(arena, input->mirror, change->from->cluster->source_url) &&
+           !(change->pins.len > 0 && config_kubeconfig(config, change->cluster));
 }
 
 static Changes lost_between(Search *search, Arena *arena, const char *before, const char *after) {

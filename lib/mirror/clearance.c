@@ -22,13 +22,29 @@ static bool protection_live(void *context, const char *shown, const char *commit
     return true;
 }
 
-/* Whoever released a commit took on the risk of coming from any before it. */
-static bool pin(JobRun *run, const Timeline *timeline, const Landing *send, Error *err) {
+/* Pins for the way from `from`, which is planned under the name `ref`. */
+static bool pin_from(JobRun *run, const char *ref, const char *from, const Landing *send, Error *err) {
+    const Plan *plan = judge_plan(run->arena, run->workspace, ref, from, send->id, err);
+    Strings skipped = {0};
+    if (!plan || !handover_pin(run->workspace, run->mirror, (Ref){send->ref, str_or(send->id, from)}, plan,
+                               &skipped, err))
+        return false;
+    vec_each (why, &skipped)
+        log_event(&run->log, LEVEL_WARNING, "sending without a pin", "ref", send->ref, "commit", send->id,
+                  "error", why, NULL);
+    return true;
+}
+
+static bool pin(JobRun *run, const Timeline *timeline, const Landing *send, const char *remote_id,
+                Error *err) {
+    /* A tag that comes or goes changes what a source selects, whatever the mirror has shown. */
+    if (ref_is_tag(send->ref) && !pin_from(run, send->ref, remote_id, send, err))
+        return false;
     for (size_t i = timeline->running.len; i-- > 0;) {
         const Running *from = &timeline->running.items[i];
-        const Plan *plan = judge_plan(run->arena, run->workspace, timeline->ref, from->id, send->id, err);
-        if (!plan || !handover_pin(run->workspace, run->mirror, send->ref, send->id, plan, err))
+        if (!pin_from(run, timeline->ref, from->id, send, err))
             return false;
+        /* Whoever released a commit took on the risk of coming from any before it. */
         if (from->landed &&
             landing_released(run->workspace->ledger, &timeline->landings.items[from->next - 1]))
             break;
@@ -37,39 +53,37 @@ static bool pin(JobRun *run, const Timeline *timeline, const Landing *send, Erro
 }
 
 /* A release, and audit mode, let a commit go even if it cannot be pinned. */
-static void pin_or_hold(JobRun *run, const Landing *tip, const Timeline *timeline, Clearance *clearance) {
+static void handle_pin_failure(JobRun *run, const Landing *tip, const Error *err, Clearance *clearance) {
     const Landing *send = clearance->send;
-    Error err = error_in(run->arena);
-    if (pin(run, timeline, send, &err))
-        return;
     if (tip->standing != STANDING_ENFORCED || landing_released(run->workspace->ledger, send)) {
         log_event(&run->log, LEVEL_WARNING, "sending without pins", "ref", tip->ref, "commit", send->id,
-                  "error", error_format(&err), NULL);
+                  "error", error_format(err), NULL);
         return;
     }
     *clearance =
         (Clearance){.held_id = send->id, .hold = step_for(run->arena, run->mirror, tip, STEP_HELD, NULL)};
     clearance->hold.reason =
-        str_format(run->arena, "what it moves cannot be pinned in the cluster: %s", error_format(&err));
+        str_format(run->arena, "what it moves cannot be pinned in the cluster: %s", error_format(err));
     clearance->hold.advice = "see `custody doctor`, or revert; " RELEASE_ADVICE;
 }
 
-bool clearance_get(JobRun *run, const Landing *tip, Clearance *clearance) {
-    bool can_ask = clusters_can_be_asked(run->workspace->config);
+bool clearance_get(JobRun *run, const Landing *tip, const char *remote_id, Clearance *clearance) {
+    bool can_ask = config_has_kubeconfig(run->workspace->config);
     BarrierInput input = {.workspace = run->workspace,
                           .mirror = run->mirror,
                           .tip = tip,
                           .protection_live = can_ask ? protection_live : NULL,
                           .context = &(Question){run, tip->ref}};
-    Barrier barrier;
-    if (!barrier_find(run->arena, &input, &barrier, &run->err))
+    Barrier barrier = {.send = tip};
+    if (tip->id && !barrier_find(run->arena, &input, &barrier, &run->err))
         return false;
     *clearance = (Clearance){.send = barrier.send};
     if (barrier.held) {
         clearance->held_id = barrier.held->id;
         clearance->hold = barrier_step(run->arena, &input, &barrier);
     }
-    if (barrier.send && can_ask)
-        pin_or_hold(run, tip, &barrier.timeline, clearance);
+    Error err = error_in(run->arena);
+    if (barrier.send && can_ask && !pin(run, &barrier.timeline, barrier.send, remote_id, &err))
+        handle_pin_failure(run, tip, &err, clearance);
     return true;
 }

@@ -10,4 +10,5 @@ typedef struct {
     Step hold;           /* why, if nothing may go */
 } Clearance;
 
-bool clearance_get(JobRun *run, const Landing *tip, Clearance *clearance);
+/* `tip` may be a deletion. `remote_id` is what the mirror holds under its name. */
+bool clearance_get(JobRun *run, const Landing *tip, const char *remote_id, Clearance *clearance);

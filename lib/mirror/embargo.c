@@ -19,8 +19,7 @@ static bool add_rejected(Arena *arena, const Workspace *workspace, Embargo *emba
                       "AND new_id NOT NULL GROUP BY new_id";
     for (Rows *row = sql_query(workspace->ledger, sql, ""); sql_next(row);) {
         Embargoed commit = {sql_text(arena, row, 0), sql_text(arena, row, 1), .rejected = true};
-        if (history_includes(workspace->repo, commit.id, commit.id) &&
-            !accepted_since(workspace, &tips, commit.id))
+        if (history_has(workspace->repo, commit.id) && !accepted_since(workspace, &tips, commit.id))
             vec_push(arena, &embargo->commits, commit);
     }
     embargo->has_rejected = true;

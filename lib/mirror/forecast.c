@@ -4,16 +4,31 @@
 #include "mirror/barrier.h"
 #include "mirror/embargo.h"
 #include "mirror/release.h"
+#include "mirror/rewrite.h"
 
 static bool is_waiting(const MirroredRef *ref) {
     return ref->tip.id && (ref->condition == CONDITION_PENDING || ref->condition == CONDITION_HELD);
+}
+
+static void set_held(MirroredRef *ref, Step hold) {
+    ref->last = hold;
+    ref->condition = CONDITION_HELD;
+}
+
+static bool forecast_rewrite(Arena *arena, const Workspace *workspace, const MirrorConfig *mirror,
+                             MirroredRef *ref) {
+    Step step = step_for(arena, mirror, &ref->tip, STEP_SENDING, ref->shown.id);
+    bool held = rewrite_is_held(arena, workspace, &ref->tip, &step);
+    if (held)
+        set_held(ref, step);
+    return held;
 }
 
 /* Such a hold has no end time. It passes on to a later tip, unless that no longer needs the pin. */
 static bool still_waits_for_pin(Arena *arena, Workspace *workspace, const MirroredRef *ref,
                                 const Timeline *timeline) {
     if (ref->last.kind != STEP_HELD || ref->last.until || timeline->running.len == 0 ||
-        !clusters_can_be_asked(workspace->config) || landing_released(workspace->ledger, &ref->tip))
+        !config_has_kubeconfig(workspace->config) || landing_released(workspace->ledger, &ref->tip))
         return false;
     const char *shown = timeline->running.items[timeline->running.len - 1].id;
     const Plan *plan =
@@ -31,8 +46,7 @@ static bool forecast_deploy_ref(Arena *arena, Workspace *workspace, const Mirror
     if (!barrier_find(arena, &input, &barrier, err))
         return false;
     if (barrier.held && (!barrier.until || barrier.until > clock_now())) {
-        ref->last = barrier_step(arena, &input, &barrier);
-        ref->condition = CONDITION_HELD;
+        set_held(ref, barrier_step(arena, &input, &barrier));
         vec_push(arena, &embargo->commits, (Embargoed){barrier.held->id, ref->tip.ref, .rejected = false});
     } else {
         bool waits = still_waits_for_pin(arena, workspace, ref, &barrier.timeline);
@@ -49,10 +63,8 @@ static bool forecast_side_refs(Arena *arena, const Workspace *workspace, MirrorS
         Step step = step_for(arena, state->config, &ref->tip, STEP_SENDING, ref->shown.id);
         if (!embargo_apply(arena, workspace, embargo, &ref->tip, &step, err))
             return false;
-        if (step.kind == STEP_HELD) {
-            ref->last = step;
-            ref->condition = CONDITION_HELD;
-        }
+        if (step.kind == STEP_HELD)
+            set_held(ref, step);
     }
     return true;
 }
@@ -60,7 +72,8 @@ static bool forecast_side_refs(Arena *arena, const Workspace *workspace, MirrorS
 bool forecast_holds(Arena *arena, Workspace *workspace, MirrorState *state, Error *err) {
     Embargo embargo = {0};
     vec_each_ref (ref, &state->refs)
-        if (is_waiting(ref) && landing_deploys(&ref->tip) &&
+        if (is_waiting(ref) && !forecast_rewrite(arena, workspace, state->config, ref) &&
+            landing_deploys(&ref->tip) &&
             !forecast_deploy_ref(arena, workspace, state->config, ref, &embargo, err))
             return false;
     if (!forecast_side_refs(arena, workspace, state, &embargo, err))

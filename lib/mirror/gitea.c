@@ -14,7 +14,7 @@ bool statuses_owed(Arena *arena, const Workspace *workspace, Landings *owed, Err
     if (workspace->config->daemon->gitea && !ledger_tips(arena, workspace->ledger, &tips, err))
         return false;
     vec_each (tip, &tips)
-        if (tip.id && str_starts(tip.ref, "refs/heads/") && tip.origin != ORIGIN_IMPORT &&
+        if (tip.id && ref_is_branch(tip.ref) && tip.origin != ORIGIN_IMPORT &&
             !sql_value(workspace->ledger,
                        "SELECT 1 FROM announcement WHERE channel = 'status' AND topic = ? AND subject = ?",
                        "si", tip.ref, tip.push))

@@ -11,6 +11,6 @@ typedef struct {
 
 typedef VEC(Hold) Holds;
 
-/* The held tips of deploy refs. `which` may be NULL; else it names one ref, or a commit that is
- * held or waits behind one that is. The ledger must be open. */
+/* The held tips that a release frees. `which` may be NULL; else it names one ref, or a commit that
+ * is held or waits behind one that is. The ledger must be open. */
 bool holds_find(Arena *arena, Workspace *workspace, const char *which, Holds *holds, Error *err);

@@ -1,8 +1,6 @@
 #include "mirror/job.h"
 
 #include "base/attempt.h"
-#include "handover/handover.h"
-#include "remote/receiver.h"
 
 typedef struct {
     const char *dir;
@@ -10,44 +8,6 @@ typedef struct {
     JobRun run;
     bool done;
 } Attempt;
-
-static bool call_receiver(JobRun *run, const ReceiverState *receiver) {
-    Ledger *ledger = run->workspace->ledger;
-    vec_each_ref (step, &receiver->owed) {
-        if (!receiver_notify(run->arena, receiver->config, step->ref, step->id, &run->failure))
-            return false;
-        sql_run(ledger, "INSERT INTO notification VALUES (NULL, ?, ?, ?, ?)", "issi", clock_now(),
-                run->mirror->name, receiver->config->name, step->row);
-        log_event(&run->log, LEVEL_INFO, "notified", "ref", step->ref, "commit", step->id, NULL);
-    }
-    return sql_ok(ledger, &run->err);
-}
-
-/* Calls are owed only for steps that record the mirror as holding a commit, so none is early. */
-bool job_notify(JobRun *run) {
-    MirrorState state;
-    if (!mirror_state(run->arena, run->workspace, run->mirror, &state, &run->err))
-        return false;
-    vec_each_ref (receiver, &state.receivers)
-        if (str_eq(receiver->config->name, run->receiver))
-            return call_receiver(run, receiver);
-    return true;
-}
-
-bool job_follow(JobRun *run) {
-    MirrorState state;
-    if (!mirror_state(run->arena, run->workspace, run->mirror, &state, &run->err))
-        return false;
-    bool ok = true;
-    vec_each_ref (ref, &state.refs) {
-        bool waiting = false;
-        if (ref->shown.id && landing_deploys(&ref->tip))
-            ok &= handover_advance(run->workspace, run->mirror, ref->tip.ref, ref->shown.id, &waiting,
-                                   &run->err);
-        run->waiting |= waiting;
-    }
-    return ok;
-}
 
 void job_record_failure(const Workspace *workspace, Job job, Log log, const Failure *failure) {
     Trouble trouble = {

@@ -46,8 +46,8 @@ static void tell_likely_hold(Notices *notices, const MirrorConfig *mirror, const
         return;
     Step hold = barrier_step(arena, &input, &barrier);
     tell(notices,
-         str_format(arena, "%s of %s will be held back from mirror %s, if that already has the branch",
-                    short_id(arena, tip->id), tip->ref, mirror->name),
+         str_format(arena, "%s will be held back from mirror %s, if that already has the branch",
+                    landing_title(arena, tip), mirror->name),
          hold.reason, hold.advice);
 }
 

@@ -20,12 +20,13 @@ Problem problem_of_trouble(Arena *arena, Job job, const Trouble *trouble) {
 }
 
 static const char *ref_summary(Arena *arena, const char *mirror, const MirroredRef *ref) {
-    const char *name = ref->tip.ref, *tip = ref->tip.id ? short_id(arena, ref->tip.id) : "the deletion";
+    const char *tip = landing_title(arena, &ref->tip);
     if (ref->condition == CONDITION_DIVERGED)
-        return str_format(arena, "mirror %s has diverged on %s, which is not being mirrored", mirror, name);
+        return str_format(arena, "mirror %s has diverged on %s, which is not being mirrored", mirror,
+                          ref->tip.ref);
     if (ref->condition == CONDITION_REFUSED)
-        return str_format(arena, "mirror %s refused %s of %s", mirror, tip, name);
-    const char *held = str_format(arena, "%s of %s is held back from mirror %s", tip, name, mirror);
+        return str_format(arena, "mirror %s refused %s", mirror, tip);
+    const char *held = str_format(arena, "%s is held back from mirror %s", tip, mirror);
     if (!ref->last.until)
         return held;
     return str_format(arena, "%s for another %s", held, whole_seconds(arena, ref->last.until - clock_now()));

@@ -2,10 +2,15 @@
 
 #include "ledger/sql.h"
 
+/* As git writes a deletion: the column takes no NULL. */
+static const char *id_or_zeros(const char *id) {
+    return str_or(id, "0000000000000000000000000000000000000000");
+}
+
 static void add_release(Ledger *ledger, const char *ref, const char *commit, const char *who,
                         const char *mirror) {
     sql_run(ledger, "INSERT INTO mirror_release VALUES (NULL, ?, ?, ?, ?, ?)", "issss", clock_now(), ref,
-            commit, who, mirror);
+            id_or_zeros(commit), who, mirror);
 }
 
 bool mirror_release(Workspace *workspace, const char *ref, const char *commit, const char *who, Error *err) {
@@ -27,7 +32,16 @@ void release_as_settled(Ledger *ledger, const char *mirror, const char *ref, con
 bool landing_released(Ledger *ledger, const Landing *landing) {
     return sql_value(ledger,
                      "SELECT 1 FROM mirror_release WHERE ref = ? AND git_id = ? AND released_by NOT NULL",
-                     "ss", landing->ref, landing->id) != 0;
+                     "ss", landing->ref, id_or_zeros(landing->id)) != 0;
+}
+
+Strings commits_released(Arena *arena, Ledger *ledger, const char *ref, Millis since) {
+    Strings commits = {0};
+    const char *sql =
+        "SELECT git_id FROM mirror_release WHERE ref = ? AND time >= ? AND released_by NOT NULL";
+    for (Rows *row = sql_query(ledger, sql, "si", ref, since); sql_next(row);)
+        vec_push(arena, &commits, sql_text(arena, row, 0));
+    return commits;
 }
 
 bool landing_passes_barriers(Ledger *ledger, const char *mirror, const Landing *landing) {

@@ -4,9 +4,9 @@
 #include "judge/workspace.h"
 #include "ledger/pushes.h"
 
-/* Records that `commit` may go to every mirror as `ref` now, with all that landed before it.
- * Fails with ERROR_INVALID if policy does not let `who` allow the rule `unsettled`. It sends
- * nothing that has not landed, and does not wake the daemon. */
+/* Records that `commit` (NULL: the deletion) may go to every mirror as `ref` now, with all that
+ * landed before it. Fails with ERROR_INVALID if policy does not let `who` allow the rule `unsettled`.
+ * It sends nothing that has not landed, and does not wake the daemon. */
 bool mirror_release(Workspace *workspace, const char *ref, const char *commit, const char *who, Error *err);
 
 /* Records that the daemon saw, in the clusters, the protection that `commit` relies on. */
@@ -14,6 +14,8 @@ void release_as_settled(Ledger *ledger, const char *mirror, const char *ref, con
 
 /* Whether someone released the landing, which lifts every hold but that of a rejected commit. */
 bool landing_released(Ledger *ledger, const Landing *landing);
+/* What people have released for `ref` since then. */
+Strings commits_released(Arena *arena, Ledger *ledger, const char *ref, Millis since);
 
 /* Whether no barrier may hold the landing: it was released, its protection was seen live, or its
  * pusher was allowed to go ahead in spite of the rule `unsettled`. It may still need pins. */

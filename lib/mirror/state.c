@@ -7,7 +7,7 @@
 const char *const condition_names[] = {"current", "pending", "held", "refused", "diverged", "failing", NULL};
 
 bool mirror_takes(const MirrorConfig *mirror, const char *ref) {
-    if (!str_starts(ref, "refs/heads/") && !ref_is_tag(ref))
+    if (!ref_is_branch_or_tag(ref))
         return false;
     bool restricted = false, included = false;
     vec_each (pattern, &mirror->refs) {
@@ -20,11 +20,9 @@ bool mirror_takes(const MirrorConfig *mirror, const char *ref) {
     return included || !restricted;
 }
 
-bool clusters_can_be_asked(const Config *config) {
-    vec_each_ref (cluster, &config->layout.clusters)
-        if (cluster->kubeconfig)
-            return true;
-    return false;
+const char *landing_title(Arena *arena, const Landing *landing) {
+    return str_format(arena, "%s of %s", landing->id ? short_id(arena, landing->id) : "the deletion",
+                      landing->ref);
 }
 
 Step step_for(Arena *arena, const MirrorConfig *mirror, const Landing *landing, StepKind kind,

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "config/mirrors.h"
+#include "git/ref_kind.h"
 #include "judge/workspace.h"
 #include "ledger/pushes.h"
 #include "mirror/steps.h"
@@ -61,21 +62,17 @@ Condition mirror_condition(const MirrorState *state);
 /* Whether the mirror's filter takes `ref`. Only heads and tags ever pass. */
 bool mirror_takes(const MirrorConfig *mirror, const char *ref);
 
-/* Whether any cluster has a kubeconfig. */
-bool clusters_can_be_asked(const Config *config);
-
 static inline bool landing_deploys(const Landing *landing) {
-    return landing->standing == STANDING_ENFORCED || landing->standing == STANDING_AUDITED;
-}
-
-static inline bool ref_is_tag(const char *ref) {
-    return str_starts(ref, "refs/tags/");
+    return standing_deploys(landing->standing);
 }
 
 /* Whether the daemon has yet to learn what the mirror holds under a branch's name. */
 static inline bool branch_is_unseen(const MirroredRef *ref) {
     return ref->tip.id && !ref_is_tag(ref->tip.ref) && ref->last.kind == STEP_NONE;
 }
+
+/* "5d41c0a9be of refs/heads/main", or "the deletion of refs/tags/v1". */
+const char *landing_title(Arena *arena, const Landing *landing);
 
 /* The step that says `kind` of the landing's way to the mirror. */
 Step step_for(Arena *arena, const MirrorConfig *mirror, const Landing *landing, StepKind kind,

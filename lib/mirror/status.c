@@ -93,7 +93,7 @@ bool status_read(Arena *arena, Workspace *workspace, size_t commits, Status *sta
             !handover_open_pins(arena, ledger, state->config->name, &mirror.pins, err))
             return false;
         vec_push(arena, &status->mirrors, mirror);
-        if (clusters_can_be_asked(workspace->config))
+        if (config_has_kubeconfig(workspace->config))
             add_trouble(arena, ledger, (Job){JOB_FOLLOW, state->config->name, ""}, &status->others);
     }
     if (workspace->config->daemon->alerts)

@@ -3,15 +3,10 @@
 const char *const step_names[] = {"", "found", "sending", "mirrored", "held", "diverged", "refused", NULL};
 
 #define ALL_STEP_ROWS                                                                                        \
-    "SELECT id, time, mirror, ref, step, git_id, remote_id, landed_at, deploys, reason, advice, until, "     \
-    "place "                                                                                                 \
-    "FROM mirror_step WHERE "
+    "SELECT id, time, mirror, ref, step, git_id, remote_id, landed_at, deploys, reason, advice, "            \
+    "until, place FROM mirror_step WHERE "
 #define STEP_ROWS ALL_STEP_ROWS "mirror = ?1 AND "
-#define SHOWN " AND step IN ('found', 'mirrored') "
-#define NOT_DELETED                                                                                          \
-    "AND NOT EXISTS (SELECT 1 FROM mirror_step later WHERE later.mirror = ?1 AND later.ref = "               \
-    "mirror_step.ref "                                                                                       \
-    "AND later.id >= mirror_step.id AND later.step = 'mirrored' AND later.git_id IS NULL) "
+#define SHOWN_ROWS STEP_ROWS "step IN ('found', 'mirrored') AND "
 
 static Step read_step(Arena *arena, Rows *row) {
     return (Step){
@@ -73,11 +68,9 @@ Step step_bringing(Arena *arena, Ledger *ledger, const char *mirror, const char 
     return earliest;
 }
 
-Steps steps_shown(Arena *arena, Ledger *ledger, const char *mirror, const char *ref, Millis since) {
-    const char *sql = ref ? STEP_ROWS "ref = ?2" SHOWN "ORDER BY id DESC"
-                          : STEP_ROWS "ref GLOB ?2 AND deploys" SHOWN NOT_DELETED "ORDER BY id DESC";
+/* The rows come newest first. */
+static Steps read_back_to(Arena *arena, Rows *row, Millis since) {
     Steps newest_first = {0}, steps = {0};
-    Rows *row = sql_query(ledger, sql, "ss", mirror, str_or(ref, "refs/tags/*"));
     for (bool recent = true; recent && sql_next(row);) {
         Step step = read_step(arena, row);
         vec_push(arena, &newest_first, step);
@@ -87,6 +80,19 @@ Steps steps_shown(Arena *arena, Ledger *ledger, const char *mirror, const char *
     while (newest_first.len > 0)
         vec_push(arena, &steps, newest_first.items[--newest_first.len]);
     return steps;
+}
+
+Steps steps_shown(Arena *arena, Ledger *ledger, const char *mirror, const char *ref, Millis since) {
+    const char *sql = SHOWN_ROWS "ref = ?2 ORDER BY id DESC";
+    return read_back_to(arena, sql_query(ledger, sql, "ss", mirror, ref), since);
+}
+
+Steps steps_showing_tags(Arena *arena, Ledger *ledger, const char *mirror, const char *tag, Millis since) {
+    const char *sql = SHOWN_ROWS "ref GLOB 'refs/tags/*' AND (deploys OR ref = ?2) AND NOT EXISTS "
+                                 "(SELECT 1 FROM mirror_step gone WHERE gone.mirror = ?1 "
+                                 "AND gone.ref = mirror_step.ref AND gone.id >= mirror_step.id "
+                                 "AND gone.step = 'mirrored' AND gone.git_id IS NULL) ORDER BY id DESC";
+    return read_back_to(arena, sql_query(ledger, sql, "ss", mirror, tag), since);
 }
 
 static Steps read_steps(Arena *arena, Rows *row) {

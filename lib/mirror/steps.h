@@ -48,10 +48,11 @@ Step step_last_shown(Arena *arena, Ledger *ledger, const char *mirror, const cha
 /* The first STEP_MIRRORED that brought what landed at `landed_at`, or something later. */
 Step step_bringing(Arena *arena, Ledger *ledger, const char *mirror, const char *ref, Millis landed_at);
 
-/* What the mirror showed after `since`, oldest first, preceded by the last thing before. A NULL
- * `ref` takes all the tags that clusters follow as one, less those that were deleted. */
+/* What the mirror showed after `since`, oldest first, preceded by the last thing before. */
 Steps steps_shown(Arena *arena, Ledger *ledger, const char *mirror, const char *ref, Millis since);
-/* The deletions of such tags that reached the mirror after `since`, oldest first. */
+/* The same for `tag` and all the tags that were pushed for clusters, as one, less the deleted ones. */
+Steps steps_showing_tags(Arena *arena, Ledger *ledger, const char *mirror, const char *tag, Millis since);
+/* The deletions of tags that were pushed for clusters, as the mirror got them after `since`. */
 Steps steps_deleting_tags(Arena *arena, Ledger *ledger, const char *mirror, Millis since);
 /* The steps after the row `after`, oldest first. */
 Steps steps_after(Arena *arena, Ledger *ledger, const char *mirror, const char *ref, int64_t after);

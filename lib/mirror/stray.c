@@ -1,5 +1,6 @@
 #include "mirror/stray.h"
 
+#include "git/ref_kind.h"
 #include "judge/judge.h"
 #include "mirror/steps.h"
 
@@ -42,10 +43,6 @@ bool strays_ever_rejected(Ledger *ledger) {
     return sql_value(ledger, "SELECT 1 FROM push WHERE NOT accepted AND origin = 'bypassed'", "") != 0;
 }
 
-static bool is_head_or_tag(const char *ref) {
-    return str_starts(ref, "refs/heads/") || str_starts(ref, "refs/tags/");
-}
-
 bool strays_find(Arena *arena, const Workspace *workspace, Strays *strays, Error *err) {
     Ledger *ledger = workspace->ledger;
     Landings tips;
@@ -65,7 +62,7 @@ bool strays_find(Arena *arena, const Workspace *workspace, Strays *strays, Error
             add_stray(arena, ledger, strays, ref.name, ref.id, tip);
     }
     vec_each_ref (tip, &tips)
-        if (tip->id && is_head_or_tag(tip->ref) && !map_has(&present, tip->ref))
+        if (tip->id && ref_is_branch_or_tag(tip->ref) && !map_has(&present, tip->ref))
             add_stray(arena, ledger, strays, tip->ref, NULL, tip);
     return sql_ok(ledger, err);
 }

@@ -6,6 +6,7 @@
 #include "mirror/clearance.h"
 #include "mirror/embargo.h"
 #include "mirror/inbound.h"
+#include "mirror/rewrite.h"
 #include "mirror/timeline.h"
 
 /* What is left after this many is still due, and gets a job of its own. */
@@ -120,7 +121,7 @@ static bool account_for(Sync *sync, const MirroredRef *ref, const char *remote_i
 static bool queue_deploy_ref(Sync *sync, const MirroredRef *ref, const char *remote_id) {
     JobRun *run = sync->run;
     Clearance clearance;
-    if (!clearance_get(run, &ref->tip, &clearance))
+    if (!clearance_get(run, &ref->tip, remote_id, &clearance))
         return false;
     if (clearance.held_id)
         vec_push(run->arena, &sync->embargo.commits,
@@ -136,9 +137,8 @@ static bool queue_deploy_ref(Sync *sync, const MirroredRef *ref, const char *rem
     return true;
 }
 
-static bool queue_side_ref(Sync *sync, const MirroredRef *ref, const char *remote_id) {
+static bool queue_side_ref(Sync *sync, const MirroredRef *ref, Step step) {
     JobRun *run = sync->run;
-    Step step = step_for(run->arena, run->mirror, &ref->tip, STEP_SENDING, remote_id);
     if (!embargo_apply(run->arena, run->workspace, &sync->embargo, &ref->tip, &step, &run->err))
         return false;
     if (step.kind == STEP_HELD)
@@ -154,9 +154,14 @@ static bool decide(Sync *sync, const MirroredRef *ref) {
         return true;
     if (!account_for(sync, ref, remote_id))
         return handle_divergence(sync, ref, remote_id);
-    if (ref->tip.id && landing_deploys(&ref->tip))
-        return queue_deploy_ref(sync, ref, remote_id);
-    return queue_side_ref(sync, ref, remote_id);
+    JobRun *run = sync->run;
+    Step step = step_for(run->arena, run->mirror, &ref->tip, STEP_SENDING, remote_id);
+    if (rewrite_is_held(run->arena, run->workspace, &ref->tip, &step)) {
+        record_stop(sync, ref, step);
+        return true;
+    }
+    return landing_deploys(&ref->tip) ? queue_deploy_ref(sync, ref, remote_id)
+                                      : queue_side_ref(sync, ref, step);
 }
 
 static void record_refusal(Sync *sync, Step step, const MirroredRef *ref, const char *words) {

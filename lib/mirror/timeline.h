@@ -21,12 +21,14 @@ typedef struct {
     VEC(Running) running; /* oldest first */
 } Timeline;
 
-bool timeline_read(Arena *arena, const Workspace *workspace, const MirrorConfig *mirror, const Landing *tip,
+bool timeline_read(Arena *arena, Workspace *workspace, const MirrorConfig *mirror, const Landing *tip,
                    Timeline *timeline, Error *err);
 
-/* For a mirror that the daemon has yet to look at: as if it had got each push before `tip` at once. */
+/* For a branch that the daemon has yet to look for: as if it had got each push before `tip` at once. */
 bool timeline_presume(Arena *arena, const Workspace *workspace, const Landing *tip, Timeline *timeline,
                       Error *err);
 
 /* Whether `descendant` includes `ancestor`. Either may be an annotated tag, or absent here. */
 bool history_includes(const Repo *repo, const char *descendant, const char *ancestor);
+/* Whether it leads to a commit that is here. */
+bool history_has(const Repo *repo, const char *id);

@@ -3,6 +3,7 @@
 #include <git2/sys/transport.h>
 
 #include "git/oid.h"
+#include "git/ref_kind.h"
 #include "remote/by_id.h"
 #include "remote/web.h"
 
@@ -162,7 +163,7 @@ static bool read_refs(Connection *self, git_direction direction) {
     for (size_t i = 0; i < count; i++) {
         const char *name = heads[i]->name;
         int valid = 0;
-        if (str_starts(name, "refs/heads/") || str_starts(name, "refs/tags/"))
+        if (ref_is_branch_or_tag(name))
             git_reference_name_is_valid(&valid, name);
         if (valid)
             map_put(remote->arena, &self->refs, str_copy(remote->arena, name),

@@ -1,5 +1,6 @@
 #include "remote/remote.h"
 
+#include "git/ref_kind.h"
 #include "remote/connection.h"
 #include "remote/steps.h"
 
@@ -80,10 +81,9 @@ static Map bases_for(Arena *arena, const Pending *sends, const Map *held) {
             map_put(arena, &bases, send->ref, send->expected);
     }
     vec_each (ref, held)
-        has_branches = has_branches || str_starts(ref.key, "refs/heads/");
+        has_branches = has_branches || ref_is_branch(ref.key);
     vec_each (ref, held)
-        if (str_starts(ref.key, STEP_TAGS) ||
-            (creates && (!has_branches || str_starts(ref.key, "refs/heads/"))))
+        if (str_starts(ref.key, STEP_TAGS) || (creates && (!has_branches || ref_is_branch(ref.key))))
             map_put(arena, &bases, ref.key, ref.value);
     return bases;
 }

@@ -218,6 +218,22 @@ fleet_by_tag() {
     up_to_date
 }
 
+@test "Flux may still run a tag that is older than the source which selects it" {
+    mirrored_fleet
+    git push -q origin HEAD:refs/tags/v1.0.0
+    sed -i 's|branch: main|semver: ">=1.0.0"|' clusters/home/flux-system/gotk-sync.yaml
+    accepted
+    up_to_date
+    protect_and_move
+    git push -q origin HEAD~:refs/tags/v1.1.0
+    git push -q origin HEAD:refs/tags/v1.2.0
+    behind
+    same "$(git -C "$MIRROR" tag | xargs)" "v1.0.0 v1.1.0"
+    behind
+    an_hour_passes
+    up_to_date
+}
+
 @test "rolling back by deleting a tag calls Flux, and holds later tags only until it has settled" {
     fleet_by_tag 'semver: ">=1.0.0"' v1.0.0
     start_receiver

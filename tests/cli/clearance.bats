@@ -40,3 +40,21 @@ teardown() {
     up_to_date
     mirror_at HEAD
 }
+
+@test "the deletion of a tag can be released like a commit" {
+    git push -q origin HEAD:refs/tags/v1.0.0
+    sed -i 's|branch: main|semver: ">=1.0.0"|' clusters/home/flux-system/gotk-sync.yaml
+    git mv core/db.yaml infra/
+    accepted -o custody.release
+    git push -q -o custody.release origin HEAD:refs/tags/v1.1.0
+    git mv infra/db.yaml core/
+    commit
+    git push -q -o custody.release origin HEAD:refs/tags/v1.2.0
+    up_to_date
+    git push -q origin :v1.2.0
+    behind
+    says "cannot be pinned"
+    run -0 custody release -C "$SERVER"
+    up_to_date
+    same "$(git -C "$MIRROR" tag | xargs)" "v1.0.0 v1.1.0"
+}

@@ -54,9 +54,9 @@ live() {
         >"$CLUSTER/$1"
 }
 
-# live_owner NAME COMMIT [INVENTORY_ENTRY]: a Kustomization that is ready at that commit.
+# live_owner NAME COMMIT [INVENTORY_ENTRY]: a Kustomization that is ready at that commit of $REF, or of main.
 live_owner() {
-    local path=$1 revision=main@sha1:$2 entry=
+    local path=$1 revision=${REF:-main}@sha1:$2 entry=
     [[ $1 != flux-system ]] || path=clusters/home
     [[ -z ${3-} ]] || entry='{"id": "'$3'"}'
     live "kustomizations/flux-system/$1" flux-system '' '

@@ -88,6 +88,19 @@ EOF
     stop_daemon
 }
 
+@test "a listed repository whose config is broken at the start is unhealthy until that is mended" {
+    mirrored_fleet
+    edit a
+    accepted
+    echo "{repositories: [\"$SERVER\"], daemon: {poll: 100ms}}" >"$CUSTODY_CONFIG"
+    configure <<<'mirror: []'
+    start_daemon --log text
+    eventually page_has /healthz 'cannot be served'
+    configure_hub
+    eventually holds "$MIRROR" HEAD
+    eventually page_has /healthz '^ok$'
+}
+
 @test "what cannot run says why, with status 2" {
     new_server
     run -2 custody-mirrord --once "$T/work"

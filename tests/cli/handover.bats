@@ -135,6 +135,38 @@ kill_daemon_at() {
     status_says "no Kustomization has the path clusters/home"
 }
 
+@test "the hook does not promise what a stateless object may not get, and the log tells" {
+    live configmaps/default/core core
+    echo 'patch configmaps' >"$CLUSTER/denied"
+    git mv core/settings.yaml infra/core.yaml
+    accepted
+    says "ConfigMap/default/core will be handed over from flux-system/core to flux-system/infra in cluster home if it can be pinned"
+    round
+    same "$(mirrored)" "$(git rev-parse HEAD)"
+    says 'msg="sending without a pin"'
+    says "cluster home: ConfigMap/default/core: permission denied"
+}
+
+@test "a move between owners that apply to another cluster is refused" {
+    sed -i -E '/path: ..(infra|apps)/a\  kubeConfig: {secretRef: {name: edge}}' clusters/home/layers.yaml
+    claim default remote | write infra/remote.yaml
+    accepted
+    git mv infra/remote.yaml apps/
+    refused
+    says "error[unsafe-move] PersistentVolumeClaim/default/remote"
+    lacks "handed over"
+}
+
+@test "every mirror that the cluster may read waits for the pin" {
+    git init -q --bare "$T/standby.git"
+    sed -i "/^mirrors/s|]\$|, {name: standby, url: \"file://$T/standby.git\", known_as: [\"$FLEET_URL\"]}]|" \
+        "$SERVER/custody/config.yaml"
+    round
+    echo 'patch persistentvolumeclaims' >"$CLUSTER/denied"
+    push_move
+    same "$(mirrored) $(git -C "$T/standby.git" rev-parse main)" "$FIRST $FIRST"
+}
+
 @test "a revert in the middle keeps the pin until both owners have seen the revert" {
     push_move
     git revert --no-edit HEAD
@@ -250,4 +282,69 @@ kill_daemon_at() {
     : >"$T/servers/api.log"
     round
     same "$(count_calls api)" 0
+}
+
+# layers_follow SELECTOR: the root stays on main, and the layers get a source of their own.
+layers_follow() {
+    sed -i 's/kind: GitRepository, name: flux-system/kind: GitRepository, name: layers/' clusters/home/layers.yaml
+    manifest source.toolkit.fluxcd.io/v1 GitRepository flux-system layers >clusters/home/source.yaml
+    echo "spec: {interval: 1m, url: \"$FLEET_URL\", ref: {$1}}" >>clusters/home/source.yaml
+    accepted
+    round
+}
+
+# layers_apply NAME HOLDER: they have applied the branch or tag NAME, and HOLDER has the claim.
+layers_apply() {
+    local owner commit
+    commit=$(git -C "$SERVER" rev-parse "$1")
+    live_owner flux-system "$(git -C "$SERVER" rev-parse main)"
+    for owner in core infra apps; do
+        REF=$1 live_owner "$owner" "$commit"
+    done
+    REF=$1 live_owner "$2" "$commit" "$DATA_ENTRY"
+    live "$DATA" "$2"
+}
+
+@test "a move on a branch that holds no root is pinned and unpinned" {
+    git checkout -q -b release
+    git rm -qr clusters
+    accepted
+    git checkout -q main
+    layers_follow 'branch: release'
+    git checkout -q release
+    push_move
+    pinned
+    layers_apply release infra
+    round
+    unpinned
+}
+
+@test "the first tag after a source begins to select tags is pinned, and so is the way back by deleting it" {
+    git push -q origin HEAD:refs/tags/v1.0.0
+    sed -i /dependsOn/d clusters/home/layers.yaml
+    layers_follow 'semver: ">=1.0.0"'
+    git mv core/data.yaml infra/
+    commit
+    run -0 git push -q origin HEAD:refs/tags/v1.1.0
+    says "will be handed over"
+    round
+    pinned
+    layers_apply v1.1.0 infra
+    round
+    unpinned
+
+    echo 'patch persistentvolumeclaims' >"$CLUSTER/denied"
+    run -0 git push -q origin :v1.1.0
+    says "will be handed over from flux-system/infra to flux-system/core"
+    round
+    status_says "the deletion of refs/tags/v1.1.0 is held back"
+    run -0 custody release -C "$SERVER" --dry-run v1.1.0
+    says "would release the deletion of refs/tags/v1.1.0"
+    : >"$CLUSTER/denied"
+    round
+    same "$(git -C "$MIRROR" tag)" v1.0.0
+    stays_pinned "flux-system/core has not taken it yet"
+    layers_apply v1.0.0 core
+    round
+    unpinned
 }

@@ -242,6 +242,46 @@ EOF
     same "$(ledger "SELECT count(*) FROM pushes WHERE origin = 'inbound'")" 1
 }
 
+@test "a force push does not take from the mirror a commit that was made there, until it is released" {
+    MIRROR_KEYS='inbound: merge' mirrored_fleet
+    config_map default robot | commit_on_mirror apps/robot.yaml
+    up_to_date
+    edit unaware
+    accepted --force
+    says "is held back from mirror hub"
+    says "it drops $(tip "$T/robot" | cut -c-10), which was made on that mirror"
+    behind
+    same "$(tip "$MIRROR")" "$(tip "$T/robot")"
+    git pull -q --no-rebase --no-edit "$MIRROR" main
+    accepted
+    lacks "held back"
+    up_to_date
+
+    git reset -q --hard HEAD~2
+    git push -qf origin HEAD
+    run -0 custody release -C "$SERVER"
+    says "at risk: it drops"
+    edit later
+    accepted
+    up_to_date
+    mirror_at HEAD
+}
+
+@test "a force push may drop the daemon's merge, if it keeps what was made on the mirror" {
+    MIRROR_KEYS='inbound: merge' mirrored_fleet
+    config_map default robot | commit_on_mirror apps/robot.yaml
+    edit ours
+    accepted
+    up_to_date
+    git commit -q --amend -m reworded
+    git push -qf origin HEAD
+    behind
+    git pull -q --rebase "$T/robot" main
+    git push -qf origin HEAD
+    up_to_date
+    mirror_at HEAD
+}
+
 @test "a pause that the remote asks for is kept across runs, until someone says retry" {
     mirrored_fleet
     start_https

@@ -1,4 +1,5 @@
 /* unsafe-move: an object changes owner, and may not survive it. */
+#include "checks/stateful.h"
 #include "checks/wording.h"
 #include "plan/helm.h"
 
@@ -29,6 +30,16 @@ static void report_move(Inspection *inspection, const Change *change) {
     report_finding(inspection, finding);
 }
 
+static const char *handover_note(Inspection *inspection, const Change *change) {
+    Arena *arena = inspection->arena;
+    bool certain = change->casualties.len || holds_state(inspection, change->id) ||
+                   pin_is_required(inspection->input->config, change->id);
+    return str_format(arena, "%s will be handed over from %s to %s in cluster %s%s",
+                      identity_format(arena, change->id), change->from->name, change->to->name,
+                      change->cluster,
+                      certain ? "" : " if it can be pinned, and may be deleted and made anew if not");
+}
+
 static void judge(Inspection *inspection) {
     Arena *arena = inspection->arena;
     Strings handed_over = {0};
@@ -36,10 +47,7 @@ static void judge(Inspection *inspection) {
         if (change.kind != CHANGE_MOVED || !outcome_loses(change.outcome) || change.cause)
             continue;
         if (is_handed_over(inspection, &change))
-            vec_push(arena, &handed_over,
-                     str_format(arena, "%s will be handed over from %s to %s in cluster %s",
-                                identity_format(arena, change.id), change.from->name, change.to->name,
-                                change.cluster));
+            vec_push(arena, &handed_over, handover_note(inspection, &change));
         else
             report_move(inspection, &change);
     }
