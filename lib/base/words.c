@@ -10,9 +10,3 @@ bool words_contain(const char *words, const char *word) {
     }
     return false;
 }
-
-char *words_alternatives(Arena *arena, const char *words) {
-    Strings list = str_split(arena, words, ' ');
-    vec_push(arena, &list, NULL);
-    return str_alternatives(arena, list.items);
-}

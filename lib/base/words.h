@@ -4,5 +4,3 @@
 #include "base/str.h"
 
 bool words_contain(const char *words, const char *word);
-/* "a, b or c". */
-char *words_alternatives(Arena *arena, const char *words);

@@ -1,61 +1,17 @@
 #include "checks/catalogs.h"
 
 #include "base/attempt.h"
-#include "base/file.h"
-#include "base/path.h"
 #include "checks/wording.h"
-
-enum { DEEPEST_SCHEMA_DIR = 8 };
+#include "openapi/schema_files.h"
 
 typedef struct {
-    Map before, after;   /* of Catalog, by target */
-    Catalog *configured; /* read when a kind is first missed */
+    Map before, after;       /* of Catalog, by target */
+    SchemaFiles *configured; /* read when a kind is first missed */
     Scratch scratch;
 } Catalogs;
 
 bool is_applied(const Owner *owner, const Object *object) {
     return owner->kind != OWNER_FLUX || !(object->marks & (MARK_RECONCILE_DISABLED | MARK_SSA_IGNORE));
-}
-
-static void add_configured_node(Arena *arena, Catalog *catalog, const Node *node) {
-    catalog_add(catalog, object_new(arena, identity_of(arena, node), node));
-    vec_each (item, node_items(node_get(node, "items")))
-        add_configured_node(arena, catalog, item);
-}
-
-static bool add_configured_file(Arena *arena, Catalog *catalog, const char *path, Error *err) {
-    Bytes text;
-    Documents documents = {0};
-    if (!file_read(arena, path, &text, err) ||
-        !documents_read(arena, text, (Location){path, 1}, READ_LAST_KEY_WINS, &documents, err))
-        return false;
-    vec_each (root, &documents.roots)
-        add_configured_node(arena, catalog, root);
-    return true;
-}
-
-static bool add_configured_dir(Arena *arena, Catalog *catalog, const char *dir, int depth, Error *err) {
-    Strings names = {0};
-    bool ok = file_list(arena, dir, &names, err);
-    vec_each (name, &names) {
-        const char *path = path_join(arena, dir, name);
-        if (!ok || *name == '.')
-            continue;
-        if (file_is_dir(path))
-            ok = depth == DEEPEST_SCHEMA_DIR || add_configured_dir(arena, catalog, path, depth + 1, err);
-        else if (str_ends(name, ".yaml") || str_ends(name, ".yml") || str_ends(name, ".json"))
-            ok = add_configured_file(arena, catalog, path, err);
-    }
-    return ok;
-}
-
-static Catalog *read_configured(Arena *arena, const Config *config) {
-    Catalog *catalog = catalog_new(arena, (Version){0}, (Version){0});
-    Error err = error_in(arena);
-    vec_each (dir, &config->schema_dirs)
-        if (!add_configured_dir(arena, catalog, dir, 0, &err))
-            abandon(ERROR_SYSTEM, "cannot read the config's schemas: %s", error_format(&err));
-    return catalog;
 }
 
 /* The cluster's versions say nothing of another one that a kubeConfig names. */
@@ -81,6 +37,21 @@ Scratch *validation_scratch(Inspection *inspection) {
     return &catalogs_of(inspection)->scratch;
 }
 
+static const KindSchema *configured_schema(Inspection *inspection, const Object *object) {
+    Catalogs *catalogs = catalogs_of(inspection);
+    Error err = error_in(inspection->arena);
+    if (!catalogs->configured)
+        catalogs->configured =
+            schema_files_read(inspection->arena, &inspection->input->config->schema_dirs, &err);
+    const KindSchema *kind =
+        catalogs->configured
+            ? schema_files_find(catalogs->configured, object->api_version, object->id.kind, &err)
+            : NULL;
+    if (!kind)
+        abandon(ERROR_SYSTEM, "cannot read the config's schemas: %s", error_format(&err));
+    return kind;
+}
+
 const KindSchema *schema_for(Inspection *inspection, const Fleet *fleet, const Owner *owner,
                              const Object *object) {
     Arena *arena = inspection->arena;
@@ -94,9 +65,7 @@ const KindSchema *schema_for(Inspection *inspection, const Fleet *fleet, const O
     const KindSchema *kind = catalog_find(catalog, object->api_version, object->id.kind);
     if (kind->schema || kind->from_crd)
         return kind;
-    if (!catalogs->configured)
-        catalogs->configured = read_configured(arena, inspection->input->config);
-    const KindSchema *configured = catalog_find(catalogs->configured, object->api_version, object->id.kind);
+    const KindSchema *configured = configured_schema(inspection, object);
     return configured->from_crd ? configured : kind;
 }
 

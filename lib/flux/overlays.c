@@ -35,11 +35,11 @@ static const Overlay *read_overlay(Overlays *overlays, const char *dir) {
     Overlay *overlay = NEW(arena, Overlay);
     overlay->dir = dir;
     Error err = error_in(arena);
-    const Documents *documents = snapshot_documents(overlays->files, file, &err);
-    if (documents && documents->roots.len > 0) {
-        overlay->component = str_eq(node_str(documents->roots.items[0], "kind"), "Component");
-        collect(arena, overlay, documents->roots.items[0], "");
-    }
+    Bytes text = {0};
+    snapshot_read(overlays->files, file, &text);
+    const Node *spec = settings_read(arena, text, (Location){file, 1}, &(Remarks){0}, &err);
+    overlay->component = str_eq(node_str(spec, "kind"), "Component");
+    collect(arena, overlay, spec, "");
     return overlay;
 }
 

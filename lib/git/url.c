@@ -28,3 +28,16 @@ const char *url_identity(Arena *arena, const char *url) {
         clean[strlen(clean) - strlen(".git")] = '\0';
     return str_format(arena, "%.*s/%s", (int)(host_end - host), host, path_confine(arena, clean));
 }
+
+const char *url_without_credentials(Arena *arena, const char *url) {
+    const char *scheme_end = strstr(url, "://");
+    if (!scheme_end)
+        return url;
+    const char *host = scheme_end + strlen("://");
+    const char *at = memrchr(host, '@', strcspn(host, "/"));
+    const char *rest = at ? at + 1 : host;
+    const char *query = strchrnul(rest, '?');
+    const char *ref = strstr(query, "ref=");
+    return str_format(arena, "%.*s%.*s%s%.*s", (int)(host - url), url, (int)(query - rest), rest,
+                      ref ? "?" : "", ref ? (int)strcspn(ref, "&") : 0, ref ? ref : "");
+}

@@ -1,5 +1,7 @@
 #include "kpt/comments.h"
 
+#include "yaml/comment.h"
+
 #define SETTER "kpt-set: "
 #define SETTER_COMMENT "# " SETTER
 
@@ -16,30 +18,13 @@ static const char *line_at(Comments *comments, Location at) {
     return (size_t)at.line <= lines->len ? lines->items[at.line - 1] : "";
 }
 
-/* The first # that follows a blank and is outside quotes. */
-static const char *comment_in(const char *line) {
-    char quote = '\0';
-    for (const char *c = line; *c; c++) {
-        bool starts_word = c == line || strchr(" \t[{,", c[-1]);
-        if (quote && c[1] && (quote == '"' ? *c == '\\' : *c == '\'' && c[1] == '\''))
-            c++;
-        else if (quote && *c == quote)
-            quote = '\0';
-        else if (!quote && starts_word && (*c == '"' || *c == '\''))
-            quote = *c;
-        else if (!quote && *c == '#' && (c == line || c[-1] == ' ' || c[-1] == '\t'))
-            return c;
-    }
-    return "";
-}
-
 const char *comments_setter(Comments *comments, Location at) {
     if (!at.file || at.line < 1)
         return NULL;
     const char *put =
         comments->put.len ? map_get(&comments->put, location_format(comments->arena, at)) : NULL;
     const char *pattern =
-        put ? str_after(put, SETTER) : str_after(comment_in(line_at(comments, at)), SETTER_COMMENT);
+        put ? str_after(put, SETTER) : str_after(comment_in_line(line_at(comments, at)), SETTER_COMMENT);
     return pattern ? str_trim(comments->arena, pattern) : NULL;
 }
 

@@ -1,5 +1,4 @@
-/* Setter comments. The parser drops comments, so they are found again in the text of the file, by
- * the line that each node remembers. */
+/* Setter comments: those in the files, and those that functions have put there. */
 #pragma once
 
 #include "snapshot/snapshot.h"

@@ -16,10 +16,6 @@ static const Node *tidied(Arena *arena, const Node *object) {
     return copy;
 }
 
-static const char *address_of(Arena *arena, const Node *node) {
-    return str_format(arena, "%p", (const void *)node);
-}
-
 typedef enum { BY_CONTENT_AND_ORIGIN, BY_CONTENT, BY_ORIGIN, BY_IDENTITY, MATCHINGS } Matching;
 
 /* `origin` is the object that `node` was before the functions ran. */
@@ -28,7 +24,7 @@ static const char *key_for(Arena *arena, Matching matching, const Node *node, co
         return identity_key(arena, identity_of(arena, node));
     Buf key = buf_new(arena);
     if (matching != BY_CONTENT)
-        buf_add_str(&key, address_of(arena, origin));
+        buf_add_str(&key, map_address_key(arena, origin));
     if (matching != BY_ORIGIN)
         node_write_json(&key, tidied(arena, node));
     return key.data;
@@ -39,9 +35,10 @@ static void match(Arena *arena, Matching matching, Items *before, Items *after, 
     Map waiting = {0};
     vec_each (item, before) {
         const char *key = key_for(arena, matching, item->node, item->committed);
-        if (!map_has(&waiting, key))
-            map_put(arena, &waiting, key, NEW(arena, Items));
-        vec_push(arena, (Items *)map_get(&waiting, key), item);
+        Items *twins = map_get(&waiting, key);
+        if (!twins)
+            map_put(arena, &waiting, key, twins = NEW(arena, Items));
+        vec_push(arena, twins, item);
     }
     Items unmatched = {0};
     vec_each (item, after) {
@@ -106,20 +103,21 @@ static bool settles(const Node *committed, const Node *once, const Node *twice) 
 
 void drifts_mark_restless(Arena *arena, Drifts *drifts, const Items *once, const Items *twice) {
     Items start = {0};
-    vec_each (item, once)
-        vec_push(arena, &start,
-                 (Item *)arena_copy(arena,
-                                    &(Item){.node = item->node, .path = item->path, .committed = item->node},
-                                    sizeof *item));
+    vec_each (item, once) {
+        Item *copy = NEW(arena, Item);
+        *copy = (Item){.node = item->node, .path = item->path, .committed = item->node};
+        vec_push(arena, &start, copy);
+    }
     Drifts again = drifts_between(arena, &start, twice);
     Map changed = {0}, added_kinds = {0};
     vec_each_ref (drift, &again)
         if (drift->committed)
-            map_put(arena, &changed, address_of(arena, drift->committed), drift);
+            map_put(arena, &changed, map_address_key(arena, drift->committed), drift);
         else
             map_put(arena, &added_kinds, node_str(drift->rendered, "kind"), NULL);
     vec_each_ref (drift, drifts) {
-        const Drift *next = drift->rendered ? map_get(&changed, address_of(arena, drift->rendered)) : NULL;
+        const Drift *next =
+            drift->rendered ? map_get(&changed, map_address_key(arena, drift->rendered)) : NULL;
         if (!drift->committed)
             drift->restless = map_has(&added_kinds, node_str(drift->rendered, "kind"));
         else if (next)

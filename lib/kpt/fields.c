@@ -1,6 +1,5 @@
 #include "kpt/fields.h"
 
-#include "base/words.h"
 #include "yaml/scalar.h"
 
 typedef enum { TYPE_TEXT, TYPE_BOOL, TYPE_PAIRS, TYPE_MAP, TYPE_ANY } Type;
@@ -11,50 +10,44 @@ struct FieldRule {
     const char *key;
     Type type;
     bool list, required;
-    const FieldRule *fields; /* of a TYPE_MAP */
-    const char *choices;     /* of a TYPE_TEXT */
+    const FieldRule *fields;    /* of a TYPE_MAP */
+    const char *const *choices; /* of a TYPE_TEXT */
 };
 
-#define TEXT(name)                                                                                           \
-    { .key = (name) }
-#define REQUIRED(name)                                                                                       \
-    { .key = (name), .required = true }
-#define TEXTS(name)                                                                                          \
-    { .key = (name), .list = true }
-#define CHOICE(name, words)                                                                                  \
-    { .key = (name), .choices = (words) }
-#define OF(name, kind)                                                                                       \
-    { .key = (name), .type = (kind) }
-#define MAP(name, rules)                                                                                     \
-    { .key = (name), .type = TYPE_MAP, .fields = (rules) }
-#define MAPS(name, rules)                                                                                    \
-    { .key = (name), .type = TYPE_MAP, .list = true, .fields = (rules) }
+/* clang-format off */
+#define TEXT(name) {.key = (name)}
+#define REQUIRED(name) {.key = (name), .required = true}
+#define TEXTS(name) {.key = (name), .list = true}
+#define CHOICE(name, ...) {.key = (name), .choices = WORDS(__VA_ARGS__)}
+#define KIND {.key = "kind", .required = true, .choices = WORDS(KPTFILE)}
+#define OF(name, kind) {.key = (name), .type = (kind)}
+#define MAP(name, rules) {.key = (name), .type = TYPE_MAP, .fields = (rules)}
+#define MAPS(name, rules) {.key = (name), .type = TYPE_MAP, .list = true, .fields = (rules)}
 #define RULES(name, ...) static const FieldRule name[] = {__VA_ARGS__, {0}}
 
-/* clang-format off */
 RULES(metadata, TEXT("name"), TEXT("namespace"), OF("labels", TYPE_PAIRS), OF("annotations", TYPE_PAIRS));
 RULES(inventory, TEXT("namespace"), TEXT("name"), TEXT("inventoryID"), OF("labels", TYPE_PAIRS),
       OF("annotations", TYPE_PAIRS));
 RULES(fetched_git, TEXT("repo"), TEXT("directory"), TEXT("ref"), TEXT("commit"));
 
 RULES(v0_stdin, TEXT("filenamePattern"), TEXT("original"));
-RULES(v0_upstream, CHOICE("type", "git stdin"), MAP("git", fetched_git), MAP("stdin", v0_stdin));
+RULES(v0_upstream, CHOICE("type", "git", "stdin"), MAP("git", fetched_git), MAP("stdin", v0_stdin));
 RULES(v0_about, TEXT("url"), TEXT("email"), TEXT("license"), TEXT("version"), TEXTS("tags"), TEXT("man"),
       TEXT("shortDescription"));
 RULES(v0_function, TEXT("image"), OF("config", TYPE_ANY));
-RULES(v0_dependency, REQUIRED("name"), CHOICE("type", "git stdin"), MAP("git", fetched_git),
+RULES(v0_dependency, REQUIRED("name"), CHOICE("type", "git", "stdin"), MAP("git", fetched_git),
       MAP("stdin", v0_stdin), OF("ensureNotExists", TYPE_BOOL), OF("autoSet", TYPE_BOOL),
-      CHOICE("updateStrategy", "fast-forward force-delete-replace alpha-git-patch resource-merge"),
+      CHOICE("updateStrategy", "fast-forward", "force-delete-replace", "alpha-git-patch", "resource-merge"),
       MAPS("functions", v0_function));
 RULES(v0_script, TEXT("name"), TEXT("path"));
 RULES(v0_functions, OF("autoRunStarlark", TYPE_BOOL), MAPS("starlarkFunctions", v0_script));
-RULES(v0, TEXT("apiVersion"), {.key = "kind", .required = true, .choices = KPTFILE}, MAP("metadata", metadata),
+RULES(v0, TEXT("apiVersion"), KIND, MAP("metadata", metadata),
       MAP("upstream", v0_upstream), MAP("packageMetadata", v0_about), MAPS("dependencies", v0_dependency),
       OF("openAPI", TYPE_ANY), MAP("functions", v0_functions), MAP("inventory", inventory));
 
 RULES(v1_git, TEXT("repo"), TEXT("directory"), TEXT("ref"));
 RULES(v1_upstream, TEXT("type"), MAP("git", v1_git),
-      CHOICE("updateStrategy", "resource-merge fast-forward force-delete-replace copy-merge"));
+      CHOICE("updateStrategy", "resource-merge", "fast-forward", "force-delete-replace", "copy-merge"));
 RULES(v1_lock, TEXT("type"), MAP("git", fetched_git), OF("generic", TYPE_PAIRS));
 RULES(v1_gate, TEXT("conditionType"));
 RULES(v1_info, TEXT("site"), TEXTS("emails"), TEXT("license"), TEXT("licenseFile"), TEXT("description"),
@@ -64,7 +57,7 @@ RULES(v1_selector, TEXT("apiVersion"), TEXT("kind"), TEXT("name"), TEXT("namespa
 RULES(v1_function, TEXT("image"), TEXT("exec"), TEXT("tag"), TEXT("name"), TEXT("configPath"),
       OF("configMap", TYPE_PAIRS), MAPS("selectors", v1_selector), MAPS("exclude", v1_selector));
 RULES(v1_pipeline, MAPS("mutators", v1_function), MAPS("validators", v1_function));
-RULES(v1, TEXT("apiVersion"), {.key = "kind", .required = true, .choices = KPTFILE}, MAP("metadata", metadata),
+RULES(v1, TEXT("apiVersion"), KIND, MAP("metadata", metadata),
       MAP("upstream", v1_upstream), MAP("upstreamLock", v1_lock), MAP("info", v1_info),
       MAP("pipeline", v1_pipeline), MAP("inventory", inventory), OF("status", TYPE_ANY));
 /* clang-format on */
@@ -126,9 +119,9 @@ static void check_value(Arena *arena, const FieldRule *rule, const Node *value, 
     if (!fits)
         flaws_refuse(arena, flaws, node_location(value), "%s must be %s, not %s", path,
                      type_names[rule->type], node_kind_name(value));
-    else if (rule->choices && value->text_len && !words_contain(rule->choices, value->text))
+    else if (rule->choices && value->text_len && str_index(value->text, rule->choices) < 0)
         flaws_refuse(arena, flaws, node_location(value), "%s is '%s', but must be %s", path, value->text,
-                     words_alternatives(arena, rule->choices));
+                     str_alternatives(arena, rule->choices));
     else if (rule->type == TYPE_MAP)
         check_map(arena, rule->fields, value, path, flaws);
     else if (rule->type == TYPE_PAIRS)

@@ -5,6 +5,7 @@
 #include "flux/survey.h"
 #include "kpt/fields.h"
 #include "kpt/pipeline.h"
+#include "kpt/upstream.h"
 
 #define NAME_PART "[a-z0-9]+(?:(?:[._]|__|-+)[a-z0-9]+)*"
 #define IMAGE_REFERENCE                                                                                      \

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "flux/plain.h"
+#include "flux/top_file.h"
 #include "kpt/package.h"
 #include "openapi/scope.h"
 #include "snapshot/search.h"
@@ -87,8 +88,7 @@ static const Inventory *inventory_of(const Census *census, const char *dir) {
     const Snapshot *tree = census->fleet->snapshot;
     Inventory *inventory = NEW(arena, Inventory);
     inventory->failure = error_in(arena);
-    if (snapshot_find(tree, path_join(arena, dir, "kustomization.yaml")) ||
-        snapshot_find(tree, path_join(arena, dir, "kustomization.yml"))) {
+    if (kustomization_file_in(arena, tree, dir)) {
         const Inventory *built =
             plain_excuse_plugins(arena, plain_inventory(census->renderer, tree, dir), dir);
         *inventory = *built;

@@ -4,9 +4,9 @@
 #include "base/path.h"
 #include "flux/ignore.h"
 #include "flux/survey.h"
+#include "flux/top_file.h"
 
-static const Node *first_document(Arena *arena, const Snapshot *tree, const char *path) {
-    const Entry *file = snapshot_find(tree, path);
+const Node *first_document(Arena *arena, const Entry *file) {
     if (file && file->kind == ENTRY_FILE)
         vec_each (document, file_documents(arena, file))
             if (!node_is_nil(document))
@@ -15,7 +15,7 @@ static const Node *first_document(Arena *arena, const Snapshot *tree, const char
 }
 
 const Node *package_kptfile(Arena *arena, const Snapshot *tree, const char *dir) {
-    return first_document(arena, tree, path_join(arena, dir, KPTFILE));
+    return first_document(arena, snapshot_find(tree, path_join(arena, dir, KPTFILE)));
 }
 
 Generation kptfile_generation(const Node *kptfile) {
@@ -111,14 +111,12 @@ const Node *function_annotation(const Node *object) {
 static bool is_kustomize_plugin(Arena *arena, const Snapshot *tree, const char *path) {
     for (const char *dir = path; *dir;) {
         dir = path_dir(arena, dir);
-        for (const char *const *name = WORDS("kustomization.yaml", "kustomization.yml", "Kustomization");
-             *name; name++) {
-            const Node *kustomization = first_document(arena, tree, path_join(arena, dir, *name));
-            for (const char *const *key = WORDS("generators", "transformers", "validators"); *key; key++)
-                vec_each (entry, node_items(node_get(kustomization, *key)))
-                    if (path_within(path_join(arena, dir, node_str(entry, "")), path))
-                        return true;
-        }
+        const char *file = kustomization_file_in(arena, tree, dir);
+        const Node *kustomization = file ? first_document(arena, snapshot_find(tree, file)) : NULL;
+        for (const char *const *key = WORDS("generators", "transformers", "validators"); *key; key++)
+            vec_each (entry, node_items(node_get(kustomization, *key)))
+                if (path_within(path_join(arena, dir, node_str(entry, "")), path))
+                    return true;
     }
     return false;
 }

@@ -1,11 +1,15 @@
 /* Packages: directories with a Kptfile, and the objects in their files. */
 #pragma once
 
-#include "kpt/upstream.h"
+#include "snapshot/snapshot.h"
+
+#define KPTFILE "Kptfile"
 
 typedef enum { GENERATION_UNKNOWN, GENERATION_V0, GENERATION_V1 } Generation;
 
-/* The first document of the Kptfile in `dir`; NULL if there is none or it does not parse. */
+/* The first that is not empty; NULL if `file` is NULL, is no file, or does not parse. */
+const Node *first_document(Arena *arena, const Entry *file);
+/* That of the Kptfile in `dir`. */
 const Node *package_kptfile(Arena *arena, const Snapshot *tree, const char *dir);
 Generation kptfile_generation(const Node *kptfile);
 /* The directories with a Kptfile that hold `path`, nearest first. */

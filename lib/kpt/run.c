@@ -12,6 +12,7 @@ typedef struct {
     const FunctionsConfig *functions;
     Comments comments;
     Items items;
+    Items others; /* those that the step at hand does not get */
     UnitResult result;
 } Run;
 
@@ -21,27 +22,42 @@ static Item *item_clone(Arena *arena, const Item *item) {
     return copy;
 }
 
-/* A function may well quote its input when it complains. */
-static const char *without_secrets(const Run *run, const char *text) {
+static void add_lines(Arena *arena, const char *text, Strings *secrets) {
+    Strings lines = str_split(arena, text, '\n');
+    vec_each (line, &lines)
+        if (strlen(line) >= SHORTEST_MASKED)
+            vec_push(arena, secrets, line);
+}
+
+/* The lines of every Secret's values, as written and decoded. */
+static Strings secret_lines(const Run *run) {
+    Strings secrets = {0};
     vec_each (item, &run->items) {
         if (!str_eq(node_str(item->node, "kind"), "Secret"))
             continue;
-        for (const char *const *key = WORDS("data", "stringData"); *key; key++)
-            vec_each (field, node_fields(node_get(item->node, *key))) {
-                Strings lines = str_split(run->arena, node_str(field.value, ""), '\n');
-                vec_each (line, &lines)
-                    if (strlen(line) >= SHORTEST_MASKED && strstr(text, line))
-                        text = str_replace(run->arena, text, line, "***");
-            }
+        vec_each (field, node_fields(node_get(item->node, "stringData")))
+            add_lines(run->arena, node_str(field.value, ""), &secrets);
+        vec_each (field, node_fields(node_get(item->node, "data"))) {
+            Bytes decoded;
+            add_lines(run->arena, node_str(field.value, ""), &secrets);
+            if (base64_decode(run->arena, node_str(field.value, ""), &decoded))
+                add_lines(run->arena, decoded.data, &secrets);
+        }
     }
-    return text;
+    return secrets;
 }
 
+/* A function may well quote its input when it complains. */
 static void add_mishap(const Run *run, Mishaps *mishaps, const Call *call, Location at, const char *reason) {
     Mishap mishap = {call->step->name, at, reason, {0}, call->step->validates};
-    vec_each (line, &call->said)
-        if (line_index < MOST_SAID)
-            vec_push(run->arena, &mishap.said, without_secrets(run, line));
+    Strings secrets = call->said.len ? secret_lines(run) : (Strings){0};
+    for (size_t i = 0; i < call->said.len && i < MOST_SAID; i++) {
+        const char *line = call->said.items[i];
+        vec_each (secret, &secrets)
+            if (strstr(line, secret))
+                line = str_replace(run->arena, line, secret, "***");
+        vec_push(run->arena, &mishap.said, line);
+    }
     vec_push(run->arena, mishaps, mishap);
 }
 
@@ -60,7 +76,8 @@ static const char *choose_runner(const Run *run, const FunctionStep *step, const
 }
 
 /* Selectors are asked about an unknown item as it was last seen. */
-static bool divide_items(Run *run, Call *call, Items *others) {
+static bool divide_items(Run *run, Call *call) {
+    run->others.len = 0;
     bool misses_some = false;
     vec_each (item, &run->items) {
         bool selected = step_selects(run->unit, call->step, item);
@@ -68,7 +85,7 @@ static bool divide_items(Run *run, Call *call, Items *others) {
         if (selected && !item->unknown)
             vec_push(run->arena, &call->items, item_clone(run->arena, item));
         else
-            vec_push(run->arena, others, item);
+            vec_push(run->arena, &run->others, item);
     }
     return misses_some;
 }
@@ -77,9 +94,8 @@ static void run_step(Run *run, const FunctionStep *step) {
     attempt_progress(step->at.file);
     Error err = error_in(run->arena);
     Call call = {.arena = run->arena, .step = step, .comments = &run->comments, .err = &err};
-    Items others = {0};
     const Builtin *builtin = NULL;
-    bool misses_some = divide_items(run, &call, &others);
+    bool misses_some = divide_items(run, &call);
     call.gap = choose_runner(run, step, &builtin);
     if (!call.gap && misses_some && (call.items.len == 0 || !(builtin && builtin->itemwise)))
         call.gap = "it needs the output of a function that did not run";
@@ -91,8 +107,9 @@ static void run_step(Run *run, const FunctionStep *step) {
     if (step->validates)
         return;
     if (ok) {
-        vec_append(run->arena, &call.items, &others);
-        run->items = call.items;
+        run->items.len = 0;
+        vec_append(run->arena, &run->items, &call.items);
+        vec_append(run->arena, &run->items, &run->others);
         return;
     }
     vec_each (item, &run->items)
@@ -127,7 +144,7 @@ UnitResult unit_run(Arena *arena, const Snapshot *tree, Unit unit, const Functio
         vec_push(arena, &run.result.gaps, (Mishap){.at = err.at, .reason = err.message});
         return run.result;
     }
-    run.items = committed;
+    vec_append(arena, &run.items, &committed);
     /* kpt stops at a failure. Going on with what that cannot affect shows all that is wrong at once. */
     vec_each_ref (step, &pipeline)
         run_step(&run, step);

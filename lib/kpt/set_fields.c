@@ -23,19 +23,12 @@ static Gvk gvk_of(Arena *arena, const Node *object) {
     return gvk_parse(arena, node_str(object, "apiVersion"), node_str(object, "kind"));
 }
 
-#define WORKLOAD(group, kind)                                                                                \
-    {{group, "", kind}, "spec/template/metadata/labels", true, {0}}, {                                       \
-        {group, "", kind}, "spec/template/spec/topologySpreadConstraints/labelSelector/matchLabels", false,  \
-        {                                                                                                    \
-            0                                                                                                \
-        }                                                                                                    \
-    }
-#define FIELD(group, kind, path, create)                                                                     \
-    {                                                                                                        \
-        {group, "", kind}, path, create, {                                                                   \
-            0                                                                                                \
-        }                                                                                                    \
-    }
+/* clang-format off */
+#define FIELD(group, kind, path, create) {{group, "", kind}, path, create, {0}}
+#define WORKLOAD(group, kind) \
+    FIELD(group, kind, "spec/template/metadata/labels", true), \
+    FIELD(group, kind, "spec/template/spec/topologySpreadConstraints/labelSelector/matchLabels", false)
+/* clang-format on */
 
 /* Fewer than kustomize has: the function leaves affinities alone. */
 static const FieldSpec label_fields[] = {

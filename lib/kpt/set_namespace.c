@@ -96,7 +96,8 @@ static const char *reason_to_idle(const Move *move, const Items *items, bool ear
 
 /* Before v0.4 it was another program. All versions agree on the objects that have a namespace. */
 static bool is_early_version(const char *image) {
-    return strstr(image, ":v0.1") || strstr(image, ":v0.2") || strstr(image, ":v0.3");
+    const char *tag = strstr(image, ":v0.");
+    return tag && strtol(tag + strlen(":v0."), NULL, 10) < 4;
 }
 
 bool set_namespace(Call *call) {

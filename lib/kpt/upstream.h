@@ -3,8 +3,6 @@
 
 #include "snapshot/snapshot.h"
 
-#define KPTFILE "Kptfile"
-
 /* No field is NULL, and all are "" for a package that was not fetched. */
 typedef struct {
     const char *repo; /* without credentials */

@@ -148,13 +148,11 @@ bool field_path_get(const PathQuery *query, Node *root, const Strings *parts, No
 }
 
 Node *field_path_parse_embedded(const PathQuery *query, const Node *scalar) {
-    Documents documents = {0};
     Error fault = error_in(query->arena);
-    if (documents_read(query->arena, bytes_of(value_text(scalar)), (Location){NULL, 1}, READ_LAST_KEY_WINS,
-                       &documents, &fault) &&
-        documents.roots.len > 0 &&
-        (documents.roots.items[0]->kind != NODE_NULL || *value_text(documents.roots.items[0])))
-        return documents.roots.items[0];
+    Node *root = document_read(query->arena, bytes_of(value_text(scalar)), (Location){NULL, 1},
+                               READ_LAST_KEY_WINS, &fault);
+    if (!node_is_nil(root))
+        return root;
     error_set(query->err, ERROR_INVALID, query->at,
               "the field path goes on into %s that holds no YAML or JSON document", node_kind_name(scalar));
     return NULL;

@@ -76,7 +76,6 @@ static bool finish(const Layer *top) {
         if (!replacements_check(top, resource) || !check_written_keys(resource, top->err) ||
             !node_fits_json(resource->node, top->err) || !reprint(top->arena, resource->node, top->err))
             return false;
-
         vec_push(top->arena, &objects, resource->node);
     }
     top->build->result->objects = objects;

@@ -2,6 +2,7 @@
 
 #include "base/attempt.h"
 #include "base/limits.h"
+#include "git/url.h"
 
 Harvest *harvest_new(Arena *arena, Build *build) {
     Harvest *harvest = NEW(arena, Harvest);
@@ -26,24 +27,10 @@ bool layer_blame_resource(const Layer *layer, const Resource *resource) {
     return false;
 }
 
-/* A URL may carry a token, before its host or in its query. */
-static const char *without_credentials(Arena *arena, const char *url) {
-    const char *scheme_end = strstr(url, "://");
-    if (!scheme_end)
-        return url;
-    const char *host = scheme_end + strlen("://");
-    const char *at = memrchr(host, '@', strcspn(host, "/"));
-    const char *rest = at ? at + 1 : host;
-    const char *query = strchrnul(rest, '?');
-    const char *ref = strstr(query, "ref=");
-    return str_format(arena, "%.*s%.*s%s%.*s", (int)(host - url), url, (int)(query - rest), rest,
-                      ref ? "?" : "", ref ? (int)strcspn(ref, "&") : 0, ref ? ref : "");
-}
-
 void layer_note_unseen(const Layer *layer, const Node *reference, Unseen reach, const char *why) {
     if (reach > layer->harvest->unseen)
         layer->harvest->unseen = reach;
-    const char *subject = without_credentials(layer->arena, reference->text);
+    const char *subject = url_without_credentials(layer->arena, reference->text);
     vec_push(layer->arena, &layer->build->result->remarks,
              (Remark){REMARK_UNSEEN, node_location(reference), subject,
                       str_format(layer->arena, "%s %s", subject, why)});

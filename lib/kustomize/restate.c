@@ -1,6 +1,7 @@
 #include "kustomize/restate.h"
 
 #include "kustomize/value.h"
+#include "yaml/comment.h"
 #include "yaml/scalar.h"
 #include "yaml/write.h"
 
@@ -131,23 +132,6 @@ static void write_flow(Writer *writer, const Node *node) {
     buf_add_char(out, node->kind == NODE_MAP ? '}' : ']');
 }
 
-/* A "#" that follows a space and is outside quotes. */
-static const char *find_comment(const char *line) {
-    char quote = 0;
-    for (const char *c = line; *c; c++) {
-        bool starts_word = c == line || strchr(" \t[{,", c[-1]);
-        if (quote == '"' && *c == '\\' && c[1])
-            c++;
-        else if (quote)
-            quote = *c == quote ? 0 : quote;
-        else if (starts_word && (*c == '"' || *c == '\''))
-            quote = *c;
-        else if (*c == '#' && (c == line || c[-1] == ' ' || c[-1] == '\t'))
-            return c;
-    }
-    return NULL;
-}
-
 /* Moves the start of the line that has just been begun. */
 static void indent_again(Buf *out, size_t indent) {
     const char *line = memrchr(out->data, '\n', out->len);
@@ -178,10 +162,10 @@ static void write_comments_before(Writer *writer, const char *file, size_t line,
 }
 
 static void write_line_comment(Writer *writer, const char *file, int line) {
-    const char *comment = find_comment(source_line(writer, file, line));
+    const char *comment = comment_in_line(source_line(writer, file, line));
     if (!file && (size_t)line > writer->lines_done) {
         writer->lines_done = line;
-        if (comment)
+        if (*comment)
             buf_printf(&writer->out, " %s", comment);
     }
 }

@@ -200,9 +200,9 @@ static Node *unknown_key(const Reader *reader, const Field *field, Shape owner, 
     Strings names = {0};
     list_keys(reader->arena, owner, &names);
     vec_push(reader->arena, &names, NULL);
-    const char *meant = str_nearest(field->key, names.items);
-    error_set(reader->err, ERROR_INVALID, field_location(field), "unknown key \"%s\" in %s%s", field->key,
-              what, meant ? str_format(reader->arena, "; did you mean \"%s\"?", meant) : "");
+    error_set(reader->err, ERROR_INVALID, field_location(field),
+              "unknown key \"%s\" in %s; did you mean \"%s\"?", field->key, what,
+              str_nearest(field->key, names.items));
     return NULL;
 }
 

@@ -1,6 +1,7 @@
 #include "openapi/catalog.h"
 
 #include <stdio.h>
+#include <strings.h>
 
 #include "openapi/crd.h"
 #include "openapi/served.h"
@@ -90,14 +91,22 @@ static const char *api_version_of(Arena *arena, const char *group, const char *v
 
 /* Custom kinds. */
 
-static const Node *find_crd_spec(const Catalog *catalog, const Lookup *lookup) {
+/* A CRD's name starts with a plural, which nearly always starts like the kind. */
+static bool is_named_after(const Object *crd, const char *kind) {
+    return *kind && strncasecmp(crd->id.name, kind, strlen(kind) - 1) == 0;
+}
+
+/* A CRD may have to be loaded, so the likely ones are tried first. */
+static const Node *find_crd_spec(const Catalog *catalog, const Lookup *lookup, bool likely) {
     const Objects *crds = map_get(&catalog->crds_by_group, lookup->group);
     for (size_t i = 0; crds && i < crds->len; i++) {
+        if (is_named_after(crds->items[i], lookup->kind) != likely)
+            continue;
         const Node *spec = node_get(object_manifest(crds->items[i]), "spec");
         if (str_eq(node_str(spec, "names.kind"), lookup->kind))
             return spec;
     }
-    return NULL;
+    return likely ? find_crd_spec(catalog, lookup, false) : NULL;
 }
 
 static void use_crd(Lookup *lookup, const Node *spec) {
@@ -266,7 +275,7 @@ static const KindSchema *look_up(const Catalog *catalog, const char *api_version
                      .found = NEW(arena, KindSchema)};
     *lookup.found =
         (KindSchema){.group = group, .scope = openapi_scope(group, kind), .tables = builtin_tables};
-    const Node *spec = find_crd_spec(catalog, &lookup);
+    const Node *spec = find_crd_spec(catalog, &lookup, true);
     lookup.found->has_webhook = spec && map_has(&catalog->webhook_groups, group);
     if (spec)
         use_crd(&lookup, spec);

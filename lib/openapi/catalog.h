@@ -12,8 +12,8 @@ typedef struct Catalog Catalog;
 
 /* Either version may be unknown. */
 Catalog *catalog_new(Arena *arena, Version kubernetes, Version flux);
-/* Shows it one of the cluster's objects, before any lookup. It learns from CRDs, of which the first
- * of a name counts, and from mutating webhooks. */
+/* Shows it one of the cluster's objects, before any lookup that it bears on. It learns from CRDs, of which
+ * the first of a name counts, and from mutating webhooks. */
 void catalog_add(Catalog *catalog, const Object *object);
 
 typedef struct {

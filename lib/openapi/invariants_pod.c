@@ -172,7 +172,6 @@ static void check_selector(Walk *walk, const Place *spec) {
                         str_eq(node_str(label, ""), node_str(field->value, ""))
                   : has_opaque_keys(walk, labels) || text_is_opaque(walk, field->key))
             continue;
-
         complain(walk, &entry, fix, "does not match the template's labels, which %s",
                  label ? str_format(walk->arena, "have %s", shown(walk, label)) : "lack it");
     }

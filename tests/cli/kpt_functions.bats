@@ -63,11 +63,13 @@ setup() {
 }
 
 @test "a function that crashes is named, with its stderr but no Secret" {
-    { manifest v1 Secret default login && echo 'stringData: {password: hunter22}'; } | write app/secret.yaml
-    program fn <<<'grep password >&2; kill -SEGV $$'
+    { manifest v1 Secret default login && printf '%s\n' 'stringData: {password: hunter22}' 'data: {pin: NDcxMTA=}'; } |
+        write app/secret.yaml
+    program fn <<<'grep password >&2; echo "pin is 47110" >&2; kill -SEGV $$'
     refused
     says "function example.org/fn:v1 of package app fails: it was ended by signal 11"
     says "stderr: password: ***"
+    says "stderr: pin is ***"
 }
 
 @test "a function that hangs is ended, with all that it started" {

@@ -104,7 +104,7 @@ setup() {
     for ref in v1 v2; do
         vendored "$ref"
         run_its_function
-        sed -i 's|https://|https://bot:hunter22@|' ingress/nginx/Kptfile
+        sed -i -e 's|https://|https://bot:hunter22@|' -e '1i # licence\n---' ingress/nginx/Kptfile
         accepted
     done
     git clone -q --bare . "$T/imported.git"

@@ -170,3 +170,12 @@ instance() {
     seq 2000 | write data/large.yaml
     accepted
 }
+
+@test "a base is no root of its own when the file that includes it opens with a comment" {
+    config_map default one | write base/one.yaml
+    printf 'resources: [one.yaml]\n' | write base/kustomization.yaml
+    printf '# licence\n---\nresources: [../base]\nnamePrefix: p-\n' | write top/kustomization.yaml
+    run -0 --separate-stderr custody tree --format tsv
+    says p-one
+    lacks base
+}

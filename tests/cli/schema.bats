@@ -79,6 +79,19 @@ setup() {
     accepted
 }
 
+@test "a schema file is parsed only for a kind that it mentions" {
+    widget_crd '{type: integer}' | write "$T/schemas/widget.yaml"
+    echo 'kind: [Gadget' | write "$T/schemas/gadget.yaml"
+    echo "schemas: [$T/schemas]" | configure
+    widget 1 | write apps/widget.yaml
+    accepted
+    echo '[broken' >>"$T/schemas/widget.yaml"
+    widget 2 | write apps/widget.yaml
+    run push
+    ((status != 0))
+    says "$T/schemas/widget.yaml"
+}
+
 @test "a schema directory that cannot be read stops the hook" {
     echo "schemas: [$T/absent]" | configure
     widget 1 | write apps/widget.yaml

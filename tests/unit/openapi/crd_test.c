@@ -60,6 +60,15 @@ TEST(only_the_versions_of_a_crd_are_served) {
         validation_of(catalog_with_thing("{}"), object_text("example.org/v1", "Other", ""), 0).has_schema);
 }
 
+TEST(a_crd_is_found_whatever_its_plural) {
+    Catalog *catalog = catalog_with_thing("{}");
+    const Node *crd = yaml("{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition,"
+                           " metadata: {name: mice.example.org}, spec: {names: {kind: Mouse}}}");
+    catalog_add(catalog, object_new(arena, identity_of(arena, crd), crd));
+    assert_true(catalog_find(catalog, "example.org/v1", "Mouse")->from_crd);
+    assert_false(catalog_find(catalog, "example.org/v1", "Mic")->from_crd);
+}
+
 TEST(a_mutating_webhook_may_fill_in_what_is_required) {
     Catalog *catalog = catalog_with_thing("{type: object, required: [a]}");
     const Node *webhook = yaml(object_text("admissionregistration.k8s.io/v1", "MutatingWebhookConfiguration",
@@ -112,7 +121,7 @@ TEST(cel_that_is_not_understood_refuses_nothing) {
 }
 
 RUN_TESTS(UNIT_TEST(each_keyword_takes_one_value_and_refuses_another),
-          UNIT_TEST(a_malformed_schema_refuses_nothing),
+          UNIT_TEST(a_malformed_schema_refuses_nothing), UNIT_TEST(a_crd_is_found_whatever_its_plural),
           UNIT_TEST(a_mutating_webhook_may_fill_in_what_is_required),
           UNIT_TEST(only_the_versions_of_a_crd_are_served), UNIT_TEST(cel_rules_and_their_opposites_disagree),
           UNIT_TEST(cel_that_is_not_understood_refuses_nothing))
