@@ -24,6 +24,7 @@ enum {
     /* Room past the limit, in which to report that it was passed. */
     GRACE = 16 << 20,
     ORDINARY_GROWTH = 8,
+    BYTES_PER_STEP = 8,
 };
 
 typedef struct Block {
@@ -44,11 +45,12 @@ struct Arena {
     Deferred *deferred;
     const char *name;
     Arena *parent, *first_child, *older, *younger;
-    Arena *bounded;    /* itself or an ancestor, or NULL */
-    size_t held_below; /* if it is bounded */
+    Arena *bounded;     /* itself or an ancestor, or NULL */
+    int64_t held_below; /* if it is bounded */
 };
 
 static atomic_size_t bytes_in_use;
+static _Thread_local int64_t thread_bytes, thread_bytes_unbounded;
 static atomic_bool in_grace;
 /* Threads may make and free children of one parent. */
 static pthread_mutex_t family_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -82,10 +84,17 @@ static void prefer_huge_pages(void) {
 }
 
 static void check_bound(const Arena *bounded, size_t size) {
-    size_t held = bounded->held_below;
-    if (held + size > (size_t)limits.expansion + ORDINARY_GROWTH * (bytes_in_use - held))
-        abandon(ERROR_LIMIT, "the %s grows by more than %lld MB (limits.expansion)", bounded->name,
+    int64_t wanted = bounded->held_below + (int64_t)size;
+    attempt_steps(size / BYTES_PER_STEP);
+    if (wanted > limits.expansion && wanted > ORDINARY_GROWTH * thread_bytes_unbounded)
+        abandon(ERROR_LIMIT, "the %s grows to more than %lld MB (limits.expansion)", bounded->name,
                 (long long)limits.expansion >> 20);
+}
+
+static void account(const Arena *arena, int64_t change) {
+    bytes_in_use += (size_t)change;
+    thread_bytes += change;
+    *(arena->bounded ? &arena->bounded->held_below : &thread_bytes_unbounded) += change;
 }
 
 static void *new_block(Arena *arena, size_t size) {
@@ -99,9 +108,7 @@ static void *new_block(Arena *arena, size_t size) {
         prefer_huge_pages();
     *block = (Block){arena->blocks, sizeof *block + size};
     arena->blocks = block;
-    bytes_in_use += block->size;
-    if (arena->bounded)
-        arena->bounded->held_below += block->size;
+    account(arena, (int64_t)block->size);
     return block + 1;
 }
 
@@ -166,9 +173,7 @@ static void destroy(Arena *arena) {
         deferred->release(deferred->handle);
     for (Block *block = arena->blocks, *next; block; block = next) {
         next = block->next;
-        bytes_in_use -= block->size;
-        if (arena->bounded)
-            arena->bounded->held_below -= block->size;
+        account(arena, -(int64_t)block->size);
         free(block);
     }
     free(arena);
@@ -204,6 +209,10 @@ void arena_defer(Arena *arena, void (*release)(void *), void *handle) {
     Deferred *deferred = take(arena, sizeof *deferred);
     *deferred = (Deferred){arena->deferred, release, handle};
     arena->deferred = deferred;
+}
+
+int64_t arena_bytes_of_thread(void) {
+    return thread_bytes;
 }
 
 size_t arena_bytes_in_use(void) {

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <stddef.h>
+#include <stdint.h>
 
 typedef struct Arena Arena;
 
@@ -13,8 +14,9 @@ typedef struct Arena Arena;
 Arena *arena_new(Arena *parent, const char *name);
 void arena_free(Arena *arena);
 
-/* A new arena and its children may then hold no more than limits.expansion, plus a multiple
- * of what all other arenas hold. So large input is ordinary, and input that multiplies is stopped. */
+/* A new arena and its children may then hold no more than limits.expansion or, if that is more, a
+ * multiple of what the thread's unbounded arenas hold. So large input is ordinary, and input that multiplies
+ * is stopped. What they take counts towards limits.steps. */
 void arena_bound(Arena *arena);
 
 /* Zeroed memory, aligned for pointers and 64-bit numbers. */
@@ -31,6 +33,8 @@ void arena_defer(Arena *arena, void (*release)(void *), void *handle);
 
 /* Bytes that all arenas of the process hold. */
 size_t arena_bytes_in_use(void);
+/* Bytes that this thread has taken, less those that it has freed. */
+int64_t arena_bytes_of_thread(void);
 
 #define NEW(arena, Type) ((Type *)arena_alloc((arena), sizeof(Type)))
 #define NEW_ARRAY(arena, Type, count) ((Type *)arena_array((arena), (count), sizeof(Type)))

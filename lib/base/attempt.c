@@ -1,11 +1,12 @@
 #include "base/attempt.h"
 
 #include <setjmp.h>
-#include <stdatomic.h>
 #include <stdio.h>
 
 #include "base/clock.h"
 #include "base/limits.h"
+
+enum { STEPS_PER_PROGRESS = 32, STEPS_PER_CHECK = 1 << 14, FREE_STEPS_PER_BYTE = 2 };
 
 /* Fixed buffers: the arena that held a text may be gone, or full, by the time it is reported. */
 static _Thread_local struct {
@@ -15,8 +16,15 @@ static _Thread_local struct {
     char message[512];
 } current;
 
-static _Atomic Millis deadline, shared_start;
-static _Atomic int64_t counts[WORK_KINDS];
+static _Thread_local Millis deadline, shared_start;
+static _Thread_local int64_t counts[WORK_KINDS], steps_taken, steps_at_check;
+
+/* Apart from attempt(), whose variables longjmp may clobber. */
+static __attribute__((noinline)) bool report_cause(Error *err) {
+    bool about_file = current.kind != ERROR_SYSTEM && current.file[0];
+    return fail_as(err, current.kind, ((Location){about_file ? current.file : NULL, 0}), "%s",
+                   current.message);
+}
 
 bool attempt(void (*work)(void *context), void *context, Error *err) {
     jmp_buf *outer = current.innermost;
@@ -24,9 +32,7 @@ bool attempt(void (*work)(void *context), void *context, Error *err) {
     current.file[0] = '\0';
     if (setjmp(way_out)) {
         current.innermost = outer;
-        bool about_file = current.kind != ERROR_SYSTEM && current.file[0];
-        return fail_as(err, current.kind, ((Location){about_file ? current.file : NULL, 0}), "%s",
-                       current.message);
+        return report_cause(err);
     }
     current.innermost = &way_out;
     work(context);
@@ -49,12 +55,7 @@ void abandon(ErrorKind kind, const char *format, ...) {
     exit(2);
 }
 
-void attempt_progress(const char *file) {
-    if (file) {
-        size_t len = strnlen(file, sizeof current.file - 1);
-        memcpy(current.file, file, len);
-        current.file[len] = '\0';
-    }
+static void check_deadline(void) {
     if (deadline && clock_monotonic() > deadline) {
         attempt_stop_clock();
         abandon(ERROR_LIMIT, "judging takes more than %lld seconds (limits.seconds)",
@@ -62,8 +63,30 @@ void attempt_progress(const char *file) {
     }
 }
 
+void attempt_progress(const char *file) {
+    if (file) {
+        size_t len = strnlen(file, sizeof current.file - 1);
+        memcpy(current.file, file, len);
+        current.file[len] = '\0';
+    }
+    check_deadline();
+    attempt_steps(STEPS_PER_PROGRESS);
+}
+
+void attempt_steps(size_t steps) {
+    steps_taken += (int64_t)steps;
+    if (steps_taken - steps_at_check < STEPS_PER_CHECK)
+        return;
+    steps_at_check = steps_taken;
+    check_deadline();
+    if (deadline && steps_taken - FREE_STEPS_PER_BYTE * arena_bytes_of_thread() > limits.steps)
+        abandon(ERROR_LIMIT,
+                "the work is out of proportion to the files, by more than %lld steps (limits.steps)",
+                (long long)limits.steps);
+}
+
 int64_t attempt_count(Work kind, int64_t amount) {
-    return atomic_fetch_add(&counts[kind], amount) + amount;
+    return counts[kind] += amount;
 }
 
 void attempt_match_steps(const char *pattern, size_t steps) {
@@ -74,6 +97,7 @@ void attempt_match_steps(const char *pattern, size_t steps) {
 
 void attempt_start_clock(void) {
     deadline = (shared_start ? shared_start : clock_monotonic()) + SECONDS(limits.seconds);
+    steps_taken = steps_at_check = 0;
     for (Work kind = 0; kind < WORK_KINDS; kind++)
         counts[kind] = 0;
 }

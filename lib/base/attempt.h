@@ -7,15 +7,20 @@
 #include "base/error.h"
 
 /* Runs `work`. False, with `err` filled, if it was abandoned; whatever it was building is then
- * unusable. Attempts nest, and each thread has its own. */
+ * unusable. Attempts nest, and each thread has its own, and its own clock and counts. */
 bool attempt(void (*work)(void *context), void *context, Error *err);
 
 /* Leaves the innermost attempt. Outside any, prints the message and exits with status 2. */
 _Noreturn void abandon(ErrorKind kind, const char *format, ...) PRINTF_LIKE(2, 3);
 
-/* Names the file that the thread is busy with, for abandon() to report, and abandons the work
- * if the deadline has passed. Cheap: call it once per file, object or patch. */
+/* Names the file that the thread is busy with ("" for none, NULL for the same), for abandon() to report, and
+ * abandons the work if time or steps have run out. Cheap: call it once per file, object or patch. */
 void attempt_progress(const char *file);
+
+/* Counts work that a push can multiply, such as trying each patch on each object. A step is about a
+ * comparison of two names. While the clock runs, limits.steps bounds those that the memory in use
+ * does not account for, so a large fleet may take more than a small one. */
+void attempt_steps(size_t steps);
 
 /* Work that is not linear in its input is counted over a whole judgement, or many small pieces of it
  * would each stay below the limit. */

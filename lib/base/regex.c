@@ -10,6 +10,9 @@
 /* A match is free up to a number of steps that is linear in its text. */
 enum { HEAP_LIMIT_KB = 64 << 10, FREE_STEPS = 1000, FREE_STEPS_PER_BYTE = 32 };
 
+/* Of one of its steps, in those of limits.steps. */
+enum { COST_OF_STEP = 3 };
+
 struct Regex {
     pcre2_code *code;
     const char *pattern;
@@ -103,6 +106,7 @@ static bool match(Arena *arena, const Regex *regex, const char *text, Strings *g
         attempt_progress(regex->file);
         attempt_match_steps(regex->pattern, meter.steps - free_steps);
     }
+    attempt_steps(COST_OF_STEP * meter.steps);
     return status >= 0;
 }
 

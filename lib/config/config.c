@@ -35,12 +35,14 @@ static void read_file(ConfigReader *reader, const char *path, Node *top) {
 
 static Limits read_limits(ConfigReader *reader, const Node *section) {
     reader_keys(reader, section, "limits",
-                WORDS("file_size", "files", "nesting", "alias_nodes", "objects", "include_depth", "includes",
-                      "regex_steps", "refs", "expansion", "memory", "seconds"));
+                WORDS("file_size", "push_size", "files", "nesting", "nodes", "alias_nodes", "objects",
+                      "include_depth", "includes", "regex_steps", "steps", "refs", "expansion", "memory",
+                      "seconds"));
 #define LIMIT(name) .name = reader_count(reader, section, #name, default_limits.name)
-    Limits read = {LIMIT(file_size), LIMIT(files),         LIMIT(nesting),  LIMIT(alias_nodes),
-                   LIMIT(objects),   LIMIT(include_depth), LIMIT(includes), LIMIT(regex_steps),
-                   LIMIT(refs),      LIMIT(expansion),     LIMIT(memory),   LIMIT(seconds)};
+    Limits read = {LIMIT(file_size), LIMIT(push_size),   LIMIT(files),   LIMIT(nesting),
+                   LIMIT(nodes),     LIMIT(alias_nodes), LIMIT(objects), LIMIT(include_depth),
+                   LIMIT(includes),  LIMIT(regex_steps), LIMIT(steps),   LIMIT(refs),
+                   LIMIT(expansion), LIMIT(memory),      LIMIT(seconds)};
 #undef LIMIT
     /* Each level is a few frames of the C stack. */
     enum { DEEPEST = 2000 };

@@ -160,5 +160,8 @@ FluxCluster *clusters_add(FluxFleet *state, Root root, const char *text) {
     map_put(arena, &state->roots, settled, walk);
     vec_push(arena, &state->walks, walk);
     walk_cluster(walk);
+    vec_each (owner, &walk->cluster.owners)
+        state->objects += owner->inventory->objects.len;
+    check_object_count(state->objects);
     return walk;
 }

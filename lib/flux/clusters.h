@@ -11,6 +11,7 @@ typedef struct {
     const Fleet *previous; /* may be NULL */
     bool is_tenant;
     VEC(FluxCluster *) walks;
+    size_t objects;   /* in all of them */
     Map roots, names; /* of FluxCluster: those that are taken */
     Map continued;    /* the names of the previous fleet's clusters that have a successor */
     Map crossings;    /* of Sources: another fleet's source definitions, over this one's trees */

@@ -1,6 +1,5 @@
 #include "flux/render.h"
 
-#include "base/attempt.h"
 #include "flux/discover.h"
 #include "flux/plain.h"
 #include "flux/scopes.h"
@@ -15,9 +14,6 @@ const Fleet *flux_render(Renderer *renderer, const RenderRequest *request) {
     vec_each (ref, request->tenant ? &state->setting.followed_of_tenant : &state->setting.followed)
         vec_push(renderer->arena, &fleet->followed_refs, ref.key);
     fleet_sort(fleet);
-    if ((int64_t)fleet_coverage(fleet).objects > limits.objects)
-        abandon(ERROR_LIMIT, "more than %lld objects are rendered (limits.objects)",
-                (long long)limits.objects);
     return fleet;
 }
 

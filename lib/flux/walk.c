@@ -2,6 +2,7 @@
 
 #include "base/attempt.h"
 #include "base/limits.h"
+#include "flux/fan_out.h"
 #include "flux/scopes.h"
 #include "flux/versions.h"
 
@@ -17,6 +18,7 @@ typedef struct {
     Map named;   /* every owner that has been queued */
     Map unbuilt; /* the owners that are failed or foreign */
     size_t objects;
+    FanOut fan_out;
 } Pass;
 
 static bool is_kustomization(const Object *object) {
@@ -107,8 +109,16 @@ static Sources *sources_at(FluxCluster *walk, const char *site) {
 
 static void enqueue(Pass *pass, const FluxOwner *parent, const Object *definition) {
     FluxOwner *owner = owner_new(pass->arena, &pass->walk->cluster, parent, definition);
-    if (map_add(pass->arena, &pass->named, owner->owner.name, owner))
-        vec_push(pass->arena, &pass->queue, owner);
+    if (!map_add(pass->arena, &pass->named, owner->owner.name, owner))
+        return;
+    vec_push(pass->arena, &pass->queue, owner);
+    fan_out_expect(&pass->fan_out, &owner->owner);
+}
+
+void check_object_count(size_t count) {
+    if ((int64_t)count > limits.objects)
+        abandon(ERROR_LIMIT, "more than %lld objects are rendered (limits.objects)",
+                (long long)limits.objects);
 }
 
 /* What an owner costs even if it renders next to nothing. */
@@ -117,11 +127,11 @@ enum { OBJECTS_PER_OWNER = 20 };
 static void visit(Pass *pass, FluxOwner *owner) {
     FluxCluster *walk = pass->walk;
     attempt_progress(owner->owner.definition->at.file);
+    int64_t bytes_before = arena_bytes_of_thread();
     owner_render(owner, sources_at(walk, owner->site), &walk->vars);
+    fan_out_check(&pass->fan_out, &owner->owner, arena_bytes_of_thread() - bytes_before);
     const Inventory *inventory = owner->owner.inventory;
-    if ((int64_t)(pass->objects += OBJECTS_PER_OWNER + inventory->objects.len) > limits.objects)
-        abandon(ERROR_LIMIT, "more than %lld objects are rendered (limits.objects)",
-                (long long)limits.objects);
+    check_object_count(pass->objects += OBJECTS_PER_OWNER + inventory->objects.len);
     vec_push(pass->arena, &walk->cluster.owners, &owner->owner);
     map_put(pass->arena, &walk->cluster.owners_by_name, owner->owner.name, &owner->owner);
     if (inventory->state >= INVENTORY_FOREIGN)
@@ -190,7 +200,8 @@ static const Object *root_definition(FluxCluster *walk, Arena *arena) {
 
 /* False if something was looked up before it was rendered. */
 static bool run_pass(FluxCluster *walk) {
-    Pass pass = {.arena = walk->setting->revisions.renderer->arena, .walk = walk};
+    Arena *arena = walk->setting->revisions.renderer->arena;
+    Pass pass = {.arena = arena, .walk = walk, .fan_out = {.arena = arena}};
 
     walk->cluster.owners = (Owners){0};
     walk->cluster.owners_by_name = (Map){0};

@@ -18,5 +18,8 @@ typedef struct {
  * Brings `root` up to date with them, and returns its inventory. */
 const Inventory *walk_settle_root(Setting *setting, Root *root, const Map *vars);
 
+/* Abandons the work if `count` passes limits.objects. */
+void check_object_count(size_t count);
+
 /* Fills in the cluster's owners, source and versions. */
 void walk_cluster(FluxCluster *walk);

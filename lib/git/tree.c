@@ -16,22 +16,34 @@ static _Noreturn void give_up(const Entry *entry) {
     abandon(ERROR_SYSTEM, "%s", err.message);
 }
 
-/* The size is asked first, as a small compressed object can be a huge file. */
-static Bytes read_object(const Entry *entry, git_object_t wanted) {
-    git_odb *odb = (git_odb *)entry->content->source;
+static git_oid oid_of(const Entry *entry) {
     git_oid oid;
     git_oid_fromraw(&oid, entry->content->id.bytes);
+    return oid;
+}
+
+static size_t object_size(const Entry *entry) {
+    git_oid oid = oid_of(entry);
     size_t size;
-    git_object_t type;
-    if (git_odb_read_header(&size, &type, odb, &oid))
+    git_object_t type, wanted = entry->kind == ENTRY_DIR ? GIT_OBJECT_TREE : GIT_OBJECT_BLOB;
+    if (git_odb_read_header(&size, &type, (git_odb *)entry->content->source, &oid))
         give_up(entry);
-    entry_check_size(entry, size);
-    if (type != wanted)
+    if (type != wanted) {
+        attempt_progress(entry->origin);
         abandon(ERROR_INVALID, "the git tree calls a %s a %s", git_object_type2string(type),
                 git_object_type2string(wanted));
+    }
+    return size;
+}
+
+/* The size is asked first, as a small compressed object can be a huge file. */
+static Bytes read_object(const Entry *entry) {
+    git_oid oid = oid_of(entry);
+    size_t size = entry_size(entry);
+    entry_check_size(entry, size);
     char *data = arena_grow(store_arena(entry->content->store), NULL, 0, size + 1);
     git_odb_object *object;
-    if (git_odb_read(&object, odb, &oid))
+    if (git_odb_read(&object, (git_odb *)entry->content->source, &oid))
         give_up(entry);
     bool whole = git_odb_object_size(object) == size;
     if (whole)
@@ -40,10 +52,6 @@ static Bytes read_object(const Entry *entry, git_object_t wanted) {
     if (!whole)
         give_up(entry);
     return (Bytes){data, size};
-}
-
-static Bytes read_blob(const Entry *file) {
-    return read_object(file, GIT_OBJECT_BLOB);
 }
 
 static EntryKind kind_of(unsigned long mode) {
@@ -58,7 +66,7 @@ static Bytes read_tree(const Entry *dir) {
     Bytes in = cache_get(cache, dir->content->id, 0);
     if (in.data)
         return (Bytes){in.data, in.len - 1};
-    Bytes tree = read_object(dir, GIT_OBJECT_TREE);
+    Bytes tree = read_object(dir);
     cache_put(cache, dir->content->id, (Bytes){tree.data, tree.len + 1});
     return tree;
 }
@@ -86,7 +94,7 @@ static Entries list_tree(const Entry *dir) {
 }
 
 const Snapshot *snapshot_of_commit(Store *store, const Repo *repo, const char *commit, Error *err) {
-    static const Backend git = {list_tree, read_blob};
+    static const Backend git = {list_tree, read_object, object_size};
     if (!commit)
         return snapshot_empty(store);
     git_oid oid;

@@ -4,6 +4,7 @@
 #include "judge/earlier.h"
 #include "judge/planning.h"
 #include "judge/policy.h"
+#include "judge/push_size.h"
 #include "judge/roots.h"
 #include "judge/tenancy.h"
 
@@ -55,6 +56,8 @@ static void offer_trailers(const Hearing *hearing) {
 void hearing_hold(Hearing *hearing) {
     Stage *stage = &hearing->stage;
     Verdict *verdict = hearing->verdict;
+    if (verdict->commit)
+        check_push_size(stage->arena, stage_tree(stage, verdict->base), stage_tree(stage, verdict->commit));
     Lineage *lineage = lineage_of(stage, verdict->base);
     const Fleet *before = stage_fleet(stage, verdict->base);
     const Fleet *after = stage_successor(stage, before, verdict->commit, hearing->tree);

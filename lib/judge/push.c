@@ -77,7 +77,7 @@ static void hear_deployed(Case *job) {
 
 static void hear_advised(Case *job) {
     Verdict *verdict = job->hearing.verdict;
-    if (!verdict->commit || job->roles->updates->len > MOST_ADVISED)
+    if (!verdict->commit || job->roles->updates->len > MOST_ADVISED || job->roles->overspent)
         return;
     stage_for_ref(&job->hearing.stage, NULL);
     job->hearing.stage.pushed_ref = role_trunk(job->roles, job->update->ref).name;
@@ -130,6 +130,8 @@ static bool judge_ref(Roles *roles, const RefUpdate *update, Refs moved, Verdict
     if (!hearing_attempt(&job->hearing, hear, job, err) ||
         !offer_allowances(arena, roles->workspace, update, verdict, err))
         return false;
+    vec_each_ref (finding, &verdict->findings)
+        roles->overspent |= finding->rule == RULE_LIMIT;
     policy_decide(arena, roles->workspace->config, update->pusher, verdict);
     return true;
 }

@@ -12,7 +12,8 @@ typedef struct {
     const RefUpdates *updates;
     Strings main_branches;
     bool surveyed;
-    Map homes; /* of Ref, by each ref that a main branch's sources select before or after the push */
+    bool overspent; /* some ref has passed a limit */
+    Map homes;      /* of Ref, by each ref that a main branch's sources select before or after the push */
 } Roles;
 
 Roles roles_of(Arena *arena, Workspace *workspace, const RefUpdates *updates);

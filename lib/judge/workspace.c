@@ -1,5 +1,6 @@
 #include "judge/workspace.h"
 
+#include "base/attempt.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "git/tree.h"
@@ -29,6 +30,7 @@ Workspace *workspace_open(Arena *arena, const char *dir, Error *err) {
         !(workspace->config = config_load(arena, workspace->repo ? workspace->repo->git_dir : NULL, err)))
         return NULL;
     limits = workspace->config->limits;
+    attempt_progress(""); /* a limit that is passed later is not the config file's doing */
     if (workspace->state_dir && file_exists(workspace->state_dir) && !str_eq(getenv("CUSTODY_CACHE"), "off"))
         workspace->cache = cache_open(arena, workspace_state_file(workspace, "cache"));
     workspace_forget(workspace);

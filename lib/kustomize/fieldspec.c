@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 
+#include "base/attempt.h"
 #include "kustomize/value.h"
 
 FieldSpecs field_specs_read(Arena *arena, const Node *list) {
@@ -90,6 +91,7 @@ static bool walk_map(const Walk *walk, Node *map, const char *path, size_t depth
 }
 
 static bool walk_path(const Walk *walk, Node *node, const char *path, size_t depth) {
+    attempt_steps(1 + node_fields(node)->len / 2);
     if (!path)
         return walk->edit->apply(walk->edit, node);
     if (node->kind == NODE_MAP)

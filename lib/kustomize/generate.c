@@ -1,6 +1,7 @@
 #include "kustomize/generate.h"
 
 #include "base/buf.h"
+#include "base/limits.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "kustomize/input.h"
@@ -68,6 +69,10 @@ static bool read_source(Generator *generator, const Node *reference, Input *inpu
     if (!input_find(generator->layer, reference, INPUT_FILE, UNSEEN_NOTHING, input))
         return false;
     *content = input->entry ? input_bytes(generator->layer, input) : bytes_of("");
+    if ((generator->layer->build->generated_bytes += (int64_t)content->len) > 3 * limits.file_size)
+        return fail_as(generator->layer->err, ERROR_LIMIT, node_location(reference),
+                       "the build's generators read more than 3 times %lld bytes (limits.file_size)",
+                       (long long)limits.file_size);
     *encrypted = generator->is_secret && input_is_encrypted(generator->layer, *content);
     note_content(generator, !input->entry ? CONTENT_UNSEEN : *encrypted ? CONTENT_ENCRYPTED : CONTENT_KNOWN);
     return true;

@@ -69,6 +69,7 @@ static bool find_in_containers(const FieldEdit *edit, const Node *containers) {
 }
 
 static bool find_in_all_containers(const FieldEdit *edit, const Node *node) {
+    attempt_steps(1 + node_fields(node)->len);
     vec_each (item, node_items(node))
         if (!find_in_all_containers(edit, item))
             return false;

@@ -12,7 +12,7 @@ typedef struct {
     MergeSchemas schemas;
     bool tracks_origins; /* the top kustomization has buildMetadata */
     bool repeats_keys;   /* some patch has a key twice */
-    int64_t include_count, object_count;
+    int64_t include_count, object_count, generated_bytes;
 } Build;
 
 /* How far something outside git may have reached the objects. What then cannot be found is no

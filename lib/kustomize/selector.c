@@ -1,5 +1,7 @@
 #include "kustomize/selector.h"
 
+#include "base/attempt.h"
+
 static bool compile_pattern(Arena *arena, const Node *spec, const char *key, Pattern *pattern, Error *err) {
     return pattern_compile(arena, node_str(spec, key), node_location(node_get(spec, key)), pattern, err);
 }
@@ -57,6 +59,7 @@ static void narrow(ResourceSet *set, Trait trait, const char *word, Resources *s
 }
 
 Resources selector_candidates(const Selector *selector, ResourceSet *set) {
+    enum { STEPS_PER_CANDIDATE = 8 };
     Resources shortest = set->all;
     narrow(set, TRAIT_NAME, pattern_literal(&selector->name), &shortest);
     narrow(set, TRAIT_KIND, pattern_literal(&selector->kind), &shortest);
@@ -65,6 +68,7 @@ Resources selector_candidates(const Selector *selector, ResourceSet *set) {
         narrow(set, TRAIT_LABEL, word, &shortest);
     vec_each (word, label_selector_needs(selector->annotations))
         narrow(set, TRAIT_ANNOTATION, word, &shortest);
+    attempt_steps(STEPS_PER_CANDIDATE * shortest.len);
     return shortest;
 }
 

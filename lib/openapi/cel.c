@@ -3,9 +3,10 @@
 
 #include <ctype.h>
 
+#include "base/attempt.h"
 #include "openapi/compare.h"
 
-enum { MOST_STEPS = 100000, DEEPEST = 40, LONGEST_WORD = 256 };
+enum { MOST_STEPS = 100000, DEEPEST = 40, LONGEST_WORD = 256, STEPS_PER_EXPRESSION = 32 };
 
 typedef enum { CEL_UNKNOWN, CEL_ABSENT, CEL_BOOL, CEL_NUMBER, CEL_STRING, CEL_TREE } ValueKind;
 
@@ -51,7 +52,7 @@ static bool is_known(Value value) {
 static Value value_of(const Walk *walk, const Node *node, const Schema *schema) {
     Node storage;
     Value value = {.schema = schema};
-    walk_step(walk, node);
+    attempt_steps(1);
     if (node_is_nil(node) && !(node = schema_default(walk->tables, schema, &storage)))
         value.kind = schema && (schema->flags & SCHEMA_ASSIGNED) ? CEL_UNKNOWN : CEL_ABSENT;
     else if (is_opaque(walk, node))
@@ -375,6 +376,7 @@ static Value conjunction(Reader *reader) {
 static Value expression(Reader *reader) {
     if (++reader->steps > MOST_STEPS || reader->depth == DEEPEST)
         return give_up(reader);
+    attempt_steps(STEPS_PER_EXPRESSION);
     reader->depth++;
     Value value = conjunction(reader);
     while (take(reader, "||"))
@@ -393,6 +395,7 @@ void check_expression(Walk *walk, const Place *place, const Node *old, const Con
     const char *text = schema_text(walk->tables, rule->text);
     Binding before = {NULL, bytes_of("oldSelf"), old ? value_of(walk, old, place->schema) : unknown};
     Binding self = {&before, bytes_of("self"), value_of(walk, place->node, place->schema)};
+    attempt_steps(strlen(text));
     Reader reader = {.walk = walk, .at = text, .bindings = &self};
     if (!is_bool(expression(&reader), false) || peek(&reader) || reader.lost)
         return;

@@ -1,5 +1,6 @@
 #include <math.h>
 
+#include "base/attempt.h"
 #include "base/buf.h"
 #include "openapi/cel.h"
 #include "openapi/format.h"
@@ -7,6 +8,8 @@
 #include "openapi/quantity.h"
 #include "openapi/structure.h"
 #include "openapi/unknown.h"
+
+enum { STEPS_PER_NUMBER = 8 };
 
 static Place named_field(const Walk *walk, const Place *place, uint32_t name) {
     return place_of_key(walk, place, schema_text(walk->tables, name));
@@ -64,6 +67,7 @@ static bool is_listed(const Walk *walk, const Node *node, Span members) {
     if (!node_number(node, &number))
         return schema_member(walk->tables, members, node->text);
     each_member (member, walk->tables, members) {
+        attempt_steps(STEPS_PER_NUMBER);
         if (strtod(schema_text(walk->tables, member->name), NULL) == number)
             return true;
     }
@@ -329,6 +333,8 @@ static void check_constraint(Walk *walk, const Place *place, const Constraint *c
 }
 
 void check_constraints(Walk *walk, const Place *place, const Schema *applied) {
-    each_constraint (constraint, walk->tables, applied)
+    each_constraint (constraint, walk->tables, applied) {
+        attempt_steps(1);
         check_constraint(walk, place, constraint);
+    }
 }

@@ -3,9 +3,12 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "base/attempt.h"
 #include "base/words.h"
 #include "openapi/quantity.h"
 #include "openapi/unknown.h"
+
+enum { STEPS_PER_VALUE = 4 };
 
 static const char *const type_names[] = {
     [TYPE_OBJECT] = "a map",           [TYPE_ARRAY] = "a list",
@@ -158,6 +161,7 @@ static void check_overflow(Walk *walk, const Place *place, int64_t value) {
 
 void check_value(Walk *walk, const Place *place, const Schema *applied) {
     const Node *node = place->node;
+    attempt_steps(STEPS_PER_VALUE);
     if (node_is_nil(node)) {
         if (applied == place->schema)
             check_null(walk, place);

@@ -5,15 +5,10 @@
 #include "base/attempt.h"
 #include "base/buf.h"
 
-enum { MOST_PROBLEMS = 100, MOST_SHOWN = 80, LONGEST_STEP = 64, STEPS_PER_CLOCK_CHECK = 256 };
-
-void walk_step(const Walk *walk, const Node *node) {
-    if (++walk->scratch->steps % STEPS_PER_CLOCK_CHECK == 0 && node)
-        attempt_progress(node->file);
-}
+enum { MOST_PROBLEMS = 100, MOST_SHOWN = 80, LONGEST_STEP = 64, STEPS_PER_PLACE = 12 };
 
 Place place_of_field(const Walk *walk, const Place *parent, const Field *field) {
-    walk_step(walk, parent->node);
+    attempt_steps(STEPS_PER_PLACE);
     return (Place){.parent = parent,
                    .key = field->key,
                    .node = field->value,
@@ -22,7 +17,7 @@ Place place_of_field(const Walk *walk, const Place *parent, const Field *field) 
 }
 
 Place place_of_item(const Walk *walk, const Place *parent, size_t index) {
-    walk_step(walk, parent->node);
+    attempt_steps(STEPS_PER_PLACE);
     const Node *item = parent->node->list.items[index];
     return (Place){.parent = parent,
                    .index = index,
@@ -35,7 +30,7 @@ Place place_of_key(const Walk *walk, const Place *parent, const char *key) {
     const Field *field = node_field(parent->node, key);
     if (field)
         return place_of_field(walk, parent, field);
-    walk_step(walk, parent->node);
+    attempt_steps(STEPS_PER_PLACE);
     return (Place){.parent = parent,
                    .key = key,
                    .schema = schema_field(walk->tables, parent->schema, key),

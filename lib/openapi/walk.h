@@ -31,7 +31,6 @@ typedef struct {
     Arena *arena;
     Map patterns; /* of Regex; NULL for one that does not compile */
     VEC(EntryKey) keys;
-    size_t steps;
 } Scratch;
 
 /* How the schema in use relates to the cluster's own. */
@@ -56,9 +55,6 @@ typedef struct {
     bool trying;
     size_t failures, undecided;
 } Walk;
-
-/* Keeps even a huge object within the time limit. Making a Place counts as a step. */
-void walk_step(const Walk *walk, const Node *node);
 
 Place place_of_field(const Walk *walk, const Place *parent, const Field *field);
 Place place_of_item(const Walk *walk, const Place *parent, size_t index);

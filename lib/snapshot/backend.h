@@ -12,8 +12,9 @@ struct Store {
 
 /* Each is called at most once for an entry, and allocates from the store's arena. */
 typedef struct {
-    Entries (*list)(const Entry *dir); /* in any order */
-    Bytes (*read)(const Entry *file);  /* NUL-terminated; a symlink's is its target */
+    Entries (*list)(const Entry *dir);  /* in any order */
+    Bytes (*read)(const Entry *file);   /* NUL-terminated; a symlink's is its target */
+    size_t (*size)(const Entry *entry); /* without reading it; may be NULL */
 } Backend;
 
 struct Content {
@@ -21,6 +22,7 @@ struct Content {
     const Backend *backend;
     const void *source; /* the backend's own */
     Digest id;
+    size_t size; /* 0 until entry_size() has asked */
     struct Loaded *loaded;
 };
 

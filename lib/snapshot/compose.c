@@ -11,7 +11,7 @@ static Bytes read_given(const Entry *file) {
     return *(const Bytes *)file->content->source;
 }
 
-static const Backend given = {list_given, read_given};
+static const Backend given = {.list = list_given, .read = read_given};
 
 static const Entry *dir_of(Store *store, const char *name, const char *origin, Entries children) {
     const Entries *source = arena_copy(store_arena(store), &children, sizeof children);

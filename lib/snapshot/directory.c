@@ -58,7 +58,7 @@ static Bytes read_from_disk(const Entry *file) {
 }
 
 const Snapshot *snapshot_of_directory(Store *store, const char *dir, Error *err) {
-    static const Backend disk = {list_directory, read_from_disk};
+    static const Backend disk = {.list = list_directory, .read = read_from_disk};
     if (!file_is_dir(dir)) {
         error_set(err, ERROR_SYSTEM, NOWHERE, "%s is no directory", dir);
         return NULL;

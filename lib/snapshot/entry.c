@@ -121,6 +121,13 @@ Bytes entry_read(const Entry *file) {
     return loaded->bytes;
 }
 
+size_t entry_size(const Entry *file) {
+    Content *content = file->content;
+    if (!content->size)
+        content->size = content->backend->size ? content->backend->size(file) : entry_read(file).len;
+    return content->size;
+}
+
 const Documents *entry_documents(const Entry *file, Error *err) {
     Loaded *loaded = loaded_for(file);
     Arena *arena = file->content->store->arena;

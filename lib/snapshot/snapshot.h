@@ -56,6 +56,8 @@ const Documents *snapshot_documents(const Snapshot *snapshot, const char *path, 
 const Entries *entry_children(const Entry *dir);
 const Entry *entry_child(const Entry *dir, const char *name);
 Bytes entry_read(const Entry *file);
+/* A file's size, which in a commit is known without reading it. */
+size_t entry_size(const Entry *file);
 const Documents *entry_documents(const Entry *file, Error *err);
 /* The arena of its store. */
 Arena *entry_arena(const Entry *entry);

@@ -94,7 +94,13 @@ static bool at_event(const Builder *builder, yaml_event_type_t type) {
     return builder->events->event.type == type;
 }
 
+void count_values(int64_t *values, int64_t more) {
+    if ((*values += more) > limits.nodes)
+        abandon(ERROR_LIMIT, "the file holds more than %lld values (limits.nodes)", (long long)limits.nodes);
+}
+
 static Node *build_value(Builder *builder, const char *key) {
+    count_values(builder->values, 1);
     bool untagged = at_event(builder, YAML_SCALAR_EVENT) && !builder->events->event.data.scalar.tag;
     Node *value = build_node(builder);
     if (value && untagged && value->kind == NODE_STRING && value->style == STYLE_PLAIN &&

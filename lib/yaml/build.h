@@ -11,6 +11,7 @@ typedef struct {
     Events *events;
     unsigned flags;
     Remarks *remarks;
+    int64_t *values;      /* read so far from this file */
     int64_t *alias_nodes; /* spent so far in this file */
     Error *err;
     Map anchors;
@@ -20,6 +21,9 @@ typedef struct {
     int depth, deepest, flow_depth;
     int64_t nodes;
 } Builder;
+
+/* Abandons the work if the count passes limits.nodes. */
+void count_values(int64_t *values, int64_t more);
 
 /* The node that starts at the current event; its last event is current afterwards. */
 Node *build_node(Builder *builder);

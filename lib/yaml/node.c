@@ -1,5 +1,9 @@
 #include "yaml/node.h"
 
+#include "base/attempt.h"
+
+enum { FREE_FIELDS = 64, FIELDS_PER_STEP = 2 };
+
 const char *node_kind_name(const Node *node) {
     static const char *const names[] = {"null",        "a boolean", "an integer", "a number",
                                         "a timestamp", "a string",  "a list",     "a map"};
@@ -9,10 +13,14 @@ const char *node_kind_name(const Node *node) {
 static Field *find_field(const Node *map, const char *key, size_t len) {
     if (!node_is(map, NODE_MAP))
         return NULL;
-    vec_each_ref (field, &map->map)
-        if (field->key[0] == key[0] && strncmp(field->key, key, len) == 0 && !field->key[len])
-            return field;
-    return NULL;
+    Field *fields = map->map.items;
+    size_t i = 0;
+    while (i < map->map.len &&
+           !(fields[i].key[0] == key[0] && strncmp(fields[i].key, key, len) == 0 && !fields[i].key[len]))
+        i++;
+    if (i > FREE_FIELDS)
+        attempt_steps(i / FIELDS_PER_STEP);
+    return i < map->map.len ? &fields[i] : NULL;
 }
 
 Field *node_field(const Node *map, const char *key) {

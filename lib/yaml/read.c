@@ -14,13 +14,15 @@
 
 /* Each respelling costs another parse of the document. */
 enum { MOST_BYTES_REREAD = 16 << 20 };
+/* What even an empty document costs. */
+enum { VALUES_PER_DOCUMENT = 4 };
 
 typedef struct {
     Arena *arena;
     unsigned flags;
     bool uncut; /* the text is one piece */
     Documents *documents;
-    int64_t alias_nodes;
+    int64_t values, alias_nodes;
     Error *err;
 } Reading;
 
@@ -91,6 +93,7 @@ static Node *parse_document(Reading *reading, Arena *scratch, Events *events) {
         .events = events,
         .flags = reading->flags,
         .remarks = &reading->documents->remarks,
+        .values = &reading->values,
         .alias_nodes = &reading->alias_nodes,
         .err = reading->err,
     };
@@ -127,6 +130,7 @@ static bool read_piece(Reading *reading, Bytes piece, Location origin) {
     Node *root;
     for (size_t reread = 0;; reread += piece.len) {
         attempt_progress(origin.file);
+        count_values(&reading->values, VALUES_PER_DOCUMENT);
         Events *events = events_open(scratch, piece, origin);
         root = parse_document(reading, scratch, events);
         if (root || reread > MOST_BYTES_REREAD)

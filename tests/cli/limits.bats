@@ -45,6 +45,24 @@ substituted() {
     accepted
 }
 
+@test "large files are weighed together before any is read, and so are those of generators" {
+    for name in a b c; do repeat 400 '# padding' >"$name.yaml"; done
+    repeat 500 '# padding' >b.yaml
+    passes push_size 10k b.yaml
+    repeat 2000 padding >picture.png
+    accepted
+    repeat 1000 padding >apps/data
+    overlay 'configMapGenerator:' "$(repeat 4 '- {name: a@, files: [data]}')"
+    passes file_size 10k apps/kustomization.yaml:6
+}
+
+@test "the values and documents of a file are limited" {
+    echo "a: [$(repeat 1000 a,)]" | thing a >apps/dense.yaml
+    passes nodes 1000 apps/dense.yaml
+    repeat 300 '---\n' >apps/empty.yaml
+    passes nodes 1000 apps/empty.yaml
+}
+
 @test "nesting is limited in YAML, in directories and in variables" {
     echo "a: $(repeat 30 '[')" | thing a >apps/deep.yaml
     passes nesting 20 apps/deep.yaml
@@ -82,6 +100,23 @@ substituted() {
     passes objects 200 apps/many.yaml
     repeat 20 "$(kustomization a@ ./core)" >apps/many.yaml
     passes objects 200 .yaml
+}
+
+@test "objects are counted over all clusters" {
+    for name in a b c; do
+        bootstrap "clusters/$name"
+        repeat 80 "$(config_map default a@)" >"clusters/$name/many.yaml"
+    done
+    passes objects 200 clusters/c/
+}
+
+@test "many owners of one directory are refused by what the first of them cost" {
+    repeat 100 "$(kustomization a@ ./base 'targetNamespace: a@')" >apps/many.yaml
+    repeat 100 "$(config_map default a@)" | write base/many.yaml
+    passes objects 9000 "100 Kustomizations build ./base"
+    repeat 100 "$(kustomization a@ ./base 'targetNamespace: a@')" >apps/many.yaml
+    echo "a: $(printf '%300000s' '' | tr ' ' a)" | thing a | write base/many.yaml
+    passes memory 20M "100 Kustomizations build ./base"
 }
 
 @test "includes are limited in depth and in number, and a cycle is a failed build" {
@@ -124,11 +159,77 @@ substituted() {
     passes memory 4M apps/large.yaml
 }
 
+# on_each_object COUNT KEY ENTRY: as many objects as entries.
+on_each_object() {
+    seq -f $'---\n{apiVersion: a/v1, kind: A, metadata: {name: a%g}}' "$1" >apps/settings.yaml
+    overlay "$2:" "$(yes -- "- $3" | head -n "$1")"
+}
+
+IDLE_PATCH="{target: {name: '.*b'}, patch: '- {op: remove, path: /a}'}"
+
+@test "work that grows faster than the files is limited, and work that does not is free" {
+    on_each_object 2000 patches "$IDLE_PATCH"
+    passes steps 1k apps/kustomization.yaml
+    on_each_object 1000 labels '{pairs: {a: b}}'
+    passes steps 1k apps/settings.yaml
+    seq -f 'a%g: b' 20000 | thing a >apps/settings.yaml
+    overlay 'patches:\n- target: {kind: Thing}\n  patch: |' "$(seq -f '    - {op: add, path: /b%g, value: c}' 4000)"
+    passes steps 1k apps/kustomization.yaml
+    on_each_object 2000 patches "$IDLE_PATCH" && overlay
+    accepted
+}
+
+@test "the work of a schema is limited" {
+    manifest apiextensions.k8s.io/v1 CustomResourceDefinition '' things.example.org >apps/crd.yaml
+    cat >>apps/crd.yaml <<EOF
+spec:
+  group: example.org
+  names: {kind: Thing, plural: things}
+  scope: Namespaced
+  versions:
+  - name: v1
+    served: true
+    storage: true
+    schema: {openAPIV3Schema: {type: object, properties: {a: {type: array, items: {type: string,
+      allOf: [$(seq -s, -f '{maxLength: %g}' 2000)]}}}}}
+EOF
+    echo "a: [$(yes a, | head -n 2000 | tr -d '\n')]" | thing a >apps/thing.yaml
+    passes steps 1k apps/thing.yaml
+}
+
 @test "time is limited" {
-    # Each of ten thousand patches visits each of ten thousand objects.
-    seq -f '---%g' 10000 | sed 's/---\(.*\)/---\n{apiVersion: a\/v1, kind: A, metadata: {name: a\1}}/' >apps/settings.yaml
-    overlay 'patches:' "$(yes -- "- {target: {labelSelector: a}, patch: '- {op: remove, path: /a}'}" | head -n 10000)"
-    passes seconds 1 apps/
+    on_each_object 15000 patches "$IDLE_PATCH"
+    passes seconds '1, steps: 1000G' apps/
+}
+
+@test "the time limit covers the whole push, not each ref" {
+    config_map default more >apps/more.yaml
+    commit
+    git push -q origin HEAD:refs/heads/topic
+    echo 'limits: {seconds: 1}' | configure
+    slow_push() {
+        { sleep 2 && echo "$(git rev-parse HEAD^) $(git rev-parse HEAD) refs/heads/main"; } |
+            GIT_DIR=$SERVER custody-hook pre-receive
+    }
+    run -1 slow_push
+    says "(limits.seconds)"
+}
+
+@test "on_error does not excuse a limit that is passed before any ref is heard" {
+    local options
+    mapfile -t options < <(seq -f '--push-option=custody.%060000g' 20)
+    echo '{on_error: accept, limits: {memory: 1M}}' | configure
+    refused "${options[@]}"
+    output=$(tail -n 4 <<<"$output" | cut -c -200)
+    says "custody: error[limit] the push needs more"
+}
+
+@test "once a ref has passed a limit, other branches get no advice" {
+    repeat 2000 '# padding' >apps/large.yaml
+    echo 'limits: {file_size: 10k}' | configure
+    commit
+    run -0 git push -q origin HEAD:refs/heads/{a,b,c}
+    same "$(grep -c limits.file_size <<<"$output")" 1
 }
 
 @test "refs are limited" {
