@@ -1,17 +1,19 @@
 /* Preloaded into a program, this makes its Nth step go wrong. FAULT names the kind and FAULT_AT the
- * step; with FAULT_AT=0 nothing fails, and the number of steps is printed at the end.
+ * step. If the program ends before that step, or FAULT_AT is 0, "unhurt after N steps" is printed.
  *
- *   memory   the Nth allocation fails
+ *   memory   the Nth allocation, mapping or start of a thread fails
  *   disk     the Nth change to a file fails with ENOSPC, and so do all later ones
  *   kill     the process is killed at the Nth change, halfway through it if it is a write */
 #include <dlfcn.h>
 #include <errno.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -30,8 +32,8 @@ __attribute__((constructor)) static void start(void) {
 }
 
 __attribute__((destructor)) static void finish(void) {
-    if (fault && !fault_at)
-        printf("%ld\n", (long)steps);
+    if (fault && (!fault_at || steps < fault_at))
+        dprintf(STDERR_FILENO, "unhurt after %ld steps\n", (long)steps);
 }
 
 /* The function that this file hides. */
@@ -58,6 +60,18 @@ void *calloc(size_t count, size_t size) {
 
 void *realloc(void *block, size_t size) {
     return memory_fails() ? NULL : REAL(realloc)(block, size);
+}
+
+void *mmap(void *at, size_t size, int access, int flags, int fd, off_t offset) {
+    return memory_fails() ? MAP_FAILED : REAL(mmap)(at, size, access, flags, fd, offset);
+}
+
+void *mmap64(void *at, size_t size, int access, int flags, int fd, off64_t offset) {
+    return memory_fails() ? MAP_FAILED : REAL(mmap64)(at, size, access, flags, fd, offset);
+}
+
+int pthread_create(pthread_t *thread, const pthread_attr_t *options, void *(*work)(void *), void *context) {
+    return memory_fails() ? EAGAIN : REAL(pthread_create)(thread, options, work, context);
 }
 
 static bool change_fails(void) {

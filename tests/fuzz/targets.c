@@ -1,7 +1,10 @@
+#define ZLIB_CONST
+
 #include "tests/fuzz/targets.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include "base/attempt.h"
 #include "base/file.h"
@@ -20,6 +23,7 @@
 #include "kustomize/label_selector.h"
 #include "report/report.h"
 #include "snapshot/compose.h"
+#include "snapshot/tarball.h"
 #include "yaml/write.h"
 
 #define ORIGIN ((Location){"input", 1})
@@ -150,6 +154,42 @@ static bool config(Arena *arena, Bytes input, Error *err) {
     return layout_load(arena, files_of(arena, ".custody.yaml", input), &(Layout){0}, err) || valid;
 }
 
+static Bytes gzipped(Arena *arena, Bytes input) {
+    enum { GZIP = 16, SMALL_WINDOW = 9, SMALL_MEMORY = 1 };
+    z_stream stream = {.next_in = (const Bytef *)input.data, .avail_in = (uInt)input.len};
+    deflateInit2(&stream, Z_NO_COMPRESSION, Z_DEFLATED, GZIP + SMALL_WINDOW, SMALL_MEMORY,
+                 Z_DEFAULT_STRATEGY);
+    stream.avail_out = (uInt)deflateBound(&stream, input.len);
+    Bytef *out = stream.next_out = arena_alloc(arena, stream.avail_out);
+    require(deflate(&stream, Z_FINISH) == Z_STREAM_END && deflateEnd(&stream) == Z_OK,
+            "the input can be packed");
+    return (Bytes){(const char *)out, stream.total_out};
+}
+
+static void require_confined(const Entry *dir) {
+    vec_each (child, entry_children(dir)) {
+        require(str_index(child->name, WORDS("", ".", "..")) < 0 && !strchr(child->name, '/'),
+                "an archive's members have plain names");
+        entry_id(child);
+        require_confined(child);
+    }
+}
+
+static bool unpack(Arena *arena, Bytes archive, Error *err) {
+    Draft *draft = draft_new(snapshot_empty(store_new(arena)));
+    draft_put_text(draft, "a.tgz", archive, "a.tgz");
+    const Snapshot *members = snapshot_of_tarball(snapshot_find(draft_snapshot(draft), "a.tgz"), err);
+    require(members || err->at.file, "a bad archive is named");
+    if (members)
+        require_confined(snapshot_find(members, ""));
+    return members != NULL;
+}
+
+/* Hardly a changed gzip stream passes its checksum, so the input is also tried as the bare tar. */
+static bool tarball(Arena *arena, Bytes input, Error *err) {
+    return unpack(arena, input, err) || unpack(arena, gzipped(arena, input), err);
+}
+
 static void require_inert(Bytes shown) {
     require(utf8_valid(shown), "a report is UTF-8");
     for (size_t i = 0; i < shown.len; i++)
@@ -233,7 +273,7 @@ const FuzzTarget *fuzz_target(const char *name) {
         {"patches", patches},     {"substitution", substitution},
         {"selectors", selectors}, {"ignore", ignore},
         {"config", config},       {"hook-input", hook_input},
-        {"push", push},
+        {"push", push},           {"tarball", tarball},
     };
     for (size_t i = 0; i < COUNT_OF(targets); i++)
         if (str_eq(targets[i].name, name))

@@ -72,6 +72,12 @@ class Guarded:
         (self.dir / "refs/scratch").unlink()
         return commit
 
+    def quarantine(self):
+        """From now on new objects are kept apart, as git keeps those of a push."""
+        incoming = self.dir / "objects/incoming"
+        (incoming / "pack").mkdir(parents=True)
+        self.env |= {"GIT_OBJECT_DIRECTORY": str(incoming), "GIT_ALTERNATE_OBJECT_DIRECTORIES": str(incoming.parent)}
+
     def move(self, commit):
         (self.dir / MAIN).write_text(commit + "\n")
 
