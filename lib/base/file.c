@@ -39,6 +39,14 @@ bool file_read(Arena *arena, const char *path, Bytes *content, Error *err) {
     return whole;
 }
 
+ssize_t file_read_up_to(int fd, void *into, size_t len) {
+    size_t at = 0;
+    for (ssize_t got = 1; at < len && got > 0; at += (size_t)got)
+        if ((got = TEMP_FAILURE_RETRY(read(fd, (char *)into + at, len - at))) < 0)
+            return -1;
+    return (ssize_t)at;
+}
+
 bool file_write_all(int fd, Bytes content) {
     for (size_t at = 0; at < content.len;) {
         ssize_t written = TEMP_FAILURE_RETRY(write(fd, content.data + at, content.len - at));

@@ -104,6 +104,15 @@ bool map_add(Arena *arena, Map *map, const char *key, const void *value) {
     return true;
 }
 
+Map map_copy(Arena *arena, const Map *map) {
+    return (Map){.items = arena_copy(arena, map->items, map->len * sizeof *map->items),
+                 .len = map->len,
+                 .cap = map->len,
+                 .slots =
+                     map->slots ? arena_copy(arena, map->slots, map->slot_count * sizeof *map->slots) : NULL,
+                 .slot_count = map->slot_count};
+}
+
 const char *map_address_key(Arena *arena, const void *address) {
     return hex_encode(arena, &address, sizeof address);
 }

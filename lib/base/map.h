@@ -23,6 +23,8 @@ bool map_has(const Map *map, const char *key);
 void map_put(Arena *arena, Map *map, const char *key, const void *value);
 /* Puts only a key that is absent, and tells whether it was. */
 bool map_add(Arena *arena, Map *map, const char *key, const void *value);
+/* A copy that may be changed. It borrows the same keys. */
+Map map_copy(Arena *arena, const Map *map);
 
 /* A key that stands for an address, for remembering something about what lies there. */
 const char *map_address_key(Arena *arena, const void *address);

@@ -32,9 +32,11 @@ size_t utf8_decode(const char *text, size_t available, uint32_t *code_point) {
 
 bool utf8_valid(Bytes data) {
     uint32_t code_point;
-    for (size_t at = 0, len; at < data.len; at += len)
-        if (!(len = utf8_decode(data.data + at, data.len - at, &code_point)))
+    for (size_t at = 0, len; at < data.len; at += len) {
+        len = data.data[at] & 0x80 ? utf8_decode(data.data + at, data.len - at, &code_point) : 1;
+        if (!len)
             return false;
+    }
     return true;
 }
 

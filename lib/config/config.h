@@ -75,6 +75,8 @@ const char *config_server_file(void);
 /* Missing files are no error. `git_dir` may be NULL, for the server's file alone. */
 Config *config_load(Arena *arena, const char *git_dir, Error *err);
 
+#define LAYOUT_FILE ".custody.yaml"
+
 /* Reads the snapshot's .custody.yaml; the layout is empty if there is none. */
 bool layout_load(Arena *arena, const Snapshot *snapshot, Layout *layout, Error *err);
 

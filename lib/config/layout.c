@@ -2,8 +2,6 @@
 #include "base/path.h"
 #include "config/sections.h"
 
-#define LAYOUT_FILE ".custody.yaml"
-
 static Map read_vars(ConfigReader *reader, const Node *parent) {
     Map vars = {0};
     const Node *map = node_get(parent, "vars");

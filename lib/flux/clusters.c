@@ -21,6 +21,8 @@ FluxFleet *clusters_begin(Renderer *renderer, const RenderRequest *request) {
     state->previous = request->previous;
     state->fleet = (Fleet){.snapshot = request->tree, .layout_failure = error_in(arena)};
     state->is_tenant = request->is_tenant;
+    vec_each (root, &request->roots)
+        vec_push(arena, &state->only, str_copy(arena, root));
     state->setting.revisions = (Revisions){.renderer = renderer,
                                            .repo = renderer->repo,
                                            .tree = request->tree,
@@ -30,18 +32,24 @@ FluxFleet *clusters_begin(Renderer *renderer, const RenderRequest *request) {
 
     Layout earlier = {0}, *own = &state->own_layout, *merged = &state->setting.layout;
     Error ignored = error_in(arena);
-    if (request->previous && request->previous->snapshot &&
-        !layout_load(arena, request->previous->snapshot, &earlier, &ignored))
+    bool earlier_sound = request->previous && request->previous->snapshot &&
+                         layout_load(arena, request->previous->snapshot, &earlier, &ignored);
+    if (!earlier_sound)
         earlier = (Layout){0};
-    if (!layout_load(arena, request->tree, own, &state->fleet.layout_failure))
+    if (!layout_load(arena, request->tree, own, &state->fleet.layout_failure)) {
         *own = earlier;
+        state->setting.inherits = earlier_sound;
+    }
     const Layout *server = &renderer->config->layout;
     vec_append(arena, &merged->artifacts, &server->artifacts);
     vec_append(arena, &merged->artifacts, &own->artifacts);
     /* Dropping a mapping would make its owners foreign, and so hide what the push deletes. */
     vec_each (artifact, &earlier.artifacts) {
-        if (snapshot_list(request->tree, path_confine(arena, artifact.path)))
-            vec_push(arena, &merged->artifacts, artifact);
+        if (layout_artifact_dir(arena, merged, artifact.url) ||
+            !snapshot_list(request->tree, path_confine(arena, artifact.path)))
+            continue;
+        vec_push(arena, &merged->artifacts, artifact);
+        state->setting.inherits = true;
     }
     vec_append(arena, &state->fleet.unapplied, &own->unapplied);
     vec_append(arena, &state->fleet.unapplied, &server->unapplied);
@@ -153,6 +161,8 @@ FluxCluster *clusters_add(FluxFleet *state, Root root, const char *text) {
                   .discovered = !root.named,
                   .flux = description.flux,
                   .kubernetes = description.kubernetes};
+    if (state->previous && !str_eq(walk->cluster.name, str_or(description.name, text)))
+        state->setting.inherits = true;
     if (walk->previous)
         map_put(arena, &state->continued, walk->previous->name, walk);
     map_put(arena, &state->names, walk->cluster.name, walk);

@@ -10,6 +10,8 @@ typedef struct {
     Layout own_layout;     /* from .custody.yaml */
     const Fleet *previous; /* may be NULL */
     bool is_tenant;
+    Strings only; /* the roots to take in place of config and discovery */
+    Trace trace;
     VEC(FluxCluster *) walks;
     size_t objects;   /* in all of them */
     Map roots, names; /* of FluxCluster: those that are taken */

@@ -1,6 +1,7 @@
 #include "flux/diagnose.h"
 
 #include "base/buf.h"
+#include "config/config.h"
 
 static const char *describe(Arena *arena, const Cluster *cluster) {
     Fleet alone = {0};
@@ -37,7 +38,7 @@ static void diagnose_owner(Arena *arena, const Owner *owner, const char *subject
 void flux_diagnose(Arena *arena, const Fleet *fleet, Diagnoses *diagnoses) {
     if (fleet->layout_failure.message)
         vec_push(arena, diagnoses,
-                 (Diagnosis){HEALTH_BROKEN, ".custody.yaml", error_format(&fleet->layout_failure),
+                 (Diagnosis){HEALTH_BROKEN, LAYOUT_FILE, error_format(&fleet->layout_failure),
                              "correct it: it is not in use"});
     if (fleet->clusters.len == 0)
         vec_push(arena, diagnoses,

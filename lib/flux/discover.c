@@ -77,7 +77,7 @@ static void add_listed(Discovery *discovery, const char *path, const char *words
     if (!installed_at(discovery, text))
         search_files(discovery, false);
     const Root *installed = installed_at(discovery, text);
-    Location at = {by_server ? NULL : ".custody.yaml", 0};
+    Location at = {by_server ? NULL : LAYOUT_FILE, 0};
     Root root = installed ? *installed : root_assume(discovery->arena, text, NULL, words, at);
     root.named = by_server;
     if (by_server)
@@ -133,9 +133,11 @@ static void add_pathless(Discovery *discovery) {
         const Cluster *was = previous_with(discovery, NULL, root.at.file);
         const char *text = root_text(discovery->arena, &root);
         bool bootstrap = str_eq(path_base(root.at.file), "gotk-sync.yaml") && !strpbrk(text, "${<");
-        if (was ? !map_has(&discovery->state->continued, was->name)
-                : bootstrap && !map_has(&discovery->read, root.at.file) &&
-                      !previous_with(discovery, text, NULL))
+        bool by_itself = bootstrap && !map_has(&discovery->read, root.at.file);
+        bool counts = was ? !map_has(&discovery->state->continued, was->name)
+                          : by_itself && !previous_with(discovery, text, NULL);
+        discovery->state->setting.inherits |= counts != by_itself;
+        if (counts)
             add(discovery, root, NULL);
     }
 }
@@ -227,13 +229,16 @@ static bool add_previous(Discovery *discovery) {
             continue;
         had_flux = true;
         const Root *root = &((const FluxCluster *)old)->root;
-        if (!map_has(&state->continued, old->name) && path_exists(discovery, root))
+        if (!map_has(&state->continued, old->name) && path_exists(discovery, root)) {
             add(discovery, *root, old->root);
+            state->setting.inherits = true;
+        }
     }
+    state->setting.inherits |= had_flux && state->walks.len == 0;
     return had_flux;
 }
 
-void discover_clusters(FluxFleet *state, const Strings *only) {
+void discover_clusters(FluxFleet *state) {
     Renderer *renderer = state->setting.revisions.renderer;
     Discovery discovery = {
         .arena = renderer->arena, .state = state, .survey = survey_make(renderer, state->fleet.snapshot)};
@@ -245,9 +250,9 @@ void discover_clusters(FluxFleet *state, const Strings *only) {
     vec_each (path, &discovery.survey.overlay_files)
         map_add(discovery.arena, &discovery.watched, path, NULL);
     search_files(&discovery, true);
-    vec_each (path, only)
+    vec_each (path, &state->only)
         add_listed(&discovery, path, "named by --root", true);
-    if (only->len > 0)
+    if (state->only.len > 0)
         return;
     add_from_layout(&discovery, &renderer->config->layout, "named in the server's config", true);
     add_installed(&discovery);

@@ -3,5 +3,5 @@
 
 #include "flux/clusters.h"
 
-/* Adds every cluster to `state`. `only` are the roots to take in place of config and discovery. */
-void discover_clusters(FluxFleet *state, const Strings *only);
+/* Adds every cluster to `state`. */
+void discover_clusters(FluxFleet *state);

@@ -52,7 +52,7 @@ void ignore_add(Arena *arena, IgnoreRules *rules, const char *text, const char *
     }
 }
 
-static bool is_ignore_file(const Entry *file) {
+bool is_ignore_file(const Entry *file) {
     return str_eq(file->name, ".sourceignore");
 }
 

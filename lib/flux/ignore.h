@@ -17,6 +17,7 @@ typedef VEC(IgnoreRule) IgnoreRules;
 
 /* Appends a rule for each line of `text` that holds one. */
 void ignore_add(Arena *arena, IgnoreRules *rules, const char *text, const char *domain, Location at);
+bool is_ignore_file(const Entry *file);
 /* The rules of every .sourceignore file in a tree. */
 IgnoreRules ignore_files_read(Arena *arena, const Snapshot *tree);
 /* What is in force for a source with these files and this spec.ignore, which may be NULL. */

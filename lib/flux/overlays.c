@@ -26,26 +26,30 @@ static void collect(Arena *arena, Overlay *overlay, const Node *node, const char
         collect(arena, overlay, field.value, field.key);
 }
 
-static const Overlay *read_overlay(Overlays *overlays, const char *dir) {
-    Arena *arena = overlays->arena;
-    const char *file = kustomization_file_in(arena, overlays->files, dir);
-    if (!file)
-        return NULL;
-    attempt_progress(file);
-    Overlay *overlay = NEW(arena, Overlay);
-    overlay->dir = dir;
+const Overlay *overlay_read(const char *dir, const Entry *file) {
+    Overlay *overlay = map_get(entry_notes(file), "overlay");
+    if (overlay && str_eq(overlay->dir, dir))
+        return overlay;
+    attempt_progress(file->origin);
+    Arena *arena = entry_arena(file);
+    overlay = NEW(arena, Overlay);
+    overlay->dir = str_copy(arena, dir);
     Error err = error_in(arena);
-    Bytes text = {0};
-    snapshot_read(overlays->files, file, &text);
-    const Node *spec = settings_read(arena, text, (Location){file, 1}, &(Remarks){0}, &err);
+    const Node *spec =
+        settings_read(arena, entry_read(file), (Location){file->origin, 1}, &(Remarks){0}, &err);
     overlay->component = str_eq(node_str(spec, "kind"), "Component");
     collect(arena, overlay, spec, "");
+    map_put(arena, entry_notes(file), "overlay", overlay);
     return overlay;
 }
 
 const Overlay *overlays_at(Overlays *overlays, const char *dir) {
-    if (!map_has(&overlays->by_dir, dir))
-        map_put(overlays->arena, &overlays->by_dir, dir, read_overlay(overlays, dir));
+    Arena *arena = overlays->arena;
+    if (!map_has(&overlays->by_dir, dir)) {
+        const char *file = kustomization_file_in(arena, overlays->files, dir);
+        map_put(arena, &overlays->by_dir, dir,
+                file ? overlay_read(dir, snapshot_find(overlays->files, file)) : NULL);
+    }
     return map_get(&overlays->by_dir, dir);
 }
 

@@ -16,7 +16,9 @@ typedef struct {
     Map by_dir; /* of Overlay, as they are asked for */
 } Overlays;
 
-/* NULL if `dir` has no kustomization file. One that does not parse refers to nothing. */
+/* Of the kustomization file of `dir`. One that does not parse refers to nothing. */
+const Overlay *overlay_read(const char *dir, const Entry *file);
+/* The same; NULL if `dir` has no such file. */
 const Overlay *overlays_at(Overlays *overlays, const char *dir);
 /* Adds `path` and all that it includes or uses, at any depth, to the keys of `reached`. */
 void overlays_reach(Overlays *overlays, const char *path, Map *reached);

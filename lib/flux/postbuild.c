@@ -1,6 +1,7 @@
 #include "flux/postbuild.h"
 
 #include "flux/envsubst.h"
+#include "flux/in_place.h"
 #include "yaml/write.h"
 
 typedef struct {
@@ -132,6 +133,10 @@ Node *postbuild_apply(Arena *arena, Node *object, const Variables *variables, Re
         remark_unsubstituted(&job);
         return object;
     }
+    Node *direct = substitute_in_place(arena, object, variables);
+    if (direct)
+        return direct;
+
     Buf before = buf_new(arena), after = buf_new(arena);
     node_write_yaml(&before, object);
     Expansion expansion = {.value = value_of, .context = &job, .at = node_location(object)};

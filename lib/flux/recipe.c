@@ -11,6 +11,7 @@ typedef struct {
     Arena *scratch;
     const Recipe *recipe;
     const Snapshot *files;
+    const Inventory *earlier;
     KustomizeResult built;
     Error *err;
 } Render;
@@ -145,20 +146,29 @@ static void set_common_metadata(Arena *arena, Node *object, const Node *common) 
     }
 }
 
+/* An edit leaves most of an owner's objects as they were, and those need no second copy. */
+static const Object *keep_object(Arena *arena, const Render *render, const Node *node, size_t position) {
+    const Objects *earlier = render->earlier ? &render->earlier->objects : &(Objects){0};
+    const Object *twin = position < earlier->len ? earlier->items[position] : NULL;
+    if (twin && object_is_loaded(twin) && node_identical(object_manifest(twin), node))
+        return twin;
+    const Node *manifest = node_detach(arena, node);
+    Identity id = identity_of(arena, manifest);
+    if (*id.namespace && openapi_scope(id.group, id.kind) == SCOPE_CLUSTER)
+        id.namespace = "";
+    return object_new(arena, id, manifest);
+}
+
 static void keep_objects(Arena *arena, Render *render, Inventory *inventory) {
     Nodes nodes = read_back(render);
     Map seen = {0};
     vec_each (node, &nodes) {
         set_common_metadata(render->scratch, node, node_get(render->recipe->spec, "commonMetadata"));
-        const Node *manifest = node_detach(arena, node);
-        Identity id = identity_of(arena, manifest);
-        if (*id.namespace && openapi_scope(id.group, id.kind) == SCOPE_CLUSTER)
-            id.namespace = "";
-        const Object *object = object_new(arena, id, manifest);
+        const Object *object = keep_object(arena, render, node, inventory->objects.len);
         if (map_add(render->scratch, &seen, object->key, object))
             vec_push(arena, &inventory->objects, object);
-        if (identity_is(id, "fluxcd.controlplane.io", "ResourceSet"))
-            remark(render, REMARK_UNSEEN, manifest,
+        if (identity_is(object->id, "fluxcd.controlplane.io", "ResourceSet"))
+            remark(render, REMARK_UNSEEN, node,
                    "makes its objects in the cluster, where git cannot see them");
     }
 }
@@ -176,12 +186,16 @@ static void keep_notes(Arena *arena, const KustomizeResult *built, Inventory *in
                  (Inclusion){str_copy(arena, step.path), location_copy(arena, step.from)});
 }
 
-const Inventory *recipe_render(Arena *parent, const Recipe *recipe, const Snapshot *artifact) {
+const Inventory *recipe_render(Arena *parent, const Recipe *recipe, const Snapshot *artifact,
+                               const Inventory *earlier) {
     Arena *arena = arena_new(parent, "render");
     arena_bound(arena);
     Inventory *inventory = NEW(arena, Inventory);
     inventory->failure = error_in(arena);
-    Render render = {.scratch = arena_new(arena, "render"), .recipe = recipe, .err = &inventory->failure};
+    Render render = {.scratch = arena_new(arena, "render"),
+                     .recipe = recipe,
+                     .earlier = earlier,
+                     .err = &inventory->failure};
     render.files = snapshot_recording(render.scratch, artifact);
     if (run_kustomize(&render) && substitute(&render))
         keep_objects(arena, &render, inventory);

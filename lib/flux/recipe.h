@@ -15,8 +15,10 @@ typedef struct {
 Digest recipe_digest(const Recipe *recipe, Digest spec);
 Digest recipe_spec_digest(Arena *arena, const Node *spec);
 
-/* The inventory, with the read set that it depends on, goes to a child of `parent`; the work is freed. */
-const Inventory *recipe_render(Arena *parent, const Recipe *recipe, const Snapshot *artifact);
+/* The inventory, with the read set that it depends on, goes to a child of `parent`; the work is freed.
+ * It shares objects with `earlier`, which may be NULL, where they are the same. */
+const Inventory *recipe_render(Arena *parent, const Recipe *recipe, const Snapshot *artifact,
+                               const Inventory *earlier);
 
 /* Inventories of owners that never come to be rendered. */
 const Inventory *inventory_foreign(Arena *arena, Location at, const char *subject, const char *reason);

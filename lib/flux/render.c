@@ -2,13 +2,31 @@
 
 #include "flux/discover.h"
 #include "flux/plain.h"
+#include "flux/revise.h"
 #include "flux/scopes.h"
 
-const Fleet *flux_render(Renderer *renderer, const RenderRequest *request) {
+static FluxFleet *known_state(Renderer *renderer, const Fleet *fleet) {
+    return map_get(&renderer->fleets, map_address_key(renderer->arena, fleet));
+}
+
+static FluxFleet *walk_fleet(Renderer *renderer, const RenderRequest *request) {
     FluxFleet *state = clusters_begin(renderer, request);
+    renderer->trace = &state->trace;
+    discover_clusters(state);
+    renderer->trace = NULL;
+    revise_prepare(state);
+    return state;
+}
+
+const Fleet *flux_render(Renderer *renderer, const RenderRequest *request) {
+    /* Without a cache nothing is cut short, which gives tests the result to compare with. */
+    const FluxFleet *earlier = store_cache(renderer->store) ? known_state(renderer, request->previous) : NULL;
+    FluxFleet *state = earlier ? revise_fleet(earlier, request) : NULL;
+    if (!state)
+        state = walk_fleet(renderer, request);
     Fleet *fleet = &state->fleet;
+    fleet->inherits = state->setting.inherits;
     map_put(renderer->arena, &renderer->fleets, map_address_key(renderer->arena, fleet), state);
-    discover_clusters(state, &request->roots);
     vec_each (walk, &state->walks)
         vec_push(renderer->arena, &fleet->clusters, &walk->cluster);
     vec_each (ref, request->tenant ? &state->setting.followed_of_tenant : &state->setting.followed)
@@ -28,18 +46,13 @@ static Sources *later_sources(FluxFleet *later, const FluxOwner *owner) {
         return sources;
     const Sources *old = map_get(&before->sites, owner->site);
     const char *key = map_address_key(arena, old);
-    if (!map_has(&later->crossings, key)) {
-        sources = arena_copy(arena, old, sizeof *old);
-        sources->setting = &later->setting;
-        sources->site = arena_copy(arena, old->site, sizeof *old->site);
-        site_begin_pass(sources->site);
-        map_put(arena, &later->crossings, key, sources);
-    }
+    if (!map_has(&later->crossings, key))
+        map_put(arena, &later->crossings, key, sources_carry_over(old, &later->setting));
     return map_get(&later->crossings, key);
 }
 
 static FluxFleet *state_of(Renderer *renderer, const Fleet *fleet) {
-    FluxFleet *state = map_get(&renderer->fleets, map_address_key(renderer->arena, fleet));
+    FluxFleet *state = known_state(renderer, fleet);
     return state ? state : clusters_begin(renderer, &(RenderRequest){.tree = fleet->snapshot});
 }
 

@@ -28,8 +28,8 @@ static Digest spec_digest(Renderer *renderer, const Node *spec) {
     return digest;
 }
 
-const Inventory *renderer_inventory(Renderer *renderer, const Recipe *recipe, const char *source,
-                                    const Snapshot *artifact) {
+static const Inventory *recall_or_render(Renderer *renderer, const Recipe *recipe, const char *source,
+                                         const Snapshot *artifact) {
     Arena *arena = renderer->arena;
     Digest key = digest_with(recipe_digest(recipe, spec_digest(renderer, recipe->spec)), source);
     const char *name = digest_hex(arena, key);
@@ -41,9 +41,17 @@ const Inventory *renderer_inventory(Renderer *renderer, const Recipe *recipe, co
     }
     const Inventory *inventory = stored_inventory(renderer->store, key, recipe, artifact);
     if (!inventory) {
-        inventory = recipe_render(arena, recipe, artifact);
+        inventory = recipe_render(arena, recipe, artifact, newest ? newest->inventory : NULL);
         store_inventory(renderer->store, key, recipe, inventory);
     }
     map_put(arena, &renderer->renders, name, arena_copy(arena, &(Memo){inventory, newest}, sizeof(Memo)));
+    return inventory;
+}
+
+const Inventory *renderer_inventory(Renderer *renderer, const Recipe *recipe, const char *source,
+                                    const Snapshot *artifact) {
+    const Inventory *inventory = recall_or_render(renderer, recipe, source, artifact);
+    if (renderer->trace)
+        vec_push(renderer->arena, &renderer->trace->renders, inventory->reads);
     return inventory;
 }

@@ -6,11 +6,19 @@
 #include "flux/recipe.h"
 #include "flux/render.h"
 
+/* What making one fleet took from the contents of files, for flux/revise.h. */
+typedef struct {
+    VEC(const ReadSet *) renders; /* once the fleet is made, only those that are no owner's */
+    Map consulted;                /* the site_keys of the objects that were looked up */
+    bool generates;               /* an ArtifactGenerator ran, which may read files by itself */
+} Trace;
+
 struct Renderer {
     Arena *arena;
     Store *store;
     const Config *config;
     const Repo *repo;
+    Trace *trace;     /* of the fleet that is being made, or NULL */
     Map renders;      /* of the inventories of one recipe */
     Map spec_digests; /* of Digest, by the address of the spec */
     Map instances;    /* of Root, by the address of a FluxInstance's spec */

@@ -101,6 +101,9 @@ void scopes_apply(FluxCluster *walk) {
         if (!map_has(&kept_namespace, kind.key))
             map_put(arena, &walk->cluster_scoped, kind.key, kind.value);
     }
+    vec_each (kind, &shown)
+        walk->setting->inherits |= !map_has(&walk->cluster_scoped, kind.key);
+    walk->setting->inherits |= walk->cluster_scoped.len != shown.len;
     vec_each (owner, &walk->cluster.owners)
         ((Owner *)owner)->inventory = scopes_correct(walk, owner->inventory);
 }

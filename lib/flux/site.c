@@ -6,6 +6,10 @@ const char *site_key(Arena *arena, const char *kind, const char *namespace, cons
     return str_concat(arena, WORDS(kind, "/", namespace, "/", name));
 }
 
+const char *site_key_of(Arena *arena, Identity id) {
+    return site_key(arena, id.kind, id.namespace, id.name);
+}
+
 const char *site_reference(Arena *arena, const Node *reference, const char *namespace) {
     return site_key(arena, node_str(reference, "kind"), str_or(node_str(reference, "namespace"), namespace),
                     node_str(reference, "name"));
@@ -38,14 +42,21 @@ static void learn_generator(Site *site, const Object *generator) {
     }
 }
 
+bool is_artifact_generator(Identity id) {
+    return identity_is(id, "source.extensions.fluxcd.io", "ArtifactGenerator");
+}
+
+bool site_keeps(Identity id) {
+    return identity_is(id, "", "ConfigMap") || identity_is(id, "", "Secret") ||
+           identity_is(id, GROUP_FLUX_KUSTOMIZE, "Kustomization") ||
+           (str_eq(id.group, GROUP_FLUX_SOURCE) && !str_eq(id.kind, "ExternalArtifact"));
+}
+
 void site_learn(Site *site, const Object *object) {
-    Identity id = object->id;
-    if (identity_is(id, "source.extensions.fluxcd.io", "ArtifactGenerator")) {
+    if (is_artifact_generator(object->id)) {
         learn_generator(site, object);
-    } else if (identity_is(id, "", "ConfigMap") || identity_is(id, "", "Secret") ||
-               identity_is(id, GROUP_FLUX_KUSTOMIZE, "Kustomization") ||
-               (str_eq(id.group, GROUP_FLUX_SOURCE) && !str_eq(id.kind, "ExternalArtifact"))) {
-        const char *key = site_key(site->arena, id.kind, id.namespace, id.name);
+    } else if (site_keeps(object->id)) {
+        const char *key = site_key_of(site->arena, object->id);
         remember(site, &site->known, key, key, object);
     }
 }
@@ -58,4 +69,20 @@ const Object *site_find(Site *site, const char *key) {
 const Map *site_patterned_generators(Site *site) {
     map_add(site->arena, &site->asked, any_patterned, any_patterned);
     return &site->patterned;
+}
+
+Site *site_borrow(const Site *site) {
+    Site borrower = {
+        .arena = site->arena, .known = site->known, .borrowed = true, .patterned = site->patterned};
+    return arena_copy(site->arena, &borrower, sizeof borrower);
+}
+
+void site_replace(Site *site, const Object *old, const Object *new) {
+    const char *key = old != new &&site_keeps(old->id) ? site_key_of(site->arena, old->id) : NULL;
+    if (!key || map_get(&site->known, key) != old)
+        return;
+    if (site->borrowed)
+        site->known = map_copy(site->arena, &site->known);
+    site->borrowed = false;
+    map_put(site->arena, &site->known, key, new);
 }

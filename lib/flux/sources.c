@@ -28,12 +28,18 @@ static bool same_url(Arena *arena, const char *a, const char *b) {
 }
 
 static const char *root_key(const Sources *sources) {
-    Identity id = sources->root->source->id;
-    return site_key(arena_of(sources), id.kind, id.namespace, id.name);
+    return site_key_of(arena_of(sources), sources->root->source->id);
 }
 
 static bool is_root_source(const Sources *sources, const char *key) {
     return !sources->remote && str_eq(key, root_key(sources));
+}
+
+Sources *sources_carry_over(const Sources *sources, Setting *setting) {
+    Sources *carried = arena_copy(arena_of(sources), sources, sizeof *sources);
+    carried->setting = setting;
+    carried->site = site_borrow(sources->site);
+    return carried;
 }
 
 bool sources_know(const Sources *sources, const char *key) {
@@ -243,6 +249,8 @@ static bool from_generator(Sources *sources, const Object *object, const char *k
     const char *name = str_after(key, site_key(arena, "ExternalArtifact", object->id.namespace, ""));
     if (!name)
         return false;
+    if (renderer_of(sources)->trace)
+        renderer_of(sources)->trace->generates = true;
     Generator generator = {renderer_of(sources), object, generator_source, sources};
     const Map *entries = map_get(&sources->site->generated, object->key);
     if (!entries) {

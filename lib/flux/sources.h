@@ -12,6 +12,7 @@ typedef struct {
     Layout layout; /* the server's, over the repository's */
     Map followed;  /* the refs of this repository that some source selects */
     Map followed_of_tenant;
+    bool inherits; /* becomes the fleet's */
 } Setting;
 
 typedef struct {
@@ -21,6 +22,9 @@ typedef struct {
     bool remote; /* the site is another cluster, which does not have the root's source */
     int depth;
 } Sources;
+
+/* The same definitions, over the trees of another fleet. */
+Sources *sources_carry_over(const Sources *sources, Setting *setting);
 
 /* `key` is a site_key. */
 Artifact sources_artifact(Sources *sources, const char *key);

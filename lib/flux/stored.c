@@ -18,7 +18,7 @@ typedef struct {
 static const Node *render_after_all(Manifests *manifests, size_t index) {
     if (!manifests->rendered)
         manifests->rendered =
-            recipe_render(store_arena(manifests->store), &manifests->recipe, manifests->artifact);
+            recipe_render(store_arena(manifests->store), &manifests->recipe, manifests->artifact, NULL);
     if (!digest_eq(manifests->rendered->digest, manifests->inventory->digest))
         abandon(ERROR_SYSTEM,
                 "the cache disagrees with a fresh render of ./%s; delete custody/cache in the git directory",
@@ -55,20 +55,18 @@ static Digest store_manifests(Cache *cache, Arena *scratch, const Objects *objec
 }
 
 static void pack_object(Buf *out, const Object *object) {
-    const char *texts[] = {object->id.group, object->id.kind, object->id.namespace,
-                           object->id.name,  object->key,     object->api_version};
-    for (size_t i = 0; i < COUNT_OF(texts); i++)
-        pack_text(out, texts[i]);
+    identity_pack(out, object->id);
+    pack_text(out, object->key);
+    pack_text(out, object->api_version);
     pack_location(out, object->at);
     pack_digest(out, object->digest);
     pack_number(out, object->marks);
 }
 
 static void unpack_object(Object *object, Packed *in) {
-    const char **texts[] = {&object->id.group, &object->id.kind, &object->id.namespace,
-                            &object->id.name,  &object->key,     &object->api_version};
-    for (size_t i = 0; i < COUNT_OF(texts); i++)
-        *texts[i] = unpack_text(in);
+    object->id = identity_unpack(in);
+    object->key = unpack_text(in);
+    object->api_version = unpack_text(in);
     object->at = unpack_location(in);
     object->digest = unpack_digest(in);
     object->marks = (unsigned)unpack_number(in);

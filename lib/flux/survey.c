@@ -29,7 +29,7 @@ static bool is_no_chart(const Entry *dir) {
     return !entry_child(dir, "Chart.yaml");
 }
 
-static bool is_overlay_file(const Entry *file) {
+bool is_overlay_file(const Entry *file) {
     return str_index(file->name, kustomization_file_names) >= 0;
 }
 
@@ -65,7 +65,7 @@ static bool is_readable(const Entry *file) {
 bool file_mentions(const Entry *file, const char *text) {
     Bytes content = is_readable(file) ? entry_read(file) : bytes_of("");
     attempt_progress(file->origin);
-    return memmem(content.data, content.len, text, strlen(text)) != NULL;
+    return strstr(content.data, text) != NULL;
 }
 
 const Nodes *file_documents(Arena *arena, const Entry *file) {

@@ -16,10 +16,12 @@ Survey survey_make(Renderer *renderer, const Snapshot *tree);
 
 /* The paths of the files that `wanted` accepts; snapshot/search.h says what it may go by. */
 Strings survey_search(const Survey *survey, const char *name, bool (*wanted)(const Entry *file));
+/* Whether it is a kustomization file by its name. */
+bool is_overlay_file(const Entry *file);
 /* Whether it is YAML by its name, and no kustomization file. */
 bool is_manifest_file(const Entry *file);
 
-/* False for a file that is too large to read. */
+/* Before any NUL, which YAML does not allow. False for a file that is too large to read. */
 bool file_mentions(const Entry *file, const char *text);
 /* None if it does not parse. */
 const Nodes *file_documents(Arena *arena, const Entry *file);

@@ -35,3 +35,7 @@ void versions_learn(Cluster *cluster, const Object *object) {
     if (!cluster->kubernetes.major)
         take(&cluster->kubernetes, kubernetes_version(object), 1);
 }
+
+bool versions_agree(const Object *a, const Object *b) {
+    return str_eq(flux_version(a), flux_version(b)) && str_eq(kubernetes_version(a), kubernetes_version(b));
+}

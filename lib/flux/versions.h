@@ -5,3 +5,5 @@
 
 /* Sets a version that is still unknown, if `object` shows it. */
 void versions_learn(Cluster *cluster, const Object *object);
+/* Whether two copies of an object show the same versions, or none. */
+bool versions_agree(const Object *a, const Object *b);

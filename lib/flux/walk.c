@@ -33,6 +33,15 @@ static Sources *sources_new(Setting *setting, const Root *root, bool remote) {
     return sources;
 }
 
+/* Notes what has been looked up, and the root's own source, which never has to be. */
+static void trace_questions(const Sources *sources) {
+    Renderer *renderer = sources->setting->revisions.renderer;
+    Map *consulted = &renderer->trace->consulted;
+    map_add(renderer->arena, consulted, site_key_of(renderer->arena, sources->root->source->id), NULL);
+    vec_each (question, &sources->site->asked)
+        map_add(renderer->arena, consulted, question.key, NULL);
+}
+
 static const Object *own_definition(Arena *arena, const Root *root, const Inventory *inventory) {
     const Object *same_name = inventory_find(inventory, root->definition->id);
     if (same_name || !root->assumed)
@@ -94,6 +103,7 @@ const Inventory *walk_settle_root(Setting *setting, Root *root, const Map *vars)
         FluxOwner *owner = owner_new(arena, &nameless, NULL, root->definition);
         owner_render(owner, sources, vars);
         adopt(arena, root, owner->owner.inventory, sources_artifact(sources, owner->owner.source).files);
+        trace_questions(sources);
         if (pass == MOST_PASSES || (digest_eq(before.definition->digest, root->definition->digest) &&
                                     digest_eq(before.source->digest, root->source->digest)))
             return owner->owner.inventory;
@@ -178,6 +188,7 @@ static void learn_what_remains(Pass *pass) {
             map_put(pass->arena, &pass->unbuilt, owner->name, owner);
         if (!map_has(&pass->unbuilt, owner->name))
             continue;
+        pass->walk->setting->inherits |= owner->inventory->objects.len > 0;
         vec_each (object, &owner->inventory->objects)
             site_learn(sources_at(pass->walk, owner->target)->site, object);
     }
@@ -186,10 +197,8 @@ static void learn_what_remains(Pass *pass) {
 /* An assumed root may turn out to be applied by one of its own descendants. */
 static const Object *root_definition(FluxCluster *walk, Arena *arena) {
     const Root *root = &walk->root;
-    Identity id = root->definition->id;
     Site *site = sources_at(walk, walk->cluster.name)->site;
-    const Object *rendered =
-        root->assumed ? site_find(site, site_key(arena, id.kind, id.namespace, id.name)) : NULL;
+    const Object *rendered = root->assumed ? site_find(site, site_key_of(arena, root->definition->id)) : NULL;
     if (!rendered)
         return root->definition;
     const Node *manifest = object_manifest(rendered);
@@ -211,6 +220,8 @@ static bool run_pass(FluxCluster *walk) {
     while (pass.queue.len > 0)
         run_round(&pass);
     learn_what_remains(&pass);
+    vec_each (entry, &walk->sites)
+        trace_questions(entry.value);
 
     vec_each (entry, &walk->sites) {
         if (((Sources *)entry.value)->site->stale)

@@ -65,10 +65,10 @@ static void join_halves(Arena *arena, Map *stories, Step *step) {
     step->changes = kept;
 }
 
-void steps_mend(Arena *arena, Steps *steps, size_t first, const Changes *across) {
+void steps_mend(Arena *arena, Steps *steps, const Changes *across) {
     Map stories = {0};
-    for (size_t i = first; i < steps->len; i++)
-        vec_each_ref (change, &steps->items[i].changes) {
+    vec_each_ref (step, steps)
+        vec_each_ref (change, &step->changes) {
             Story *story = story_of(arena, &stories, change);
             story->kinds[change->kind] = true;
             story->worst = change->outcome > story->worst ? change->outcome : story->worst;
@@ -84,6 +84,6 @@ void steps_mend(Arena *arena, Steps *steps, size_t first, const Changes *across)
         else if (change->kind == CHANGE_MOVED)
             story->move = change;
     }
-    for (size_t i = first; i < steps->len; i++)
-        join_halves(arena, &stories, &steps->items[i]);
+    vec_each_ref (step, steps)
+        join_halves(arena, &stories, step);
 }

@@ -4,11 +4,11 @@
  * or not at all. Only a plan across the whole broken stretch sees it. */
 #pragma once
 
-#include "git/repo.h"
 #include "plan/plan.h"
+#include "snapshot/pack.h"
 
 typedef struct {
-    const Commit *commit;
+    const char *commit;
     const char *base; /* the commit of the step before, or NULL */
     Changes changes;  /* of their owners only the names are kept, and of their objects the places */
     UpstreamChanges upstreams;
@@ -18,5 +18,9 @@ typedef VEC(Step) Steps;
 
 Changes changes_detach(Arena *arena, const Changes *changes);
 
-/* Adds to `steps`, from the one at `first` on, what `across` shows and they do not. */
-void steps_mend(Arena *arena, Steps *steps, size_t first, const Changes *across);
+/* Adds to `steps` what `across` shows and they do not. */
+void steps_mend(Arena *arena, Steps *steps, const Changes *across);
+
+/* For handing steps from one process to another. The unpacked ones borrow from `in`. */
+void steps_pack(Buf *out, const Steps *steps);
+Steps steps_unpack(Arena *arena, Packed *in);

@@ -174,14 +174,17 @@ static bool adds_cluster(Arena *arena, const Reader *reader, const Cluster *clus
 const Fleet *tenancy_render(Workspace *workspace, const RenderRequest *request, const Fleet *own) {
     Arena *arena = store_arena(workspace->store);
     Fleet *joined = NEW(arena, Fleet);
-    *joined = (Fleet){
-        .snapshot = own->snapshot, .unapplied = own->unapplied, .layout_failure = own->layout_failure};
+    *joined = (Fleet){.snapshot = own->snapshot,
+                      .unapplied = own->unapplied,
+                      .layout_failure = own->layout_failure,
+                      .inherits = own->inherits};
     map_put(arena, &joined->parts, "", own);
     vec_append(arena, &joined->followed_refs, &own->followed_refs);
     Map shown = {0}, clusters = {0};
     vec_each (entry, &workspace->tenancy->readers) {
         const Fleet *part = render_reader(workspace, entry.value, request);
         map_put(arena, &joined->parts, entry.key, part);
+        joined->inherits |= part->inherits;
         vec_each (cluster, &part->clusters)
             if (adds_cluster(arena, entry.value, cluster, &shown))
                 map_add(arena, &clusters, cluster->name, cluster);

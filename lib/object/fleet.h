@@ -105,6 +105,8 @@ typedef struct {
     Strings followed_refs;         /* refs of this repository that some source selects */
     Strings unapplied;             /* gitignore patterns for paths never applied on purpose */
     Error layout_failure;          /* has a message if .custody.yaml is wrong */
+    /* It keeps something of the fleet that it replaced, so its snapshot alone would give another. */
+    bool inherits;
     Map parts; /* of a tenant: the Fleets that were joined, by Cluster.fleet; "" for its own */
 } Fleet;
 

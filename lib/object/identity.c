@@ -29,6 +29,21 @@ const char *identity_key(Arena *arena, Identity id) {
     return str_concat(arena, WORDS(id.group, "\x1f", id.kind, "\x1f", id.namespace, "\x1f", id.name));
 }
 
+void identity_pack(Buf *out, Identity id) {
+    pack_text(out, id.group);
+    pack_text(out, id.kind);
+    pack_text(out, id.namespace);
+    pack_text(out, id.name);
+}
+
+Identity identity_unpack(Packed *in) {
+    Identity id = {.group = unpack_text(in)};
+    id.kind = unpack_text(in);
+    id.namespace = unpack_text(in);
+    id.name = unpack_text(in);
+    return id;
+}
+
 /* Kinds that several projects define, with the group that the bare name means, if any. */
 static bool needs_group(Identity id) {
     static const struct {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "snapshot/pack.h"
 #include "yaml/node.h"
 
 /* No field is NULL. The core group and a cluster-scoped kind's namespace are "". */
@@ -22,6 +23,9 @@ int identity_compare(Identity a, Identity b);
 const char *identity_key(Arena *arena, Identity id);
 /* "HelmRelease/assistant/influxdb", with "Kind.group" for a kind that several groups use. */
 const char *identity_format(Arena *arena, Identity id);
+
+void identity_pack(Buf *out, Identity id);
+Identity identity_unpack(Packed *in);
 
 /* An object as a user names it: KIND[.GROUP]/[NAMESPACE/]NAME. */
 typedef struct {

@@ -41,6 +41,11 @@ typedef VEC(const Object *) Objects;
 Object *object_new(Arena *arena, Identity id, const Node *manifest);
 const Node *object_manifest(const Object *object);
 
+/* Whether object_manifest() costs nothing. */
+static inline bool object_is_loaded(const Object *object) {
+    return object->manifest_ != NULL;
+}
+
 /* An annotation's or a label's value, or NULL. */
 const char *manifest_annotation(const Node *manifest, const char *key);
 const char *manifest_label(const Node *manifest, const char *key);

@@ -1,59 +1,101 @@
 /* Snapshots of a directory on disk. A symlink is an entry like git's, and is never followed there. */
+#include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/attempt.h"
 #include "base/file.h"
+#include "base/path.h"
 #include "snapshot/backend.h"
 #include "snapshot/compose.h"
 
-static const char *path_on_disk(Arena *arena, const Entry *entry, const char *origin) {
-    return str_format(arena, "%s/%s", (const char *)entry->content->source, origin);
+/* One look at an entry. Freeing its arena closes what it opened. */
+typedef struct {
+    Arena *arena;
+    const char *path;
+} Visit;
+
+static Visit visit(const Entry *entry) {
+    Arena *arena = arena_new(entry_arena(entry), "directory");
+    return (Visit){arena, path_append(arena, entry->content->source, entry->origin)};
 }
 
-static struct stat examine(const char *path) {
-    struct stat info;
-    if (lstat(path, &info))
-        abandon(ERROR_SYSTEM, "cannot read %s: %s", path, strerror(errno));
-    return info;
+static _Noreturn void give_up(const char *path) {
+    abandon(ERROR_SYSTEM, "cannot read %s: %s", path, strerror(errno));
+}
+
+/* Most file systems say what an entry is as they list it. */
+static mode_t type_of(Visit dir, const struct dirent *child) {
+    struct stat info = {.st_mode = DTTOIF(child->d_type)};
+    const char *path = child->d_type == DT_UNKNOWN ? path_append(dir.arena, dir.path, child->d_name) : NULL;
+    if (path && lstat(path, &info))
+        give_up(path);
+    return info.st_mode;
+}
+
+static void close_stream(void *stream) {
+    closedir(stream);
 }
 
 static Entries list_directory(const Entry *dir) {
-    Arena *arena = store_arena(dir->content->store);
-    Error err = error_in(arena);
-    Strings names;
-    if (!file_list(arena, path_on_disk(arena, dir, dir->origin), &names, &err))
-        abandon(ERROR_SYSTEM, "%s", err.message);
+    Visit at = visit(dir);
+    DIR *stream = opendir(at.path);
+    if (!stream)
+        give_up(at.path);
+    arena_defer(at.arena, close_stream, stream);
     Content content = {
         .store = dir->content->store, .backend = dir->content->backend, .source = dir->content->source};
     Entries children = {0};
-    vec_each (name, &names) {
-        const char *origin = entry_child_origin(dir, name);
-        mode_t mode = examine(path_on_disk(arena, dir, origin)).st_mode;
-        EntryKind kind = S_ISDIR(mode) ? ENTRY_DIR : S_ISLNK(mode) ? ENTRY_SYMLINK : ENTRY_FILE;
-        if (!str_eq(name, ".git") && (kind != ENTRY_FILE || S_ISREG(mode)))
-            vec_push(arena, &children, entry_new(name, origin, kind, content));
+    for (const struct dirent *child; (errno = 0, child = readdir(stream));) {
+        if (str_index(child->d_name, WORDS(".", "..", ".git")) >= 0)
+            continue;
+        mode_t type = type_of(at, child);
+        EntryKind kind = S_ISDIR(type) ? ENTRY_DIR : S_ISLNK(type) ? ENTRY_SYMLINK : ENTRY_FILE;
+        const char *origin = entry_child_origin(dir, child->d_name);
+        if (kind != ENTRY_FILE || S_ISREG(type))
+            vec_push(entry_arena(dir), &children, entry_new(path_base(origin), origin, kind, content));
     }
+    if (errno)
+        give_up(at.path);
+    arena_free(at.arena);
     return children;
 }
 
+static Bytes read_link(Arena *arena, const char *path) {
+    char target[PATH_MAX];
+    ssize_t len = readlink(path, target, sizeof target);
+    if (len < 0)
+        give_up(path);
+    return bytes_of(str_copy_n(arena, target, (size_t)len));
+}
+
+static void close_file(void *fd) {
+    close((int)(intptr_t)fd);
+}
+
+static Bytes read_file(const Entry *file, Visit at) {
+    struct stat info;
+    int fd = open(at.path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        give_up(at.path);
+    arena_defer(at.arena, close_file, (void *)(intptr_t)fd);
+    if (fstat(fd, &info))
+        give_up(at.path);
+    entry_check_size(file, (uint64_t)info.st_size);
+    char *data = arena_alloc(entry_arena(file), (size_t)info.st_size + 1);
+    ssize_t len = file_read_up_to(fd, data, (size_t)info.st_size);
+    if (len < 0)
+        give_up(at.path);
+    return (Bytes){data, (size_t)len};
+}
+
 static Bytes read_from_disk(const Entry *file) {
-    Arena *arena = store_arena(file->content->store);
-    const char *path = path_on_disk(arena, file, file->origin);
-    if (file->kind == ENTRY_SYMLINK) {
-        char target[PATH_MAX];
-        ssize_t len = readlink(path, target, sizeof target);
-        if (len < 0)
-            abandon(ERROR_SYSTEM, "cannot read %s: %s", path, strerror(errno));
-        return bytes_of(str_copy_n(arena, target, (size_t)len));
-    }
-    entry_check_size(file, (uint64_t)examine(path).st_size);
-    Error err = error_in(arena);
-    Bytes content;
-    if (!file_read(arena, path, &content, &err))
-        abandon(ERROR_SYSTEM, "%s", err.message);
+    Visit at = visit(file);
+    Bytes content = file->kind == ENTRY_SYMLINK ? read_link(entry_arena(file), at.path) : read_file(file, at);
+    arena_free(at.arena);
     return content;
 }
 

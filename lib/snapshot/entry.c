@@ -10,6 +10,7 @@ typedef struct Loaded {
     Bytes bytes;
     const Documents *documents;
     const Error *failure;
+    Map *notes;
 } Loaded;
 
 Store *store_new(Arena *arena) {
@@ -148,6 +149,13 @@ Digest entry_id(const Entry *entry) {
     if (entry->kind != ENTRY_DIR && !digest_known(entry->content->id))
         entry->content->id = digest_of_blob(entry_read(entry));
     return entry->content->id;
+}
+
+Map *entry_notes(const Entry *entry) {
+    Loaded *loaded = loaded_for(entry);
+    if (!loaded->notes)
+        loaded->notes = NEW(entry_arena(entry), Map);
+    return loaded->notes;
 }
 
 Arena *entry_arena(const Entry *entry) {

@@ -59,6 +59,8 @@ Bytes entry_read(const Entry *file);
 /* A file's size, which in a commit is known without reading it. */
 size_t entry_size(const Entry *file);
 const Documents *entry_documents(const Entry *file, Error *err);
+/* For remembering what was worked out from its content and origin, in the arena of its store. */
+Map *entry_notes(const Entry *entry);
 /* The arena of its store. */
 Arena *entry_arena(const Entry *entry);
 /* A file's git blob id. A directory may have none; two with one id hold the same. */

@@ -1,4 +1,4 @@
-/* node_equal and node_digest. Both go by one encoding, which is the same for equal JSON values. */
+/* Comparing nodes. node_equal and node_digest go by one encoding, which is the same for equal JSON values. */
 #include "yaml/scalar.h"
 #include "yaml/write.h"
 
@@ -63,4 +63,25 @@ Digest node_digest(const Node *node) {
     Digest digest = digest_of(encoded(scratch, node));
     arena_free(scratch);
     return digest;
+}
+
+static bool fields_identical(const Field *a, const Field *b) {
+    return a->line == b->line && a->key_kind == b->key_kind && str_eq(a->key, b->key) &&
+           node_identical(a->value, b->value);
+}
+
+bool node_identical(const Node *a, const Node *b) {
+    if (a->kind != b->kind || a->style != b->style || a->line != b->line || !str_eq(a->file, b->file))
+        return false;
+    if (node_is_scalar(a))
+        return bytes_equal((Bytes){a->text, a->text_len}, (Bytes){b->text, b->text_len});
+    if (node_items(a)->len != node_items(b)->len || node_fields(a)->len != node_fields(b)->len)
+        return false;
+    vec_each (item, node_items(a))
+        if (!node_identical(item, b->list.items[item_index]))
+            return false;
+    for (size_t i = 0; i < node_fields(a)->len; i++)
+        if (!fields_identical(&a->map.items[i], &b->map.items[i]))
+            return false;
+    return true;
 }

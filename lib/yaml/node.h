@@ -116,3 +116,5 @@ void node_append(Arena *arena, Node *list, Node *item);
 /* Comparing, as JSON values: key order, style and a number's spelling do not count. */
 bool node_equal(const Node *a, const Node *b);
 Digest node_digest(const Node *node);
+/* Whether nothing at all tells two trees apart: not order, style or place either. */
+bool node_identical(const Node *a, const Node *b);

@@ -161,6 +161,33 @@ has_moves() {
     same "$(sql 'SELECT count(*), count(DISTINCT commit_id) FROM moves')" "499|499"
 }
 
+# Adds COUNT commits. Every so often an owner stops building for a while, and the shuttle moves meanwhile.
+stormy_past() {
+    local n layers=(core infra) text
+    for ((n = 0; n < $1; n++)); do
+        printf 'commit refs/heads/main\ncommitter Ada <ada@example.org> %d +0000\ndata 0\n' $((1700000000 + n))
+        ((n > 0)) || echo 'from refs/heads/main^0'
+        text="{apiVersion: v1, kind: ConfigMap, metadata: {name: shuttle, namespace: default}, data: {n: '$n'}}"
+        printf 'D %s/shuttle.yaml\n' "${layers[1 - n / 4 % 2]}"
+        printf 'M 644 inline %s/shuttle.yaml\ndata %d\n%s\n' "${layers[n / 4 % 2]}" "${#text}" "$text"
+        ((n % 19 != 0)) || printf 'M 644 inline infra/broken.yaml\ndata 1\n[\n'
+        ((n % 19 != 11)) || echo 'D infra/broken.yaml'
+    done | git fast-import --quiet
+}
+
+@test "the past is the same on one core with no short cuts as on all with them" {
+    stormy_past 320
+    publish
+    local rows='SELECT commit_id, change, outcome, object, from_owner, to_owner FROM changes ORDER BY sequence'
+    custody install -C "$SERVER"
+    local quick
+    quick=$(sql "$rows")
+    (($(grep -c moved <<<"$quick") > 30))
+    rm -r "$SERVER/custody"
+    CUSTODY_CACHE=off taskset -c "$(taskset -cp $$ | grep -o '[0-9]*$')" custody install -C "$SERVER"
+    same "$(sql "$rows")" "$quick"
+}
+
 @test "the progress bar is drawn on a terminal only" {
     publish
     cp -r "$SERVER" "$T/second.git"

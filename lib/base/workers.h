@@ -1,0 +1,17 @@
+/* Doing numbered tasks ahead of time on the other cores.
+ *
+ * Workers are forks of this process, so they share nothing with it and need no locks. They only save
+ * time: a task that no worker finished has no result, and the caller does it itself. */
+#pragma once
+
+#include "base/buf.h"
+
+typedef struct Workers Workers;
+
+/* Runs in a worker, which must leave the parent's open databases and streams alone. */
+typedef void (*Task)(void *context, size_t number, Buf *result);
+
+/* Starts none for a single task, or on a single core. Freeing the arena ends them. */
+Workers *workers_start(Arena *arena, size_t tasks, Task task, void *context);
+/* Waits for the result of the next task, from 0 on. It has no data if the task was not done. */
+Bytes workers_next(Arena *arena, Workers *workers);

@@ -1,0 +1,26 @@
+/* Planning a branch's past, a stretch at a time, in bounded memory. Private to lib/judge.
+ *
+ * A stretch is one commit or, if that breaks an owner or cannot be read, all up to the repair. It
+ * depends on no other stretch, so they may be planned in any order and by any process. */
+#pragma once
+
+#include "judge/memory.h"
+#include "judge/steps.h"
+
+typedef struct {
+    size_t first, end; /* among the commits */
+    size_t unreadable; /* commits that pass a limit */
+    Steps steps;
+} Stretch;
+
+typedef struct {
+    Memory memory;
+    const char *ref;
+    const Strings *commits; /* the branch's first parents, oldest first */
+    /* The last fleet made, if it can serve as the start of the next step. */
+    const char *known_id;
+    const Fleet *known;
+} Past;
+
+/* Plans the stretch that starts at `first`. Fails if that would not end by `limit`. */
+bool stretch_plan(Arena *arena, Past *past, size_t first, size_t limit, Stretch *stretch, Error *err);
