@@ -8,9 +8,8 @@
 static const Node *root_ignore(Arena *arena, const Cluster *cluster) {
     const Owner *root = cluster->owners.items[0];
     vec_each (object, &root->inventory->objects) {
-        Identity id = object->id;
-        if (str_eq(id.group, GROUP_FLUX_SOURCE) &&
-            str_eq(root->source, site_key(arena, id.kind, id.namespace, id.name)))
+        if (str_eq(object->id.group, GROUP_FLUX_SOURCE) &&
+            str_eq(root->source, site_key_of(arena, object->id)))
             return node_at(object_manifest(object), "spec.ignore");
     }
     return NULL;

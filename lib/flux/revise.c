@@ -8,11 +8,16 @@
 #include "flux/versions.h"
 #include "snapshot/readset.h"
 
+/* Beyond this the renders cost more than a walk, which also stops a fan-out early (flux/fan_out.h). */
+enum { MOST_RENDERS = 16 };
+
 typedef struct {
     Arena *arena;
     const Trace *trace;
     FileChanges edits;
-    Map edited; /* by origin: NULL, or a ReadSet that has been seen to hold the file */
+    Map edited;     /* by origin: NULL, or a ReadSet that has been seen to hold the file */
+    Owners stale;   /* those that read one, in the order of the walks */
+    size_t renewed; /* how many of them */
     FluxFleet *state;
 } Revision;
 
@@ -132,7 +137,10 @@ static bool revise_cluster(Revision *revision, const FluxCluster *old) {
         FluxOwner *owner = arena_copy(arena, was, sizeof *owner);
         owner->owner.cluster = cluster;
         owner->owner.parent = was->parent ? cluster_owner(cluster, was->parent->name) : NULL;
-        if (reads_an_edit(revision, was->inventory->reads) && !render_again(revision, walk, owner))
+        bool is_stale =
+            revision->renewed < revision->stale.len && revision->stale.items[revision->renewed] == was;
+        revision->renewed += is_stale;
+        if (is_stale && !render_again(revision, walk, owner))
             return false;
         vec_push(arena, &cluster->owners, &owner->owner);
         map_put(arena, &cluster->owners_by_name, was->name, &owner->owner);
@@ -154,6 +162,14 @@ static bool only_owners_notice(Revision *revision, const Snapshot *before, const
             return false;
     const Entry *layout = snapshot_find(after, LAYOUT_FILE);
     return !layout || !map_has(&revision->edited, layout->origin);
+}
+
+static bool few_owners_notice(Revision *revision, const FluxFleet *earlier) {
+    vec_each (walk, &earlier->walks)
+        vec_each (owner, &walk->cluster.owners)
+            if (owner->kind == OWNER_FLUX && reads_an_edit(revision, owner->inventory->reads))
+                vec_push(revision->arena, &revision->stale, owner);
+    return revision->stale.len <= MOST_RENDERS;
 }
 
 /* Discovery goes by what kustomization files refer to. Only one that an owner reads is surely parsed. */
@@ -184,7 +200,8 @@ FluxFleet *revise_fleet(const FluxFleet *earlier, const RenderRequest *request) 
     Revision revision = {.arena = renderer->arena, .trace = &earlier->trace};
     if (earlier->fleet.inherits || earlier->trace.generates || earlier->walks.len == 0 ||
         !asks_the_same(earlier, request) ||
-        !only_owners_notice(&revision, earlier->fleet.snapshot, request->tree))
+        !only_owners_notice(&revision, earlier->fleet.snapshot, request->tree) ||
+        !few_owners_notice(&revision, earlier) || !overlays_hold(&revision))
         return NULL;
     FluxFleet *state = revision.state = clusters_begin(renderer, request);
     state->trace = earlier->trace;
@@ -193,5 +210,5 @@ FluxFleet *revise_fleet(const FluxFleet *earlier, const RenderRequest *request) 
     vec_each (walk, &earlier->walks)
         if (!revise_cluster(&revision, walk))
             return NULL;
-    return overlays_hold(&revision) ? state : NULL;
+    return state;
 }

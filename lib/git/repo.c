@@ -3,7 +3,6 @@
 
 #include <git2.h>
 #include <limits.h>
-#include <pthread.h>
 #include <strings.h>
 
 #include "base/attempt.h"
@@ -27,7 +26,10 @@ int mbedtls_x509_crt_parse_path(void *chain, const char *path) {
     return mbedtls_x509_crt_parse_file(chain, path);
 }
 
-static void start_library(void) {
+void repo_library_init(void) {
+    static bool started;
+    if (started)
+        return;
     if (git_libgit2_init() < 0)
         abandon(ERROR_SYSTEM, "libgit2 does not start");
     /* git has hashed what it received, and the store keeps what was read. */
@@ -37,11 +39,7 @@ static void start_library(void) {
     /* Unknown to libgit2, and of no consequence for reading objects that are there. */
     const char *harmless[] = {"worktreeconfig", "partialclone", "preciousobjects"};
     git_libgit2_opts(GIT_OPT_SET_EXTENSIONS, harmless, COUNT_OF(harmless));
-}
-
-void repo_library_init(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, start_library);
+    started = true;
 }
 
 void repo_error(Error *err, const char *format, ...) {

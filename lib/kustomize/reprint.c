@@ -67,7 +67,7 @@ static bool reprint_string(Arena *arena, Node *string, Error *err) {
 }
 
 void reprint_next_lines(Arena *arena, Node *string) {
-    if (!memmem(string->text, string->text_len, NEXT_LINE, strlen(NEXT_LINE)))
+    if (!memchr(string->text, NEXT_LINE[1], string->text_len))
         return;
     Buf out = buf_new(arena);
     for (const char *c = string->text, *end = c + string->text_len; c < end;) {

@@ -10,7 +10,7 @@
 #include "ledger/connection.h"
 
 /* The first connection to open the ledger reads all of its log, so the log is kept short. */
-enum { LOG_PAGES = 256, RETRY_MILLIS = 5 };
+enum { LOG_PAGES = 128, RETRY_MILLIS = 5 };
 
 /* The format version that an embedded file belongs to, or 0 if it is no migration. */
 static int version_of(const EmbeddedFile *file) {

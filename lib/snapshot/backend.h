@@ -8,6 +8,12 @@ struct Store {
     Cache *cache;
     Map loaded;   /* by id and origin */
     Map searches; /* of Strings, for snapshot/search.h */
+    /* The directory in which a path was last looked up. The next one is likely to lie there too. */
+    struct {
+        const Entry *root, *dir;
+        size_t len;
+        char path[256]; /* with its final slash */
+    } last;
 };
 
 /* Each is called at most once for an entry, and allocates from the store's arena. */

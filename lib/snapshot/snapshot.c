@@ -13,17 +13,38 @@ const Snapshot *snapshot_new(const Entry *root) {
     return arena_copy(store_arena(store), &(Snapshot){.store = store, .root = root}, sizeof(Snapshot));
 }
 
+/* Moves `*path` past the directory of the last look-up, if it lies there. Returns where it then starts. */
+static const Entry *resume(const Snapshot *snapshot, const char **path) {
+    const Store *store = snapshot->store;
+    if (store->last.root != snapshot->root || strncmp(*path, store->last.path, store->last.len) != 0)
+        return snapshot->root;
+    *path += store->last.len;
+    return store->last.dir;
+}
+
+static void note_directory(const Snapshot *snapshot, const Entry *dir, Bytes path) {
+    Store *store = snapshot->store;
+    if (path.len > sizeof store->last.path)
+        return;
+    store->last.root = snapshot->root;
+    store->last.dir = dir;
+    store->last.len = path.len;
+    memcpy(store->last.path, path.data, path.len);
+}
+
 /* Replaces `*path` with the real one if it meets a symlink. */
 static const Entry *resolve(const Snapshot *snapshot, const char **path) {
     Arena *arena = store_arena(snapshot->store);
-    const Entry *entry = snapshot->root;
     const char *part = *path;
+    const Entry *entry = resume(snapshot, &part);
     for (int links = 0; *part;) {
         char name[NAME_MAX + 1];
         const char *end = strchrnul(part, '/');
         if (end - part > NAME_MAX)
             return NULL;
         *(char *)mempcpy(name, part, (size_t)(end - part)) = '\0';
+        if (!*end)
+            note_directory(snapshot, entry, (Bytes){*path, (size_t)(part - *path)});
         if (!(entry = entry_child(entry, name)))
             return NULL;
         if (entry->kind != ENTRY_SYMLINK) {

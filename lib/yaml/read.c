@@ -67,8 +67,8 @@ static bool has_directive(const Reading *reading, Bytes piece) {
 
 static bool anything_follows(const Reading *reading, Events *events, Arena *scratch) {
     Error ignored = error_in(scratch);
-    if (memmem(events->text.data, events->text.len, "%TAG", 4) &&
-        (reading->uncut || !events->event.data.document_end.implicit))
+    if ((reading->uncut || !events->event.data.document_end.implicit) &&
+        memmem(events->text.data, events->text.len, "%TAG", 4))
         return true;
     while (events_next(events, &ignored)) {
         const yaml_event_t *event = &events->event;
