@@ -1,12 +1,25 @@
 #include "kustomize/edit.h"
 
-#include "kustomize/patch.h"
 #include "kustomize/replacement.h"
 
-typedef bool Edit(const Layer *layer, const Node *entries);
+static bool finish(const Layer *layer) {
+    each_resource (resource, &layer->harvest->resources) {
+        if (!replacements_check(layer, resource))
+            return false;
+        const Node *annotations = resource_annotations(resource);
+        if (annotations && node_fields(annotations)->len == 0)
+            node_remove(node_get(resource->node, "metadata"), "annotations");
+    }
+    return true;
+}
 
-static bool edit_objects(Arena *arena, Nodes *objects, Edit *edit, const Node *entries, Remarks *remarks,
-                         Error *err) {
+bool kustomize_replace(Arena *arena, const Nodes *objects, const Node *replacements, Error *err) {
+    if (!replacements)
+        return true;
+    const Node *entries = shape_read(arena, replacements, SHAPE_REPLACEMENT_ENTRY, SHAPE_LENIENT | SHAPE_LIST,
+                                     "replacements", err);
+    if (!entries)
+        return false;
     KustomizeResult result = {0};
     Build build = {.request = &(KustomizeRequest){0}, .result = &result};
     Layer layer = {
@@ -14,41 +27,5 @@ static bool edit_objects(Arena *arena, Nodes *objects, Edit *edit, const Node *e
     vec_each (object, objects)
         if (!layer_add_object(&layer, object))
             return false;
-    if (!edit(&layer, entries))
-        return false;
-    Nodes edited = {0};
-    each_resource (resource, &layer.harvest->resources) {
-        if (!replacements_check(&layer, resource))
-            return false;
-        const Node *annotations = resource_annotations(resource);
-        if (annotations && node_fields(annotations)->len == 0)
-            node_remove(node_get(resource->node, "metadata"), "annotations");
-        vec_push(arena, &edited, resource->node);
-    }
-    *objects = edited;
-    if (remarks)
-        vec_append(arena, remarks, &result.remarks);
-    return true;
-}
-
-static bool apply_patches(const Layer *layer, const Node *entries) {
-    vec_each (entry, node_items(entries))
-        if (!patch_apply(layer, entry))
-            return false;
-    return true;
-}
-
-bool kustomize_patch(Arena *arena, Nodes *objects, const Node *patches, Remarks *remarks, Error *err) {
-    if (!patches)
-        return true;
-    const Node *entries = shape_read(arena, patches, SHAPE_PATCH, SHAPE_LENIENT | SHAPE_LIST, "patches", err);
-    return entries && edit_objects(arena, objects, apply_patches, entries, remarks, err);
-}
-
-bool kustomize_replace(Arena *arena, Nodes *objects, const Node *replacements, Error *err) {
-    if (!replacements)
-        return true;
-    const Node *entries = shape_read(arena, replacements, SHAPE_REPLACEMENT_ENTRY, SHAPE_LENIENT | SHAPE_LIST,
-                                     "replacements", err);
-    return entries && edit_objects(arena, objects, replacements_apply, entries, NULL, err);
+    return replacements_apply(&layer, entries) && finish(&layer);
 }

@@ -105,8 +105,9 @@ static Node *parse_json(const Layer *layer, Bytes text, Location origin) {
     if (!value) {
         origin.line += fault.line > 0 ? fault.line - 1 : 0;
         error_set(layer->err, ERROR_YAML, origin,
-                  "what starts with \"%c\" must be JSON, and this is not (column %d)", text.data[0],
-                  fault.column);
+                  "what starts with \"%c\" must be JSON, and this is not (column %d); JSON has no comments, "
+                  "and no comma before a closing bracket",
+                  text.data[0], fault.column);
         return NULL;
     }
     /* The YAML reader knows lines, but refuses a few things that JSON allows. */

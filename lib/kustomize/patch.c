@@ -246,6 +246,9 @@ bool patch_apply(const Layer *layer, const Node *entry) {
         return false;
     if (!patch.text.data)
         return true;
+    if (str_starts(patch.text.data, "// ") || str_starts(patch.text.data, "/* "))
+        return fail_as(layer->err, ERROR_YAML, patch.origin,
+                       "JSON has no comments, and those of YAML start with #");
     if (!looks_like_list(patch.text.data)) {
         Nodes patches = {0};
         return read_objects(layer, &patch, &patches) && apply_merges(layer, entry, &patches);

@@ -8,7 +8,7 @@
 
 enum { MOST_STEPS = 100000, DEEPEST = 40, LONGEST_WORD = 256, STEPS_PER_EXPRESSION = 32 };
 
-typedef enum { CEL_UNKNOWN, CEL_ABSENT, CEL_BOOL, CEL_NUMBER, CEL_STRING, CEL_TREE } ValueKind;
+typedef enum { CEL_UNKNOWN, CEL_ABSENT, CEL_BOOL, CEL_NUMBER, CEL_STRING, CEL_DECODED, CEL_TREE } ValueKind;
 
 typedef struct {
     ValueKind kind;
@@ -62,7 +62,8 @@ static Value value_of(const Walk *walk, const Node *node, const Schema *schema) 
     else if (node_number(node, &value.number))
         value.kind = CEL_NUMBER;
     else if (is_string(node))
-        value = (Value){.kind = CEL_STRING, .text = bytes_of(node->text)};
+        value = (Value){.kind = schema_is_decoded(schema) ? CEL_DECODED : CEL_STRING,
+                        .text = bytes_of(node->text)};
     else if (!node_is_scalar(node))
         value = (Value){.kind = CEL_TREE, .node = node, .schema = schema};
     return value;
@@ -134,6 +135,8 @@ static Value either(Value a, Value b, bool decisive) {
 static Value equality(const Walk *walk, Value a, Value b) {
     if (a.kind != b.kind || !is_known(a))
         return unknown;
+    if (a.kind == CEL_DECODED)
+        return same_text(a.text, b.text) ? boolean(true) : unknown;
     if (a.kind != CEL_TREE)
         return boolean(a.kind == CEL_STRING ? same_text(a.text, b.text) : a.number == b.number);
     Likeness likeness =

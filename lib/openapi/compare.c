@@ -105,12 +105,17 @@ static bool same_scalars(const Node *a, const Node *b, const Schema *schema) {
     return is_string(a) && is_string(b) ? str_eq(a->text, b->text) : node_equal(a, b);
 }
 
+static bool is_zero_quantity(const Node *node, const Schema *schema) {
+    double value;
+    return schema && schema->type == TYPE_QUANTITY && quantity_of(node, &value) && value == 0;
+}
+
 /* What an absent field stands for. To a native kind, a zero is as good as absent. */
 static const Node *effective(const Walk *walk, const Node *node, const Schema *schema, Node *storage) {
     Place place = {.node = node, .schema = schema};
     const Node *fallback = schema_default(walk->tables, schema, storage);
     if (!is_unset(walk, &place))
-        return !fallback && is_zero(walk, &place) ? NULL : node;
+        return !fallback && (is_zero(walk, &place) || is_zero_quantity(node, schema)) ? NULL : node;
     place.node = fallback;
     return is_zero(walk, &place) ? NULL : fallback;
 }
@@ -132,7 +137,8 @@ static void compare(Comparison *comparison, const Node *before, const Place *aft
     else if ((old ? old->kind == NODE_MAP : walk->native) && (new ? new->kind == NODE_MAP : walk->native))
         compare_maps(comparison, old, after);
     else if (!old || !new || !same_scalars(old, new, after->schema))
-        note(comparison, VALUES_DIFFER, before, after);
+        note(comparison, old && new &&schema_is_decoded(after->schema) ? VALUES_UNSURE : VALUES_DIFFER,
+             before, after);
 }
 
 Difference compare_values(const Walk *walk, const Node *before, const Place *after, const char *ignored) {

@@ -120,7 +120,9 @@ static void check_number(Walk *walk, const Place *place, const Constraint *const
 
 static void check_size(Walk *walk, const Place *place, const Constraint *constraint) {
     size_t size;
-    if (!value_size(place->node, &size))
+    bool may_grow =
+        constraint->kind == CONSTRAINT_MIN_SIZE && schema_has_defaults(walk->tables, place->schema);
+    if (may_grow || !value_size(place->node, &size))
         return;
     const char *wanted = broken_bound(constraint, (double)size);
     bool one = constraint->number == 1;

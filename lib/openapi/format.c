@@ -165,6 +165,11 @@ static bool ip(const char *text) {
     return ipv4(text) || ipv6(text);
 }
 
+/* An IPv6 address may end in an IPv4 one, and then counts as one. */
+static bool dotted_ip(const char *text) {
+    return ip(text) && strchr(text, '.');
+}
+
 static bool cluster_ip(const char *text) {
     return str_eq(text, "None") || ip(text);
 }
@@ -262,7 +267,7 @@ static const struct {
                              "use a lower-case DNS name, with no scheme or port"},
     [FORMAT_INGRESS_PATH] = {ingress_path, "a clean path", "remove '//', '/./', '/../' and '%2f' from it"},
     [FORMAT_IP] = {ip, "an IP address", "write it like 10.0.0.1"},
-    [FORMAT_IPV4] = {ipv4, "an IPv4 address", "write it like 10.0.0.1"},
+    [FORMAT_IPV4] = {dotted_ip, "an IPv4 address", "write it like 10.0.0.1"},
     [FORMAT_IPV6] = {ipv6, "an IPv6 address", "write it like 2001:db8::1"},
     [FORMAT_LABEL_VALUE] = {label_value, "a valid label value", USE_LABEL_VALUE},
     [FORMAT_NAME_PREFIX] = {name_prefix, "a DNS name", USE_SUBDOMAIN},

@@ -48,3 +48,11 @@ const Node *schema_default(const SchemaTables *tables, const Schema *schema, Nod
     *storage = (Node){.kind = kind, .text = text, .text_len = strlen(text)};
     return storage;
 }
+
+bool schema_has_defaults(const SchemaTables *tables, const Schema *schema) {
+    if (schema)
+        each_member (property, tables, schema->properties)
+            if (schema_get(tables, property->schema)->flags & (SCHEMA_DEFAULTED | SCHEMA_ASSIGNED))
+                return true;
+    return false;
+}

@@ -27,6 +27,7 @@ enum {
     SCHEMA_DEFAULTED = 1 << 4,  /* if absent, the value is `default_text` */
     SCHEMA_ASSIGNED = 1 << 5,   /* if absent, it gets a value that is not known here */
     SCHEMA_EXTENSIBLE = 1 << 6, /* installers add values to its enum */
+    SCHEMA_DECODED = 1 << 7,    /* to CEL the string is a time, a duration or bytes, with several spellings */
 };
 
 typedef struct {
@@ -97,6 +98,10 @@ static inline const Schema *schema_get(const SchemaTables *tables, uint32_t inde
     return index ? &tables->schemas[index] : NULL;
 }
 
+static inline bool schema_is_decoded(const Schema *schema) {
+    return schema && (schema->flags & SCHEMA_DECODED);
+}
+
 #define each_member(member, tables, span)                                                                    \
     for (const Member *member = (tables)->members + (span).first;                                            \
          member < (tables)->members + (span).first + (span).count; member++)
@@ -114,6 +119,8 @@ const Schema *schema_element(const SchemaTables *tables, const Schema *schema);
 const Schema *schema_field(const SchemaTables *tables, const Schema *schema, const char *key);
 /* Fills `storage` with a scalar default, and returns it. */
 const Node *schema_default(const SchemaTables *tables, const Schema *schema, Node *storage);
+/* Whether the server may add fields to a map of this schema, which may be NULL. */
+bool schema_has_defaults(const SchemaTables *tables, const Schema *schema);
 
 /* One version of a kind, as one release of Kubernetes or Flux defines it. */
 typedef struct {

@@ -117,13 +117,6 @@ bool check_default(Walk *walk, const Place *place, const Schema *applied) {
     return true;
 }
 
-static bool has_defaults(const Walk *walk, const Schema *schema) {
-    each_member (property, walk->tables, schema->properties)
-        if (schema_get(walk->tables, property->schema)->flags & (SCHEMA_DEFAULTED | SCHEMA_ASSIGNED))
-            return true;
-    return false;
-}
-
 /* Unlike other writes, server-side apply does not drop the nulls of a custom kind. */
 static void check_custom_null(Walk *walk, const Place *place) {
     const Schema *schema = place->schema;
@@ -131,7 +124,7 @@ static void check_custom_null(Walk *walk, const Place *place) {
         return;
     Problem *problem = complain_as(walk, CAUSE_TYPE, place, "give it a value, or remove it",
                                    "must be %s, not null", type_names[schema->type]);
-    if (problem && place->key && has_defaults(walk, schema))
+    if (problem && place->key && schema_has_defaults(walk->tables, schema))
         problem->doubt = "An object that exists may take it, but a new one would be refused.";
 }
 

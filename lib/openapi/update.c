@@ -158,6 +158,11 @@ static void update_deployment(Walk *walk, const Node *before, const Place *objec
         problem->doubt = "The update is refused unless the live object was already switched by hand.";
 }
 
+/* The server gives each claim template the status.phase that exported manifests have. */
+static void update_stateful_set(Walk *walk, const Node *before, const Place *object) {
+    keep(walk, before, object, "spec.volumeClaimTemplates", "phase");
+}
+
 static void update_pod(Walk *walk, const Node *before, const Place *object) {
     keep_spec(walk, before, object,
               is_set(before, "spec.schedulingGates")
@@ -225,8 +230,7 @@ static const struct {
     {GROUP_CRD, "CustomResourceDefinition", "spec.scope spec.names.kind", update_definition},
     {"apps", "DaemonSet Deployment ReplicaSet", "spec.selector", NULL},
     {"apps", "Deployment", "", update_deployment},
-    {"apps", "StatefulSet",
-     "spec.selector spec.serviceName spec.podManagementPolicy spec.volumeClaimTemplates", NULL},
+    {"apps", "StatefulSet", "spec.selector spec.serviceName spec.podManagementPolicy", update_stateful_set},
     {"batch", "Job",
      "spec.selector spec.completionMode spec.podFailurePolicy spec.backoffLimitPerIndex spec.managedBy "
      "spec.successPolicy",

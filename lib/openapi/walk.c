@@ -117,7 +117,7 @@ bool is_zero(const Walk *walk, const Place *place) {
 bool value_size(const Node *node, size_t *size) {
     *size = node_items(node)->len + node_fields(node)->len;
     if (!node_is(node, NODE_STRING))
-        return !node_is_scalar(node);
+        return node_is(node, NODE_LIST) || node_is(node, NODE_MAP);
     for (size_t i = 0; i < node->text_len; i++)
         *size += (node->text[i] & 0xC0) != 0x80;
     return true;

@@ -1,5 +1,4 @@
 #include "base/limits.h"
-#include "kustomize/edit.h"
 #include "kustomize/label_selector.h"
 #include "kustomize/pattern.h"
 #include "tests/support/overlay.h"
@@ -189,6 +188,7 @@ TEST(a_patch_that_opens_with_a_bracket_must_be_json) {
         "1");
     assert_contains(BUILD_ERROR(OPERATED(CONFIG_MAP("a", ""), "[{op: add, path: /x, value: 1}]")),
                     "must be JSON");
+    assert_contains(BUILD_ERROR(OPERATED(CONFIG_MAP("a", ""), "// why\n[]")), "JSON has no comments");
 }
 
 TEST(copying_cannot_nest_an_object_past_the_limit) {
@@ -218,18 +218,6 @@ TEST(label_selectors_follow_kubernetes) {
         assert_null(label_selector_parse(arena, *text, NOWHERE, &err));
 }
 
-TEST(patches_apply_to_objects_from_no_kustomization) {
-    Nodes objects = yaml("[{kind: A, metadata: {name: a}}, {kind: B, metadata: {name: b}}]")->list;
-    Remarks remarks = {0};
-    assert_ok(kustomize_patch(arena, &objects,
-                              yaml("- patch: '{kind: A, metadata: {name: a}, $patch: delete}'\n"
-                                   "- {target: {kind: B}, patch: '- {op: add, path: /x, value: 1}'}"),
-                              &remarks, &err));
-    assert_int_equal(objects.len, 1);
-    assert_string_equal(as_json(objects.items[0]), "{\"kind\":\"B\",\"metadata\":{\"name\":\"b\"},\"x\":1}");
-    assert_false(kustomize_patch(arena, &objects, yaml("[{path: a.yaml}]"), &remarks, &err));
-}
-
 RUN_TESTS(UNIT_TEST(keyed_lists_merge_with_the_patch_first_and_others_are_replaced),
           UNIT_TEST(ports_merge_by_number_and_protocol), UNIT_TEST(directives_replace_and_delete),
           UNIT_TEST(an_entry_without_its_merge_key_empties_the_list_and_is_remarked),
@@ -244,5 +232,4 @@ RUN_TESTS(UNIT_TEST(keyed_lists_merge_with_the_patch_first_and_others_are_replac
           UNIT_TEST(a_json_patch_can_add_an_annotation_where_there_are_none_but_not_a_label),
           UNIT_TEST(a_patch_that_opens_with_a_bracket_must_be_json),
           UNIT_TEST(copying_cannot_nest_an_object_past_the_limit),
-          UNIT_TEST(label_selectors_follow_kubernetes),
-          UNIT_TEST(patches_apply_to_objects_from_no_kustomization))
+          UNIT_TEST(label_selectors_follow_kubernetes))

@@ -22,6 +22,11 @@ TEST(each_keyword_takes_one_value_and_refuses_another) {
          "{apiVersion: v1, kind: K, metadata: {}}", "{kind: K}", "apiVersion is required"},
         {"{type: object, additionalProperties: {type: integer}, maxProperties: 1}", "{a: 1}", "{a: 1, b: 2}",
          "at most 1 entry"},
+        {"{type: object, minProperties: 1, properties: {a: {type: string, default: x}}}", "{}", "[]",
+         "must be a map"},
+        {"{type: string, format: byte, x-kubernetes-validations: [{rule: size(self) <= 3}]}", "YWJj", "abc",
+         "is not base64"},
+        {"{type: string, format: ipv4}", "'::ffff:1.2.3.4'", "'::1'", "not an IPv4 address"},
         {"{type: integer, enum: [1, 16]}", "0x10", "2", "must be 1 or 16"},
         {"{type: number, minimum: 0, exclusiveMinimum: true}", "0.1", "0", "more than 0"},
         {"{type: number, multipleOf: 0.1}", "0.3", "0.35", "a multiple of 0.1"},
@@ -112,9 +117,10 @@ TEST(cel_that_is_not_understood_refuses_nothing) {
         buf_add_str(&costly, "self.l.all(a, ");
     buf_add_str(&costly, "false");
     buf_repeat(&costly, ')', 30);
-    for (const char *const *rule =
-             WORDS("self.v == 'a'", "isURL(self.s)", "self.n * 2 == 5", "self.?s.orValue('') == ''",
-                   "false false", "'open", "self.", "self.l.all(", "", deep.data, costly.data);
+    for (const char *const *rule = WORDS(
+             "self.v == 'a'", "isURL(self.s)", "self.n * 2 == 5", "self.?s.orValue('') == ''", "false false",
+             "'open", "self.", "self.l.all(", "", "size(self.v) > 0", "self.s.split('x').size() == 2",
+             "self.l.filter(a, a > 1).size() > 0", deep.data, costly.data);
          *rule; rule++)
         if (breaks(*rule) || breaks(str_format(arena, "!(%s)", *rule)))
             fail_test("refused: %s", *rule);

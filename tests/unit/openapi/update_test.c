@@ -35,6 +35,9 @@ TEST(updates_that_change_nothing_immutable_pass) {
         {"batch/v1", "Job", JOB("ports: [{containerPort: 1}]", "serviceAccount: s"),
          JOB("ports: [{containerPort: 1, protocol: TCP}], resources: {}",
              "dnsPolicy: ClusterFirst, serviceAccountName: s")},
+        {"apps/v1", "StatefulSet", TEMPLATES("status: {phase: Pending}"), TEMPLATES("")},
+        {"batch/v1", "Job", JOB("env: [{valueFrom: {resourceFieldRef: {divisor: '0'}}}]", ""),
+         JOB("env: [{valueFrom: {resourceFieldRef: {}}}]", "")},
         {"rbac.authorization.k8s.io/v1", "RoleBinding", "roleRef: {name: a}",
          "roleRef: {name: a, apiGroup: rbac.authorization.k8s.io}"},
     };
@@ -92,10 +95,12 @@ TEST(a_crds_rules_compare_with_the_old_self) {
         "class: {type: string, default: a, x-kubernetes-validations: [{rule: self == oldSelf, message: it is "
         "fixed}]},"
         "zone: {type: string, x-kubernetes-validations: [{rule: self == oldSelf}]},"
+        "wait: {type: string, format: duration, x-kubernetes-validations: [{rule: self == oldSelf}]},"
         "disks: {type: array, x-kubernetes-list-type: map, x-kubernetes-list-map-keys: [name], items: {type: "
         "object, "
         "properties: {size: {type: integer, x-kubernetes-validations: [{rule: self >= oldSelf}]}}}}}}");
     assert_string_equal(update(catalog, thing_text("{}"), thing_text("{class: a, zone: east}")), "");
+    assert_string_equal(update(catalog, thing_text("{wait: 1h}"), thing_text("{wait: 60m}")), "");
     assert_string_equal(update(catalog, thing_text("{}"), thing_text("{class: b}")),
                         "spec.class breaks a rule of its kind: it is fixed");
     assert_string_equal(update(catalog, thing_text("{disks: [{name: a, size: 2}]}"),
