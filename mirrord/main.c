@@ -13,6 +13,7 @@ static const char help[] = "usage: custody-mirrord [--once] [--listen ADDRESS] [
                            "receivers. With no REPO it serves those that the server's config lists.\n"
                            "SIGHUP reloads, and SIGTERM stops.\n"
                            "\n"
+                           "  -C REPO            the same as naming REPO\n"
                            "  --once             do all that is due and wait for nothing; exit 0 if every\n"
                            "                     mirror and receiver is up to date, else 1\n"
                            "  --listen ADDRESS   where to serve /metrics and /healthz, or off\n"
@@ -20,7 +21,7 @@ static const char help[] = "usage: custody-mirrord [--once] [--listen ADDRESS] [
                            "  --log text|json    the format of the log on standard error\n"
                            "  --version, --help\n"
                            "\n"
-                           "example:\n"
+                           "Example:\n"
                            "  custody-mirrord --once /srv/git/fleet.git\n";
 
 enum { GO_ON = -1 };

@@ -64,7 +64,7 @@ static void examine(Invocation *call, const Workspace *unconfigured, Diagnoses *
     if (guarded) {
         tenants_diagnose(call->arena, workspace, all);
         mirror_diagnose(call->arena, workspace, fleet, all);
-        handover_diagnose(call->arena, workspace, all);
+        handover_diagnose(call->arena, workspace, fleet, all);
     }
 }
 

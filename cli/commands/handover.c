@@ -1,7 +1,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "cli/cli.h"
+#include "cli/range.h"
 #include "handover/runbook.h"
 
 enum { POLL_SECONDS = 2 };
@@ -26,9 +26,10 @@ static void print_relabel(Invocation *call, const char *verb, const Runbook *run
                str_format(call->arena, "%s to %s", identity_format(call->arena, runbook->id), owner));
 }
 
-static int abort_handover(Invocation *call, Runbook *runbook) {
+static int abort_handover(Invocation *call, Runbook *runbook, const char *revision) {
     bool dry_run = cli_flag(call, "dry-run");
-    if (!runbook_may_abort(runbook, &call->err) || (!dry_run && !runbook_abort(runbook, &call->err)))
+    if (!runbook_may_abort(runbook, revision, &call->err) ||
+        (!dry_run && !runbook_abort(runbook, &call->err)))
         return cli_failed(call);
     print_relabel(call, dry_run ? "would relabel" : "relabelled", runbook, runbook->from);
     print_resumed(call, dry_run ? "would resume" : "resumed", runbook);
@@ -78,8 +79,9 @@ static int hand_over(Invocation *call, Runbook *runbook, Millis timeout) {
 
 static int run(Invocation *call) {
     bool aborting = cli_flag(call, "abort");
-    RunbookRequest request = {call->args.items[0], aborting ? NULL : cli_option(call, "to"),
-                              cli_option(call, "cluster")};
+    RunbookRequest request = {.object = call->args.items[0],
+                              .to = aborting ? NULL : cli_option(call, "to"),
+                              .cluster = cli_option(call, "cluster")};
     Millis timeout;
     if (!aborting && !request.to)
         return cli_refuse(call, "handover needs --to OWNER, or --abort");
@@ -87,11 +89,14 @@ static int run(Invocation *call) {
         return cli_refuse(call, "--timeout takes a duration such as 90s or 10m");
 
     Workspace *workspace = cli_guarded(call, cli_flag(call, "dry-run") ? LEDGER_READ : LEDGER_WRITE);
-    Runbook *runbook = workspace ? runbook_open(call->arena, workspace, request, &call->err) : NULL;
+    if (!workspace)
+        return cli_failed(call);
+    request.revision = cli_deployed_revision(call, workspace);
+    Runbook *runbook = runbook_open(call->arena, workspace, request, &call->err);
     if (!runbook)
         return cli_failed(call);
     if (aborting)
-        return abort_handover(call, runbook);
+        return abort_handover(call, runbook, request.revision);
     return cli_flag(call, "dry-run") ? rehearse(call, runbook) : hand_over(call, runbook, timeout);
 }
 

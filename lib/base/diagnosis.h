@@ -13,3 +13,13 @@ typedef struct {
 } Diagnosis;
 
 typedef VEC(Diagnosis) Diagnoses;
+
+/* Where the notes on one subject go. */
+typedef struct {
+    Arena *arena;
+    Diagnoses *diagnoses;
+    const char *subject;
+} Examination;
+
+void exam_note(const Examination *exam, Health health, const char *fix, const char *format, ...)
+    PRINTF_LIKE(4, 5);

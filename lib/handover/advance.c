@@ -34,8 +34,9 @@ static bool reads_ref(const Round *round, const Cluster *cluster) {
 static const Survey *survey_cluster(const Round *round, const char *name, Error *err) {
     const Survey *survey =
         survey_take(round->arena, round->workspace, name, round->fleet, round->ref, round->commit, err);
-    return survey && (!survey->cluster || live_confirm_cluster(&survey->live, survey->cluster, err)) ? survey
-                                                                                                     : NULL;
+    if (survey && survey->cluster && !live_confirm_cluster(&survey->live, survey->cluster, err))
+        return NULL;
+    return survey;
 }
 
 static bool note_rollout(Round *round, const char *name, const Survey *survey, const char *failure,

@@ -3,18 +3,6 @@
 #include "handover/handover.h"
 #include "handover/survey.h"
 
-typedef struct {
-    Arena *arena;
-    Diagnoses *diagnoses;
-    const char *subject;
-    const Config *config;
-    const Fleet *fleet;
-} Report;
-
-static void note(const Report *report, Health health, const char *message, const char *fix) {
-    vec_push(report->arena, report->diagnoses, (Diagnosis){health, report->subject, message, fix});
-}
-
 /* The kinds that the cluster's owners apply, each as an Object of it. */
 static Map kinds_in(Arena *arena, const Cluster *cluster) {
     Map kinds = {0};
@@ -27,11 +15,12 @@ static Map kinds_in(Arena *arena, const Cluster *cluster) {
     return kinds;
 }
 
-static bool find_unpinnable(const Report *report, const Survey *survey, Strings *denied, Error *err) {
+static bool find_unpinnable(const Config *config, const Fleet *fleet, const Survey *survey, Strings *denied,
+                            Error *err) {
     Map kinds = kinds_in(survey->arena, survey->cluster);
     vec_each (entry, &kinds) {
         Identity id = ((const Object *)entry.value)->id;
-        if (!is_stateful(report->config, report->fleet, id) && !pin_is_required(report->config, id))
+        if (!is_stateful(config, fleet, id) && !pin_is_required(config, id))
             continue;
         const KubeResource *resource;
         bool get = true, patch = true;
@@ -47,49 +36,44 @@ static bool find_unpinnable(const Report *report, const Survey *survey, Strings 
     return true;
 }
 
-static void examine_permissions(const Report *report, const Survey *survey) {
-    Arena *arena = report->arena;
-    Error err = error_in(arena);
+static void examine_permissions(const Examination *exam, const Config *config, const Fleet *fleet,
+                                const Survey *survey) {
+    Error err = error_in(exam->arena);
     Strings denied = {0};
-    if (!find_unpinnable(report, survey, &denied, &err))
-        note(report, HEALTH_BROKEN, error_format(&err), NULL);
+    if (!find_unpinnable(config, fleet, survey, &denied, &err))
+        exam_note(exam, HEALTH_BROKEN, NULL, "%s", error_format(&err));
     else if (denied.len)
-        note(report, HEALTH_WARNING,
-             str_format(arena, "may not pin %s in every namespace, so an unsafe move of one would be held",
-                        str_join(arena, &denied, ", ")),
-             "grant get and patch on those that you want handed over, as in contrib/rbac/handover.yaml");
+        exam_note(exam, HEALTH_WARNING,
+                  "grant get and patch on those that you want handed over, as in contrib/rbac/handover.yaml",
+                  "may not pin %s in every namespace, so an unsafe move of one would be held",
+                  str_join(exam->arena, &denied, ", "));
     else
-        note(report, HEALTH_OK, "reachable, and may pin every stateful kind that git holds for it", NULL);
+        exam_note(exam, HEALTH_OK, NULL, "reachable, and may pin every stateful kind that git holds for it");
 }
 
-static void examine_cluster(const Report *report, Workspace *workspace, const char *name) {
-    Arena *arena = report->arena;
-    Error err = error_in(arena);
-    const Survey *survey = survey_take(arena, workspace, name, report->fleet, NULL, NULL, &err);
+static void examine_cluster(const Examination *exam, Workspace *workspace, const Fleet *fleet,
+                            const char *name) {
+    Error err = error_in(exam->arena);
+    const Survey *survey = survey_take(exam->arena, workspace, name, fleet, NULL, NULL, &err);
     if (!survey) {
-        note(report, HEALTH_BROKEN, error_format(&err),
-             "check the kubeconfig, and grant contrib/rbac/observe.yaml");
-        return;
+        exam_note(exam, HEALTH_BROKEN, "check the kubeconfig, and grant contrib/rbac/observe.yaml", "%s",
+                  error_format(&err));
+    } else if (!survey->cluster) {
+        exam_note(exam, HEALTH_WARNING, "name it as `custody tree` does, or give its path",
+                  "reachable, but the repository has no cluster of this name");
+    } else if (!live_confirm_cluster(&survey->live, survey->cluster, &err)) {
+        exam_note(exam, HEALTH_BROKEN, "point the kubeconfig's current-context at this cluster", "%s",
+                  error_format(&err));
+    } else {
+        if (!config_mirror_of(workspace->config, survey->cluster))
+            exam_note(exam, HEALTH_WARNING, "add the URL that Flux reads to a mirror's known_as",
+                      "it reads none of the mirrors, so unsafe moves are refused, not handed over");
+        examine_permissions(exam, workspace->config, fleet, survey);
     }
-    if (!survey->cluster) {
-        note(report, HEALTH_WARNING, "reachable, but the repository has no cluster of this name",
-             "name it as `custody tree` does, or give its path");
-        return;
-    }
-    if (!live_confirm_cluster(&survey->live, survey->cluster, &err)) {
-        note(report, HEALTH_BROKEN, error_format(&err),
-             "point the kubeconfig's current-context at this cluster");
-        return;
-    }
-    if (!config_mirror_of(workspace->config, survey->cluster))
-        note(report, HEALTH_WARNING,
-             "it reads none of the mirrors, so unsafe moves are refused, not handed over",
-             "add the URL that Flux reads to a mirror's known_as");
-    examine_permissions(report, survey);
 }
 
-static void examine_pins(const Report *report, Workspace *workspace) {
-    Arena *arena = report->arena;
+static void examine_pins(const Examination *exam, const Workspace *workspace) {
+    Arena *arena = exam->arena;
     Error err = error_in(arena);
     Pins pins;
     if (!workspace->ledger || !handover_open_pins(arena, workspace->ledger, NULL, &pins, &err))
@@ -99,27 +83,20 @@ static void examine_pins(const Report *report, Workspace *workspace) {
             str_format(arena, "%s in cluster %s", identity_format(arena, pin->id), pin->cluster);
         Millis age = clock_now() - pin->since;
         if (!config_kubeconfig(workspace->config, pin->cluster))
-            note(report, HEALTH_BROKEN, str_format(arena, "%s is pinned, and its kubeconfig is gone", object),
-                 "configure the kubeconfig again until the daemon has unpinned it");
+            exam_note(exam, HEALTH_BROKEN, "configure the kubeconfig again until the daemon has unpinned it",
+                      "%s is pinned, and its kubeconfig is gone", object);
         else if (age > HOURS(1))
-            note(report, HEALTH_WARNING,
-                 str_format(arena, "%s has been pinned for %s: %s", object, duration_format(arena, age),
-                            str_or(pin->waits_for, "the daemon has not looked since")),
-                 NULL);
+            exam_note(exam, HEALTH_WARNING, NULL, "%s has been pinned for %s: %s", object,
+                      duration_format(arena, age), str_or(pin->waits_for, "the daemon has not looked since"));
     }
 }
 
-void handover_diagnose(Arena *arena, Workspace *workspace, Diagnoses *diagnoses) {
-    Report report = {arena, diagnoses, "hand-over", workspace->config, NULL};
-    examine_pins(&report, workspace);
-    if (!config_has_kubeconfig(workspace->config))
-        return;
-    Error unborn = error_in(arena);
-    const Fleet *fleet = workspace_fleet(workspace, NULL, &unborn);
-    report.fleet = fleet ? fleet : NEW(arena, Fleet);
+void handover_diagnose(Arena *arena, Workspace *workspace, const Fleet *fleet, Diagnoses *diagnoses) {
+    Examination exam = {arena, diagnoses, "hand-over"};
+    examine_pins(&exam, workspace);
     vec_each_ref (cluster, &workspace->config->layout.clusters) {
-        report.subject = str_format(arena, "cluster %s", cluster->name);
+        exam.subject = str_format(arena, "cluster %s", cluster->name);
         if (cluster->kubeconfig)
-            examine_cluster(&report, workspace, cluster->name);
+            examine_cluster(&exam, workspace, fleet ? fleet : &(Fleet){0}, cluster->name);
     }
 }

@@ -25,8 +25,9 @@ bool handover_advance(Workspace *workspace, const MirrorConfig *mirror, const Re
 bool handover_protection_live(Workspace *workspace, const char *ref, const char *commit,
                               const Changes *regressions);
 
-/* Tries each kubeconfig, and each permission that custody would use through it. */
-void handover_diagnose(Arena *arena, Workspace *workspace, Diagnoses *diagnoses);
+/* Tries each kubeconfig, and each permission that custody would use through it. `fleet` is the
+ * deploy branch's, or NULL if there is none. */
+void handover_diagnose(Arena *arena, Workspace *workspace, const Fleet *fleet, Diagnoses *diagnoses);
 
 /* The rest only reads the ledger. */
 

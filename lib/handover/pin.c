@@ -180,7 +180,6 @@ static void add_target(Pinning *job, const Change *change, const Object *object)
 
 static bool read_open_pins(Pinning *job, Error *err) {
     Pins pins;
-    job->open = (Map){0};
     if (!handover_open_pins(job->arena, job->workspace->ledger, job->mirror->name, &pins, err))
         return false;
     vec_each_ref (pin, &pins)

@@ -63,15 +63,10 @@ Strings pin_commits(Arena *arena, Ledger *ledger, const Pin *pin) {
 }
 
 Millis pin_waiting_since(Ledger *ledger, const Pin *pin, const char *commit) {
-    Millis since = 0;
-    for (Rows *row =
-             sql_query(ledger,
-                       "SELECT min(time) FROM pin_step WHERE pin = ?1 AND step = 'waiting' AND id >"
-                       " (SELECT coalesce(max(id), 0) FROM pin_step WHERE pin = ?1 AND commit_id <> ?2)",
-                       "is", pin->row, commit);
-         sql_next(row);)
-        since = sql_int(row, 0);
-    return since;
+    return sql_value(ledger,
+                     "SELECT min(time) FROM pin_step WHERE pin = ?1 AND step = 'waiting' AND id >"
+                     " (SELECT coalesce(max(id), 0) FROM pin_step WHERE pin = ?1 AND commit_id <> ?2)",
+                     "is", pin->row, commit);
 }
 
 bool handover_open_pins(Arena *arena, Ledger *ledger, const char *mirror, Pins *pins, Error *err) {

@@ -109,9 +109,9 @@ bool runbook_try_finish(Runbook *runbook, const char **waits_for, Error *err) {
     return looked;
 }
 
-bool runbook_may_abort(const Runbook *runbook, Error *err) {
+bool runbook_may_abort(const Runbook *runbook, const char *revision, Error *err) {
     Survey old;
-    const Fleet *fleet = workspace_fleet(runbook->workspace, NULL, err);
+    const Fleet *fleet = workspace_fleet(runbook->workspace, revision, err);
     if (!fleet || !survey_source(runbook, runbook->from, &old, err))
         return false;
     if (shows_move(runbook, fleet_cluster(fleet, runbook->cluster)) || shows_move(runbook, old.cluster))

@@ -21,8 +21,9 @@ typedef struct {
 
 typedef struct {
     const char *object;
-    const char *to;      /* NULL finds only a hand-over in progress */
-    const char *cluster; /* may be NULL */
+    const char *to;       /* NULL finds only a hand-over in progress */
+    const char *cluster;  /* may be NULL */
+    const char *revision; /* that is deployed, as for workspace_fleet */
 } RunbookRequest;
 
 /* The object's hand-over in progress, or a new one that has been checked against git and the cluster,
@@ -38,7 +39,7 @@ bool runbook_begin(Runbook *runbook, const char *user, Error *err);
 /* Resumes the owners if Flux's source has the commit. Otherwise `*waits_for` is set to a sentence. */
 bool runbook_try_finish(Runbook *runbook, const char **waits_for, Error *err);
 
-/* Whether the move is still absent from git and from Flux's source, so that going back is safe. */
-bool runbook_may_abort(const Runbook *runbook, Error *err);
+/* Whether the move is still absent from `revision` and from Flux's source, so that going back is safe. */
+bool runbook_may_abort(const Runbook *runbook, const char *revision, Error *err);
 /* Restores the labels, and resumes. */
 bool runbook_abort(Runbook *runbook, Error *err);

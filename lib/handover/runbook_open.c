@@ -40,7 +40,7 @@ static Map find_in_git(Arena *arena, const Fleet *fleet, const ObjectName *name,
 static const Match *choose_object(Runbook *runbook, RunbookRequest request, const ObjectName *name,
                                   Error *err) {
     Arena *arena = runbook->arena;
-    const Fleet *fleet = workspace_fleet(runbook->workspace, NULL, err);
+    const Fleet *fleet = workspace_fleet(runbook->workspace, request.revision, err);
     if (!fleet)
         return NULL;
     Strings others = {0}, found = {0};
@@ -173,6 +173,6 @@ Runbook *runbook_open(Arena *arena, Workspace *workspace, RunbookRequest request
     if (!object_name_parse(arena, request.object, &name, err) ||
         !find_in_progress(runbook, request, &name, err))
         return NULL;
-    return (runbook->row ? reach_cluster(runbook, err) : prepare(runbook, request, &name, err)) ? runbook
-                                                                                                : NULL;
+    bool ready = runbook->row ? reach_cluster(runbook, err) : prepare(runbook, request, &name, err);
+    return ready ? runbook : NULL;
 }

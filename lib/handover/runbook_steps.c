@@ -42,23 +42,18 @@ Runbooks runbooks_in_progress(Arena *arena, Ledger *ledger) {
 }
 
 bool runbook_shares(const Runbook *runbook, const char *owner) {
-    Rows *row = sql_query(runbook->workspace->ledger,
-                          "SELECT 1 FROM runbook r JOIN runbook_step s ON s.runbook = r.id"
-                          " WHERE r.id <> ? AND r.cluster = ? AND s.owner = ? AND" IN_PROGRESS
-                          " GROUP BY r.id HAVING max(s.step = 'suspend') AND NOT max(s.step = 'resume')",
-                          "iss", runbook->row, runbook->cluster, owner);
-    bool shared = sql_next(row);
-    if (shared)
-        sql_close(row);
-    return shared;
+    return sql_value(runbook->workspace->ledger,
+                     "SELECT 1 FROM runbook r JOIN runbook_step s ON s.runbook = r.id"
+                     " WHERE r.id <> ? AND r.cluster = ? AND s.owner = ? AND" IN_PROGRESS
+                     " GROUP BY r.id HAVING max(s.step = 'suspend') AND NOT max(s.step = 'resume')",
+                     "iss", runbook->row, runbook->cluster, owner) != 0;
 }
 
 void runbook_record(Runbook *runbook, const char *user) {
     Identity id = runbook->id;
     runbook->row = sql_run(runbook->workspace->ledger,
-                           "INSERT INTO runbook (cluster, api_group, kind, namespace, name, uid, from_owner, "
-                           "to_owner, user, time)"
-                           " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                           "INSERT INTO runbook (cluster, api_group, kind, namespace, name, uid,"
+                           " from_owner, to_owner, user, time) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                            "sssssssssi", runbook->cluster, id.group, id.kind, id.namespace, id.name,
                            runbook->uid, runbook->from, runbook->to, user, clock_now());
 }

@@ -4,7 +4,7 @@
 #include "kube/document.h"
 #include "net/process.h"
 
-enum { SILENCE_SECONDS = 60, OUTPUT_LIMIT = 1 << 20 };
+enum { SILENCE_SECONDS = 60 };
 
 /* The ExecCredential that tells the plugin what is asked of it. */
 static const char *request_variable(Arena *arena, const Kubeconfig *config) {
@@ -31,17 +31,13 @@ static Process *start(Arena *arena, const Kubeconfig *config, Error *err) {
         vec_push(arena, &variables,
                  str_format(arena, "%s=%s", node_str(entry, "name"), node_str(entry, "value")));
     vec_push(arena, &variables, request_variable(arena, config));
-    return process_start_with(arena, &arguments, &variables, SECONDS(SILENCE_SECONDS), err);
+    return process_start(arena, &arguments, &variables, SECONDS(SILENCE_SECONDS), err);
 }
 
 static bool collect(Process *process, Buf *output, Error *err) {
-    char block[4096];
-    ssize_t count;
-    while ((count = process_read(process, block, sizeof block)) > 0 && output->len < OUTPUT_LIMIT)
-        buf_add(output, block, (size_t)count);
-    int status = process_finish(process, count ? 0 : SECONDS(SILENCE_SECONDS));
-    if (count < 0)
-        return fail(err, "it was silent for %d seconds", SILENCE_SECONDS);
+    int status = process_collect(process, output);
+    if (status < 0)
+        return fail(err, "it was killed, or silent for %d seconds", SILENCE_SECONDS);
     const char *complaints = str_trim(output->arena, process_complaints(process));
     const char *last_break = strrchr(complaints, '\n');
     return status == 0 ||

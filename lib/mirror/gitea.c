@@ -28,8 +28,9 @@ static const char *statuses_url(Arena *arena, const GiteaConfig *gitea, const ch
     const char *name = path_base(git_dir);
     int name_len = (int)(strlen(name) - (str_ends(name, ".git") ? strlen(".git") : 0));
     const char *from_path = str_format(arena, "%s/%.*s", path_base(path_dir(arena, git_dir)), name_len, name);
-    return str_format(arena, "%s%sapi/v1/repos/%s/statuses/%s", gitea->url,
-                      str_ends(gitea->url, "/") ? "" : "/", str_or(gitea->repository, from_path), commit);
+    return url_join(
+        arena, gitea->url,
+        str_format(arena, "api/v1/repos/%s/statuses/%s", str_or(gitea->repository, from_path), commit));
 }
 
 static const char *shortened(Arena *arena, const char *text) {

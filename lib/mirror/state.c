@@ -82,17 +82,16 @@ static void add_ref(Arena *arena, const Workspace *workspace, MirrorState *state
                     MirroredRef ref) {
     Ledger *ledger = workspace->ledger;
     const char *mirror = state->config->name;
-    Landing tip = ref.tip;
     ref.shown = ref.last;
     if (ref.last.kind != STEP_MIRRORED && ref.last.kind != STEP_NONE)
-        ref.shown = step_last_shown(arena, ledger, mirror, tip.ref);
+        ref.shown = step_last_shown(arena, ledger, mirror, ref.tip.ref);
     /* A deleted ref that we never sent is not ours to delete, and one that is gone is done with. */
-    if (!tip.id && !was_sent(arena, ledger, mirror, &ref))
+    if (!ref.tip.id && !was_sent(arena, ledger, mirror, &ref))
         return;
     ref.condition = condition_of(&ref, place);
     /* Nor is a tag on a blob or a tree sent: it is no use to Flux. */
-    if (ref.condition != CONDITION_CURRENT && ref_is_tag(tip.ref) && tip.id &&
-        !repo_resolve(arena, workspace->repo, tip.id, &(Error){.arena = arena}))
+    if (ref.condition != CONDITION_CURRENT && ref_is_tag(ref.tip.ref) && ref.tip.id &&
+        !repo_resolve(arena, workspace->repo, ref.tip.id, &(Error){.arena = arena}))
         return;
     ref.behind_since = first_landing_after(ledger, &ref);
     vec_push(arena, &state->refs, ref);

@@ -86,8 +86,8 @@ bool status_read(Arena *arena, Workspace *workspace, size_t commits, Status *sta
         !strays_find(arena, workspace, &status->strays, err))
         return false;
     vec_each_ref (state, &states) {
-        if (!forecast_holds(arena, workspace, state, err))
-            return false;
+        /* If that fails, so does the mirror's job, whose error is the one to show. */
+        forecast_holds(arena, workspace, state, &(Error){.arena = arena});
         MirrorStatus mirror = {.state = *state, .problems = mirror_problems(arena, ledger, state)};
         if (!read_commits(arena, ledger, commits, &mirror, err) ||
             !handover_open_pins(arena, ledger, state->config->name, &mirror.pins, err))

@@ -248,6 +248,9 @@ static bool confirm_arrived(Sync *sync, const MirrorState *state) {
 /* Deploy refs are decided first, as what they hold back is kept from the others too. */
 static bool pass(Sync *sync) {
     JobRun *run = sync->run;
+    sync->embargo = (Embargo){0};
+    sync->sending = (Steps){0};
+    sync->again = sync->relist = false;
     MirrorState state;
     if (!mirror_state(run->arena, run->workspace, run->mirror, &state, &run->err) ||
         !confirm_arrived(sync, &state))
@@ -262,18 +265,13 @@ static bool pass(Sync *sync) {
 }
 
 bool job_mirror(JobRun *run) {
-    Sync sync = {.again = true, .relist = true};
-    sync.remote = remote_new(run->arena, run->workspace->repo, run->mirror);
-    remote_use_token_cache(sync.remote, run->tokens);
-    for (int passes = 0; sync.again && passes < MOST_PASSES; passes++) {
-        bool relist = sync.relist;
-        sync = (Sync){.run = run,
-                      .ledger = run->workspace->ledger,
-                      .remote = sync.remote,
-                      .remote_ids = sync.remote_ids,
-                      .refused = sync.refused};
-        if ((relist && !list_remote(&sync)) || !pass(&sync))
+    Sync sync = {.run = run,
+                 .ledger = run->workspace->ledger,
+                 .remote = remote_new(run->arena, run->workspace->repo, run->mirror, run->tokens),
+                 .again = true,
+                 .relist = true};
+    for (int passes = 0; sync.again && passes < MOST_PASSES; passes++)
+        if ((sync.relist && !list_remote(&sync)) || !pass(&sync))
             return false;
-    }
     return true;
 }

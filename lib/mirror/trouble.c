@@ -27,21 +27,20 @@ const char *job_title(Arena *arena, Job job) {
 
 Trouble trouble_of(Arena *arena, Ledger *ledger, Job job) {
     Rows *row = sql_query(ledger,
-                          "SELECT id, error, advice, permanent, failures, since, time, retry_at, not_before "
+                          "SELECT error, advice, permanent, failures, since, time, retry_at, not_before "
                           "FROM job_result WHERE job = ? AND mirror = ? AND receiver = ? ORDER BY id DESC",
                           "sss", job_names[job.kind], job.mirror, job.receiver);
     Trouble trouble = {0};
     if (sql_next(row))
         trouble = (Trouble){
-            .row = sql_int(row, 0),
-            .message = sql_text(arena, row, 1),
-            .advice = sql_text(arena, row, 2),
-            .permanent = sql_int(row, 3) != 0,
-            .failures = sql_int(row, 4),
-            .since = sql_int(row, 5),
-            .time = sql_int(row, 6),
-            .retry_at = sql_int(row, 7),
-            .not_before = sql_int(row, 8),
+            .message = sql_text(arena, row, 0),
+            .advice = sql_text(arena, row, 1),
+            .permanent = sql_int(row, 2) != 0,
+            .failures = sql_int(row, 3),
+            .since = sql_int(row, 4),
+            .time = sql_int(row, 5),
+            .retry_at = sql_int(row, 6),
+            .not_before = sql_int(row, 7),
         };
     sql_close(row);
     if (trouble.message && retry_last_asked(ledger) > trouble.time)
@@ -57,11 +56,11 @@ static Trouble run_so_far(Ledger *ledger, Job job) {
     return (Trouble){.failures = last.failures, .since = last.since};
 }
 
-static void add_result(Ledger *ledger, Job job, Trouble *trouble) {
-    trouble->row = sql_run(ledger, "INSERT INTO job_result VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                           "isssssiiiii", trouble->time, job_names[job.kind], job.mirror, job.receiver,
-                           trouble->message, trouble->advice, (int64_t)trouble->permanent, trouble->failures,
-                           trouble->since, trouble->retry_at, trouble->not_before);
+static void add_result(Ledger *ledger, Job job, const Trouble *trouble) {
+    sql_run(ledger, "INSERT INTO job_result VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", "isssssiiiii",
+            trouble->time, job_names[job.kind], job.mirror, job.receiver, trouble->message, trouble->advice,
+            (int64_t)trouble->permanent, trouble->failures, trouble->since, trouble->retry_at,
+            trouble->not_before);
 }
 
 void trouble_add(Ledger *ledger, const DaemonConfig *config, Job job, Millis pause, Trouble *trouble) {

@@ -26,7 +26,6 @@ typedef struct {
 const char *job_title(Arena *arena, Job job);
 
 typedef struct {
-    int64_t row;
     const char *message; /* NULL if the job is in no trouble */
     const char *advice;
     bool permanent;

@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { COMPLAINTS_KEPT = 4096 };
+enum { COMPLAINTS_KEPT = 4096, LONGEST_ANSWER = 1 << 20 };
 
 struct Process {
     pid_t pid; /* 0 once it has been reaped */
@@ -71,12 +71,8 @@ static void release(void *process) {
     process_finish(process, 0);
 }
 
-Process *process_start(Arena *arena, const Strings *arguments, Millis silence, Error *err) {
-    return process_start_with(arena, arguments, &(Strings){0}, silence, err);
-}
-
-Process *process_start_with(Arena *arena, const Strings *arguments, const Strings *variables, Millis silence,
-                            Error *err) {
+Process *process_start(Arena *arena, const Strings *arguments, const Strings *variables, Millis silence,
+                       Error *err) {
     Process *process = NEW(arena, Process);
     int talk[2] = {-1, -1}, complain[2] = {-1, -1};
     bool plumbed =
@@ -188,6 +184,15 @@ int process_finish(Process *process, Millis grace) {
     process->pid = 0;
     process->status = WIFEXITED(status) ? WEXITSTATUS(status) : -1;
     return process->status;
+}
+
+int process_collect(Process *process, Buf *output) {
+    char block[4096];
+    ssize_t count;
+    shutdown(process->talk, SHUT_WR);
+    while ((count = process_read(process, block, sizeof block)) > 0 && output->len < LONGEST_ANSWER)
+        buf_add(output, block, (size_t)count);
+    return process_finish(process, count ? 0 : process->silence);
 }
 
 const char *process_complaints(const Process *process) {

@@ -8,8 +8,6 @@
 #include "net/process.h"
 #include "remote/secret.h"
 
-enum { LONGEST_PROCESS_OUTPUT = 1 << 20 };
-
 typedef struct {
     const char *name;
     Map settings;
@@ -56,9 +54,7 @@ static bool read_file(Arena *arena, const char *path, bool required, Profile *pr
     Error err = error_in(arena);
     Bytes content;
     if (!file_read(arena, path, &content, &err))
-        return fail_for_good(arena, failure,
-                             "the user that runs custody-mirrord must be able to read the file", "aws: %s",
-                             error_format(&err));
+        return fail_for_good(arena, failure, UNREADABLE_ADVICE, "aws: %s", error_format(&err));
     read_settings(arena, content.data, path, profile);
     return true;
 }
@@ -77,19 +73,15 @@ static const json_t *run_process(Arena *arena, const char *command_line, Millis 
     Strings command = {0};
     vec_push(arena, &command, "/bin/sh");
     vec_push(arena, &command, "-c");
-    vec_push(arena, &command, str_format(arena, "exec </dev/null; %s", command_line));
+    vec_push(arena, &command, command_line);
     Error err = error_in(arena);
-    Process *process = process_start(arena, &command, timeout, &err);
+    Process *process = process_start(arena, &command, &(Strings){0}, timeout, &err);
     if (!process) {
         failure_set(arena, failure, false, NULL, "credential_process: %s", err.message);
         return NULL;
     }
     Buf output = buf_new(arena);
-    char chunk[4096];
-    ssize_t count;
-    while ((count = process_read(process, chunk, sizeof chunk)) > 0 && output.len < LONGEST_PROCESS_OUTPUT)
-        buf_add(&output, chunk, count);
-    int status = process_finish(process, count ? 0 : timeout);
+    int status = process_collect(process, &output);
     const json_t *answer = json_owned(arena, json_loadb(output.data, output.len, 0, NULL));
     if (status == 0 && answer)
         return answer;

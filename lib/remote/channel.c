@@ -32,7 +32,7 @@ static const struct {
     {"read-only", CHECK_ACCESS},
     {"denied", CHECK_ACCESS},
     {"not authorized", CHECK_ACCESS},
-    {"exceeds maximum allowed size", "set push_step, so that a long history is sent in several packs"},
+    {"exceeds maximum allowed size", LARGE_PACK_ADVICE},
     {"fsck error", "the remote checks objects strictly: run git fsck on the server to see the same fault"},
 };
 
@@ -91,7 +91,7 @@ static bool write_command(Channel *channel, Bytes data, Failure *failure) {
 Channel *command_channel(Arena *arena, const Strings *command, const char *who, Millis timeout,
                          Failure *failure) {
     Error err = error_in(arena);
-    Process *process = process_start(arena, command, timeout, &err);
+    Process *process = process_start(arena, command, &(Strings){0}, timeout, &err);
     if (!process) {
         failure_set(arena, failure, false,
                     str_format(arena, "see that %s is on the daemon's PATH", command->items[0]), "%s",

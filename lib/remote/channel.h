@@ -7,6 +7,8 @@
 #include "config/mirrors.h"
 #include "remote/failure.h"
 
+#define LARGE_PACK_ADVICE "set push_step, so that a long history is sent in several packs"
+
 typedef struct Channel Channel;
 
 struct Channel {

@@ -9,28 +9,17 @@
 #include "remote/secret.h"
 #include "remote/ssh.h"
 
-typedef struct {
-    Arena *arena;
-    const char *subject;
-    Diagnoses *diagnoses;
-} Examination;
-
-static void note(const Examination *exam, Health health, const char *message, const char *fix) {
-    vec_push(exam->arena, exam->diagnoses, (Diagnosis){health, exam->subject, message, fix});
-}
-
 static void note_failure(const Examination *exam, const Failure *failure) {
-    note(exam, HEALTH_BROKEN, failure->message, failure->advice);
+    exam_note(exam, HEALTH_BROKEN, failure->advice, "%s", failure->message);
 }
 
 /* `others` are the permission bits that expose the secret. */
 static void check_private(const Examination *exam, const char *path, mode_t others) {
     struct stat status;
     if (path && stat(path, &status) == 0 && (status.st_mode & others))
-        note(exam, HEALTH_WARNING,
-             str_format(exam->arena, "%s holds a secret, but is open to other users (mode %03o)", path,
-                        status.st_mode & 0777),
-             str_format(exam->arena, "chmod 600 %s", text_shell_word(exam->arena, path)));
+        exam_note(exam, HEALTH_WARNING,
+                  str_format(exam->arena, "chmod 600 %s", text_shell_word(exam->arena, path)),
+                  "%s holds a secret, but is open to other users (mode %03o)", path, status.st_mode & 0777);
 }
 
 static void check_secret(const Examination *exam, const char *key, const char *path) {
@@ -42,9 +31,8 @@ static void check_secret(const Examination *exam, const char *key, const char *p
 
 static void check_readable(const Examination *exam, const char *key, const char *path) {
     if (path && access(path, R_OK) != 0)
-        note(exam, HEALTH_BROKEN,
-             str_format(exam->arena, "%s: cannot read %s: %s", key, path, strerror(errno)),
-             "the user that runs custody-mirrord must be able to read the file");
+        exam_note(exam, HEALTH_BROKEN, UNREADABLE_ADVICE, "%s: cannot read %s: %s", key, path,
+                  strerror(errno));
 }
 
 static void check_ssh(const Examination *exam, const MirrorConfig *mirror) {
@@ -59,11 +47,11 @@ static void check_ssh(const Examination *exam, const MirrorConfig *mirror) {
     check_private(exam, mirror->credentials.ssh_key, plan.builtin ? S_IRWXO : S_IRWXG | S_IRWXO);
     /* ssh_config may give the host another name. */
     if (!plan.known.trusted.len && !plan.known.has_authority && !mirror->ssh_config)
-        note(exam, HEALTH_BROKEN, str_format(exam->arena, "known_hosts has no key for %s", plan.who),
-             ssh_host_key_advice(exam->arena, &plan));
+        exam_note(exam, HEALTH_BROKEN, ssh_host_key_advice(exam->arena, &plan),
+                  "known_hosts has no key for %s", plan.who);
     else
-        note(exam, HEALTH_OK, plan.builtin ? "connects through libssh2" : "connects through the system's ssh",
-             NULL);
+        exam_note(exam, HEALTH_OK, NULL, "connects through %s",
+                  plan.builtin ? "libssh2" : "the system's ssh");
 }
 
 static void check_aws(const Examination *exam, const MirrorConfig *mirror) {
@@ -75,8 +63,7 @@ static void check_aws(const Examination *exam, const MirrorConfig *mirror) {
         return;
     }
     check_private(exam, credentials.file, S_IRWXO);
-    note(exam, HEALTH_OK, str_format(exam->arena, "signs with AWS credentials from %s", credentials.source),
-         NULL);
+    exam_note(exam, HEALTH_OK, NULL, "signs with AWS credentials from %s", credentials.source);
 }
 
 static bool is_loopback(const char *host) {
@@ -97,12 +84,12 @@ static void check_web(const Examination *exam, const MirrorConfig *mirror) {
         check_private(exam, credentials->github_app->private_key, S_IRWXO);
     }
     if (mirror->address.scheme == SCHEME_HTTP && !is_loopback(mirror->address.host))
-        note(exam, HEALTH_WARNING, "commits and credentials travel unencrypted",
-             "use an https:// or ssh:// url");
+        exam_note(exam, HEALTH_WARNING, "use an https:// or ssh:// url",
+                  "commits and credentials travel unencrypted");
 }
 
 void remote_diagnose(Arena *arena, const MirrorConfig *mirror, Diagnoses *diagnoses) {
-    Examination exam = {arena, str_format(arena, "mirror %s", mirror->name), diagnoses};
+    Examination exam = {arena, diagnoses, str_format(arena, "mirror %s", mirror->name)};
     if (mirror->address.scheme == SCHEME_SSH)
         check_ssh(&exam, mirror);
     else if (mirror->address.scheme != SCHEME_FILE)

@@ -61,16 +61,22 @@ static bool has_credentials(const Credentials *credentials) {
     return credentials->aws || credentials->github_app || credentials->password_file;
 }
 
+static const char *find_password(Login *login, const char **user, Failure *failure) {
+    const Credentials *credentials = &login->mirror->credentials;
+    if (credentials->aws)
+        return signature(login, user, failure);
+    if (credentials->github_app)
+        return app_token(login, failure);
+    return secret_read(login->arena, "credentials", credentials->password_file, failure);
+}
+
 bool login_authorize(Login *login, Strings *headers, Failure *failure) {
     Arena *arena = login->arena;
     const Credentials *credentials = &login->mirror->credentials;
     if (!has_credentials(credentials))
         return true;
     const char *user = credentials->username;
-    const char *password = credentials->aws ? signature(login, &user, failure)
-                           : credentials->github_app
-                               ? app_token(login, failure)
-                               : secret_read(arena, "credentials", credentials->password_file, failure);
+    const char *password = find_password(login, &user, failure);
     if (!password)
         return false;
     const char *encoded = base64_encode(arena, bytes_of(str_format(arena, "%s:%s", user, password)));

@@ -49,15 +49,13 @@ static const char *advice_on(const ReceiverConfig *receiver, int status) {
                "webhook-receiver instead";
     case 400:
         return "the type must be the Receiver's spec.type, secret_file must hold the token of its Secret "
-               "(one "
-               "final newline is dropped), and spec.events, if set, must list the push event";
+               "(one final newline is dropped), and spec.events, if set, must list the push event";
     case 404:
-        return receiver->flux_name ? "no Receiver has the derived path: check its namespace and name, and "
-                                     "that secret_file holds "
-                                     "the token of its Secret (one final newline is dropped)"
-                                   : "no Receiver has this path: take it from the Receiver's "
-                                     "status.webhookPath, with no final "
-                                     "slash, or set 'receiver: NAMESPACE/NAME' to derive it";
+        if (receiver->flux_name)
+            return "no Receiver has the derived path: check its namespace and name, and that secret_file "
+                   "holds the token of its Secret (one final newline is dropped)";
+        return "no Receiver has this path: take it from the Receiver's status.webhookPath, with no final "
+               "slash, or set 'receiver: NAMESPACE/NAME' to derive it";
     case 500:
         return "see notification-controller's log: an object in the Receiver's spec.resources may not exist";
     case 503:

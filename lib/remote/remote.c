@@ -9,20 +9,16 @@ enum { MOST_REFS_IN_A_PUSH = 1000 };
 
 typedef VEC(RefSend *) Pending;
 
-Remote *remote_new(Arena *arena, const Repo *repo, const MirrorConfig *mirror) {
+Remote *remote_new(Arena *arena, const Repo *repo, const MirrorConfig *mirror, TokenCache *tokens) {
     Remote *remote = NEW(arena, Remote);
     *remote = (Remote){
         .arena = arena,
         .repo = repo,
         .mirror = mirror,
-        .login = {.arena = arena, .mirror = mirror},
+        .login = {.arena = arena, .mirror = mirror, .cache = tokens},
         .session = http_session_new(arena),
     };
     return remote;
-}
-
-void remote_use_token_cache(Remote *remote, TokenCache *cache) {
-    remote->login.cache = cache;
 }
 
 static int by_name(const void *a, const void *b) {

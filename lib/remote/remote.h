@@ -10,10 +10,8 @@
 
 typedef struct Remote Remote;
 
-/* Does not connect yet. The arena closes it and holds all results. */
-Remote *remote_new(Arena *arena, const Repo *repo, const MirrorConfig *mirror);
-/* Lets it reuse the token that an earlier job left in `cache`, which may be NULL. */
-void remote_use_token_cache(Remote *remote, TokenCache *cache);
+/* Does not connect yet. The arena closes it and holds all results. `tokens` may be NULL. */
+Remote *remote_new(Arena *arena, const Repo *repo, const MirrorConfig *mirror, TokenCache *tokens);
 
 /* The remote's heads and tags, sorted, as a pusher sees them: this also proves the right to write.
  * A remote_push that follows reuses the connection. */

@@ -10,8 +10,7 @@ const char *secret_read(Arena *arena, const char *key, const char *path, Failure
     Error err = error_in(arena);
     Bytes content;
     if (!file_read(arena, path, &content, &err)) {
-        failure_set(arena, failure, true, "the user that runs custody-mirrord must be able to read the file",
-                    "%s: %s", key, error_format(&err));
+        failure_set(arena, failure, true, UNREADABLE_ADVICE, "%s: %s", key, error_format(&err));
         return NULL;
     }
     size_t len = content.len - (str_ends(content.data, "\r\n") ? 2 : str_ends(content.data, "\n"));

@@ -4,6 +4,8 @@
 #include "base/digest.h"
 #include "remote/failure.h"
 
+#define UNREADABLE_ADVICE "see that the file exists, and that the user that runs custody-mirrord may read it"
+
 /* The file's text without one final line break. `key` is the config key that names the file. */
 const char *secret_read(Arena *arena, const char *key, const char *path, Failure *failure);
 

@@ -43,7 +43,7 @@ static bool refused(const WebChannel *self, const HttpResponse *response, Failur
     if (failure->permanent && (status == 401 || status == 403 || status == 404))
         failure->advice = login_advice(self->login, status);
     if (status == 413)
-        failure->advice = "set push_step, so that a long history is sent in several packs";
+        failure->advice = LARGE_PACK_ADVICE;
     return false;
 }
 

@@ -86,6 +86,12 @@ kill_daemon_at() {
     unpinned
 }
 
+@test "whoever may write the state directory may take the lock on pins" {
+    chmod 770 "$SERVER/custody"
+    push_move
+    same "$(stat -c %a "$SERVER/custody/pins.lock")" 660
+}
+
 @test "an absent object needs no pin" {
     rm "$CLUSTER/$DATA"
     push_move

@@ -51,6 +51,17 @@ push_move() {
     same "$(handover_steps)" ""
 }
 
+@test "it reads the deploy branch, even where HEAD names another that was never pushed" {
+    git -C "$SERVER" symbolic-ref HEAD refs/heads/master
+    handover --to infra
+    cluster_is "core infra: infra"
+    push_move
+    handover --abort
+    says "the move is pushed"
+    run custody doctor -C "$SERVER"
+    says "may pin every stateful kind"
+}
+
 @test "abort restores the label, and resumes only what was suspended by custody" {
     edit_live kustomizations/flux-system/infra '.spec.suspend = true'
     handover --to infra

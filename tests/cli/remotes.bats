@@ -16,8 +16,8 @@ teardown() {
     stop_servers
 }
 
-# mirror_at URL [KEYS]
-mirror_at() {
+# use_mirror URL [KEYS]
+use_mirror() {
     configure <<<"mirrors: [{name: m, url: \"$1\", ${2-}}]"
 }
 
@@ -50,7 +50,7 @@ fails_for_good() { fails_as error "$@"; }
 fails_for_now() { fails_as warning "$@"; }
 
 ssh_mirror() {
-    mirror_at "$SSH_URL$MIRROR" "credentials: {ssh_key: \"$SSH_KEY\", known_hosts: \"$KNOWN_HOSTS\"}, ${1-}"
+    use_mirror "$SSH_URL$MIRROR" "credentials: {ssh_key: \"$SSH_KEY\", known_hosts: \"$KNOWN_HOSTS\"}, ${1-}"
 }
 
 last_ssh_client() {
@@ -108,7 +108,7 @@ last_ssh_client() {
 @test "ssh_config can reroute a connection but not skip the host key" {
     start_sshd
     printf 'Port %s\nStrictHostKeyChecking no\n' "$SSH_PORT" >"$T/ssh_config"
-    mirror_at "127.0.0.1:$MIRROR" "$SSH_CREDENTIALS, ssh_config: $T/ssh_config"
+    use_mirror "127.0.0.1:$MIRROR" "$SSH_CREDENTIALS, ssh_config: $T/ssh_config"
     mirrors
     accepted
     : >"$KNOWN_HOSTS"
@@ -142,7 +142,7 @@ last_ssh_client() {
 @test "ssh tells a refused key and a missing repository from a server that is down or silent" {
     start_sshd
     for client in builtin system; do
-        mirror_at "$SSH_URL$T/absent.git" "$SSH_CREDENTIALS, ssh_client: $client"
+        use_mirror "$SSH_URL$T/absent.git" "$SSH_CREDENTIALS, ssh_client: $client"
         fails_for_good 'does not appear to be a git repository' 'check the url'
         ssh_mirror "ssh_client: $client"
         mv "$T/authorized_keys" "$T/withdrawn"
@@ -157,14 +157,22 @@ last_ssh_client() {
     done
 }
 
+@test "doctor names a key that cannot be read once" {
+    start_sshd
+    use_mirror "$SSH_URL$MIRROR" "credentials: {ssh_key: $T/absent}"
+    run custody doctor -C "$SERVER"
+    same "$(grep -c 'ssh_key: ' <<<"$output")" 1
+    says "see that the file exists"
+}
+
 @test "https verifies the certificate and the host's name" {
     start_https
-    mirror_at "$HTTPS_URL/fleet-mirror.git" "credentials: {token_file: $PASSWORD_FILE}"
+    use_mirror "$HTTPS_URL/fleet-mirror.git" "credentials: {token_file: $PASSWORD_FILE}"
     fails_for_good 'is not trusted' ca_file
-    mirror_at "${HTTPS_URL/127.0.0.1/localhost}/fleet-mirror.git" "$HTTPS_CREDENTIALS"
+    use_mirror "${HTTPS_URL/127.0.0.1/localhost}/fleet-mirror.git" "$HTTPS_CREDENTIALS"
     fails_for_good 'is not trusted'
     same "$(count_calls https)" 0
-    mirror_at "$HTTPS_URL/fleet-mirror.git/" "$HTTPS_CREDENTIALS"
+    use_mirror "$HTTPS_URL/fleet-mirror.git/" "$HTTPS_CREDENTIALS"
     mirrors
     same "$(calls https | jq -r .user | sort -u)" x-access-token
 }
@@ -172,7 +180,7 @@ last_ssh_client() {
 @test "a wrong password is tried once and not repeated, even if the server echoes it" {
     start_https
     secret_file "$T/wrong" madeUpWrong
-    mirror_at "$HTTPS_URL/fleet-mirror.git" "ca_file: $CA_FILE, credentials: {username: ada, password_file: $T/wrong}"
+    use_mirror "$HTTPS_URL/fleet-mirror.git" "ca_file: $CA_FILE, credentials: {username: ada, password_file: $T/wrong}"
     fails_for_good 'HTTP 401: *** is not the password of ada' "the secret in $T/wrong"
     same "$(count_calls https)" 1
     run ! grep -ra madeUp "$SERVER"
@@ -183,17 +191,17 @@ last_ssh_client() {
 @test "https goes through the configured proxy" {
     start_https
     start_proxy
-    mirror_at "$HTTPS_URL/fleet-mirror.git" "$HTTPS_CREDENTIALS, proxy: \"$PROXY_URL\""
+    use_mirror "$HTTPS_URL/fleet-mirror.git" "$HTTPS_CREDENTIALS, proxy: \"$PROXY_URL\""
     mirrors
     same "$(calls proxy | jq -r .path | sort -u)" "${HTTPS_URL#https://}"
 }
 
 @test "each fault of an https server is told for what it is, and the mirror catches up" {
     start_https
-    mirror_at "$HTTPS_URL/fleet-mirror.git" "$HTTPS_CREDENTIALS, timeout: 200ms"
+    use_mirror "$HTTPS_URL/fleet-mirror.git" "$HTTPS_CREDENTIALS, timeout: 200ms"
     fault https hang
     fails_for_now 'timed out'
-    mirror_at "$HTTPS_URL/fleet-mirror.git" "$HTTPS_CREDENTIALS"
+    use_mirror "$HTTPS_URL/fleet-mirror.git" "$HTTPS_CREDENTIALS"
     fault https page
     fails_for_good 'smart HTTP'
     fault https 301
@@ -213,7 +221,7 @@ last_ssh_client() {
     start_https
     for i in {1..20}; do git tag "v$i"; done
     accepted --tags
-    mirror_at "$HTTPS_URL/fleet-mirror.git" "$HTTPS_CREDENTIALS"
+    use_mirror "$HTTPS_URL/fleet-mirror.git" "$HTTPS_CREDENTIALS"
     mirrors
     echo more | write another
     accepted
@@ -223,7 +231,7 @@ last_ssh_client() {
 
 @test "a GitHub App's token is bought with a valid JWT, kept between jobs, and replaced when revoked" {
     start_github
-    mirror_at "$GITHUB_URL/fleet-mirror.git" "$GITHUB_CREDENTIALS"
+    use_mirror "$GITHUB_URL/fleet-mirror.git" "$GITHUB_CREDENTIALS"
     custody-mirrord "$SERVER" >"$T/daemon.log" 2>&1 3>&- &
     echo $! >"$T/servers/daemon.pid"
     eventually mirror_is_current
@@ -240,22 +248,22 @@ last_ssh_client() {
 @test "a GitHub App's token is renewed before it expires" {
     start_github
     echo 240 >"$T/servers/github.lifetime"
-    mirror_at "$GITHUB_URL/fleet-mirror.git" "$GITHUB_CREDENTIALS"
+    use_mirror "$GITHUB_URL/fleet-mirror.git" "$GITHUB_CREDENTIALS"
     mirrors
     same "$(count_calls github '.status == 201')" "$(count_calls github '.status == 200')"
 }
 
 @test "a GitHub App with the wrong id or installation is explained" {
     start_github
-    mirror_at "$GITHUB_URL/fleet-mirror.git" "${GITHUB_CREDENTIALS/app_id: 42/app_id: 43}"
+    use_mirror "$GITHUB_URL/fleet-mirror.git" "${GITHUB_CREDENTIALS/app_id: 42/app_id: 43}"
     fails_for_good 'the JWT does not verify' 'check app_id'
-    mirror_at "$GITHUB_URL/fleet-mirror.git" "${GITHUB_CREDENTIALS/installation_id: 7/installation_id: 8}"
+    use_mirror "$GITHUB_URL/fleet-mirror.git" "${GITHUB_CREDENTIALS/installation_id: 7/installation_id: 8}"
     fails_for_good 'check installation_id'
 }
 
 # codecommit_mirror URL [AWS_KEYS [MIRROR_KEYS]]
 codecommit_mirror() {
-    mirror_at "$1" "ca_file: $CA_FILE, credentials: {aws: {endpoint: \"$CODECOMMIT_ENDPOINT\", ${2-}}}, ${3-}"
+    use_mirror "$1" "ca_file: $CA_FILE, credentials: {aws: {endpoint: \"$CODECOMMIT_ENDPOINT\", ${2-}}}, ${3-}"
 }
 
 @test "CodeCommit takes signatures made from the environment, a profile and a process" {
@@ -276,7 +284,7 @@ codecommit_mirror() {
     codecommit_mirror codecommit::us-east-1://fleet-mirror "credential_process: cat $T/session"
     fails_for_good 'HTTP 403' 'the region is us-east-1'
     lacks made/Up
-    mirror_at "$CODECOMMIT_ENDPOINT/v1/repos/fleet-mirror" \
+    use_mirror "$CODECOMMIT_ENDPOINT/v1/repos/fleet-mirror" \
         "ca_file: $CA_FILE, credentials: {aws: {region: eu-west-1, credential_process: cat $T/session}}"
     mirrors
 }
@@ -301,7 +309,7 @@ codecommit_mirror() {
         start_receiver "$type" "$type"
         entries+=("$RECEIVER,")
     done
-    mirror_at "file://$MIRROR" "notify: [${entries[*]}]"
+    use_mirror "file://$MIRROR" "notify: [${entries[*]}]"
     mirrors
     tip=$(git rev-parse HEAD)
     for type in generic generic-hmac github gitlab; do
@@ -311,17 +319,17 @@ codecommit_mirror() {
 
 @test "a receiver's path is derived from its token, name and namespace, and never logged" {
     start_receiver
-    mirror_at "$MIRROR" "notify: [{url: \"$RECEIVER_BASE\", receiver: flux-system/other, secret_file: $TOKEN_FILE}]"
+    use_mirror "$MIRROR" "notify: [{url: \"$RECEIVER_BASE\", receiver: flux-system/other, secret_file: $TOKEN_FILE}]"
     fails_for_good 'HTTP 404' 'check its namespace and name'
     lacks /hook/
-    mirror_at "$MIRROR" "notify: [{url: \"$RECEIVER_BASE/\", receiver: flux-system/fleet, secret_file: $TOKEN_FILE}]"
+    use_mirror "$MIRROR" "notify: [{url: \"$RECEIVER_BASE/\", receiver: flux-system/fleet, secret_file: $TOKEN_FILE}]"
     mirrors
     same "$(count_calls receiver '.status == 200')" 1
 }
 
 @test "only 200 from a receiver is delivery" {
     start_receiver
-    mirror_at "$MIRROR" "notify: [$RECEIVER]"
+    use_mirror "$MIRROR" "notify: [$RECEIVER]"
     fault receiver 202
     fails_for_good 'HTTP 202' webhook-receiver
     fault receiver 503

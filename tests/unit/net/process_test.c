@@ -4,7 +4,7 @@
 static Process *start(const char *script, Millis silence) {
     Strings command = str_split(arena, "sh -c", ' '), variables = str_split(arena, "HOME=/given", ' ');
     vec_push(arena, &command, script);
-    Process *process = process_start_with(arena, &command, &variables, silence, &err);
+    Process *process = process_start(arena, &command, &variables, silence, &err);
     assert_ok(process);
     return process;
 }
@@ -35,12 +35,20 @@ TEST(a_silent_program_is_given_up_on_and_ended) {
     assert_int_equal(process_finish(process, 0), -1);
 }
 
+TEST(a_program_that_only_answers_does_not_wait_for_input) {
+    Buf output = buf_new(arena);
+    assert_int_equal(process_collect(start("cat; echo done; exit 4", MINUTES(1)), &output), 4);
+    assert_string_equal(output.data, "done\n");
+}
+
 TEST(a_missing_program_is_named) {
     Strings command = str_split(arena, "custody-no-such-program", ' ');
-    assert_null(process_start(arena, &command, SECONDS(1), &err));
+    assert_null(process_start(arena, &command, &(Strings){0}, SECONDS(1), &err));
     assert_contains(err.message, "cannot run custody-no-such-program");
 }
 
 RUN_TESTS(UNIT_TEST(a_flood_of_complaints_blocks_nothing_and_the_last_are_kept),
           UNIT_TEST(writing_to_a_program_that_has_gone_raises_no_signal),
-          UNIT_TEST(a_silent_program_is_given_up_on_and_ended), UNIT_TEST(a_missing_program_is_named))
+          UNIT_TEST(a_silent_program_is_given_up_on_and_ended),
+          UNIT_TEST(a_program_that_only_answers_does_not_wait_for_input),
+          UNIT_TEST(a_missing_program_is_named))

@@ -19,7 +19,7 @@ static void set_up(int commits) {
 }
 
 static Remote *mirror_with(const char *keys) {
-    return remote_new(arena, repo, mirror_from("{name: m, url: %s, %s}", mirror_path, keys));
+    return remote_new(arena, repo, mirror_from("{name: m, url: %s, %s}", mirror_path, keys), NULL);
 }
 
 static const char *id_of(const char *rev) {
