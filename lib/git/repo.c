@@ -75,14 +75,18 @@ const char *repo_enclosing(Arena *arena, const char *dir) {
     return dir;
 }
 
+static const char *setting_in(Arena *arena, const git_config *config, const char *name) {
+    git_buf value = {0};
+    const char *text =
+        git_config_get_string_buf(&value, config, name) == 0 ? str_copy(arena, value.ptr) : NULL;
+    git_buf_dispose(&value);
+    return text;
+}
+
 const char *repo_setting(const Repo *repo, const char *name) {
     git_config *config = NULL;
-    git_buf value = {0};
-    const char *text = NULL;
-    if (git_repository_config(&config, repo->git) == 0 &&
-        git_config_get_string_buf(&value, config, name) == 0)
-        text = str_copy(repo->arena, value.ptr);
-    git_buf_dispose(&value);
+    const char *text =
+        git_repository_config(&config, repo->git) == 0 ? setting_in(repo->arena, config, name) : NULL;
     git_config_free(config);
     return text;
 }
@@ -114,20 +118,24 @@ bool repo_set(const Repo *repo, const char *name, const char *value, Error *err)
     return !status || (!value && status == GIT_ENOTFOUND) || repo_fail(err, "cannot set %s", name);
 }
 
-/* libgit2 opens these as bare repositories without a word, and then finds nothing in them. */
-static bool format_readable(const Repo *repo, Error *err) {
-    const char *objects = repo_setting(repo, "extensions.objectformat");
+/* By its version, libgit2 refuses these and names no way out, or opens them and finds nothing. */
+static bool format_readable(Arena *arena, const char *git_dir, Error *err) {
+    git_config *config = NULL;
+    if (git_config_open_ondisk(&config, path_join(arena, git_dir, "config")) != 0)
+        return true;
+    const char *objects = setting_in(arena, config, "extensions.objectformat");
+    const char *refs = setting_in(arena, config, "extensions.refstorage");
+    git_config_free(config);
     if (objects && strcasecmp(objects, "sha1") != 0)
         return fail(err,
                     "%s names its objects by %s, which libgit2 cannot read; make it anew with `git init "
                     "--object-format=sha1` and fill it by `git fast-export --all | git fast-import`",
-                    repo->git_dir, objects);
-    const char *refs = repo_setting(repo, "extensions.refstorage");
+                    git_dir, objects);
     if (refs && strcasecmp(refs, "files") != 0)
         return fail(err,
                     "%s keeps its refs as %s, which libgit2 cannot read; run `git refs migrate "
                     "--ref-format=files` in it",
-                    repo->git_dir, refs);
+                    git_dir, refs);
     return true;
 }
 
@@ -145,12 +153,14 @@ Repo *repo_open(Arena *arena, const char *dir, Error *err) {
                      : git_repository_open_ext(&repo->git, dir, GIT_REPOSITORY_OPEN_NO_SEARCH, NULL);
     if (status) {
         repo_error(err, "cannot open the repository %s", dir);
+        /* The format, if it is the cause, has the better message. */
+        format_readable(arena, is_git_dir(arena, dir) ? dir : path_join(arena, dir, ".git"), err);
         return NULL;
     }
     repo->git_dir = absolute(arena, git_repository_commondir(repo->git));
     const char *work_dir = git_repository_workdir(repo->git);
     repo->work_dir = work_dir ? absolute(arena, work_dir) : NULL;
-    return format_readable(repo, err) ? repo : NULL;
+    return format_readable(arena, repo->git_dir, err) ? repo : NULL;
 }
 
 /* Takes one path from a list that git has joined with colons, and C-quoted where it had to. */

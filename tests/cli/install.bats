@@ -166,6 +166,9 @@ EOF
     git init -q --bare --object-format=sha256 "$T/sha256.git"
     run -2 custody install -C "$T/sha256.git"
     says "--object-format=sha1"
+    git init -q --object-format=sha256 "$T/sha256"
+    run -2 custody check -C "$T/sha256"
+    says "--object-format=sha1"
     git config -f "$SERVER/config" extensions.refStorage reftable
     run -1 custody doctor -C "$SERVER"
     says "git refs migrate"
