@@ -1,8 +1,6 @@
 #include "base/arena.h"
 
 #include <malloc.h>
-#include <pthread.h>
-#include <stdatomic.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -49,11 +47,9 @@ struct Arena {
     int64_t held_below; /* if it is bounded */
 };
 
-static atomic_size_t bytes_in_use;
-static _Thread_local int64_t thread_bytes, thread_bytes_unbounded;
-static atomic_bool in_grace;
-/* Threads may make and free children of one parent. */
-static pthread_mutex_t family_lock = PTHREAD_MUTEX_INITIALIZER;
+static size_t bytes_in_use;
+static int64_t bytes_unbounded;
+static bool in_grace;
 
 static void check_limit(const Arena *arena, size_t size) {
     size_t limit = (size_t)limits.memory;
@@ -86,15 +82,14 @@ static void prefer_huge_pages(void) {
 static void check_bound(const Arena *bounded, size_t size) {
     int64_t wanted = bounded->held_below + (int64_t)size;
     attempt_steps(size / BYTES_PER_STEP);
-    if (wanted > limits.expansion && wanted > ORDINARY_GROWTH * thread_bytes_unbounded)
+    if (wanted > limits.expansion && wanted > ORDINARY_GROWTH * bytes_unbounded)
         abandon(ERROR_LIMIT, "the %s grows to more than %lld MB (limits.expansion)", bounded->name,
                 (long long)limits.expansion >> 20);
 }
 
 static void account(const Arena *arena, int64_t change) {
     bytes_in_use += (size_t)change;
-    thread_bytes += change;
-    *(arena->bounded ? &arena->bounded->held_below : &thread_bytes_unbounded) += change;
+    *(arena->bounded ? &arena->bounded->held_below : &bytes_unbounded) += change;
 }
 
 static void *new_block(Arena *arena, size_t size) {
@@ -139,12 +134,10 @@ Arena *arena_new(Arena *parent, const char *name) {
     *arena = (Arena){.block_size = FIRST_BLOCK, .name = name, .parent = parent};
     if (parent) {
         arena->bounded = parent->bounded;
-        pthread_mutex_lock(&family_lock);
         arena->older = parent->first_child;
         if (arena->older)
             arena->older->younger = arena;
         parent->first_child = arena;
-        pthread_mutex_unlock(&family_lock);
     }
     return arena;
 }
@@ -154,14 +147,12 @@ void arena_bound(Arena *arena) {
 }
 
 static void leave_parent(Arena *arena) {
-    pthread_mutex_lock(&family_lock);
     if (arena->older)
         arena->older->younger = arena->younger;
     if (arena->younger)
         arena->younger->older = arena->older;
     else
         arena->parent->first_child = arena->older;
-    pthread_mutex_unlock(&family_lock);
 }
 
 static void destroy(Arena *arena) {
@@ -209,10 +200,6 @@ void arena_defer(Arena *arena, void (*release)(void *), void *handle) {
     Deferred *deferred = take(arena, sizeof *deferred);
     *deferred = (Deferred){arena->deferred, release, handle};
     arena->deferred = deferred;
-}
-
-int64_t arena_bytes_of_thread(void) {
-    return thread_bytes;
 }
 
 size_t arena_bytes_in_use(void) {

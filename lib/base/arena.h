@@ -2,11 +2,10 @@
  *
  * Allocation never returns NULL. When the process passes limits.memory, or malloc fails, the
  * work is abandoned (base/attempt.h). Under AddressSanitizer each object is its own malloc.
- * An arena belongs to one thread at a time. */
+ * None of it is safe for threads: work that runs side by side is forked. */
 #pragma once
 
 #include <stddef.h>
-#include <stdint.h>
 
 typedef struct Arena Arena;
 
@@ -15,7 +14,7 @@ Arena *arena_new(Arena *parent, const char *name);
 void arena_free(Arena *arena);
 
 /* A new arena and its children may then hold no more than limits.expansion or, if that is more, a
- * multiple of what the thread's unbounded arenas hold. So large input is ordinary, and input that multiplies
+ * multiple of what the unbounded arenas hold. So large input is ordinary, and input that multiplies
  * is stopped. What they take counts towards limits.steps. */
 void arena_bound(Arena *arena);
 
@@ -33,8 +32,6 @@ void arena_defer(Arena *arena, void (*release)(void *), void *handle);
 
 /* Bytes that all arenas of the process hold. */
 size_t arena_bytes_in_use(void);
-/* Bytes that this thread has taken, less those that it has freed. */
-int64_t arena_bytes_of_thread(void);
 
 #define NEW(arena, Type) ((Type *)arena_alloc((arena), sizeof(Type)))
 #define NEW_ARRAY(arena, Type, count) ((Type *)arena_array((arena), (count), sizeof(Type)))

@@ -9,15 +9,15 @@
 enum { STEPS_PER_PROGRESS = 32, STEPS_PER_CHECK = 1 << 14, FREE_STEPS_PER_BYTE = 2 };
 
 /* Fixed buffers: the arena that held a text may be gone, or full, by the time it is reported. */
-static _Thread_local struct {
+static struct {
     jmp_buf *innermost;
     char file[512];
     ErrorKind kind;
     char message[512];
 } current;
 
-static _Thread_local Millis deadline, shared_start;
-static _Thread_local int64_t counts[WORK_KINDS], steps_taken, steps_at_check;
+static Millis deadline, shared_start;
+static int64_t counts[WORK_KINDS], steps_taken, steps_at_check;
 
 /* Apart from attempt(), whose variables longjmp may clobber. */
 static __attribute__((noinline)) bool report_cause(Error *err) {
@@ -79,7 +79,7 @@ void attempt_steps(size_t steps) {
         return;
     steps_at_check = steps_taken;
     check_deadline();
-    if (deadline && steps_taken - FREE_STEPS_PER_BYTE * arena_bytes_of_thread() > limits.steps)
+    if (deadline && steps_taken - FREE_STEPS_PER_BYTE * (int64_t)arena_bytes_in_use() > limits.steps)
         abandon(ERROR_LIMIT,
                 "the work is out of proportion to the files, by more than %lld steps (limits.steps)",
                 (long long)limits.steps);

@@ -7,13 +7,13 @@
 #include "base/error.h"
 
 /* Runs `work`. False, with `err` filled, if it was abandoned; whatever it was building is then
- * unusable. Attempts nest, and each thread has its own, and its own clock and counts. */
+ * unusable. Attempts nest. */
 bool attempt(void (*work)(void *context), void *context, Error *err);
 
 /* Leaves the innermost attempt. Outside any, prints the message and exits with status 2. */
 _Noreturn void abandon(ErrorKind kind, const char *format, ...) PRINTF_LIKE(2, 3);
 
-/* Names the file that the thread is busy with ("" for none, NULL for the same), for abandon() to report, and
+/* Names the file that is being worked on ("" for none, NULL for the same), for abandon() to report, and
  * abandons the work if time or steps have run out. Cheap: call it once per file, object or patch. */
 void attempt_progress(const char *file);
 

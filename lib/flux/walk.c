@@ -137,9 +137,9 @@ enum { OBJECTS_PER_OWNER = 20 };
 static void visit(Pass *pass, FluxOwner *owner) {
     FluxCluster *walk = pass->walk;
     attempt_progress(owner->owner.definition->at.file);
-    int64_t bytes_before = arena_bytes_of_thread();
+    int64_t bytes_before = (int64_t)arena_bytes_in_use();
     owner_render(owner, sources_at(walk, owner->site), &walk->vars);
-    fan_out_check(&pass->fan_out, &owner->owner, arena_bytes_of_thread() - bytes_before);
+    fan_out_check(&pass->fan_out, &owner->owner, (int64_t)arena_bytes_in_use() - bytes_before);
     const Inventory *inventory = owner->owner.inventory;
     check_object_count(pass->objects += OBJECTS_PER_OWNER + inventory->objects.len);
     vec_push(pass->arena, &walk->cluster.owners, &owner->owner);

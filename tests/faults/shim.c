@@ -1,12 +1,11 @@
 /* Preloaded into a program, this makes its Nth step go wrong. FAULT names the kind and FAULT_AT the
  * step. If the program ends before that step, or FAULT_AT is 0, "unhurt after N steps" is printed.
  *
- *   memory   the Nth allocation, mapping or start of a thread fails
+ *   memory   the Nth allocation or mapping fails
  *   disk     the Nth change to a file fails with ENOSPC, and so do all later ones
  *   kill     the process is killed at the Nth change, halfway through it if it is a write */
 #include <dlfcn.h>
 #include <errno.h>
-#include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -68,10 +67,6 @@ void *mmap(void *at, size_t size, int access, int flags, int fd, off_t offset) {
 
 void *mmap64(void *at, size_t size, int access, int flags, int fd, off64_t offset) {
     return memory_fails() ? MAP_FAILED : REAL(mmap64)(at, size, access, flags, fd, offset);
-}
-
-int pthread_create(pthread_t *thread, const pthread_attr_t *options, void *(*work)(void *), void *context) {
-    return memory_fails() ? EAGAIN : REAL(pthread_create)(thread, options, work, context);
 }
 
 static bool change_fails(void) {

@@ -25,6 +25,8 @@
 #include "snapshot/compose.h"
 #include "snapshot/tarball.h"
 #include "yaml/write.h"
+#include "flux/in_place.h"
+#include "flux/postbuild.h"
 
 #define ORIGIN ((Location){"input", 1})
 #define FILE_MARK "\n=== "
@@ -110,7 +112,26 @@ static const char *variable(void *context, const char *name, bool has_default) {
     return *name == 'U' ? NULL : *name == 'E' ? "" : "a.b/caf\xc3\xa9-[1]*";
 }
 
+/* The input as an object, whose `vars` are the variables. */
+static void compare_short_cut(Arena *arena, Bytes input) {
+    Error err = error_in(arena);
+    Node *object = document_read(arena, input, ORIGIN, 0, &err);
+    if (!node_is(object, NODE_MAP) || !node_fits_json(object, &err) || node_get(object, "metadata") || node_get(object, "forced"))
+        return;
+    Variables variables = {.active = true, .open = node_true(object, "open")};
+    vec_each (field, node_fields(node_get(object, "vars")))
+        map_put(arena, &variables.values, field.key, node_str(field.value, ""));
+    node_remove(object, "vars");
+    const Node *direct = substitute_in_place(arena, object, &variables);
+    /* An expression with an operator forces the long way. */
+    node_set_string(arena, object, "forced", "${NOT_SET:=word}");
+    Node *reread = postbuild_apply(arena, object, &variables, &(Remarks){0}, &err);
+    require(!direct || err.kind == ERROR_LIMIT || (node_remove(reread, "forced") && node_equal(direct, reread)),
+            "substituting in place equals writing the object out and reading it again");
+}
+
 static bool substitution(Arena *arena, Bytes input, Error *err) {
+    compare_short_cut(arena, input);
     Buf out = buf_new(arena);
     bool valid = envsubst(&out, input.data, &(Expansion){.value = variable, .at = ORIGIN}, err);
     require(strchr(input.data, '$') || str_eq(out.data, input.data), "text without variables stays");
