@@ -3,6 +3,18 @@
 #include "base/attempt.h"
 #include "base/text.h"
 
+static void *allocate(size_t size) {
+    void *block = malloc(size);
+    if (!block)
+        abandon(ERROR_SYSTEM, "out of memory");
+    return block;
+}
+
+/* Jansson reports a lack of memory as a syntax error, or silently leaves a value out. */
+__attribute__((constructor)) static void never_return_null(void) {
+    json_set_alloc_funcs(allocate, free);
+}
+
 json_t *json_text(const char *text) {
     if (!text)
         return json_null();

@@ -21,8 +21,13 @@ const char *repo_ref(Arena *arena, const Repo *repo, const char *name) {
 
 const char *repo_real_ref(Arena *arena, const Repo *repo, const char *name) {
     enum { MOST_LINKS = 5 }; /* as in git */
-    git_reference *ref;
-    for (int links = 0; links < MOST_LINKS && git_reference_lookup(&ref, repo->git, name) == 0; links++) {
+    for (int links = 0; links < MOST_LINKS; links++) {
+        git_reference *ref;
+        int status = git_reference_lookup(&ref, repo->git, name);
+        if (status == GIT_ENOTFOUND || status == GIT_EINVALIDSPEC)
+            break;
+        if (status)
+            give_up(arena, name);
         const char *target = str_copy(arena, git_reference_symbolic_target(ref));
         git_reference_free(ref);
         if (!target)
