@@ -12,34 +12,41 @@
 
 static const char *const health_names[] = {"ok", "warning", "broken"};
 
-static void add(Invocation *call, Diagnoses *all, Health health, const char *subject, const char *message,
-                const char *fix) {
-    vec_push(call->arena, all, (Diagnosis){health, subject, message, fix});
-}
-
-static void examine_tips(Invocation *call, const Workspace *workspace, const Landings *tips, Diagnoses *all) {
-    vec_each (tip, tips)
-        if (standing_deploys(tip.standing) &&
-            !str_eq(tip.id, repo_ref(call->arena, workspace->repo, tip.ref)))
-            add(call, all, HEALTH_WARNING, "ledger",
-                str_format(call->arena, "%s was moved around the hook; its last accepted commit is %.12s",
-                           tip.ref, str_or(tip.id, "none")),
-                "push to it, or run custody-mirrord: either judges everything since that commit");
-}
-
 static bool examine_ledger(Invocation *call, Workspace *workspace, Diagnoses *all) {
+    Examination exam = {call->arena, all, "ledger"};
     Ledger *ledger = workspace_ledger(workspace, LEDGER_READ, &call->err);
     Landings tips;
     if (!ledger || !ledger_verify(ledger, &call->err) ||
         (ledger_writable(ledger) && !ledger_confirm(ledger, workspace->repo, &call->err)) ||
         !ledger_tips(call->arena, ledger, &tips, &call->err)) {
-        add(call, all, HEALTH_BROKEN, "ledger", error_format(&call->err), NULL);
+        exam_note(&exam, HEALTH_BROKEN, NULL, "%s", error_format(&call->err));
         return false;
     }
-    add(call, all, HEALTH_OK, "ledger",
-        str_format(call->arena, "format %d, undamaged", ledger_format_version()), NULL);
-    examine_tips(call, workspace, &tips, all);
+    exam_note(&exam, HEALTH_OK, NULL, "format %d, undamaged", ledger_format_version());
+    vec_each (tip, &tips)
+        if (standing_deploys(tip.standing) &&
+            !str_eq(tip.id, repo_ref(call->arena, workspace->repo, tip.ref)))
+            exam_note(&exam, HEALTH_WARNING,
+                      "push to it, or run custody-mirrord: either judges everything since that commit",
+                      "%s was moved around the hook; its last accepted commit is %.12s", tip.ref,
+                      str_or(tip.id, "none"));
     return true;
+}
+
+static Workspace *examine_config(Invocation *call, Diagnoses *all) {
+    Examination exam = {call->arena, all, "config"};
+    Workspace *workspace = cli_workspace(call);
+    if (workspace)
+        exam_note(&exam, HEALTH_OK, NULL, "valid, %s",
+                  workspace->config->policy.audit ? "in audit mode" : "enforcing");
+    else
+        exam_note(&exam, HEALTH_BROKEN, "correct it: until then the hook refuses every push", "%s",
+                  error_format(&call->err));
+    return workspace;
+}
+
+static void note_failure(Invocation *call, Diagnoses *all, const char *subject) {
+    exam_note(&(Examination){call->arena, all, subject}, HEALTH_BROKEN, NULL, "%s", error_format(&call->err));
 }
 
 static void examine(Invocation *call, const Workspace *unconfigured, Diagnoses *all) {
@@ -47,20 +54,15 @@ static void examine(Invocation *call, const Workspace *unconfigured, Diagnoses *
     bool guarded = repo && file_exists(unconfigured->state_dir);
     if (guarded || (repo && !repo->work_dir))
         install_diagnose(call->arena, unconfigured, all);
-    Workspace *workspace = cli_workspace(call);
-    if (!workspace) {
-        add(call, all, HEALTH_BROKEN, "config", error_format(&call->err),
-            "correct it: until then the hook refuses every push");
+    Workspace *workspace = examine_config(call, all);
+    if (!workspace)
         return;
-    }
-    add(call, all, HEALTH_OK, "config",
-        workspace->config->policy.audit ? "valid, in audit mode" : "valid, enforcing", NULL);
     guarded = guarded && examine_ledger(call, workspace, all);
     const Fleet *fleet = workspace_fleet(workspace, cli_deployed_revision(call, workspace), &call->err);
     if (fleet)
         flux_diagnose(call->arena, fleet, all);
     else
-        add(call, all, HEALTH_BROKEN, "clusters", error_format(&call->err), NULL);
+        note_failure(call, all, "clusters");
     if (guarded) {
         tenants_diagnose(call->arena, workspace, all);
         mirror_diagnose(call->arena, workspace, fleet, all);
@@ -95,13 +97,13 @@ static int run(Invocation *call) {
     /* Root could read a key that the daemon cannot, and would run what the repository's config names. */
     const char *owner = stand_in_for_owner(call->arena, dir);
     if (owner)
-        add(call, &all, HEALTH_OK, "user",
-            str_format(call->arena, "checking as %s, who owns the repository", owner), NULL);
+        exam_note(&(Examination){call->arena, &all, "user"}, HEALTH_OK, NULL,
+                  "checking as %s, who owns the repository", owner);
     const Workspace *unconfigured = workspace_open_unconfigured(call->arena, dir, &call->err);
     if (unconfigured)
         examine(call, unconfigured, &all);
     else if (repo_exists(dir))
-        add(call, &all, HEALTH_BROKEN, "repository", error_format(&call->err), NULL);
+        note_failure(call, &all, "repository");
     else
         return cli_failed(call);
     if (owner)

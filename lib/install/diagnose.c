@@ -62,15 +62,15 @@ static void diagnose_hooks(Arena *arena, const Workspace *workspace, const struc
     if (!fault && (fault = program_fault(arena, &site, git_dir)))
         install =
             str_format(arena, "install the programs where that user can run them, and then: %s", install);
-    if (fault)
-        vec_push(arena, diagnoses, (Diagnosis){HEALTH_BROKEN, "hooks", fault, install});
-    else
-        vec_push(arena, diagnoses,
-                 (Diagnosis){HEALTH_OK, "hooks", str_format(arena, "in %s (%s)", site.dir, site.host), NULL});
-    if (!fault && str_index(repo_setting(repo, PUSH_OPTIONS_SETTING), WORDS("true", "yes", "on", "1")) < 0)
-        vec_push(arena, diagnoses,
-                 (Diagnosis){HEALTH_WARNING, "hooks",
-                             "push options are off, so `git push -o custody.allow=...` fails", install});
+    Examination exam = {arena, diagnoses, "hooks"};
+    if (fault) {
+        exam_note(&exam, HEALTH_BROKEN, install, "%s", fault);
+        return;
+    }
+    exam_note(&exam, HEALTH_OK, NULL, "in %s (%s)", site.dir, site.host);
+    if (str_index(repo_setting(repo, PUSH_OPTIONS_SETTING), WORDS("true", "yes", "on", "1")) < 0)
+        exam_note(&exam, HEALTH_WARNING, install,
+                  "push options are off, so `git push -o custody.allow=...` fails");
 }
 
 static bool writable_by_pushers(const struct stat *file, const struct stat *git_dir, bool shared) {
@@ -80,32 +80,32 @@ static bool writable_by_pushers(const struct stat *file, const struct stat *git_
     return file->st_gid == git_dir->st_gid && (file->st_mode & needed) == needed;
 }
 
-static Diagnosis diagnose_state(Arena *arena, const Workspace *workspace, const struct stat *git_dir) {
+static void diagnose_state(Arena *arena, const Workspace *workspace, const struct stat *git_dir,
+                           Diagnoses *diagnoses) {
+    Examination exam = {arena, diagnoses, "permissions"};
     bool shared = repository_is_shared(workspace->repo);
-    const char *dir = text_shell_word(arena, workspace->state_dir),
-               *owner = user_name(arena, git_dir->st_uid);
+    const char *dir = text_shell_word(arena, workspace->state_dir);
+    const char *pushers = shared ? "the repository's group" : user_name(arena, git_dir->st_uid);
+    const char *fix = shared ? str_format(arena, "chgrp -R %u %s && chmod -R g+rwX %s && chmod g+s %s",
+                                          (unsigned)git_dir->st_gid, dir, dir, dir)
+                             : str_format(arena, "chown -R %s %s && chmod -R u+rwX %s", pushers, dir, dir);
     for (const char *const *name = WORDS("", "ledger.db", "ledger.db-wal", "ledger.db-shm", "wake"); *name;
          name++) {
         const char *path = workspace_state_file(workspace, *name);
         struct stat file;
         if (stat(path, &file))
             continue;
-        if (file.st_mode & S_IWOTH)
-            return (Diagnosis){HEALTH_WARNING, "permissions", str_format(arena, "anyone can write %s", path),
-                               str_format(arena, "chmod -R o-w %s", dir)};
-        if (writable_by_pushers(&file, git_dir, shared))
-            continue;
-        return (Diagnosis){
-            HEALTH_BROKEN, "permissions",
-            str_format(arena, "%s cannot write %s", shared ? "the repository's group" : owner, path),
-            shared ? str_format(arena, "chgrp -R %u %s && chmod -R g+rwX %s && chmod g+s %s",
-                                (unsigned)git_dir->st_gid, dir, dir, dir)
-                   : str_format(arena, "chown -R %s %s && chmod -R u+rwX %s", owner, dir, dir)};
+        if (file.st_mode & S_IWOTH) {
+            exam_note(&exam, HEALTH_WARNING, str_format(arena, "chmod -R o-w %s", dir), "anyone can write %s",
+                      path);
+            return;
+        }
+        if (!writable_by_pushers(&file, git_dir, shared)) {
+            exam_note(&exam, HEALTH_BROKEN, fix, "%s cannot write %s", pushers, path);
+            return;
+        }
     }
-    return (Diagnosis){
-        HEALTH_OK, "permissions",
-        str_format(arena, "%s can write %s", shared ? "the repository's group" : owner, workspace->state_dir),
-        NULL};
+    exam_note(&exam, HEALTH_OK, NULL, "%s can write %s", pushers, workspace->state_dir);
 }
 
 void install_diagnose(Arena *arena, const Workspace *workspace, Diagnoses *diagnoses) {
@@ -113,5 +113,5 @@ void install_diagnose(Arena *arena, const Workspace *workspace, Diagnoses *diagn
     stat(workspace->repo->git_dir, &git_dir);
     diagnose_hooks(arena, workspace, &git_dir, diagnoses);
     if (file_exists(workspace->state_dir))
-        vec_push(arena, diagnoses, diagnose_state(arena, workspace, &git_dir));
+        diagnose_state(arena, workspace, &git_dir, diagnoses);
 }
