@@ -113,6 +113,13 @@ Map map_copy(Arena *arena, const Map *map) {
                  .slot_count = map->slot_count};
 }
 
+void *map_ensure(Arena *arena, Map *map, const char *key, size_t size) {
+    void *value = map_get(map, key);
+    if (!value)
+        map_put(arena, map, key, value = arena_alloc(arena, size));
+    return value;
+}
+
 const char *map_address_key(Arena *arena, const void *address) {
     return hex_encode(arena, &address, sizeof address);
 }

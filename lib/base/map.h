@@ -25,6 +25,9 @@ void map_put(Arena *arena, Map *map, const char *key, const void *value);
 bool map_add(Arena *arena, Map *map, const char *key, const void *value);
 /* A copy that may be changed. It borrows the same keys. */
 Map map_copy(Arena *arena, const Map *map);
+/* The value, which is put there zeroed if the key is absent. */
+void *map_ensure(Arena *arena, Map *map, const char *key, size_t size);
+#define MAP_ENSURE(arena, map, key, Type) ((Type *)map_ensure((arena), (map), (key), sizeof(Type)))
 
 /* A key that stands for an address, for remembering something about what lies there. */
 const char *map_address_key(Arena *arena, const void *address);

@@ -10,6 +10,7 @@ typedef struct {
     const Owner *owner; /* of the live fleet; NULL if there is no stall */
     const char *cause;  /* a clause: "flux-system/infra is suspended" */
     bool spec_only;     /* it applies new files, with a spec that its parent cannot update */
+    bool over;          /* it ended at the plan's replaced_at, which is too recent */
 } Stall;
 
 /* A commit that Flux may still be running, other than the live one. */

@@ -157,8 +157,7 @@ static const char *where_to_pin(const Change *change) {
 }
 
 static bool stops_pruning(const Plan *plan, const Change *change) {
-    const Cluster *cluster = fleet_cluster(plan->after, change->from->cluster->name);
-    const Owner *later = cluster ? cluster_owner(cluster, change->from->name) : NULL;
+    const Owner *later = fleet_owner(plan->after, change->from);
     return change->reason == REASON_OLD_SPEC && later && !later->prune;
 }
 

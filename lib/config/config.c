@@ -84,14 +84,10 @@ static void read_mirrors(ConfigReader *reader, const Node *top, Config *config) 
     }
 }
 
-const char *config_server_file(void) {
-    return str_or(getenv("CUSTODY_CONFIG"), SERVER_CONFIG);
-}
-
 Config *config_load(Arena *arena, const char *git_dir, Error *err) {
     ConfigReader reader = {.arena = arena, .err = err};
     Node *top = node_new(arena, NODE_MAP, NOWHERE);
-    read_file(&reader, config_server_file(), top);
+    read_file(&reader, str_or(getenv("CUSTODY_CONFIG"), SERVER_CONFIG), top);
     if (git_dir)
         read_file(&reader, path_join(arena, git_dir, "custody/config.yaml"), top);
     reader_keys(&reader, top, "the config", WORDS(SERVER_KEYS, LAYOUT_KEYS));

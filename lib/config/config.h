@@ -70,8 +70,6 @@ typedef struct {
     Digest digest;                    /* of the files that it came from */
 } Config;
 
-const char *config_server_file(void);
-
 /* Missing files are no error. `git_dir` may be NULL, for the server's file alone. */
 Config *config_load(Arena *arena, const char *git_dir, Error *err);
 

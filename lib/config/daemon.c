@@ -1,7 +1,5 @@
 #include "config/daemon.h"
 
-#include "config/mirrors.h"
-
 const char *const log_format_names[] = {"text", "json", NULL};
 const char *const alert_names[] = {"refused", "allowed", "held", "broken", NULL};
 

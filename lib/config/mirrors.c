@@ -75,19 +75,6 @@ static Millis read_timeout(ConfigReader *reader, const Node *map, Millis fallbac
     return timeout;
 }
 
-const char *reader_web_url(ConfigReader *reader, const Node *map, const char *key) {
-    const char *url = reader_text(reader, map, key);
-    if (!url)
-        return NULL;
-    Address address;
-    const char *fault = address_parse(reader->arena, url, &address);
-    if (!address_is_web(&address))
-        fault = "must start with https:// or http://";
-    if (fault)
-        reader_fail(reader, node_get(map, key), "'%s' %s", key, fault);
-    return url;
-}
-
 static const char *read_proxy(ConfigReader *reader, const Node *map) {
     const char *proxy = reader_text(reader, map, "proxy");
     need(reader, node_get(map, "proxy"), !proxy || !strchr(proxy, '@'),

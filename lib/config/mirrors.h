@@ -57,6 +57,3 @@ struct MirrorConfig {
 
 /* Reads one entry of the list. */
 const MirrorConfig *mirror_config_read(ConfigReader *reader, const Node *entry);
-
-/* An http or https URL with no password in it, or NULL if the key is absent. */
-const char *reader_web_url(ConfigReader *reader, const Node *map, const char *key);

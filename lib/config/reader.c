@@ -1,6 +1,7 @@
 #include "config/reader.h"
 
 #include "base/path.h"
+#include "config/address.h"
 #include "yaml/read.h"
 
 static void fail_there(ConfigReader *reader, Location at, const char *message) {
@@ -54,6 +55,19 @@ const char *reader_path(ConfigReader *reader, const Node *map, const char *key) 
     return beside_file(reader, node_get(map, key), reader_text(reader, map, key));
 }
 
+const char *reader_web_url(ConfigReader *reader, const Node *map, const char *key) {
+    const char *url = reader_text(reader, map, key);
+    if (!url)
+        return NULL;
+    Address address;
+    const char *fault = address_parse(reader->arena, url, &address);
+    if (!address_is_web(&address))
+        fault = "must start with https:// or http://";
+    if (fault)
+        reader_fail(reader, node_get(map, key), "'%s' %s", key, fault);
+    return url;
+}
+
 Strings reader_strings(ConfigReader *reader, const Node *map, const char *key) {
     Strings strings = {0};
     const Node *value = node_get(map, key);
@@ -82,16 +96,6 @@ const Nodes *reader_list(ConfigReader *reader, const Node *map, const char *key)
     if (!node_is_nil(value) && !node_is(value, NODE_LIST))
         reader_fail(reader, value, "'%s' must be a list, not %s", key, node_kind_name(value));
     return node_items(value);
-}
-
-bool reader_bool(ConfigReader *reader, const Node *map, const char *key, bool fallback) {
-    const char *text = reader_text(reader, map, key);
-    if (!text)
-        return fallback;
-    int word = str_index(str_lower(reader->arena, text), WORDS("true", "false", "yes", "no", "on", "off"));
-    if (word < 0)
-        reader_fail(reader, node_get(map, key), "'%s' must be true or false, not '%s'", key, text);
-    return word % 2 == 0;
 }
 
 int64_t reader_count(ConfigReader *reader, const Node *map, const char *key, int64_t fallback) {

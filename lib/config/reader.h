@@ -24,11 +24,12 @@ const char *reader_text(ConfigReader *reader, const Node *map, const char *key);
 const char *reader_required(ConfigReader *reader, const Node *map, const char *key);
 /* A path on the server; a relative one starts at the directory of the config file. */
 const char *reader_path(ConfigReader *reader, const Node *map, const char *key);
+/* An http or https URL with no password in it. */
+const char *reader_web_url(ConfigReader *reader, const Node *map, const char *key);
 /* A list of strings, or one string alone. */
 Strings reader_strings(ConfigReader *reader, const Node *map, const char *key);
 Strings reader_paths(ConfigReader *reader, const Node *map, const char *key);
 const Nodes *reader_list(ConfigReader *reader, const Node *map, const char *key);
-bool reader_bool(ConfigReader *reader, const Node *map, const char *key, bool fallback);
 /* A positive number, which may end in K, M or G (as in 64M, 64Mi or 64MB; all powers of 1024). */
 int64_t reader_count(ConfigReader *reader, const Node *map, const char *key, int64_t fallback);
 Millis reader_duration(ConfigReader *reader, const Node *map, const char *key, Millis fallback);

@@ -33,7 +33,7 @@ bool allowance_parse(Arena *arena, const char *text, AllowanceVia via, Allowance
                        "`custody explain` lists the rules",
                        rule, str_nearest(rule, rule_names));
     allowance->rule = (Rule)index;
-    if (index == RULE_LIMIT || index == RULE_REF)
+    if (!rule_may_be_allowed(allowance->rule))
         return fail_at(err, NOWHERE, "no allowance lifts '%s'; `custody explain %s` says what does", rule,
                        rule);
     return true;
@@ -94,7 +94,7 @@ Strings allowances_to_cover(Arena *arena, const Findings *findings) {
     Strings texts = {0};
     Map done = {0};
     vec_each_ref (finding, findings) {
-        if (!finding_blocks(finding) || finding->rule == RULE_LIMIT || finding->rule == RULE_REF)
+        if (!finding_blocks(finding) || !rule_may_be_allowed(finding->rule))
             continue;
         const char *subject = counts[finding->rule] > MOST_NAMED ? NULL : subject_of(arena, finding);
         const char *key =

@@ -32,5 +32,10 @@ typedef enum {
 extern const char *const rule_names[];
 extern const char *const severity_names[];
 
+/* No allowance lifts the two rules by which a push is refused unjudged. */
+static inline bool rule_may_be_allowed(Rule rule) {
+    return rule != RULE_LIMIT && rule != RULE_REF;
+}
+
 /* One line on when the rule fires. */
 const char *rule_summary(Rule rule);

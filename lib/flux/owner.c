@@ -180,6 +180,30 @@ bool owner_outdated_by_version(const FluxOwner *owner) {
     return owner->recipe.merges_images != merges_images(owner);
 }
 
+/* Substitution may have changed its case. */
+static bool holds_text(const Node *node, const char *text) {
+    vec_each (item, node_items(node))
+        if (holds_text(item, text))
+            return true;
+    vec_each (field, node_fields(node))
+        if (holds_text(field.value, text))
+            return true;
+    return strcasestr(node_str(node, ""), text) != NULL;
+}
+
+/* Its own, and those that its parent has put into its spec. */
+static Strings secrets_of(Arena *arena, const FluxOwner *owner) {
+    Strings secrets = {0};
+    const FluxOwner *parent = (const FluxOwner *)owner->owner.parent;
+    if (owner->recipe.variables)
+        vec_append(arena, &secrets, &owner->recipe.variables->secrets);
+    if (parent)
+        vec_each (secret, &parent->recipe.secrets)
+            if (holds_text(spec_of(owner), secret))
+                vec_push(arena, &secrets, secret);
+    return secrets;
+}
+
 void owner_render(FluxOwner *owner, Sources *sources, const Map *configured) {
     Arena *arena = sources->site->arena;
     const Node *spec = spec_of(owner);
@@ -190,7 +214,8 @@ void owner_render(FluxOwner *owner, Sources *sources, const Map *configured) {
             variables_collect(arena, sources->site, owner->owner.definition, configured, &owner->unresolved),
         .merges_images = merges_images(owner),
     };
-    owner->owner.substitutes_secrets = owner->recipe.variables && owner->recipe.variables->secrets.len;
+    owner->recipe.secrets = secrets_of(arena, owner);
+    owner->owner.substitutes_secrets = owner->recipe.secrets.len > 0;
     owner->owner.inventory = owner_inventory(owner, sources);
     owner->owner.source_state = sources_state(sources, owner->owner.source);
 }

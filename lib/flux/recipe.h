@@ -8,6 +8,7 @@ typedef struct {
     const Node *spec;           /* of the Flux Kustomization; NULL for a plain owner */
     const Variables *variables; /* NULL without postBuild */
     bool merges_images;         /* as Flux 2.9 does; earlier ones replace an entry whole */
+    Strings secrets; /* values from Secrets, in its variables or its spec: never to be shown or stored */
 } Recipe;
 
 /* Covers all of the recipe that can show in an inventory, source lines too. The spec's part

@@ -80,7 +80,5 @@ const Inventory *flux_render_crossed(Renderer *renderer, const Owner *owner, con
 
 const Strings *flux_secret_values(const Owner *owner) {
     static const Strings none = {0};
-    const Variables *variables =
-        owner->kind == OWNER_FLUX ? ((const FluxOwner *)owner)->recipe.variables : NULL;
-    return variables ? &variables->secrets : &none;
+    return owner->kind == OWNER_FLUX ? &((const FluxOwner *)owner)->recipe.secrets : &none;
 }

@@ -105,8 +105,7 @@ static void unpack_notes(Arena *arena, Inventory *inventory, Packed *in) {
 void store_inventory(Store *store, Digest key, const Recipe *recipe, const Inventory *inventory) {
     Cache *cache = store_cache(store);
     /* A variable from a Secret may stand anywhere in the result. */
-    if (!cache_takes(cache) || inventory->state == INVENTORY_FAILED ||
-        (recipe->variables && recipe->variables->secrets.len))
+    if (!cache_takes(cache) || inventory->state == INVENTORY_FAILED || recipe->secrets.len)
         return;
     Arena *scratch = arena_new(store_arena(store), "cache");
     Buf out = buf_new(scratch);

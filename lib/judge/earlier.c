@@ -30,54 +30,82 @@ static const char *replaced_commit(const Era *era) {
     return str_or(replaced, era_commit(era));
 }
 
-static EarlierPlan earlier_plan(Lineage *lineage, size_t age, const Plan *plan) {
-    const Era *era = lineage_era(lineage, age);
-    return (EarlierPlan){.commit = replaced_commit(era),
-                         .replaced_at = era->ended_at,
-                         .on_other_ref = !share_barriers(era->ended_by, era->stage.pushed_ref),
-                         .plan = plan_from_era(lineage, age, plan->after),
-                         .to_live = plan_from_era(lineage, age, plan->before)};
+typedef struct {
+    Arena *arena;
+    Lineage *lineage;
+    CheckInput *input;
+    size_t unsettled; /* how many eras before the live one Flux may still be in */
+    Map plans;        /* of EarlierPlan, by era */
+} Search;
+
+static EarlierPlan earlier_plan(Search *search, size_t age) {
+    const Era *era = lineage_era(search->lineage, age);
+    const Plan *plan = search->input->plan;
+    EarlierPlan *earlier =
+        MAP_ENSURE(search->arena, &search->plans, map_address_key(search->arena, era), EarlierPlan);
+    if (!earlier->plan)
+        *earlier = (EarlierPlan){.commit = replaced_commit(era),
+                                 .replaced_at = era->ended_at,
+                                 .on_other_ref = !share_barriers(era->ended_by, era->stage.pushed_ref),
+                                 .plan = plan_from_era(search->lineage, age, plan->after),
+                                 .to_live = plan_from_era(search->lineage, age, plan->before)};
+    return *earlier;
 }
 
-static void add_unsettled(Arena *arena, Lineage *lineage, CheckInput *input) {
+static void add_unsettled(Search *search) {
+    CheckInput *input = search->input;
     Millis since = input->now - input->config->policy.settle;
-    for (size_t age = 1; lineage_era_since(lineage, age, since); age++)
-        vec_push(arena, &input->earlier, earlier_plan(lineage, age, input->plan));
+    while (lineage_era_since(search->lineage, search->unsettled + 1, since))
+        vec_push(search->arena, &input->earlier, earlier_plan(search, ++search->unsettled));
+}
+
+/* The stall was last seen in the era of age `seen`, and the owner last ran in that of age `ran`. */
+static void add_stall(Search *search, size_t seen, size_t ran, Stall stall) {
+    EarlierPlan earlier = earlier_plan(search, ran);
+    earlier.stall = stall;
+    earlier.stall.over = seen > 0;
+    earlier.replaced_at = lineage_era(search->lineage, seen)->ended_at;
+    vec_push(search->arena, &search->input->earlier, earlier);
 }
 
 /* Its objects are as it last applied them. The planner sees to one that is dormant itself. */
-static void add_stalled_owner(Arena *arena, Lineage *lineage, const Owner *owner, CheckInput *input) {
-    const char *stall = owner_is_dormant(owner) ? NULL : stall_of(arena, owner);
-    size_t age = stall ? last_run_of(lineage, 0, owner, RUN_UNHINDERED).age : 0;
-    if (!age)
-        return;
-    EarlierPlan earlier = earlier_plan(lineage, age, input->plan);
-    earlier.stall = (Stall){.owner = owner, .cause = stall};
-    vec_push(arena, &input->earlier, earlier);
+static bool add_stalled_owner(Search *search, size_t age, const Owner *owner) {
+    const char *cause = owner_is_dormant(owner) ? NULL : stall_of(search->arena, owner);
+    size_t ran = cause ? last_run_of(search->lineage, age, owner, RUN_UNHINDERED).age : 0;
+    if (ran)
+        add_stall(search, age, ran, (Stall){.owner = owner, .cause = cause});
+    return cause != NULL;
 }
 
 /* Its spec is as its parent last applied it. */
-static void add_stalled_spec(Arena *arena, Lineage *lineage, const Owner *owner, CheckInput *input) {
-    const char *stall = owner->parent ? stall_of(arena, owner->parent) : NULL;
-    size_t age = stall ? last_run_of(lineage, 0, owner->parent, RUN_UNHINDERED).age : 0;
-    const Owner *then = age ? era_owner(lineage_era(lineage, age), owner) : NULL;
-    if (!then || digest_eq(then->definition->digest, owner->definition->digest))
-        return;
-    EarlierPlan earlier = earlier_plan(lineage, age, input->plan);
-    earlier.stall = (Stall){.owner = owner, .cause = stall, .spec_only = true};
-    vec_push(arena, &input->earlier, earlier);
+static bool add_stalled_spec(Search *search, size_t age, const Owner *owner) {
+    const char *cause = owner->parent ? stall_of(search->arena, owner->parent) : NULL;
+    size_t ran = cause ? last_run_of(search->lineage, age, owner->parent, RUN_UNHINDERED).age : 0;
+    const Owner *then = ran ? era_owner(lineage_era(search->lineage, ran), owner) : NULL;
+    if (then && !digest_eq(then->definition->digest, owner->definition->digest))
+        add_stall(search, age, ran, (Stall){.owner = owner, .cause = cause, .spec_only = true});
+    return cause != NULL;
+}
+
+/* An owner whose stall has just ended may not have run yet. Only its latest one counts. */
+static void add_latest(Search *search, const Owner *live, bool (*add)(Search *, size_t age, const Owner *)) {
+    for (size_t age = 0; age <= search->unsettled; age++) {
+        const Owner *owner = age ? era_owner(lineage_era(search->lineage, age), live) : live;
+        if (owner && add(search, age, owner))
+            return;
+    }
 }
 
 void add_earlier_plans(Lineage *lineage, bool deploys, CheckInput *input) {
-    Arena *arena = lineage_era(lineage, 0)->stage.arena;
+    Search search = {.arena = lineage_era(lineage, 0)->stage.arena, .lineage = lineage, .input = input};
     if (deploys && may_rely_on_protection(input->plan))
-        add_unsettled(arena, lineage, input);
+        add_unsettled(&search);
     Map seen = {0};
     vec_each_ref (change, &input->plan->changes) {
         if (change->outcome == OUTCOME_NONE || outcome_loses(change->outcome) ||
-            !map_add(arena, &seen, str_format(arena, "%s\n%s", change->cluster, change->from->name), NULL))
+            !map_add(search.arena, &seen, map_address_key(search.arena, change->from), NULL))
             continue;
-        add_stalled_owner(arena, lineage, change->from, input);
-        add_stalled_spec(arena, lineage, change->from, input);
+        add_latest(&search, change->from, add_stalled_owner);
+        add_latest(&search, change->from, add_stalled_spec);
     }
 }

@@ -59,21 +59,26 @@ static void make_plan(void *context) {
     job->plan = plan_from_era(lineage, 0, stage_successor(stage, before, job->update.new_id, NULL));
 }
 
-const Plan *judge_plan_onward(Arena *arena, Workspace *workspace, const char *ref, const char *before,
-                              const Fleet *at_before, const char *after, Error *err) {
-    PlanJob *job = NEW(arena, PlanJob);
-    job->stage = (Stage){.arena = arena, .workspace = workspace};
-    if (at_before)
-        map_put(arena, &job->stage.fleets, before, at_before);
-    job->update = (RefUpdate){.ref = ref, .old_id = before, .new_id = after};
+static const Plan *attempt_plan(Stage stage, RefUpdate update, Error *err) {
+    PlanJob *job = NEW(stage.arena, PlanJob);
+    *job = (PlanJob){.stage = stage, .update = update};
     attempt_start_clock();
     if (!attempt(make_plan, job, err))
-        workspace_recover(workspace);
+        workspace_recover(stage.workspace);
     attempt_stop_clock();
     return job->plan;
 }
 
 const Plan *judge_plan(Arena *arena, Workspace *workspace, const char *ref, const char *before,
                        const char *after, Error *err) {
-    return judge_plan_onward(arena, workspace, ref, before, NULL, after, err);
+    return attempt_plan((Stage){.arena = arena, .workspace = workspace},
+                        (RefUpdate){.ref = ref, .old_id = before, .new_id = after}, err);
+}
+
+const Plan *judge_plan_onward(Arena *arena, Workspace *workspace, const char *ref, const char *before,
+                              const Fleet *at_before, const char *after, Error *err) {
+    Stage stage = {.arena = arena, .workspace = workspace, .skims = true};
+    if (at_before)
+        map_put(arena, &stage.fleets, before, at_before);
+    return attempt_plan(stage, (RefUpdate){.ref = ref, .old_id = before, .new_id = after}, err);
 }

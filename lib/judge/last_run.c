@@ -42,7 +42,7 @@ static void remember(const Stage *stage, Digest key, const Answer *answer) {
 
 static bool any_hides_children(const Cluster *cluster) {
     vec_each (owner, &cluster->owners)
-        if (owner->inventory->state == INVENTORY_FAILED || owner->source_state == SOURCE_STRANDED)
+        if (owner_hides_children(owner))
             return true;
     return false;
 }

@@ -34,7 +34,7 @@ const Fleet *era_fleet(Era *era) {
 }
 
 const Owner *era_owner(Era *era, const Owner *owner) {
-    return cluster_owner(fleet_cluster(era_fleet(era), owner->cluster->name), owner->name);
+    return fleet_owner(era_fleet(era), owner);
 }
 
 static const char *commit_of(const Stage *stage, const char *id) {

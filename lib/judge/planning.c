@@ -1,5 +1,6 @@
 #include "judge/planning.h"
 
+#include "flux/top_file.h"
 #include "judge/last_run.h"
 #include "judge/roots.h"
 #include "judge/tenancy.h"
@@ -20,8 +21,7 @@ static const Inventory *render_crossed(const Planning *planning, const Owner *ow
 static const Inventory *crossed(void *context, const Owner *owner) {
     const Planning *planning = context;
     if (owner->kind == OWNER_KPT) { /* it has no spec in the cluster that could lag behind its files */
-        const Cluster *cluster = fleet_cluster(planning->after, owner->cluster->name);
-        const Owner *later = cluster_owner(cluster, owner->name);
+        const Owner *later = fleet_owner(planning->after, owner);
         return later ? later->inventory : owner->inventory;
     }
     return render_crossed(planning, owner, planning->after);
@@ -60,11 +60,28 @@ static Remnants remnants(void *context, const Owner *owner) {
     const Owner *then = last_run(planning, owner).owner;
     for (size_t i = 0; then && i < then->cluster->owners.len; i++) {
         const Owner *other = then->cluster->owners.items[i];
-        if (descends_from(other, then))
-            vec_push(planning->arena, &found,
-                     (Remnant){other, render_crossed(planning, other, planning->before)});
+        if (!descends_from(other, then))
+            continue;
+        /* One that has lost its source holds what it last had. */
+        const Inventory *now = render_crossed(planning, other, planning->before);
+        vec_push(planning->arena, &found,
+                 (Remnant){other, now->state == INVENTORY_FOREIGN ? other->inventory : now});
     }
     return found;
+}
+
+/* Not if the owners in sight account for all the YAML that changes, and lose nothing by it. Where no
+ * file differs, the push is to a ref that only a source selects. */
+static bool may_reach_hidden(Arena *arena, const Plan *plan) {
+    vec_each_ref (change, &plan->changes)
+        if (change->outcome != OUTCOME_NONE)
+            return true;
+    FileChanges files = snapshot_diff(arena, plan->before->snapshot, plan->after->snapshot);
+    Map read = plan_files_read(arena, plan);
+    vec_each (file, &files)
+        if ((!file.after || is_yaml_name(file.path)) && !map_has(&read, file.path))
+            return true;
+    return files.len == 0;
 }
 
 const Plan *plan_from_era(Lineage *lineage, size_t age, const Fleet *after) {
@@ -78,7 +95,11 @@ const Plan *plan_from_era(Lineage *lineage, size_t age, const Fleet *after) {
                        .remnants = remnants,
                        .passing = passing,
                        .context = &planning};
-    Plan *plan = arena_copy(arena, plan_make(arena, &input), sizeof *plan);
+    Plan *plan = plan_make(arena, &input);
+    if (plan->passed_over_hidden && !era->stage.skims && may_reach_hidden(arena, plan)) {
+        input.seeks_hidden = true;
+        plan = plan_make(arena, &input);
+    }
     plan->upstreams = upstream_changes(arena, input.before->snapshot, after->snapshot);
     return plan;
 }

@@ -3,6 +3,7 @@
 #include "judge/hearing.h"
 #include "judge/policy.h"
 #include "judge/role.h"
+#include "ledger/grants.h"
 #include "ledger/pushes.h"
 
 /* A push of more branches than this is a bulk copy, and nobody reads advice on each. */

@@ -15,6 +15,7 @@ typedef struct {
     Ref home;               /* no name if `ref` holds the roots */
     Refs moved;             /* refs of the same push that count as moved already */
     Map fleets;             /* by id */
+    bool skims;             /* its plans do not look for the children of an owner that goes on failing */
 } Stage;
 
 /* From now on the commits stand for `ref`; with NULL, for whatever each root follows. */

@@ -122,10 +122,6 @@ static const char *default_cluster(const Fleet *fleet) {
                                                                                  : DEFAULT_CLUSTER;
 }
 
-static int by_name(const void *a, const void *b) {
-    return strcmp((*(const Cluster *const *)a)->name, (*(const Cluster *const *)b)->name);
-}
-
 static Cluster *cluster_named(const Census *census, const char *name, const Object *definition) {
     Cluster *cluster = (Cluster *)fleet_cluster(census->fleet, name);
     if (cluster)
@@ -137,7 +133,7 @@ static Cluster *cluster_named(const Census *census, const char *name, const Obje
                          .evidence = "a kpt package with an inventory",
                          .evidence_at = definition->at};
     vec_push(census->arena, &census->fleet->clusters, cluster);
-    vec_sort(&census->fleet->clusters, by_name);
+    fleet_sort(census->fleet);
     return cluster;
 }
 

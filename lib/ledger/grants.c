@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "ledger/pushes.h"
 #include "ledger/sql.h"
 
 /* The grants that are open at the time ?1. */

@@ -1,7 +1,8 @@
-/* Allowances granted ahead of a push. ledger_grants (ledger/pushes.h) offers them to one. */
+/* Allowances granted ahead of a push. */
 #pragma once
 
 #include "base/clock.h"
+#include "finding/allowance.h"
 #include "ledger/ledger.h"
 
 typedef struct {
@@ -16,3 +17,6 @@ typedef struct {
 int64_t ledger_grant(Ledger *ledger, const Grant *grant, Error *err);
 /* Fails unless the grant is open. */
 bool ledger_revoke(Ledger *ledger, int64_t grant, const char *by, Millis now, Error *err);
+/* The unexpired, unused ones that apply to `pusher`. */
+bool ledger_grants(Arena *arena, Ledger *ledger, const char *pusher, Millis now, Allowances *grants,
+                   Error *err);

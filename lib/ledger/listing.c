@@ -7,36 +7,13 @@ typedef struct {
     Column column;
 } Selected;
 
-#define TEXT(sql, name)                                                                                      \
-    {                                                                                                        \
-        sql, {                                                                                               \
-            name, COLUMN_TEXT, SHOWN_ALWAYS                                                                  \
-        }                                                                                                    \
-    }
-#define DATA(sql, name)                                                                                      \
-    {                                                                                                        \
-        sql, {                                                                                               \
-            name, COLUMN_TEXT, SHOWN_IN_DATA                                                                 \
-        }                                                                                                    \
-    }
-#define NUMBER(sql, name)                                                                                    \
-    {                                                                                                        \
-        sql, {                                                                                               \
-            name, COLUMN_NUMBER, SHOWN_ALWAYS                                                                \
-        }                                                                                                    \
-    }
-#define COMMIT                                                                                               \
-    {                                                                                                        \
-        "commit_id", {                                                                                       \
-            "commit", COLUMN_COMMIT, SHOWN_ALWAYS                                                            \
-        }                                                                                                    \
-    }
-#define SHORT(sql, name)                                                                                     \
-    {                                                                                                        \
-        sql, {                                                                                               \
-            name, COLUMN_TEXT, SHOWN_IN_TEXT                                                                 \
-        }                                                                                                    \
-    }
+/* clang-format off */
+#define TEXT(sql, name)   {sql, {name, COLUMN_TEXT, SHOWN_ALWAYS}}
+#define DATA(sql, name)   {sql, {name, COLUMN_TEXT, SHOWN_IN_DATA}}
+#define SHORT(sql, name)  {sql, {name, COLUMN_TEXT, SHOWN_IN_TEXT}}
+#define NUMBER(sql, name) {sql, {name, COLUMN_NUMBER, SHOWN_ALWAYS}}
+#define COMMIT            {"commit_id", {"commit", COLUMN_COMMIT, SHOWN_ALWAYS}}
+/* clang-format on */
 
 /* The time comes first in each. */
 static const Selected change_fields[] = {

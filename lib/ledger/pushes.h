@@ -68,7 +68,3 @@ typedef VEC(Deployment) Deployments;
 
 /* The last `most` since the install, on all refs, newest first. */
 bool ledger_deployments(Arena *arena, Ledger *ledger, int64_t most, Deployments *deployments, Error *err);
-
-/* The unexpired, unused grants of `custody allow` that apply to `pusher`. */
-bool ledger_grants(Arena *arena, Ledger *ledger, const char *pusher, Millis now, Allowances *grants,
-                   Error *err);

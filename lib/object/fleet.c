@@ -28,6 +28,10 @@ const Owner *cluster_owner(const Cluster *cluster, const char *name) {
     return cluster ? map_get(&cluster->owners_by_name, name) : NULL;
 }
 
+const Owner *fleet_owner(const Fleet *fleet, const Owner *owner) {
+    return cluster_owner(fleet_cluster(fleet, owner->cluster->name), owner->name);
+}
+
 const Object *inventory_find(const Inventory *inventory, Identity id) {
     vec_each (object, &inventory->objects)
         if (identity_eq(object->id, id))

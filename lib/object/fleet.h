@@ -81,6 +81,11 @@ static inline bool owner_lacks_source(const Owner *owner) {
     return owner->source_state >= SOURCE_UNDEFINED;
 }
 
+/* Whether git no longer shows the Kustomizations that it applied, though they run on. */
+static inline bool owner_hides_children(const Owner *owner) {
+    return owner->inventory->state == INVENTORY_FAILED || owner->source_state == SOURCE_STRANDED;
+}
+
 typedef struct {
     int major, minor; /* 0.0 when unknown */
 } Version;
@@ -116,6 +121,8 @@ void fleet_sort(Fleet *fleet);
 const Fleet *fleet_own_part(const Fleet *fleet);
 const Cluster *fleet_cluster(const Fleet *fleet, const char *name);
 const Owner *cluster_owner(const Cluster *cluster, const char *name);
+/* The owner as another fleet has it, or NULL. */
+const Owner *fleet_owner(const Fleet *fleet, const Owner *owner);
 /* Searches the inventory; NULL if absent. */
 const Object *inventory_find(const Inventory *inventory, Identity id);
 /* Sets the digest, once everything else is final. */

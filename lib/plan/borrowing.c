@@ -68,8 +68,7 @@ static void follow_passing(Loan *loan, const Owner *parent, const Inventory *ren
         if (!identity_is(object->id, GROUP_FLUX_KUSTOMIZE, "Kustomization") ||
             (object->marks & MARKS_THAT_STOP_APPLY))
             continue;
-        Tenure *tenure = planner_tenure(
-            planner, str_concat(planner->arena, WORDS(object->id.namespace, "/", object->id.name)));
+        Tenure *tenure = planner_tenure(planner, planner_owner_name(planner, object));
         const Owner *before = tenure ? tenure->before : NULL, *after = tenure ? tenure->after : NULL;
         if (defines(before, object) || defines(after, object) || (before && flux_skips_apply(object)) ||
             !map_add(planner->arena, &loan->followed, object->key, NULL))

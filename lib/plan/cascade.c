@@ -5,22 +5,13 @@
 
 typedef struct {
     Planner *planner;
-    Map by_namespace, by_kind; /* of Holdings: all live objects, indexed when first needed */
+    HoldingIndex by_namespace, by_kind; /* of all live objects, indexed when first needed */
     bool indexed;
 
     Change *root;
     Map reached; /* keys */
     Holdings pending;
 } Cascade;
-
-static void file_under(Arena *arena, Map *map, const char *key, Holding holding) {
-    Holdings *holdings = map_get(map, key);
-    if (!holdings) {
-        holdings = NEW(arena, Holdings);
-        map_put(arena, map, str_copy(arena, key), holdings);
-    }
-    vec_push(arena, holdings, holding);
-}
 
 /* A failing owner is asked what it holds; for a suspended one its files are near enough. */
 static View *live_view(Planner *planner, Tenure *tenure) {
@@ -38,9 +29,9 @@ static void index_live_objects(Cascade *cascade) {
             continue;
         const View *view = live_view(planner, entry.value);
         vec_each (object, &view->inventory->objects) {
-            file_under(planner->arena, &cascade->by_namespace, object->id.namespace,
-                       (Holding){owner, object});
-            file_under(planner->arena, &cascade->by_kind, object->id.kind, (Holding){owner, object});
+            holdings_add(planner->arena, &cascade->by_namespace, object->id.namespace,
+                         (Holding){owner, object});
+            holdings_add(planner->arena, &cascade->by_kind, object->id.kind, (Holding){owner, object});
         }
     }
 }
@@ -73,15 +64,15 @@ static void reach(Cascade *cascade, Holding holding, Reason reason) {
         vec_push(arena, &cascade->pending, holding);
 }
 
-static void reach_contents(Cascade *cascade, Holding container, const Map *index, const char *key,
+/* `group` is NULL for any. */
+static void reach_contents(Cascade *cascade, Holding container, const HoldingIndex *index, const char *key,
                            const char *group) {
-    index_live_objects(cascade);
-    const Holdings *holdings = map_get(index, key);
-    if (!holdings || str_empty(key))
+    if (str_empty(key))
         return;
-    vec_each (holding, holdings)
-        if (owners_share_target(holding.owner, container.owner) &&
-            (!group || str_eq(holding.object->id.group, group)))
+    index_live_objects(cascade);
+    Holdings holdings = holdings_find(cascade->planner->arena, index, container.owner, key);
+    vec_each (holding, &holdings)
+        if (!group || str_eq(holding.object->id.group, group))
             reach(cascade, holding, REASON_CONTAINER);
 }
 
@@ -117,14 +108,16 @@ static void reach_gains(Cascade *cascade, Tenure *tenure, const View *run) {
 
 static void reach_inventory(Cascade *cascade, const Object *definition) {
     Planner *planner = cascade->planner;
-    const char *name = str_format(planner->arena, "%s/%s", definition->id.namespace, definition->id.name);
+    const char *name = planner_owner_name(planner, definition);
     Tenure *tenure = planner_tenure(planner, name);
     if (!tenure || !tenure->before) {
         vec_push(planner->arena, &cascade->root->unseen_casualties, name);
         return;
     }
-    if (!flux_finalizer_deletes(tenure->before) && !(tenure->after && flux_finalizer_deletes(tenure->after) &&
-                                                     cascade->root->before->key != definition->key))
+    /* One that dies with something else may have been given its new spec by then. */
+    bool may_have_new_spec = tenure->after && definition != cascade->root->before;
+    if (!flux_finalizer_deletes(tenure->before) &&
+        !(may_have_new_spec && flux_finalizer_deletes(tenure->after)))
         return;
     const Inventory *inventory = tenure_applied(planner, tenure)->inventory;
     if (inventory->state != INVENTORY_WHOLE)

@@ -26,11 +26,7 @@ static View *baseline(Planner *planner, Tenure *tenure) {
 
 static void add_arrival(Traffic *traffic, Tenure *tenure, const Object *object) {
     Arena *arena = traffic->planner->arena;
-    Arrivals *arrivals = map_get(&traffic->arrivals, object->key);
-    if (!arrivals) {
-        arrivals = NEW(arena, Arrivals);
-        map_put(arena, &traffic->arrivals, object->key, arrivals);
-    }
+    Arrivals *arrivals = MAP_ENSURE(arena, &traffic->arrivals, object->key, Arrivals);
     vec_push(arena, arrivals, (Arrival){tenure, object, false});
 }
 
@@ -159,12 +155,12 @@ static bool plainly_leaves(Planner *planner, Tenure *tenure, const Object *objec
 static void follow(Traffic *traffic, Tenure *tenure, const Object *live) {
     Planner *planner = traffic->planner;
     Departure departure = {.from = tenure, .live = live, .pinned = live->marks & MARK_PRUNE_DISABLED};
-    if (map_has(&tenure->changes, live->key) && !tenure_keeps(tenure, live->key))
-        return;
     if (tenure_keeps(tenure, live->key)) {
         judge_lapse(planner, &departure);
         return;
     }
+    if (map_has(&tenure->changes, live->key)) /* a root's own definition is followed first */
+        return;
     if (!plainly_leaves(planner, tenure, live) && !outcome_loses(fate_of(planner, &departure).outcome)) {
         if (tenure->after && tenure->after->prune && tenure->after->inventory->state != INVENTORY_FAILED &&
             !departure.pinned)

@@ -1,11 +1,7 @@
 #include "plan/holdings.h"
 
-static void add_holding(Arena *arena, HoldingIndex *index, Holding holding) {
-    Holdings *holdings = map_get(&index->by_key, holding.object->key);
-    if (!holdings) {
-        holdings = NEW(arena, Holdings);
-        map_put(arena, &index->by_key, holding.object->key, holdings);
-    }
+void holdings_add(Arena *arena, HoldingIndex *index, const char *key, Holding holding) {
+    Holdings *holdings = MAP_ENSURE(arena, &index->by_key, key, Holdings);
     vec_push(arena, holdings, holding);
 }
 
@@ -16,7 +12,7 @@ HoldingIndex holdings_index(Arena *arena, const Cluster *cluster, const Map *onl
     vec_each (owner, &cluster->owners)
         vec_each (object, &owner->inventory->objects)
             if (!only || map_has(only, object->key))
-                add_holding(arena, &index, (Holding){owner, object});
+                holdings_add(arena, &index, object->key, (Holding){owner, object});
     return index;
 }
 

@@ -9,6 +9,8 @@ typedef struct {
 
 /* Of the objects whose keys are in `only`, or of all if that is NULL. `cluster` may be NULL. */
 HoldingIndex holdings_index(Arena *arena, const Cluster *cluster, const Map *only);
+/* For an index by something else than the objects' keys. */
+void holdings_add(Arena *arena, HoldingIndex *index, const char *key, Holding holding);
 /* The holdings on `key` in the cluster that `near` applies to, in the order of their owners. */
 Holdings holdings_find(Arena *arena, const HoldingIndex *index, const Owner *near, const char *key);
 

@@ -76,7 +76,7 @@ static int compare_changes(const void *left, const void *right) {
     return order ? order : compare_owners(a->to, b->to);
 }
 
-const Plan *plan_make(Arena *arena, const PlanInput *input) {
+Plan *plan_make(Arena *arena, const PlanInput *input) {
     Plan *plan = NEW(arena, Plan);
     plan->before = input->before;
     plan->after = input->after;
@@ -99,4 +99,18 @@ const Change *plan_find(const Plan *plan, const char *cluster, Identity id) {
     }
     const Change *found = low < plan->changes.len ? &plan->changes.items[low] : NULL;
     return found && str_eq(found->cluster, cluster) && identity_eq(found->id, id) ? found : NULL;
+}
+
+Map plan_files_read(Arena *arena, const Plan *plan) {
+    Map files = {0};
+    vec_each (pair, &plan->owners)
+        if (pair.after && pair.after->inventory->reads)
+            vec_each_ref (read, &pair.after->inventory->reads->all)
+                if (read_is_of_file(read))
+                    map_add(arena, &files, read->origin, NULL);
+    return files;
+}
+
+const char *place_key(Arena *arena, const char *cluster, const Object *object) {
+    return str_concat(arena, WORDS(cluster, "\n", object->key));
 }

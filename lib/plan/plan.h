@@ -131,7 +131,7 @@ typedef struct {
 
 typedef VEC(ClusterPair) ClusterPairs;
 
-/* An owner that a failing ancestor hides from a fleet, and that runs on with the spec it had. */
+/* An owner that an ancestor hides from a fleet, and that runs on with the spec it had. */
 typedef struct {
     const Owner *owner;         /* of the last fleet that showed it */
     const Inventory *inventory; /* what it renders from the files of `before` */
@@ -147,12 +147,15 @@ typedef struct {
      * applied anything, and NULL if history does not show. */
     const Inventory *(*held)(void *context, const Owner *owner);
     void *context;
-    /* The descendants that a failing owner of `before` had when it last built, parents first. May
-     * be NULL. `crossed` and `held` are asked about them too. */
+    /* The descendants that an owner of `before` which hides them had when it last built, parents
+     * first. `crossed` and `held` are asked about them too. */
     Remnants (*remnants)(void *context, const Owner *owner);
     /* The owner that `definition` would be if `parent`, of `before` or itself passing, applied it,
      * with what it renders from the files of `after`. */
     const Owner *(*passing)(void *context, const Owner *parent, const Object *definition);
+    /* Searching history is dear. Without this, `remnants` is not asked about an owner that hides its
+     * children on both sides, unless it is a root. */
+    bool seeks_hidden;
 } PlanInput;
 
 typedef struct {
@@ -161,12 +164,17 @@ typedef struct {
     VEC(OwnerPair) owners; /* those that come, go, or differ in definition or inventory */
     ClusterPairs clusters; /* those that have such an owner */
     VEC(Doubt) doubts;
+    bool passed_over_hidden;   /* whether seeks_hidden could show more */
     UpstreamChanges upstreams; /* of kpt packages; whoever has the snapshots fills it */
 } Plan;
 
-const Plan *plan_make(Arena *arena, const PlanInput *input);
+Plan *plan_make(Arena *arena, const PlanInput *input);
 /* The first change of an object, or NULL. */
 const Change *plan_find(const Plan *plan, const char *cluster, Identity id);
+/* The paths of the files that its owners read in the new fleet. */
+Map plan_files_read(Arena *arena, const Plan *plan);
+/* A key for maps: an object in one cluster. */
+const char *place_key(Arena *arena, const char *cluster, const Object *object);
 
 /* The changes of `earlier`, a plan from a commit that Flux may still be running, that lose an
  * object which `accepted`, the plan from the live commit to the same fleet, does not. Their

@@ -1,12 +1,7 @@
 #include "plan/planner.h"
 
 static Tenure *tenure_named(Planner *planner, const char *name) {
-    Tenure *tenure = planner_tenure(planner, name);
-    if (!tenure) {
-        tenure = NEW(planner->arena, Tenure);
-        map_put(planner->arena, &planner->tenures, name, tenure);
-    }
-    return tenure;
+    return MAP_ENSURE(planner->arena, &planner->tenures, name, Tenure);
 }
 
 static void add_live_owner(Planner *planner, const Owner *owner, const Inventory *inventory) {
@@ -15,14 +10,15 @@ static void add_live_owner(Planner *planner, const Owner *owner, const Inventory
     tenure->listed = view_of(planner->arena, inventory);
 }
 
-/* Searching history is dear, so it waits until the owner is touched, unless that hides everything. */
 static void add_remnants(Planner *planner, const Owner *owner) {
     const PlanInput *input = planner->input;
-    if (owner->inventory->state != INVENTORY_FAILED || owner->kind != OWNER_FLUX || !input->remnants)
+    if (!owner_hides_children(owner) || owner->kind != OWNER_FLUX)
         return;
-    const Owner *after = planner->clusters.after ? cluster_owner(planner->clusters.after, owner->name) : NULL;
-    if (owner->parent && after && after->inventory->state == INVENTORY_FAILED)
+    const Owner *after = cluster_owner(planner->clusters.after, owner->name);
+    if (!input->seeks_hidden && owner->parent && after && owner_hides_children(after)) {
+        planner->plan->passed_over_hidden = true;
         return;
+    }
     Remnants remnants = input->remnants(input->context, owner);
     vec_each (remnant, &remnants)
         if (!planner_tenure(planner, remnant.owner->name))
@@ -32,8 +28,7 @@ static void add_remnants(Planner *planner, const Owner *owner) {
 /* An owner that had no source to read still holds what it applied when it last had one. */
 static void recall_sourceless(Planner *planner, Tenure *tenure) {
     const Owner *owner = tenure->before;
-    if (!owner || !owner_lacks_source(owner) || !planner->input->held ||
-        (tenure->after && !view_builds(&tenure->wanted)))
+    if (!owner || !owner_lacks_source(owner) || (tenure->after && !view_builds(&tenure->wanted)))
         return;
     const Inventory *held = planner->input->held(planner->input->context, owner);
     if (held && held->objects.len)
@@ -59,6 +54,10 @@ void planner_add_tenures(Planner *planner) {
 
 Tenure *planner_tenure(const Planner *planner, const char *name) {
     return map_get(&planner->tenures, name);
+}
+
+const char *planner_owner_name(const Planner *planner, const Object *definition) {
+    return str_concat(planner->arena, WORDS(definition->id.namespace, "/", definition->id.name));
 }
 
 Holdings planner_live_holdings(Planner *planner, const Owner *near, const char *key) {
@@ -97,7 +96,7 @@ void planner_doubt(Planner *planner, DoubtKind kind, const Owner *owner, const O
     vec_push(planner->arena, &planner->plan->doubts, (Doubt){kind, owner, object});
 }
 
-bool tenure_spec_differs(const Tenure *tenure) {
+static bool tenure_spec_differs(const Tenure *tenure) {
     return !tenure->before || !tenure->after ||
            !digest_eq(tenure->before->definition->digest, tenure->after->definition->digest);
 }
@@ -143,8 +142,7 @@ View *tenure_applied(Planner *planner, Tenure *tenure) {
         return &tenure->listed;
     if (!tenure->applied_asked) {
         const PlanInput *input = planner->input;
-        tenure->applied =
-            view_of(planner->arena, input->held ? input->held(input->context, tenure->before) : NULL);
+        tenure->applied = view_of(planner->arena, input->held(input->context, tenure->before));
         tenure->applied_unknown = !tenure->applied.inventory;
         tenure->applied_asked = true;
     }

@@ -62,6 +62,8 @@ typedef struct {
 
 void planner_add_tenures(Planner *planner);
 Tenure *planner_tenure(const Planner *planner, const char *name);
+/* The name of the owner that a Kustomization defines. */
+const char *planner_owner_name(const Planner *planner, const Object *definition);
 /* Who lists `key` in the old fleet, in the cluster that `near` applies to. */
 Holdings planner_live_holdings(Planner *planner, const Owner *near, const char *key);
 /* Records a change under the tenures that it concerns. */
@@ -70,7 +72,6 @@ Change *planner_add_change(Planner *planner, Change change);
 Change *planner_change_in_place(Planner *planner, Tenure *tenure, const Object *live);
 void planner_doubt(Planner *planner, DoubtKind kind, const Owner *owner, const Object *object);
 
-bool tenure_spec_differs(const Tenure *tenure);
 /* Whether its old spec, or the old values of its variables, can make another thing of the new files. */
 bool tenure_can_lag(Planner *planner, Tenure *tenure);
 bool tenure_differs(Planner *planner, Tenure *tenure);

@@ -1,10 +1,6 @@
 #include "plan/helm.h"
 #include "plan/plan.h"
 
-static const char *place_of(Arena *arena, const char *cluster, const Object *object) {
-    return str_format(arena, "%s\n%s", cluster, object->key);
-}
-
 static bool loses_itself(const Change *change) {
     return change->reinstall || (outcome_loses(change->outcome) && !helm_outlives_deletion(change->before));
 }
@@ -13,10 +9,10 @@ static Map losses_of(Arena *arena, const Plan *plan) {
     Map lost = {0};
     vec_each (change, &plan->changes) {
         if (loses_itself(&change))
-            map_put(arena, &lost, place_of(arena, change.cluster, change.before), NULL);
+            map_put(arena, &lost, place_key(arena, change.cluster, change.before), NULL);
         vec_each (casualty, &change.casualties)
             if (!helm_outlives_deletion(casualty.object))
-                map_put(arena, &lost, place_of(arena, change.cluster, casualty.object), NULL);
+                map_put(arena, &lost, place_key(arena, change.cluster, casualty.object), NULL);
     }
     return lost;
 }
@@ -28,11 +24,11 @@ Changes plan_regressions(Arena *arena, const Plan *accepted, const Plan *earlier
         Holdings casualties = {0};
         vec_each (casualty, &change.casualties)
             if (!helm_outlives_deletion(casualty.object) &&
-                !map_has(&lost, place_of(arena, change.cluster, casualty.object)))
+                !map_has(&lost, place_key(arena, change.cluster, casualty.object)))
                 vec_push(arena, &casualties, casualty);
         change.casualties = casualties;
         if (casualties.len ||
-            (loses_itself(&change) && !map_has(&lost, place_of(arena, change.cluster, change.before))))
+            (loses_itself(&change) && !map_has(&lost, place_key(arena, change.cluster, change.before))))
             vec_push(arena, &regressions, change);
     }
     return regressions;

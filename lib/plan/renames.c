@@ -79,9 +79,7 @@ static void pair_by(Arena *arena, const Candidates *candidates, Map *taken, Trai
         const char *key = trait(arena, removal ? change->before : change->after);
         if (!key)
             continue;
-        if (!map_has(&matches, key))
-            map_put(arena, &matches, key, NEW(arena, Match));
-        Match *match = map_get(&matches, key);
+        Match *match = MAP_ENSURE(arena, &matches, key, Match);
         if (removal) {
             offer(match, &match->removed, change->before);
             vec_push(arena, &match->removals, change);
@@ -110,10 +108,7 @@ void plan_renames(Planner *planner) {
     vec_each (change, &planner->changes) {
         if (change->kind != CHANGE_REMOVED)
             continue;
-        const char *key = kind_key(arena, change);
-        if (!map_has(&by_kind, key))
-            map_put(arena, &by_kind, key, NEW(arena, Candidates));
-        Candidates *candidates = map_get(&by_kind, key);
+        Candidates *candidates = MAP_ENSURE(arena, &by_kind, kind_key(arena, change), Candidates);
         vec_push(arena, candidates, change);
     }
     if (by_kind.len == 0)

@@ -128,7 +128,7 @@ Strings summary_allowances(Arena *arena, const Verdict *verdict) {
     if (verdict->accepted)
         return (Strings){0};
     vec_each_ref (finding, &verdict->findings)
-        if (finding_blocks(finding) && (finding->rule == RULE_REF || finding->rule == RULE_LIMIT))
+        if (finding_blocks(finding) && !rule_may_be_allowed(finding->rule))
             return (Strings){0};
     return verdict->push_needs.len ? verdict->push_needs : allowances_to_cover(arena, &verdict->findings);
 }

@@ -159,6 +159,9 @@ script_using() {
     sed -i 's/name: charts/name: catalogue/' clusters/home/layers.yaml
     accepted
     says "HelmRelease/web/blog reads HelmRepository/flux-system/charts, which this push removes"
+    for name in a b c d; do helm_release web "$name"; done >apps/more.yaml
+    accepted
+    says "4 objects read HelmRepository/flux-system/charts, which no inventory holds"
 }
 
 @test "a Secret in the clear warns without showing it, and one from a variable does not" {

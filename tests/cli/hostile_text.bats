@@ -141,3 +141,21 @@ EDITS
     sqlite3 "$SERVER/custody/ledger.db" .dump >"$T/out/ledger"
     nowhere '(?i)hunter2|aHVudGVyM|8675309' -r "$T/out" "$SERVER/custody"
 }
+
+# shellcheck disable=SC2016 # for Flux to substitute
+@test "a Secret value stays hidden in a child that is handed it, and in a copy that differs" {
+    local from='postBuild: {substituteFrom: [{kind: Secret, name: vars}]}'
+    secret vars 'stringData: {WORD: hunter2}' >apps/vars.yaml
+    {
+        kustomization given ./given 'postBuild: {substitute: {GIVEN: "x ${WORD}"}}'
+        kustomization labelled ./labelled 'commonMetadata: {labels: {a: "x ${WORD}"}}'
+        manifest v1 ConfigMap default apps && echo 'data: {key: "${WORD}"}'
+    } | leaky parent "$from"
+    { manifest v1 ConfigMap default given && printf '  labels:\n    a: ${GIVEN}\n'; } | write given/in.yaml
+    config_map default labelled | write labelled/in.yaml
+    keep_all_outputs
+
+    same "$(jq -r '[.findings[] | select(.severity == "error") | .rule] | sort | join(" ")' "$T/out/check.json")" "duplicate-owner schema schema"
+    sqlite3 "$SERVER/custody/ledger.db" .dump >"$T/out/ledger"
+    nowhere hunter2 -r "$T/out" "$SERVER/custody"
+}

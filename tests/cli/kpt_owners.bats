@@ -116,3 +116,17 @@ setup() {
         lacks hunter22
     done
 }
+
+@test "a mark that has just landed counts only once someone has applied it" {
+    inventory a
+    claim default data >a/claim.yaml
+    accepted
+    claim default data "$DETACH" >a/claim.yaml
+    accepted
+    configure <<<'policy: {settle: 1h}'
+    rm a/claim.yaml
+    refused
+    says "Git does not show whether \`kpt live apply\` has run since"
+    says "fix: run \`kpt live apply\` on the commit that has the protection"
+    lacks Flux
+}

@@ -47,6 +47,7 @@ listed_app() {
     echo '# edited' >>app/two.yaml
     accepted
     says never-applied
+    says "If it is switched off on purpose, list it under \`unapplied\`"
 }
 
 @test "the break is found at a Flux Kustomization that is itself unlisted" {

@@ -179,3 +179,11 @@ instance() {
     says p-one
     lacks base
 }
+
+@test "removing a FluxInstance that applies itself warns that Flux goes with it" {
+    { manifest fluxcd.controlplane.io/v1 FluxInstance flux-system flux && echo "spec: $(instance "url: '$FLEET_URL', ref: refs/heads/main, path: app")"; } >app/instance.yaml
+    accepted
+    rm app/instance.yaml
+    accepted
+    says "warning[orphan] FluxInstance/flux-system/flux would be deleted, which uninstalls Flux"
+}

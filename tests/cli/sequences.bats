@@ -278,3 +278,76 @@ two_branches() {
     refused
     says "was moved around the hook"
 }
+
+# The Kustomization db, which apps applies, holds a claim. Arguments are lines of its spec.
+add_child() {
+    kustomization db ./db "$@" >apps/db.yaml
+    config_map default db | write db/settings.yaml
+    claim default logs >db/logs.yaml
+}
+
+@test "the children of a failing owner run on, and are judged" {
+    layered_fleet
+    add_child
+    accepted
+    echo 'a: [' >apps/broken.yaml
+    accepted -o custody.allow=yaml
+    sed -i s/value/other/ db/settings.yaml
+    accepted
+    same "$output" ""
+    rm db/logs.yaml
+    refused
+    says "error[stateful-delete] PersistentVolumeClaim/default/logs would be deleted"
+
+    claim default logs "$PIN" >db/logs.yaml
+    accepted
+    configure <<<'policy: {settle: 1h}'
+    rm db/logs.yaml
+    refused
+    says "error[unsettled] PersistentVolumeClaim/default/logs"
+}
+
+@test "a file that a hidden child shares with an owner in sight is judged for both" {
+    layered_fleet
+    add_child
+    kustomization copy ./db 'targetNamespace: copy' >core/copy.yaml
+    accepted
+    echo 'a: [' >apps/broken.yaml
+    accepted -o custody.allow=yaml
+    rm db/logs.yaml
+    refused
+    says "PersistentVolumeClaim/copy/logs"
+    says "PersistentVolumeClaim/default/logs"
+}
+
+@test "a tag that is made again is judged for the children of its owner too" {
+    released_fleet 'tag: v1'
+    add_child 'sourceRef: {kind: GitRepository, name: release}'
+    accepted
+    send 0 HEAD:refs/tags/v1
+    rm db/logs.yaml
+    accepted
+    send 0 :refs/tags/v1
+    send 1 HEAD:refs/tags/v1
+    says "error[stateful-delete] PersistentVolumeClaim/default/logs would be deleted"
+    send 0 HEAD~:refs/tags/v1
+    same "$output" ""
+}
+
+@test "a pin from during a stall has to settle from the end of the stall, even with a mirror" {
+    fleet_with_claim
+    suspend ./core clusters/home/layers.yaml
+    accepted
+    claim default data "$PIN" >apps/data.yaml
+    accepted
+    sqlite3 "$SERVER/custody/ledger.db" 'UPDATE landing SET time = time - 86400000'
+    configure <<<"{policy: {settle: 1h}, mirrors: [{name: m, url: 'file://$T/mirror.git', known_as: '$FLEET_URL'}]}"
+    sed -i /suspend/d clusters/home/layers.yaml
+    accepted
+    rm apps/data.yaml
+    refused
+    says "error[unsettled] PersistentVolumeClaim/default/data may be deleted: its protection is too new to be live"
+    says "flux-system/apps has only just become able to run"
+    configure <<<'policy: {settle: 0s}'
+    accepted
+}

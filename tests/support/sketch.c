@@ -146,8 +146,13 @@ const Plan *sketch_plan(const char *held, const char *before, const char *after)
     sides.held = held ? sketch_fleet(store, sides.renderer, held) : NULL;
     sides.live = sketch_fleet(store, sides.renderer, before);
     sides.after = sketch_fleet(store, sides.renderer, after);
-    return plan_make(arena,
-                     &(PlanInput){sides.live, sides.after, crossed, last_applied, &sides, remnants, passing});
+    return plan_make(arena, &(PlanInput){.before = sides.live,
+                                         .after = sides.after,
+                                         .crossed = crossed,
+                                         .held = last_applied,
+                                         .context = &sides,
+                                         .remnants = remnants,
+                                         .passing = passing});
 }
 
 static const char *sketched_name(Identity id) {

@@ -100,6 +100,7 @@ static bool newly_dangles(Graph *graph, const Object *from, const Reference *ref
 
 static void report_dangling(Graph *graph, Holding from, const Reference *reference) {
     static const char *const verbs[] = {"waits for", "reads", "wakes"};
+    static const char *const plural_verbs[] = {"wait for", "read", "wake"};
     static const char *const effects[] = {"Flux would wait for it for ever, and apply nothing meanwhile.",
                                           "Flux would have nothing to build from.",
                                           "The Receiver would answer every call with an error."};
@@ -109,9 +110,11 @@ static void report_dangling(Graph *graph, Holding from, const Reference *referen
     Finding finding = finding_for_object(RULE_DEPENDENCY, SEVERITY_WARNING, from.owner, from.object);
     finding.key = reference->key;
     finding.at = reference->at;
-    finding.group = str_format(arena, "%s %s, which %s", verbs[reference->kind], target,
-                               removed ? "this push removes" : "no inventory holds");
-    finding.message = str_format(arena, "%s %s", identity_format(arena, from.object->id), finding.group);
+    const char *rest =
+        str_format(arena, "%s, which %s", target, removed ? "this push removes" : "no inventory holds");
+    finding.group = str_format(arena, "%s %s", plural_verbs[reference->kind], rest);
+    finding.message =
+        str_format(arena, "%s %s %s", identity_format(arena, from.object->id), verbs[reference->kind], rest);
     finding.why = effects[reference->kind];
     finding.fix = removed ? "take the reference out too, or keep what it names"
                           : "correct the name or the namespace, or add the object to this cluster";
@@ -195,9 +198,9 @@ static void find_cycles_from(Graph *graph, Vertex *start) {
 
 static void judge_cluster(Inspection *inspection, ClusterPair pair) {
     Graph graph = {.inspection = inspection, .cluster = pair.after};
-    vec_each (change, &inspection->input->plan->changes)
-        if (str_eq(change.cluster, pair.after->name))
-            note_change(&graph, &change);
+    vec_each_ref (change, &inspection->input->plan->changes)
+        if (str_eq(change->cluster, pair.after->name))
+            note_change(&graph, change);
     if (graph.added.len == 0 && graph.removed.len == 0)
         return;
     index_cluster(&graph);

@@ -24,9 +24,7 @@ static Difference maps_differ(Arena *arena, const char *path, const Node *ours, 
     const Node *sides[] = {ours, theirs};
     for (size_t side = 0; side < COUNT_OF(sides); side++)
         vec_each (field, node_fields(sides[side])) {
-            if (!map_has(&pairs, field.key))
-                map_put(arena, &pairs, field.key, NEW(arena, Difference));
-            Difference *pair = map_get(&pairs, field.key);
+            Difference *pair = MAP_ENSURE(arena, &pairs, field.key, Difference);
             *(side ? &pair->theirs : &pair->ours) = field.value;
         }
     vec_each (entry, &pairs) {
@@ -75,7 +73,7 @@ static const Holding *first_dissenter(Arena *arena, const Holdings *holdings, co
 static const char *describe_copy(Arena *arena, Holding holding, const char *path, const Node *value) {
     const char *text =
         str_format(arena, "%s: %s", holding.owner->name, location_format(arena, holding.object->at));
-    if (!path || identity_is(holding.object->id, "", "Secret"))
+    if (!path || holding.owner->substitutes_secrets || identity_is(holding.object->id, "", "Secret"))
         return text;
     const char *shown = node_text(value) ? node_text(value) : value ? node_kind_name(value) : "nothing";
     return str_format(arena, "%s has %.*s", text, VALUE_SHOWN_AT_MOST, shown);
@@ -146,7 +144,7 @@ static void judge_cluster(Inspection *inspection, ClusterPair pair) {
     HoldingIndex wanted = holdings_index(arena, pair.after, &touched), *live = NULL;
     vec_each (change, changes) {
         if (!can_clash(&change, pair.after) ||
-            !map_add(arena, &judged, str_format(arena, "%s\n%s", change.cluster, change.after->key), NULL))
+            !map_add(arena, &judged, place_key(arena, change.cluster, change.after), NULL))
             continue;
         Holdings after = holdings_find(arena, &wanted, change.to, change.after->key);
         if (after.len < 2)

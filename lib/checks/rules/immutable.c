@@ -20,8 +20,7 @@ static bool is_forced(const Change *change) {
 
 static bool is_revert(const CheckInput *input, const Change *change) {
     const Fleet *previous = input->previous ? input->previous(input->context) : NULL;
-    const Cluster *cluster = previous ? fleet_cluster(previous, change->to->cluster->name) : NULL;
-    const Owner *owner = cluster ? cluster_owner(cluster, change->to->name) : NULL;
+    const Owner *owner = previous ? fleet_owner(previous, change->to) : NULL;
     const Object *object = owner ? inventory_find(owner->inventory, change->id) : NULL;
     return object && digest_eq(object->digest, change->after->digest);
 }

@@ -16,19 +16,22 @@ static bool is_pruned(Arena *arena, const Change *change) {
     return outcome_loses(change->outcome) && change->kind != CHANGE_MOVED && !is_rehash(arena, change);
 }
 
+/* By the address of the owner. */
 static Map tolls_by_owner(Arena *arena, const Plan *plan) {
     Map tolls = {0};
-    vec_each (change, &plan->changes) {
-        if (change.kind != CHANGE_MOVED && !is_pruned(arena, &change))
+    vec_each_ref (change, &plan->changes) {
+        if (change->kind != CHANGE_MOVED && !is_pruned(arena, change))
             continue;
-        const char *key = str_format(arena, "%s\n%s", change.from->cluster->name, change.from->name);
-        if (!map_has(&tolls, key))
-            map_put(arena, &tolls, key,
-                    arena_copy(arena, &(Toll){change.from, change.cluster, 0, 0, 0, false}, sizeof(Toll)));
-        Toll *toll = map_get(&tolls, key);
-        ++*(change.kind == CHANGE_MOVED ? &toll->moved : &toll->pruned);
-        toll->lapsed += change.kind == CHANGE_UPDATED;
-        toll->certain |= change.kind != CHANGE_MOVED && change.outcome == OUTCOME_DELETED;
+        Toll *toll = MAP_ENSURE(arena, &tolls, map_address_key(arena, change->from), Toll);
+        toll->owner = change->from;
+        toll->cluster = change->cluster;
+        if (change->kind == CHANGE_MOVED) {
+            toll->moved++;
+            continue;
+        }
+        toll->pruned++;
+        toll->lapsed += change->kind == CHANGE_UPDATED;
+        toll->certain |= change->outcome == OUTCOME_DELETED;
     }
     return tolls;
 }
@@ -97,10 +100,7 @@ static void judge(Inspection *inspection) {
     Map tolls = tolls_by_owner(arena, plan);
     size_t total = 0, reported = 0;
     vec_each (pair, &plan->owners) {
-        const Toll *toll =
-            pair.before
-                ? map_get(&tolls, str_format(arena, "%s\n%s", pair.before->cluster->name, pair.before->name))
-                : NULL;
+        const Toll *toll = map_get(&tolls, map_address_key(arena, pair.before));
         if (!toll)
             continue;
         total += toll->pruned;

@@ -98,33 +98,30 @@ static void report_gap(Inspection *inspection, const char *path, Location at, Ga
                                });
 }
 
-static void judge_file(Search *search, const char *path, const Entry *entry) {
-    Inspection *inspection = search->inspection;
-    const Snapshot *files = inspection->fleet->snapshot;
+static void judge_file(Search *search, FileChange change) {
+    Arena *arena = search->inspection->arena;
+    const Snapshot *files = search->inspection->fleet->snapshot;
+    const char *path = change.path;
     const Entry *file = snapshot_find(files, path);
-    const Node *object = file && file->kind == ENTRY_FILE ? first_object(inspection->arena, file) : NULL;
-    if (!object || is_named_patch(inspection->arena, path) || is_in_chart(inspection->arena, files, path))
+    const Node *object = file && file->kind == ENTRY_FILE ? first_object(arena, file) : NULL;
+    if (!object || is_named_patch(arena, path) || is_in_chart(arena, files, path))
         return;
     Gap gap = gap_explain(&search->gaps, path);
-    if (gap.kind == GAP_BROKEN && !is_ingredient(search, path))
-        report_gap(inspection, path, (Location){path, entry == file ? object->line : 0}, gap);
-}
-
-/* Nearly every file that a push writes shows in an owner that it changes, which spares asking the rest. */
-static Map read_by_changed_owners(const Inspection *inspection) {
-    Map files = {0};
-    vec_each (pair, &inspection->input->plan->owners)
-        if (pair.after && pair.after->inventory->reads)
-            vec_each_ref (read, &pair.after->inventory->reads->all)
-                if (read_is_of_file(read))
-                    map_add(inspection->arena, &files, read->origin, NULL);
-    return files;
+    if (gap.kind != GAP_BROKEN || is_ingredient(search, path))
+        return;
+    if (change.before && !strstr(gap.fix, ".custody.yaml"))
+        gap.why = str_format(
+            arena, "%s If it is switched off on purpose, list it under `unapplied` in .custody.yaml.",
+            gap.why);
+    report_gap(search->inspection, path, (Location){path, change.after == file ? object->line : 0}, gap);
 }
 
 static void judge(Inspection *inspection) {
     const Fleet *fleet = inspection->fleet;
     FileChanges written = {0}, unread = {0};
-    Map applied = read_by_changed_owners(inspection);
+    /* Nearly every file that a push writes shows in an owner that it changes, which spares asking the rest.
+     */
+    Map applied = plan_files_read(inspection->arena, inspection->input->plan);
     vec_each (change, &inspection->input->files) {
         if (change.after && has_manifest_name(change.path) && !map_has(&applied, change.path))
             vec_push(inspection->arena, &written, change);
@@ -140,7 +137,7 @@ static void judge(Inspection *inspection) {
         return;
     Search search = {.inspection = inspection, .gaps = gaps_prepare(&reach)};
     vec_each (change, &unread)
-        judge_file(&search, change.path, change.after);
+        judge_file(&search, change);
 }
 
 const Check never_applied_check = {.judge = judge};

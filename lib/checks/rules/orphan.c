@@ -56,8 +56,28 @@ static void report_retirement(Inspection *inspection, const Cluster *cluster) {
         });
 }
 
+static bool uninstalls_flux(const Change *change) {
+    return change->kind == CHANGE_REMOVED && outcome_loses(change->outcome) &&
+           identity_is(change->id, "fluxcd.controlplane.io", "FluxInstance");
+}
+
+static void report_uninstall(Inspection *inspection, const Change *change) {
+    Arena *arena = inspection->arena;
+    Finding finding = finding_for_change(RULE_ORPHAN, SEVERITY_WARNING, change);
+    finding.message = str_format(arena, "%s %s be deleted, which uninstalls Flux",
+                                 identity_format(arena, change->id), would_or_may(change));
+    finding.why =
+        "The Flux Operator removes Flux's controllers and its objects. What they applied stays in the "
+        "cluster with no owner, and no later push can bring Flux back.";
+    suggest_protection(inspection, &finding, change, "removal");
+    finding.fix = str_format(arena, "to keep Flux, %s", finding.fix);
+    report_finding(inspection, finding);
+}
+
 static void judge(Inspection *inspection) {
     vec_each (change, &inspection->input->plan->changes) {
+        if (uninstalls_flux(&change))
+            report_uninstall(inspection, &change);
         if (change.outcome != OUTCOME_ORPHANED || change.reason == REASON_UNMANAGED)
             continue;
         if (change.reason == REASON_RETIRED)

@@ -6,14 +6,10 @@ typedef struct {
     const EarlierPlan *earlier;
 } Exposure;
 
-static const char *place_of(Arena *arena, const Change *change) {
-    return str_format(arena, "%s\n%s", change->cluster, change->before->key);
-}
-
 /* What is lost on the way from `earlier` because of this push, and not of those in between. */
 static Changes introduced_regressions(Arena *arena, const Plan *plan, const EarlierPlan *earlier) {
     Plan narrowed = {.changes = plan_regressions(arena, plan, earlier->plan)};
-    return earlier->to_live ? plan_regressions(arena, earlier->to_live, &narrowed) : narrowed.changes;
+    return plan_regressions(arena, earlier->to_live, &narrowed);
 }
 
 static bool is_owner(const Owner *owner, const Owner *other) {
@@ -36,21 +32,34 @@ static bool concerns(const Plan *plan, const Stall *stall, const Change *change)
     return false;
 }
 
+static bool is_stuck(const EarlierPlan *earlier) {
+    return earlier->stall.owner && !earlier->stall.over;
+}
+
 static Millis settles_at(const EarlierPlan *earlier) {
-    return earlier->stall.owner ? INT64_MAX : earlier->replaced_at;
+    return is_stuck(earlier) ? INT64_MAX : earlier->replaced_at;
+}
+
+/* Behind a mirror the daemon holds the commit instead, and post-receive says so. */
+static bool is_held(const Inspection *inspection, const EarlierPlan *earlier, const Change *change) {
+    return !earlier->stall.owner && !earlier->on_other_ref && mirror_in_front_of(inspection, change->from);
 }
 
 /* For each object, the commit that settles last. */
-static Map find_exposures(Arena *arena, const CheckInput *input) {
+static Map find_exposures(const Inspection *inspection) {
+    Arena *arena = inspection->arena;
+    const CheckInput *input = inspection->input;
     Map exposures = {0};
     for (size_t i = 0; i < input->earlier.len; i++) {
         const EarlierPlan *earlier = &input->earlier.items[i];
         Changes regressions = introduced_regressions(arena, input->plan, earlier);
         vec_each (change, &regressions) {
-            const Exposure *known = map_get(&exposures, place_of(arena, &change));
-            if (!change.cause && concerns(input->plan, &earlier->stall, &change) &&
+            const char *place = place_key(arena, change.cluster, change.before);
+            const Exposure *known = map_get(&exposures, place);
+            if (!change.cause && !is_held(inspection, earlier, &change) &&
+                concerns(input->plan, &earlier->stall, &change) &&
                 (!known || settles_at(known->earlier) < settles_at(earlier)))
-                map_put(arena, &exposures, place_of(arena, &change),
+                map_put(arena, &exposures, place,
                         arena_copy(arena, &(Exposure){change, earlier}, sizeof(Exposure)));
         }
     }
@@ -75,39 +84,55 @@ static void blame_stall(Arena *arena, Finding *finding, const EarlierPlan *earli
     finding->group = "may be deleted: Flux cannot have applied their protection";
 }
 
+static void blame_haste(Inspection *inspection, Finding *finding, const Exposure *exposure,
+                        const char *loss) {
+    Arena *arena = inspection->arena;
+    const EarlierPlan *earlier = exposure->earlier;
+    const char *wait = time_to_settle(inspection, earlier);
+    finding->message = str_format(arena, "%s may be deleted: its protection is too new to be live",
+                                  identity_format(arena, *finding->object));
+    finding->group = "may be deleted: their protection is too new to be live";
+    if (exposure->change.from->kind == OWNER_KPT) {
+        finding->why = str_format(
+            arena,
+            "Git does not show whether `kpt live apply` has run since %.12s, which lacks the protection. %s",
+            earlier->commit, loss);
+        finding->fix = str_format(arena,
+                                  "run `kpt live apply` on the commit that has the protection; then go ahead "
+                                  "anyway, or push again in %s",
+                                  wait);
+        return;
+    }
+    finding->why =
+        str_format(arena, "Flux may still be running %.12s, and can skip from there to this commit. %s",
+                   earlier->commit, loss);
+    if (earlier->stall.owner)
+        finding->why = str_format(arena, "%s has only just become able to %s. %s", earlier->stall.owner->name,
+                                  earlier->stall.spec_only ? "get a new spec" : "run", finding->why);
+    finding->fix = str_format(arena, "wait %s for Flux to apply the protection, then push again", wait);
+}
+
 /* Whoever protected an object meant to keep it, so even a plain HelmRelease counts in full. */
 static void report_exposure(Inspection *inspection, const Exposure *exposure) {
     Arena *arena = inspection->arena;
     const Change *change = &exposure->change;
-    bool lost = outcome_loses(change->outcome);
     Harm harm = harm_of_loss(inspection, exposure->earlier->plan, change);
     bool grave = harm.stateful.len || holds_state(inspection, change->id);
     Finding finding = finding_for_change(RULE_UNSETTLED, grave ? SEVERITY_ERROR : SEVERITY_WARNING, change);
-    finding.message = str_format(arena, "%s may be deleted: its protection is too new to be live",
-                                 identity_format(arena, change->id));
-    const char *applier = change->from->kind == OWNER_KPT ? "kpt live" : "Flux";
-    const char *loss = lost ? explain_loss(arena, change) : "Helm then uninstalls the release.";
-    finding.why =
-        str_format(arena, "%s may still be running %.12s, and can skip from there to this commit. %s",
-                   applier, exposure->earlier->commit, loss);
     finding.details = list_casualties(arena, change, &harm);
-    finding.fix = str_format(arena, "wait %s for %s to apply the protection, then push again",
-                             time_to_settle(inspection, exposure->earlier), applier);
-    finding.group = "may be deleted: their protection is too new to be live";
-    if (exposure->earlier->stall.owner)
+    const char *loss =
+        outcome_loses(change->outcome) ? explain_loss(arena, change) : "Helm then uninstalls the release.";
+    if (is_stuck(exposure->earlier))
         blame_stall(arena, &finding, exposure->earlier, loss);
+    else
+        blame_haste(inspection, &finding, exposure, loss);
     report_finding(inspection, finding);
 }
 
-/* Behind a mirror the daemon holds the commit instead, and post-receive says so. */
 static void judge(Inspection *inspection) {
-    Map exposures = find_exposures(inspection->arena, inspection->input);
-    vec_each (entry, &exposures) {
-        const Exposure *exposure = entry.value;
-        if (exposure->earlier->stall.owner || exposure->earlier->on_other_ref ||
-            !mirror_in_front_of(inspection, exposure->change.from))
-            report_exposure(inspection, exposure);
-    }
+    Map exposures = find_exposures(inspection);
+    vec_each (entry, &exposures)
+        report_exposure(inspection, entry.value);
 }
 
 const Check unsettled_check = {.judge = judge};
