@@ -38,4 +38,8 @@ const char *entry_child_origin(const Entry *dir, const char *name);
 /* Abandons the work if a file of this size may not be read. */
 void entry_check_size(const Entry *file, uint64_t size);
 
+/* entry_documents, but a small file's first parse goes to `arena`: most are never asked for again, and
+ * keeping them all would be a quarter of a cold check's memory. */
+const Documents *entry_documents_briefly(Arena *arena, const Entry *file, Error *err);
+
 const Snapshot *snapshot_new(const Entry *root);

@@ -5,7 +5,7 @@
 #include "snapshot/backend.h"
 
 typedef struct Loaded {
-    bool listed;
+    bool listed, parsed_once;
     Entries children;
     Bytes bytes;
     const Documents *documents;
@@ -129,20 +129,32 @@ size_t entry_size(const Entry *file) {
     return content->size;
 }
 
+static const Documents *parse(Arena *arena, const Entry *file, Error *err) {
+    Documents documents;
+    if (!documents_read(arena, entry_read(file), (Location){file->origin, 1}, 0, &documents, err))
+        return NULL;
+    return arena_copy(arena, &documents, sizeof documents);
+}
+
 const Documents *entry_documents(const Entry *file, Error *err) {
     Loaded *loaded = loaded_for(file);
-    Arena *arena = file->content->store->arena;
     if (!loaded->documents && !loaded->failure) {
-        Documents documents;
-        Error failure = error_in(arena);
-        if (documents_read(arena, entry_read(file), (Location){file->origin, 1}, 0, &documents, &failure))
-            loaded->documents = arena_copy(arena, &documents, sizeof documents);
-        else
-            loaded->failure = arena_copy(arena, &failure, sizeof failure);
+        Error failure = error_in(entry_arena(file));
+        if (!(loaded->documents = parse(failure.arena, file, &failure)))
+            loaded->failure = arena_copy(failure.arena, &failure, sizeof failure);
     }
     if (loaded->failure)
         error_copy(err, loaded->failure);
     return loaded->documents;
+}
+
+const Documents *entry_documents_briefly(Arena *arena, const Entry *file, Error *err) {
+    enum { SMALL_FILE = 4 << 10 };
+    Loaded *loaded = loaded_for(file);
+    if (loaded->documents || loaded->parsed_once || entry_read(file).len > SMALL_FILE)
+        return entry_documents(file, err);
+    loaded->parsed_once = true;
+    return parse(arena, file, err);
 }
 
 Digest entry_id(const Entry *entry) {

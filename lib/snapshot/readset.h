@@ -20,7 +20,9 @@ static inline bool read_is_of_file(const Read *read) {
 struct ReadSet {
     Arena *arena;
     VEC(Read) all;
-    Map positions; /* by path, while recording */
+    /* While recording. */
+    Arena *parses;
+    Map positions; /* by path */
     bool met_symlink;
     /* While this directory keeps its id, only the first `abroad` reads need a look. */
     Read home;

@@ -126,15 +126,25 @@ bool snapshot_read(const Snapshot *snapshot, const char *path, Bytes *content) {
 
 const Documents *snapshot_documents(const Snapshot *snapshot, const char *path, Error *err) {
     const Entry *file = open_as(snapshot, path, ENTRY_FILE);
-    if (!file)
+    if (!file) {
         error_set(err, ERROR_INVALID, (Location){path, 0}, "there is no such file");
-    return file ? entry_documents(file, err) : NULL;
+        return NULL;
+    }
+    return snapshot->reads ? entry_documents_briefly(snapshot->reads->parses, file, err)
+                           : entry_documents(file, err);
+}
+
+static void free_parses(void *reads) {
+    arena_free(((ReadSet *)reads)->parses);
 }
 
 const Snapshot *snapshot_recording(Arena *arena, const Snapshot *base) {
     Snapshot *recording = arena_copy(arena, base, sizeof *base);
     recording->reads = NEW(arena, ReadSet);
     recording->reads->arena = arena;
+    /* No child of `arena`, or what is parsed would count as a render's growth and not as its input. */
+    arena_defer(arena, free_parses, recording->reads);
+    recording->reads->parses = arena_new(NULL, "YAML reader");
     return recording;
 }
 

@@ -49,7 +49,8 @@ const char *snapshot_real_path(Arena *arena, const Snapshot *snapshot, const cha
 const Entries *snapshot_list(const Snapshot *snapshot, const char *path);
 /* A file's NUL-terminated content; false if `path` is no file. */
 bool snapshot_read(const Snapshot *snapshot, const char *path, Bytes *content);
-/* A file's documents, parsed once and shared. Their locations name the file's origin. */
+/* A file's documents, which may be shared. Their locations name the file's origin. Those from a
+ * recording live only as long as it does. */
 const Documents *snapshot_documents(const Snapshot *snapshot, const char *path, Error *err);
 
 /* The same for an entry in hand. These record nothing, so a render must not use them. */
