@@ -38,10 +38,10 @@ static const Entry *resolve(const Snapshot *snapshot, const char **path) {
     const char *part = *path;
     const Entry *entry = resume(snapshot, &part);
     for (int links = 0; *part;) {
-        char name[NAME_MAX + 1];
         const char *end = strchrnul(part, '/');
-        if (end - part > NAME_MAX)
-            return NULL;
+        /* An archive may hold longer names than git does, and whatever is listed must be found. */
+        char usual[NAME_MAX + 1],
+            *name = end - part > NAME_MAX ? arena_alloc(arena, (size_t)(end - part) + 1) : usual;
         *(char *)mempcpy(name, part, (size_t)(end - part)) = '\0';
         if (!*end)
             note_directory(snapshot, entry, (Bytes){*path, (size_t)(part - *path)});

@@ -16,6 +16,8 @@
 #include "flux/envsubst.h"
 #include "flux/glob.h"
 #include "flux/ignore.h"
+#include "flux/in_place.h"
+#include "flux/postbuild.h"
 #include "flux/semver.h"
 #include "hooks/protocol.h"
 #include "kpt/owners.h"
@@ -25,8 +27,6 @@
 #include "snapshot/compose.h"
 #include "snapshot/tarball.h"
 #include "yaml/write.h"
-#include "flux/in_place.h"
-#include "flux/postbuild.h"
 
 #define ORIGIN ((Location){"input", 1})
 #define FILE_MARK "\n=== "
@@ -116,7 +116,8 @@ static const char *variable(void *context, const char *name, bool has_default) {
 static void compare_short_cut(Arena *arena, Bytes input) {
     Error err = error_in(arena);
     Node *object = document_read(arena, input, ORIGIN, 0, &err);
-    if (!node_is(object, NODE_MAP) || !node_fits_json(object, &err) || node_get(object, "metadata") || node_get(object, "forced"))
+    if (!node_is(object, NODE_MAP) || !node_fits_json(object, &err) || node_get(object, "metadata") ||
+        node_get(object, "forced"))
         return;
     Variables variables = {.active = true, .open = node_true(object, "open")};
     vec_each (field, node_fields(node_get(object, "vars")))
@@ -126,7 +127,8 @@ static void compare_short_cut(Arena *arena, Bytes input) {
     /* An expression with an operator forces the long way. */
     node_set_string(arena, object, "forced", "${NOT_SET:=word}");
     Node *reread = postbuild_apply(arena, object, &variables, &(Remarks){0}, &err);
-    require(!direct || err.kind == ERROR_LIMIT || (node_remove(reread, "forced") && node_equal(direct, reread)),
+    require(!direct || err.kind == ERROR_LIMIT ||
+                (node_remove(reread, "forced") && node_equal(direct, reread)),
             "substituting in place equals writing the object out and reading it again");
 }
 
@@ -187,13 +189,12 @@ static Bytes gzipped(Arena *arena, Bytes input) {
     return (Bytes){(const char *)out, stream.total_out};
 }
 
-static void require_confined(const Entry *dir) {
-    vec_each (child, entry_children(dir)) {
-        require(str_index(child->name, WORDS("", ".", "..")) < 0 && !strchr(child->name, '/'),
-                "an archive's members have plain names");
-        entry_id(child);
-        require_confined(child);
-    }
+static bool require_sound(void *members, const char *path, const Entry *entry) {
+    require(str_index(entry->name, WORDS("", ".", "..")) < 0 && !strchr(entry->name, '/'),
+            "an archive's members have plain names");
+    require(snapshot_find(members, path) == entry, "what is listed is found");
+    entry_id(entry);
+    return true;
 }
 
 static bool unpack(Arena *arena, Bytes archive, Error *err) {
@@ -202,7 +203,7 @@ static bool unpack(Arena *arena, Bytes archive, Error *err) {
     const Snapshot *members = snapshot_of_tarball(snapshot_find(draft_snapshot(draft), "a.tgz"), err);
     require(members || err->at.file, "a bad archive is named");
     if (members)
-        require_confined(snapshot_find(members, ""));
+        snapshot_walk(members, "", require_sound, (void *)members);
     return members != NULL;
 }
 
