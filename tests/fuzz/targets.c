@@ -276,7 +276,12 @@ static bool push(Arena *arena, Bytes input, Error *err) {
     Renderer *renderer = renderer_new(live->store, &defaults, NULL);
     const Fleet *before = render(renderer, live, NULL);
     const Fleet *after = render(renderer, pushed, before);
-    PlanInput plan = {before, after, crossed, no_history, &(Successor){renderer, after}, NULL, passing};
+    PlanInput plan = {.before = before,
+                      .after = after,
+                      .crossed = crossed,
+                      .held = no_history,
+                      .context = &(Successor){renderer, after},
+                      .passing = passing};
     CheckInput check = {
         .config = &defaults, .plan = plan_make(arena, &plan), .files = snapshot_diff(arena, live, pushed)};
     Verdict verdict = {.plan = check.plan, .findings = checks_run(arena, &check).findings};
