@@ -25,8 +25,19 @@ Generation kptfile_generation(const Node *kptfile) {
     return str_eq(version, "kpt.dev/v1") ? GENERATION_V1 : GENERATION_UNKNOWN;
 }
 
+/* Most directories hold none, which a look at each on the way down shows. */
+static bool may_be_in_package(Arena *arena, const Snapshot *tree, const char *path) {
+    char *rest = str_copy(arena, path);
+    for (const Entry *dir = tree->root; rest && dir; dir = entry_child(dir, strsep(&rest, "/")))
+        if (dir->kind != ENTRY_DIR || entry_child(dir, KPTFILE))
+            return true;
+    return false;
+}
+
 Strings packages_above(Arena *arena, const Snapshot *tree, const char *path) {
     Strings dirs = {0};
+    if (!may_be_in_package(arena, tree, path))
+        return dirs;
     for (const char *dir = path; *dir;) {
         dir = path_dir(arena, dir);
         const Entry *file = snapshot_find(tree, path_join(arena, dir, KPTFILE));

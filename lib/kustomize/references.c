@@ -8,7 +8,7 @@
 /* A resource's place is its namespace as written, or CLUSTER_SCOPE. */
 typedef struct {
     Arena *arena;
-    bool any_renamed;
+    bool any_renamed, any_affixes;
     Map by_place;    /* Resources, by former name and place or ANY_NAMESPACE */
     Map by_origin;   /* Resources, by former name and original scope */
     Map origin_seen; /* each resource's original scope, with its place and with ANY_NAMESPACE */
@@ -61,6 +61,7 @@ static void index_resources(Index *index, const ResourceSet *set) {
     Arena *arena = index->arena;
     each_resource (resource, set) {
         index->any_renamed |= resource->history.former_ids.len > 0;
+        index->any_affixes |= resource->history.prefixes.len || resource->history.suffixes.len;
     }
     if (!index->any_renamed)
         return;
@@ -70,7 +71,8 @@ static void index_resources(Index *index, const ResourceSet *set) {
         map_add(arena, &index->origin_seen, pair(arena, origin, ANY_NAMESPACE), NULL);
         vec_each_ref (former, &resource->history.former_ids) {
             file_name(index, former->name, resource);
-            file_name(index, with_affixes(arena, former->name, &resource->history), resource);
+            if (index->any_affixes)
+                file_name(index, with_affixes(arena, former->name, &resource->history), resource);
         }
     }
 }
@@ -152,9 +154,10 @@ static void narrow_by_affixes(Resources *candidates, const History *referrer, bo
 static void find_best_candidates(const Fix *fix, const char *name, Hint hint, Resources *found) {
     const History *history = &fix->referrer->history;
     found->len = 0;
-    find_candidates(fix, with_affixes(fix->index->arena, name, history), hint, found);
+    find_candidates(fix, fix->index->any_affixes ? with_affixes(fix->index->arena, name, history) : name,
+                    hint, found);
     narrow_by_affixes(found, history, false);
-    if (found->len > 0)
+    if (found->len > 0 || !fix->index->any_affixes)
         return;
     find_candidates(fix, name, hint, found);
     if (found->len > 1)
