@@ -71,6 +71,9 @@ static void end_all(void *handle) {
     const Workers *workers = handle;
     for (const Worker *worker = workers->all; worker < workers->all + workers->started; worker++) {
         close(worker->results);
+        /* Where SIGCHLD is ignored, one that has ended is gone, and its id may be another process's. */
+        if (waitpid(worker->pid, NULL, WNOHANG) != 0)
+            continue;
         kill(worker->pid, SIGKILL);
         (void)TEMP_FAILURE_RETRY(waitpid(worker->pid, NULL, 0));
     }

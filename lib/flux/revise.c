@@ -15,9 +15,8 @@ typedef struct {
     Arena *arena;
     const Trace *trace;
     FileChanges edits;
-    Map edited;     /* by origin: NULL, or a ReadSet that has been seen to hold the file */
-    Owners stale;   /* those that read one, in the order of the walks */
-    size_t renewed; /* how many of them */
+    Map edited;   /* by origin: NULL, or a ReadSet that has been seen to hold the file */
+    Owners stale; /* those that read one */
     FluxFleet *state;
 } Revision;
 
@@ -64,13 +63,16 @@ static bool reads_an_edit(Revision *revision, const ReadSet *reads) {
     return found;
 }
 
-static bool same_paths(const ReadSet *a, const ReadSet *b) {
+/* If no content differs, the owner reads another ref; but discovery may have read this one. */
+static bool only_contents_differ(const ReadSet *a, const ReadSet *b) {
+    bool differs = false;
     vec_each (read, &a->all) {
         const Read *other = read_index < b->all.len ? &b->all.items[read_index] : NULL;
         if (!other || !str_eq(read.path, other->path) || read_is_of_file(&read) != read_is_of_file(other))
             return false;
+        differs |= !digest_eq(read.content, other->content);
     }
-    return a->all.len == b->all.len;
+    return differs && a->all.len == b->all.len;
 }
 
 static bool same_at(const Object *a, const Object *b, const char *path) {
@@ -90,9 +92,8 @@ static bool leads_the_same_way(const Revision *revision, const Object *old, cons
 }
 
 static bool same_shape(const Revision *revision, const Inventory *old, const Inventory *new) {
-    /* If the render is the old one, the owner reads another ref; but discovery may have read this one. */
-    if (new->reads == old->reads || !new->reads || new->state != old->state ||
-        new->objects.len != old->objects.len || !same_paths(old->reads, new->reads))
+    if (!new->reads || new->state != old->state || new->objects.len != old->objects.len ||
+        !only_contents_differ(old->reads, new->reads))
         return false;
     vec_each (object, &old->objects) {
         const Object *successor = new->objects.items[object_index];
@@ -127,7 +128,14 @@ static FluxCluster *copy_without_owners(const Revision *revision, const FluxClus
     return walk;
 }
 
-static bool revise_cluster(Revision *revision, const FluxCluster *old) {
+static bool is_stale(const Revision *revision, const Owner *owner) {
+    vec_each (stale, &revision->stale)
+        if (stale == owner)
+            return true;
+    return false;
+}
+
+static bool revise_cluster(const Revision *revision, const FluxCluster *old) {
     Arena *arena = revision->arena;
     FluxCluster *walk = copy_without_owners(revision, old);
     Cluster *cluster = &walk->cluster;
@@ -137,10 +145,7 @@ static bool revise_cluster(Revision *revision, const FluxCluster *old) {
         FluxOwner *owner = arena_copy(arena, was, sizeof *owner);
         owner->owner.cluster = cluster;
         owner->owner.parent = was->parent ? cluster_owner(cluster, was->parent->name) : NULL;
-        bool is_stale =
-            revision->renewed < revision->stale.len && revision->stale.items[revision->renewed] == was;
-        revision->renewed += is_stale;
-        if (is_stale && !render_again(revision, walk, owner))
+        if (is_stale(revision, was) && !render_again(revision, walk, owner))
             return false;
         vec_push(arena, &cluster->owners, &owner->owner);
         map_put(arena, &cluster->owners_by_name, was->name, &owner->owner);

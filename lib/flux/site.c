@@ -78,8 +78,10 @@ Site *site_borrow(const Site *site) {
 }
 
 void site_replace(Site *site, const Object *old, const Object *new) {
-    const char *key = old != new &&site_keeps(old->id) ? site_key_of(site->arena, old->id) : NULL;
-    if (!key || map_get(&site->known, key) != old)
+    if (old == new || !site_keeps(old->id))
+        return;
+    const char *key = site_key_of(site->arena, old->id);
+    if (map_get(&site->known, key) != old)
         return;
     if (site->borrowed)
         site->known = map_copy(site->arena, &site->known);

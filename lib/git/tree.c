@@ -71,6 +71,12 @@ static Bytes read_tree(const Entry *dir) {
     return tree;
 }
 
+/* git can store one, but no checkout makes a directory of it. */
+static bool is_empty_tree(const Entry *entry) {
+    git_oid oid = oid_of(entry);
+    return entry->kind == ENTRY_DIR && git_oid_streq(&oid, "4b825dc642cb6eb9a060e54bf8d69288fbee4904") == 0;
+}
+
 /* Parsed here because libgit2 lets through names that no checkout would write as they stand. */
 static Entries list_tree(const Entry *dir) {
     Bytes tree = read_tree(dir);
@@ -87,8 +93,9 @@ static Entries list_tree(const Entry *dir) {
             abandon(ERROR_INVALID, "the git tree holds the name '%.100s', which no checkout can write", name);
         at = name + strlen(name) + 1;
         memcpy(content.id.bytes, at, DIGEST_SIZE);
-        vec_push(store_arena(content.store), &children,
-                 entry_new(name, entry_child_origin(dir, name), kind_of(mode), content));
+        const Entry *child = entry_new(name, entry_child_origin(dir, name), kind_of(mode), content);
+        if (!is_empty_tree(child))
+            vec_push(store_arena(content.store), &children, child);
     }
     return children;
 }

@@ -43,42 +43,57 @@ const Verdict *judge_range(Arena *arena, Workspace *workspace, const char *befor
 typedef struct {
     Stage stage;
     RefUpdate update;
+    Foothold start;
     const Plan *plan;
 } PlanJob;
+
+/* The same commit makes another fleet when it stands for another ref. */
+static void use_foothold(PlanJob *job) {
+    const Foothold *start = &job->start;
+    if (start->fleet && str_eq(start->commit, job->update.old_id) && !job->stage.home.name &&
+        str_eq(start->ref, job->stage.ref))
+        map_put(job->stage.arena, &job->stage.fleets, start->commit, start->fleet);
+}
 
 static void make_plan(void *context) {
     PlanJob *job = context;
     Stage *stage = &job->stage;
     if (job->update.ref) {
+        stage_for_ref(stage, job->update.ref);
+        use_foothold(job);
         RefUpdates updates = {&job->update, 1, 1};
         Roles roles = roles_of(stage->arena, stage->workspace, &updates);
         role_find(&roles, &job->update, stage, &(Standing){STANDING_ENFORCED});
     }
+    use_foothold(job);
     Lineage *lineage = lineage_of(stage, job->update.old_id);
     const Fleet *before = era_fleet(lineage_era(lineage, 0));
     job->plan = plan_from_era(lineage, 0, stage_successor(stage, before, job->update.new_id, NULL));
 }
 
-static const Plan *attempt_plan(Stage stage, RefUpdate update, Error *err) {
-    PlanJob *job = NEW(stage.arena, PlanJob);
-    *job = (PlanJob){.stage = stage, .update = update};
+static const Plan *attempt_plan(PlanJob *job, Error *err) {
     attempt_start_clock();
     if (!attempt(make_plan, job, err))
-        workspace_recover(stage.workspace);
+        workspace_recover(job->stage.workspace);
     attempt_stop_clock();
     return job->plan;
 }
 
 const Plan *judge_plan(Arena *arena, Workspace *workspace, const char *ref, const char *before,
                        const char *after, Error *err) {
-    return attempt_plan((Stage){.arena = arena, .workspace = workspace},
-                        (RefUpdate){.ref = ref, .old_id = before, .new_id = after}, err);
+    PlanJob job = {.stage = {.arena = arena, .workspace = workspace},
+                   .update = {.ref = ref, .old_id = before, .new_id = after}};
+    return attempt_plan(&job, err);
 }
 
 const Plan *judge_plan_onward(Arena *arena, Workspace *workspace, const char *ref, const char *before,
-                              const Fleet *at_before, const char *after, Error *err) {
-    Stage stage = {.arena = arena, .workspace = workspace, .skims = true};
-    if (at_before)
-        map_put(arena, &stage.fleets, before, at_before);
-    return attempt_plan(stage, (RefUpdate){.ref = ref, .old_id = before, .new_id = after}, err);
+                              const char *after, Foothold *last, Error *err) {
+    PlanJob job = {.stage = {.arena = arena, .workspace = workspace, .skims = true},
+                   .update = {.ref = ref, .old_id = before, .new_id = after},
+                   .start = *last};
+    const Plan *plan = attempt_plan(&job, err);
+    /* Without a cache nothing is cut short, which gives tests the result to compare with. */
+    bool serves = plan && workspace->cache && !plan->after->inherits && !job.stage.home.name;
+    *last = (Foothold){after, job.stage.ref, serves ? plan->after : NULL};
+    return plan;
 }

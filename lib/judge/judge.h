@@ -33,6 +33,13 @@ const Verdict *judge_range(Arena *arena, Workspace *workspace, const char *befor
 const Plan *judge_plan(Arena *arena, Workspace *workspace, const char *ref, const char *before,
                        const char *after, Error *err);
 
-/* The same for a walk through history, which may have the fleet at `before` at hand already. */
+/* What one step through history leaves for the next. It lasts as long as the workspace's fleets. */
+typedef struct {
+    const char *commit;
+    const char *ref;    /* which the commit stood for; NULL for whatever each root follows */
+    const Fleet *fleet; /* NULL unless the commit alone would make the same one */
+} Foothold;
+
+/* The same for a walk through history. Starts from `last` where it can, and leaves the next there. */
 const Plan *judge_plan_onward(Arena *arena, Workspace *workspace, const char *ref, const char *before,
-                              const Fleet *at_before, const char *after, Error *err);
+                              const char *after, Foothold *last, Error *err);

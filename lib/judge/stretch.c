@@ -1,7 +1,5 @@
 #include "judge/stretch.h"
 
-#include "judge/judge.h"
-
 /* An owner that stays broken for longer is taken to be broken for good. */
 enum { LONGEST_BREAK = 50 };
 
@@ -15,10 +13,8 @@ typedef struct {
 } Walker;
 
 static const Plan *try_plan(Arena *arena, Past *past, const char *before, const char *after, Error *err) {
-    const Fleet *known = str_eq(before, past->known_id) ? past->known : NULL;
-    const Plan *plan = judge_plan_onward(arena, past->memory.workspace, past->ref, before, known, after, err);
-    past->known_id = after;
-    past->known = plan && !plan->after->inherits ? plan->after : NULL;
+    const Plan *plan =
+        judge_plan_onward(arena, past->memory.workspace, past->ref, before, after, &past->last, err);
     if (!plan)
         memory_forget(&past->memory);
     return plan;
@@ -89,7 +85,7 @@ bool stretch_plan(Arena *arena, Past *past, size_t first, size_t limit, Stretch 
         ok = take_step(scratch, &walker, err);
         arena_free(scratch);
         if (memory_trim(&past->memory))
-            past->known = NULL;
+            past->last.fleet = NULL;
     }
     return ok;
 }

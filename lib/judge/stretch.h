@@ -4,6 +4,7 @@
  * depends on no other stretch, so they may be planned in any order and by any process. */
 #pragma once
 
+#include "judge/judge.h"
 #include "judge/memory.h"
 #include "judge/steps.h"
 
@@ -17,9 +18,7 @@ typedef struct {
     Memory memory;
     const char *ref;
     const Strings *commits; /* the branch's first parents, oldest first */
-    /* The last fleet made, if it can serve as the start of the next step. */
-    const char *known_id;
-    const Fleet *known;
+    Foothold last;
 } Past;
 
 /* Plans the stretch that starts at `first`. Fails if that would not end by `limit`. */

@@ -7,7 +7,7 @@ struct Store {
     Arena *arena;
     Cache *cache;
     Map loaded;   /* by id and origin */
-    Map searches; /* of Strings, for snapshot/search.h */
+    Map searches; /* their results, for snapshot/search.h */
     /* The directory in which a path was last looked up. The next one is likely to lie there too. */
     struct {
         const Entry *root, *dir;

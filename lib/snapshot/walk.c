@@ -13,14 +13,14 @@ typedef struct {
     int64_t depth, met;
 } Trail;
 
-static _Noreturn void too_many_files(void) {
-    abandon(ERROR_LIMIT, "the tree has more than %lld files (limits.files)", (long long)limits.files);
+static void meet(Trail *trail, int64_t entries) {
+    if ((trail->met += entries) > limits.files)
+        abandon(ERROR_LIMIT, "the tree has more than %lld files (limits.files)", (long long)limits.files);
 }
 
 /* Returns what `leave` needs. */
 static size_t enter(Trail *trail, const char *name) {
-    if (++trail->met > limits.files)
-        too_many_files();
+    meet(trail, 1);
     if (++trail->depth > limits.nesting)
         abandon(ERROR_LIMIT, "directories nest more than %lld deep (limits.nesting)",
                 (long long)limits.nesting);
@@ -76,50 +76,63 @@ static Strings search_children(Trail *trail, const Entry *dir, const FileSearch 
             vec_each (path, below)
                 vec_push(arena, &found, path_append(arena, child->name, path));
         }
-        if ((int64_t)found.len > limits.files)
-            too_many_files();
         leave(trail, mark);
     }
     return found;
 }
 
-static bool recall_search(Store *store, Digest key, Strings *found) {
+typedef struct {
+    Strings paths;
+    int64_t met; /* these count whenever the result is used, or the limit would depend on the cache */
+} Found;
+
+static Found *recall_search(Store *store, Digest key) {
     Packed in = cache_get(store->cache, key, 0);
     if (!in.data)
-        return false;
-    unpack_vec(store->arena, found, &in);
-    vec_each_ref (path, found)
+        return NULL;
+    Found *found = NEW(store->arena, Found);
+    found->met = (int64_t)unpack_number(&in);
+    unpack_vec(store->arena, &found->paths, &in);
+    vec_each_ref (path, &found->paths)
         *path = unpack_text(&in);
-    return true;
+    return found;
 }
 
-static void keep_search(Store *store, Digest key, const Strings *found) {
+static void keep_search(Store *store, Digest key, const Found *found) {
     Buf out = buf_new(arena_new(store->arena, "cache"));
-    pack_number(&out, found->len);
-    vec_each (path, found)
+    pack_number(&out, (size_t)found->met);
+    pack_number(&out, found->paths.len);
+    vec_each (path, &found->paths)
         pack_text(&out, path);
     cache_put(store->cache, key, buf_bytes(&out));
     arena_free(out.arena);
 }
 
+static Found *search_anew(Trail *trail, const Entry *dir, const FileSearch *search) {
+    Found *found = NEW(entry_arena(dir), Found);
+    int64_t met_before = trail->met;
+    if (!search->enters || search->enters(dir))
+        found->paths = search_children(trail, dir, search);
+    found->met = trail->met - met_before;
+    return found;
+}
+
 static const Strings *search_dir(Trail *trail, const Entry *dir, const FileSearch *search) {
+    if (!digest_known(entry_id(dir)))
+        return &search_anew(trail, dir, search)->paths;
     Store *store = dir->content->store;
-    bool has_id = digest_known(entry_id(dir));
     Digest key = digest_with(entry_id(dir), search->name);
     const char *name = digest_hex(store->arena, key);
-    Strings *found = has_id ? map_get(&store->searches, name) : NULL;
-    if (found)
-        return found;
-    found = NEW(store->arena, Strings);
-    if (!has_id || !recall_search(store, key, found)) {
-        if (!search->enters || search->enters(dir))
-            *found = search_children(trail, dir, search);
-        if (has_id && cache_takes(store->cache))
+    Found *found = map_get(&store->searches, name);
+    if (found || (found = recall_search(store, key))) {
+        meet(trail, found->met);
+    } else {
+        found = search_anew(trail, dir, search);
+        if (cache_takes(store->cache))
             keep_search(store, key, found);
     }
-    if (has_id)
-        map_put(store->arena, &store->searches, name, found);
-    return found;
+    map_put(store->arena, &store->searches, name, found);
+    return &found->paths;
 }
 
 Strings snapshot_search(const Snapshot *snapshot, const FileSearch *search) {

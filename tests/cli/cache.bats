@@ -88,6 +88,26 @@ random_edit() {
     says "error[build]"
 }
 
+@test "files that the cache has seen still count towards the limit" {
+    configure <<<'limits: {files: 100}'
+    mkdir one two
+    touch one/a{1..50}
+    accepted
+    touch two/b{1..50}
+    refused
+    says limits.files
+}
+
+@test "an empty tree is no directory, as no checkout writes it" {
+    git rm -qr apps
+    accepted
+    tree=$({ git ls-tree HEAD && printf '040000 tree %s\tapps\n' "$(git mktree </dev/null)"; } | git mktree)
+    git push -q origin "$(git commit-tree -p HEAD -m hollow "$tree"):main"
+    same_as_cold
+    run custody tree -C "$SERVER"
+    says "./apps is not a directory"
+}
+
 @test "pushes at once share the cache" {
     for n in 1 2 3 4 5 6; do
         config_map default "c$n" >"core/$n.yaml"
@@ -99,7 +119,9 @@ random_edit() {
         git push -q origin "b$n" &
         pushers+=($!)
     done
-    wait "${pushers[@]}"
+    for pusher in "${pushers[@]}"; do
+        wait "$pusher"
+    done
     accepted
     same_as_cold
 }

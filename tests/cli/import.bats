@@ -83,6 +83,23 @@ move_down() {
         "created scale $(git rev-parse stable)"
 }
 
+@test "a root that turns to the main branch changes nothing in a cluster that follows another" {
+    bootstrap clusters/lab
+    sed -i 's/branch: main/branch: lab/' clusters/lab/flux-system/gotk-sync.yaml
+    sed -i 's/branch: main/branch: master/' clusters/home/flux-system/gotk-sync.yaml
+    commit
+    git branch lab
+    claim default draft >clusters/lab/draft.yaml
+    commit
+    sed -i 's/branch: master/branch: main/' clusters/home/flux-system/gotk-sync.yaml
+    commit
+    config_map default last >core/last.yaml
+    commit
+    publish
+    custody install -C "$SERVER"
+    same "$(sql "SELECT change, name FROM changes WHERE commit_id = '$(git rev-parse HEAD)'")" "created|last"
+}
+
 @test "a shallow repository is imported as far as it goes" {
     commit
     move_down
