@@ -69,7 +69,8 @@ static bool find_in_containers(const FieldEdit *edit, const Node *containers) {
 }
 
 static bool find_in_all_containers(const FieldEdit *edit, const Node *node) {
-    attempt_steps(1 + node_fields(node)->len);
+    enum { STEPS_PER_NODE = 3 };
+    attempt_steps(STEPS_PER_NODE + node_fields(node)->len);
     vec_each (item, node_items(node))
         if (!find_in_all_containers(edit, item))
             return false;

@@ -2,7 +2,7 @@
 
 #include "base/attempt.h"
 
-enum { FREE_FIELDS = 64, FIELDS_PER_STEP = 2 };
+enum { FREE_FIELDS = 64 };
 
 const char *node_kind_name(const Node *node) {
     static const char *const names[] = {"null",        "a boolean", "an integer", "a number",
@@ -19,7 +19,7 @@ static Field *find_field(const Node *map, const char *key, size_t len) {
            !(fields[i].key[0] == key[0] && strncmp(fields[i].key, key, len) == 0 && !fields[i].key[len]))
         i++;
     if (i > FREE_FIELDS)
-        attempt_steps(i / FIELDS_PER_STEP);
+        attempt_steps(i);
     return i < map->map.len ? &fields[i] : NULL;
 }
 
