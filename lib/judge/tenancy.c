@@ -219,34 +219,35 @@ static Deployments merged(Arena *arena, const Deployments *ours, const Deploymen
     return all;
 }
 
-static void add_deployments_of(Arena *arena, const Workspace *other, int64_t most, Deployments *all) {
+static bool add_deployments_of(Arena *arena, const Workspace *other, int64_t most, Deployments *all,
+                               Error *err) {
     Deployments recorded = {0}, usable = {0};
-    Error err = error_in(arena);
-    if (other->ledger && !ledger_deployments(arena, other->ledger, most, &recorded, &err))
-        abandon(ERROR_SYSTEM, "%s", err.message);
+    if (other->ledger && !ledger_deployments(arena, other->ledger, most, &recorded, err))
+        return false;
     vec_each (push, &recorded) {
         push.ref = ref_of_other(arena, other->repo, push.ref);
-        if (!push.base || repo_resolve(arena, other->repo, push.base, &err))
+        if (!push.base || repo_resolve(arena, other->repo, push.base, err))
             vec_push(arena, &usable, push);
     }
     *all = merged(arena, all, &usable);
+    return true;
 }
 
 void tenancy_add_deployments(Arena *arena, Workspace *workspace, int64_t most, Deployments *deployments) {
+    Error err = error_in(arena);
     if (tenancy_exists(workspace))
         vec_each (entry, &workspace->tenancy->readers) {
             const Reader *reader = entry.value;
-            if (reader->is_first)
-                add_deployments_of(arena, reader->fleet, most, deployments);
+            if (reader->is_first && !add_deployments_of(arena, reader->fleet, most, deployments, &err))
+                abandon(ERROR_SYSTEM, "%s", err.message);
         }
     /* A tenant that is out of order must not stop the fleet's pushes. */
     vec_each (source, &workspace->config->sources) {
         Arena *scratch = arena_new(arena, "tenant");
-        Error ignored = error_in(scratch);
-        Workspace *tenant = workspace_open_other(scratch, source.path, &ignored);
+        Workspace *tenant = workspace_open_other(scratch, source.path, &err);
         if (tenant && !str_eq(tenant->repo->git_dir, workspace->repo->git_dir) &&
-            tenancy_is_named(tenant, workspace->repo) && open_ledger(tenant, &ignored))
-            add_deployments_of(arena, tenant, most, deployments);
+            tenancy_is_named(tenant, workspace->repo) && open_ledger(tenant, &err))
+            add_deployments_of(arena, tenant, most, deployments, &err);
         arena_free(scratch);
     }
 }

@@ -41,6 +41,7 @@ Workspace *workspace_open_other(Arena *arena, const char *dir, Error *err) {
     Workspace *other = workspace_open_unconfigured(arena, dir, err);
     bool opened = other && (other->repo || fail(err, "%s is no git repository", dir)) &&
                   (other->config = config_load(arena, other->repo->git_dir, err));
+    attempt_progress("");
     return opened ? other : NULL;
 }
 

@@ -234,3 +234,17 @@ setup() {
     run -0 custody history -C "$SERVER" --change removed
     says "$CLAIM fleet:clusters/home flux-system/shop"
 }
+
+@test "a tenant that is out of order does not stop the fleet" {
+    accepted
+    settle 1h
+    echo damaged | tee "$SERVER"/custody/ledger.db* >/dev/null
+    in_fleet
+    rm apps/settings.yaml && touch apps/.keep
+    accepted
+    echo 'typo: 1' >"$T/shop.git/custody/config.yaml"
+    rm infra/settings.yaml && touch infra/.keep
+    accepted
+    run -0 custody doctor -C "$SERVER"
+    says "warning sources: $T/shop.git/custody/config.yaml:1: unknown key 'typo'"
+}
