@@ -259,6 +259,11 @@ static const Inventory *no_history(void *context, const Owner *owner) {
     return NULL;
 }
 
+static Remnants no_remnants(void *context, const Owner *owner) {
+    (void)context, (void)owner;
+    return (Remnants){0};
+}
+
 static const Fleet *render(Renderer *renderer, const Snapshot *tree, const Fleet *previous) {
     Fleet *fleet = (Fleet *)flux_render(renderer, &(RenderRequest){.tree = tree, .previous = previous});
     kpt_add_owners(renderer, fleet);
@@ -280,6 +285,7 @@ static bool push(Arena *arena, Bytes input, Error *err) {
                       .after = after,
                       .crossed = crossed,
                       .held = no_history,
+                      .remnants = no_remnants,
                       .context = &(Successor){renderer, after},
                       .passing = passing};
     CheckInput check = {
