@@ -40,15 +40,8 @@ static Millis settles_at(const EarlierPlan *earlier) {
     return is_stuck(earlier) ? INT64_MAX : earlier->replaced_at;
 }
 
-/* Behind a mirror the daemon holds the commit instead, and post-receive says so. */
-static bool is_held(const Inspection *inspection, const EarlierPlan *earlier, const Change *change) {
-    return !earlier->stall.owner && !earlier->on_other_ref && mirror_in_front_of(inspection, change->from);
-}
-
 /* For each object, the commit that settles last. */
-static Map find_exposures(const Inspection *inspection) {
-    Arena *arena = inspection->arena;
-    const CheckInput *input = inspection->input;
+static Map find_exposures(Arena *arena, const CheckInput *input) {
     Map exposures = {0};
     for (size_t i = 0; i < input->earlier.len; i++) {
         const EarlierPlan *earlier = &input->earlier.items[i];
@@ -56,8 +49,7 @@ static Map find_exposures(const Inspection *inspection) {
         vec_each (change, &regressions) {
             const char *place = place_key(arena, change.cluster, change.before);
             const Exposure *known = map_get(&exposures, place);
-            if (!change.cause && !is_held(inspection, earlier, &change) &&
-                concerns(input->plan, &earlier->stall, &change) &&
+            if (!change.cause && concerns(input->plan, &earlier->stall, &change) &&
                 (!known || settles_at(known->earlier) < settles_at(earlier)))
                 map_put(arena, &exposures, place,
                         arena_copy(arena, &(Exposure){change, earlier}, sizeof(Exposure)));
@@ -129,10 +121,18 @@ static void report_exposure(Inspection *inspection, const Exposure *exposure) {
     report_finding(inspection, finding);
 }
 
+/* Behind a mirror the daemon holds the commit instead, and post-receive says so. A hold from the
+ * commit that settles last outlasts the others. */
+static bool is_held(const Inspection *inspection, const Exposure *exposure) {
+    return !exposure->earlier->stall.owner && !exposure->earlier->on_other_ref &&
+           mirror_in_front_of(inspection, exposure->change.from);
+}
+
 static void judge(Inspection *inspection) {
-    Map exposures = find_exposures(inspection);
+    Map exposures = find_exposures(inspection->arena, inspection->input);
     vec_each (entry, &exposures)
-        report_exposure(inspection, entry.value);
+        if (!is_held(inspection, entry.value))
+            report_exposure(inspection, entry.value);
 }
 
 const Check unsettled_check = {.judge = judge};
