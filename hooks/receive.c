@@ -1,6 +1,7 @@
 #include "hooks/receive.h"
 
 #include "base/limits.h"
+#include "git/ref_kind.h"
 #include "hooks/protocol.h"
 #include "judge/pusher.h"
 #include "ledger/pushes.h"
@@ -12,7 +13,7 @@
 
 /* Forges make refs of their own for pull requests and the like, which no mirror takes. */
 static bool worth_recording(const Verdict *verdict) {
-    return verdict->standing != STANDING_IGNORED || str_starts(verdict->ref, "refs/tags/");
+    return verdict->standing != STANDING_IGNORED || ref_is_tag(verdict->ref);
 }
 
 /* git moves no ref of a refused push, so only the verdicts that refused it are kept. */

@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "base/map.h"
+#include "git/ref_kind.h"
 
 enum { CODECOMMIT_PUSH_STEP = 1000, LONGEST_NAME = 64 };
 
@@ -282,7 +283,7 @@ static Strings read_refs(ConfigReader *reader, const Node *entry) {
     Strings patterns = reader_strings(reader, entry, "refs");
     vec_each (pattern, &patterns) {
         const char *name = pattern + (pattern[0] == '!');
-        if (!str_starts(name, "refs/heads/") && !str_starts(name, "refs/tags/"))
+        if (!ref_is_branch_or_tag(name))
             reader_fail(reader, node_get(entry, "refs"), "'%s' must start with refs/heads/ or refs/tags/",
                         name);
     }

@@ -1,4 +1,6 @@
 /* The config's `policy` key: how strict to be, and who may go ahead anyway. */
+#include <ctype.h>
+
 #include "config/sections.h"
 
 static void read_severities(ConfigReader *reader, const Node *rules, Policy *policy) {
@@ -25,8 +27,10 @@ static void read_allowers(ConfigReader *reader, const Node *allow, Policy *polic
 
 static Strings read_kinds(ConfigReader *reader, const Node *section, const char *key) {
     Strings kinds = reader_strings(reader, section, key);
+    /* A few kinds are in lower case, as postgresql.acid.zalan.do is; without a group, that is a slip. */
     vec_each (kind, &kinds)
-        if (*kind < 'A' || *kind > 'Z' || strpbrk(kind, "/ ,"))
+        if (!(isupper((unsigned char)*kind) || (islower((unsigned char)*kind) && strchr(kind, '.'))) ||
+            strpbrk(kind, "/ ,"))
             reader_fail(reader, node_get(section, key),
                         "'%s' is no kind; write Kind or Kind.group, as in Vault.vault.banzaicloud.com", kind);
     return kinds;

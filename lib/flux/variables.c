@@ -55,7 +55,7 @@ static void define_from(Arena *arena, Variables *variables, const Object *source
             define(arena, variables, &field, readable(arena, field.value, false));
     }
     /* Flux only seeds such an object: whatever it holds now was put there by someone else. */
-    if (source->marks & (MARK_IF_NOT_PRESENT | MARK_SSA_IGNORE | MARK_RECONCILE_DISABLED))
+    if (source->marks & MARKS_THAT_SKIP_APPLY)
         variables->open = true;
 }
 

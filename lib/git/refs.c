@@ -1,6 +1,7 @@
 /* Reading refs. One that cannot be read must never pass for one that is absent. */
 #include "base/attempt.h"
 #include "git/oid.h"
+#include "git/ref_kind.h"
 #include "git/repo.h"
 
 static _Noreturn void give_up(Arena *arena, const char *name) {
@@ -75,7 +76,7 @@ const char *repo_upstream(Arena *arena, const Repo *repo, const char *branch) {
     const char *name = str_or(str_after(branch, "refs/heads/"), "");
     const char *remote = repo_setting(repo, str_format(arena, "branch.%s.remote", name));
     const char *merged = repo_setting(repo, str_format(arena, "branch.%s.merge", name));
-    if (!remote || !str_starts(merged, "refs/heads/"))
+    if (!remote || !ref_is_branch(merged))
         return NULL;
     return str_eq(remote, ".")
                ? merged

@@ -3,8 +3,6 @@
 #include "handover/parties.h"
 #include "handover/pins.h"
 
-#define MARKS_THAT_SKIP_APPLY (MARK_IF_NOT_PRESENT | MARK_SSA_IGNORE | MARK_RECONCILE_DISABLED)
-
 typedef struct {
     Arena *arena;
     Ledger *ledger;

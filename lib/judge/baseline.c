@@ -10,8 +10,7 @@
 static Refs unknown_refs(Arena *arena, Workspace *workspace, const Refs *refs) {
     Refs unknown = {0};
     vec_each (ref, refs)
-        if ((is_branch(ref.name) || str_starts(ref.name, "refs/tags/")) &&
-            !ledger_knows_ref(workspace->ledger, ref.name, ref.id))
+        if (ref_is_branch_or_tag(ref.name) && !ledger_knows_ref(workspace->ledger, ref.name, ref.id))
             vec_push(arena, &unknown, ref);
     return unknown;
 }
@@ -57,7 +56,7 @@ static void record_tip(Arena *arena, Workspace *workspace, Ref ref, bool deploys
     Error ignored = error_in(arena);
     const char *id = repo_resolve(arena, workspace->repo, ref.id, &ignored);
     const Commit *commit = id ? repo_commit(arena, workspace->repo, id, &ignored) : NULL;
-    Standing otherwise = is_branch(ref.name) ? STANDING_ADVISED : STANDING_IGNORED;
+    Standing otherwise = ref_is_branch(ref.name) ? STANDING_ADVISED : STANDING_IGNORED;
     Verdict verdict = {.standing = deploys ? past_standing(workspace) : otherwise, .accepted = true};
     Push push = {.ref = ref.name,
                  .new_id = ref.id,

@@ -1,5 +1,6 @@
 #include "judge/earlier.h"
 
+#include "git/ref_kind.h"
 #include "judge/last_run.h"
 #include "judge/planning.h"
 #include "judge/stall.h"
@@ -20,7 +21,7 @@ static bool may_rely_on_protection(const Plan *plan) {
 
 /* The daemon holds all tags as if they were one branch. */
 static bool share_barriers(const char *a, const char *b) {
-    return str_eq(a, b) || (str_starts(a, "refs/tags/") && str_starts(b, "refs/tags/"));
+    return str_eq(a, b) || (ref_is_tag(a) && ref_is_tag(b));
 }
 
 /* The commit that the push which ended the era replaced, on whichever ref and repository. */

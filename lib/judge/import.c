@@ -61,7 +61,7 @@ bool import_history(Workspace *workspace, FILE *progress, ImportSummary *summary
     Strings branches = workspace_main_branches(workspace);
     size_t main_count = branches.len;
     vec_each (tip, &tips)
-        if (is_branch(tip.ref) && standing_deploys(tip.standing))
+        if (ref_is_branch(tip.ref) && standing_deploys(tip.standing))
             strings_add(workspace->arena, &branches, tip.ref);
     Map seen = {0};
     vec_each (ref, &branches)

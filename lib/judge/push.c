@@ -62,7 +62,7 @@ static void hear_deployed(Case *job) {
     Arena *arena = job->roles->arena;
     const RefUpdate *update = job->update;
     Verdict *verdict = job->hearing.verdict;
-    if (!update->new_id && is_branch(update->ref)) {
+    if (!update->new_id && ref_is_branch(update->ref)) {
         if (update->old_id)
             refuse_ref(job, str_format(arena, "%s is a deploy branch and cannot be deleted", update->ref),
                        "Flux follows it, and would stop applying anything.",
@@ -97,7 +97,7 @@ static void hear(void *context) {
         return;
     }
     verdict->commit = commit_of(job->roles, update->new_id);
-    if (update->new_id && !verdict->commit && is_branch(update->ref))
+    if (update->new_id && !verdict->commit && ref_is_branch(update->ref))
         abandon(ERROR_SYSTEM, "%s is no commit in this repository", update->new_id);
     role_find(job->roles, update, &job->hearing.stage, &verdict->standing);
     if (verdict->standing == STANDING_ENFORCED)

@@ -2,10 +2,6 @@
 
 #include "judge/tenancy.h"
 
-bool is_branch(const char *ref) {
-    return str_starts(ref, "refs/heads/");
-}
-
 Roles roles_of(Arena *arena, Workspace *workspace, const RefUpdates *updates) {
     return (Roles){.arena = arena,
                    .workspace = workspace,
@@ -86,7 +82,7 @@ void role_find(Roles *roles, const RefUpdate *update, Stage *stage, Standing *st
         stage_main_branch(stage, update);
         return;
     }
-    bool branch = is_branch(update->ref);
+    bool branch = ref_is_branch(update->ref);
     if (branch && roles->workspace->config->branches.len) {
         *standing = STANDING_ADVISED;
         return;

@@ -2,6 +2,7 @@
  * lib/judge. */
 #pragma once
 
+#include "git/ref_kind.h"
 #include "judge/judge.h"
 #include "judge/stage.h"
 
@@ -24,5 +25,3 @@ void role_find(Roles *roles, const RefUpdate *update, Stage *stage, Standing *st
 
 /* The first main branch other than `except` that exists, or will; no name if there is none. */
 Ref role_trunk(const Roles *roles, const char *except);
-
-bool is_branch(const char *ref);

@@ -61,7 +61,7 @@ static bool read_live(Workspace *fleet, Refs *live, Error *err) {
     Strings branches = workspace_main_branches(fleet);
     Map accepted = {0};
     vec_each (tip, &tips)
-        if (is_branch(tip.ref) && standing_deploys(tip.standing) && tip.id) {
+        if (ref_is_branch(tip.ref) && standing_deploys(tip.standing) && tip.id) {
             strings_add(arena, &branches, tip.ref);
             map_put(arena, &accepted, tip.ref, repo_resolve(arena, fleet->repo, tip.id, err));
         }

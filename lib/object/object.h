@@ -15,6 +15,9 @@ enum {
     MARK_KPT_KEEP = 1 << 5,           /* one of kpt's two annotations against pruning */
     MARK_ENCRYPTED = 1 << 6,          /* SOPS left its values unreadable */
     MARK_NAME_UNKNOWN = 1 << 7,       /* its real name needs a key or a variable that git lacks */
+
+    MARKS_THAT_STOP_APPLY = MARK_RECONCILE_DISABLED | MARK_SSA_IGNORE,
+    MARKS_THAT_SKIP_APPLY = MARKS_THAT_STOP_APPLY | MARK_IF_NOT_PRESENT, /* of an object that exists */
 };
 
 /* Where the manifests of objects from the cache come from. */

@@ -40,11 +40,6 @@ typedef struct {
     bool live_indexed;
 } Planner;
 
-enum {
-    MARKS_THAT_STOP_APPLY = MARK_RECONCILE_DISABLED | MARK_SSA_IGNORE,
-    MARKS_THAT_SKIP_APPLY = MARKS_THAT_STOP_APPLY | MARK_IF_NOT_PRESENT, /* of an object that exists */
-};
-
 /* An object that its owner may stop holding. */
 typedef struct {
     Tenure *from;

@@ -33,7 +33,7 @@ setup() {
 }
 
 @test "the admin's lists say what is stateful" {
-    configure <<<'policy: {stateful: [ConfigMap], stateless: [PersistentVolumeClaim]}'
+    configure <<<'policy: {stateful: [ConfigMap], stateless: [PersistentVolumeClaim, postgresql.acid.zalan.do]}'
     accepted
     rm apps/settings.yaml
     config_map default other >apps/other.yaml
