@@ -148,19 +148,21 @@ Repo *repo_open(Arena *arena, const char *dir, Error *err) {
     Repo *repo = NEW(arena, Repo);
     repo->arena = arena;
     arena_defer(arena, release, repo);
-    int status = is_git_dir(arena, dir) && !file_exists(path_join(arena, dir, ".git"))
-                     ? git_repository_open_bare(&repo->git, dir)
-                     : git_repository_open_ext(&repo->git, dir, GIT_REPOSITORY_OPEN_NO_SEARCH, NULL);
+    bool bare = is_git_dir(arena, dir) && !file_exists(path_join(arena, dir, ".git"));
+    const char *expected = absolute(arena, bare ? dir : path_join(arena, dir, ".git"));
+    if (!format_readable(arena, expected, err))
+        return NULL;
+    int status = bare ? git_repository_open_bare(&repo->git, dir)
+                      : git_repository_open_ext(&repo->git, dir, GIT_REPOSITORY_OPEN_NO_SEARCH, NULL);
     if (status) {
         repo_error(err, "cannot open the repository %s", dir);
-        /* The format, if it is the cause, has the better message. */
-        format_readable(arena, is_git_dir(arena, dir) ? dir : path_join(arena, dir, ".git"), err);
         return NULL;
     }
     repo->git_dir = absolute(arena, git_repository_commondir(repo->git));
     const char *work_dir = git_repository_workdir(repo->git);
     repo->work_dir = work_dir ? absolute(arena, work_dir) : NULL;
-    return format_readable(arena, repo->git_dir, err) ? repo : NULL;
+    /* A linked work tree has its config elsewhere. */
+    return str_eq(repo->git_dir, expected) || format_readable(arena, repo->git_dir, err) ? repo : NULL;
 }
 
 /* Takes one path from a list that git has joined with colons, and C-quoted where it had to. */
