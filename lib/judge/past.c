@@ -51,12 +51,13 @@ static bool record_step(const Batch *batch, const Step *step, Error *err) {
     return ledger_record(workspace->ledger, &push, err) != 0;
 }
 
-static bool write_batch(const Batch *batch, Error *err) {
+/* `base` is the commit before its first step. */
+static bool write_batch(const Batch *batch, const char *base, Error *err) {
     Ledger *ledger = batch->workspace->ledger;
     PastRange range;
     sql_begin(ledger);
     bool ok = ledger_past_range(batch->arena, ledger, batch->ref, &range, err) &&
-              (!range.after || str_eq(range.after, batch->steps.items[0].base) ||
+              (!range.after || str_eq(range.after, base) ||
                fail(err, "another `custody install` is importing %s; let that one finish", batch->ref));
     vec_each_ref (step, &batch->steps)
         ok = ok && record_step(batch, step, err);
@@ -80,6 +81,10 @@ static bool fill_batch(Batch *batch, Scouts *scouts, size_t *next, Progress *pro
     return true;
 }
 
+static const char *parent_of(const Strings *commits, size_t index) {
+    return index > 0 ? commits->items[index - 1] : NULL;
+}
+
 bool past_record(Workspace *workspace, const char *ref, const Strings *commits, size_t done, FILE *progress,
                  ImportSummary *summary, Error *err) {
     Arena *arena = arena_new(workspace->arena, "import");
@@ -91,16 +96,13 @@ bool past_record(Workspace *workspace, const char *ref, const Strings *commits, 
         progress_start(progress, str_format(arena, "importing %s", text_line(arena, ref)), commits->len);
     for (size_t next = done; ok && next < commits->len;) {
         Batch batch = {workspace, ref, summary, arena_new(arena, "import"), {0}};
-        ok = fill_batch(&batch, scouts, &next, &bar, err) && write_batch(&batch, err);
+        const char *base = parent_of(commits, next);
+        ok = fill_batch(&batch, scouts, &next, &bar, err) && write_batch(&batch, base, err);
         arena_free(batch.arena);
     }
     progress_end(&bar);
     arena_free(arena);
     return ok;
-}
-
-static const char *parent_of(const Strings *commits, size_t index) {
-    return index > 0 ? commits->items[index - 1] : NULL;
 }
 
 static bool note_refusal(Workspace *workspace, const Verdict *verdict, ImportSummary *summary, Error *err) {
