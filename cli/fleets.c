@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "cli/range.h"
+#include "kustomize/kustomize.h"
 #include "report/tree.h"
 
 static const Fleet *narrow(Invocation *call, const Fleet *fleet, const char *name) {
@@ -31,16 +32,28 @@ const Fleet *cli_fleet(Invocation *call, Workspace *workspace) {
     return fleet && cli_flag(call, "cluster") ? narrow(call, fleet, cli_cluster(call)) : fleet;
 }
 
+/* Whether a clean path means something from the top. The top itself does only if it can be built. */
+static bool is_from_top(Arena *arena, const char *top, const char *path) {
+    if (*path)
+        return !path_escapes(path) && file_exists(path_join(arena, top, path));
+    for (const char *const *name = kustomization_file_names; *name; name++)
+        if (file_exists(path_join(arena, top, *name)))
+            return true;
+    return false;
+}
+
 const char *cli_path(Invocation *call, const Workspace *workspace, const char *typed) {
     const char *dir = workspace->repo ? workspace->repo->work_dir : workspace->dir;
     char top[PATH_MAX], here[PATH_MAX];
+    const char *clean = path_clean(call->arena, typed);
     bool in_full = *typed == '/';
-    if (dir && (in_full || !cli_flag(call, "C")) && realpath(dir, top) && realpath(".", here)) {
-        const char *full = in_full ? path_clean(call->arena, typed) : path_join(call->arena, here, typed);
+    if (dir && (in_full || !cli_flag(call, "C")) && realpath(dir, top) && realpath(".", here) &&
+        !is_from_top(call->arena, top, clean)) {
+        const char *full = in_full ? clean : path_join(call->arena, here, typed);
         if (file_exists(full) && path_within(top, full))
             return path_within(top, full);
     }
-    return path_clean(call->arena, typed);
+    return clean;
 }
 
 void cli_say_if_empty(Invocation *call, const Workspace *workspace, Coverage coverage) {

@@ -5,8 +5,8 @@
 
 /* The fleet at --rev, narrowed to --cluster. NULL with call->err set, also if `workspace` is. */
 const Fleet *cli_fleet(Invocation *call, Workspace *workspace);
-/* A path from the top of the workspace, for one that was typed from there, from the current
- * directory or in full. It may lead outside. */
+/* A path from the top of the workspace, for one that was typed from there or, failing that, from
+ * the current directory or in full. It may lead outside. */
 const char *cli_path(Invocation *call, const Workspace *workspace, const char *typed);
 
 /* Says on stderr why an owner's inventory is not whole, if it is not. */

@@ -105,7 +105,7 @@ const Command render_command = {
     .options =
         (const Option[]){
             {"path", "DIR",
-             "a directory to build, from the current one or else from the top of the repository"},
+             "a directory to build, from the top of the repository or else from the current one"},
             {"cluster", "NAME", "the cluster, where several have that Kustomization"},
             {0}},
     .run = run,

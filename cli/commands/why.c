@@ -108,7 +108,7 @@ const Command why_command = {
     .max_args = 1,
     .description = "Prints the chain of Flux Kustomizations and kustomization files by which a file reaches "
                    "each cluster. If it reaches none, says where the chain breaks and what to add. PATH "
-                   "starts at the current directory, or else at the top of the repository.",
+                   "starts at the top of the repository, or else at the current directory.",
     .example = "custody why apps/podinfo/release.yaml",
     .options = (const Option[]){{"cluster", "NAME", "only this cluster"}, {0}},
     .run = run,

@@ -147,6 +147,10 @@ rules_found() {
         run -0 custody why "$path"
         says "clusters/home/layers.yaml reaches cluster clusters/home"
     done
+    claim default decoy | write core/data.yaml
+    run -0 custody why core/data.yaml
+    says "flux-system/core"
+    [[ $output != *clusters/home/core* ]]
     cd flux-system
     run -0 custody render --path .
     says "kind: GitRepository"
