@@ -1,8 +1,7 @@
 /* The catalog: which kinds one cluster serves, and with what schemas.
  *
  * A CRD outranks what is compiled in. Each kind is looked up once, and a CRD is read only when an
- * object of its group is met. A catalog belongs to one thread at a time, but what it has
- * found never changes and may be shared. */
+ * object of its group is met. */
 #pragma once
 
 #include "openapi/scope.h"

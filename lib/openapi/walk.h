@@ -26,7 +26,7 @@ typedef struct {
     size_t index;
 } EntryKey;
 
-/* What walks reuse, one after another. It starts as {.arena = ...}, and each thread has its own. */
+/* What walks reuse, one after another. It starts as {.arena = ...}. */
 typedef struct {
     Arena *arena;
     Map patterns; /* of Regex; NULL for one that does not compile */
