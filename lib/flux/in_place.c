@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "base/buf.h"
+#include "base/text.h"
 #include "flux/envsubst.h"
 #include "yaml/scalar.h"
 
@@ -31,7 +32,7 @@ static bool take_variable(Buf *out, const char **text, const Variables *variable
 
 static bool substitute_string(Arena *arena, Node *string, const Variables *variables) {
     const char *text = string->text, *dollar = strchr(text, '$');
-    if (strlen(text) != string->text_len)
+    if (strlen(text) != string->text_len || !utf8_valid(bytes_of(text)))
         return false;
     if (!dollar)
         return true;
@@ -53,13 +54,17 @@ static bool substitute_string(Arena *arena, Node *string, const Variables *varia
     return scalar_kind(out.data, DIALECT_KUBECTL) == NODE_STRING;
 }
 
+/* Whether it comes back as it is. Writing replaces what is not UTF-8, which !!binary can bring. */
+static bool is_plain_key(const char *key) {
+    return !strchr(key, '$') && !str_eq(key, "<<") && utf8_valid(bytes_of(key));
+}
+
 static bool substitute_node(Arena *arena, Node *node, const Variables *variables) {
     vec_each (item, node_items(node))
         if (!substitute_node(arena, item, variables))
             return false;
     vec_each (field, node_fields(node))
-        if (strchr(field.key, '$') || str_eq(field.key, "<<") ||
-            !substitute_node(arena, field.value, variables))
+        if (!is_plain_key(field.key) || !substitute_node(arena, field.value, variables))
             return false;
     /* These two are spelt anew when they are written out. */
     if (node->kind == NODE_FLOAT || node->kind == NODE_TIMESTAMP)
