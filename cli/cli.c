@@ -7,7 +7,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "judge/pusher.h"
+#include "workspace/pusher.h"
 
 const char *cli_directory(Invocation *call) {
     const char *dir = cli_option(call, "C");

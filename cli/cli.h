@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/buf.h"
-#include "judge/workspace.h"
+#include "workspace/workspace.h"
 
 enum { EXIT_DONE = 0, EXIT_REJECTED = 1, EXIT_CANNOT_RUN = 2 };
 

@@ -1,7 +1,7 @@
 #include "cli/completion.h"
 
 #include "cli/arguments.h"
-#include "finding/rule.h"
+#include "model/rule.h"
 
 static void offer(Buf *out, const char *typed, const char *word, const char *help) {
     if (str_starts(word, typed))

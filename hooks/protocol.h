@@ -1,7 +1,7 @@
 /* What git tells a receive hook, and how the hook answers the pusher. */
 #pragma once
 
-#include "judge/judge.h"
+#include "push/judge.h"
 
 /* Reads the lines "OLD NEW REF". They are the client's claim, so an old id may be false. */
 bool protocol_read_updates(Arena *arena, Bytes input, RefUpdates *updates, Error *err);

@@ -3,17 +3,17 @@
 #include "base/limits.h"
 #include "git/ref_kind.h"
 #include "hooks/protocol.h"
-#include "judge/pusher.h"
 #include "ledger/pushes.h"
 #include "ledger/sql.h"
-#include "mirror/notice.h"
 #include "mirror/release.h"
 #include "mirror/wake.h"
 #include "report/report.h"
+#include "status/notice.h"
+#include "workspace/pusher.h"
 
 /* Forges make refs of their own for pull requests and the like, which no mirror takes. */
 static bool worth_recording(const Verdict *verdict) {
-    return verdict->standing != STANDING_IGNORED || ref_is_tag(verdict->ref);
+    return verdict->enforcement != REF_IGNORED || ref_is_tag(verdict->ref);
 }
 
 /* git moves no ref of a refused push, so only the verdicts that refused it are kept. */
@@ -83,7 +83,8 @@ bool pre_receive(Workspace *workspace, RefUpdates *updates, bool *accepted, Erro
     for (size_t i = 0; i < updates->len; i++) {
         const RefUpdate *update = &updates->items[i];
         /* Should the ref reach the claimed id after all, git would land a step that nobody judged. */
-        if (standing_deploys(verdicts[i].standing) && update->new_id && !str_eq(claimed[i], update->old_id)) {
+        if (enforcement_deploys(verdicts[i].enforcement) && update->new_id &&
+            !str_eq(claimed[i], update->old_id)) {
             protocol_say(arena, "%s has moved since this push began; fetch, and push again", update->ref);
             *accepted = false;
             return true;

@@ -1,7 +1,7 @@
 /* The two moments of a push that custody takes part in. False means that it could not run. */
 #pragma once
 
-#include "judge/judge.h"
+#include "push/judge.h"
 
 /* Judges the push, records the verdicts and tells the pusher. */
 bool pre_receive(Workspace *workspace, RefUpdates *updates, bool *accepted, Error *err);

@@ -18,14 +18,14 @@ static void add_label(Buf *out, const char *separator, const char *name, const c
     buf_add_char(out, '"');
 }
 
-/* `lane` and `state` may be NULL. */
-static void add_sample(Buf *out, const char *name, const Served *served, const Lane *lane, const char *state,
-                       double value) {
+/* `slot` and `state` may be NULL. */
+static void add_sample(Buf *out, const char *name, const Served *served, const JobSlot *slot,
+                       const char *state, double value) {
     buf_printf(out, "custody_%s{", name);
     add_label(out, "", "repository", served->git_dir);
-    if (lane) {
-        add_label(out, ",", "mirror", lane->task.job.mirror);
-        add_label(out, ",", "receiver", lane->task.job.receiver);
+    if (slot) {
+        add_label(out, ",", "mirror", slot->task.job.mirror);
+        add_label(out, ",", "receiver", slot->task.job.receiver);
     }
     add_label(out, ",", "state", state);
     buf_printf(out, "} %.10g\n", value);
@@ -60,17 +60,17 @@ static void add_task_gauges(Buf *out, const Schedule *schedule) {
     for (size_t i = 0; i < COUNT_OF(task_gauges); i++) {
         add_family(out, task_gauges[i].name, "gauge", task_gauges[i].help);
         vec_each (served, &schedule->served)
-            vec_each_ref (lane, &served->lanes)
-                if (lane->task.job.kind == task_gauges[i].kind)
-                    add_sample(out, task_gauges[i].name, served, lane, NULL,
-                               task_gauges[i].value(&lane->task));
+            vec_each_ref (slot, &served->slots)
+                if (slot->task.job.kind == task_gauges[i].kind)
+                    add_sample(out, task_gauges[i].name, served, slot, NULL,
+                               task_gauges[i].value(&slot->task));
     }
     add_family(out, "mirror_refs", "gauge", "Refs by their state on the mirror.");
     vec_each (served, &schedule->served)
-        vec_each_ref (lane, &served->lanes)
-            for (int state = 0; lane->task.job.kind == JOB_MIRROR && state < CONDITION_FAILING; state++)
-                add_sample(out, "mirror_refs", served, lane, condition_names[state],
-                           (double)lane->task.refs_by_condition[state]);
+        vec_each_ref (slot, &served->slots)
+            for (int state = 0; slot->task.job.kind == JOB_MIRROR && state < CONDITION_FAILING; state++)
+                add_sample(out, "mirror_refs", served, slot, condition_names[state],
+                           (double)slot->task.refs_by_condition[state]);
 }
 
 static void add_repository_gauges(Buf *out, const Schedule *schedule) {
@@ -120,10 +120,10 @@ bool health_write(Buf *out, const Schedule *schedule) {
             buf_printf(out, "%s: cannot be served\n", name);
         if (served->agenda.strays > 0)
             buf_printf(out, "%s: a tip that bypassed the hook stays back\n", name);
-        vec_each_ref (lane, &served->lanes)
-            if (lane->task.condition > CONDITION_HELD)
-                buf_printf(out, "%s: %s: %s\n", name, text_line(arena, job_title(arena, lane->task.job)),
-                           condition_names[lane->task.condition]);
+        vec_each_ref (slot, &served->slots)
+            if (slot->task.condition > CONDITION_HELD)
+                buf_printf(out, "%s: %s: %s\n", name, text_line(arena, job_title(arena, slot->task.job)),
+                           condition_names[slot->task.condition]);
     }
     bool healthy = out->len == start;
     if (healthy)

@@ -13,7 +13,7 @@ enum { MOST_BUSY = 16, MOST_BUSY_NOT_URGENT = 4 };
  * grow with the number of repositories: this many in each `compare` interval. */
 enum { COMPARISONS_PER_INTERVAL = 30 };
 
-/* A lane that has run this often without ever being done rests between runs. */
+/* A slot that has run this often without ever being done rests between runs. */
 enum { LONG_STREAK = 30 };
 #define REST SECONDS(1)
 
@@ -31,7 +31,7 @@ typedef struct {
 
 typedef struct {
     Served *served;
-    Lane *lane;
+    JobSlot *slot;
 } Assignment;
 
 static bool has_come(Round *round, Millis time) {
@@ -56,9 +56,9 @@ static void watch_repository(Round *round, Served *served) {
         has_come(round, served->next_poll);
     }
     watch_child(round, &served->survey);
-    vec_each_ref (lane, &served->lanes) {
-        watch_child(round, &lane->child);
-        round->jobs += lane->child.pid != 0;
+    vec_each_ref (slot, &served->slots) {
+        watch_child(round, &slot->child);
+        round->jobs += slot->child.pid != 0;
     }
 }
 
@@ -82,14 +82,14 @@ static int survey_in_child(void *context, Buf *answer) {
     const Served *served = context;
     Arena *arena = arena_new(answer->arena, "survey");
     LostJobs lost = {0};
-    vec_each_ref (lane, &served->lanes)
-        if (lane->lost)
-            vec_push(arena, &lost, (LostJob){lane->task.job, lane->lost});
+    vec_each_ref (slot, &served->slots)
+        if (slot->lost)
+            vec_push(arena, &lost, (LostJob){slot->task.job, slot->lost});
     Error err = error_in(arena);
-    Agenda agenda;
-    bool ok = agenda_survey(arena, served->git_dir, &lost, &served->log, &agenda, &err);
+    JobList agenda;
+    bool ok = job_list_read(arena, served->git_dir, &lost, &served->log, &agenda, &err);
     if (ok)
-        agenda_encode(answer, &agenda);
+        job_list_encode(answer, &agenda);
     else
         log_event(&served->log, LEVEL_ERROR, "cannot serve the repository", "error", error_format(&err),
                   NULL);
@@ -103,7 +103,7 @@ static int job_in_child(void *context, Buf *answer) {
     /* Packing a long history allocates and frees for each object, and malloc would go to the kernel
      * each time. All goes back when the job ends. */
     mallopt(M_TOP_PAD, 64 << 20);
-    return (int)job_run(work->served->git_dir, work->lane->task.job, work->lane->tokens, work->served->log);
+    return (int)job_run(work->served->git_dir, work->slot->task.job, work->slot->tokens, work->served->log);
 }
 
 static bool has_room(const Round *round, bool urgent) {
@@ -120,59 +120,59 @@ static void consider_survey(Round *round, Served *served, bool urgent) {
     served->survey_at = 0;
     served->survey_urgent = false;
     served->surveys_started++;
-    vec_each_ref (lane, &served->lanes)
-        lane->lost = NULL;
+    vec_each_ref (slot, &served->slots)
+        slot->lost = NULL;
 }
 
-static bool is_free(const Served *served, const Lane *lane) {
-    return !lane->child.pid && served->last_survey >= lane->needs_survey && served->survey_failures == 0;
+static bool is_free(const Served *served, const JobSlot *slot) {
+    return !slot->child.pid && served->last_survey >= slot->needs_survey && served->survey_failures == 0;
 }
 
 static Millis later(Millis a, Millis b) {
     return a > b ? a : b;
 }
 
-static Millis ready_at(const Round *round, const Lane *lane) {
+static Millis ready_at(const Round *round, const JobSlot *slot) {
     bool once = round->schedule->once;
-    Millis at = lane->due ? lane->due : NEVER;
-    if (!once && lane->task.watchful && lane->task.every) {
-        Millis look = lane->last_run + (lane->wait_pause ? lane->wait_pause : lane->task.every);
+    Millis at = slot->due ? slot->due : NEVER;
+    if (!once && slot->task.watchful && slot->task.every) {
+        Millis look = slot->last_run + (slot->wait_pause ? slot->wait_pause : slot->task.every);
         at = look < at ? look : at;
     }
-    if (lane->wanted && (lane->due || lane->task.every))
+    if (slot->wanted && (slot->due || slot->task.every))
         at = 0;
-    if (once && (lane->failed || lane->streak >= LONG_STREAK))
+    if (once && (slot->failed || slot->streak >= LONG_STREAK))
         return NEVER;
-    at = later(at, lane->not_before);
-    if (lane->streak >= LONG_STREAK)
-        at = later(at, lane->last_run + REST);
+    at = later(at, slot->not_before);
+    if (slot->streak >= LONG_STREAK)
+        at = later(at, slot->last_run + REST);
     return once && at > round->now ? NEVER : at;
 }
 
-static bool start_job(Round *round, Served *served, Lane *lane, bool urgent) {
+static bool start_job(Round *round, Served *served, JobSlot *slot, bool urgent) {
     size_t most = (size_t)round->schedule->config->jobs;
     if (!has_room(round, urgent) || round->jobs >= (urgent ? most : (most + 1) / 2) ||
-        !spawn(round, served, &lane->child, job_in_child, &(Assignment){served, lane}))
+        !spawn(round, served, &slot->child, job_in_child, &(Assignment){served, slot}))
         return false;
     round->jobs++;
-    lane->wanted = false;
-    lane->urgent = urgent;
-    lane->streak++;
+    slot->wanted = false;
+    slot->urgent = urgent;
+    slot->streak++;
     return true;
 }
 
 static void consider_jobs(Round *round, Served *served, bool urgent) {
-    vec_each_ref (lane, &served->lanes) {
-        bool delivers = lane->due && lane->due <= round->now && lane->task.failures == 0;
-        if (delivers == urgent && is_free(served, lane) && has_come(round, ready_at(round, lane)))
-            start_job(round, served, lane, urgent);
+    vec_each_ref (slot, &served->slots) {
+        bool delivers = slot->due && slot->due <= round->now && slot->task.failures == 0;
+        if (delivers == urgent && is_free(served, slot) && has_come(round, ready_at(round, slot)))
+            start_job(round, served, slot, urgent);
     }
 }
 
-static Millis comparison_due(const Served *served, const Lane *lane) {
-    if (!lane->task.every || lane->task.watchful || lane->wanted || !is_free(served, lane))
+static Millis comparison_due(const Served *served, const JobSlot *slot) {
+    if (!slot->task.every || slot->task.watchful || slot->wanted || !is_free(served, slot))
         return NEVER;
-    return lane->last_run ? lane->last_run + lane->task.every : 0;
+    return slot->last_run ? slot->last_run + slot->task.every : 0;
 }
 
 /* A token bucket that holds one interval's worth, so a small server never waits. */
@@ -181,15 +181,15 @@ static bool start_comparison(Round *round) {
     Assignment oldest = {0};
     Millis due = NEVER;
     vec_each (served, &schedule->served)
-        vec_each_ref (lane, &served->lanes)
-            if (comparison_due(served, lane) < due) {
-                oldest = (Assignment){served, lane};
-                due = comparison_due(served, lane);
+        vec_each_ref (slot, &served->slots)
+            if (comparison_due(served, slot) < due) {
+                oldest = (Assignment){served, slot};
+                due = comparison_due(served, slot);
             }
-    if (!oldest.lane || !has_come(round, later(due, schedule->next_comparison)) ||
-        !start_job(round, oldest.served, oldest.lane, false))
+    if (!oldest.slot || !has_come(round, later(due, schedule->next_comparison)) ||
+        !start_job(round, oldest.served, oldest.slot, false))
         return false;
-    Millis interval = oldest.lane->task.every;
+    Millis interval = oldest.slot->task.every;
     Millis spent = schedule->next_comparison ? schedule->next_comparison : INT64_MIN;
     schedule->next_comparison = later(spent, round->now - interval) + interval / COMPARISONS_PER_INTERVAL;
     return true;
@@ -242,40 +242,41 @@ static void count(JobCounts *counts, bool failed, Millis duration) {
         counts->within[i] += duration <= duration_bounds[i];
 }
 
-static void note_result(Served *served, Lane *lane, int status) {
+static void note_result(Served *served, JobSlot *slot, int status) {
     int result = exit_status(status);
-    lane->failed = result != JOB_DONE && result != JOB_WAITING;
+    slot->failed = result != JOB_DONE && result != JOB_WAITING;
     if (result == JOB_UNRECORDED)
-        lane->streak = LONG_STREAK;
-    else if (lane->failed && result != JOB_FAILED)
-        lane->lost = child_fate(served->agenda_arena, &lane->child, status);
-    Millis pause = lane->wait_pause ? lane->wait_pause * 3 / 2 : REST;
-    lane->wait_pause = result != JOB_WAITING ? 0 : pause < served->agenda.poll ? pause : served->agenda.poll;
+        slot->streak = LONG_STREAK;
+    else if (slot->failed && result != JOB_FAILED)
+        slot->lost = child_fate(served->agenda_arena, &slot->child, status);
+    Millis pause = slot->wait_pause ? slot->wait_pause * 3 / 2 : REST;
+    slot->wait_pause = result != JOB_WAITING ? 0 : pause < served->agenda.poll ? pause : served->agenda.poll;
 
-    Job job = lane->task.job;
-    Lane *follower = job.kind == JOB_MIRROR ? served_lane(served, (Job){JOB_FOLLOW, job.mirror, ""}) : NULL;
-    if (follower && !lane->failed && lane->due) {
+    Job job = slot->task.job;
+    JobSlot *follower =
+        job.kind == JOB_MIRROR ? served_lane(served, (Job){JOB_FOLLOW, job.mirror, ""}) : NULL;
+    if (follower && !slot->failed && slot->due) {
         follower->wanted = true;
         follower->wait_pause = 0;
     }
 }
 
-static void job_ended(Schedule *schedule, Served *served, Lane *lane, int status) {
-    lane->last_run = clock_monotonic();
-    note_result(served, lane, status);
-    count(&schedule->counts[lane->task.job.kind], lane->failed, lane->last_run - lane->child.started);
-    child_finish(served->agenda_arena, &lane->child);
-    lane->needs_survey = served->surveys_started + 1;
-    served_want_survey(served, lane->urgent || !lane->failed);
+static void job_ended(Schedule *schedule, Served *served, JobSlot *slot, int status) {
+    slot->last_run = clock_monotonic();
+    note_result(served, slot, status);
+    count(&schedule->counts[slot->task.job.kind], slot->failed, slot->last_run - slot->child.started);
+    child_finish(served->agenda_arena, &slot->child);
+    slot->needs_survey = served->surveys_started + 1;
+    served_want_survey(served, slot->urgent || !slot->failed);
 }
 
 static void child_ended(Schedule *schedule, pid_t pid, int status) {
     vec_each (served, &schedule->served) {
         if (served->survey.pid == pid)
             survey_ended(schedule, served, status);
-        vec_each_ref (lane, &served->lanes)
-            if (lane->child.pid == pid)
-                job_ended(schedule, served, lane, status);
+        vec_each_ref (slot, &served->slots)
+            if (slot->child.pid == pid)
+                job_ended(schedule, served, slot, status);
     }
 }
 
@@ -289,8 +290,8 @@ size_t schedule_running(const Schedule *schedule) {
     size_t running = 0;
     vec_each (served, &schedule->served) {
         running += served->survey.pid != 0;
-        vec_each_ref (lane, &served->lanes)
-            running += lane->child.pid != 0;
+        vec_each_ref (slot, &served->slots)
+            running += slot->child.pid != 0;
     }
     return running;
 }

@@ -1,6 +1,6 @@
 /* The schedule: starting the surveys and jobs that are due, and taking note when they end.
  *
- * A repository has one survey at a time, and each of its lanes one job. A lane that ran waits for
+ * A repository has one survey at a time, and each of its slots one job. A slot that ran waits for
  * the next survey to say whether it has more to do, which is also how bursts coalesce. */
 #pragma once
 

@@ -28,7 +28,7 @@ Served *served_open(const char *git_dir, const DaemonConfig *config, int inotify
     served->git_dir = str_copy(arena, git_dir);
     served->state_dir = str_format(arena, "%s/custody", git_dir);
     served->log = (Log){.format = format, .repository = served->git_dir};
-    served->agenda = (Agenda){.poll = config->poll, .deadline = config->deadline};
+    served->agenda = (JobList){.poll = config->poll, .deadline = config->deadline};
     if (!mirror_lock(arena, served->state_dir, err)) {
         arena_free(arena);
         return NULL;
@@ -52,8 +52,8 @@ static void end_child(Arena *arena, Child *child) {
 
 void served_close(Served *served, int inotify) {
     end_child(served->arena, &served->survey);
-    vec_each_ref (lane, &served->lanes)
-        end_child(served->arena, &lane->child);
+    vec_each_ref (slot, &served->slots)
+        end_child(served->arena, &slot->child);
     if (served->watch >= 0)
         inotify_rm_watch(inotify, served->watch);
     arena_free(served->arena);
@@ -119,11 +119,11 @@ void served_poll(Served *served) {
         served_want_survey(served, true);
 }
 
-Lane *served_lane(const Served *served, Job job) {
-    vec_each_ref (lane, &served->lanes)
-        if (lane->task.job.kind == job.kind && str_eq(lane->task.job.mirror, job.mirror) &&
-            str_eq(lane->task.job.receiver, job.receiver))
-            return lane;
+JobSlot *served_lane(const Served *served, Job job) {
+    vec_each_ref (slot, &served->slots)
+        if (slot->task.job.kind == job.kind && str_eq(slot->task.job.mirror, job.mirror) &&
+            str_eq(slot->task.job.receiver, job.receiver))
+            return slot;
     return NULL;
 }
 
@@ -138,53 +138,53 @@ static void make_token_caches(Served *served) {
     Arena *scratch = arena_new(NULL, "config");
     const Config *config = config_load(scratch, served->git_dir, &(Error){.arena = scratch});
     for (size_t i = 0; config && i < config->mirrors.len; i++) {
-        Lane *lane = served_lane(served, (Job){JOB_MIRROR, config->mirrors.items[i]->name, ""});
-        if (lane && !lane->tokens)
-            lane->tokens = token_cache_new(served->arena, config->mirrors.items[i]);
+        JobSlot *slot = served_lane(served, (Job){JOB_MIRROR, config->mirrors.items[i]->name, ""});
+        if (slot && !slot->tokens)
+            slot->tokens = token_cache_new(served->arena, config->mirrors.items[i]);
     }
     arena_free(scratch);
 }
 
-/* Takes over the old lane's process, if it has one. */
-static Lane succeed(Arena *arena, Lane *old, Task task) {
-    Lane lane = old ? *old : (Lane){0};
+/* Takes over the old slot's process, if it has one. */
+static JobSlot succeed(Arena *arena, JobSlot *old, Task task) {
+    JobSlot slot = old ? *old : (JobSlot){0};
     if (old)
         old->child = (Child){0};
-    lane.task = task;
-    lane.lost = str_copy(arena, lane.lost);
-    lane.due = as_monotonic(task.due);
-    lane.not_before = as_monotonic(task.not_before);
-    if (!lane.due || lane.due > clock_monotonic())
-        lane.streak = 0;
-    return lane;
+    slot.task = task;
+    slot.lost = str_copy(arena, slot.lost);
+    slot.due = as_monotonic(task.due);
+    slot.not_before = as_monotonic(task.not_before);
+    if (!slot.due || slot.due > clock_monotonic())
+        slot.streak = 0;
+    return slot;
 }
 
 bool served_adopt(Served *served, Bytes encoded) {
     Arena *arena = arena_new(served->arena, "agenda");
-    Agenda agenda;
-    if (!agenda_decode(arena, encoded, &agenda)) {
+    JobList agenda;
+    if (!job_list_decode(arena, encoded, &agenda)) {
         arena_free(arena);
         return false;
     }
     bool restamped = !str_eq(agenda.stamp, served->agenda.stamp);
     bool retried = served->agenda_arena && agenda.retried_at != served->agenda.retried_at;
-    Lane *lanes = NEW_ARRAY(arena, Lane, agenda.tasks.len);
+    JobSlot *slots = NEW_ARRAY(arena, JobSlot, agenda.tasks.len);
     for (size_t i = 0; i < agenda.tasks.len; i++) {
-        lanes[i] = succeed(arena, served_lane(served, agenda.tasks.items[i].job), agenda.tasks.items[i]);
+        slots[i] = succeed(arena, served_lane(served, agenda.tasks.items[i].job), agenda.tasks.items[i]);
         const Task *task = &agenda.tasks.items[i];
         bool stalled = task->due || task->watchful || task->condition != CONDITION_CURRENT;
-        lanes[i].wanted |= retried || (restamped && (stalled || served->thorough));
+        slots[i].wanted |= retried || (restamped && (stalled || served->thorough));
         if (restamped && !stalled)
-            lanes[i].last_run = 0;
+            slots[i].last_run = 0;
     }
-    vec_each_ref (gone, &served->lanes)
+    vec_each_ref (gone, &served->slots)
         end_child(arena, &gone->child);
     if (served->agenda_arena)
         arena_free(served->agenda_arena);
     served->agenda_arena = arena;
     served->agenda = agenda;
-    served->lanes.items = lanes;
-    served->lanes.len = served->lanes.cap = agenda.tasks.len;
+    served->slots.items = slots;
+    served->slots.len = served->slots.cap = agenda.tasks.len;
     if (restamped)
         make_token_caches(served);
     return true;

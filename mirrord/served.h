@@ -2,7 +2,7 @@
  * processes at work on it. Times are monotonic. */
 #pragma once
 
-#include "mirror/agenda.h"
+#include "jobs/job_list.h"
 #include "mirrord/child.h"
 
 /* A task of the agenda, and how its runs have gone. */
@@ -19,7 +19,7 @@ typedef struct {
     Millis last_run;       /* 0 puts it first in line for a comparison */
     unsigned streak;       /* runs since it last had nothing to do */
     Millis wait_pause;     /* while it waits on a cluster */
-} Lane;
+} JobSlot;
 
 typedef struct {
     Arena *arena;
@@ -37,8 +37,8 @@ typedef struct {
     int64_t survey_failures;               /* in a row */
 
     Arena *agenda_arena;
-    Agenda agenda;
-    VEC(Lane) lanes;
+    JobList agenda;
+    VEC(JobSlot) slots;
 } Served;
 
 /* The absolute git directory of `dir`, if it opens and custody is installed there. */
@@ -56,8 +56,8 @@ void served_poll(Served *served);
 /* Call it before a survey starts. */
 void served_note_files(Served *served);
 
-/* Takes an encoded agenda for its own, keeping what it knows of the lanes that stay. */
+/* Takes an encoded agenda for its own, keeping what it knows of the slots that stay. */
 bool served_adopt(Served *served, Bytes encoded);
 
 /* NULL if the agenda has no such job. */
-Lane *served_lane(const Served *served, Job job);
+JobSlot *served_lane(const Served *served, Job job);

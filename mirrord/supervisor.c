@@ -239,13 +239,13 @@ static bool is_up_to_date(const Served *served) {
     if (served->agenda.strays > 0)
         log_event(&served->log, LEVEL_WARNING, "not up to date", "state",
                   "a tip that bypassed the hook stays back", "fix", "see `custody status`", NULL);
-    vec_each_ref (lane, &served->lanes) {
-        Job job = lane->task.job;
-        if (job.kind > JOB_NOTIFY || (lane->task.condition == CONDITION_CURRENT && !lane->failed))
+    vec_each_ref (slot, &served->slots) {
+        Job job = slot->task.job;
+        if (job.kind > JOB_NOTIFY || (slot->task.condition == CONDITION_CURRENT && !slot->failed))
             continue;
         current = false;
         log_event(&(Log){served->log.format, served->git_dir, job.mirror, job.receiver}, LEVEL_WARNING,
-                  "not up to date", "state", condition_names[lane->task.condition], "fix",
+                  "not up to date", "state", condition_names[slot->task.condition], "fix",
                   "see `custody status`", NULL);
     }
     return current;

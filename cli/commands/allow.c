@@ -2,9 +2,9 @@
 
 #include "base/text.h"
 #include "cli/lists.h"
-#include "finding/allowance.h"
 #include "ledger/grants.h"
 #include "ledger/sql.h"
+#include "model/allowance.h"
 
 #define USUAL_LIFE HOURS(24)
 #define LONGEST_LIFE HOURS(24 * 365)

@@ -1,7 +1,7 @@
 #include "base/text.h"
 #include "cli/fleets.h"
 #include "cli/range.h"
-#include "judge/judge.h"
+#include "push/judge.h"
 #include "report/report.h"
 
 enum { FORMAT_TEXT, FORMAT_JSON, FORMAT_SARIF, FORMAT_MARKDOWN };

@@ -8,7 +8,7 @@
 #include "install/owner.h"
 #include "install/tenants.h"
 #include "ledger/pushes.h"
-#include "mirror/diagnose.h"
+#include "status/diagnose.h"
 
 static const char *const health_names[] = {"ok", "warning", "broken"};
 
@@ -24,7 +24,7 @@ static bool examine_ledger(Invocation *call, Workspace *workspace, Diagnoses *al
     }
     exam_note(&exam, HEALTH_OK, NULL, "format %d, undamaged", ledger_format_version());
     vec_each (tip, &tips)
-        if (standing_deploys(tip.standing) &&
+        if (enforcement_deploys(tip.enforcement) &&
             !str_eq(tip.id, repo_ref(call->arena, workspace->repo, tip.ref)))
             exam_note(&exam, HEALTH_WARNING,
                       "push to it, or run custody-mirrord: either judges everything since that commit",

@@ -1,7 +1,7 @@
 #include "base/file.h"
 #include "cli/lists.h"
 #include "cli/range.h"
-#include "judge/ownership.h"
+#include "status/ownership.h"
 
 static bool read_arrivals(Invocation *call, Workspace *workspace, const ObjectName *name,
                           Arrivals *arrivals) {

@@ -1,5 +1,5 @@
 #include "cli/cli.h"
-#include "mirror/trouble.h"
+#include "mirror/job_failure.h"
 #include "mirror/wake.h"
 
 static int run(Invocation *call) {

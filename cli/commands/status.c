@@ -1,4 +1,4 @@
-#include "mirror/status.h"
+#include "status/status.h"
 #include "cli/lists.h"
 
 enum { USUAL_COMMITS = 5 };

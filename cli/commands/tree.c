@@ -15,7 +15,7 @@ static void say_what_is_missing(Invocation *call, const Fleet *fleet) {
     cli_say(call, "%s", coverage_format(call->arena, fleet_coverage(fleet)));
 }
 
-static void print(Invocation *call, const Fleet *fleet, const Sightings *live) {
+static void print(Invocation *call, const Fleet *fleet, const LiveObjects *live) {
     switch (cli_choice(call, "format")) {
     case FORMAT_TSV:
         tree_tsv(&call->out, fleet, live);
@@ -35,9 +35,9 @@ static void print(Invocation *call, const Fleet *fleet, const Sightings *live) {
     }
 }
 
-static const Sightings *look_at_clusters(Invocation *call, const Workspace *workspace, const Fleet *fleet) {
+static const LiveObjects *look_at_clusters(Invocation *call, const Workspace *workspace, const Fleet *fleet) {
     Strings gaps = {0};
-    const Sightings *live = live_sightings(call->arena, workspace->config, fleet, &gaps, &call->err);
+    const LiveObjects *live = live_sightings(call->arena, workspace->config, fleet, &gaps, &call->err);
     for (size_t i = 0; live && i < gaps.len; i++)
         cli_say(call, "%s", gaps.items[i]);
     return live;
@@ -46,7 +46,7 @@ static const Sightings *look_at_clusters(Invocation *call, const Workspace *work
 static int run(Invocation *call) {
     Workspace *workspace = cli_workspace(call);
     const Fleet *fleet = cli_fleet(call, workspace);
-    const Sightings *live = NULL;
+    const LiveObjects *live = NULL;
     if (!fleet || (cli_flag(call, "live") && !(live = look_at_clusters(call, workspace, fleet))))
         return cli_failed(call);
     print(call, fleet, live);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "config/config.h"
-#include "finding/finding.h"
+#include "model/finding.h"
 #include "plan/plan.h"
 
 /* Why an owner is behind, however long ago the commits landed. */

@@ -1,7 +1,7 @@
 /* The objects that a Flux object names: what it waits for, reads from, or wakes. */
 #pragma once
 
-#include "object/object.h"
+#include "model/object.h"
 
 typedef enum { REFERENCE_DEPENDS_ON, REFERENCE_SOURCE, REFERENCE_RECEIVER } ReferenceKind;
 

@@ -4,8 +4,8 @@
 
 #include "base/clock.h"
 #include "base/limits.h"
-#include "finding/rule.h"
-#include "object/fleet.h"
+#include "model/fleet.h"
+#include "model/rule.h"
 
 typedef struct {
     const char *name; /* the root path, if none is given */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/diagnosis.h"
-#include "object/fleet.h"
+#include "model/fleet.h"
 
 /* Appends each root with its evidence, and each owner that is failed or foreign. */
 void flux_diagnose(Arena *arena, const Fleet *fleet, Diagnoses *diagnoses);

@@ -3,8 +3,8 @@
 #include <ctype.h>
 
 #include "base/attempt.h"
+#include "base/glob.h"
 #include "base/limits.h"
-#include "flux/glob.h"
 
 /* What fnmatch reads in the time of one step of a regular expression. */
 enum { BYTES_PER_STEP = 4 };

@@ -2,7 +2,7 @@
  * of them together will pass a limit, long before they have. */
 #pragma once
 
-#include "object/fleet.h"
+#include "model/fleet.h"
 
 /* Those of one pass over a cluster. */
 typedef struct {

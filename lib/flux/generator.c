@@ -1,9 +1,9 @@
 #include "flux/generator.h"
 
 #include "base/attempt.h"
+#include "base/glob.h"
 #include "base/path.h"
 #include "base/regex.h"
-#include "flux/glob.h"
 #include "snapshot/compose.h"
 #include "snapshot/search.h"
 #include "snapshot/tarball.h"

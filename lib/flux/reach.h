@@ -1,9 +1,9 @@
 /* Whether a file reaches a cluster: by what chain, or where the chain breaks. */
 #pragma once
 
-#include "flux/ignore.h"
 #include "flux/overlays.h"
-#include "object/fleet.h"
+#include "model/fleet.h"
+#include "snapshot/ignore.h"
 
 typedef struct {
     Arena *arena;

@@ -3,7 +3,7 @@
 
 #include "config/config.h"
 #include "git/ref_list.h"
-#include "object/fleet.h"
+#include "model/fleet.h"
 
 /* Remembers its renders, so an owner whose spec, variables and read set are unchanged is rendered
  * once for all the snapshots that it is given. Fleets live as long as the store. */

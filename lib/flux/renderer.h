@@ -2,9 +2,9 @@
  * the fleets of a store. */
 #pragma once
 
-#include "flux/ignore.h"
 #include "flux/recipe.h"
 #include "flux/render.h"
+#include "snapshot/ignore.h"
 
 /* What making one fleet took from the contents of files, for flux/revise.h. */
 typedef struct {

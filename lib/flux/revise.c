@@ -2,10 +2,10 @@
 
 #include "base/path.h"
 #include "flux/evidence.h"
-#include "flux/ignore.h"
 #include "flux/owner.h"
 #include "flux/scopes.h"
 #include "flux/versions.h"
+#include "snapshot/ignore.h"
 #include "snapshot/readset.h"
 
 /* Beyond this the renders cost more than a walk, which also stops a fan-out early (flux/fan_out.h). */

@@ -1,7 +1,7 @@
 #include "flux/revisions.h"
 
 #include "base/attempt.h"
-#include "flux/semver.h"
+#include "base/semver.h"
 #include "git/tree.h"
 
 static const char tag_prefix[] = "refs/tags/";

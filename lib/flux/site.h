@@ -5,7 +5,7 @@
  * passes before found, and notices when an answer that it gave turns out to be wrong. */
 #pragma once
 
-#include "object/fleet.h"
+#include "model/fleet.h"
 
 typedef struct {
     Arena *arena;

@@ -1,7 +1,7 @@
 /* Telling a cluster's Flux and Kubernetes versions from the objects that install them. */
 #pragma once
 
-#include "object/fleet.h"
+#include "model/fleet.h"
 
 /* Sets a version that is still unknown, if `object` shows it. */
 void versions_learn(Cluster *cluster, const Object *object);

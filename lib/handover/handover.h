@@ -5,8 +5,8 @@
 #pragma once
 
 #include "base/diagnosis.h"
-#include "judge/workspace.h"
 #include "plan/plan.h"
+#include "workspace/workspace.h"
 
 /* Pins what `plan` needs pinned in the clusters that may read `mirror`. The daemon calls it with the
  * plan from each commit that Flux may be running, before it sends `ref` (for a deletion, with the id

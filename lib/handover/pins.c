@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <sys/file.h>
 
-#include "judge/state_file.h"
+#include "workspace/state_file.h"
 
 static const char *const step_names[] = {"pinning", "pinned", "unpinning", "unpinned", "gone"};
 

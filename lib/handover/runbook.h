@@ -2,8 +2,8 @@
  * commit that moves it, resume. Each step is in the ledger first, and every call can be repeated. */
 #pragma once
 
-#include "judge/workspace.h"
 #include "kube/flux.h"
+#include "workspace/workspace.h"
 
 typedef struct {
     Arena *arena;

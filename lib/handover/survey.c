@@ -1,7 +1,7 @@
 #include "handover/survey.h"
 
 #include "base/path.h"
-#include "judge/judge.h"
+#include "push/judge.h"
 
 const Fleet *survey_fleet(Arena *arena, Workspace *workspace, const char *ref, const char *commit,
                           Error *err) {

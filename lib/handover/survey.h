@@ -1,8 +1,8 @@
 /* A survey: one cluster as git says it should be at a commit, beside what Flux reports of it now. */
 #pragma once
 
-#include "judge/workspace.h"
 #include "kube/flux.h"
+#include "workspace/workspace.h"
 
 typedef struct {
     Arena *arena;

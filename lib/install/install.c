@@ -8,12 +8,12 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "import/import.h"
 #include "install/owner.h"
 #include "install/scripts.h"
 #include "install/tenants.h"
-#include "judge/import.h"
-#include "judge/judge.h"
 #include "ledger/pushes.h"
+#include "push/judge.h"
 #include "report/wrap.h"
 
 static const char first_config[] =
@@ -109,7 +109,7 @@ static void tell_of_bypasses(Buf *out, Workspace *workspace) {
     ledger_tips(arena, workspace->ledger, &tips, &(Error){.arena = arena});
     vec_each (tip, &tips) {
         const char *id = repo_ref(arena, workspace->repo, tip.ref);
-        if (standing_deploys(tip.standing) && tip.id && id && !str_eq(id, tip.id))
+        if (enforcement_deploys(tip.enforcement) && tip.id && id && !str_eq(id, tip.id))
             buf_printf(out,
                        "  %s has moved unguarded. Its next push answers for all since the last accepted\n"
                        "  commit; `custody check %.12s..%.12s` shows what that is.\n",

@@ -4,7 +4,7 @@
 
 #include "base/buf.h"
 #include "base/diagnosis.h"
-#include "judge/workspace.h"
+#include "workspace/workspace.h"
 
 #define PUSH_OPTIONS_SETTING "receive.advertisePushOptions"
 

@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "install/scripts.h"
-#include "judge/tenancy.h"
+#include "workspace/tenancy.h"
 
 static Diagnosis diagnose_source(Arena *arena, const Workspace *fleet, const Workspace *tenant) {
     const char *dir = tenant->repo->git_dir;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/diagnosis.h"
-#include "judge/workspace.h"
+#include "workspace/workspace.h"
 
 /* One for each entry of the config's `sources` and `read_by`. */
 void tenants_diagnose(Arena *arena, const Workspace *workspace, Diagnoses *diagnoses);

@@ -2,7 +2,7 @@
 #include "base/path.h"
 #include "kpt/call.h"
 #include "kustomize/edit.h"
-#include "object/identity.h"
+#include "model/identity.h"
 #include "openapi/validate.h"
 
 static const Builtin builtins[] = {

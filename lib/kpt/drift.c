@@ -2,7 +2,7 @@
 
 #include "git/line_diff.h"
 #include "kustomize/value.h"
-#include "object/identity.h"
+#include "model/identity.h"
 #include "yaml/write.h"
 
 enum { CONTEXT_LINES = 2 };

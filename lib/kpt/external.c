@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "flux/glob.h"
+#include "base/glob.h"
 #include "kpt/kptfile.h"
 #include "kpt/resource_list.h"
 #include "kpt/sandbox.h"

@@ -2,7 +2,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
-#include "object/object.h"
+#include "model/object.h"
 
 #define FUNCTIONS_DIR "functions"
 

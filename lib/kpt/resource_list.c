@@ -2,7 +2,7 @@
 
 #include "base/path.h"
 #include "kustomize/value.h"
-#include "object/object.h"
+#include "model/object.h"
 #include "yaml/write.h"
 
 #define INTERNAL "internal.config.kubernetes.io/"

@@ -1,7 +1,7 @@
 /* search-replace. */
+#include "base/glob.h"
 #include "base/path.h"
 #include "base/regex.h"
-#include "flux/glob.h"
 #include "kpt/call.h"
 #include "kustomize/value.h"
 

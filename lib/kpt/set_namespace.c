@@ -1,7 +1,7 @@
 /* set-namespace. */
 #include "kpt/call.h"
 #include "kustomize/gvk.h"
-#include "object/object.h"
+#include "model/object.h"
 
 #define DEPENDS_ON "config.kubernetes.io/depends-on"
 #define UPSTREAM_ID "internal.kpt.dev/upstream-identifier"

@@ -2,7 +2,7 @@
  * Errors say what was asked and why it failed, and never hold a credential. */
 #pragma once
 
-#include "object/identity.h"
+#include "model/identity.h"
 
 /* The field manager of every write. Flux strips the fields of managers named kubectl..., not this. */
 #define KUBE_MANAGER "custody"

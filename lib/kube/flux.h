@@ -3,7 +3,7 @@
 
 #include "base/map.h"
 #include "kube/client.h"
-#include "object/fleet.h"
+#include "model/fleet.h"
 
 #define FLUX_PRUNE_KEY GROUP_FLUX_KUSTOMIZE "/prune"
 #define FLUX_NAME_KEY GROUP_FLUX_KUSTOMIZE "/name"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kube/client.h"
-#include "object/sighting.h"
+#include "model/live_object.h"
 
 /* The objects that a live HelmRelease has installed; none if it, or its release, does not exist.
  * Only their identities are kept: the record also holds values and rendered Secrets. */

@@ -8,7 +8,7 @@ typedef struct {
     Arena *arena;
     Kube *kube;
     const Cluster *cluster;
-    Sightings *sightings;
+    LiveObjects *live_objects;
     Strings *gaps;
     Map kinds;   /* those listed already, by group/Kind */
     Map objects; /* of Node, with metadata only, by identity_key */
@@ -42,7 +42,7 @@ static void look_at(Look *look, const Owner *owner, const Object *object) {
     const Node *live = map_get(&look->objects, object->key);
     const char *labelled = live_object_owner(look->arena, live);
     if (live && !str_eq(labelled, owner->name))
-        sighting_ensure(look->sightings, owner, object)->live_owner = str_or(labelled, "");
+        live_object_ensure(look->live_objects, owner, object)->live_owner = str_or(labelled, "");
 
     if (!is_helm_release(object->id))
         return;
@@ -52,7 +52,7 @@ static void look_at(Look *look, const Owner *owner, const Object *object) {
         note_gap(look, str_format(look->arena, "the release of %s", identity_format(look->arena, object->id)),
                  &err);
     else if (released.len)
-        sighting_ensure(look->sightings, owner, object)->released = released;
+        live_object_ensure(look->live_objects, owner, object)->released = released;
 }
 
 static bool look_at_cluster(Look look, const char *kubeconfig, Error *err) {
@@ -70,10 +70,10 @@ static bool look_at_cluster(Look look, const char *kubeconfig, Error *err) {
     return true;
 }
 
-const Sightings *live_sightings(Arena *arena, const Config *config, const Fleet *fleet, Strings *gaps,
-                                Error *err) {
-    Sightings *sightings = NEW(arena, Sightings);
-    sightings->arena = arena;
+const LiveObjects *live_sightings(Arena *arena, const Config *config, const Fleet *fleet, Strings *gaps,
+                                  Error *err) {
+    LiveObjects *live_objects = NEW(arena, LiveObjects);
+    live_objects->arena = arena;
     bool asked = false;
     vec_each (cluster, &fleet->clusters) {
         const char *kubeconfig = config_kubeconfig(config, cluster->name);
@@ -82,7 +82,7 @@ const Sightings *live_sightings(Arena *arena, const Config *config, const Fleet 
             continue;
         }
         asked = true;
-        Look look = {.arena = arena, .cluster = cluster, .sightings = sightings, .gaps = gaps};
+        Look look = {.arena = arena, .cluster = cluster, .live_objects = live_objects, .gaps = gaps};
         if (!look_at_cluster(look, kubeconfig, err)) {
             error_prefix(err, "cluster %s", cluster->name);
             return NULL;
@@ -91,5 +91,5 @@ const Sightings *live_sightings(Arena *arena, const Config *config, const Fleet 
     if (!asked)
         error_set(err, ERROR_SYSTEM, NOWHERE,
                   "no cluster has a kubeconfig: set one under `clusters` in the config");
-    return asked ? sightings : NULL;
+    return asked ? live_objects : NULL;
 }

@@ -3,7 +3,7 @@
  * out with a REMARK_UNSEEN. */
 #pragma once
 
-#include "object/fleet.h"
+#include "model/fleet.h"
 
 typedef struct {
     const Snapshot *files;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ledger/ledger.h"
-#include "object/identity.h"
+#include "model/identity.h"
 
 typedef struct {
     const char *cluster;

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/clock.h"
-#include "finding/allowance.h"
 #include "ledger/ledger.h"
+#include "model/allowance.h"
 
 typedef struct {
     const char *allowance;

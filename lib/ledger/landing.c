@@ -34,7 +34,7 @@ static Landing read_landing(Arena *arena, Rows *row) {
         .id = sql_text(arena, row, 2),
         .landed_at = sql_int(row, 3),
         .origin = (PushOrigin)str_index(sql_text(arena, row, 4), origin_names),
-        .standing = (Standing)str_index(sql_text(arena, row, 5), standing_names),
+        .enforcement = (Enforcement)str_index(sql_text(arena, row, 5), enforcement_names),
     };
 }
 

@@ -3,7 +3,7 @@
 
 #include "base/clock.h"
 #include "ledger/ledger.h"
-#include "object/identity.h"
+#include "model/identity.h"
 #include "report/table.h"
 
 typedef enum { LIST_CHANGES, LIST_PUSHES, LIST_FINDINGS, LIST_GRANTS, LIST_UPSTREAMS } ListKind;

@@ -45,7 +45,7 @@ typedef struct {
     const char *id; /* NULL if it deleted the ref */
     Millis landed_at;
     PushOrigin origin;
-    Standing standing;
+    Enforcement enforcement;
 } Landing;
 
 typedef VEC(Landing) Landings;

@@ -42,10 +42,10 @@ static void record_allowance(Ledger *ledger, int64_t push, const Allowance *allo
 }
 
 static void record_acceptance(Arena *arena, Ledger *ledger, int64_t id, const Push *push) {
-    if (standing_deploys(push->verdict->standing))
+    if (enforcement_deploys(push->verdict->enforcement))
         vec_each_ref (change, verdict_changes(push->verdict))
             record_change(arena, ledger, id, change);
-    if (standing_deploys(push->verdict->standing) && push->verdict->plan)
+    if (enforcement_deploys(push->verdict->enforcement) && push->verdict->plan)
         vec_each_ref (change, &push->verdict->plan->upstreams)
             record_upstream(ledger, id, change);
     if (push->past)
@@ -62,7 +62,7 @@ int64_t ledger_record(Ledger *ledger, const Push *push, Error *err) {
     sql_begin(ledger);
     int64_t id = sql_run(ledger, "INSERT INTO push VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", "isssssssii",
                          push->time, push->ref, push->old_id, push->new_id, verdict->base, push->pusher,
-                         origin_names[push->origin], standing_names[verdict->standing],
+                         origin_names[push->origin], enforcement_names[verdict->enforcement],
                          (int64_t)verdict->accepted, (int64_t)push->past);
     vec_each_ref (finding, &verdict->findings)
         record_finding(arena, ledger, id, finding);

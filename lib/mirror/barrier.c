@@ -1,7 +1,7 @@
 #include "mirror/barrier.h"
 
-#include "judge/judge.h"
 #include "mirror/release.h"
+#include "push/judge.h"
 
 enum { RISKS_NAMED = 3 };
 
@@ -113,7 +113,7 @@ static bool reshapes(Ledger *ledger, const Landing *landing) {
         "AND (outcome NOT NULL OR kind IN ('ConfigMap', 'Secret') "
         "OR (api_group GLOB '*fluxcd*' AND kind <> 'HelmRelease'))) "
         "OR EXISTS (SELECT 1 FROM finding WHERE push = ?1 AND rule IN ('yaml', 'build', 'limit'))";
-    bool changes_recorded = landing->standing == STANDING_ENFORCED && landing->origin != ORIGIN_IMPORT;
+    bool changes_recorded = landing->enforcement == REF_ENFORCED && landing->origin != ORIGIN_IMPORT;
     return !changes_recorded || sql_value(ledger, sql, "i", landing->push);
 }
 
@@ -248,7 +248,7 @@ static void search_back(Search *search, Barrier *barrier) {
 static bool barriers_apply(const BarrierInput *input) {
     const Policy *policy = &input->workspace->config->policy;
     bool off = policy->rules[RULE_UNSETTLED].set && policy->rules[RULE_UNSETTLED].severity == SEVERITY_OFF;
-    return input->tip->standing == STANDING_ENFORCED && !policy->audit && !off;
+    return input->tip->enforcement == REF_ENFORCED && !policy->audit && !off;
 }
 
 bool barrier_find(Arena *arena, const BarrierInput *input, Barrier *barrier, Error *err) {

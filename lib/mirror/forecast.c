@@ -1,10 +1,10 @@
 #include "mirror/forecast.h"
 
-#include "judge/judge.h"
 #include "mirror/barrier.h"
-#include "mirror/embargo.h"
+#include "mirror/blocked.h"
 #include "mirror/release.h"
 #include "mirror/rewrite.h"
+#include "push/judge.h"
 
 static bool is_waiting(const MirroredRef *ref) {
     return ref->tip.id && (ref->condition == CONDITION_PENDING || ref->condition == CONDITION_HELD);
@@ -40,14 +40,15 @@ static bool still_waits_for_pin(Arena *arena, Workspace *workspace, const Mirror
 }
 
 static bool forecast_deploy_ref(Arena *arena, Workspace *workspace, const MirrorConfig *mirror,
-                                MirroredRef *ref, Embargo *embargo, Error *err) {
+                                MirroredRef *ref, BlockedCommits *blocked, Error *err) {
     BarrierInput input = {.workspace = workspace, .mirror = mirror, .tip = &ref->tip};
     Barrier barrier;
     if (!barrier_find(arena, &input, &barrier, err))
         return false;
     if (barrier.held && (!barrier.until || barrier.until > clock_now())) {
         set_held(ref, barrier_step(arena, &input, &barrier));
-        vec_push(arena, &embargo->commits, (Embargoed){barrier.held->id, ref->tip.ref, .rejected = false});
+        vec_push(arena, &blocked->commits,
+                 (BlockedCommit){barrier.held->id, ref->tip.ref, .rejected = false});
     } else {
         bool waits = still_waits_for_pin(arena, workspace, ref, &barrier.timeline);
         ref->condition = waits ? CONDITION_HELD : CONDITION_PENDING;
@@ -55,13 +56,13 @@ static bool forecast_deploy_ref(Arena *arena, Workspace *workspace, const Mirror
     return true;
 }
 
-static bool forecast_side_refs(Arena *arena, const Workspace *workspace, MirrorState *state, Embargo *embargo,
-                               Error *err) {
+static bool forecast_side_refs(Arena *arena, const Workspace *workspace, MirrorState *state,
+                               BlockedCommits *blocked, Error *err) {
     vec_each_ref (ref, &state->refs) {
         if (ref->condition != CONDITION_PENDING || !ref->tip.id || landing_deploys(&ref->tip))
             continue;
         Step step = step_for(arena, state->config, &ref->tip, STEP_SENDING, ref->shown.id);
-        if (!embargo_apply(arena, workspace, embargo, &ref->tip, &step, err))
+        if (!blocked_apply(arena, workspace, blocked, &ref->tip, &step, err))
             return false;
         if (step.kind == STEP_HELD)
             set_held(ref, step);
@@ -70,13 +71,13 @@ static bool forecast_side_refs(Arena *arena, const Workspace *workspace, MirrorS
 }
 
 bool forecast_holds(Arena *arena, Workspace *workspace, MirrorState *state, Error *err) {
-    Embargo embargo = {0};
+    BlockedCommits blocked = {0};
     vec_each_ref (ref, &state->refs)
         if (is_waiting(ref) && !forecast_rewrite(arena, workspace, state->config, ref) &&
             landing_deploys(&ref->tip) &&
-            !forecast_deploy_ref(arena, workspace, state->config, ref, &embargo, err))
+            !forecast_deploy_ref(arena, workspace, state->config, ref, &blocked, err))
             return false;
-    if (!forecast_side_refs(arena, workspace, state, &embargo, err))
+    if (!forecast_side_refs(arena, workspace, state, &blocked, err))
         return false;
     state->condition = mirror_condition(state);
     return true;

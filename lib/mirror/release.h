@@ -1,8 +1,8 @@
 /* Lifting a hold by hand: `custody release` and the push option custody.release. */
 #pragma once
 
-#include "judge/workspace.h"
 #include "ledger/pushes.h"
+#include "workspace/workspace.h"
 
 /* Records that `commit` (NULL: the deletion) may go to every mirror as `ref` now, with all that
  * landed before it. Fails with ERROR_INVALID if policy does not let `who` allow the rule `unsettled`.

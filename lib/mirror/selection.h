@@ -2,7 +2,7 @@
  * it was pushed, by a change of its own or by the deletion of a later tag. */
 #pragma once
 
-#include "judge/workspace.h"
+#include "workspace/workspace.h"
 
 /* The tags that the sources on the main branches would select without those in `hidden`. It renders. */
 Strings selected_tags(Arena *arena, Workspace *workspace, const Strings *hidden);

@@ -149,7 +149,7 @@ static void add_receiver(Arena *arena, Ledger *ledger, MirrorState *state, const
     sql_close(row);
     receiver.owed = calls_owed(arena, state, last_steps, notified);
     if (receiver.owed.len > 0) {
-        receiver.trouble = trouble_of(arena, ledger, (Job){JOB_NOTIFY, mirror, config->name});
+        receiver.trouble = job_failure_of(arena, ledger, (Job){JOB_NOTIFY, mirror, config->name});
         receiver.condition = receiver.trouble.message ? CONDITION_FAILING : CONDITION_PENDING;
     }
     vec_push(arena, &state->receivers, receiver);
@@ -174,7 +174,7 @@ static MirrorState read_state(Arena *arena, const Workspace *workspace, const Mi
             add_ref(arena, workspace, &state, place,
                     (MirroredRef){.tip = tip, .last = last ? *last : (Step){0}});
     }
-    state.trouble = trouble_of(arena, ledger, (Job){JOB_MIRROR, mirror->name, ""});
+    state.trouble = job_failure_of(arena, ledger, (Job){JOB_MIRROR, mirror->name, ""});
     state.condition = mirror_condition(&state);
     vec_each_ref (receiver, &mirror->receivers)
         add_receiver(arena, ledger, &state, &last_steps, receiver);

@@ -4,10 +4,10 @@
 
 #include "config/mirrors.h"
 #include "git/ref_kind.h"
-#include "judge/workspace.h"
 #include "ledger/pushes.h"
+#include "mirror/job_failure.h"
 #include "mirror/steps.h"
-#include "mirror/trouble.h"
+#include "workspace/workspace.h"
 
 /* From best to worst. */
 typedef enum {
@@ -35,7 +35,7 @@ typedef VEC(MirroredRef) MirroredRefs;
 typedef struct {
     const ReceiverConfig *config;
     Condition condition;
-    Trouble trouble;
+    JobFailure trouble;
     Steps owed;         /* the calls that it has yet to get, in order */
     Millis notified_at; /* 0 if never */
 } ReceiverState;
@@ -43,7 +43,7 @@ typedef struct {
 typedef struct {
     const MirrorConfig *config;
     Condition condition;
-    Trouble trouble;
+    JobFailure trouble;
     Millis behind_since;
     MirroredRefs refs; /* by name */
     VEC(ReceiverState) receivers;
@@ -63,7 +63,7 @@ Condition mirror_condition(const MirrorState *state);
 bool mirror_takes(const MirrorConfig *mirror, const char *ref);
 
 static inline bool landing_deploys(const Landing *landing) {
-    return standing_deploys(landing->standing);
+    return enforcement_deploys(landing->enforcement);
 }
 
 /* Whether the daemon has yet to learn what the mirror holds under a branch's name. */

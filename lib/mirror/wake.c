@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "judge/state_file.h"
+#include "workspace/state_file.h"
 
 #define LOCK_FILE "mirrord.lock"
 

@@ -2,7 +2,7 @@
  * holds a lock on `mirrord.lock`. A lost wake-up costs only time, as the daemon also polls. */
 #pragma once
 
-#include "judge/workspace.h"
+#include "workspace/workspace.h"
 
 #define WAKE_FILE "wake"
 

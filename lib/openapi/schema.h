@@ -4,7 +4,7 @@
  * program starts. A CustomResourceDefinition is compiled to the same form (openapi/crd.h). */
 #pragma once
 
-#include "object/fleet.h"
+#include "model/fleet.h"
 
 typedef enum {
     TYPE_ANY,

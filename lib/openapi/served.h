@@ -1,7 +1,7 @@
 /* When Kubernetes and Flux began and ceased to serve each API version. */
 #pragma once
 
-#include "object/fleet.h"
+#include "model/fleet.h"
 
 typedef struct {
     const char *api_version;

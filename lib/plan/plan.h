@@ -3,7 +3,7 @@
 #pragma once
 
 #include "kpt/upstream.h"
-#include "object/fleet.h"
+#include "model/fleet.h"
 
 #define GROUP_CROSSPLANE "apiextensions.crossplane.io"
 

@@ -1,7 +1,7 @@
 /* An inventory as the planner searches it, and what an object's absence from it proves. */
 #pragma once
 
-#include "object/fleet.h"
+#include "model/fleet.h"
 
 typedef struct View View;
 

@@ -111,9 +111,9 @@ static bool any_refused(const Pending *sends) {
     return false;
 }
 
-static Steps steps_for(Remote *remote, const Pending *sends, const Map *held) {
+static SetupSteps steps_for(Remote *remote, const Pending *sends, const Map *held) {
     if (!remote->mirror->push_step)
-        return (Steps){0};
+        return (SetupSteps){0};
     Strings tips = {0}, known = {0};
     vec_each (send, sends)
         if (send->id)
@@ -125,7 +125,7 @@ static Steps steps_for(Remote *remote, const Pending *sends, const Map *held) {
 }
 
 /* An interrupted run leaves its tags, and the next one goes on from them. */
-static bool push_steps(Remote *remote, const Steps *steps, Failure *failure) {
+static bool push_steps(Remote *remote, const SetupSteps *steps, Failure *failure) {
     Arena *arena = remote->arena;
     vec_each (step, steps) {
         Pending tags = {0};
@@ -183,7 +183,7 @@ bool remote_push(Remote *remote, RefSends *sends, Failure *failure) {
         if (!(send->reason = why_unsendable(remote, send)))
             vec_push(remote->arena, &pending, send);
     }
-    Steps steps = steps_for(remote, &pending, held);
+    SetupSteps steps = steps_for(remote, &pending, held);
     if (!push_steps(remote, &steps, failure) || !push_all(remote, &pending, failure))
         return false;
     if (any_refused(&pending) || steps.len || step_tag_removals(remote->arena, held).len)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/buf.h"
-#include "object/fleet.h"
+#include "model/fleet.h"
 
 /* Prints nothing for an owner that is unchanged. Returns a line that counts the changes. */
 const char *diff_text(Buf *out, const Fleet *before, const Fleet *after, bool colour);

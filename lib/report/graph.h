@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/buf.h"
-#include "object/fleet.h"
+#include "model/fleet.h"
 
 void graph_dot(Buf *out, const Fleet *fleet);
 void graph_mermaid(Buf *out, const Fleet *fleet);

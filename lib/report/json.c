@@ -98,7 +98,7 @@ void report_json(Buf *out, const Verdict *verdict) {
     json_object_set_new(json, "changes", changes);
     set_text(json, "base", verdict->base);
     set_text(json, "commit", verdict->commit);
-    set_text(json, "standing", standing_names[verdict->standing]);
+    set_text(json, "standing", enforcement_names[verdict->enforcement]);
     json_object_set_new(json, "allowances", allowances);
     json_object_set_new(json, "allowances_needed", json_strings(&needed));
     json_object_set_new(json, "notes", json_strings(&verdict->notes));

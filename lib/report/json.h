@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/json.h"
-#include "object/identity.h"
+#include "model/identity.h"
 
 /* {"group", "kind", "namespace", "name"}; JSON null for NULL. */
 json_t *json_identity(const Identity *id);

@@ -13,7 +13,7 @@ static const char *result_word(const Verdict *verdict, Tally tally) {
         return "rejected";
     if (tally.errors == 0)
         return "accepted";
-    return verdict->standing == STANDING_AUDITED ? "accepted in audit mode" : "accepted with advice";
+    return verdict->enforcement == REF_AUDITED ? "accepted in audit mode" : "accepted with advice";
 }
 
 const char *summary_headline(Arena *arena, const Verdict *verdict) {
@@ -157,7 +157,7 @@ Strings summary_notes(Arena *arena, const Verdict *verdict) {
     Strings notes = {0};
     if (verdict->accepted && verdict_tally(verdict).errors > 0)
         vec_push(arena, &notes,
-                 verdict->standing == STANDING_AUDITED
+                 verdict->enforcement == REF_AUDITED
                      ? "in enforce mode this would have been rejected; audit mode only records it"
                      : "no cluster follows this ref, so this is advice: a deploy branch would reject it");
     /* A grant that is waiting for another push is no news to this pusher. */

@@ -19,7 +19,7 @@ Strings inventory_caveats(Arena *arena, const Inventory *inventory) {
 
 typedef struct {
     Buf *out;
-    const Sightings *live;
+    const LiveObjects *live;
     bool compact;
     Map children; /* of Owner, by child_key */
 } Printer;
@@ -48,13 +48,13 @@ static const char *owner_line(Arena *arena, const Owner *owner) {
     return text_line(arena, line.data);
 }
 
-static const char *live_owner_remark(Arena *arena, const Sighting *seen) {
+static const char *live_owner_remark(Arena *arena, const LiveObject *seen) {
     if (!seen || !seen->live_owner)
         return "";
     return str_format(arena, " (live owner: %s)", text_line(arena, str_or(seen->live_owner, "none")));
 }
 
-static void print_object(Buf *out, const Object *object, const Sighting *seen, const char *indent) {
+static void print_object(Buf *out, const Object *object, const LiveObject *seen, const char *indent) {
     Arena *arena = out->arena;
     buf_printf(out, "%s%s\n", text_line(arena, identity_format(arena, object->id)),
                live_owner_remark(arena, seen));
@@ -79,7 +79,7 @@ static void print_owner(Printer *printer, const Owner *owner, const char *remark
         bool last = object_index + 1 == shown.len;
         const Owner *child = map_get(&printer->children, child_key(arena, owner, object));
         buf_printf(out, "%s%s", indent, last ? "└── " : "├── ");
-        const Sighting *seen = sighting_of(printer->live, owner, object);
+        const LiveObject *seen = live_object_of(printer->live, owner, object);
         const char *below = str_format(arena, "%s%s", indent, last ? "    " : "│   ");
         if (child)
             print_owner(printer, child, live_owner_remark(arena, seen), below);
@@ -88,7 +88,7 @@ static void print_owner(Printer *printer, const Owner *owner, const char *remark
     }
 }
 
-static void print_cluster(Buf *out, const Cluster *cluster, const Sightings *live, bool compact) {
+static void print_cluster(Buf *out, const Cluster *cluster, const LiveObjects *live, bool compact) {
     Arena *arena = out->arena;
     buf_printf(out, "cluster %s\n", text_line(arena, cluster->name));
     buf_printf(out, "  root %s: %s", text_line(arena, cluster->root), cluster->evidence);
@@ -107,7 +107,7 @@ static void print_cluster(Buf *out, const Cluster *cluster, const Sightings *liv
     buf_add_char(out, '\n');
 }
 
-void tree_text(Buf *out, const Fleet *fleet, const Sightings *live, bool compact) {
+void tree_text(Buf *out, const Fleet *fleet, const LiveObjects *live, bool compact) {
     vec_each (cluster, &fleet->clusters)
         print_cluster(out, cluster, live, compact);
     buf_printf(out, "%s\n", coverage_format(out->arena, fleet_coverage(fleet)));
@@ -121,7 +121,7 @@ static void add_row(Arena *arena, Strings *rows, const char *cluster, const char
 }
 
 static void add_rows(Arena *arena, Strings *rows, const Owner *owner, const Object *object,
-                     const Sighting *seen) {
+                     const LiveObject *seen) {
     add_row(arena, rows, owner->target, owner->name, object->id);
     if (!seen)
         return;
@@ -131,13 +131,13 @@ static void add_rows(Arena *arena, Strings *rows, const Owner *owner, const Obje
         add_row(arena, rows, owner->target, identity_format(arena, object->id), id);
 }
 
-void tree_tsv(Buf *out, const Fleet *fleet, const Sightings *live) {
+void tree_tsv(Buf *out, const Fleet *fleet, const LiveObjects *live) {
     Arena *arena = out->arena;
     Strings rows = {0};
     vec_each (cluster, &fleet->clusters) {
         vec_each (owner, &cluster->owners) {
             vec_each (object, &owner->inventory->objects)
-                add_rows(arena, &rows, owner, object, sighting_of(live, owner, object));
+                add_rows(arena, &rows, owner, object, live_object_of(live, owner, object));
         }
     }
     strings_sort(&rows);
@@ -151,7 +151,7 @@ static json_t *located(json_t *value, Location at) {
     return value;
 }
 
-static json_t *object_json(const Object *object, const Sighting *seen) {
+static json_t *object_json(const Object *object, const LiveObject *seen) {
     json_t *value = located(json_identity(&object->id), object->at);
     if (seen && seen->live_owner)
         json_object_set_new(value, "live_owner", json_text(seen->live_owner));
@@ -164,10 +164,10 @@ static json_t *object_json(const Object *object, const Sighting *seen) {
     return value;
 }
 
-static json_t *owner_json(Arena *arena, const Owner *owner, const Sightings *live) {
+static json_t *owner_json(Arena *arena, const Owner *owner, const LiveObjects *live) {
     json_t *objects = json_array(), *depends_on = json_array();
     vec_each (object, &owner->inventory->objects)
-        json_array_append_new(objects, object_json(object, sighting_of(live, owner, object)));
+        json_array_append_new(objects, object_json(object, live_object_of(live, owner, object)));
     vec_each (dependency, &owner->depends_on)
         json_array_append_new(depends_on, json_text(dependency.owner));
     Strings caveats = inventory_caveats(arena, owner->inventory);
@@ -185,7 +185,7 @@ static json_t *version_json(Version version) {
     return version.major ? json_sprintf("%d.%d", version.major, version.minor) : json_null();
 }
 
-static json_t *cluster_json(Arena *arena, const Cluster *cluster, const Sightings *live) {
+static json_t *cluster_json(Arena *arena, const Cluster *cluster, const LiveObjects *live) {
     json_t *owners = json_array();
     vec_each (owner, &cluster->owners)
         json_array_append_new(owners, owner_json(arena, owner, live));
@@ -197,7 +197,7 @@ static json_t *cluster_json(Arena *arena, const Cluster *cluster, const Sighting
     return value;
 }
 
-void tree_json(Buf *out, const Fleet *fleet, const Sightings *live) {
+void tree_json(Buf *out, const Fleet *fleet, const LiveObjects *live) {
     json_t *clusters = json_array();
     vec_each (cluster, &fleet->clusters)
         json_array_append_new(clusters, cluster_json(out->arena, cluster, live));

@@ -1,6 +1,6 @@
 #include "report/verdict.h"
 
-const char *const standing_names[] = {"enforced", "audited", "advised", "ignored", NULL};
+const char *const enforcement_names[] = {"enforced", "audited", "advised", "ignored", NULL};
 
 const Changes *verdict_changes(const Verdict *verdict) {
     static const Changes none;

@@ -1,29 +1,29 @@
 /* The verdict on one ref: what reports print and the ledger keeps. */
 #pragma once
 
-#include "finding/allowance.h"
+#include "model/allowance.h"
 #include "plan/plan.h"
 
 typedef enum {
-    STANDING_ENFORCED, /* a deploy branch, or a tag that a source selects */
-    STANDING_AUDITED,  /* the same in audit mode: errors are reported and accepted */
-    STANDING_ADVISED,  /* another branch: errors are advice, and its changes reach no cluster */
-    STANDING_IGNORED,  /* nothing to judge, such as a tag that no source selects */
-} Standing;
+    REF_ENFORCED, /* a deploy branch, or a tag that a source selects */
+    REF_AUDITED,  /* the same in audit mode: errors are reported and accepted */
+    REF_ADVISED,  /* another branch: errors are advice, and its changes reach no cluster */
+    REF_IGNORED,  /* nothing to judge, such as a tag that no source selects */
+} Enforcement;
 
-/* Indexed by Standing, and NULL-terminated. */
-extern const char *const standing_names[];
+/* Indexed by Enforcement, and NULL-terminated. */
+extern const char *const enforcement_names[];
 
 /* Whether a ref of this standing reaches a cluster. */
-static inline bool standing_deploys(Standing standing) {
-    return standing == STANDING_ENFORCED || standing == STANDING_AUDITED;
+static inline bool enforcement_deploys(Enforcement enforcement) {
+    return enforcement == REF_ENFORCED || enforcement == REF_AUDITED;
 }
 
 typedef struct {
     const char *ref;    /* NULL for `custody check` */
     const char *base;   /* the commit that it was judged against, or NULL */
     const char *commit; /* NULL for a deletion or the work tree */
-    Standing standing;
+    Enforcement enforcement;
     bool accepted;
     Findings findings;     /* errors first */
     const Plan *plan;      /* NULL if nothing was rendered */

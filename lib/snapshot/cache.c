@@ -48,20 +48,20 @@ struct Cache {
 /* Against accidents only: whoever can write the file can also change the hook. */
 static uint64_t checksum_of(Digest key, Bytes value) {
     enum { LANES = 4 };
-    uint64_t lanes[LANES] = {0}, words[LANES], sum = value.len;
-    memcpy(lanes, key.bytes, DIGEST_SIZE);
+    uint64_t slots[LANES] = {0}, words[LANES], sum = value.len;
+    memcpy(slots, key.bytes, DIGEST_SIZE);
     for (size_t at = 0; at < value.len; at += sizeof words) {
         if (value.len - at >= sizeof words)
             memcpy(words, value.data + at, sizeof words);
         else
             memcpy(memset(words, 0, sizeof words), value.data + at, value.len - at);
         for (size_t i = 0; i < LANES; i++) {
-            lanes[i] = (lanes[i] ^ words[i]) * 0x9e3779b97f4a7c15U;
-            lanes[i] ^= lanes[i] >> 32;
+            slots[i] = (slots[i] ^ words[i]) * 0x9e3779b97f4a7c15U;
+            slots[i] ^= slots[i] >> 32;
         }
     }
     for (size_t i = 0; i < LANES; i++)
-        sum = (sum ^ lanes[i]) * 0xbf58476d1ce4e5b9U + 1;
+        sum = (sum ^ slots[i]) * 0xbf58476d1ce4e5b9U + 1;
     return sum;
 }
 

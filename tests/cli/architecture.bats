@@ -8,7 +8,7 @@ setup() {
 }
 
 rule_names() {
-    sed -n 's/^ *X(RULE_[A-Z_]*, "\([a-z-]*\)".*/\1/p' lib/finding/rule.c
+    sed -n 's/^ *X(RULE_[A-Z_]*, "\([a-z-]*\)".*/\1/p' lib/model/rule.c
 }
 
 @test "includes point one way, in the order of the table of modules" {

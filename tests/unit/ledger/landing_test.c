@@ -172,7 +172,7 @@ TEST(advice_leaves_no_changes_but_has_a_tip) {
     Plan plan = {0};
     vec_push(arena, &plan.changes, (Change){.cluster = "home", .id = {"", "Namespace", "", "a"}});
     record((Push){.ref = "refs/heads/idea", .new_id = X},
-           (Verdict){.accepted = true, .standing = STANDING_ADVISED, .plan = &plan});
+           (Verdict){.accepted = true, .enforcement = REF_ADVISED, .plan = &plan});
     scratch_set_ref(s.repo, "refs/heads/idea", X);
     confirm_at(A);
     assert_string_equal(ledger_column(s.ledger, "SELECT count(*) FROM change"), "0");
@@ -180,7 +180,7 @@ TEST(advice_leaves_no_changes_but_has_a_tip) {
     assert_ok(ledger_tips(arena, s.ledger, &tips, &err));
     assert_int_equal(tips.len, 2);
     assert_string_equal(tips.items[0].id, X);
-    assert_int_equal(tips.items[0].standing, STANDING_ADVISED);
+    assert_int_equal(tips.items[0].enforcement, REF_ADVISED);
     assert_string_equal(tips.items[1].id, A);
 }
 
@@ -212,7 +212,7 @@ TEST(a_grant_is_spent_only_by_an_enforced_push_that_lands) {
     Allowances used = grants_for("ada", 4999);
     used.items[0].uses = 1;
     record((Push){.ref = "refs/heads/idea", .new_id = B, .origin = ORIGIN_BYPASSED},
-           (Verdict){.accepted = true, .standing = STANDING_ADVISED, .allowances = used});
+           (Verdict){.accepted = true, .enforcement = REF_ADVISED, .allowances = used});
     record((Push){.old_id = A, .new_id = B}, (Verdict){.accepted = true, .allowances = used});
     assert_int_equal(grants_for("ada", 0).len, 1);
     confirm_at(B);

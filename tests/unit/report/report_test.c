@@ -113,9 +113,9 @@ TEST(the_line_to_paste_is_quoted_for_a_shell) {
 TEST(advice_and_audit_say_why_errors_pass) {
     Verdict verdict = rejection(unsafe_move("db"));
     verdict.accepted = true;
-    verdict.standing = STANDING_ADVISED;
+    verdict.enforcement = REF_ADVISED;
     assert_contains(as_text(&verdict), "accepted with advice (1 error)");
-    verdict.standing = STANDING_AUDITED;
+    verdict.enforcement = REF_AUDITED;
     assert_contains(as_text(&verdict), "accepted in audit mode (1 error)");
     assert_null(strstr(as_text(&verdict), "go ahead"));
 }

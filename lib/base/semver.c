@@ -1,0 +1,141 @@
+#include "base/semver.h"
+
+enum { PART_COUNT = 3 };
+
+typedef struct {
+    uint64_t parts[PART_COUNT];
+    int given;              /* how many parts are numbers: 1.2.x and 1.2 have two */
+    const char *prerelease; /* "" if none */
+} Semver;
+
+typedef struct {
+    const char *op;
+    Semver version;
+} Bound;
+
+typedef VEC(Bound) Bounds;
+
+#define LABEL_CHARACTERS "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz.-"
+
+/* Returns what follows the version, or NULL. */
+static const char *read_version(Arena *arena, const char *text, Semver *version) {
+    *version = (Semver){.prerelease = ""};
+    text += *text == 'v';
+    for (int i = 0; i < PART_COUNT && (i == 0 || *text == '.'); i++) {
+        text += i > 0;
+        size_t digits = strspn(text, "0123456789");
+        if (!digits && !(*text && strchr("xX*", *text)))
+            return NULL;
+        if (digits && version->given == i)
+            version->parts[version->given++] = strtoull(text, NULL, 10);
+        text += digits ? digits : 1;
+    }
+    if (*text == '-') {
+        version->prerelease = str_copy_n(arena, text + 1, strspn(text + 1, LABEL_CHARACTERS));
+        text += 1 + strlen(version->prerelease);
+    }
+    return *text == '+' ? text + 1 + strspn(text + 1, LABEL_CHARACTERS) : text;
+}
+
+static int compare_labels(const char *a, size_t a_len, const char *b, size_t b_len) {
+    bool a_number = strspn(a, "0123456789") == a_len, b_number = strspn(b, "0123456789") == b_len;
+    if (a_number != b_number)
+        return a_number ? -1 : 1;
+    int by_length = (a_len > b_len) - (a_len < b_len);
+    if (a_number && by_length)
+        return by_length;
+    int by_text = memcmp(a, b, a_len < b_len ? a_len : b_len);
+    return by_text ? by_text : by_length;
+}
+
+static int compare_prereleases(const char *a, const char *b) {
+    if (!*a || !*b)
+        return !*a - !*b;
+    while (*a && *b) {
+        size_t a_len = strcspn(a, "."), b_len = strcspn(b, ".");
+        int order = compare_labels(a, a_len, b, b_len);
+        if (order)
+            return order;
+        a += a_len + (a[a_len] == '.');
+        b += b_len + (b[b_len] == '.');
+    }
+    return !*b - !*a;
+}
+
+static int compare_parts(const Semver *a, const Semver *b, int count) {
+    for (int i = 0; i < count; i++) {
+        if (a->parts[i] != b->parts[i])
+            return a->parts[i] < b->parts[i] ? -1 : 1;
+    }
+    return 0;
+}
+
+/* Only as far as `b` is given. */
+static int compare(const Semver *a, const Semver *b) {
+    int order = compare_parts(a, b, b->given);
+    return order || b->given < PART_COUNT ? order : compare_prereleases(a->prerelease, b->prerelease);
+}
+
+/* How many leading parts ~ or ^ holds still. */
+static int fixed_parts(const Bound *bound) {
+    const Semver *version = &bound->version;
+    int fixed = 2;
+    if (*bound->op == '^')
+        fixed = version->parts[0] ? 1 : version->parts[1] ? 2 : PART_COUNT;
+    return fixed < version->given ? fixed : version->given;
+}
+
+static bool satisfies(const Semver *version, const Bound *bound) {
+    int order = compare(version, &bound->version);
+    if (*bound->op == '~' || *bound->op == '^')
+        return order >= 0 && compare_parts(version, &bound->version, fixed_parts(bound)) == 0;
+    if (*bound->op == '!')
+        return order != 0;
+    return order ? strchr(bound->op, order < 0 ? '<' : '>') != NULL : !*bound->op || strchr(bound->op, '=');
+}
+
+static bool read_bounds(Arena *arena, const char *text, Bounds *bounds) {
+    for (text += strspn(text, " ,"); *text; text += strspn(text, " ,")) {
+        Bound bound = {.op = str_copy_n(arena, text, strspn(text, "<>=!~^"))};
+        text += strlen(bound.op);
+        if (str_starts(text, "- ") && bounds->len > 0) {
+            bounds->items[bounds->len - 1].op = ">=";
+            bound.op = "<=";
+            text++;
+        }
+        if (!(text = read_version(arena, text + strspn(text, " "), &bound.version)))
+            return false;
+        vec_push(arena, bounds, bound);
+    }
+    return bounds->len > 0;
+}
+
+/* A prerelease counts only where one of the bounds has one. */
+static bool within(const Semver *version, const Bounds *bounds) {
+    bool eligible = !*version->prerelease;
+    vec_each (bound, bounds) {
+        if (!satisfies(version, &bound))
+            return false;
+        eligible |= *bound.version.prerelease != '\0';
+    }
+    return eligible;
+}
+
+const char *semver_highest(Arena *arena, const char *range, const Strings *tags) {
+    Strings choices = str_split(arena, str_replace(arena, range, "||", "|"), '|');
+    const char *best = NULL;
+    Semver highest = {0}, version;
+    vec_each (choice, &choices) {
+        Bounds bounds = {0};
+        if (!read_bounds(arena, choice, &bounds))
+            return NULL;
+        vec_each (tag, tags) {
+            if (str_eq(read_version(arena, tag, &version), "") && version.given == PART_COUNT &&
+                within(&version, &bounds) && (!best || compare(&version, &highest) >= 0)) {
+                best = tag;
+                highest = version;
+            }
+        }
+    }
+    return best;
+}

@@ -1,0 +1,148 @@
+#include "import/past.h"
+
+#include "base/text.h"
+#include "import/workers.h"
+#include "ledger/past.h"
+#include "ledger/sql.h"
+#include "push/judge.h"
+#include "report/progress.h"
+
+enum {
+    /* A batch is planned first and then written at once, so pushes hardly wait for an import. */
+    BATCH_COMMITS = 100,
+    TRIED_COMMITS = 200,
+};
+
+Enforcement past_enforcement(const Workspace *workspace) {
+    return workspace->config->policy.audit ? REF_AUDITED : REF_ENFORCED;
+}
+
+Millis past_time(const Commit *commit) {
+    Millis now = clock_now();
+    return commit->time < now ? commit->time : now;
+}
+
+typedef struct {
+    Workspace *workspace;
+    const char *ref;
+    ImportSummary *summary;
+    Arena *arena;
+    ImportSteps steps;
+} Batch;
+
+static bool record_step(const Batch *batch, const ImportStep *step, Error *err) {
+    Workspace *workspace = batch->workspace;
+    const Commit *commit = repo_commit(batch->arena, workspace->repo, step->commit, err);
+    if (!commit)
+        return false;
+    Verdict verdict = {.base = step->base,
+                       .enforcement = past_enforcement(workspace),
+                       .accepted = true,
+                       .plan = &(Plan){.changes = step->changes, .upstreams = step->upstreams}};
+    Push push = {.ref = batch->ref,
+                 .old_id = step->base,
+                 .new_id = commit->id,
+                 .pusher = commit->author,
+                 .time = past_time(commit),
+                 .origin = ORIGIN_IMPORT,
+                 .verdict = &verdict,
+                 .past = true};
+    batch->summary->moves += verdict_tally(&verdict).changes[CHANGE_MOVED];
+    return ledger_record(workspace->ledger, &push, err) != 0;
+}
+
+/* `base` is the commit before its first step. */
+static bool write_batch(const Batch *batch, const char *base, Error *err) {
+    Ledger *ledger = batch->workspace->ledger;
+    PastRange range;
+    sql_begin(ledger);
+    bool ok = ledger_past_range(batch->arena, ledger, batch->ref, &range, err) &&
+              (!range.after || str_eq(range.after, base) ||
+               fail(err, "another `custody install` is importing %s; let that one finish", batch->ref));
+    vec_each_ref (step, &batch->steps)
+        ok = ok && record_step(batch, step, err);
+    if (!ok)
+        sql_rollback(ledger);
+    return ok && sql_commit(ledger, err);
+}
+
+/* Takes stretches from `*next` on, until the batch is full. */
+static bool fill_batch(Batch *batch, ImportWorkers *scouts, size_t *next, Progress *progress, Error *err) {
+    while (*next < progress->total && batch->steps.len < BATCH_COMMITS) {
+        CommitRange stretch;
+        progress_show(progress, *next);
+        if (!import_workers_next(batch->arena, scouts, &stretch, err))
+            return false;
+        vec_append(batch->arena, &batch->steps, &stretch.steps);
+        batch->summary->commits += stretch.end - stretch.first;
+        batch->summary->unreadable += stretch.unreadable;
+        *next = stretch.end;
+    }
+    return true;
+}
+
+static const char *parent_of(const Strings *commits, size_t index) {
+    return index > 0 ? commits->items[index - 1] : NULL;
+}
+
+bool past_record(Workspace *workspace, const char *ref, const Strings *commits, size_t done, FILE *progress,
+                 ImportSummary *summary, Error *err) {
+    Arena *arena = arena_new(workspace->arena, "import");
+    /* One with no ledger: that knows nothing of the past, and a fork may not use it. */
+    Past past = {.memory = {workspace_open(arena, workspace->dir, err), 0}, .ref = ref, .commits = commits};
+    bool ok = past.memory.workspace != NULL;
+    ImportWorkers *scouts = ok ? import_workers_start(arena_new(arena, "import"), &past, done) : NULL;
+    Progress bar =
+        progress_start(progress, str_format(arena, "importing %s", text_line(arena, ref)), commits->len);
+    for (size_t next = done; ok && next < commits->len;) {
+        Batch batch = {workspace, ref, summary, arena_new(arena, "import"), {0}};
+        const char *base = parent_of(commits, next);
+        ok = fill_batch(&batch, scouts, &next, &bar, err) && write_batch(&batch, base, err);
+        arena_free(batch.arena);
+    }
+    progress_end(&bar);
+    arena_free(arena);
+    return ok;
+}
+
+static bool note_refusal(Workspace *workspace, const Verdict *verdict, ImportSummary *summary, Error *err) {
+    Arena *arena = workspace->arena;
+    vec_each_ref (finding, &verdict->findings) {
+        if (!finding_blocks(finding))
+            continue;
+        const Commit *commit = repo_commit(arena, workspace->repo, verdict->commit, err);
+        if (commit)
+            vec_push(arena, &summary->refusals,
+                     (Refusal){commit->id, commit->subject, finding->rule, str_copy(arena, finding->message),
+                               verdict_tally(verdict).errors});
+        return commit != NULL;
+    }
+    return true;
+}
+
+/* The import is done by now, so a commit that cannot be judged is only left out of the count. */
+static bool try_commit(Workspace *workspace, const Strings *commits, size_t index, ImportSummary *summary,
+                       Error *err) {
+    Arena *arena = arena_new(workspace->arena, "verdict");
+    const Verdict *verdict =
+        judge_range(arena, workspace, parent_of(commits, index), commits->items[index], err);
+    summary->judged += verdict != NULL;
+    bool ok = !verdict || note_refusal(workspace, verdict, summary, err);
+    arena_free(arena);
+    return ok;
+}
+
+bool past_try_rules(Workspace *workspace, const Strings *commits, FILE *progress, ImportSummary *summary,
+                    Error *err) {
+    size_t first = commits->len > TRIED_COMMITS ? commits->len - TRIED_COMMITS : 0;
+    Progress bar = progress_start(progress, "trying the rules", commits->len - first);
+    Memory memory = {workspace, 0};
+    bool ok = true;
+    for (size_t i = first; ok && i < commits->len; i++) {
+        progress_show(&bar, i - first);
+        ok = try_commit(workspace, commits, i, summary, err);
+        memory_trim(&memory);
+    }
+    progress_end(&bar);
+    return ok;
+}

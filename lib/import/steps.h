@@ -1,0 +1,26 @@
+/* A run of commits as steps, each with its changes. ImportSteps outlive the fleets that they came from.
+ *
+ * While an owner does not build, a move into or out of it shows as a removal and a later creation,
+ * or not at all. Only a plan across the whole broken stretch sees it. */
+#pragma once
+
+#include "plan/plan.h"
+#include "snapshot/pack.h"
+
+typedef struct {
+    const char *commit;
+    const char *base; /* the commit of the step before, or NULL */
+    Changes changes;  /* of their owners only the names are kept, and of their objects the places */
+    UpstreamChanges upstreams;
+} ImportStep;
+
+typedef VEC(ImportStep) ImportSteps;
+
+Changes changes_detach(Arena *arena, const Changes *changes);
+
+/* Adds to `steps` what `across` shows and they do not. */
+void steps_mend(Arena *arena, ImportSteps *steps, const Changes *across);
+
+/* For handing steps from one process to another. The unpacked ones borrow from `in`. */
+void steps_pack(Buf *out, const ImportSteps *steps);
+ImportSteps steps_unpack(Arena *arena, Packed *in);

@@ -1,0 +1,205 @@
+#include "jobs/job_list.h"
+
+#include "base/attempt.h"
+#include "jobs/alert.h"
+#include "jobs/gitea.h"
+#include "mirror/bypassed.h"
+
+/* A cluster is asked this often whether a hold may end while that is new, and then at each poll. */
+#define ASK_CLUSTER_EVERY SECONDS(5)
+#define HOLD_IS_NEW MINUTES(2)
+
+typedef struct {
+    Arena *arena;
+    const char *dir;
+    const LostJobs *lost;
+    const Log *log;
+    Workspace *workspace;
+    JobList *agenda;
+    Error *err;
+    bool done;
+} Survey;
+
+static Millis sooner(Millis a, Millis b) {
+    return !a || (b && b < a) ? b : a;
+}
+
+/* Something new to deliver cuts a back-off to its first step, as the other side may be back. */
+static void add_task(Survey *survey, Task task, Millis news) {
+    JobFailure trouble = job_failure_of(survey->arena, survey->workspace->ledger, task.job);
+    if (trouble.message && (task.due || task.every)) {
+        Millis retry_at = trouble.retry_at ? trouble.retry_at : trouble.time;
+        if (news > trouble.time)
+            retry_at = sooner(retry_at, trouble.time + survey->workspace->config->daemon->first_retry);
+        task.due = task.every || retry_at > task.due ? retry_at : task.due;
+        task.not_before = trouble.not_before;
+        task.every = 0;
+        task.failures = trouble.failures;
+        task.condition = CONDITION_FAILING;
+    }
+    vec_push(survey->arena, &survey->agenda->tasks, task);
+}
+
+static Millis ref_due(const MirroredRef *ref) {
+    if (ref->condition == CONDITION_CURRENT)
+        return 0;
+    return ref->condition != CONDITION_PENDING && str_eq(ref->last.id, ref->tip.id) ? ref->last.until
+                                                                                    : AT_ONCE;
+}
+
+static void add_mirror_task(Survey *survey, const MirrorState *state) {
+    const Config *config = survey->workspace->config;
+    Task task = {.job = {JOB_MIRROR, state->config->name, ""},
+                 .condition = state->condition,
+                 .behind_since = state->behind_since};
+    Millis news = 0;
+    Millis held_at = 0;
+    vec_each_ref (ref, &state->refs) {
+        task.due = sooner(task.due, ref_due(ref));
+        task.refs_by_condition[ref->condition]++;
+        if (ref->condition == CONDITION_HELD && landing_deploys(&ref->tip) && ref->last.time > held_at)
+            held_at = ref->last.time;
+        news = ref->tip.landed_at > news ? ref->tip.landed_at : news;
+    }
+    bool asks_cluster = held_at && config_has_kubeconfig(config);
+    task.watchful =
+        asks_cluster || state->config->merge_inbound || task.refs_by_condition[CONDITION_DIVERGED] > 0;
+    task.every = task.watchful ? config->daemon->poll : config->daemon->compare;
+    if (asks_cluster && clock_now() - held_at < HOLD_IS_NEW)
+        task.every = sooner(task.every, ASK_CLUSTER_EVERY);
+    add_task(survey, task, news);
+}
+
+static void add_receiver_task(Survey *survey, const MirrorState *state, const ReceiverState *receiver) {
+    const Steps *owed = &receiver->owed;
+    Millis oldest = owed->len > 0 ? owed->items[0].time : 0;
+    add_task(survey,
+             (Task){.job = {JOB_NOTIFY, state->config->name, receiver->config->name},
+                    .due = owed->len > 0 ? AT_ONCE : 0,
+                    .condition = receiver->condition,
+                    .behind_since = oldest},
+             owed->len > 0 ? owed->items[owed->len - 1].time : 0);
+}
+
+static bool add_tasks(Survey *survey) {
+    const Workspace *workspace = survey->workspace;
+    const DaemonConfig *daemon = workspace->config->daemon;
+    MirrorStates states;
+    Landings statuses;
+    if (!mirror_states(survey->arena, workspace, &states, survey->err) ||
+        !statuses_owed(survey->arena, workspace, &statuses, survey->err))
+        return false;
+    vec_each_ref (state, &states) {
+        add_mirror_task(survey, state);
+        vec_each_ref (receiver, &state->receivers)
+            add_receiver_task(survey, state, receiver);
+        if (config_has_kubeconfig(workspace->config))
+            add_task(
+                survey,
+                (Task){.job = {JOB_FOLLOW, state->config->name, ""}, .every = daemon->poll, .watchful = true},
+                0);
+    }
+    if (daemon->alerts)
+        add_task(survey,
+                 (Task){.job = {JOB_ALERT, "", ""}, .due = alerts_due(survey->arena, workspace, &states)}, 0);
+    if (daemon->gitea)
+        add_task(survey, (Task){.job = {JOB_STATUS, "", ""}, .due = statuses.len > 0 ? AT_ONCE : 0}, 0);
+    return true;
+}
+
+/* One that cannot be judged stays back, and stops no other ref. Tells whether it stays back. */
+static bool judge_stray(Survey *survey, BypassedRef *stray) {
+    Error err = error_in(survey->arena);
+    if ((int64_t)arena_bytes_in_use() > limits.memory / 2)
+        workspace_forget(survey->workspace);
+    if (!bypassed_judge(survey->arena, survey->workspace, stray, &err)) {
+        log_event(survey->log, LEVEL_ERROR, "cannot judge a tip that bypassed the hook", "ref", stray->ref,
+                  "commit", stray->id, "error", error_format(&err), NULL);
+        return true;
+    }
+    if (stray->rejected_at)
+        log_event(survey->log, LEVEL_ERROR, "rejected a tip that bypassed the hook", "ref", stray->ref,
+                  "commit", stray->id, "reason", stray->reason, "fix", BYPASSED_ADVICE, NULL);
+    return stray->rejected_at != 0;
+}
+
+/* `custody retry` has a rejected one judged again, since a grant or the config may now let it pass. */
+static bool judge_strays(Survey *survey) {
+    BypassedRefs strays;
+    if (!bypassed_find(survey->arena, survey->workspace, &strays, survey->err))
+        return false;
+    Millis retried_at = survey->agenda->retried_at;
+    vec_each_ref (stray, &strays)
+        survey->agenda->strays += stray->rejected_at > retried_at || judge_stray(survey, stray);
+    return true;
+}
+
+static const char *stamp_of(Arena *arena, const Workspace *workspace) {
+    int64_t releases =
+        sql_value(workspace->ledger, "SELECT max(id) FROM mirror_release WHERE released_by NOT NULL", "");
+    return str_format(arena, "%s %lld", digest_hex(arena, workspace->config->digest), (long long)releases);
+}
+
+static void run_survey(void *context) {
+    Survey *survey = context;
+    Workspace *workspace = survey->workspace = workspace_open(survey->arena, survey->dir, survey->err);
+    Ledger *ledger = workspace ? workspace_ledger(workspace, LEDGER_WRITE, survey->err) : NULL;
+    if (!ledger)
+        return;
+    vec_each (lost, survey->lost)
+        job_record_failure(workspace, lost.job, *survey->log, &(Failure){.message = lost.cause});
+    survey->agenda->poll = workspace->config->daemon->poll;
+    survey->agenda->deadline = workspace->config->daemon->deadline;
+    survey->agenda->retried_at = retry_last_asked(ledger);
+    survey->agenda->stamp = stamp_of(survey->arena, workspace);
+    survey->done = ledger_confirm(ledger, workspace->repo, survey->err) && judge_strays(survey) &&
+                   add_tasks(survey) && sql_ok(ledger, survey->err);
+}
+
+bool job_list_read(Arena *arena, const char *dir, const LostJobs *lost, const Log *log, JobList *agenda,
+                   Error *err) {
+    *agenda = (JobList){0};
+    Survey survey = {.arena = arena, .dir = dir, .lost = lost, .log = log, .agenda = agenda, .err = err};
+    return attempt(run_survey, &survey, err) && survey.done;
+}
+
+/* Each struct as it lies in memory, followed by the strings that it points to. */
+void job_list_encode(Buf *out, const JobList *agenda) {
+    buf_add(out, agenda, sizeof *agenda);
+    buf_add(out, agenda->stamp, strlen(agenda->stamp) + 1);
+    vec_each_ref (task, &agenda->tasks) {
+        buf_add(out, task, sizeof *task);
+        buf_add(out, task->job.mirror, strlen(task->job.mirror) + 1);
+        buf_add(out, task->job.receiver, strlen(task->job.receiver) + 1);
+    }
+}
+
+static bool take(Bytes *data, void *into, size_t size) {
+    if (data->len < size)
+        return false;
+    memcpy(into, data->data, size);
+    *data = (Bytes){data->data + size, data->len - size};
+    return true;
+}
+
+static bool take_text(Arena *arena, Bytes *data, const char **text) {
+    size_t size = strnlen(data->data, data->len) + 1;
+    char *copy = arena_alloc(arena, size);
+    *text = copy;
+    return take(data, copy, size);
+}
+
+bool job_list_decode(Arena *arena, Bytes data, JobList *agenda) {
+    if (!take(&data, agenda, sizeof *agenda) || !take_text(arena, &data, &agenda->stamp))
+        return false;
+    size_t count = agenda->tasks.len;
+    agenda->tasks = (Tasks){0};
+    while (agenda->tasks.len < count) {
+        Task task;
+        if (!take(&data, &task, sizeof task) || !take_text(arena, &data, &task.job.mirror) ||
+            !take_text(arena, &data, &task.job.receiver))
+            return false;
+        vec_push(arena, &agenda->tasks, task);
+    }
+    return true;
+}

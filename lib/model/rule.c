@@ -1,0 +1,36 @@
+#include "model/rule.h"
+
+#include <stddef.h>
+
+#define RULES(X)                                                                                             \
+    X(RULE_YAML, "yaml", "a file that some owner reads does not parse")                                      \
+    X(RULE_AMBIGUOUS_YAML, "ambiguous-yaml",                                                                 \
+      "two readers take a file differently, or part of it is dropped")                                       \
+    X(RULE_BUILD, "build", "a render fails as it would in Flux")                                             \
+    X(RULE_SUBSTITUTION, "substitution", "a postBuild variable is undefined, or stays as text")              \
+    X(RULE_SCHEMA, "schema", "the API server would refuse an object")                                        \
+    X(RULE_IMMUTABLE, "immutable", "an update changes an immutable field or shrinks a claim")                \
+    X(RULE_UNSAFE_MOVE, "unsafe-move", "an object may be deleted on its way to a new owner")                 \
+    X(RULE_STATEFUL_DELETE, "stateful-delete", "a stateful object is or may be deleted")                     \
+    X(RULE_MASS_DELETE, "mass-delete", "an owner loses everything, or a push prunes over 100 objects")       \
+    X(RULE_UNSETTLED, "unsettled", "a change relies on protection that may not be live yet")                 \
+    X(RULE_DUPLICATE_OWNER, "duplicate-owner", "two owners render one object")                               \
+    X(RULE_ORPHAN, "orphan", "an object leaves git but stays in the cluster")                                \
+    X(RULE_DEPENDENCY, "dependency", "a reference names something that no owner holds, or forms a cycle")    \
+    X(RULE_NEVER_APPLIED, "never-applied", "a file of Kubernetes objects reaches no cluster")                \
+    X(RULE_PLAINTEXT_SECRET, "plaintext-secret", "a Secret carries values that are not encrypted")           \
+    X(RULE_KPTFILE, "kptfile", "a Kptfile or function config is invalid, or a dependency has drifted")       \
+    X(RULE_KPT_UNRENDERED, "kpt-unrendered", "running a package's functions would change it")                \
+    X(RULE_LIMIT, "limit", "a stated limit of size, depth or time is passed")                                \
+    X(RULE_REF, "ref", "a deploy branch is deleted, or a ref would hide what is pushed")
+
+#define NAME(rule, name, summary) [rule] = name,
+#define SUMMARY(rule, name, summary) [rule] = summary,
+
+const char *const rule_names[] = {RULES(NAME) NULL};
+const char *const severity_names[] = {"off", "warning", "error", NULL};
+
+const char *rule_summary(Rule rule) {
+    static const char *const summaries[] = {RULES(SUMMARY)};
+    return summaries[rule];
+}

@@ -1,0 +1,209 @@
+/* Judging the refs of a push: each one's role, what is live on it, and who may allow what. */
+#include "base/attempt.h"
+#include "ledger/grants.h"
+#include "ledger/pushes.h"
+#include "push/judge.h"
+#include "push/policy.h"
+#include "push/ref_check.h"
+
+/* A push of more branches than this is a bulk copy, and nobody reads advice on each. */
+enum { MOST_ADVISED = 20 };
+
+typedef struct {
+    Roles *roles;
+    const RefUpdate *update;
+    RefCheck check;
+} Case;
+
+static void refuse_ref(Case *job, const char *message, const char *why, const char *fix) {
+    vec_push(
+        job->roles->arena, &job->check.verdict->findings,
+        (Finding){.rule = RULE_REF, .severity = SEVERITY_ERROR, .message = message, .why = why, .fix = fix});
+}
+
+/* NULL for no id, and for a tag of something else than a commit. */
+static const char *commit_of(const Roles *roles, const char *id) {
+    Error err = error_in(roles->arena);
+    const char *commit = id ? repo_resolve(roles->arena, roles->workspace->repo, id, &err) : NULL;
+    if (id && !commit && err.kind == ERROR_SYSTEM)
+        abandon(ERROR_SYSTEM, "%s", err.message);
+    return commit;
+}
+
+/* Where the commit left the main branch, whose faults are not its own. */
+static const char *fork_point(const Case *job) {
+    const Roles *roles = job->roles;
+    Ref trunk = role_trunk(roles, job->update->ref);
+    return repo_merge_base(roles->arena, roles->workspace->repo, trunk.id, job->check.verdict->commit);
+}
+
+/* The last accepted tip, which is not the ref's value if something bypassed the hook. */
+static const char *live_commit(Case *job) {
+    const Roles *roles = job->roles;
+    Workspace *workspace = roles->workspace;
+    Landings landings = {0};
+    Error err = error_in(roles->arena);
+    if (workspace->ledger &&
+        !ledger_landings(roles->arena, workspace->ledger, job->update->ref, INT64_MAX, &landings, &err))
+        abandon(ERROR_SYSTEM, "%s", err.message);
+    const char *old_id = job->update->old_id;
+    const char *accepted = landings.len ? landings.items[0].id : NULL;
+    const char *live = commit_of(roles, accepted);
+    if (live && !str_eq(accepted, old_id))
+        vec_push(
+            roles->arena, &job->check.verdict->notes,
+            str_format(roles->arena,
+                       "%s was moved around the hook; this is judged against %.12s, the last accepted commit",
+                       job->update->ref, live));
+    return live ? live : commit_of(roles, old_id);
+}
+
+static void check_deployed(Case *job) {
+    Arena *arena = job->roles->arena;
+    const RefUpdate *update = job->update;
+    Verdict *verdict = job->check.verdict;
+    if (!update->new_id && ref_is_branch(update->ref)) {
+        if (update->old_id)
+            refuse_ref(job, str_format(arena, "%s is a deploy branch and cannot be deleted", update->ref),
+                       "Flux follows it, and would stop applying anything.",
+                       "point every source, HEAD and the config's `branches` at another branch first");
+        return;
+    }
+    verdict->base = live_commit(job);
+    bool is_main = strings_contain(&job->roles->main_branches, update->ref);
+    if (!verdict->base && !job->check.ref_context.root_branch.name && !is_main)
+        verdict->base = fork_point(job);
+    ref_check_run(&job->check);
+}
+
+static void check_advised(Case *job) {
+    Verdict *verdict = job->check.verdict;
+    if (!verdict->commit || job->roles->updates->len > MOST_ADVISED || job->roles->overspent)
+        return;
+    ref_context_set_ref(&job->check.ref_context, NULL);
+    job->check.ref_context.pushed_ref = role_trunk(job->roles, job->update->ref).name;
+    verdict->base = fork_point(job);
+    ref_check_run(&job->check);
+}
+
+static void hear(void *context) {
+    Case *job = context;
+    const RefUpdate *update = job->update;
+    Verdict *verdict = job->check.verdict;
+    if (str_starts(update->ref, "refs/replace/") && update->new_id) {
+        refuse_ref(job, "replace refs are refused",
+                   "They make git show other content than the commits that were judged.",
+                   "push without refs/replace/*, or make the replacement permanent by rewriting the history");
+        return;
+    }
+    verdict->commit = commit_of(job->roles, update->new_id);
+    if (update->new_id && !verdict->commit && ref_is_branch(update->ref))
+        abandon(ERROR_SYSTEM, "%s is no commit in this repository", update->new_id);
+    role_find(job->roles, update, &job->check.ref_context, &verdict->enforcement);
+    if (verdict->enforcement == REF_ENFORCED)
+        check_deployed(job);
+    else if (verdict->enforcement == REF_ADVISED)
+        check_advised(job);
+}
+
+static bool offer_allowances(Arena *arena, Workspace *workspace, const RefUpdate *update, Verdict *verdict,
+                             Error *err) {
+    if (verdict->enforcement == REF_IGNORED)
+        return true;
+    vec_each (text, &update->allow)
+        policy_offer(arena, verdict, text, VIA_PUSH_OPTION);
+    Allowances grants = {0};
+    if (workspace->ledger && verdict->findings.len &&
+        !ledger_grants(arena, workspace->ledger, update->pusher, clock_now(), &grants, err))
+        return false;
+    vec_append(arena, &verdict->allowances, &grants);
+    return true;
+}
+
+static bool judge_ref(Roles *roles, const RefUpdate *update, Refs moved, Verdict *verdict, Error *err) {
+    Arena *arena = roles->arena;
+    *verdict = (Verdict){.ref = update->ref, .enforcement = REF_ENFORCED};
+    Case *job = NEW(arena, Case);
+    *job = (Case){
+        roles,
+        update,
+        {.ref_context = {.arena = arena, .workspace = roles->workspace, .moved = moved}, .verdict = verdict}};
+    if (!ref_check_attempt(&job->check, hear, job, err) ||
+        !offer_allowances(arena, roles->workspace, update, verdict, err))
+        return false;
+    vec_each_ref (finding, &verdict->findings)
+        roles->overspent |= finding->rule == RULE_LIMIT;
+    policy_decide(arena, roles->workspace->config, update->pusher, verdict);
+    return true;
+}
+
+/* Refs are judged as if they moved in turn, so that each change belongs to one of them. A main
+ * branch comes last, as it may start to follow the others; a new one first, as they need a root branch. */
+typedef enum { TURN_NEW_MAIN, TURN_OTHERS, TURN_MAIN, TURN_COUNT } Turn;
+
+static Turn turn_of(const Roles *roles, const RefUpdate *update) {
+    if (!strings_contain(&roles->main_branches, update->ref))
+        return TURN_OTHERS;
+    return update->old_id ? TURN_MAIN : TURN_NEW_MAIN;
+}
+
+/* An allowance that served one ref of the push has not "matched nothing" on another. */
+static void forget_unused_twins(Arena *arena, Verdict *verdicts, size_t count) {
+    Map used = {0};
+    for (size_t i = 0; i < count; i++)
+        vec_each_ref (allowance, &verdicts[i].allowances)
+            if (allowance->uses)
+                map_add(arena, &used, allowance->text, NULL);
+    for (size_t i = 0; i < count; i++) {
+        Allowances *allowances = &verdicts[i].allowances;
+        for (size_t j = allowances->len; j--;)
+            if (!allowances->items[j].uses && map_has(&used, allowances->items[j].text))
+                vec_remove(allowances, j);
+    }
+}
+
+/* The line to paste has to carry the whole push: the options that served, and every ref's needs. */
+static void share_needs(Arena *arena, Verdict *verdicts, size_t count) {
+    Strings needs = {0};
+    for (size_t i = 0; i < count; i++) {
+        if (verdicts[i].enforcement != REF_ENFORCED)
+            continue;
+        vec_each_ref (allowance, &verdicts[i].allowances)
+            if (allowance->uses && allowance->via == VIA_PUSH_OPTION)
+                strings_add(arena, &needs, allowance->text);
+        Strings missing = allowances_to_cover(arena, &verdicts[i].findings);
+        vec_each (text, &missing)
+            strings_add(arena, &needs, text);
+    }
+    for (size_t i = 0; i < count; i++)
+        verdicts[i].push_needs = needs;
+}
+
+const Verdict *judge_push(Arena *arena, Workspace *workspace, const RefUpdates *updates, Error *err) {
+    Verdict *verdicts = NEW_ARRAY(arena, Verdict, updates->len);
+    Roles *roles = NEW(arena, Roles);
+    *roles = roles_of(arena, workspace, updates);
+    /* Of several new tags, only the one that ends up selected is a step for the cluster. */
+    Refs deployed = {0}, all = {0};
+    for (Turn turn = 0; turn < TURN_COUNT; turn++) {
+        for (size_t i = 0; i < updates->len; i++) {
+            const RefUpdate *update = &updates->items[i];
+            if (turn_of(roles, update) != turn)
+                continue;
+            if (!judge_ref(roles, update, turn == TURN_MAIN ? all : deployed, &verdicts[i], err))
+                return NULL;
+            vec_push(arena, &all, (Ref){update->ref, update->new_id});
+            if (enforcement_deploys(verdicts[i].enforcement))
+                vec_push(arena, &deployed, (Ref){update->ref, update->new_id});
+        }
+    }
+    forget_unused_twins(arena, verdicts, updates->len);
+    share_needs(arena, verdicts, updates->len);
+    return verdicts;
+}
+
+const Verdict *judge_update(Arena *arena, Workspace *workspace, const RefUpdate *update, Error *err) {
+    RefUpdates *updates = NEW(arena, RefUpdates);
+    vec_push(arena, updates, *update);
+    return judge_push(arena, workspace, updates, err);
+}

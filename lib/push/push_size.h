@@ -1,0 +1,7 @@
+/* Weighing a push before any of it is unpacked. */
+#pragma once
+
+#include "snapshot/snapshot.h"
+
+/* Abandons the work if the YAML files that `after` adds or changes pass limits.push_size. */
+void check_push_size(Arena *arena, const Snapshot *before, const Snapshot *after);

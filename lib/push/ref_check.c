@@ -1,0 +1,110 @@
+#include "push/ref_check.h"
+
+#include "base/attempt.h"
+#include "push/policy.h"
+#include "push/push_size.h"
+#include "push/roots.h"
+#include "timeline/earlier.h"
+#include "timeline/planning.h"
+#include "workspace/tenancy.h"
+
+#define ALLOW_TRAILER "Custody-Allow"
+
+static const Fleet *fleet_before_live(void *history) {
+    DeployedState *state = history_state(history, 1);
+    return state ? state_fleet(state) : NULL;
+}
+
+/* The commit of a ref that sources turn away from, as a range does from the tag before. */
+static const char *superseded_commit(const RefCheck *check) {
+    const RefContext *ref_context = &check->ref_context;
+    const Plan *plan = check->verdict->plan;
+    Error ignored = error_in(ref_context->arena);
+    vec_each (ref, &plan->before->followed_refs)
+        if (!strings_contain(&plan->after->followed_refs, ref))
+            return repo_resolve(ref_context->arena, ref_context->workspace->repo, ref, &ignored);
+    return NULL;
+}
+
+static void offer_trailers(const RefCheck *check) {
+    Arena *arena = check->ref_context.arena;
+    const Repo *repo = check->ref_context.workspace->repo;
+    Verdict *verdict = check->verdict;
+    /* A first push may bring years of commits, whose trailers spoke of other pushes. */
+    const char *tip = verdict->commit       ? verdict->commit
+                      : repo && check->tree ? repo_ref(arena, repo, "HEAD")
+                                            : NULL;
+    if (!tip || (!verdict->base && !verdict->findings.len))
+        return;
+    const char *hidden = verdict->base ? verdict->base : superseded_commit(check);
+    if (!hidden)
+        hidden = ref_context_parent(&check->ref_context, tip);
+    Error err = error_in(arena);
+    Strings commits;
+    if (!repo_range(arena, repo, hidden, tip, WALK_ALL, &commits, &err))
+        abandon(ERROR_SYSTEM, "%s", err.message);
+    vec_each (id, &commits) {
+        const Commit *commit = repo_commit(arena, repo, id, &err);
+        if (!commit)
+            abandon(ERROR_SYSTEM, "%s", err.message);
+        Strings texts = commit_trailers(arena, commit, ALLOW_TRAILER);
+        vec_each (text, &texts)
+            policy_offer(arena, verdict, text, VIA_TRAILER);
+    }
+}
+
+void ref_check_run(RefCheck *check) {
+    RefContext *ref_context = &check->ref_context;
+    Verdict *verdict = check->verdict;
+    if (verdict->commit)
+        check_push_size(ref_context->arena, ref_context_tree(ref_context, verdict->base),
+                        ref_context_tree(ref_context, verdict->commit));
+    DeployHistory *history = history_of(ref_context, verdict->base);
+    const Fleet *before = ref_context_fleet(ref_context, verdict->base);
+    const Fleet *after = ref_context_next_fleet(ref_context, before, verdict->commit, check->tree);
+    CheckInput input = {
+        .config = tenancy_config(ref_context->workspace),
+        .plan = plan_from_state(history, 0, after),
+        .files = snapshot_diff(ref_context->arena, before->snapshot, after->snapshot),
+        .now = clock_now(),
+        .previous = fleet_before_live,
+        .context = history,
+    };
+    add_earlier_plans(history, enforcement_deploys(verdict->enforcement), &input);
+    CheckResult result = checks_run(ref_context->arena, &input);
+    verdict->plan = input.plan;
+    verdict->coverage = fleet_coverage(after);
+    verdict->unchecked = result.unchecked;
+    vec_append(ref_context->arena, &verdict->findings, &result.findings);
+    vec_append(ref_context->arena, &verdict->notes, &result.notes);
+    review_roots(history, &input, verdict);
+    offer_trailers(check);
+}
+
+bool ref_check_attempt(RefCheck *check, void (*work)(void *), void *context, Error *err) {
+    Arena *arena = check->ref_context.arena;
+    Error cause = error_in(arena);
+    attempt_start_clock();
+    bool finished = attempt(work, context, &cause);
+    attempt_stop_clock();
+    if (finished)
+        return true;
+    workspace_recover(check->ref_context.workspace);
+    if (cause.kind == ERROR_SYSTEM) {
+        error_copy(err, &cause);
+        return false;
+    }
+    bool is_limit = cause.kind == ERROR_LIMIT;
+    vec_push(arena, &check->verdict->findings,
+             (Finding){
+                 .rule = is_limit ? RULE_LIMIT : RULE_REF,
+                 .severity = SEVERITY_ERROR,
+                 .at = cause.at,
+                 .message = cause.message,
+                 .why = "custody stopped there, so it cannot tell what Flux would do with this commit.",
+                 .fix = is_limit
+                            ? "make it smaller, or have the server's admin raise that limit in the config"
+                            : "commit the files again with git itself; `git fsck` shows the fault",
+             });
+    return true;
+}

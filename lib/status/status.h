@@ -1,0 +1,37 @@
+/* All that `custody status` shows, from the ledger alone. */
+#pragma once
+
+#include "base/buf.h"
+#include "handover/handover.h"
+#include "mirror/bypassed.h"
+#include "status/problem.h"
+
+/* How far one push has got by way of one mirror. A time is 0 until that has happened. */
+typedef struct {
+    Landing landing;
+    const char *pusher;
+    Millis mirrored_at;
+    Millis notified_at; /* when the last of the receivers was */
+    Rollouts rollouts;  /* in each cluster that can be asked */
+} Progress;
+
+typedef struct {
+    MirrorState state;
+    Problems problems;
+    VEC(Progress) commits; /* newest first */
+    Pins pins;
+} MirrorStatus;
+
+typedef struct {
+    const char *repository;
+    bool daemon_running;
+    BypassedRefs strays;
+    Problems others; /* of the jobs that are neither a mirror nor a receiver */
+    VEC(MirrorStatus) mirrors;
+} Status;
+
+/* `commits` is how many of the last pushes to deploy refs to follow. The ledger must be open. */
+bool status_read(Arena *arena, Workspace *workspace, size_t commits, Status *status, Error *err);
+
+void status_text(Buf *out, const Status *status);
+void status_json(Buf *out, const Status *status);

@@ -1,0 +1,92 @@
+#include "base/json.h"
+#include "status/status.h"
+
+static json_t *json_time(Arena *arena, Millis time) {
+    return json_text(time ? time_format(arena, time) : NULL);
+}
+
+static json_t *json_lag(Millis since) {
+    Millis lag = since ? clock_now() - since : 0;
+    return json_integer(lag > 0 ? lag / 1000 : 0);
+}
+
+static json_t *json_trouble(Arena *arena, const JobFailure *trouble) {
+    if (!trouble->message)
+        return json_null();
+    return json_pack("{so so sb sI so so}", "message", json_text(trouble->message), "fix",
+                     json_text(trouble->advice), "permanent", trouble->permanent, "failures",
+                     (json_int_t)trouble->failures, "since", json_time(arena, trouble->since), "retry_at",
+                     json_time(arena, trouble->retry_at));
+}
+
+static json_t *json_ref(Arena *arena, const MirroredRef *ref) {
+    Step stop = ref->condition >= CONDITION_HELD ? ref->last : (Step){0};
+    return json_pack("{so ss so so so so so}", "ref", json_text(ref->tip.ref), "state",
+                     condition_names[ref->condition], "server", json_text(ref->tip.id), "mirror",
+                     json_text(stop.remote_id ? stop.remote_id : ref->shown.id), "reason",
+                     json_text(stop.reason), "fix", json_text(stop.advice), "until",
+                     json_time(arena, stop.until));
+}
+
+static json_t *json_receiver(Arena *arena, const ReceiverState *receiver) {
+    return json_pack("{so ss so so so}", "name", json_text(receiver->config->name), "state",
+                     condition_names[receiver->condition], "lag_seconds",
+                     json_lag(receiver->owed.len > 0 ? receiver->owed.items[0].time : 0), "notified",
+                     json_time(arena, receiver->notified_at), "error",
+                     json_trouble(arena, &receiver->trouble));
+}
+
+static json_t *json_progress(Arena *arena, const Progress *progress) {
+    json_t *clusters = json_array();
+    vec_each_ref (rollout, &progress->rollouts)
+        json_array_append_new(clusters, json_pack("{so ss so so}", "cluster", json_text(rollout->cluster),
+                                                  "state", rollout_state_names[rollout->state], "time",
+                                                  json_time(arena, rollout->time), "message",
+                                                  json_text(rollout->message)));
+    return json_pack("{so so so so so so so}", "commit", json_text(progress->landing.id), "ref",
+                     json_text(progress->landing.ref), "pusher", json_text(progress->pusher), "pushed",
+                     json_time(arena, progress->landing.landed_at), "mirrored",
+                     json_time(arena, progress->mirrored_at), "notified",
+                     json_time(arena, progress->notified_at), "applied", clusters);
+}
+
+static json_t *json_pin(Arena *arena, const Pin *pin) {
+    return json_pack("{so so so so}", "object", json_text(identity_format(arena, pin->id)), "cluster",
+                     json_text(pin->cluster), "since", json_time(arena, pin->since), "waits_for",
+                     json_text(pin->waits_for));
+}
+
+static json_t *json_mirror(Arena *arena, const MirrorStatus *mirror) {
+    const MirrorState *state = &mirror->state;
+    json_t *refs = json_array(), *receivers = json_array(), *commits = json_array(), *pins = json_array();
+    vec_each_ref (ref, &state->refs)
+        json_array_append_new(refs, json_ref(arena, ref));
+    vec_each_ref (receiver, &state->receivers)
+        json_array_append_new(receivers, json_receiver(arena, receiver));
+    vec_each_ref (progress, &mirror->commits)
+        json_array_append_new(commits, json_progress(arena, progress));
+    vec_each_ref (pin, &mirror->pins)
+        json_array_append_new(pins, json_pin(arena, pin));
+    return json_pack("{so ss so so so so so so}", "name", json_text(state->config->name), "state",
+                     condition_names[state->condition], "lag_seconds", json_lag(state->behind_since), "error",
+                     json_trouble(arena, &state->trouble), "refs", refs, "receivers", receivers, "commits",
+                     commits, "pins", pins);
+}
+
+void status_json(Buf *out, const Status *status) {
+    json_t *bypassed = json_array(), *others = json_array(), *mirrors = json_array();
+    vec_each_ref (stray, &status->strays)
+        json_array_append_new(bypassed, json_pack("{so so ss so}", "ref", json_text(stray->ref), "commit",
+                                                  json_text(stray->id), "state",
+                                                  stray->rejected_at ? "rejected" : "unjudged", "reason",
+                                                  json_text(stray->reason)));
+    vec_each_ref (problem, &status->others)
+        json_array_append_new(others,
+                              json_pack("{so so so}", "summary", json_text(problem->summary), "message",
+                                        json_text(problem->reason), "fix", json_text(problem->advice)));
+    vec_each_ref (mirror, &status->mirrors)
+        json_array_append_new(mirrors, json_mirror(out->arena, mirror));
+    json_print(out, json_pack("{so sb so so so}", "repository", json_text(status->repository),
+                              "daemon_running", status->daemon_running, "bypassed", bypassed, "other_errors",
+                              others, "mirrors", mirrors));
+}

@@ -1,0 +1,89 @@
+#include "timeline/last_run.h"
+
+#include "timeline/stall.h"
+#include "workspace/tenancy.h"
+
+/* Plain bytes, as it goes into the cache. */
+typedef struct {
+    enum { UNKNOWN, NEVER, RAN } outcome;
+    unsigned depth; /* states back */
+} Answer;
+
+typedef struct {
+    DeployHistory *history;
+    const Owner *owner;
+    RunTest test;
+} Search;
+
+static Digest question(const Search *search, size_t age) {
+    const RefContext *ref_context = &history_state(search->history, age)->ref_context;
+    Workspace *workspace = ref_context->workspace;
+    return digest_with(tenancy_config(workspace)->digest,
+                       str_format(ref_context->arena, "last run\n%d\n%s\n%s\n%s\n%s", search->test,
+                                  history_state_key(search->history, age),
+                                  str_join(ref_context->arena, &workspace->roots, " "),
+                                  search->owner->cluster->name, search->owner->name));
+}
+
+static bool recall(const RefContext *ref_context, Digest key, Answer *answer) {
+    const void *known = map_get(&ref_context->workspace->last_runs, digest_hex(ref_context->arena, key));
+    Bytes stored = known ? (Bytes){known, sizeof *answer} : cache_get(ref_context->workspace->cache, key, 0);
+    if (stored.len == sizeof *answer)
+        memcpy(answer, stored.data, sizeof *answer);
+    return stored.len == sizeof *answer;
+}
+
+static void remember(const RefContext *ref_context, Digest key, const Answer *answer) {
+    Workspace *workspace = ref_context->workspace;
+    map_put(workspace->arena, &workspace->last_runs, digest_hex(workspace->arena, key),
+            arena_copy(workspace->arena, answer, sizeof *answer));
+    cache_put(workspace->cache, key, (Bytes){(const char *)answer, sizeof *answer});
+}
+
+static bool any_hides_children(const Cluster *cluster) {
+    vec_each (owner, &cluster->owners)
+        if (owner_hides_children(owner))
+            return true;
+    return false;
+}
+
+/* Whether the state settles the question. */
+static bool examine(const Search *search, DeployedState *state, Answer *answer) {
+    const Cluster *cluster = fleet_cluster(state_fleet(state), search->owner->cluster->name);
+    const Owner *then = cluster_owner(cluster, search->owner->name);
+    if (then && !owner_is_dormant(then) && !owner_lacks_source(then) &&
+        (search->test == RUN_ABLE || !stall_of(state->ref_context.arena, then)))
+        answer->outcome = RAN;
+    else if (cluster && !then && !any_hides_children(cluster))
+        answer->outcome = NEVER;
+    return !cluster || answer->outcome != UNKNOWN;
+}
+
+static Answer look_back(const Search *search, size_t age) {
+    Answer answer = {0};
+    for (unsigned depth = 1; history_state(search->history, age + depth); depth++) {
+        DeployedState *state = history_state(search->history, age + depth);
+        if (examine(search, state, &answer) ||
+            recall(&state->ref_context, question(search, age + depth), &answer)) {
+            answer.depth += depth;
+            break;
+        }
+    }
+    return answer;
+}
+
+LastRun last_run_of(DeployHistory *history, size_t age, const Owner *owner, RunTest test) {
+    const Search search = {history, owner, test};
+    const RefContext *ref_context = &history_state(history, age)->ref_context;
+    Digest key = question(&search, age);
+    Answer answer;
+    if (!recall(ref_context, key, &answer)) {
+        answer = look_back(&search, age);
+        remember(ref_context, key, &answer);
+    }
+    /* What is remembered may not reach further than a fresh look would. */
+    DeployedState *then = answer.outcome == UNKNOWN ? NULL : history_state(history, age + answer.depth);
+    if (!then || answer.outcome == NEVER)
+        return (LastRun){.never = then != NULL};
+    return (LastRun){.owner = state_owner(then, owner), .age = age + answer.depth};
+}
