@@ -9,10 +9,10 @@ needs() {
 
 bats_require_minimum_version() { :; }
 BATS_TEST_TMPDIR=$(mktemp -d) T=$BATS_TEST_TMPDIR
-# shellcheck source=../cli/helpers.bash
-source "$(dirname "${BASH_SOURCE[0]}")/../cli/helpers.bash"
-# shellcheck source=../cli/servers.bash
-source "$PROJECT/tests/cli/servers.bash"
+# shellcheck source=../cli/support/helpers.bash
+source "$(dirname "${BASH_SOURCE[0]}")/../cli/support/helpers.bash"
+# shellcheck source=../cli/support/servers.bash
+source "$PROJECT/tests/cli/support/servers.bash"
 gitea_pid=
 trap '[[ -z $gitea_pid ]] || { kill "$gitea_pid"; wait "$gitea_pid"; }; stop_servers; rm -rf "$T"' EXIT
 

@@ -1,0 +1,48 @@
+#!/usr/bin/env bats
+# What docs/ARCHITECTURE.md promises of the source.
+
+load ../support/helpers
+
+setup() {
+    cd "$PROJECT" || return
+}
+
+rule_names() {
+    sed -n 's/^ *X(RULE_[A-Z_]*, "\([a-z-]*\)".*/\1/p' lib/model/rule.c
+}
+
+@test "includes point one way, in the order of the table of modules" {
+    # shellcheck disable=SC2016 # the backticks are Markdown
+    mapfile -t modules < <(sed -n 's/^| `lib\/\([a-z]*\)` .*/\1/p' docs/ARCHITECTURE.md)
+    same "$(printf '%s\n' "${modules[@]}" | sort | xargs)" "$(cd lib && echo *)"
+    below=
+    for module in "${modules[@]}"; do
+        below+="${below:+|}$module"
+        same "$(grep -rE '^#include "[a-z]+/' "lib/$module" | grep -vE "\"($below|schema)/")" ""
+    done
+}
+
+@test "every header opens with what it is for" {
+    same "$(find lib cli hooks mirrord -name '*.h' -exec awk 'FNR == 1 && !/^\/\*/ {print FILENAME}' {} +)" ""
+}
+
+@test "the hook does not load libcurl" {
+    run -0 readelf -d "$(command -v custody-hook)"
+    says libc.so
+    lacks libcurl
+}
+
+@test "every rule has its page, and a row in the table of rules" {
+    rules=$(rule_names | sort)
+    same "$(basename -s .md docs/rules/*.md | sort)" "$rules"
+    for rule in $rules; do
+        grep -qE "^\| \[?\`$rule\`" docs/rules.md || flunk "docs/rules.md lacks $rule"
+    done
+}
+
+@test "the config's JSON Schema has the keys that the program reads, and the rules" {
+    read_keys=$(cat lib/config/*.[ch] | tr -d '\n' | grep -oE 'reader_keys\([^;]*WORDS\([^;]*;|LAYOUT_KEYS "[^L]*' |
+        sed 's/.*WORDS(//' | grep -oE '"[a-z_]+"' | tr -d '"' | LC_ALL=C sort -u)
+    same "$(jq -r '[.. | .properties? // {} | keys[]] | unique[]' schema/config.schema.json)" "$read_keys"
+    same "$(jq -r '."$defs".rule.enum[]' schema/config.schema.json)" "$(rule_names)"
+}
