@@ -5,7 +5,10 @@
 const char *const origin_names[] = {"push", "import", "bypassed", "inbound", NULL};
 
 static void record_change(Arena *arena, Ledger *ledger, int64_t push, const Change *change) {
-    sql_run(ledger, "INSERT INTO change VALUES (NULL, ?, ?, nullif(?, ''), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+    sql_run(ledger,
+            "INSERT INTO change (push, change, outcome, cluster, object, api_group, kind, namespace, name, "
+            "from_owner, to_owner, from_file, to_file) VALUES (?, ?, nullif(?, ''), ?, ?, ?, ?, ?, ?, ?, ?, "
+            "?, ?)",
             "issssssssssss", push, change_names[change->kind], outcome_names[change->outcome],
             change->cluster, identity_format(arena, change->id), change->id.group, change->id.kind,
             change->id.namespace, change->id.name, change->from ? change->from->name : NULL,
@@ -37,8 +40,10 @@ static void record_allowance(Ledger *ledger, int64_t push, const Allowance *allo
     /* Every open grant is offered to every push, which says nothing about the push. */
     if (allowance->via == VIA_GRANT && allowance->uses == 0)
         return;
-    sql_run(ledger, "INSERT INTO allowance VALUES (NULL, ?, ?, ?, nullif(?, 0), ?)", "issii", push,
-            allowance->text, allowance_via_names[allowance->via], allowance->grant, (int64_t)allowance->uses);
+    sql_run(ledger,
+            "INSERT INTO allowance (push, text, via, grant_id, uses) VALUES (?, ?, ?, nullif(?, 0), ?)",
+            "issii", push, allowance->text, allowance_via_names[allowance->via], allowance->grant,
+            (int64_t)allowance->uses);
 }
 
 static void record_acceptance(Arena *arena, Ledger *ledger, int64_t id, const Push *push) {
@@ -60,9 +65,11 @@ int64_t ledger_record(Ledger *ledger, const Push *push, Error *err) {
     const Verdict *verdict = push->verdict;
     Arena *arena = arena_new(ledger->arena, "record");
     sql_begin(ledger);
-    int64_t id = sql_run(ledger, "INSERT INTO push VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", "isssssssii",
-                         push->time, push->ref, push->old_id, push->new_id, verdict->base, push->pusher,
-                         origin_names[push->origin], enforcement_names[verdict->enforcement],
+    int64_t id = sql_run(ledger,
+                         "INSERT INTO push (time, ref, old_id, new_id, base, pusher, origin, standing, "
+                         "accepted, past) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                         "isssssssii", push->time, push->ref, push->old_id, push->new_id, verdict->base,
+                         push->pusher, origin_names[push->origin], enforcement_names[verdict->enforcement],
                          (int64_t)verdict->accepted, (int64_t)push->past);
     vec_each_ref (finding, &verdict->findings)
         record_finding(arena, ledger, id, finding);
