@@ -2,12 +2,12 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "cli/range.h"
-#include "flux/diagnose.h"
 #include "handover/handover.h"
 #include "install/install.h"
 #include "install/owner.h"
 #include "install/tenants.h"
 #include "ledger/pushes.h"
+#include "status/clusters.h"
 #include "status/diagnose.h"
 
 static const char *const health_names[] = {"ok", "warning", "broken"};

@@ -1,9 +1,9 @@
 #include "base/path.h"
 #include "base/text.h"
+#include "builder/top_file.h"
 #include "cli/fleets.h"
-#include "flux/gap.h"
-#include "flux/top_file.h"
 #include "report/wrap.h"
+#include "why/not_applied.h"
 
 static void print_step(Buf *out, const char *text) {
     buf_printf(out, "  %s\n", text_line(out->arena, text));

@@ -11,7 +11,7 @@ typedef struct {
 } Catalogs;
 
 bool is_applied(const Owner *owner, const Object *object) {
-    return owner->kind != OWNER_FLUX || !(object->marks & MARKS_THAT_STOP_APPLY);
+    return owner->kind != OWNER_FLUX || !(object->marks & MARK_NOT_APPLIED);
 }
 
 /* The cluster's versions say nothing of another one that a kubeConfig names. */

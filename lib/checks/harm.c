@@ -1,8 +1,8 @@
 #include "checks/harm.h"
 
 #include "checks/stateful.h"
-#include "plan/helm.h"
-#include "plan/holdings.h"
+#include "model/owner_index.h"
+#include "reconcilers/helm/release.h"
 
 bool holds_state(Inspection *inspection, Identity id) {
     Arena *arena = inspection->arena;
@@ -33,7 +33,7 @@ static Severity harm_of_deleting(Inspection *inspection, const Object *object, c
 
 Harm harm_of_loss(Inspection *inspection, const Plan *plan, const Change *change) {
     Harm harm = {harm_of_deleting(inspection, change->before, change), change->before, {0}};
-    vec_each (casualty, &change->casualties) {
+    vec_each (casualty, &change->also_deleted) {
         const char *cluster =
             owners_share_target(casualty.owner, change->from) ? change->cluster : casualty.owner->target;
         Severity severity =
@@ -45,7 +45,7 @@ Harm harm_of_loss(Inspection *inspection, const Plan *plan, const Change *change
             harm.worst = casualty.object;
         }
     }
-    if (harm.severity == SEVERITY_OFF && change->unseen_casualties.len)
+    if (harm.severity == SEVERITY_OFF && change->unseen_owners.len)
         harm.severity = SEVERITY_WARNING;
     return harm;
 }

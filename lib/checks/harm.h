@@ -4,9 +4,9 @@
 #include "checks/check.h"
 
 typedef struct {
-    Severity severity;   /* SEVERITY_OFF if no state is at risk */
-    const Object *worst; /* the first object of that severity: the change's own, or a casualty */
-    Holdings stateful;   /* the casualties that hold state */
+    Severity severity;     /* SEVERITY_OFF if no state is at risk */
+    const Object *worst;   /* the first object of that severity: the change's own, or a casualty */
+    OwnedObjects stateful; /* the casualties that hold state */
 } Harm;
 
 /* is_stateful, on either side of the push. It keeps its answers in the inspection's memo. */

@@ -2,7 +2,7 @@
 
 #include "base/path.h"
 #include "plan/flux_table.h"
-#include "plan/helm.h"
+#include "reconcilers/helm/release.h"
 
 enum { CASUALTIES_LISTED = 10, NOTES_LISTED = 5 };
 
@@ -95,7 +95,7 @@ static const char *consequence(const Change *change) {
     if (identity_is(change->id, GROUP_CRD, "CustomResourceDefinition"))
         return ", and Kubernetes deletes every object of that kind";
     if (identity_is(change->id, GROUP_FLUX_KUSTOMIZE, "Kustomization") &&
-        (change->casualties.len || change->unseen_casualties.len))
+        (change->also_deleted.len || change->unseen_owners.len))
         return ", and its finalizer deletes what it has applied";
     return "";
 }
@@ -118,7 +118,7 @@ const char *explain_loss(Arena *arena, const Change *change) {
                       fill_in_owners(arena, how_it_is_lost[change->reason], change), consequence(change));
 }
 
-static void list_some(Arena *arena, Strings *lines, Map *listed, const Holdings *casualties) {
+static void list_some(Arena *arena, Strings *lines, Map *listed, const OwnedObjects *casualties) {
     vec_each (casualty, casualties)
         if (lines->len < CASUALTIES_LISTED && map_add(arena, listed, casualty.object->key, NULL))
             vec_push(arena, lines,
@@ -126,15 +126,15 @@ static void list_some(Arena *arena, Strings *lines, Map *listed, const Holdings 
                                 location_format(arena, casualty.object->at)));
 }
 
-Strings list_casualties(Arena *arena, const Change *change, const Harm *harm) {
+Strings list_also_deleted(Arena *arena, const Change *change, const Harm *harm) {
     Strings lines = {0};
     Map listed = {0};
     list_some(arena, &lines, &listed, &harm->stateful);
-    list_some(arena, &lines, &listed, &change->casualties);
-    size_t rest = change->casualties.len - lines.len;
+    list_some(arena, &lines, &listed, &change->also_deleted);
+    size_t rest = change->also_deleted.len - lines.len;
     if (rest)
         vec_push(arena, &lines, str_format(arena, "with it: %zu more object%s", rest, plural(rest)));
-    vec_each (name, &change->unseen_casualties)
+    vec_each (name, &change->unseen_owners)
         if (name_index < CASUALTIES_LISTED)
             vec_push(arena, &lines, str_format(arena, "with it: what git does not show of %s", name));
     return lines;
@@ -180,7 +180,7 @@ void suggest_protection(Inspection *inspection, Finding *finding, const Change *
         finding->fix = str_format(
             arena, "have %s run again with the object in place and this annotation on it, then push the %s:",
             change->from->name, step);
-    else if ((change->before->marks & MARK_PRUNE_DISABLED) && change->reason != REASON_SHARED)
+    else if ((change->before->marks & MARK_PROTECTED) && change->reason != REASON_SHARED)
         finding->fix = "keep this annotation on it in this push, and drop it in a later one:";
     else
         finding->fix =

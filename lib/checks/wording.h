@@ -16,7 +16,7 @@ const char *would_or_may(const Change *change);
 /* Sentences on how Flux comes to delete the object, and on what follows from that. */
 const char *explain_loss(Arena *arena, const Change *change);
 /* Lines for Finding.details: the stateful casualties first. */
-Strings list_casualties(Arena *arena, const Change *change, const Harm *harm);
+Strings list_also_deleted(Arena *arena, const Change *change, const Harm *harm);
 /* Sets the fix that keeps the object alive. `step` is "move", "removal" or "change". */
 void suggest_protection(Inspection *inspection, Finding *finding, const Change *change, const char *step);
 /* Adds up to a few `lines` to the result's notes, and says how many more there are. */

@@ -2,9 +2,9 @@
 
 #include "kube/flux.h"
 
-Holdings local_holdings(Arena *arena, const HoldingIndex *index, const char *key) {
-    Holdings local = {0};
-    const Holdings *all = map_get(&index->by_key, key);
+OwnedObjects local_holdings(Arena *arena, const OwnerIndex *index, const char *key) {
+    OwnedObjects local = {0};
+    const OwnedObjects *all = map_get(&index->by_key, key);
     for (size_t i = 0; all && i < all->len; i++)
         if (flux_applies_here(all->items[i].owner))
             vec_push(arena, &local, all->items[i]);
@@ -16,8 +16,8 @@ static void parties_add(Arena *arena, Strings *parties, const Owner *owner) {
         strings_add(arena, parties, owner->name);
 }
 
-void parties_add_holders(Arena *arena, Strings *parties, const HoldingIndex *index, const char *key) {
-    Holdings holdings = local_holdings(arena, index, key);
+void parties_add_holders(Arena *arena, Strings *parties, const OwnerIndex *index, const char *key) {
+    OwnedObjects holdings = local_holdings(arena, index, key);
     vec_each (holding, &holdings)
         parties_add(arena, parties, holding.owner);
 }

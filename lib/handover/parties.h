@@ -2,12 +2,12 @@
  * can change or delete them. */
 #pragma once
 
-#include "plan/holdings.h"
+#include "model/owner_index.h"
 
 /* The holdings of the Kustomizations that apply to their own cluster. */
-Holdings local_holdings(Arena *arena, const HoldingIndex *index, const char *key);
+OwnedObjects local_holdings(Arena *arena, const OwnerIndex *index, const char *key);
 
 /* Adds the name of each owner that holds `key`, and those of its ancestors. */
-void parties_add_holders(Arena *arena, Strings *parties, const HoldingIndex *index, const char *key);
+void parties_add_holders(Arena *arena, Strings *parties, const OwnerIndex *index, const char *key);
 /* The same for each owner that a change names. */
 void parties_add_change(Arena *arena, Strings *parties, const Change *change);

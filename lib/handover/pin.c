@@ -22,7 +22,7 @@ typedef struct {
     Strings *skipped;
 
     const Cluster *cluster; /* in the fleet before */
-    HoldingIndex before, after;
+    OwnerIndex before, after;
     Map targets;  /* of Target, by object key */
     Map open;     /* of Pin, by uid */
     Map stateful; /* by kind; not NULL if it is */
@@ -35,7 +35,7 @@ static bool contradicts_pin(const Node *manifest, const char *section) {
 }
 
 static bool git_contradicts_pin(const Pinning *job, const Object *object, const char *section) {
-    Holdings holdings = local_holdings(job->arena, &job->after, object->key);
+    OwnedObjects holdings = local_holdings(job->arena, &job->after, object->key);
     vec_each (holding, &holdings)
         if (contradicts_pin(object_manifest(holding.object), section))
             return true;
@@ -173,7 +173,7 @@ static void add_target(Pinning *job, const Change *change, const Object *object)
         target->vital = is_vital(job, object->id);
         map_put(job->arena, &job->targets, object->key, target);
     }
-    target->vital |= change->casualties.len > 0;
+    target->vital |= change->also_deleted.len > 0;
     if (identity_eq(change->id, object->id))
         parties_add_change(job->arena, &target->parties, change);
 }
@@ -205,8 +205,8 @@ static bool pin_in_cluster(Pinning job, Error *err) {
         return false;
     if (!job.targets.len && !job.open.len)
         return true;
-    job.before = holdings_index(job.arena, job.cluster, NULL);
-    job.after = holdings_index(job.arena, fleet_cluster(job.plan->after, job.cluster->name), NULL);
+    job.before = owner_index_of(job.arena, job.cluster, NULL);
+    job.after = owner_index_of(job.arena, fleet_cluster(job.plan->after, job.cluster->name), NULL);
     return update_open_pins(&job, err) && (!job.targets.len || pin_targets(&job, err));
 }
 

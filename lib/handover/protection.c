@@ -6,24 +6,24 @@
 
 typedef struct {
     const Survey *survey;
-    HoldingIndex holdings;
+    OwnerIndex holdings;
 } Site;
 
 /* Flux reads the mark from the live object, whichever commit each owner is at. It must be in every
  * copy in git too, or the next apply would take it away. */
 static bool mark_is_live(const Site *site, const Change *change) {
     const Survey *survey = site->survey;
-    Holdings holdings =
+    OwnedObjects holdings =
         local_holdings(survey->arena, &site->holdings, identity_key(survey->arena, change->id));
     if (!change->pins.len || change->cause || !holdings.len)
         return false;
     vec_each (holding, &holdings)
-        if (!(holding.object->marks & MARK_PRUNE_DISABLED))
+        if (!(holding.object->marks & MARK_PROTECTED))
             return false;
     Error ignored = error_in(survey->arena);
     const Node *live;
     return kube_get(survey->kube, change->id, &live, &ignored) && live &&
-           (object_new(survey->arena, change->id, live)->marks & MARK_PRUNE_DISABLED);
+           (object_new(survey->arena, change->id, live)->marks & MARK_PROTECTED);
 }
 
 /* An owner that cannot apply the commit is still harmless once it has begun on it without pruning:
@@ -60,7 +60,7 @@ static const Site *open_site(Arena *arena, Workspace *workspace, const char *clu
         fleet ? survey_take(arena, workspace, cluster, fleet, ref, commit, &ignored) : NULL;
     if (!survey || !survey->cluster || !live_confirm_cluster(&survey->live, survey->cluster, &ignored))
         return NULL;
-    Site site = {survey, holdings_index(arena, survey->cluster, NULL)};
+    Site site = {survey, owner_index_of(arena, survey->cluster, NULL)};
     return arena_copy(arena, &site, sizeof site);
 }
 

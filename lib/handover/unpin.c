@@ -8,7 +8,7 @@ typedef struct {
     Ledger *ledger;
     Millis settle;
     const Survey *survey;
-    HoldingIndex holdings;
+    OwnerIndex holdings;
 } Unpinning;
 
 /* What is known of one pinned object. */
@@ -141,7 +141,7 @@ bool unpin_finished(Workspace *workspace, const Survey *survey, const Pins *pins
         return true;
     Arena *arena = arena_new(survey->arena, "unpinning");
     Unpinning job = {arena, workspace->ledger, workspace->config->policy.settle, survey,
-                     holdings_index(arena, survey->cluster, NULL)};
+                     owner_index_of(arena, survey->cluster, NULL)};
     bool advanced = pins_lock(arena, workspace, err) && advance_pins(&job, pins, waiting, err);
     arena_free(arena);
     return advanced;

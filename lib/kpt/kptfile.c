@@ -2,10 +2,10 @@
 
 #include "base/path.h"
 #include "base/regex.h"
-#include "flux/survey.h"
 #include "kpt/fields.h"
 #include "kpt/pipeline.h"
 #include "kpt/upstream.h"
+#include "sources/files.h"
 
 #define NAME_PART "[a-z0-9]+(?:(?:[._]|__|-+)[a-z0-9]+)*"
 #define IMAGE_REFERENCE                                                                                      \

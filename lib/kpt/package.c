@@ -2,9 +2,9 @@
 
 #include "base/attempt.h"
 #include "base/path.h"
-#include "flux/survey.h"
-#include "flux/top_file.h"
+#include "builder/top_file.h"
 #include "snapshot/ignore.h"
+#include "sources/files.h"
 
 const Node *first_document(Arena *arena, const Entry *file) {
     if (file && file->kind == ENTRY_FILE)

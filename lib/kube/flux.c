@@ -2,7 +2,7 @@
 
 #include "base/path.h"
 #include "git/ref_kind.h"
-#include "plan/holdings.h"
+#include "model/owner_index.h"
 
 enum { COMMIT_LENGTH = 2 * DIGEST_SIZE };
 

@@ -6,7 +6,7 @@
 #include "base/buf.h"
 #include "base/limits.h"
 #include "kube/document.h"
-#include "plan/helm.h"
+#include "reconcilers/helm/release.h"
 #include "yaml/read.h"
 
 enum { GZIP_WINDOW = 16 + MAX_WBITS };

@@ -2,7 +2,7 @@
 
 #include "kube/flux.h"
 #include "kube/helm.h"
-#include "plan/helm.h"
+#include "reconcilers/helm/release.h"
 
 typedef struct {
     Arena *arena;

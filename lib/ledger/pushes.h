@@ -4,7 +4,7 @@
 
 #include "git/repo.h"
 #include "ledger/ledger.h"
-#include "report/verdict.h"
+#include "model/verdict.h"
 
 typedef enum {
     ORIGIN_PUSH,     /* judged by the hook */

@@ -29,7 +29,7 @@ static void add_losses(Arena *arena, const Change *change, Map *losses) {
     VEC(Identity) dying = {0};
     if (outcome_loses(change->outcome) || change->reinstall)
         vec_push(arena, &dying, change->id);
-    vec_each (casualty, &change->casualties)
+    vec_each (casualty, &change->also_deleted)
         vec_push(arena, &dying, casualty.object->id);
     vec_each (id, &dying)
         map_add(arena, losses, str_format(arena, "%s\n%s", change->cluster, identity_key(arena, id)),

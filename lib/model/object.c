@@ -17,10 +17,10 @@ static unsigned marks_in(const Node *labels_or_annotations) {
         const char *key, *value;
         unsigned mark;
     } known[] = {
-        {FLUX_KEY("prune"), "disabled", MARK_PRUNE_DISABLED},
+        {FLUX_KEY("prune"), "disabled", MARK_PROTECTED},
         {FLUX_KEY("reconcile"), "disabled", MARK_RECONCILE_DISABLED},
         {FLUX_KEY("ssa"), "Ignore", MARK_SSA_IGNORE},
-        {FLUX_KEY("ssa"), "IfNotPresent", MARK_IF_NOT_PRESENT},
+        {FLUX_KEY("ssa"), "IfNotPresent", MARK_CREATE_ONLY},
         {FLUX_KEY("force"), "enabled", MARK_FORCE},
     };
     unsigned marks = 0;

@@ -7,17 +7,17 @@
 #include "model/identity.h"
 
 enum {
-    MARK_PRUNE_DISABLED = 1 << 0,     /* kustomize.toolkit.fluxcd.io/prune: disabled */
+    MARK_PROTECTED = 1 << 0,          /* kustomize.toolkit.fluxcd.io/prune: disabled */
     MARK_RECONCILE_DISABLED = 1 << 1, /* .../reconcile: disabled */
     MARK_SSA_IGNORE = 1 << 2,         /* .../ssa: Ignore */
-    MARK_IF_NOT_PRESENT = 1 << 3,     /* .../ssa: IfNotPresent */
+    MARK_CREATE_ONLY = 1 << 3,        /* .../ssa: IfNotPresent */
     MARK_FORCE = 1 << 4,              /* .../force: enabled */
     MARK_KPT_KEEP = 1 << 5,           /* one of kpt's two annotations against pruning */
     MARK_ENCRYPTED = 1 << 6,          /* SOPS left its values unreadable */
     MARK_NAME_UNKNOWN = 1 << 7,       /* its real name needs a key or a variable that git lacks */
 
-    MARKS_THAT_STOP_APPLY = MARK_RECONCILE_DISABLED | MARK_SSA_IGNORE,
-    MARKS_THAT_SKIP_APPLY = MARKS_THAT_STOP_APPLY | MARK_IF_NOT_PRESENT, /* of an object that exists */
+    MARK_NOT_APPLIED = MARK_RECONCILE_DISABLED | MARK_SSA_IGNORE,
+    MARKS_THAT_SKIP_APPLY = MARK_NOT_APPLIED | MARK_CREATE_ONLY, /* of an object that exists */
 };
 
 /* Where the manifests of objects from the cache come from. */

@@ -1,4 +1,4 @@
-/* Holding a value to a schema: its type, its fields, and the constraints on each. */
+/* OwnedObject a value to a schema: its type, its fields, and the constraints on each. */
 #pragma once
 
 #include "openapi/format.h"

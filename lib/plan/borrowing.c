@@ -17,7 +17,7 @@ static bool drops_what_it_took(const Tenure *tenure) {
     return tenure->ending && outcome_loses(tenure->ending->outcome) && flux_finalizer_deletes(tenure->before);
 }
 
-static void endanger(const Loan *loan, Holding holding, Reason reason) {
+static void endanger(const Loan *loan, OwnedObject holding, Reason reason) {
     Planner *planner = loan->planner;
     Change *change =
         planner_change_in_place(planner, planner_tenure(planner, holding.owner->name), holding.object);
@@ -32,11 +32,11 @@ static void endanger(const Loan *loan, Holding holding, Reason reason) {
 static void take_and_drop(const Loan *loan, const Owner *taker, const Inventory *taken, Tenure *tenure,
                           Reason reason) {
     vec_each (object, &taken->objects) {
-        if ((object->marks & MARK_PRUNE_DISABLED) || flux_skips_apply(object) ||
+        if ((object->marks & MARK_PROTECTED) || flux_skips_apply(object) ||
             (tenure && tenure->before && view_find(tenure_applied(loan->planner, tenure), object->key)) ||
             (tenure && tenure->after && view_find(&tenure->wanted, object->key)))
             continue;
-        Holdings holdings = planner_live_holdings(loan->planner, taker, object->key);
+        OwnedObjects holdings = planner_live_holdings(loan->planner, taker, object->key);
         vec_each (holding, &holdings)
             endanger(loan, holding, reason);
     }
@@ -49,11 +49,10 @@ static void drop_own(const Loan *loan, const Owner *passing, Tenure *tenure) {
     View rendered = view_of(loan->planner->arena, passing->inventory);
     const Objects *held = &tenure_applied(loan->planner, tenure)->inventory->objects;
     vec_each (object, held)
-        if (!(object->marks & (MARK_PRUNE_DISABLED | MARK_NAME_UNKNOWN)) &&
-            !view_find(&rendered, object->key) &&
+        if (!(object->marks & (MARK_PROTECTED | MARK_NAME_UNKNOWN)) && !view_find(&rendered, object->key) &&
             /* What it gives up anyway has been judged as a departure. */
             (!tenure->after || view_find(&tenure->wanted, object->key)))
-            endanger(loan, (Holding){tenure->before, object}, REASON_PASSING);
+            endanger(loan, (OwnedObject){tenure->before, object}, REASON_PASSING);
 }
 
 static bool defines(const Owner *owner, const Object *definition) {
@@ -66,7 +65,7 @@ static void follow_passing(Loan *loan, const Owner *parent, const Inventory *ren
     Planner *planner = loan->planner;
     vec_each (object, &rendered->objects) {
         if (!identity_is(object->id, GROUP_FLUX_KUSTOMIZE, "Kustomization") ||
-            (object->marks & MARKS_THAT_STOP_APPLY))
+            (object->marks & MARK_NOT_APPLIED))
             continue;
         Tenure *tenure = planner_tenure(planner, planner_owner_name(planner, object));
         const Owner *before = tenure ? tenure->before : NULL, *after = tenure ? tenure->after : NULL;
@@ -77,7 +76,7 @@ static void follow_passing(Loan *loan, const Owner *parent, const Inventory *ren
         if (passing->suspended)
             continue;
         if (after ? after->prune && !after->suspended
-                  : flux_finalizer_deletes(passing) && !(object->marks & MARK_PRUNE_DISABLED))
+                  : flux_finalizer_deletes(passing) && !(object->marks & MARK_PROTECTED))
             take_and_drop(loan, passing, passing->inventory, tenure, REASON_PASSING);
         if (before && owners_share_target(before, passing))
             drop_own(loan, passing, tenure);

@@ -5,12 +5,12 @@
 
 typedef struct {
     Planner *planner;
-    HoldingIndex by_namespace, by_kind; /* of all live objects, indexed when first needed */
+    OwnerIndex by_namespace, by_kind; /* of all live objects, indexed when first needed */
     bool indexed;
 
     Change *root;
     Map reached; /* keys */
-    Holdings pending;
+    OwnedObjects pending;
 } Cascade;
 
 /* A failing owner is asked what it holds; for a suspended one its files are near enough. */
@@ -29,9 +29,9 @@ static void index_live_objects(Cascade *cascade) {
             continue;
         const View *view = live_view(planner, entry.value);
         vec_each (object, &view->inventory->objects) {
-            holdings_add(planner->arena, &cascade->by_namespace, object->id.namespace,
-                         (Holding){owner, object});
-            holdings_add(planner->arena, &cascade->by_kind, object->id.kind, (Holding){owner, object});
+            owner_index_add(planner->arena, &cascade->by_namespace, object->id.namespace,
+                            (OwnedObject){owner, object});
+            owner_index_add(planner->arena, &cascade->by_kind, object->id.kind, (OwnedObject){owner, object});
         }
     }
 }
@@ -48,7 +48,7 @@ static void worsen(const Change *root, Change *change, Reason reason) {
         change->outcome = root->outcome;
 }
 
-static void reach(Cascade *cascade, Holding holding, Reason reason) {
+static void reach(Cascade *cascade, OwnedObject holding, Reason reason) {
     Arena *arena = cascade->planner->arena;
     Change *change =
         map_get(&planner_tenure(cascade->planner, holding.owner->name)->changes, holding.object->key);
@@ -56,7 +56,7 @@ static void reach(Cascade *cascade, Holding holding, Reason reason) {
         return;
     if (!map_add(arena, &cascade->reached, holding.object->key, holding.object))
         return;
-    vec_push(arena, &cascade->root->casualties, holding);
+    vec_push(arena, &cascade->root->also_deleted, holding);
     bool stands_alone = change && outcome_loses(change->outcome) && !change->cause;
     if (change && (change->kind != CHANGE_UPDATED || stands_alone))
         worsen(cascade->root, change, reason);
@@ -65,19 +65,19 @@ static void reach(Cascade *cascade, Holding holding, Reason reason) {
 }
 
 /* `group` is NULL for any. */
-static void reach_contents(Cascade *cascade, Holding container, const HoldingIndex *index, const char *key,
+static void reach_contents(Cascade *cascade, OwnedObject container, const OwnerIndex *index, const char *key,
                            const char *group) {
     if (str_empty(key))
         return;
     index_live_objects(cascade);
-    Holdings holdings = holdings_find(cascade->planner->arena, index, container.owner, key);
+    OwnedObjects holdings = owner_index_find(cascade->planner->arena, index, container.owner, key);
     vec_each (holding, &holdings)
         if (!group || str_eq(holding.object->id.group, group))
             reach(cascade, holding, REASON_CONTAINER);
 }
 
 static bool lacks_pin(const Object *copy) {
-    return copy && !(copy->marks & MARK_PRUNE_DISABLED);
+    return copy && !(copy->marks & MARK_PROTECTED);
 }
 
 /* The owner may apply the new files before it is deleted, so a pin must be on every copy. */
@@ -100,7 +100,7 @@ static void reach_gains(Cascade *cascade, Tenure *tenure, const View *run) {
         if (!lacks_pin(object) || flux_skips_apply(object) ||
             view_find(tenure_applied(planner, tenure), object->key))
             continue;
-        Holdings holdings = planner_live_holdings(planner, tenure->before, object->key);
+        OwnedObjects holdings = planner_live_holdings(planner, tenure->before, object->key);
         vec_each (holding, &holdings)
             reach(cascade, holding, REASON_OWNER_DELETED);
     }
@@ -111,7 +111,7 @@ static void reach_inventory(Cascade *cascade, const Object *definition) {
     const char *name = planner_owner_name(planner, definition);
     Tenure *tenure = planner_tenure(planner, name);
     if (!tenure || !tenure->before) {
-        vec_push(planner->arena, &cascade->root->unseen_casualties, name);
+        vec_push(planner->arena, &cascade->root->unseen_owners, name);
         return;
     }
     /* One that dies with something else may have been given its new spec by then. */
@@ -121,17 +121,17 @@ static void reach_inventory(Cascade *cascade, const Object *definition) {
         return;
     const Inventory *inventory = tenure_applied(planner, tenure)->inventory;
     if (inventory->state != INVENTORY_WHOLE)
-        vec_push(planner->arena, &cascade->root->unseen_casualties, name);
+        vec_push(planner->arena, &cascade->root->unseen_owners, name);
     vec_each (object, &inventory->objects)
         if (finalizer_takes(planner, tenure, object))
-            reach(cascade, (Holding){tenure->before, object}, REASON_OWNER_DELETED);
+            reach(cascade, (OwnedObject){tenure->before, object}, REASON_OWNER_DELETED);
     if (tenure->after && !tenure->after->suspended)
         reach_gains(cascade, tenure, &tenure->wanted);
     if (tenure->after)
         reach_gains(cascade, tenure, flux_old_run(planner, tenure));
 }
 
-static void spread(Cascade *cascade, Holding dying) {
+static void spread(Cascade *cascade, OwnedObject dying) {
     Identity id = dying.object->id;
     if (identity_is(id, "", "Namespace")) {
         reach_contents(cascade, dying, &cascade->by_namespace, id.name, NULL);
@@ -152,7 +152,7 @@ static void follow_loss(Cascade *cascade, Change *root) {
     cascade->reached = (Map){0};
     cascade->pending.len = 0;
     map_put(arena, &cascade->reached, root->before->key, root->before);
-    spread(cascade, (Holding){root->from, root->before});
+    spread(cascade, (OwnedObject){root->from, root->before});
     vec_each (holding, &cascade->pending)
         spread(cascade, holding);
 }

@@ -60,7 +60,7 @@ static void inherit_by_arrival(Traffic *traffic, Departure *departure) {
  * a dormant owner, which then has nothing to lose. */
 static bool weigh_other_holdings(Planner *planner, Departure *departure) {
     const char *key = departure->live->key;
-    Holdings holdings = planner_live_holdings(planner, departure->from->before, key);
+    OwnedObjects holdings = planner_live_holdings(planner, departure->from->before, key);
     vec_each (holding, &holdings) {
         Tenure *other = planner_tenure(planner, holding.owner->name);
         if (other == departure->from)
@@ -70,7 +70,7 @@ static bool weigh_other_holdings(Planner *planner, Departure *departure) {
             !flux_skips_apply(applied))
             return false;
         departure->shared |= applied != NULL;
-        departure->pinned &= !applied || (applied->marks & MARK_PRUNE_DISABLED);
+        departure->pinned &= !applied || (applied->marks & MARK_PROTECTED);
         const Object *copy = departure->heir ? NULL : tenure_keeps(other, key);
         if (copy) {
             departure->heir = other;
@@ -127,7 +127,7 @@ static void record(Planner *planner, const Departure *departure, Fate fate) {
     if (!departure->heir && (fate.reason == REASON_OWNER_DELETED || fate.reason == REASON_OWNER_LINGERS))
         change->cause = from->ended_with;
     if (fate.reason == REASON_PINNED && flux_skips_apply(departure->live))
-        planner_doubt(planner, DOUBT_PIN, from->before, departure->live);
+        planner_doubt(planner, UNCERTAIN_PROTECTION, from->before, departure->live);
 }
 
 /* An object that its owner holds on both sides may still be pruned in between. */
@@ -154,7 +154,7 @@ static bool plainly_leaves(Planner *planner, Tenure *tenure, const Object *objec
 
 static void follow(Traffic *traffic, Tenure *tenure, const Object *live) {
     Planner *planner = traffic->planner;
-    Departure departure = {.from = tenure, .live = live, .pinned = live->marks & MARK_PRUNE_DISABLED};
+    Departure departure = {.from = tenure, .live = live, .pinned = live->marks & MARK_PROTECTED};
     if (tenure_keeps(tenure, live->key)) {
         judge_lapse(planner, &departure);
         return;
@@ -164,7 +164,7 @@ static void follow(Traffic *traffic, Tenure *tenure, const Object *live) {
     if (!plainly_leaves(planner, tenure, live) && !outcome_loses(fate_of(planner, &departure).outcome)) {
         if (tenure->after && tenure->after->prune && tenure->after->inventory->state != INVENTORY_FAILED &&
             !departure.pinned)
-            planner_doubt(planner, DOUBT_HIDDEN, tenure->after, live);
+            planner_doubt(planner, UNCERTAIN_HIDDEN, tenure->after, live);
         return;
     }
     if (!weigh_other_holdings(planner, &departure))
@@ -207,7 +207,7 @@ static void find_departures(Traffic *traffic, Tenure *tenure) {
             if (!view_find(applied, object->key))
                 follow(traffic, tenure, object);
     if (tenure->applied_unknown && wakes(tenure) && tenure->after->prune)
-        planner_doubt(planner, DOUBT_HISTORY, tenure->after, NULL);
+        planner_doubt(planner, UNCERTAIN_HISTORY, tenure->after, NULL);
 }
 
 static void record_creations(Traffic *traffic) {

@@ -67,7 +67,7 @@ static bool variables_arrive_first(Planner *planner, const Tenure *tenure) {
         Identity id = {"", node_str(source, "kind"), owner->definition->id.namespace,
                        node_str(source, "name")};
         const char *key = identity_key(planner->arena, id);
-        Holdings holdings = planner_live_holdings(planner, owner->parent, key);
+        OwnedObjects holdings = planner_live_holdings(planner, owner->parent, key);
         vec_each (holding, &holdings)
             if (!arrives_first(planner, tenure, holding.owner, key))
                 return false;

@@ -188,13 +188,13 @@ Fate flux_fate(Planner *planner, const Departure *departure) {
         return fate;
     /* The old spec's last apply takes the pin off if the new file has none. */
     if (departure->pinned &&
-        (!runs.old_copy || (runs.old_copy->marks & MARK_PRUNE_DISABLED) || flux_skips_apply(runs.old_copy))) {
+        (!runs.old_copy || (runs.old_copy->marks & MARK_PROTECTED) || flux_skips_apply(runs.old_copy))) {
         if (departure->heir == departure->from)
             return (Fate){OUTCOME_NONE, REASON_NONE};
         return (Fate){departure->heir ? OUTCOME_KEPT : OUTCOME_ORPHANED, REASON_PINNED};
     }
     /* These marks stop pruning only on the live object, and Flux never writes them there. */
-    if (departure->live->marks & MARKS_THAT_STOP_APPLY)
+    if (departure->live->marks & MARK_NOT_APPLIED)
         return (Fate){OUTCOME_RACE, REASON_MARK_NOT_LIVE};
     return fate;
 }

@@ -3,8 +3,8 @@
 #include "base/path.h"
 #include "plan/cascade.h"
 #include "plan/departures.h"
-#include "plan/reinstalls.h"
 #include "plan/renames.h"
+#include "reconcilers/helm/reinstalls.h"
 
 const char *const change_names[] = {"created", "updated", "moved", "removed", NULL};
 const char *const outcome_names[] = {"", "kept", "orphaned", "race", "deleted", NULL};

@@ -63,9 +63,9 @@ typedef enum {
 typedef struct {
     const Owner *owner;
     const Object *object;
-} Holding;
+} OwnedObject;
 
-typedef VEC(Holding) Holdings;
+typedef VEC(OwnedObject) OwnedObjects;
 
 /* An edit that makes Helm uninstall a release and install it anew. */
 typedef struct {
@@ -95,8 +95,8 @@ struct Change {
     const Object *cause;
     /* For a loss that stands on its own: the live objects that die with it, and the Kustomizations
      * (namespace/name) that die with it and hold objects which git does not show. */
-    Holdings casualties;
-    Strings unseen_casualties;
+    OwnedObjects also_deleted;
+    Strings unseen_owners;
     const Object *renamed_to; /* for a removal: a creation that is plainly the same thing */
     const Reinstall *reinstall;
 };
@@ -109,16 +109,17 @@ static inline bool outcome_loses(Outcome outcome) {
 
 /* Where git cannot tell whether something is deleted. */
 typedef enum {
-    DOUBT_HISTORY, /* the owner prunes again, and history does not show what it last applied */
-    DOUBT_HIDDEN,  /* the object is gone from sight, but may be in a part that git cannot show */
-    DOUBT_PIN,     /* the object is pinned, but Flux only ever creates it, so the pin may not be live */
-} DoubtKind;
+    UNCERTAIN_HISTORY,    /* the owner prunes again, and history does not show what it last applied */
+    UNCERTAIN_HIDDEN,     /* the object is gone from sight, but may be in a part that git cannot show */
+    UNCERTAIN_PROTECTION, /* the object is pinned, but Flux only ever creates it, so the pin may not be live
+                           */
+} UncertaintyKind;
 
 typedef struct {
-    DoubtKind kind;
+    UncertaintyKind kind;
     const Owner *owner;
-    const Object *object; /* NULL for DOUBT_HISTORY */
-} Doubt;
+    const Object *object; /* NULL for UNCERTAIN_HISTORY */
+} Uncertainty;
 
 /* The same cluster or owner on both sides. One side is NULL if it comes or goes. */
 typedef struct {
@@ -163,7 +164,7 @@ typedef struct {
     Changes changes;       /* by cluster, then identity */
     VEC(OwnerPair) owners; /* those that come, go, or differ in definition or inventory */
     ClusterPairs clusters; /* those that have such an owner */
-    VEC(Doubt) doubts;
+    VEC(Uncertainty) uncertainties;
     bool passed_over_hidden;   /* whether seeks_hidden could show more */
     UpstreamChanges upstreams; /* of kpt packages; whoever has the snapshots fills it */
 } Plan;

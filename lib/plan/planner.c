@@ -60,11 +60,11 @@ const char *planner_owner_name(const Planner *planner, const Object *definition)
     return str_concat(planner->arena, WORDS(definition->id.namespace, "/", definition->id.name));
 }
 
-Holdings planner_live_holdings(Planner *planner, const Owner *near, const char *key) {
+OwnedObjects planner_live_holdings(Planner *planner, const Owner *near, const char *key) {
     if (!planner->live_indexed)
-        planner->live = holdings_index(planner->arena, planner->clusters.before, NULL);
+        planner->live = owner_index_of(planner->arena, planner->clusters.before, NULL);
     planner->live_indexed = true;
-    return holdings_find(planner->arena, &planner->live, near, key);
+    return owner_index_find(planner->arena, &planner->live, near, key);
 }
 
 Change *planner_add_change(Planner *planner, Change change) {
@@ -92,8 +92,8 @@ Change *planner_change_in_place(Planner *planner, Tenure *tenure, const Object *
                                                 .after = copy});
 }
 
-void planner_doubt(Planner *planner, DoubtKind kind, const Owner *owner, const Object *object) {
-    vec_push(planner->arena, &planner->plan->doubts, (Doubt){kind, owner, object});
+void planner_doubt(Planner *planner, UncertaintyKind kind, const Owner *owner, const Object *object) {
+    vec_push(planner->arena, &planner->plan->uncertainties, (Uncertainty){kind, owner, object});
 }
 
 static bool tenure_spec_differs(const Tenure *tenure) {

@@ -5,7 +5,7 @@
  * what its old spec makes of the new files, and what its new spec makes of them. */
 #pragma once
 
-#include "plan/holdings.h"
+#include "model/owner_index.h"
 #include "plan/view.h"
 
 typedef struct Tenure Tenure;
@@ -36,7 +36,7 @@ typedef struct {
     ClusterPair clusters;
     Map tenures; /* by name: those of the old cluster first, parents before children */
     VEC(Change *) changes;
-    HoldingIndex live; /* see planner_live_holdings */
+    OwnerIndex live; /* see planner_live_holdings */
     bool live_indexed;
 } Planner;
 
@@ -60,12 +60,12 @@ Tenure *planner_tenure(const Planner *planner, const char *name);
 /* The name of the owner that a Kustomization defines. */
 const char *planner_owner_name(const Planner *planner, const Object *definition);
 /* Who lists `key` in the old fleet, in the cluster that `near` applies to. */
-Holdings planner_live_holdings(Planner *planner, const Owner *near, const char *key);
+OwnedObjects planner_live_holdings(Planner *planner, const Owner *near, const char *key);
 /* Records a change under the tenures that it concerns. */
 Change *planner_add_change(Planner *planner, Change change);
 /* The change of an object that stays with its owner, which is added if the object is untouched. */
 Change *planner_change_in_place(Planner *planner, Tenure *tenure, const Object *live);
-void planner_doubt(Planner *planner, DoubtKind kind, const Owner *owner, const Object *object);
+void planner_doubt(Planner *planner, UncertaintyKind kind, const Owner *owner, const Object *object);
 
 /* Whether its old spec, or the old values of its variables, can make another thing of the new files. */
 bool tenure_can_lag(Planner *planner, Tenure *tenure);

@@ -1,6 +1,6 @@
 #include "plan/renames.h"
 
-#include "plan/helm.h"
+#include "reconcilers/helm/release.h"
 
 enum { HASH_LENGTH = 10 };
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "config/config.h"
-#include "report/verdict.h"
+#include "model/verdict.h"
 
 /* Adds an allowance to the verdict's, or a note on why it is none. */
 void policy_offer(Arena *arena, Verdict *verdict, const char *text, AllowanceVia via);

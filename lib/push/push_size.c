@@ -2,7 +2,7 @@
 
 #include "base/attempt.h"
 #include "base/limits.h"
-#include "flux/top_file.h"
+#include "builder/top_file.h"
 
 static bool is_yaml_file(const Entry *entry) {
     return entry && entry->kind == ENTRY_FILE && is_yaml_name(entry->name);

@@ -1,7 +1,7 @@
 /* Judging one step of one ref, once it is known what the step is. */
 #pragma once
 
-#include "report/verdict.h"
+#include "model/verdict.h"
 #include "workspace/ref_context.h"
 
 typedef struct {

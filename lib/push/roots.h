@@ -2,7 +2,7 @@
 #pragma once
 
 #include "checks/checks.h"
-#include "report/verdict.h"
+#include "model/verdict.h"
 #include "timeline/history.h"
 
 /* Whether it is a root that the server's config or --root names, and the fleet has no such path. */

@@ -1,8 +1,8 @@
 #include "report/diff.h"
 
 #include "base/text.h"
-#include "flux/render.h"
 #include "git/line_diff.h"
+#include "render/render.h"
 #include "report/diff_mask.h"
 #include "report/tree.h"
 #include "yaml/write.h"

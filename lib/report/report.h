@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/buf.h"
-#include "report/verdict.h"
+#include "model/verdict.h"
 
 typedef struct {
     bool colour;

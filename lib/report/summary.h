@@ -2,7 +2,7 @@
  * Nothing here is escaped yet. */
 #pragma once
 
-#include "report/verdict.h"
+#include "model/verdict.h"
 
 /* "refs/heads/main rejected (1 error)". */
 const char *summary_headline(Arena *arena, const Verdict *verdict);

@@ -1,6 +1,6 @@
 #include "timeline/planning.h"
 
-#include "flux/top_file.h"
+#include "builder/top_file.h"
 #include "push/roots.h"
 #include "timeline/last_run.h"
 #include "workspace/tenancy.h"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "git/ref_kind.h"
-#include "report/verdict.h"
+#include "model/verdict.h"
 #include "workspace/ref_context.h"
 
 typedef struct {

@@ -4,7 +4,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "git/tree.h"
-#include "kpt/owners.h"
+#include "reconcilers/kpt/kpt.h"
 #include "snapshot/compose.h"
 #include "workspace/tenancy.h"
 

@@ -2,8 +2,8 @@
  * program starts here. */
 #pragma once
 
-#include "flux/render.h"
 #include "ledger/ledger.h"
+#include "render/render.h"
 
 typedef struct Tenancy Tenancy; /* workspace/tenancy.h */
 

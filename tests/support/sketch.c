@@ -3,7 +3,7 @@
 #include <ctype.h>
 
 #include "base/buf.h"
-#include "flux/render.h"
+#include "render/render.h"
 #include "tests/support/unit.h"
 
 #define URL "https://git.example.org/fleet"
@@ -167,9 +167,9 @@ const char *plan_summary(const Plan *plan) {
         if (change.outcome == OUTCOME_NONE)
             continue;
         Strings casualties = {0};
-        vec_each (casualty, &change.casualties)
+        vec_each (casualty, &change.also_deleted)
             vec_push(arena, &casualties, sketched_name(casualty.object->id));
-        if (change.unseen_casualties.len)
+        if (change.unseen_owners.len)
             vec_push(arena, &casualties, "?");
         strings_sort(&casualties);
         vec_push(arena, &lines,
@@ -177,7 +177,7 @@ const char *plan_summary(const Plan *plan) {
                             outcome_names[change.outcome], casualties.len ? " with " : "",
                             str_join(arena, &casualties, " ")));
     }
-    vec_each (doubt, &plan->doubts)
+    vec_each (doubt, &plan->uncertainties)
         vec_push(arena, &lines,
                  str_format(arena, "%s doubtful",
                             sketched_name((doubt.object ? doubt.object : doubt.owner->definition)->id)));

@@ -1,13 +1,13 @@
 /* dependency: a reference to something that no inventory holds, or a cycle of dependsOn. */
 #include "checks/references.h"
 #include "checks/wording.h"
-#include "plan/holdings.h"
+#include "model/owner_index.h"
 
 typedef enum { UNVISITED, ON_PATH, DONE } Visit;
 
 /* A local object that can be referred to. */
 typedef struct {
-    Holding holding;
+    OwnedObject holding;
     References references; /* read when it is first visited */
     size_t next;
     Visit visit;
@@ -56,7 +56,7 @@ static void note_change(Graph *graph, const Change *change) {
 static void hold(Graph *graph, const Owner *owner, const Object *object) {
     Arena *arena = graph->inspection->arena;
     Vertex *vertex = NEW(arena, Vertex);
-    vertex->holding = (Holding){owner, object};
+    vertex->holding = (OwnedObject){owner, object};
     map_add(arena, &graph->held, object->key, vertex);
 }
 
@@ -98,7 +98,7 @@ static bool newly_dangles(Graph *graph, const Object *from, const Reference *ref
            (graph->all_seen && map_has(&graph->added, edge_key(arena, from, reference)));
 }
 
-static void report_dangling(Graph *graph, Holding from, const Reference *reference) {
+static void report_dangling(Graph *graph, OwnedObject from, const Reference *reference) {
     static const char *const verbs[] = {"waits for", "reads", "wakes"};
     static const char *const plural_verbs[] = {"wait for", "read", "wake"};
     static const char *const effects[] = {"Flux would wait for it for ever, and apply nothing meanwhile.",
@@ -131,7 +131,7 @@ static void find_dangling(Graph *graph) {
             References references = references_of(graph->inspection->arena, object);
             vec_each (reference, &references)
                 if (newly_dangles(graph, object, &reference))
-                    report_dangling(graph, (Holding){owner, object}, &reference);
+                    report_dangling(graph, (OwnedObject){owner, object}, &reference);
         }
     }
 }

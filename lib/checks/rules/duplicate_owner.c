@@ -1,6 +1,6 @@
 /* duplicate-owner: two owners render one object, and take it from each other at every interval. */
 #include "checks/wording.h"
-#include "plan/holdings.h"
+#include "model/owner_index.h"
 #include "plan/renames.h"
 
 enum { VALUE_SHOWN_AT_MOST = 80 };
@@ -63,14 +63,14 @@ static Difference copies_differ(Arena *arena, const Object *ours, const Object *
 }
 
 /* The first holding whose copy differs from `object`, or NULL. */
-static const Holding *first_dissenter(Arena *arena, const Holdings *holdings, const Object *object) {
+static const OwnedObject *first_dissenter(Arena *arena, const OwnedObjects *holdings, const Object *object) {
     for (size_t i = 0; i < holdings->len; i++)
         if (copies_differ(arena, object, holdings->items[i].object).path)
             return &holdings->items[i];
     return NULL;
 }
 
-static const char *describe_copy(Arena *arena, Holding holding, const char *path, const Node *value) {
+static const char *describe_copy(Arena *arena, OwnedObject holding, const char *path, const Node *value) {
     const char *text =
         str_format(arena, "%s: %s", holding.owner->name, location_format(arena, holding.object->at));
     if (!path || holding.owner->substitutes_secrets || identity_is(holding.object->id, "", "Secret"))
@@ -79,11 +79,11 @@ static const char *describe_copy(Arena *arena, Holding holding, const char *path
     return str_format(arena, "%s has %.*s", text, VALUE_SHOWN_AT_MOST, shown);
 }
 
-static void report_duplicate(Inspection *inspection, const Change *change, const Holdings *holdings) {
+static void report_duplicate(Inspection *inspection, const Change *change, const OwnedObjects *holdings) {
     Arena *arena = inspection->arena;
-    const Holding *dissenter = first_dissenter(arena, holdings, change->after);
-    Holding ours = {change->to, change->after};
-    Holding theirs = dissenter ? *dissenter : holdings->items[holdings->items[0].owner == change->to];
+    const OwnedObject *dissenter = first_dissenter(arena, holdings, change->after);
+    OwnedObject ours = {change->to, change->after};
+    OwnedObject theirs = dissenter ? *dissenter : holdings->items[holdings->items[0].owner == change->to];
     Difference difference = copies_differ(arena, ours.object, theirs.object);
     bool grave = dissenter || holds_state(inspection, change->id);
 
@@ -116,7 +116,7 @@ static void report_duplicate(Inspection *inspection, const Change *change, const
 }
 
 /* An old duplicate counts again only if it gains an owner, or its copies start to differ. */
-static bool gets_worse(Arena *arena, const Holdings *before, const Holdings *after) {
+static bool gets_worse(Arena *arena, const OwnedObjects *before, const OwnedObjects *after) {
     if (after->len > before->len)
         return true;
     return first_dissenter(arena, after, after->items[0].object) &&
@@ -141,20 +141,20 @@ static void judge_cluster(Inspection *inspection, ClusterPair pair) {
         }
     if (touched.len == 0)
         return;
-    HoldingIndex wanted = holdings_index(arena, pair.after, &touched), *live = NULL;
+    OwnerIndex wanted = owner_index_of(arena, pair.after, &touched), *live = NULL;
     vec_each (change, changes) {
         if (!can_clash(&change, pair.after) ||
             !map_add(arena, &judged, place_key(arena, change.cluster, change.after), NULL))
             continue;
-        Holdings after = holdings_find(arena, &wanted, change.to, change.after->key);
+        OwnedObjects after = owner_index_find(arena, &wanted, change.to, change.after->key);
         if (after.len < 2)
             continue;
         if (!live) {
-            live = NEW(arena, HoldingIndex);
-            *live = holdings_index(arena, pair.before, &touched);
+            live = NEW(arena, OwnerIndex);
+            *live = owner_index_of(arena, pair.before, &touched);
         }
         const char *live_key = str_or(map_get(&earlier_hashes, change.after->key), change.after->key);
-        Holdings before = holdings_find(arena, live, change.to, live_key);
+        OwnedObjects before = owner_index_find(arena, live, change.to, live_key);
         if (gets_worse(arena, &before, &after))
             report_duplicate(inspection, &change, &after);
     }

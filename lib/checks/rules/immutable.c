@@ -9,7 +9,7 @@ static bool is_update(const Change *change) {
     if (!change->before || !change->after || outcome_loses(change->outcome) ||
         digest_eq(change->before->digest, change->after->digest))
         return false;
-    bool only_created = change->to->kind == OWNER_FLUX && (change->after->marks & MARK_IF_NOT_PRESENT);
+    bool only_created = change->to->kind == OWNER_FLUX && (change->after->marks & MARK_CREATE_ONLY);
     return is_applied(change->to, change->after) && !only_created;
 }
 

@@ -1,11 +1,11 @@
 /* never-applied: the push adds or edits a file of complete objects that reaches no cluster. */
 #include "base/path.h"
+#include "builder/top_file.h"
 #include "checks/check.h"
-#include "flux/gap.h"
-#include "flux/root.h"
-#include "flux/survey.h"
-#include "flux/top_file.h"
 #include "kpt/package.h"
+#include "reconcilers/flux/root.h"
+#include "sources/files.h"
+#include "why/not_applied.h"
 
 typedef struct {
     Inspection *inspection;

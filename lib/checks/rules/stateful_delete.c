@@ -1,6 +1,6 @@
 /* stateful-delete: state is or may be deleted, other than by a move. */
 #include "checks/wording.h"
-#include "plan/helm.h"
+#include "reconcilers/helm/release.h"
 
 static void list_helm_claims(Arena *arena, Finding *finding, const Object *release) {
     HelmClaims claims = helm_claims(arena, release);
@@ -69,7 +69,7 @@ static void judge_loss(Inspection *inspection, const Change *change) {
     Finding finding = finding_for_change(RULE_STATEFUL_DELETE, harm.severity, change);
     finding.message = headline(arena, change, &harm);
     finding.why = explain_loss(arena, change);
-    finding.details = list_casualties(arena, change, &harm);
+    finding.details = list_also_deleted(arena, change, &harm);
     if (is_helm_release(harm.worst->id))
         list_helm_claims(arena, &finding, harm.worst);
     const Change *worst = plan_find(inspection->input->plan, change->cluster, harm.worst->id);
@@ -146,7 +146,7 @@ static void judge_dropped_claims(Inspection *inspection, const Change *change) {
     report_finding(inspection, finding);
 }
 
-static void judge_doubt(Inspection *inspection, Doubt doubt) {
+static void judge_doubt(Inspection *inspection, Uncertainty doubt) {
     Arena *arena = inspection->arena;
     const Object *object = doubt.object ? doubt.object : doubt.owner->definition;
     if (doubt.object && !holds_state(inspection, object->id))
@@ -156,14 +156,14 @@ static void judge_doubt(Inspection *inspection, Doubt doubt) {
     finding.key = "doubt";
     finding.message = str_format(arena, "%s may be deleted: git cannot tell", name);
     finding.group = str_format(arena, "of %s may be deleted: git cannot tell", owner);
-    if (doubt.kind == DOUBT_HISTORY) {
+    if (doubt.kind == UNCERTAIN_HISTORY) {
         finding.message = str_format(arena, "%s may prune objects that history does not show", name);
         finding.why =
             "It was suspended or failing, and runs again with this push. It prunes whatever it last applied "
             "and no longer finds.";
         finding.fix =
             "compare what it holds (`flux tree kustomization`) with what `custody render` prints for it";
-    } else if (doubt.kind == DOUBT_HIDDEN) {
+    } else if (doubt.kind == UNCERTAIN_HIDDEN) {
         finding.why =
             str_format(arena,
                        "It is gone from what git shows of %s. It survives only if another source, a "
@@ -191,7 +191,7 @@ static void judge(Inspection *inspection) {
         else if (change.before && change.after && is_helm_release(change.id))
             judge_dropped_claims(inspection, &change);
     }
-    vec_each (doubt, &plan->doubts)
+    vec_each (doubt, &plan->uncertainties)
         judge_doubt(inspection, doubt);
 }
 

@@ -1,7 +1,7 @@
 /* unsafe-move: an object changes owner, and may not survive it. */
 #include "checks/stateful.h"
 #include "checks/wording.h"
-#include "plan/helm.h"
+#include "reconcilers/helm/release.h"
 
 static const char *headline(Arena *arena, const Change *change, const Harm *harm) {
     const char *name = identity_format(arena, change->id);
@@ -23,7 +23,7 @@ static void report_move(Inspection *inspection, const Change *change) {
     Finding finding = finding_for_change(RULE_UNSAFE_MOVE, severity, change);
     finding.message = headline(arena, change, &harm);
     finding.why = explain_loss(arena, change);
-    finding.details = list_casualties(arena, change, &harm);
+    finding.details = list_also_deleted(arena, change, &harm);
     finding.group = str_format(arena, "moved from %s to %s %s be deleted", change->from->name,
                                change->to->name, would_or_may(change));
     suggest_protection(inspection, &finding, change, "move");
@@ -32,7 +32,7 @@ static void report_move(Inspection *inspection, const Change *change) {
 
 static const char *handover_note(Inspection *inspection, const Change *change) {
     Arena *arena = inspection->arena;
-    bool certain = change->casualties.len || holds_state(inspection, change->id) ||
+    bool certain = change->also_deleted.len || holds_state(inspection, change->id) ||
                    pin_is_required(inspection->input->config, change->id);
     return str_format(arena, "%s will be handed over from %s to %s in cluster %s%s",
                       identity_format(arena, change->id), change->from->name, change->to->name,

@@ -16,17 +16,17 @@ static bool is_owner(const Owner *owner, const Owner *other) {
     return str_eq(owner->name, other->name) && str_eq(owner->cluster->name, other->cluster->name);
 }
 
-static bool is_behind(const Plan *plan, const Stall *stall, const char *cluster, Holding holding) {
+static bool is_behind(const Plan *plan, const Stall *stall, const char *cluster, OwnedObject holding) {
     const Change *accepted = plan_find(plan, cluster, holding.object->id);
-    return is_owner(holding.owner, stall->owner) && !(stall->spec_only && accepted && accepted->before &&
-                                                      (accepted->before->marks & MARK_PRUNE_DISABLED));
+    return is_owner(holding.owner, stall->owner) &&
+           !(stall->spec_only && accepted && accepted->before && (accepted->before->marks & MARK_PROTECTED));
 }
 
 /* A stall concerns only the objects of the owner that is behind. */
 static bool concerns(const Plan *plan, const Stall *stall, const Change *change) {
-    if (!stall->owner || is_behind(plan, stall, change->cluster, (Holding){change->from, change->before}))
+    if (!stall->owner || is_behind(plan, stall, change->cluster, (OwnedObject){change->from, change->before}))
         return true;
-    vec_each (casualty, &change->casualties)
+    vec_each (casualty, &change->also_deleted)
         if (is_behind(plan, stall, change->cluster, casualty))
             return true;
     return false;
@@ -111,7 +111,7 @@ static void report_exposure(Inspection *inspection, const Exposure *exposure) {
     Harm harm = harm_of_loss(inspection, exposure->earlier->plan, change);
     bool grave = harm.stateful.len || holds_state(inspection, change->id);
     Finding finding = finding_for_change(RULE_UNSETTLED, grave ? SEVERITY_ERROR : SEVERITY_WARNING, change);
-    finding.details = list_casualties(arena, change, &harm);
+    finding.details = list_also_deleted(arena, change, &harm);
     const char *loss =
         outcome_loses(change->outcome) ? explain_loss(arena, change) : "Helm then uninstalls the release.";
     if (is_stuck(exposure->earlier))

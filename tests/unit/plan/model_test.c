@@ -129,7 +129,7 @@ static bool loses_claim(const Plan *plan) {
     vec_each (change, &plan->changes) {
         if (str_eq(change.id.name, "x") && outcome_loses(change.outcome))
             return true;
-        vec_each (casualty, &change.casualties)
+        vec_each (casualty, &change.also_deleted)
             if (str_eq(casualty.object->id.name, "x"))
                 return true;
     }

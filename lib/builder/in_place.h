@@ -1,0 +1,9 @@
+/* A short cut for postBuild. Flux substitutes in an object's text and parses that again, which costs
+ * more than building it. Nearly all values are words that cannot alter the YAML around them, and
+ * those can go straight into the strings. */
+#pragma once
+
+#include "builder/variables.h"
+
+/* A copy of `object` with its variables substituted; NULL unless the long way surely gives the same. */
+Node *substitute_in_place(Arena *arena, const Node *object, const Variables *variables);

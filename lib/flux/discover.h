@@ -1,7 +1,0 @@
-/* Deciding a fleet's roots, from the strongest evidence to the weakest. */
-#pragma once
-
-#include "flux/clusters.h"
-
-/* Adds every cluster to `state`. */
-void discover_clusters(FluxFleet *state);

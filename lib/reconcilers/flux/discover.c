@@ -1,0 +1,271 @@
+#include "reconcilers/flux/discover.h"
+
+#include "base/path.h"
+#include "builder/top_file.h"
+#include "reconcilers/flux/evidence.h"
+#include "reconcilers/plain/plain.h"
+
+typedef struct {
+    Arena *arena;
+    FluxFleet *state;
+    Survey survey;
+    Evidence evidence;
+    Strings candidates; /* the files that may hold evidence */
+    Map watched;        /* those, and the kustomization files */
+    Map read;           /* the watched files that the clusters so far have read */
+    size_t considered;  /* how many of evidence.installed have been */
+    Roots pathless;     /* installed roots whose path does not exist */
+} Discovery;
+
+static void note_reads(const Discovery *discovery, const Cluster *cluster, Map *files) {
+    vec_each (owner, &cluster->owners) {
+        if (!owner->inventory->reads)
+            continue;
+        vec_each_ref (read, &owner->inventory->reads->all) {
+            if (read_is_of_file(read) && map_has(&discovery->watched, read->origin))
+                map_add(discovery->arena, files, read->origin, cluster);
+        }
+    }
+}
+
+static bool is_taken(const Discovery *discovery, const Root *root) {
+    return map_has(&discovery->state->roots, root_text(discovery->arena, root));
+}
+
+static void add_settled(Discovery *discovery, Root root, const char *text) {
+    const FluxCluster *walk = clusters_add(discovery->state, root, text);
+    if (walk)
+        note_reads(discovery, &walk->cluster, &discovery->read);
+}
+
+static void add(Discovery *discovery, Root root, const char *text) {
+    if (!text && is_taken(discovery, &root))
+        return;
+    clusters_settle(discovery->state, &root);
+    add_settled(discovery, root, text);
+}
+
+static bool path_exists(const Discovery *discovery, const Root *root) {
+    return snapshot_list(discovery->state->fleet.snapshot, root_directory(discovery->arena, root)) != NULL;
+}
+
+static bool is_at_home(Arena *arena, const Root *root) {
+    return root->at.file && path_within(root_directory(arena, root), root->at.file);
+}
+
+/* Files that no cluster reads are few, and a root's own files nearly always say "flux" in their
+ * path. Searching those two sets spares parsing the rest of a large repository. */
+static void search_files(Discovery *discovery, bool likely_only) {
+    vec_each (path, &discovery->candidates) {
+        if (likely_only ? strstr(path, "flux") || str_eq(path_base(path), "gotk-sync.yaml")
+                        : !map_has(&discovery->read, path))
+            evidence_search(&discovery->evidence, snapshot_find(discovery->survey.files, path));
+    }
+}
+
+static const Root *installed_at(const Discovery *discovery, const char *text) {
+    const Root *found = NULL;
+    vec_each_ref (root, &discovery->evidence.installed) {
+        if (str_eq(root_text(discovery->arena, root), text) && (!found || is_at_home(discovery->arena, root)))
+            found = root;
+    }
+    return found;
+}
+
+static void add_listed(Discovery *discovery, const char *path, const char *words, bool by_server) {
+    const char *text = root_text_clean(discovery->arena, path);
+    if (!installed_at(discovery, text))
+        search_files(discovery, false);
+    const Root *installed = installed_at(discovery, text);
+    Location at = {by_server ? NULL : LAYOUT_FILE, 0};
+    Root root = installed ? *installed : root_assume(discovery->arena, text, NULL, words, at);
+    root.named = by_server;
+    if (by_server)
+        root.evidence = words;
+    add(discovery, root, by_server ? text : NULL);
+}
+
+static void add_from_layout(Discovery *discovery, const Layout *layout, const char *words, bool by_server) {
+    vec_each (entry, &layout->clusters) {
+        if (entry.path)
+            add_listed(discovery, entry.path, words, by_server);
+    }
+}
+
+/* Of two that name one path, the one that lies in it is the real one and the other a copy. */
+static void add_installed(Discovery *discovery) {
+    const Roots *installed = &discovery->evidence.installed;
+    for (int at_home = 1; at_home >= 0; at_home--) {
+        for (size_t i = discovery->considered; i < installed->len; i++) {
+            const Root *root = &installed->items[i];
+            if (is_at_home(discovery->arena, root) != at_home)
+                continue;
+            if (path_exists(discovery, root))
+                add(discovery, *root, NULL);
+            else
+                vec_push(discovery->arena, &discovery->pathless, *root);
+        }
+    }
+    discovery->considered = installed->len;
+}
+
+static void search_overlays(Discovery *discovery) {
+    vec_each (file, &discovery->survey.overlay_files) {
+        if (!map_has(&discovery->read, file))
+            evidence_search_overlay(&discovery->evidence, path_dir(discovery->arena, file));
+    }
+}
+
+static const Cluster *previous_with(const Discovery *discovery, const char *root, const char *file) {
+    const Fleet *previous = discovery->state->previous;
+    for (size_t i = 0; previous && i < previous->clusters.len; i++) {
+        const Cluster *old = previous->clusters.items[i];
+        if (root ? str_eq(old->root, root) : str_eq(old->evidence_at.file, file))
+            return old;
+    }
+    return NULL;
+}
+
+/* A root whose path does not exist is a cluster that fails, unless it is a base for overlays to
+ * patch, a retired cluster's files moved aside, or a FluxInstance for some other repository. */
+static void add_pathless(Discovery *discovery) {
+    vec_each (root, &discovery->pathless) {
+        const Cluster *was = previous_with(discovery, NULL, root.at.file);
+        const char *text = root_text(discovery->arena, &root);
+        bool bootstrap = str_eq(path_base(root.at.file), "gotk-sync.yaml") && !strpbrk(text, "${<");
+        bool by_itself = bootstrap && !map_has(&discovery->read, root.at.file);
+        bool counts = was ? !map_has(&discovery->state->continued, was->name)
+                          : by_itself && !previous_with(discovery, text, NULL);
+        discovery->state->setting.inherits |= counts != by_itself;
+        if (counts)
+            add(discovery, root, NULL);
+    }
+}
+
+static int outermost_first(const void *a, const void *b) {
+    const Root *first = a, *second = b;
+    size_t first_len = strlen(node_str(object_manifest(first->definition), "spec.path"));
+    size_t second_len = strlen(node_str(object_manifest(second->definition), "spec.path"));
+    return first_len != second_len ? (first_len < second_len ? -1 : 1)
+                                   : strcmp(first->at.file, second->at.file);
+}
+
+static bool applies(const Inventory *inventory, const Object *object) {
+    return inventory_find(inventory, object->id) != NULL;
+}
+
+/* Settles a candidate. One that applies both itself and its source is a root whatever else there
+ * is. Others count only where there is no surer root. */
+static bool is_plausible(Discovery *discovery, Root *root, bool alone) {
+    bool at_top = !*root_path(discovery->arena, root), was_assumed = root->assumed;
+    if (map_has(&discovery->read, root->at.file) || is_taken(discovery, root) || (at_top && !alone))
+        return false;
+    const Inventory *inventory = clusters_settle(discovery->state, root);
+    if (!path_exists(discovery, root))
+        return false;
+    if (was_assumed && !root->assumed)
+        root->evidence = "a Kustomization that applies itself";
+    if (applies(inventory, root->definition) && applies(inventory, root->source))
+        return true;
+    if (!alone || was_assumed)
+        return alone;
+    /* An application may merely lie in its own path. */
+    return !at_top && !evidence_is_covered(&discovery->evidence, root->at.file) &&
+           (applies(inventory, root->definition) || inventory->state == INVENTORY_FAILED);
+}
+
+/* Those of the candidates that no other applies. Finding that out takes walking them. */
+static Roots outermost(Discovery *discovery, const Roots *candidates, bool alone) {
+    const FluxFleet *state = discovery->state;
+    FluxFleet trial = {.setting = {.revisions = state->setting.revisions, .layout = state->setting.layout},
+                       .own_layout = state->own_layout};
+    Map applied = {0};
+    vec_each (root, candidates) {
+        if (map_has(&applied, root.at.file) || !is_plausible(discovery, &root, alone))
+            continue;
+        const FluxCluster *walk = clusters_add(&trial, root, NULL);
+        Map read = {0};
+        if (walk)
+            note_reads(discovery, &walk->cluster, &read);
+        vec_each (file, &read)
+            if (!str_eq(file.key, root.at.file))
+                map_add(discovery->arena, &applied, file.key, walk);
+    }
+    Roots roots = {0};
+    vec_each (walk, &trial.walks)
+        if (!map_has(&applied, walk->root.at.file))
+            vec_push(discovery->arena, &roots, walk->root);
+    return roots;
+}
+
+/* Whether nothing is known to apply this repository. */
+static bool stands_alone(const Discovery *discovery) {
+    return discovery->state->walks.len == 0 && !discovery->state->is_tenant;
+}
+
+/* Roots that apply themselves or, if there is no root at all, Kustomizations that nothing applies. */
+static void add_inferred(Discovery *discovery) {
+    Roots candidates = discovery->evidence.self_applying;
+    Roots unreached = evidence_unreached(&discovery->evidence, &discovery->read);
+    vec_sort(&candidates, outermost_first);
+    vec_append(discovery->arena, &candidates, &unreached);
+    Roots roots = outermost(discovery, &candidates, stands_alone(discovery));
+    vec_each (root, &roots)
+        if (!root.assumed)
+            add_settled(discovery, root, NULL);
+    if (stands_alone(discovery))
+        vec_each (root, &roots)
+            add_settled(discovery, root, NULL);
+}
+
+/* Flux goes on building a root's path whatever becomes of the evidence for it, and even if the root
+ * then turns to another cluster's path. Returns whether the previous fleet had Flux at all. */
+static bool add_previous(Discovery *discovery) {
+    FluxFleet *state = discovery->state;
+    bool had_flux = false;
+    for (size_t i = 0; state->previous && i < state->previous->clusters.len; i++) {
+        const Cluster *old = state->previous->clusters.items[i];
+        if (!is_flux_cluster(old))
+            continue;
+        had_flux = true;
+        const Root *root = &((const FluxCluster *)old)->root;
+        if (!map_has(&state->continued, old->name) && path_exists(discovery, root)) {
+            add(discovery, *root, old->root);
+            state->setting.inherits = true;
+        }
+    }
+    state->setting.inherits |= had_flux && state->walks.len == 0;
+    return had_flux;
+}
+
+void discover_clusters(FluxFleet *state) {
+    Renderer *renderer = state->setting.revisions.renderer;
+    Discovery discovery = {
+        .arena = renderer->arena, .state = state, .survey = survey_make(renderer, state->fleet.snapshot)};
+    discovery.evidence =
+        (Evidence){.renderer = renderer, .survey = &discovery.survey, .layout = &state->setting.layout};
+    discovery.candidates = survey_search(&discovery.survey, "evidence", may_hold_evidence);
+    vec_each (path, &discovery.candidates)
+        map_add(discovery.arena, &discovery.watched, path, NULL);
+    vec_each (path, &discovery.survey.overlay_files)
+        map_add(discovery.arena, &discovery.watched, path, NULL);
+    search_files(&discovery, true);
+    vec_each (path, &state->only)
+        add_listed(&discovery, path, "named by --root", true);
+    if (state->only.len > 0)
+        return;
+    add_from_layout(&discovery, &renderer->config->layout, "named in the server's config", true);
+    add_installed(&discovery);
+    search_files(&discovery, false);
+    add_installed(&discovery);
+    search_overlays(&discovery);
+    if (state->walks.len == 0)
+        evidence_search_ignored(&discovery.evidence, state->fleet.snapshot);
+    add_installed(&discovery);
+    add_pathless(&discovery);
+    add_inferred(&discovery);
+    add_from_layout(&discovery, &state->own_layout, "named in .custody.yaml", false);
+    /* What the last cluster leaves behind is old, and must not be judged as new plain manifests. */
+    if (!add_previous(&discovery) && stands_alone(&discovery))
+        plain_add_clusters(renderer, &discovery.survey, &state->fleet);
+}

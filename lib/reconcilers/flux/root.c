@@ -1,0 +1,202 @@
+#include "reconcilers/flux/root.h"
+
+#include "base/path.h"
+#include "kustomize/kustomize.h"
+#include "snapshot/compose.h"
+#include "yaml/write.h"
+
+static const char default_namespace[] = "flux-system";
+
+bool is_flux_kustomization(const Node *manifest) {
+    return str_eq(node_str(manifest, "kind"), "Kustomization") &&
+           str_starts(node_str(manifest, "apiVersion"), GROUP_FLUX_KUSTOMIZE "/");
+}
+
+const char *kustomization_path(Arena *arena, const Node *manifest) {
+    return path_confine(arena, node_str(manifest, "spec.path"));
+}
+
+const Node *instance_spec(const Node *document) {
+    const char *kind = node_str(document, "kind");
+    if (str_eq(kind, "FluxInstance"))
+        return node_get(document, "spec");
+    const Node *spec = node_at(document, str_eq(kind, "HelmRelease") ? "spec.values.instance" : "instance");
+    return node_at(spec, "sync.url") || node_at(spec, "distribution.version") ? spec : NULL;
+}
+
+static Node *new_manifest(Arena *arena, const char *group, Identity id, Location at) {
+    Node *manifest = node_new(arena, NODE_MAP, at);
+    node_set_string(arena, manifest, "apiVersion", str_format(arena, "%s/v1", group));
+    node_set_string(arena, manifest, "kind", id.kind);
+    Node *metadata = node_ensure_map(arena, manifest, "metadata");
+    node_set_string(arena, metadata, "name", id.name);
+    node_set_string(arena, metadata, "namespace", id.namespace);
+    node_ensure_map(arena, manifest, "spec");
+    return manifest;
+}
+
+static const Object *as_object(Arena *arena, const Node *manifest) {
+    Identity id = identity_of(arena, manifest);
+    id.namespace = str_or(id.namespace, default_namespace);
+    return object_new(arena, id, manifest);
+}
+
+static Identity source_identity(const Node *reference, const char *namespace) {
+    return (Identity){GROUP_FLUX_SOURCE, node_str(reference, "kind"),
+                      str_or(node_str(reference, "namespace"), namespace), node_str(reference, "name")};
+}
+
+/* A pruning Kustomization with the namespace and name of its source. */
+static Node *new_kustomization(Arena *arena, Identity source, const char *path, Location at) {
+    Identity id = {.kind = "Kustomization", .namespace = source.namespace, .name = source.name};
+    Node *manifest = new_manifest(arena, GROUP_FLUX_KUSTOMIZE, id, at), *spec = node_get(manifest, "spec");
+    node_set_string(arena, spec, "interval", "10m");
+    node_set_string(arena, spec, "path", str_format(arena, "./%s", path_confine(arena, path)));
+    node_set(arena, spec, "prune", node_new_scalar(arena, NODE_BOOL, "true", at));
+    Node *reference = node_ensure_map(arena, spec, "sourceRef");
+    node_set_string(arena, reference, "kind", source.kind);
+    node_set_string(arena, reference, "name", source.name);
+    return manifest;
+}
+
+/* Returns the PATH of PATH or DIR//PATH. */
+static const char *split_text(Arena *arena, const char *text, const char **dir) {
+    const char *mark = strstr(text, "//");
+    *dir = mark ? path_confine(arena, str_copy_n(arena, text, mark - text)) : "";
+    return path_confine(arena, mark ? mark + 2 : text);
+}
+
+static const char *join_text(Arena *arena, const char *dir, const char *path) {
+    return *dir ? str_format(arena, "%s//%s", dir, path) : path_display(path);
+}
+
+const char *root_path(Arena *arena, const Root *root) {
+    return kustomization_path(arena, object_manifest(root->definition));
+}
+
+const char *root_text(Arena *arena, const Root *root) {
+    return join_text(arena, root->dir, root_path(arena, root));
+}
+
+const char *root_text_clean(Arena *arena, const char *text) {
+    const char *dir, *path = split_text(arena, text, &dir);
+    return join_text(arena, dir, path);
+}
+
+Root root_assume(Arena *arena, const char *text, const char *namespace, const char *evidence, Location at) {
+    Root root = {.assumed = true, .evidence = evidence, .at = at};
+    const char *path = split_text(arena, text, &root.dir);
+    namespace = str_or(namespace, default_namespace);
+    Identity source = {GROUP_FLUX_SOURCE, strstr(text, "//") ? "OCIRepository" : "GitRepository", namespace,
+                       namespace};
+    root.definition = as_object(arena, new_kustomization(arena, source, path, at));
+    root.source = as_object(arena, new_manifest(arena, GROUP_FLUX_SOURCE, source, at));
+    return root;
+}
+
+void root_set_source(Arena *arena, Root *root, const Node *reference, const char *namespace) {
+    Identity id = source_identity(reference, namespace);
+    Node *manifest = node_clone(arena, object_manifest(root->definition));
+    Node *own = node_ensure_map(arena, node_ensure_map(arena, manifest, "spec"), "sourceRef");
+    node_set_string(arena, own, "kind", id.kind);
+    node_set_string(arena, own, "namespace", id.namespace);
+    node_set_string(arena, own, "name", id.name);
+    root->definition = as_object(arena, manifest);
+    root->source = as_object(arena, new_manifest(arena, GROUP_FLUX_SOURCE, id, root->at));
+}
+
+Root root_of_kustomization(Arena *arena, const Node *manifest, const Nodes *beside, const char *evidence) {
+    Root root = {.dir = "",
+                 .definition = as_object(arena, manifest),
+                 .evidence = evidence,
+                 .at = node_location(manifest)};
+    Identity source = source_identity(node_at(manifest, "spec.sourceRef"), root.definition->id.namespace);
+    vec_each (other, beside) {
+        if (!root.source && str_eq(node_str(other, "kind"), source.kind) &&
+            str_eq(node_str(other, "metadata.name"), source.name))
+            root.source = object_new(arena, source, other);
+    }
+    if (!root.source)
+        root.source = as_object(arena, new_manifest(arena, GROUP_FLUX_SOURCE, source, root.at));
+    return root;
+}
+
+static void move_to(Node *node, Location at) {
+    node->file = at.file;
+    node->line = at.line;
+    vec_each (item, node_items(node))
+        move_to(item, at);
+    vec_each_ref (field, node_fields(node)) {
+        field->line = at.line;
+        move_to(field->value, at);
+    }
+}
+
+/* Most of an instance's patches are for Flux's Deployments, and would find no target here. */
+static Node *patches_for(Arena *arena, const Node *spec, const char *source_kind, Location at) {
+    Node *patches = node_new(arena, NODE_LIST, at);
+    vec_each (patch, node_items(node_at(spec, "kustomize.patches"))) {
+        const char *text = node_str(patch, "patch");
+        if (node_get(patch, "target") || strstr(text, "kind: Kustomization") ||
+            strstr(text, str_format(arena, "kind: %s", source_kind)))
+            node_append(arena, patches, patch);
+    }
+    return patches;
+}
+
+/* Leaves the two as they are if the patches do not apply. */
+static void apply_instance_patches(Renderer *renderer, const Node *spec, Node **definition, Node **source) {
+    Arena *arena = renderer->arena;
+    Location at = node_location(*definition);
+    Node *top = node_new(arena, NODE_MAP, at), *resources = node_new(arena, NODE_LIST, at);
+    node_append(arena, resources, node_new_string(arena, "sync.yaml", at));
+    node_set(arena, top, "resources", resources);
+    node_set(arena, top, "patches", patches_for(arena, spec, node_str(*source, "kind"), at));
+
+    Buf text = buf_new(arena);
+    node_write_yaml(&text, *definition);
+    buf_add_str(&text, "---\n");
+    node_write_yaml(&text, *source);
+    Draft *draft = draft_new(snapshot_empty(renderer->store));
+    draft_put_text(draft, "sync.yaml", buf_bytes(&text), at.file);
+
+    KustomizeResult result = {0};
+    Error err = error_in(arena);
+    KustomizeRequest request = {.files = draft_snapshot(draft), .dir = "", .top = top};
+    if (!kustomize_build(arena, &request, &result, &err) || result.objects.len != 2)
+        return;
+    move_to(*definition = result.objects.items[0], at);
+    move_to(*source = result.objects.items[1], at);
+}
+
+static Root make_instance_root(Renderer *renderer, const Node *spec, const char *namespace,
+                               const char *evidence) {
+    Arena *arena = renderer->arena;
+    const Node *sync = node_get(spec, "sync");
+    Location at = node_location(node_get(sync, "path"));
+    namespace = str_or(namespace, default_namespace);
+    Identity id = {GROUP_FLUX_SOURCE, str_or(node_str(sync, "kind"), "GitRepository"), namespace,
+                   str_or(node_str(sync, "name"), namespace)};
+    Node *definition = new_kustomization(arena, id, node_str(sync, "path"), at);
+    Node *source = new_manifest(arena, GROUP_FLUX_SOURCE, id, at), *source_spec = node_get(source, "spec");
+    node_set_string(arena, source_spec, "url", node_str(sync, "url"));
+    node_set_string(arena, node_ensure_map(arena, source_spec, "ref"),
+                    str_eq(id.kind, "GitRepository") ? "name" : "tag", node_str(sync, "ref"));
+    if (node_at(spec, "kustomize.patches"))
+        apply_instance_patches(renderer, spec, &definition, &source);
+    return (Root){.dir = "",
+                  .definition = as_object(arena, definition),
+                  .source = as_object(arena, source),
+                  .evidence = evidence,
+                  .at = at};
+}
+
+Root root_of_instance(Renderer *renderer, const Node *spec, const char *namespace, const char *evidence) {
+    const char *address = map_address_key(renderer->arena, spec);
+    if (!map_has(&renderer->instances, address)) {
+        Root root = make_instance_root(renderer, spec, namespace, evidence);
+        map_put(renderer->arena, &renderer->instances, address,
+                arena_copy(renderer->arena, &root, sizeof root));
+    }
+    return *(const Root *)map_get(&renderer->instances, address);
+}

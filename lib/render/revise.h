@@ -1,0 +1,13 @@
+/* Making a fleet out of the one before it, at the cost of what changed.
+ *
+ * Most commits edit a few files that shape no cluster: a tag, a value, a limit. Finding the roots and
+ * walking the clusters would then go exactly as before, so only the owners that read those files are
+ * rendered again. Whenever that is not certain, nothing is returned and the caller walks. */
+#pragma once
+
+#include "render/clusters.h"
+
+/* Finishes the trace of a fleet that has been walked. */
+void revise_prepare(FluxFleet *state);
+/* What flux_render would make of `request`, whose previous fleet is `earlier`; or NULL. */
+FluxFleet *revise_fleet(const FluxFleet *earlier, const RenderRequest *request);

@@ -1,0 +1,109 @@
+#include "render/scopes.h"
+
+#include "base/buf.h"
+#include "openapi/scope.h"
+
+/* Valid until the buffer is used again. */
+static const char *kind_key(Buf *key, const char *group, const char *kind) {
+    buf_truncate(key, 0);
+    buf_add_str(key, kind);
+    buf_add_char(key, '.');
+    buf_add_str(key, group);
+    return key->data;
+}
+
+/* The kinds of unknown scope of which the cluster has an object with a namespace. */
+static Map doubtful_kinds(Arena *arena, const Cluster *cluster) {
+    Map kinds = {0};
+    Buf key = buf_new(arena);
+    vec_each (owner, &cluster->owners) {
+        vec_each (object, &owner->inventory->objects) {
+            Identity id = object->id;
+            if (*id.namespace && *id.group && !map_has(&kinds, kind_key(&key, id.group, id.kind)) &&
+                openapi_scope(id.group, id.kind) == SCOPE_UNKNOWN)
+                map_put(arena, &kinds, str_copy(arena, key.data), id.group);
+        }
+    }
+    return kinds;
+}
+
+static Map cluster_scoped_kinds(Arena *arena, const Cluster *cluster) {
+    Objects definitions = {0};
+    vec_each (owner, &cluster->owners)
+        vec_each (object, &owner->inventory->objects)
+            if (identity_is(object->id, GROUP_CRD, "CustomResourceDefinition"))
+                vec_push(arena, &definitions, object);
+    Map doubtful = definitions.len ? doubtful_kinds(arena, cluster) : (Map){0}, groups = {0}, kinds = {0};
+    vec_each (kind, &doubtful)
+        map_put(arena, &groups, kind.value, kind.value);
+    Buf key = buf_new(arena);
+    vec_each (object, &definitions) {
+        /* A CRD's name ends in its group, which spares loading the others. */
+        const char *group = strchr(object->id.name, '.');
+        const Node *spec =
+            group && map_has(&groups, group + 1) ? node_get(object_manifest(object), "spec") : NULL;
+        if (group && str_eq(node_str(spec, "scope"), "Cluster"))
+            map_put(arena, &kinds, str_copy(arena, kind_key(&key, group + 1, node_str(spec, "names.kind"))),
+                    group);
+    }
+    return kinds;
+}
+
+static Inventory *corrected_copy(Arena *arena, const Inventory *inventory, const Map *kinds) {
+    Inventory *copy = arena_copy(arena, inventory, sizeof *inventory);
+    copy->objects = (Objects){0};
+    Map seen = {0};
+    Buf key = buf_new(arena);
+    vec_each (object, &inventory->objects) {
+        Identity id = object->id;
+        id.namespace = "";
+        if (map_has(kinds, kind_key(&key, id.group, id.kind)))
+            object = object_new(arena, id, object_manifest(object));
+        if (map_add(arena, &seen, object->key, object))
+            vec_push(arena, &copy->objects, object);
+    }
+    inventory_seal(copy);
+    return copy;
+}
+
+const Inventory *scopes_correct(const FluxCluster *walk, const Inventory *inventory) {
+    if (walk->cluster_scoped.len == 0)
+        return inventory;
+    Renderer *renderer = walk->setting->revisions.renderer;
+    Arena *arena = renderer->arena;
+    Buf key = buf_new(arena), memo_key = buf_new(arena);
+    vec_each (object, &inventory->objects) {
+        if (*object->id.namespace &&
+            map_has(&walk->cluster_scoped, kind_key(&key, object->id.group, object->id.kind)))
+            buf_printf(&memo_key, "%zu ", object_index);
+    }
+    if (memo_key.len == 0)
+        return inventory;
+    buf_add_str(&memo_key, map_address_key(arena, inventory));
+    if (!map_has(&renderer->rescoped, memo_key.data))
+        map_put(arena, &renderer->rescoped, memo_key.data,
+                corrected_copy(arena, inventory, &walk->cluster_scoped));
+    return map_get(&renderer->rescoped, memo_key.data);
+}
+
+void scopes_apply(FluxCluster *walk) {
+    Arena *arena = walk->setting->revisions.renderer->arena;
+    Map shown = cluster_scoped_kinds(arena, &walk->cluster);
+    /* A CRD that enters or leaves git renames nothing, so a kind keeps the scope that it had. */
+    Map kept_namespace = {0};
+    if (walk->previous) {
+        vec_each (kind, &((const FluxCluster *)walk->previous)->cluster_scoped)
+            map_put(arena, &walk->cluster_scoped, kind.key, kind.value);
+        if (shown.len > 0)
+            kept_namespace = doubtful_kinds(arena, walk->previous);
+    }
+    vec_each (kind, &shown) {
+        if (!map_has(&kept_namespace, kind.key))
+            map_put(arena, &walk->cluster_scoped, kind.key, kind.value);
+    }
+    vec_each (kind, &shown)
+        walk->setting->inherits |= !map_has(&walk->cluster_scoped, kind.key);
+    walk->setting->inherits |= walk->cluster_scoped.len != shown.len;
+    vec_each (owner, &walk->cluster.owners)
+        ((Owner *)owner)->inventory = scopes_correct(walk, owner->inventory);
+}

@@ -1,0 +1,100 @@
+#include "sources/artifact.h"
+
+#include "base/path.h"
+#include "snapshot/compose.h"
+#include "yaml/write.h"
+
+typedef struct {
+    const Snapshot *tree;
+    IgnoreRules rules;
+    bool any_negated;
+    Strings sparse; /* the only directories that are checked out; none means all */
+    bool submodules;
+} Filter;
+
+static bool is_checked_out(const Filter *filter, const char *path) {
+    vec_each (dir, &filter->sparse) {
+        if (path_within(dir, path) || path_within(path, dir))
+            return true;
+    }
+    return filter->sparse.len == 0;
+}
+
+typedef struct {
+    const Filter *filter;
+    bool found;
+} Rescue;
+
+static bool look_for_kept(void *context, const char *path, const Entry *entry) {
+    Rescue *rescue = context;
+    if (!rescue->found && entry->kind != ENTRY_SYMLINK)
+        rescue->found = !ignore_match(&rescue->filter->rules, path, entry->kind != ENTRY_FILE);
+    return !rescue->found;
+}
+
+static bool keeps(void *context, const char *path, const Entry *entry) {
+    const Filter *filter = context;
+    if (entry->kind == ENTRY_SYMLINK || (entry->kind == ENTRY_SUBMODULE && !filter->submodules) ||
+        !is_checked_out(filter, path))
+        return false;
+    if (!ignore_match(&filter->rules, path, entry->kind != ENTRY_FILE))
+        return true;
+    /* An excluded directory exists only for the sake of something that "!" brings back. */
+    Rescue rescue = {filter, false};
+    if (entry->kind == ENTRY_DIR && filter->any_negated)
+        snapshot_walk(filter->tree, path, look_for_kept, &rescue);
+    return rescue.found;
+}
+
+static Filter *filter_new(Arena *arena, const Snapshot *tree, IgnoreRules rules) {
+    Filter *filter = NEW(arena, Filter);
+    *filter = (Filter){.tree = tree, .rules = rules, .submodules = true};
+    vec_each (rule, &rules)
+        filter->any_negated |= rule.negated;
+    return filter;
+}
+
+static const Snapshot *apply_filter(Arena *arena, Filter *filter) {
+    Buf meaning = buf_new(arena);
+    buf_printf(&meaning, "%d %zu ", filter->submodules, filter->sparse.len);
+    vec_each (dir, &filter->sparse)
+        pack_text(&meaning, dir);
+    vec_each_ref (rule, &filter->rules) {
+        pack_text(&meaning, rule->domain);
+        pack_text(&meaning, rule->text);
+    }
+    return snapshot_filter(filter->tree, keeps, filter, digest_of(buf_bytes(&meaning)));
+}
+
+const Snapshot *artifact_filter(Arena *arena, const Snapshot *tree, IgnoreRules rules) {
+    return apply_filter(arena, filter_new(arena, tree, rules));
+}
+
+IgnoreRules artifact_rules(Renderer *renderer, const Snapshot *tree, const Node *spec) {
+    Arena *arena = renderer->arena;
+    const char *key = map_address_key(arena, tree->root);
+    if (!map_has(&renderer->ignore_files, key)) {
+        IgnoreRules rules = ignore_files_read(arena, tree);
+        map_put(arena, &renderer->ignore_files, key, arena_copy(arena, &rules, sizeof rules));
+    }
+    return ignore_for_source(arena, map_get(&renderer->ignore_files, key), node_get(spec, "ignore"));
+}
+
+const Snapshot *artifact_of_tree(Renderer *renderer, const Snapshot *tree, const Node *spec) {
+    Arena *arena = renderer->arena;
+    const Node *sparse = node_get(spec, "sparseCheckout");
+    Buf key = buf_new(arena);
+    buf_printf(&key, "%s %d ", map_address_key(arena, tree->root), node_true(spec, "recurseSubmodules"));
+    if (sparse)
+        node_write_json(&key, sparse);
+    buf_printf(&key, "\n%s", node_str(spec, "ignore"));
+    if (!map_has(&renderer->artifacts, key.data)) {
+        Filter *filter = filter_new(arena, tree, artifact_rules(renderer, tree, spec));
+        filter->submodules =
+            node_true(spec, "recurseSubmodules") || node_items(node_get(spec, "include"))->len > 0;
+        vec_each (dir, node_items(sparse))
+            vec_push(arena, &filter->sparse, path_confine(arena, node_str(dir, "")));
+        map_put(arena, &renderer->artifacts, key.data, apply_filter(arena, filter));
+    }
+    return map_get(&renderer->artifacts, key.data);
+}

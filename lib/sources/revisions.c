@@ -1,0 +1,73 @@
+#include "sources/revisions.h"
+
+#include "base/attempt.h"
+#include "base/semver.h"
+#include "git/tree.h"
+
+static const char tag_prefix[] = "refs/tags/";
+
+static const char *highest_tag(const Revisions *revisions, const char *range) {
+    Arena *arena = revisions->renderer->arena;
+    Refs refs = revisions->repo ? repo_refs(arena, revisions->repo, tag_prefix) : (Refs){0};
+    vec_append(arena, &refs, &revisions->moved);
+    if (revisions->ref)
+        vec_push(arena, &refs, (Ref){revisions->ref, revisions->tree ? "given" : NULL});
+    Map ids = {0};
+    vec_each (ref, &refs)
+        map_put(arena, &ids, ref.name, ref.id);
+    Strings tags = {0};
+    vec_each (ref, &ids) {
+        if (ref.value && str_starts(ref.key, tag_prefix))
+            vec_push(arena, &tags, str_after(ref.key, tag_prefix));
+    }
+    const char *tag = semver_highest(arena, range, &tags);
+    return tag ? str_format(arena, "%s%s", tag_prefix, tag) : NULL;
+}
+
+const char *revisions_select(const Revisions *revisions, const Node *spec_ref) {
+    Arena *arena = revisions->renderer->arena;
+    const char *name = node_str(spec_ref, "name");
+    if (*node_str(spec_ref, "commit"))
+        return node_str(spec_ref, "commit");
+    if (*name)
+        return str_starts(name, "refs/") ? name : str_format(arena, "refs/heads/%s", name);
+    if (*node_str(spec_ref, "tag"))
+        return str_format(arena, "%s%s", tag_prefix, node_str(spec_ref, "tag"));
+    if (*node_str(spec_ref, "semver"))
+        return highest_tag(revisions, node_str(spec_ref, "semver"));
+    return str_format(arena, "refs/heads/%s", str_or(node_str(spec_ref, "branch"), "master"));
+}
+
+/* Pushed text is never given to git's revision syntax: it is a ref's exact name, or hex digits. */
+static const char *object_id(const Revisions *revisions, const char *selected) {
+    Arena *arena = revisions->renderer->arena;
+    if (!str_starts(selected, "refs/"))
+        return selected[strspn(selected, "0123456789abcdef")] ? NULL : selected;
+    const Ref *moved = refs_find(&revisions->moved, selected);
+    if (moved)
+        return moved->id;
+    const char *id = repo_ref(arena, revisions->repo, selected), *branch = str_after(selected, "refs/heads/");
+    if (!id && branch && revisions->repo->work_dir)
+        return repo_ref(arena, revisions->repo, str_format(arena, "refs/remotes/origin/%s", branch));
+    return id;
+}
+
+const Snapshot *revisions_tree(const Revisions *revisions, const char *selected) {
+    if (selected && str_eq(selected, revisions->ref))
+        return revisions->tree;
+    const char *id = selected && revisions->repo ? object_id(revisions, selected) : NULL;
+    if (!id)
+        return NULL;
+    Renderer *renderer = revisions->renderer;
+    const char *key = str_format(renderer->arena, "%s %s", id, revisions->repo->git_dir);
+    if (!map_has(&renderer->commits, key)) {
+        Error err = error_in(renderer->arena);
+        const char *commit = repo_resolve(renderer->arena, revisions->repo, id, &err);
+        const Snapshot *tree =
+            commit ? snapshot_of_commit(renderer->store, revisions->repo, commit, &err) : NULL;
+        if (commit && !tree)
+            abandon(err.kind, "%s", err.message);
+        map_put(renderer->arena, &renderer->commits, key, tree);
+    }
+    return map_get(&renderer->commits, key);
+}

@@ -1,0 +1,52 @@
+#include "status/clusters.h"
+
+#include "base/buf.h"
+#include "config/config.h"
+
+static const char *describe(Arena *arena, const Cluster *cluster) {
+    Fleet alone = {0};
+    vec_push(arena, &alone.clusters, cluster);
+    Buf text = buf_new(arena);
+    buf_printf(&text, "root %s: %s", cluster->root, cluster->evidence);
+    if (cluster->evidence_at.file)
+        buf_printf(&text, " (%s)", location_format(arena, cluster->evidence_at));
+    if (cluster->source_ref)
+        buf_printf(&text, "; follows %s", cluster->source_ref);
+    if (cluster->flux.major)
+        buf_printf(&text, "; Flux %d.%d", cluster->flux.major, cluster->flux.minor);
+    buf_printf(&text, "; %s", str_after(coverage_format(arena, fleet_coverage(&alone)), "1 cluster, "));
+    return text.data;
+}
+
+static void diagnose_owner(Arena *arena, const Owner *owner, const char *subject, Diagnoses *diagnoses) {
+    const Inventory *inventory = owner->inventory;
+    Diagnosis diagnosis = {.health = HEALTH_WARNING, .subject = subject};
+    if (inventory->state == INVENTORY_FAILED) {
+        diagnosis.message =
+            str_format(arena, "%s does not build: %s", owner->name, error_format(&inventory->failure));
+        diagnosis.fix = "repair it: until then, what a push does to its objects cannot be seen";
+    } else if (inventory->state == INVENTORY_FOREIGN) {
+        diagnosis.message = str_format(arena, "%s is not guarded: %s", owner->name,
+                                       inventory->remarks.items[inventory->remarks.len - 1].message);
+        diagnosis.fix =
+            "if its files are on this server, say where with the config's sources, artifacts or vars";
+    }
+    if (diagnosis.message)
+        vec_push(arena, diagnoses, diagnosis);
+}
+
+void flux_diagnose(Arena *arena, const Fleet *fleet, Diagnoses *diagnoses) {
+    if (fleet->layout_failure.message)
+        vec_push(arena, diagnoses,
+                 (Diagnosis){HEALTH_BROKEN, LAYOUT_FILE, error_format(&fleet->layout_failure),
+                             "correct it: it is not in use"});
+    if (fleet->clusters.len == 0)
+        vec_push(arena, diagnoses,
+                 (Diagnosis){HEALTH_OK, "clusters", "none: no Flux root and no manifests are found", NULL});
+    vec_each (cluster, &fleet->clusters) {
+        const char *subject = str_format(arena, "cluster %s", cluster->name);
+        vec_push(arena, diagnoses, (Diagnosis){HEALTH_OK, subject, describe(arena, cluster), NULL});
+        vec_each (owner, &cluster->owners)
+            diagnose_owner(arena, owner, subject, diagnoses);
+    }
+}
