@@ -18,8 +18,8 @@ pkg = $(shell pkg-config $1 $2 2>/dev/null)
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla $(WERROR)
 SOURCE_FLAGS := -std=gnu11 -D_GNU_SOURCE -DCUSTODY_VERSION='"$(VERSION)"' -Ilib -I. -I$(OUT)/gen \
   $(call pkg,--cflags,$(ALL_PACKAGES))
-COMPILE = $(CC) $(SOURCE_FLAGS) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) -pthread -MMD -MP -c $< -o $@
-LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread -Wl,--as-needed $(filter %.o %.a,$^) -o $@
+COMPILE = $(CC) $(SOURCE_FLAGS) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) -MMD -MP -c $< -o $@
+LINK = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed $(filter %.o %.a,$^) -o $@
 
 sources = $(sort $(shell find $1 -name '*.c' 2>/dev/null))
 objects = $(patsubst %.c,$(OUT)/obj/%.o,$(call sources,$1))

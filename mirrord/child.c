@@ -3,23 +3,19 @@
 #include <errno.h>
 #include <signal.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/process.h"
 
 enum { ANSWER_FD = STDERR_FILENO + 1, CANNOT_START = 126 };
 
 /* The daemon's descriptors stay behind: an ssh that outlived it would keep its port. */
-static bool become_child(pid_t parent, int answer) {
-    sigset_t none;
-    sigemptyset(&none);
-    if (setpgid(0, 0) != 0 || prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent)
-        return false;
+static bool become_child(int answer) {
     /* Outside the terminal's foreground group, a log line could otherwise stop the job. */
     signal(SIGTTOU, SIG_IGN);
-    if (sigprocmask(SIG_SETMASK, &none, NULL) != 0 || dup2(answer, ANSWER_FD) < 0)
+    if (setpgid(0, 0) != 0 || dup2(answer, ANSWER_FD) < 0)
         return false;
     closefrom(ANSWER_FD + 1);
     return true;
@@ -27,9 +23,8 @@ static bool become_child(pid_t parent, int answer) {
 
 bool child_start(Child *child, Millis time_allowed, int (*work)(void *context, Buf *answer), void *context,
                  Error *err) {
-    pid_t parent = getpid();
     int answer = memfd_create("answer", MFD_CLOEXEC);
-    pid_t pid = answer < 0 ? -1 : fork();
+    pid_t pid = answer < 0 ? -1 : process_fork();
     if (pid < 0) {
         int cause = errno;
         if (answer >= 0)
@@ -37,7 +32,7 @@ bool child_start(Child *child, Millis time_allowed, int (*work)(void *context, B
         return fail(err, "cannot start a process: %s", strerror(cause));
     }
     if (pid == 0) {
-        if (!become_child(parent, answer))
+        if (!become_child(answer))
             _exit(CANNOT_START);
         Buf said = buf_new(arena_new(NULL, "answer"));
         int status = work(context, &said);

@@ -5,9 +5,9 @@
 #include <fcntl.h>
 #include <sys/inotify.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/process.h"
 #include "mirror/wake.h"
 
 const char *served_locate(Arena *arena, const char *dir, WorkspaceOpener opener, Error *err) {
@@ -45,8 +45,7 @@ Served *served_open(const char *git_dir, const DaemonConfig *config, int inotify
 static void end_child(Arena *arena, Child *child) {
     if (!child->pid)
         return;
-    child_kill(child);
-    waitpid(child->pid, NULL, 0);
+    process_kill_group(child->pid);
     child_finish(arena, child);
 }
 

@@ -1,14 +1,13 @@
-/* OpenSSL 3's EVP interface takes milliseconds to start, which the hook cannot spare. */
+/* OpenSSL 3's EVP digests take milliseconds to start, which the hook cannot spare. */
 #define OPENSSL_SUPPRESS_DEPRECATED
 
 #include "base/digest.h"
 
+#include <ctype.h>
+#include <limits.h>
+#include <openssl/evp.h>
 #include <openssl/sha.h>
 #include <stdio.h>
-
-#include "base/buf.h"
-
-static const char base64_alphabet[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 
 void sha256(Bytes data, unsigned char hash[SHA256_SIZE]) {
     SHA256_CTX state;
@@ -48,6 +47,7 @@ Digest digest_join(Digest first, Digest second, const char *text) {
     return digest_of_both((Bytes){(const char *)both, sizeof both}, bytes_of(text));
 }
 
+/* Not git_odb_hash: its SHA-1 looks for collision attacks, and takes eight times as long. */
 Digest digest_of_blob(Bytes data) {
     char header[32];
     int len = snprintf(header, sizeof header, "blob %zu", data.len);
@@ -75,33 +75,35 @@ char *hex_encode(Arena *arena, const void *data, size_t len) {
 }
 
 char *base64_encode(Arena *arena, Bytes data) {
-    char *text = arena_alloc(arena, (data.len + 2) / 3 * 4 + 1), *out = text;
-    for (size_t at = 0; at < data.len; at += 3) {
-        uint32_t group = 0;
-        for (size_t i = at; i < at + 3; i++)
-            group = group << 8 | (i < data.len ? (unsigned char)data.data[i] : 0);
-        for (size_t i = 0; i < 4; i++)
-            *out++ = at + i <= data.len ? base64_alphabet[group >> (18 - 6 * i) & 63] : '=';
-    }
+    char *text = arena_alloc(arena, (data.len + 2) / 3 * 4 + 1);
+    EVP_EncodeBlock((unsigned char *)text, (const unsigned char *)data.data, (int)data.len);
     return text;
 }
 
-bool base64_decode(Arena *arena, const char *text, Bytes *data) {
-    Buf out = buf_new(arena);
-    uint32_t group = 0;
-    size_t count = 0, padding = 0;
+bool base64_valid(const char *text) {
+    size_t digits = 0, padding = 0;
     for (; *text; text++) {
-        if (*text == '\n' || *text == '\r')
-            continue;
-        const char *digit = strchr(base64_alphabet, *text);
-        if (*text == '=' && count % 4 >= 2)
+        if (*text == '=')
             padding++;
-        else if (!digit || padding)
+        else if (!padding && (isalnum((unsigned char)*text) || *text == '+' || *text == '/'))
+            digits++;
+        else if (*text != '\n' && *text != '\r')
             return false;
-        group = group << 6 | (digit ? (uint32_t)(digit - base64_alphabet) : 0);
-        if (++count % 4 == 0)
-            buf_add(&out, (char[]){(char)(group >> 16), (char)(group >> 8), (char)group}, 3 - padding);
     }
-    *data = buf_bytes(&out);
-    return count % 4 == 0;
+    return padding <= 2 && (digits + padding) % 4 == 0;
+}
+
+/* EVP_DecodeBlock takes padding anywhere and counts it as data, and takes no line breaks. */
+bool base64_decode(Arena *arena, const char *text, Bytes *data) {
+    if (!base64_valid(text))
+        return false;
+    if (strpbrk(text, "\r\n"))
+        text = str_replace(arena, str_replace(arena, text, "\r", ""), "\n", "");
+    size_t len = strlen(text), size = len / 4 * 3 - strlen(strchrnul(text, '='));
+    char *decoded = arena_alloc(arena, len / 4 * 3 + 1);
+    if (len > INT_MAX || EVP_DecodeBlock((unsigned char *)decoded, (const unsigned char *)text, (int)len) < 0)
+        return false;
+    decoded[size] = '\0';
+    *data = (Bytes){decoded, size};
+    return true;
 }

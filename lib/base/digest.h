@@ -30,5 +30,7 @@ void sha256(Bytes data, unsigned char hash[SHA256_SIZE]);
 char *sha256_hex(Arena *arena, Bytes data);
 char *hex_encode(Arena *arena, const void *data, size_t len);
 char *base64_encode(Arena *arena, Bytes data);
-/* Standard alphabet with padding; line breaks are skipped. The result is NUL-terminated. */
+/* Whether Go would decode `text`: the standard alphabet with padding, and line breaks anywhere. */
+bool base64_valid(const char *text);
+/* Returns false unless `text` is valid. The data is NUL-terminated. */
 bool base64_decode(Arena *arena, const char *text, Bytes *data);

@@ -27,13 +27,14 @@ bool glob_matches(const char *pattern, const char *text) {
     return strstr(pattern, "[!") ? matches_with_plain_bang(pattern, text) : fnmatch(pattern, text, 0) == 0;
 }
 
-static bool parts_match(const Strings *pattern, const Strings *path) {
+bool glob_matches_parts(const Strings *pattern, const Strings *path,
+                        bool (*part_matches)(const char *pattern, const char *part)) {
     size_t want = 0, have = 0, retry_want = 0, retry_have = 0;
     while (have < path->len) {
         if (want < pattern->len && str_eq(pattern->items[want], "**")) {
             retry_want = ++want;
             retry_have = have;
-        } else if (want < pattern->len && glob_matches(pattern->items[want], path->items[have])) {
+        } else if (want < pattern->len && part_matches(pattern->items[want], path->items[have])) {
             want++;
             have++;
         } else if (retry_want) {
@@ -70,7 +71,7 @@ bool glob_matches_path(Arena *arena, const char *pattern, const char *path) {
         if (expand_braces(arena, next, &patterns))
             continue;
         Strings wanted = str_split(arena, next, '/');
-        if (parts_match(&wanted, &parts))
+        if (glob_matches_parts(&wanted, &parts, glob_matches))
             return true;
     }
     return false;

@@ -5,7 +5,10 @@
 
 /* Whether `pattern` holds any of *?[]. */
 bool glob_is_pattern(const char *pattern);
-/* The whole of `text` against `*`, `?`, `[..]` and backslash. A slash is like any other character. */
+/* Whether all of `text` matches, with `*`, `?`, `[..]` and backslash. A slash is like any other character. */
 bool glob_matches(const char *pattern, const char *text);
-/* A path, part by part, where a part `**` stands for any number of parts and {a,b} for either. */
+/* Whether the parts of a path match those of a pattern, of which `**` stands for any number of parts. */
+bool glob_matches_parts(const Strings *pattern, const Strings *path,
+                        bool (*part_matches)(const char *pattern, const char *part));
+/* Whether a slash-separated path matches, with `**` for any number of parts and {a,b} for either. */
 bool glob_matches_path(Arena *arena, const char *pattern, const char *path);

@@ -7,6 +7,9 @@
 /* Up to this many entries are scanned, with no table. */
 enum { SMALL = 8 };
 
+/* Set in the hash of a key that is compared by address. */
+#define POINTER_KEY ((uint64_t)1 << 63)
+
 /* From the kernel's random bytes, so that a push cannot choose keys that collide. */
 static uint64_t seed[2];
 
@@ -37,11 +40,16 @@ static uint64_t hash_of(const char *key) {
         while (*key)
             last = last << 8 | (unsigned char)*key++;
     hash = mix(hash, last);
-    return hash ^ (hash >> 32);
+    return (hash ^ (hash >> 32)) & ~POINTER_KEY;
+}
+
+static uint64_t hash_of_pointer(const void *key) {
+    uint64_t hash = mix(seed[0], (uintptr_t)key);
+    return (hash ^ (hash >> 32)) | POINTER_KEY;
 }
 
 static bool holds(const MapEntry *entry, const char *key, uint64_t hash) {
-    return entry->hash == hash && strcmp(entry->key, key) == 0;
+    return entry->hash == hash && (hash & POINTER_KEY ? entry->key == key : strcmp(entry->key, key) == 0);
 }
 
 static MapEntry *find(const Map *map, const char *key, uint64_t hash) {
@@ -87,21 +95,22 @@ bool map_has(const Map *map, const char *key) {
     return map->len && find(map, key, hash_of(key));
 }
 
+/* Returns whether the key was absent. */
+static bool put(Arena *arena, Map *map, MapEntry given, bool replace) {
+    MapEntry *entry = find(map, given.key, given.hash);
+    if (!entry)
+        insert(arena, map, given);
+    else if (replace)
+        entry->value = given.value;
+    return !entry;
+}
+
 void map_put(Arena *arena, Map *map, const char *key, const void *value) {
-    uint64_t hash = hash_of(key);
-    MapEntry *entry = find(map, key, hash);
-    if (entry)
-        entry->value = (void *)value;
-    else
-        insert(arena, map, (MapEntry){key, (void *)value, hash});
+    put(arena, map, (MapEntry){key, (void *)value, hash_of(key)}, true);
 }
 
 bool map_add(Arena *arena, Map *map, const char *key, const void *value) {
-    uint64_t hash = hash_of(key);
-    if (find(map, key, hash))
-        return false;
-    insert(arena, map, (MapEntry){key, (void *)value, hash});
-    return true;
+    return put(arena, map, (MapEntry){key, (void *)value, hash_of(key)}, false);
 }
 
 Map map_copy(Arena *arena, const Map *map) {
@@ -117,6 +126,26 @@ void *map_ensure(Arena *arena, Map *map, const char *key, size_t size) {
     void *value = map_get(map, key);
     if (!value)
         map_put(arena, map, key, value = arena_alloc(arena, size));
+    return value;
+}
+
+void *pointer_map_get(const PointerMap *map, const void *key) {
+    const MapEntry *entry = find(&map->entries, key, hash_of_pointer(key));
+    return entry ? entry->value : NULL;
+}
+
+void pointer_map_put(Arena *arena, PointerMap *map, const void *key, const void *value) {
+    put(arena, &map->entries, (MapEntry){key, (void *)value, hash_of_pointer(key)}, true);
+}
+
+bool pointer_map_add(Arena *arena, PointerMap *map, const void *key, const void *value) {
+    return put(arena, &map->entries, (MapEntry){key, (void *)value, hash_of_pointer(key)}, false);
+}
+
+void *pointer_map_ensure(Arena *arena, PointerMap *map, const void *key, size_t size) {
+    void *value = pointer_map_get(map, key);
+    if (!value)
+        pointer_map_put(arena, map, key, value = arena_alloc(arena, size));
     return value;
 }
 

@@ -29,5 +29,17 @@ Map map_copy(Arena *arena, const Map *map);
 void *map_ensure(Arena *arena, Map *map, const char *key, size_t size);
 #define MAP_ENSURE(arena, map, key, Type) ((Type *)map_ensure((arena), (map), (key), sizeof(Type)))
 
+/* A map whose keys are addresses, NULL included. Its functions work as those above do. */
+typedef struct {
+    Map entries;
+} PointerMap;
+
+void *pointer_map_get(const PointerMap *map, const void *key);
+void pointer_map_put(Arena *arena, PointerMap *map, const void *key, const void *value);
+bool pointer_map_add(Arena *arena, PointerMap *map, const void *key, const void *value);
+void *pointer_map_ensure(Arena *arena, PointerMap *map, const void *key, size_t size);
+#define POINTER_MAP_ENSURE(arena, map, key, Type)                                                            \
+    ((Type *)pointer_map_ensure((arena), (map), (key), sizeof(Type)))
+
 /* A key that stands for an address, for remembering something about what lies there. */
 const char *map_address_key(Arena *arena, const void *address);

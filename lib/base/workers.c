@@ -1,15 +1,12 @@
 #include "base/workers.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <sched.h>
-#include <signal.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/attempt.h"
 #include "base/file.h"
+#include "base/process.h"
 
 /* Each may use as much memory as the parent would. */
 enum { MOST_WORKERS = 4 };
@@ -54,13 +51,12 @@ static bool start_one(Arena *arena, Workers *workers) {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC))
         return false;
-    pid_t pid = fork();
+    pid_t pid = process_fork();
     workers->all[workers->started] = (Worker){pid, ends[pid == 0]};
     close(ends[pid != 0]);
     if (pid == 0) {
-        prctl(PR_SET_PDEATHSIG, SIGKILL);
-        Error unheard = error_in(arena);
-        _exit(!attempt(work, workers, &unheard));
+        Error ignored = error_in(arena);
+        _exit(!attempt(work, workers, &ignored));
     }
     if (pid < 0)
         close(ends[0]);
@@ -71,11 +67,7 @@ static void end_all(void *handle) {
     const Workers *workers = handle;
     for (const Worker *worker = workers->all; worker < workers->all + workers->started; worker++) {
         close(worker->results);
-        /* Where SIGCHLD is ignored, one that has ended is gone, and its id may be another process's. */
-        if (waitpid(worker->pid, NULL, WNOHANG) != 0)
-            continue;
-        kill(worker->pid, SIGKILL);
-        (void)TEMP_FAILURE_RETRY(waitpid(worker->pid, NULL, 0));
+        process_kill(worker->pid);
     }
 }
 

@@ -24,6 +24,3 @@ const char *address_authority(Arena *arena, const Address *address);
 static inline bool address_is_web(const Address *address) {
     return address->scheme == SCHEME_HTTP || address->scheme == SCHEME_HTTPS;
 }
-
-/* The host that serves CodeCommit's repositories in a region. */
-const char *codecommit_host(Arena *arena, const char *region);

@@ -2,11 +2,11 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "base/url.h"
 #include "config/daemon.h"
 #include "config/functions.h"
 #include "config/mirrors.h"
 #include "config/sections.h"
-#include "git/url.h"
 
 #define SERVER_CONFIG "/etc/custody/config.yaml"
 

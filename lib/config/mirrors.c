@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "base/map.h"
+#include "base/url.h"
 #include "git/ref_kind.h"
 
 enum { CODECOMMIT_PUSH_STEP = 1000, LONGEST_NAME = 64 };

@@ -4,8 +4,8 @@
  * or not at all. Only a plan across the whole broken stretch sees it. */
 #pragma once
 
+#include "base/pack.h"
 #include "plan/plan.h"
-#include "snapshot/pack.h"
 
 typedef struct {
     const char *commit;

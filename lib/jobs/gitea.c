@@ -3,6 +3,7 @@
 #include "base/json.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "base/url.h"
 #include "jobs/job.h"
 #include "remote/secret.h"
 

@@ -1,6 +1,7 @@
 #include "jobs/job_list.h"
 
 #include "base/attempt.h"
+#include "base/pack.h"
 #include "jobs/alert.h"
 #include "jobs/gitea.h"
 #include "mirror/bypassed.h"
@@ -163,43 +164,69 @@ bool job_list_read(Arena *arena, const char *dir, const LostJobs *lost, const Lo
     return attempt(run_survey, &survey, err) && survey.done;
 }
 
-/* Each struct as it lies in memory, followed by the strings that it points to. */
-void job_list_encode(Buf *out, const JobList *agenda) {
-    buf_add(out, agenda, sizeof *agenda);
-    buf_add(out, agenda->stamp, strlen(agenda->stamp) + 1);
-    vec_each_ref (task, &agenda->tasks) {
-        buf_add(out, task, sizeof *task);
-        buf_add(out, task->job.mirror, strlen(task->job.mirror) + 1);
-        buf_add(out, task->job.receiver, strlen(task->job.receiver) + 1);
-    }
+static void pack_task(Buf *out, const Task *task) {
+    pack_number(out, task->job.kind);
+    pack_text(out, task->job.mirror);
+    pack_text(out, task->job.receiver);
+    pack_number(out, task->due);
+    pack_number(out, task->not_before);
+    pack_number(out, task->every);
+    pack_number(out, task->watchful);
+    pack_number(out, task->condition);
+    pack_number(out, task->behind_since);
+    pack_number(out, task->failures);
+    for (size_t i = 0; i < COUNT_OF(task->refs_by_condition); i++)
+        pack_number(out, task->refs_by_condition[i]);
 }
 
-static bool take(Bytes *data, void *into, size_t size) {
-    if (data->len < size)
-        return false;
-    memcpy(into, data->data, size);
-    *data = (Bytes){data->data + size, data->len - size};
-    return true;
+static void unpack_task(Packed *in, Task *task) {
+    task->job.kind = unpack_number(in);
+    task->job.mirror = unpack_text(in);
+    task->job.receiver = unpack_text(in);
+    task->due = (Millis)unpack_number(in);
+    task->not_before = (Millis)unpack_number(in);
+    task->every = (Millis)unpack_number(in);
+    task->watchful = unpack_number(in);
+    task->condition = unpack_number(in);
+    task->behind_since = (Millis)unpack_number(in);
+    task->failures = (int64_t)unpack_number(in);
+    for (size_t i = 0; i < COUNT_OF(task->refs_by_condition); i++)
+        task->refs_by_condition[i] = (int64_t)unpack_number(in);
 }
 
-static bool take_text(Arena *arena, Bytes *data, const char **text) {
-    size_t size = strnlen(data->data, data->len) + 1;
-    char *copy = arena_alloc(arena, size);
-    *text = copy;
-    return take(data, copy, size);
+void job_list_encode(Buf *out, const JobList *list) {
+    pack_number(out, list->poll);
+    pack_number(out, list->deadline);
+    pack_text(out, list->stamp);
+    pack_number(out, list->retried_at);
+    pack_number(out, list->strays);
+    pack_number(out, list->tasks.len);
+    vec_each_ref (task, &list->tasks)
+        pack_task(out, task);
 }
 
-bool job_list_decode(Arena *arena, Bytes data, JobList *agenda) {
-    if (!take(&data, agenda, sizeof *agenda) || !take_text(arena, &data, &agenda->stamp))
-        return false;
-    size_t count = agenda->tasks.len;
-    agenda->tasks = (Tasks){0};
-    while (agenda->tasks.len < count) {
-        Task task;
-        if (!take(&data, &task, sizeof task) || !take_text(arena, &data, &task.job.mirror) ||
-            !take_text(arena, &data, &task.job.receiver))
-            return false;
-        vec_push(arena, &agenda->tasks, task);
-    }
-    return true;
+typedef struct {
+    Arena *arena;
+    Packed in;
+    JobList *list;
+} JobListDecoder;
+
+static void unpack_list(void *context) {
+    JobListDecoder *decoder = context;
+    JobList *list = decoder->list;
+    Packed *in = &decoder->in;
+    list->poll = (Millis)unpack_number(in);
+    list->deadline = (Millis)unpack_number(in);
+    list->stamp = unpack_text(in);
+    list->retried_at = (Millis)unpack_number(in);
+    list->strays = (int64_t)unpack_number(in);
+    unpack_vec(decoder->arena, &list->tasks, in);
+    vec_each_ref (task, &list->tasks)
+        unpack_task(in, task);
+}
+
+bool job_list_decode(Arena *arena, Bytes data, JobList *list) {
+    JobListDecoder decoder = {arena, {arena_copy(arena, data.data, data.len), data.len}, list};
+    Error cut_short = error_in(arena);
+    return attempt(unpack_list, &decoder, &cut_short);
 }

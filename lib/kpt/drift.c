@@ -24,7 +24,7 @@ static const char *key_for(Arena *arena, Matching matching, const Node *node, co
         return identity_key(arena, identity_of(arena, node));
     Buf key = buf_new(arena);
     if (matching != BY_CONTENT)
-        buf_add_str(&key, map_address_key(arena, origin));
+        buf_printf(&key, "%p ", (const void *)origin);
     if (matching != BY_ORIGIN)
         node_write_json(&key, tidied(arena, node));
     return key.data;
@@ -109,15 +109,15 @@ void drifts_mark_restless(Arena *arena, Drifts *drifts, const Items *once, const
         vec_push(arena, &start, copy);
     }
     Drifts again = drifts_between(arena, &start, twice);
-    Map changed = {0}, added_kinds = {0};
+    PointerMap changed = {0};
+    Map added_kinds = {0};
     vec_each_ref (drift, &again)
         if (drift->committed)
-            map_put(arena, &changed, map_address_key(arena, drift->committed), drift);
+            pointer_map_put(arena, &changed, drift->committed, drift);
         else
             map_put(arena, &added_kinds, node_str(drift->rendered, "kind"), NULL);
     vec_each_ref (drift, drifts) {
-        const Drift *next =
-            drift->rendered ? map_get(&changed, map_address_key(arena, drift->rendered)) : NULL;
+        const Drift *next = drift->rendered ? pointer_map_get(&changed, drift->rendered) : NULL;
         if (!drift->committed)
             drift->restless = map_has(&added_kinds, node_str(drift->rendered, "kind"));
         else if (next)

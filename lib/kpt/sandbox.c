@@ -6,7 +6,6 @@
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <poll.h>
-#include <signal.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -16,6 +15,7 @@
 
 #include "base/buf.h"
 #include "base/file.h"
+#include "base/process.h"
 
 #if defined(__x86_64__)
 #define NATIVE_ARCH AUDIT_ARCH_X86_64
@@ -52,10 +52,10 @@ static bool confine(const SandboxJob *job) {
            prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){COUNT_OF(filter), filter}) == 0;
 }
 
-typedef struct {
-    int input, output[2], complaints[2];
-    int failure[2]; /* carries errno if the program cannot be started */
-} Plumbing;
+static bool prepare(const void *context) {
+    const SandboxJob *job = context;
+    return setsid() >= 0 && chdir("/") == 0 && (!job->memory || confine(job));
+}
 
 static void close_all(const int *descriptors, size_t count) {
     for (size_t i = 0; i < count; i++)
@@ -63,77 +63,40 @@ static void close_all(const int *descriptors, size_t count) {
             close(descriptors[i]);
 }
 
-static char **terminated(Arena *arena, const Strings *strings) {
-    char **list = NEW_ARRAY(arena, char *, strings->len + 1);
-    vec_each (text, strings)
-        list[text_index] = (char *)text;
-    return list;
-}
-
-static _Noreturn void become(const SandboxJob *job, const Plumbing *pipes, char **command,
-                             char **environment) {
-    sigset_t none;
-    sigemptyset(&none);
-    sigprocmask(SIG_SETMASK, &none, NULL);
-    signal(SIGPIPE, SIG_DFL);
-    close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_CLOEXEC);
-    if (setsid() >= 0 && prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && dup2(pipes->input, STDIN_FILENO) >= 0 &&
-        dup2(pipes->output[1], STDOUT_FILENO) >= 0 && dup2(pipes->complaints[1], STDERR_FILENO) >= 0 &&
-        chdir("/") == 0 && (!job->memory || confine(job)))
-        execvpe(command[0], command, environment);
-    int error = errno;
-    file_write_all(pipes->failure[1], (Bytes){(const char *)&error, sizeof error});
-    _exit(EXIT_FAILURE);
-}
-
 typedef struct {
     pid_t pid; /* 0 once its group has ended */
     int status;
     int streams[2]; /* standard output and error; -1 once ended */
-} Child;
+} SandboxProcess;
 
 /* The orphans of the group become our children, so that they too can be waited for. */
 static void end_group(void *handle) {
-    Child *child = handle;
+    SandboxProcess *child = handle;
     if (child->pid <= 0)
         return;
     prctl(PR_SET_CHILD_SUBREAPER, 1);
-    kill(-child->pid, SIGKILL);
-    waitpid(child->pid, &child->status, 0);
-    while (waitpid(-child->pid, NULL, 0) > 0)
-        continue;
+    child->status = process_kill_group(child->pid);
     prctl(PR_SET_CHILD_SUBREAPER, 0);
     close_all(child->streams, COUNT_OF(child->streams));
     child->pid = 0;
 }
 
 /* Returns an errno value. */
-static int start(Arena *arena, const SandboxJob *job, Child *child) {
-    char **command = terminated(arena, &job->command), **environment = terminated(arena, &job->environment);
-    Plumbing pipes = {memfd_create("input", MFD_CLOEXEC), {-1, -1}, {-1, -1}, {-1, -1}};
-    bool plumbed = pipes.input >= 0 && file_write_all(pipes.input, job->input) &&
-                   lseek(pipes.input, 0, SEEK_SET) == 0 && pipe2(pipes.output, O_CLOEXEC) == 0 &&
-                   pipe2(pipes.complaints, O_CLOEXEC) == 0 && pipe2(pipes.failure, O_CLOEXEC) == 0 &&
-                   prctl(PR_SET_CHILD_SUBREAPER, 1) == 0;
-    child->pid = plumbed ? fork() : -1;
-    if (child->pid == 0)
-        become(job, &pipes, command, environment);
+static int start(Arena *arena, const SandboxJob *job, SandboxProcess *child) {
+    int input = memfd_create("input", MFD_CLOEXEC), output[] = {-1, -1}, errors[] = {-1, -1};
+    bool connected = input >= 0 && file_write_all(input, job->input) && lseek(input, 0, SEEK_SET) == 0 &&
+                     pipe2(output, O_CLOEXEC) == 0 && pipe2(errors, O_CLOEXEC) == 0 &&
+                     prctl(PR_SET_CHILD_SUBREAPER, 1) == 0;
+    ProcessSpec spec = {&job->command, &job->environment, input, output[1], errors[1], prepare, job};
+    *child = (SandboxProcess){.pid = connected ? process_spawn(arena, &spec) : -1,
+                              .streams = {output[0], errors[0]}};
     int error = child->pid < 0 ? errno : 0;
-    close_all((int[]){pipes.input, pipes.output[1], pipes.complaints[1], pipes.failure[1]}, 4);
-    if (child->pid < 0)
-        close_all((int[]){pipes.output[0], pipes.complaints[0]}, 2);
-    else if (read(pipes.failure[0], &error, sizeof error) != sizeof error)
-        error = 0;
-    close_all(pipes.failure, 1);
-    child->streams[0] = pipes.output[0];
-    child->streams[1] = pipes.complaints[0];
+    close_all((int[]){input, output[1], errors[1]}, 3);
+    if (child->pid < 0) {
+        close_all(child->streams, COUNT_OF(child->streams));
+        prctl(PR_SET_CHILD_SUBREAPER, 0);
+    }
     return error;
-}
-
-/* Leaves it unreaped, so that its id still names its group. */
-static bool has_ended(const Child *child) {
-    siginfo_t info = {0};
-    return waitid(P_PID, child->pid, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
 }
 
 static void drain(int *stream, Buf *text) {
@@ -148,9 +111,9 @@ static void drain(int *stream, Buf *text) {
 }
 
 /* What it started may hold its output open, so the end of that is not waited for. */
-static SandboxEnd watch(const SandboxJob *job, Child *child, Buf texts[2]) {
+static SandboxEnd watch(const SandboxJob *job, SandboxProcess *child, Buf texts[2]) {
     for (Millis deadline = clock_monotonic() + job->timeout; clock_monotonic() < deadline;) {
-        bool ended = has_ended(child);
+        bool ended = process_has_ended(child->pid);
         struct pollfd watched[] = {{child->streams[0], POLLIN, 0}, {child->streams[1], POLLIN, 0}};
         if (poll(watched, COUNT_OF(watched), ended ? 0 : NAP_MILLIS) == 0 && ended)
             return SANDBOX_EXITED;
@@ -164,7 +127,7 @@ static SandboxEnd watch(const SandboxJob *job, Child *child, Buf texts[2]) {
 }
 
 SandboxResult sandbox_run(Arena *arena, const SandboxJob *job) {
-    Child *child = NEW(arena, Child);
+    SandboxProcess *child = NEW(arena, SandboxProcess);
     arena_defer(arena, end_group, child); /* in case the work is abandoned */
     Buf texts[] = {buf_new(arena), buf_new(arena)};
     int code = start(arena, job, child);

@@ -25,26 +25,8 @@ static bool part_matches(const char *pattern, const char *part) {
 }
 
 static bool path_matches(const Search *search, const char *path) {
-    const Strings *pattern = &search->path;
     Strings parts = str_split(search->call->arena, path, '.');
-    size_t next = 0, after_stars = 0, swallowed = 0; /* where to go on if ** is to take one more part */
-    for (size_t at = 0; at < parts.len;) {
-        if (next < pattern->len && str_eq(pattern->items[next], "**")) {
-            after_stars = ++next;
-            swallowed = at;
-        } else if (next < pattern->len && part_matches(pattern->items[next], parts.items[at])) {
-            next++;
-            at++;
-        } else if (after_stars) {
-            next = after_stars;
-            at = ++swallowed;
-        } else {
-            return false;
-        }
-    }
-    while (next < pattern->len && str_eq(pattern->items[next], "**"))
-        next++;
-    return next == pattern->len;
+    return glob_matches_parts(&search->path, &parts, part_matches);
 }
 
 static bool scalar_matches(const Search *search, const Node *scalar, const char *path) {

@@ -1,7 +1,7 @@
 #include "kpt/upstream.h"
 
 #include "base/path.h"
-#include "git/url.h"
+#include "base/url.h"
 #include "kpt/package.h"
 
 Upstream upstream_read(Arena *arena, const Node *git) {

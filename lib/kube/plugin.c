@@ -2,7 +2,7 @@
 
 #include "base/json.h"
 #include "kube/document.h"
-#include "net/process.h"
+#include "net/coprocess.h"
 
 enum { SILENCE_SECONDS = 60 };
 
@@ -21,7 +21,7 @@ static const char *request_variable(Arena *arena, const Kubeconfig *config) {
     return text.data;
 }
 
-static Process *start(Arena *arena, const Kubeconfig *config, Error *err) {
+static Coprocess *start(Arena *arena, const Kubeconfig *config, Error *err) {
     const char *command = node_str(config->exec, "command");
     Strings arguments = {0}, variables = {0};
     vec_push(arena, &arguments, strchr(command, '/') ? kubeconfig_resolve(arena, config, command) : command);
@@ -31,14 +31,14 @@ static Process *start(Arena *arena, const Kubeconfig *config, Error *err) {
         vec_push(arena, &variables,
                  str_format(arena, "%s=%s", node_str(entry, "name"), node_str(entry, "value")));
     vec_push(arena, &variables, request_variable(arena, config));
-    return process_start(arena, &arguments, &variables, SECONDS(SILENCE_SECONDS), err);
+    return coprocess_start(arena, &arguments, &variables, SECONDS(SILENCE_SECONDS), err);
 }
 
-static bool collect(Process *process, Buf *output, Error *err) {
-    int status = process_collect(process, output);
+static bool collect(Coprocess *process, Buf *output, Error *err) {
+    int status = coprocess_collect(process, output);
     if (status < 0)
         return fail(err, "it was killed, or silent for %d seconds", SILENCE_SECONDS);
-    const char *complaints = str_trim(output->arena, process_complaints(process));
+    const char *complaints = str_trim(output->arena, coprocess_stderr(process));
     const char *last_break = strrchr(complaints, '\n');
     return status == 0 ||
            fail(err, "%s", str_or(last_break ? last_break + 1 : complaints, "it gives no reason"));
@@ -61,7 +61,7 @@ static bool read_answer(Arena *arena, Bytes output, KubeCredentials *credentials
 
 bool plugin_credentials(Arena *arena, const Kubeconfig *config, KubeCredentials *credentials, Error *err) {
     Buf output = buf_new(arena);
-    Process *process = start(arena, config, err);
+    Coprocess *process = start(arena, config, err);
     if (process && collect(process, &output, err) && read_answer(arena, buf_bytes(&output), credentials, err))
         return true;
     error_prefix(err, "the credential plugin %s of %s failed", node_str(config->exec, "command"),

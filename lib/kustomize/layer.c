@@ -2,7 +2,7 @@
 
 #include "base/attempt.h"
 #include "base/limits.h"
-#include "git/url.h"
+#include "base/url.h"
 
 Harvest *harvest_new(Arena *arena, Build *build) {
     Harvest *harvest = NEW(arena, Harvest);

@@ -2,7 +2,7 @@
 
 #include <fnmatch.h>
 
-#include "git/url.h"
+#include "base/url.h"
 
 const char *const condition_names[] = {"current", "pending", "held", "refused", "diverged", "failing", NULL};
 

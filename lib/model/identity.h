@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "snapshot/pack.h"
+#include "base/pack.h"
 #include "yaml/node.h"
 
 /* No field is NULL. The core group and a cluster-scoped kind's namespace are "". */

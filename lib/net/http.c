@@ -3,6 +3,7 @@
 #include <curl/curl.h>
 
 #include "base/buf.h"
+#include "base/url.h"
 
 enum { HTTP_OK = 200, LARGEST_BODY = 256 << 20 };
 
@@ -156,16 +157,6 @@ static CURLcode perform(Transfer *transfer) {
     return code;
 }
 
-/* "host:port", or NULL unless it is an http or https URL. */
-static const char *host_of(Arena *arena, const char *url) {
-    const char *rest = strstr(url, "://");
-    if (!rest || str_index(str_lower(arena, str_copy_n(arena, url, rest - url)), WORDS("http", "https")) < 0)
-        return NULL;
-    const char *authority = str_copy_n(arena, rest + 3, strcspn(rest + 3, "/?#"));
-    const char *at = strrchr(authority, '@');
-    return at ? at + 1 : authority;
-}
-
 static bool explain(const Transfer *transfer, CURLcode code, const char *host, Error *err) {
     const char *detail = str_or(transfer->detail, curl_easy_strerror(code));
     switch (code) {
@@ -188,9 +179,10 @@ static bool explain(const Transfer *transfer, CURLcode code, const char *host, E
 
 static bool exchange(Arena *arena, CURL *curl, const HttpRequest *request, HttpResponse *response,
                      Error *err) {
-    const char *host = host_of(arena, request->url);
-    if (!host)
+    Url url = url_split(arena, request->url, URL_STRICT);
+    if (!url_is_web(&url))
         return fail_at(err, NOWHERE, "the URL must start with https:// or http://");
+    const char *host = str_concat(arena, WORDS(url.host, url.port));
     vec_each (header, &request->headers)
         if (strpbrk(header, "\r\n"))
             return fail_at(err, NOWHERE, "a header for %s holds a line break", host);
@@ -213,8 +205,4 @@ bool http_send(Arena *arena, const HttpRequest *request, HttpResponse *response,
     bool answered = exchange(arena, session->curl, request, response, err);
     close_session(&once);
     return answered;
-}
-
-const char *url_join(Arena *arena, const char *base, const char *path) {
-    return str_format(arena, "%s%s%s", base, str_ends(base, "/") ? "" : "/", path);
 }

@@ -38,6 +38,3 @@ typedef struct {
 /* True if the server answered, with whatever status. Errors name the host, never the path. Their
  * kind is ERROR_INVALID where trying again cannot help, as with a certificate that is not trusted. */
 bool http_send(Arena *arena, const HttpRequest *request, HttpResponse *response, Error *err);
-
-/* `base` and `path` with one slash between them. */
-const char *url_join(Arena *arena, const char *base, const char *path);

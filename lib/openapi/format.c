@@ -3,6 +3,7 @@
 #include <arpa/inet.h>
 #include <ctype.h>
 
+#include "base/digest.h"
 #include "base/words.h"
 #include "openapi/cron.h"
 
@@ -190,19 +191,6 @@ static bool cidr(const char *text) {
     return only(end, " ") && (ipv4(address) ? bits <= 32 : ipv6(address) && bits <= 128);
 }
 
-static bool base64(const char *text) {
-    size_t digits = 0, padding = 0;
-    for (; *text; text++) {
-        if (*text == '=')
-            padding++;
-        else if (!padding && (isalnum((unsigned char)*text) || *text == '+' || *text == '/'))
-            digits++;
-        else if (*text != '\n' && *text != '\r')
-            return false;
-    }
-    return padding <= 2 && (digits + padding) % 4 == 0;
-}
-
 /* What follows a start that has the shape of `model`, in which 0 is any digit; or NULL. */
 static const char *after_shape(const char *text, const char *model) {
     for (; *model; text++, model++) {
@@ -245,7 +233,8 @@ static const struct {
 } formats[] = {
     [FORMAT_ABSOLUTE_PATH] = {absolute_path, "an absolute path", "start it with '/'"},
     [FORMAT_ANNOTATION_KEY] = {annotation_key, "a qualified name", USE_QUALIFIED},
-    [FORMAT_BASE64] = {base64, "base64", "encode it with base64, or put plain text in a Secret's stringData"},
+    [FORMAT_BASE64] = {base64_valid, "base64",
+                       "encode it with base64, or put plain text in a Secret's stringData"},
     [FORMAT_CIDR] = {cidr, "an address range", "write it like 10.0.0.0/8"},
     [FORMAT_CLUSTER_IP] = {cluster_ip, "an IP address or None", "write an address or None, or remove it"},
     [FORMAT_CONFIG_KEY] = {config_key, "a valid data key", "use only letters, digits, '-', '_' and '.'"},

@@ -5,7 +5,7 @@
 #include "base/file.h"
 #include "base/json.h"
 #include "base/map.h"
-#include "net/process.h"
+#include "net/coprocess.h"
 #include "remote/secret.h"
 
 typedef struct {
@@ -75,13 +75,13 @@ static const json_t *run_process(Arena *arena, const char *command_line, Millis 
     vec_push(arena, &command, "-c");
     vec_push(arena, &command, command_line);
     Error err = error_in(arena);
-    Process *process = process_start(arena, &command, &(Strings){0}, timeout, &err);
+    Coprocess *process = coprocess_start(arena, &command, &(Strings){0}, timeout, &err);
     if (!process) {
         failure_set(arena, failure, false, NULL, "credential_process: %s", err.message);
         return NULL;
     }
     Buf output = buf_new(arena);
-    int status = process_collect(process, &output);
+    int status = coprocess_collect(process, &output);
     const json_t *answer = json_owned(arena, json_loadb(output.data, output.len, 0, NULL));
     if (status == 0 && answer)
         return answer;

@@ -1,7 +1,7 @@
 #include "remote/channel.h"
 
 #include "base/file.h"
-#include "net/process.h"
+#include "net/coprocess.h"
 
 #define CHECK_URL "check the url, and that the repository exists and this credential may use it"
 #define CHECK_ACCESS "give this credential write access to the repository"
@@ -56,42 +56,42 @@ bool fail_for_silence(Arena *arena, Failure *failure, const char *who, Millis ti
 typedef struct {
     Channel channel;
     Arena *arena;
-    Process *process;
+    Coprocess *process;
     const char *who;
     Millis timeout;
 } CommandChannel;
 
 static bool give_up(CommandChannel *self, Failure *failure) {
-    process_finish(self->process, 0);
+    coprocess_finish(self->process, 0);
     return fail_for_silence(self->arena, failure, self->who, self->timeout);
 }
 
 static void close_command(Channel *channel) {
     CommandChannel *self = (CommandChannel *)channel;
-    process_finish(self->process, self->timeout);
+    coprocess_finish(self->process, self->timeout);
 }
 
 static size_t read_command(Channel *channel, char *buffer, size_t size, Failure *failure) {
     CommandChannel *self = (CommandChannel *)channel;
-    ssize_t count = process_read(self->process, buffer, size);
+    ssize_t count = coprocess_read(self->process, buffer, size);
     if (count < 0)
         return give_up(self, failure);
     if (count == 0) {
         close_command(channel);
-        failure_of_last_words(self->arena, failure, self->who, process_complaints(self->process));
+        failure_of_last_words(self->arena, failure, self->who, coprocess_stderr(self->process));
     }
     return count;
 }
 
 static bool write_command(Channel *channel, Bytes data, Failure *failure) {
     CommandChannel *self = (CommandChannel *)channel;
-    return process_write(self->process, data) || give_up(self, failure);
+    return coprocess_write(self->process, data) || give_up(self, failure);
 }
 
 Channel *command_channel(Arena *arena, const Strings *command, const char *who, Millis timeout,
                          Failure *failure) {
     Error err = error_in(arena);
-    Process *process = process_start(arena, command, &(Strings){0}, timeout, &err);
+    Coprocess *process = coprocess_start(arena, command, &(Strings){0}, timeout, &err);
     if (!process) {
         failure_set(arena, failure, false,
                     str_format(arena, "see that %s is on the daemon's PATH", command->items[0]), "%s",

@@ -4,6 +4,7 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "base/url.h"
 #include "remote/secret.h"
 
 #define RENEWAL_MARGIN MINUTES(5)

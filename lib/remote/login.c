@@ -1,5 +1,6 @@
 #include "remote/login.h"
 
+#include "base/url.h"
 #include "remote/secret.h"
 
 bool login_locate(Login *login, Failure *failure) {

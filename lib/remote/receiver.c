@@ -1,6 +1,7 @@
 #include "remote/receiver.h"
 
 #include "base/text.h"
+#include "base/url.h"
 #include "remote/secret.h"
 
 /* The path is what the Receiver shows as status.webhookPath. */

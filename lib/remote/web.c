@@ -4,6 +4,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "base/url.h"
+
 typedef struct {
     Channel channel;
     Arena *arena;

@@ -1,6 +1,7 @@
 #include "render/cache.h"
 
 #include "base/attempt.h"
+#include "yaml/node_pack.h"
 
 /* Branches and refused pushes leave newer versions of an owner than the live one. */
 enum { MOST_VERSIONS = 8 };

@@ -2,7 +2,7 @@
  * answers, the render would give the same result. */
 #pragma once
 
-#include "snapshot/pack.h"
+#include "base/pack.h"
 #include "snapshot/snapshot.h"
 
 typedef struct {

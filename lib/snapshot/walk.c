@@ -3,9 +3,9 @@
 #include "base/attempt.h"
 #include "base/buf.h"
 #include "base/limits.h"
+#include "base/pack.h"
 #include "base/path.h"
 #include "snapshot/backend.h"
-#include "snapshot/pack.h"
 #include "snapshot/search.h"
 
 typedef struct {

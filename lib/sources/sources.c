@@ -2,7 +2,7 @@
 
 #include "base/limits.h"
 #include "base/path.h"
-#include "git/url.h"
+#include "base/url.h"
 #include "snapshot/compose.h"
 #include "sources/generator.h"
 

@@ -1,6 +1,6 @@
 #include "status/diagnose.h"
 
-#include "git/url.h"
+#include "base/url.h"
 #include "mirror/bypassed.h"
 #include "mirror/timeline.h"
 #include "mirror/wake.h"

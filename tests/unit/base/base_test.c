@@ -34,6 +34,20 @@ TEST(text_cannot_forge_a_line_or_steer_a_terminal) {
     assert_false(utf8_valid(bytes_of("\xed\xa0\x80")));
 }
 
+TEST(a_pointer_map_tells_equal_texts_apart_by_address) {
+    static const char texts[200][2];
+    PointerMap map = {0};
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        assert_true(pointer_map_add(arena, &map, texts[i], texts[i] + 1));
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        assert_false(pointer_map_add(arena, &map, texts[i], NULL));
+        assert_ptr_equal(pointer_map_get(&map, texts[i]), texts[i] + 1);
+    }
+    assert_null(pointer_map_get(&map, NULL));
+    pointer_map_put(arena, &map, NULL, texts);
+    assert_ptr_equal(pointer_map_get(&map, NULL), texts);
+}
+
 TEST(base64_goes_both_ways) {
     static const char *const encoded[] = {"", "Zg==", "Zm8=", "Zm9v", "Zm9vYg=="};
     Bytes decoded;
@@ -42,6 +56,9 @@ TEST(base64_goes_both_ways) {
         assert_true(base64_decode(arena, encoded[len], &decoded));
         assert_string_equal(decoded.data, str_copy_n(arena, "foob", len));
     }
+    assert_true(base64_decode(arena, "Zm\r\n9vYh=\n=\n", &decoded));
+    assert_string_equal(decoded.data, "foob");
+    assert_int_equal(decoded.len, 4);
     for (const char *const *wrong = WORDS("Zg=", "Z===", "Zg==Zg==", "Z g="); *wrong; wrong++)
         assert_false(base64_decode(arena, *wrong, &decoded));
     assert_string_equal(digest_hex(arena, digest_of_blob(bytes_of(""))),
@@ -95,7 +112,7 @@ TEST(a_pattern_that_explodes_is_stopped) {
 }
 
 RUN_TESTS(UNIT_TEST(paths_are_cleaned), UNIT_TEST(text_cannot_forge_a_line_or_steer_a_terminal),
-          UNIT_TEST(base64_goes_both_ways), UNIT_TEST(durations_are_read_and_written),
-          UNIT_TEST(a_map_finds_every_key_and_keeps_their_order),
+          UNIT_TEST(a_pointer_map_tells_equal_texts_apart_by_address), UNIT_TEST(base64_goes_both_ways),
+          UNIT_TEST(durations_are_read_and_written), UNIT_TEST(a_map_finds_every_key_and_keeps_their_order),
           UNIT_TEST(passing_the_memory_limit_abandons_the_work_and_names_the_file),
           UNIT_TEST(a_pattern_that_explodes_is_stopped))

@@ -7,21 +7,21 @@
 #include "base/clock.h"
 #include "base/error.h"
 
-typedef struct Process Process;
+typedef struct Coprocess Coprocess;
 
 /* Finds the program on PATH. It inherits the environment but for git's variables and `variables`
  * ("NAME=value" each), and ends with the arena at the latest. `silence` bounds each wait for it. */
-Process *process_start(Arena *arena, const Strings *arguments, const Strings *variables, Millis silence,
-                       Error *err);
+Coprocess *coprocess_start(Arena *arena, const Strings *arguments, const Strings *variables, Millis silence,
+                           Error *err);
 
 /* From its standard output: a count, 0 at the end, or -1 after too long a silence. */
-ssize_t process_read(Process *process, char *buffer, size_t size);
+ssize_t coprocess_read(Coprocess *process, char *buffer, size_t size);
 /* To its standard input. False after too long a silence; what it no longer reads is dropped. */
-bool process_write(Process *process, Bytes data);
+bool coprocess_write(Coprocess *process, Bytes data);
 
 /* Closes its input, allows it `grace` to exit, then kills it. Returns its exit status, or -1. */
-int process_finish(Process *process, Millis grace);
+int coprocess_finish(Coprocess *process, Millis grace);
 /* The same for a program that only answers: gives it no input, and takes up to a megabyte of output. */
-int process_collect(Process *process, Buf *output);
+int coprocess_collect(Coprocess *process, Buf *output);
 /* The last of what it has written to standard error. */
-const char *process_complaints(const Process *process);
+const char *coprocess_stderr(const Coprocess *process);

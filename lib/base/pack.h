@@ -1,9 +1,10 @@
-/* The binary form of what goes into the cache: numbers in the machine's order, and strings that
- * are used where they lie. Only the same build reads it back. */
+/* The binary form of what goes into the cache or to another process. Unpacked strings point into the
+ * packed bytes. Only the same build reads the form back. */
 #pragma once
 
 #include "base/buf.h"
-#include "yaml/node.h"
+#include "base/digest.h"
+#include "base/error.h"
 
 void pack_number(Buf *out, size_t number);
 void pack_digest(Buf *out, Digest digest);
@@ -11,7 +12,6 @@ void pack_bytes(Buf *out, Bytes bytes);
 /* NULL stays NULL. */
 void pack_text(Buf *out, const char *text);
 void pack_location(Buf *out, Location at);
-void pack_node(Buf *out, const Node *node);
 
 /* What is left to read. Reading past the end abandons the work; the cache's checksums rule it out. */
 typedef Bytes Packed;
@@ -21,7 +21,6 @@ Digest unpack_digest(Packed *in);
 Bytes unpack_bytes(Packed *in);
 const char *unpack_text(Packed *in);
 Location unpack_location(Packed *in);
-Node *unpack_node(Arena *arena, Packed *in);
 
 /* Reads a count, and makes the vector that long, for the caller to fill. */
 #define unpack_vec(arena, vec, in)                                                                           \
