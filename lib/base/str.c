@@ -121,9 +121,9 @@ bool str_to_int(const char *text, int64_t *value) {
     return true;
 }
 
-int str_index(const char *text, const char *const *list) {
-    for (int i = 0; list[i]; i++)
-        if (str_eq(text, list[i]))
+int str_index(const char *text, const char *const *words) {
+    for (int i = 0; words[i]; i++)
+        if (str_eq(text, words[i]))
             return i;
     return -1;
 }
@@ -151,25 +151,25 @@ size_t str_distance(const char *a, const char *b) {
     return cost[a_len][b_len];
 }
 
-const char *str_nearest(const char *typo, const char *const *list) {
-    const char *nearest = list[0];
-    for (size_t least = SIZE_MAX; *list; list++) {
-        size_t distance = str_distance(typo, *list);
+const char *str_nearest(const char *typo, const char *const *words) {
+    const char *nearest = words[0];
+    for (size_t least = SIZE_MAX; *words; words++) {
+        size_t distance = str_distance(typo, *words);
         /* A word cut short or run on is a likelier slip than its length suggests. */
-        if (*typo && (strcasestr(*list, typo) || strcasestr(typo, *list)))
+        if (*typo && (strcasestr(*words, typo) || strcasestr(typo, *words)))
             distance = smaller(distance, 2);
         if (distance < least) {
             least = distance;
-            nearest = *list;
+            nearest = *words;
         }
     }
     return nearest;
 }
 
-char *str_alternatives(Arena *arena, const char *const *list) {
+char *str_alternatives(Arena *arena, const char *const *words) {
     Buf out = buf_new(arena);
-    for (size_t i = 0; list[i]; i++)
-        buf_printf(&out, "%s%s", !i ? "" : list[i + 1] ? ", " : " or ", list[i]);
+    for (size_t i = 0; words[i]; i++)
+        buf_printf(&out, "%s%s", !i ? "" : words[i + 1] ? ", " : " or ", words[i]);
     return out.data;
 }
 

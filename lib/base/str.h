@@ -60,19 +60,25 @@ char *str_join(Arena *arena, const Strings *parts, const char *separator);
 /* Reads a whole decimal number, with an optional sign. */
 bool str_to_int(const char *text, int64_t *value);
 
-/* The position of `text` in a NULL-terminated list, or -1. */
-int str_index(const char *text, const char *const *list);
-/* How many slips of the hand lie between two words, whatever their case. */
+/* A constant list of words, ended by NULL. */
+#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+/* Returns the position of `text` among `words`, or -1. */
+int str_index(const char *text, const char *const *words);
+
+/* Whether `text` is among `words`, which may be NULL for none. */
+static inline bool words_contain(const char *const *words, const char *text) {
+    return words && str_index(text, words) >= 0;
+}
+
+/* Returns the edit distance between two words, whatever their case. */
 size_t str_distance(const char *a, const char *b);
-/* The word of a NULL-terminated list that `typo` was most likely meant to be. */
-const char *str_nearest(const char *typo, const char *const *list);
-/* "a, b or c" from a NULL-terminated list. */
-char *str_alternatives(Arena *arena, const char *const *list);
+/* Returns the one of `words` that `typo` was most likely meant to be. */
+const char *str_nearest(const char *typo, const char *const *words);
+/* Returns "a, b or c". */
+char *str_alternatives(Arena *arena, const char *const *words);
 
 bool strings_contain(const Strings *strings, const char *text);
 /* Appends `text` unless it is there already. */
 void strings_add(Arena *arena, Strings *strings, const char *text);
 void strings_sort(Strings *strings);
-
-/* A NULL-terminated list, in place. */
-#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})

@@ -140,7 +140,7 @@ static Value equality(const Walk *walk, Value a, Value b) {
     if (a.kind != CEL_TREE)
         return boolean(a.kind == CEL_STRING ? same_text(a.text, b.text) : a.number == b.number);
     Likeness likeness =
-        compare_values(walk, a.node, &(Place){.node = b.node, .schema = b.schema}, "").likeness;
+        compare_values(walk, a.node, &(Place){.node = b.node, .schema = b.schema}, NULL).likeness;
     return likeness == VALUES_UNSURE ? unknown : boolean(likeness == VALUES_SAME);
 }
 

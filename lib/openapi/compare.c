@@ -1,11 +1,10 @@
 #include "openapi/compare.h"
 
-#include "base/words.h"
 #include "openapi/quantity.h"
 
 typedef struct {
     const Walk *walk;
-    const char *ignored;
+    const char *const *ignored;
     Difference worst;
 } Comparison;
 
@@ -141,7 +140,8 @@ static void compare(Comparison *comparison, const Node *before, const Place *aft
              before, after);
 }
 
-Difference compare_values(const Walk *walk, const Node *before, const Place *after, const char *ignored) {
+Difference compare_values(const Walk *walk, const Node *before, const Place *after,
+                          const char *const *ignored) {
     Comparison comparison = {walk, ignored, {0}};
     if (!before || !after->node || !node_equal(before, after->node))
         compare(&comparison, before, after);

@@ -17,4 +17,5 @@ typedef struct {
 
 /* Compares `before` with the value at `after`. Fields whose names are among the words `ignored`
  * do not count, at any depth. */
-Difference compare_values(const Walk *walk, const Node *before, const Place *after, const char *ignored);
+Difference compare_values(const Walk *walk, const Node *before, const Place *after,
+                          const char *const *ignored);

@@ -1,7 +1,6 @@
 #include "openapi/crd.h"
 
 #include "base/buf.h"
-#include "base/words.h"
 #include "openapi/format.h"
 
 typedef VEC(Member) Members;
@@ -205,7 +204,7 @@ static uint32_t compile(Compiler *compiler, const Node *source) {
     /* In these two cases the server drops unknown fields, and does not refuse them. */
     if (!schema.properties.count || compiler->open)
         schema.flags |= SCHEMA_OPEN;
-    if (words_contain("byte date date-time duration", node_str(source, "format")))
+    if (words_contain(WORDS("byte", "date", "date-time", "duration"), node_str(source, "format")))
         schema.flags |= SCHEMA_DECODED;
     compiler->open = was_open;
     read_default(compiler, node_get(source, "default"), &schema);

@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <strings.h>
 
-#include "base/words.h"
+#include "base/str.h"
 
 #define SPACES " \t\r\n"
 
@@ -77,7 +77,9 @@ bool cron_valid(const char *schedule) {
     }
     if (*schedule == '@')
         return str_starts(schedule, "@every ") ||
-               words_contain("@yearly @annually @monthly @weekly @daily @midnight @hourly", schedule);
+               words_contain(
+                   WORDS("@yearly", "@annually", "@monthly", "@weekly", "@daily", "@midnight", "@hourly"),
+                   schedule);
     for (size_t i = 0; i < COUNT_OF(fields); i++) {
         if (!read_field(&schedule, &fields[i]))
             return false;

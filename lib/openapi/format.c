@@ -4,7 +4,6 @@
 #include <ctype.h>
 
 #include "base/digest.h"
-#include "base/words.h"
 #include "openapi/cron.h"
 
 #define DIGITS "0123456789"
@@ -92,16 +91,17 @@ static bool annotation_key(const char *text) {
 }
 
 static bool container_resource(const char *text) {
-    return words_contain("cpu memory ephemeral-storage", text) || str_starts(text, "hugepages-") ||
-           (strchr(text, '/') && qualified_name(text));
+    return words_contain(WORDS("cpu", "memory", "ephemeral-storage"), text) ||
+           str_starts(text, "hugepages-") || (strchr(text, '/') && qualified_name(text));
 }
 
 static bool quota_resource(const char *text) {
     return container_resource(text) || str_starts(text, "requests.hugepages-") ||
-           words_contain("requests.cpu requests.memory requests.storage requests.ephemeral-storage "
-                         "limits.cpu limits.memory limits.ephemeral-storage pods services resourcequotas "
-                         "replicationcontrollers secrets configmaps persistentvolumeclaims storage "
-                         "services.nodeports services.loadbalancers",
+           words_contain(WORDS("requests.cpu", "requests.memory", "requests.storage",
+                               "requests.ephemeral-storage", "limits.cpu", "limits.memory",
+                               "limits.ephemeral-storage", "pods", "services", "resourcequotas",
+                               "replicationcontrollers", "secrets", "configmaps", "persistentvolumeclaims",
+                               "storage", "services.nodeports", "services.loadbalancers"),
                          text);
 }
 
@@ -117,7 +117,7 @@ static bool env_name(const char *text) {
 }
 
 static bool path_segment(const char *text) {
-    return !words_contain(". ..", text) && !strpbrk(text, "/%");
+    return !words_contain(WORDS(".", ".."), text) && !strpbrk(text, "/%");
 }
 
 static bool absolute_path(const char *text) {

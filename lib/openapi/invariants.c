@@ -2,7 +2,6 @@
 
 #include <jansson.h>
 
-#include "base/words.h"
 #include "openapi/quantity.h"
 
 enum { MOST_DATA = 1 << 20, MOST_ANNOTATIONS = 256 << 10, HIGHEST_PRIORITY = 1000000000 };
@@ -135,7 +134,7 @@ void invariant_access_modes(Walk *walk, const Place *place) {
     size_t once_pod = 0, others = 0;
     vec_each (mode, node_items(place->node)) {
         once_pod += str_eq(node_text(mode), "ReadWriteOncePod");
-        others += words_contain("ReadWriteOnce ReadOnlyMany ReadWriteMany", node_str(mode, ""));
+        others += words_contain(WORDS("ReadWriteOnce", "ReadOnlyMany", "ReadWriteMany"), node_str(mode, ""));
     }
     if (once_pod && others)
         complain(walk, place, "keep either ReadWriteOncePod or the others",
@@ -181,7 +180,7 @@ void invariant_priority(Walk *walk, const Place *place) {
     Place value = place_of_key(walk, place, "value");
     const char *name = node_str(place->node, "metadata.name");
     int64_t priority;
-    if (words_contain("system-cluster-critical system-node-critical", name))
+    if (words_contain(WORDS("system-cluster-critical", "system-node-critical"), name))
         return;
     if (str_starts(name, "system-"))
         complain(walk, place, "rename it", "has a name that starts with system-, which is reserved");

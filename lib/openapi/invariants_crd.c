@@ -1,9 +1,8 @@
 /* The invariants of CustomResourceDefinitions themselves. */
-#include "base/words.h"
 #include "openapi/invariants.h"
 
 static bool is_protected(const char *group) {
-    return words_contain("k8s.io kubernetes.io", group) || str_ends(group, ".k8s.io") ||
+    return words_contain(WORDS("k8s.io", "kubernetes.io"), group) || str_ends(group, ".k8s.io") ||
            str_ends(group, ".kubernetes.io");
 }
 
@@ -45,7 +44,7 @@ static void check_own_type(Walk *walk, const Place *schema) {
         !node_true(schema->node, "x-kubernetes-preserve-unknown-fields"))
         complain_missing(walk, &type);
     else if (*name && !is_opaque(walk, type.node) &&
-             !words_contain("array boolean integer number object string", name))
+             !words_contain(WORDS("array", "boolean", "integer", "number", "object", "string"), name))
         complain(walk, &type, "set it to array, boolean, integer, number, object or string", "is no type: %s",
                  shown(walk, type.node));
     else if (str_eq(name, "array") && node_is_nil(items.node))

@@ -1,5 +1,4 @@
 /* The invariants of pods, and of the workloads that make them. */
-#include "base/words.h"
 #include "openapi/invariants.h"
 #include "openapi/quantity.h"
 
@@ -112,7 +111,7 @@ static void check_init_container(Walk *walk, const Place *container) {
     vec_each_ref (field, node_fields(container->node)) {
         Place hook = place_of_field(walk, container, field);
         if (node_is(hook.node, NODE_MAP) &&
-            words_contain("lifecycle livenessProbe readinessProbe startupProbe", field->key))
+            words_contain(WORDS("lifecycle", "livenessProbe", "readinessProbe", "startupProbe"), field->key))
             complain(walk, &hook, "remove it, or make this a sidecar with restartPolicy: Always",
                      "may not be set in an init container");
     }
@@ -208,7 +207,7 @@ void invariant_job(Walk *walk, const Place *place) {
 
 /* Whether a number or percentage of pods is none. Not if it is unknown. */
 static bool is_none(const Node *amount) {
-    return words_contain("0 0%", node_str(amount, ""));
+    return words_contain(WORDS("0", "0%"), node_str(amount, ""));
 }
 
 void invariant_deployment(Walk *walk, const Place *place) {

@@ -5,9 +5,9 @@
 
 typedef struct {
     const char *api_version;
-    const char *kinds;   /* words; "" for all of that version */
-    int since, until;    /* minor releases: the first that serves it and the first that does not; or 0 */
-    const char *instead; /* the API version that follows one that was removed; NULL if none does */
+    const char *const *kinds; /* NULL for all of that version */
+    int since, until;         /* minor releases: the first that serves it and the first that does not; or 0 */
+    const char *instead;      /* the API version that follows one that was removed; NULL if none does */
 } ServedSpan;
 
 /* NULL for what every release serves, and for what none does. */

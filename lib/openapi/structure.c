@@ -4,7 +4,6 @@
 #include <stdio.h>
 
 #include "base/attempt.h"
-#include "base/words.h"
 #include "openapi/quantity.h"
 #include "openapi/unknown.h"
 
@@ -73,8 +72,9 @@ static void complain_of_type(Walk *walk, const Place *place, SchemaType type) {
 /* The fields that every object has, which its schema need not list. */
 static bool is_resource_field(const Walk *walk, const Place *place, const char *key) {
     if (place->parent)
-        return (place->schema->flags & SCHEMA_RESOURCE) && words_contain("apiVersion kind metadata", key);
-    return words_contain("apiVersion kind metadata sops", key) ||
+        return (place->schema->flags & SCHEMA_RESOURCE) &&
+               words_contain(WORDS("apiVersion", "kind", "metadata"), key);
+    return words_contain(WORDS("apiVersion", "kind", "metadata", "sops"), key) ||
            (walk->ignores_status && str_eq(key, "status"));
 }
 

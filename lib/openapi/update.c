@@ -1,6 +1,5 @@
 #include "openapi/update.h"
 
-#include "base/words.h"
 #include "openapi/cel.h"
 #include "openapi/compare.h"
 #include "openapi/quantity.h"
@@ -34,20 +33,19 @@ static void report_difference(Walk *walk, const Place *field, Difference differe
         problem->doubt = "Git does not show the value that the cluster has, which may be the same.";
 }
 
-static void keep(Walk *walk, const Node *before, const Place *object, const char *path, const char *ignored) {
+static void keep(Walk *walk, const Node *before, const Place *object, const char *path,
+                 const char *const *ignored) {
     Place field = place_at(walk, object, path);
     report_difference(walk, &field, compare_values(walk, node_at(before, path), &field, ignored));
 }
 
-static void keep_each(Walk *walk, const Node *before, const Place *object, const char *words) {
-    Strings paths = str_split(walk->arena, words, ' ');
-    vec_each (path, &paths)
-        if (*path)
-            keep(walk, before, object, path, "");
+static void keep_each(Walk *walk, const Node *before, const Place *object, const char *const *paths) {
+    for (; paths && *paths; paths++)
+        keep(walk, before, object, *paths, NULL);
 }
 
 /* Names the field of the spec that changes, since the spec as a whole is not immutable. */
-static void keep_spec(Walk *walk, const Node *before, const Place *object, const char *ignored) {
+static void keep_spec(Walk *walk, const Node *before, const Place *object, const char *const *ignored) {
     Place field = place_of_key(walk, object, "spec");
     Difference difference = compare_values(walk, node_get(before, "spec"), &field, ignored);
     const char *inner = difference.path ? str_after(difference.path, "spec.") : NULL;
@@ -72,25 +70,26 @@ static void update_claim(Walk *walk, const Node *before, const Place *object) {
     /* The default class is given only to a new claim. */
     Place class = place_at(walk, object, "spec.storageClassName");
     const Node *old_class = node_at(before, class.key);
-    Difference difference = compare_values(walk, old_class, &class, "");
+    Difference difference = compare_values(walk, old_class, &class, NULL);
     if (difference.likeness && node_text(old_class) && !is_opaque(walk, old_class) &&
         !is_opaque(walk, class.node))
         difference.likeness = VALUES_DIFFER;
     report_difference(walk, &class, difference);
-    keep_spec(walk, before, object, "storage storageClassName volumeAttributesClassName");
+    keep_spec(walk, before, object, WORDS("storage", "storageClassName", "volumeAttributesClassName"));
 }
 
 static void update_volume(Walk *walk, const Node *before, const Place *object) {
     keep_spec(walk, before, object,
-              "accessModes capacity claimRef controllerExpandSecretRef mountOptions nodeAffinity "
-              "persistentVolumeReclaimPolicy storageClassName volumeAttributesClassName");
+              WORDS("accessModes", "capacity", "claimRef", "controllerExpandSecretRef", "mountOptions",
+                    "nodeAffinity", "persistentVolumeReclaimPolicy", "storageClassName",
+                    "volumeAttributesClassName"));
     if (is_set(before, "spec.nodeAffinity"))
-        keep(walk, before, object, "spec.nodeAffinity", "");
+        keep(walk, before, object, "spec.nodeAffinity", NULL);
 }
 
 static void update_config_map(Walk *walk, const Node *before, const Place *object) {
     if (node_true(before, "immutable"))
-        keep_each(walk, before, object, "immutable data binaryData");
+        keep_each(walk, before, object, WORDS("immutable", "data", "binaryData"));
 }
 
 /* The data as the API server stores it, with stringData folded in. */
@@ -115,13 +114,13 @@ static Node *stored_data(const Walk *walk, const Node *secret) {
 }
 
 static void update_secret(Walk *walk, const Node *before, const Place *object) {
-    keep(walk, before, object, "type", "");
+    keep(walk, before, object, "type", NULL);
     if (!node_true(before, "immutable"))
         return;
-    keep(walk, before, object, "immutable", "");
+    keep(walk, before, object, "immutable", NULL);
     Place data = place_of_key(walk, object, "data");
     data.node = stored_data(walk, object->node);
-    Difference difference = compare_values(walk, stored_data(walk, before), &data, "");
+    Difference difference = compare_values(walk, stored_data(walk, before), &data, NULL);
     if (difference.likeness && walk->encrypted && difference.before && difference.after)
         difference.likeness = VALUES_UNSURE;
     report_difference(walk, &data, difference);
@@ -135,13 +134,13 @@ static void update_service(Walk *walk, const Node *before, const Place *object) 
     Place address = place_at(walk, object, "spec.clusterIP");
     if (!is_unset(walk, &address) && !str_eq(old_type, "ExternalName") && !str_eq(type, "ExternalName")) {
         const Node *old = node_at(before, address.key);
-        Difference difference = compare_values(walk, old, &address, "");
+        Difference difference = compare_values(walk, old, &address, NULL);
         if (difference.likeness && str_empty(node_text(old)))
             difference.likeness = str_eq(node_text(address.node), "None") ? VALUES_DIFFER : VALUES_UNSURE;
         report_difference(walk, &address, difference);
     }
     if (str_eq(old_type, "LoadBalancer") && str_eq(type, "LoadBalancer"))
-        keep(walk, before, object, "spec.loadBalancerClass", "");
+        keep(walk, before, object, "spec.loadBalancerClass", NULL);
 }
 
 /* The server filled in rollingUpdate itself, so applying another type does not remove it. */
@@ -160,14 +159,15 @@ static void update_deployment(Walk *walk, const Node *before, const Place *objec
 
 /* The server gives each claim template the status.phase that exported manifests have. */
 static void update_stateful_set(Walk *walk, const Node *before, const Place *object) {
-    keep(walk, before, object, "spec.volumeClaimTemplates", "phase");
+    keep(walk, before, object, "spec.volumeClaimTemplates", WORDS("phase"));
 }
 
 static void update_pod(Walk *walk, const Node *before, const Place *object) {
     keep_spec(walk, before, object,
               is_set(before, "spec.schedulingGates")
-                  ? "activeDeadlineSeconds affinity image nodeSelector schedulingGates tolerations"
-                  : "activeDeadlineSeconds image tolerations");
+                  ? WORDS("activeDeadlineSeconds", "affinity", "image", "nodeSelector", "schedulingGates",
+                          "tolerations")
+                  : WORDS("activeDeadlineSeconds", "image", "tolerations"));
 }
 
 static bool holds_all(const Walk *walk, const Node *list, const Node *wanted) {
@@ -185,16 +185,16 @@ static bool holds_all(const Walk *walk, const Node *list, const Node *wanted) {
 static void update_quota(Walk *walk, const Node *before, const Place *object) {
     const Node *old = node_at(before, "spec.scopes"), *new = node_at(object->node, "spec.scopes");
     if (!holds_all(walk, old, new) || !holds_all(walk, new, old))
-        keep(walk, before, object, "spec.scopes", "");
+        keep(walk, before, object, "spec.scopes", NULL);
 }
 
 static void update_job(Walk *walk, const Node *before, const Place *object) {
     keep(walk, before, object, "spec.template",
-         node_true(before, "spec.suspend")
-             ? "affinity annotations labels nodeSelector resources schedulingGates tolerations"
-             : "");
+         node_true(before, "spec.suspend") ? WORDS("affinity", "annotations", "labels", "nodeSelector",
+                                                   "resources", "schedulingGates", "tolerations")
+                                           : NULL);
     if (!str_eq(node_str(before, "spec.completionMode"), "Indexed"))
-        keep(walk, before, object, "spec.completions", "");
+        keep(walk, before, object, "spec.completions", NULL);
 }
 
 static void update_definition(Walk *walk, const Node *before, const Place *object) {
@@ -216,34 +216,36 @@ static void update_definition(Walk *walk, const Node *before, const Place *objec
 }
 
 static const struct {
-    const char *group, *kinds;
-    const char *paths; /* words */
+    const char *group;
+    const char *const *kinds, *const *paths;
     void (*check)(Walk *walk, const Node *before, const Place *object);
 } immutables[] = {
-    {"", "ConfigMap", "", update_config_map},
-    {"", "PersistentVolume", "", update_volume},
-    {"", "PersistentVolumeClaim", "", update_claim},
-    {"", "Pod", "", update_pod},
-    {"", "ResourceQuota", "", update_quota},
-    {"", "Secret", "", update_secret},
-    {"", "Service", "", update_service},
-    {GROUP_CRD, "CustomResourceDefinition", "spec.scope spec.names.kind", update_definition},
-    {"apps", "DaemonSet Deployment ReplicaSet", "spec.selector", NULL},
-    {"apps", "Deployment", "", update_deployment},
-    {"apps", "StatefulSet", "spec.selector spec.serviceName spec.podManagementPolicy", update_stateful_set},
-    {"batch", "Job",
-     "spec.selector spec.completionMode spec.podFailurePolicy spec.backoffLimitPerIndex spec.managedBy "
-     "spec.successPolicy",
+    {"", WORDS("ConfigMap"), NULL, update_config_map},
+    {"", WORDS("PersistentVolume"), NULL, update_volume},
+    {"", WORDS("PersistentVolumeClaim"), NULL, update_claim},
+    {"", WORDS("Pod"), NULL, update_pod},
+    {"", WORDS("ResourceQuota"), NULL, update_quota},
+    {"", WORDS("Secret"), NULL, update_secret},
+    {"", WORDS("Service"), NULL, update_service},
+    {GROUP_CRD, WORDS("CustomResourceDefinition"), WORDS("spec.scope", "spec.names.kind"), update_definition},
+    {"apps", WORDS("DaemonSet", "Deployment", "ReplicaSet"), WORDS("spec.selector"), NULL},
+    {"apps", WORDS("Deployment"), NULL, update_deployment},
+    {"apps", WORDS("StatefulSet"), WORDS("spec.selector", "spec.serviceName", "spec.podManagementPolicy"),
+     update_stateful_set},
+    {"batch", WORDS("Job"),
+     WORDS("spec.selector", "spec.completionMode", "spec.podFailurePolicy", "spec.backoffLimitPerIndex",
+           "spec.managedBy", "spec.successPolicy"),
      update_job},
-    {"discovery.k8s.io", "EndpointSlice", "addressType", NULL},
-    {"networking.k8s.io", "IngressClass", "spec.controller", NULL},
-    {"node.k8s.io", "RuntimeClass", "handler", NULL},
-    {"rbac.authorization.k8s.io", "ClusterRoleBinding RoleBinding", "roleRef", NULL},
-    {"resource.k8s.io", "ResourceClaim ResourceClaimTemplate", "spec", NULL},
-    {"scheduling.k8s.io", "PriorityClass", "value preemptionPolicy", NULL},
-    {"storage.k8s.io", "CSIDriver", "spec.attachRequired spec.volumeLifecycleModes", NULL},
-    {"storage.k8s.io", "StorageClass", "provisioner parameters reclaimPolicy volumeBindingMode", NULL},
-    {"storage.k8s.io", "VolumeAttributesClass", "driverName parameters", NULL},
+    {"discovery.k8s.io", WORDS("EndpointSlice"), WORDS("addressType"), NULL},
+    {"networking.k8s.io", WORDS("IngressClass"), WORDS("spec.controller"), NULL},
+    {"node.k8s.io", WORDS("RuntimeClass"), WORDS("handler"), NULL},
+    {"rbac.authorization.k8s.io", WORDS("ClusterRoleBinding", "RoleBinding"), WORDS("roleRef"), NULL},
+    {"resource.k8s.io", WORDS("ResourceClaim", "ResourceClaimTemplate"), WORDS("spec"), NULL},
+    {"scheduling.k8s.io", WORDS("PriorityClass"), WORDS("value", "preemptionPolicy"), NULL},
+    {"storage.k8s.io", WORDS("CSIDriver"), WORDS("spec.attachRequired", "spec.volumeLifecycleModes"), NULL},
+    {"storage.k8s.io", WORDS("StorageClass"),
+     WORDS("provisioner", "parameters", "reclaimPolicy", "volumeBindingMode"), NULL},
+    {"storage.k8s.io", WORDS("VolumeAttributesClass"), WORDS("driverName", "parameters"), NULL},
 };
 
 void check_native_update(Walk *walk, const Node *before, const Place *object, const char *group) {
