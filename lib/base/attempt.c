@@ -55,8 +55,17 @@ void abandon(ErrorKind kind, const char *format, ...) {
     exit(2);
 }
 
+/* Returns the time by which limits.seconds is measured. With CUSTODY_LIMIT_TICK, each reading is that
+ * much later than the last, so that a test passes the limit at the same point on every machine. */
+static Millis limit_clock(void) {
+    static Millis tick = -1, ticked;
+    if (tick < 0 && !duration_parse(str_or(getenv("CUSTODY_LIMIT_TICK"), "0"), &tick))
+        tick = 0;
+    return tick ? ticked += tick : clock_monotonic();
+}
+
 static void check_deadline(void) {
-    if (deadline && clock_monotonic() > deadline) {
+    if (deadline && limit_clock() > deadline) {
         attempt_stop_clock();
         abandon(ERROR_LIMIT, "judging takes more than %lld seconds (limits.seconds)",
                 (long long)limits.seconds);
@@ -96,14 +105,14 @@ void attempt_match_steps(const char *pattern, size_t steps) {
 }
 
 void attempt_start_clock(void) {
-    deadline = (shared_start ? shared_start : clock_monotonic()) + SECONDS(limits.seconds);
+    deadline = (shared_start ? shared_start : limit_clock()) + SECONDS(limits.seconds);
     steps_taken = steps_at_check = 0;
     for (Work kind = 0; kind < WORK_KINDS; kind++)
         counts[kind] = 0;
 }
 
 void attempt_share_clock(void) {
-    shared_start = clock_monotonic();
+    shared_start = limit_clock();
 }
 
 void attempt_stop_clock(void) {

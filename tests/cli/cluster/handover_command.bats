@@ -48,7 +48,7 @@ push_move() {
     same "$status" 0
     says "would suspend flux-system/core would suspend flux-system/infra would relabel"
     nothing_written
-    same "$(handover_steps)" ""
+    prints_nothing handover_steps
 }
 
 @test "it reads the deploy branch, even where HEAD names another that was never pushed" {
@@ -109,7 +109,7 @@ push_move() {
     same "$status" 2
     says 'cannot patch resource "persistentvolumeclaims"'
     nothing_written
-    same "$(handover_steps)" ""
+    prints_nothing handover_steps
 }
 
 @test "an owner whose suspension git would undo is refused" {

@@ -27,7 +27,7 @@ rules_found() {
 @test "files that git ignores and empty directories are not in the work tree" {
     echo '*.local.yaml' >.gitignore
     echo "broken: [" >core/scratch.local.yaml
-    same "$(rules_found)" ""
+    prints_nothing rules_found
     git add -f core/scratch.local.yaml
     same "$(rules_found)" yaml
     git rm -qf core/scratch.local.yaml
@@ -115,7 +115,7 @@ rules_found() {
     same "$(completes check --fo)" --format
     same "$(completes check --format '')" "text json sarif markdown"
     same "$(completes explain uns)" "unsafe-move unsettled"
-    same "$(completes why '')" ""
+    prints_nothing completes why ''
 }
 
 @test "a shallow clone can be checked" {

@@ -100,7 +100,7 @@ EOF
         ./@hashed/6b/86/6b86.git/custom_hooks/pre-receive.d/custody
         ./gitea/acme/fleet.git/hooks/post-receive.d/custody ./gitea/acme/fleet.git/hooks/pre-receive.d/custody")"
     custody uninstall --all -C "$T/forge"
-    same "$(find "$T/forge" -name custody -type f)" ""
+    prints_nothing find "$T/forge" -name custody -type f
 }
 
 @test "the ledger has the name that the forge or web server gives, and GitLab's page gets the refusal" {
@@ -131,7 +131,7 @@ EOF
     chmod o+x "$BATS_RUN_TMPDIR"
     chown -R nobody: "$SERVER"
     custody install -C "$SERVER"
-    same "$(find "$SERVER" ! -user nobody)" ""
+    prints_nothing find "$SERVER" ! -user nobody
     chown root "$SERVER/custody/ledger.db"
     run -1 custody doctor -C "$SERVER"
     says "fix: chown -R nobody"

@@ -59,7 +59,7 @@ secret() {
     says "- key: value + key: other"
     says "ConfigMap/default/apps moved from flux-system/apps"
     says "1 created, 1 updated, 1 moved, 1 removed"
-    same "$(custody diff 2>/dev/null)" ""
+    prints_nothing custody diff
 }
 
 @test "diff shows no Secret value, be it in a Secret, a patch or a substituted object" {

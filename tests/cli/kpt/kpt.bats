@@ -108,6 +108,7 @@ setup() {
     vendored v1
     echo 'transformers: [remove.yaml]' >>ingress/kustomization.yaml
     run push
+    says "plaintext-secret"
     lacks "kpt-unrendered"
 }
 

@@ -42,12 +42,13 @@ move_up() {
         # shellcheck disable=SC2086
         same "$filter: $(changes $filter)" "$filter: "
     done
-    same "$(changes --pusher "' OR 1 --")" ""
+    prints_nothing changes --pusher "' OR 1 --"
 }
 
 @test "a wrong filter, date or object name says what is accepted" {
     run -2 custody history -C "$SERVER" --since "a while"
-    says "--since" && says "3 days ago"
+    says "--since"
+    says "3 days ago"
     run -2 custody history -C "$SERVER" --since 2026-02 --until 2026-01
     says "is later than --until"
     run -2 custody history -C "$SERVER" --change renamed
@@ -89,7 +90,7 @@ move_up() {
     refused
     rm "$SERVER/hooks/update"
     git push -q origin HEAD:refs/heads/idea
-    same "$(changes)" ""
+    prints_nothing changes
     same "$(sql 'SELECT state FROM pushes')" $'landed\npending\nlanded'
     accepted
     same "$(changes)" moved

@@ -56,7 +56,7 @@ move_down() {
     custody install -C "$SERVER" --no-import
     same "$(sql "SELECT ref, standing FROM pushes WHERE state = 'landed' ORDER BY ref" | xargs)" \
         "refs/heads/idea|advised refs/heads/main|enforced refs/tags/v1|ignored"
-    same "$(changes --change all)" ""
+    prints_nothing changes --change all
     git mv infra/influxdb.yaml core/
     accepted
     custody install -C "$SERVER"

@@ -67,7 +67,7 @@ await_pushers() {
     accepted
     # shellcheck disable=SC2016 # Markdown's backticks
     (cd "$SERVER" && sed -n '/^## Backup/,$ {/^```sh$/,/^```$/{/^```/!p}}' "$PROJECT/docs/operations.md" | sh -e)
-    same "$(changes)" ""
+    prints_nothing changes
     accepted
     same "$(changes)" moved
     same "$(sql 'PRAGMA journal_mode')" wal
@@ -84,7 +84,7 @@ await_pushers() {
         run -2 custody $command -C "$SERVER"
         says "format version 999"
     done
-    run ! push
+    run -1 push
     says "format version 999"
     same "$(sha256sum "$SERVER"/custody/ledger.db*)" "$before"
 }

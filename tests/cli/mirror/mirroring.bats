@@ -92,7 +92,7 @@ teardown() {
     printf '#!/bin/sh\nexit 1\n' >"$SERVER/hooks/update"
     chmod +x "$SERVER/hooks/update"
     edit a
-    run ! push
+    run -1 push
     up_to_date
     mirror_lacks HEAD
 }

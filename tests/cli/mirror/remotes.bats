@@ -5,6 +5,9 @@
 load ../support/helpers
 load ../support/servers
 
+# For a server that hangs until it is healed. Every value gives the same result, on any machine.
+ANY_TIMEOUT=${ANY_TIMEOUT:-200ms}
+
 setup() {
     new_server
     new_mirror fleet-mirror
@@ -136,7 +139,7 @@ last_ssh_client() {
         done
     done
     same "$(git -C "$MIRROR" for-each-ref)" ''
-    run ! grep -a 'Accepted publickey' "$T/servers/ssh.sshd"
+    run -1 grep -a 'Accepted publickey' "$T/servers/ssh.sshd"
 }
 
 @test "ssh tells a refused key and a missing repository from a server that is down or silent" {
@@ -150,7 +153,7 @@ last_ssh_client() {
         mv "$T/withdrawn" "$T/authorized_keys"
         fault ssh down
         fails_for_now
-        ssh_mirror "ssh_client: $client, timeout: 200ms"
+        ssh_mirror "ssh_client: $client, timeout: $ANY_TIMEOUT"
         fault ssh hang
         fails_for_now 'timed out'
         heal ssh
@@ -183,7 +186,7 @@ last_ssh_client() {
     use_mirror "$HTTPS_URL/fleet-mirror.git" "ca_file: $CA_FILE, credentials: {username: ada, password_file: $T/wrong}"
     fails_for_good 'HTTP 401: *** is not the password of ada' "the secret in $T/wrong"
     same "$(count_calls https)" 1
-    run ! grep -ra madeUp "$SERVER"
+    run -1 grep -ra madeUp "$SERVER"
     cp "$PASSWORD_FILE" "$T/wrong"
     mirrors
 }
@@ -198,7 +201,7 @@ last_ssh_client() {
 
 @test "each fault of an https server is told for what it is, and the mirror catches up" {
     start_https
-    use_mirror "$HTTPS_URL/fleet-mirror.git" "$HTTPS_CREDENTIALS, timeout: 200ms"
+    use_mirror "$HTTPS_URL/fleet-mirror.git" "$HTTPS_CREDENTIALS, timeout: $ANY_TIMEOUT"
     fault https hang
     fails_for_now 'timed out'
     use_mirror "$HTTPS_URL/fleet-mirror.git" "$HTTPS_CREDENTIALS"
@@ -242,7 +245,7 @@ last_ssh_client() {
     accepted
     eventually mirror_is_current
     same "$(count_calls github '.status == 201')" 2
-    run ! grep -ra -e ghs_ -e msg=failed "$T/daemon.log" "$SERVER"
+    run -1 grep -ra -e ghs_ -e msg=failed "$T/daemon.log" "$SERVER"
 }
 
 @test "a GitHub App's token is renewed before it expires" {

@@ -50,7 +50,8 @@ nowhere() {
     local quoted="\"$HOSTILE\"" raw
     raw=$(printf '=1+1\nFORGED\r\e[2J\xc2\x9b\xff<img src=x>`"];|')
     {
-        manifest v1 ConfigMap "$quoted" "$quoted" "$quoted: $quoted" && echo "data: {$quoted: 1}"
+        manifest v1 ConfigMap "$quoted" "$quoted" "$quoted: $quoted"
+        echo "data: {$quoted: 1}"
         manifest v1 "$quoted" default kind
         kustomization "$quoted" "$quoted" "dependsOn: [{name: $quoted}]"
     } >"apps/$raw.yaml"
@@ -73,7 +74,7 @@ nowhere() {
     # shellcheck disable=SC2016 # these backticks are Markdown
     sed '/^```/,/^```/d; s/`` .* ``//g' check.markdown >prose
     nowhere '<img|[^\\]\]\(|@all' prose
-    same "$(awk -F'\t' 'NF != 6' tree.tsv)" ""
+    prints_nothing awk -F'\t' 'NF != 6' tree.tsv
     jq -e . ./*.json check.sarif >/dev/null
     python3 - history.csv pushes.csv <<'PYTHON'
 import csv, sys
@@ -149,7 +150,8 @@ EDITS
     {
         kustomization given ./given 'postBuild: {substitute: {GIVEN: "x ${WORD}"}}'
         kustomization labelled ./labelled 'commonMetadata: {labels: {a: "x ${WORD}"}}'
-        manifest v1 ConfigMap default apps && echo 'data: {key: "${WORD}"}'
+        manifest v1 ConfigMap default apps
+        echo 'data: {key: "${WORD}"}'
     } | leaky parent "$from"
     { manifest v1 ConfigMap default given && printf '  labels:\n    a: ${GIVEN}\n'; } | write given/in.yaml
     config_map default labelled | write labelled/in.yaml

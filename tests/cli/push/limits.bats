@@ -90,7 +90,7 @@ substituted() {
     done
     tree=$({ git ls-tree HEAD && printf '%s\tvast\n' "$entry"; } | git mktree)
     echo 'limits: {files: 1000}' | configure
-    run ! git push -q origin "$(git commit-tree -p HEAD -m vast "$tree"):main"
+    run -1 git push -q origin "$(git commit-tree -p HEAD -m vast "$tree"):main"
     says "(limits.files)"
     says vast
 }
@@ -125,9 +125,13 @@ substituted() {
         echo "resources: [$1]" | write 13/kustomization.yaml
         echo 'resources: [../1]' >apps/kustomization.yaml
     }
-    chain '' && passes include_depth 8 kustomization.yaml
-    chain '' && passes includes 100 kustomization.yaml
-    chain ../1 && configure </dev/null && refused
+    chain ''
+    passes include_depth 8 kustomization.yaml
+    chain ''
+    passes includes 100 kustomization.yaml
+    chain ../1
+    configure </dev/null
+    refused
     says "error[build]"
     says cycle
 }
@@ -175,7 +179,8 @@ IDLE_PATCH="{target: {name: '.*b'}, patch: '- {op: remove, path: /a}'}"
     seq -f 'a%g: b' 20000 | thing a >apps/settings.yaml
     overlay 'patches:\n- target: {kind: Thing}\n  patch: |' "$(seq -f '    - {op: add, path: /b%g, value: c}' 4000)"
     passes steps 1k apps/kustomization.yaml
-    on_each_object 2000 patches "$IDLE_PATCH" && overlay
+    on_each_object 2000 patches "$IDLE_PATCH"
+    overlay
     accepted
 }
 
@@ -198,20 +203,21 @@ EOF
 }
 
 @test "time is limited" {
-    on_each_object 15000 patches "$IDLE_PATCH"
-    passes seconds '1, steps: 1000G' apps/
+    on_each_object 2000 patches "$IDLE_PATCH"
+    CUSTODY_LIMIT_TICK=1s passes seconds 1000 apps/
 }
 
 @test "the time limit covers the whole push, not each ref" {
-    config_map default more >apps/more.yaml
-    commit
-    git push -q origin HEAD:refs/heads/topic
-    echo 'limits: {seconds: 1}' | configure
-    slow_push() {
-        { sleep 2 && echo "$(git rev-parse HEAD^) $(git rev-parse HEAD) refs/heads/main"; } |
-            GIT_DIR=$SERVER custody-hook pre-receive
-    }
-    run -1 slow_push
+    export CUSTODY_LIMIT_TICK=1s
+    echo 'limits: {seconds: 200}' | configure
+    for n in $(seq 40); do
+        config_map default "more-$n" >apps/more.yaml
+        commit
+        git branch "topic-$n"
+    done
+    run -0 git push -q origin topic-1
+    lacks "(limits.seconds)"
+    run git push -q origin 'refs/heads/topic-*'
     says "(limits.seconds)"
 }
 
@@ -235,7 +241,7 @@ EOF
 @test "refs are limited" {
     for tag in a b c; do git tag "$tag"; done
     echo 'limits: {refs: 2}' | configure
-    run ! git push -q origin --tags
+    run -1 git push -q origin --tags
     says "(limits.refs)"
     git push -q origin a b
 }

@@ -99,7 +99,7 @@ setup() {
 
 @test "a wrong config names file, line and cause, and the ref stays" {
     printf 'policy:\n  setle: 1m\n' | configure
-    run ! push
+    run -1 push
     says "$SERVER/custody/config.yaml:2: unknown key 'setle' in policy; did you mean 'settle'?"
     same "$(git -C "$SERVER" rev-parse main)" "$(git rev-parse HEAD~)"
 }
@@ -107,7 +107,7 @@ setup() {
 @test "a hook that cannot run refuses, unless on_error says accept" {
     rm "$SERVER"/custody/ledger.db*
     echo "this is no database, whatever its name may say" >"$SERVER/custody/ledger.db"
-    run ! push
+    run -1 push
     says "could not run"
     configure <<<'on_error: accept'
     accepted

@@ -89,5 +89,5 @@ move_story() {
     TMPDIR=$T/scratch run -0 "$PROJECT/contrib/demo/run" "$(dirname "$(command -v custody)")"
     says "error[unsafe-move]"
     says "signature valid"
-    same "$(ls -A "$T/scratch")" ""
+    prints_nothing ls -A "$T/scratch"
 }

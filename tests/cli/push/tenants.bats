@@ -8,11 +8,13 @@ TENANT_URL=https://git.example.org/acme/shop
 
 # Each makes that repository's work tree the current directory, and its bare one $SERVER.
 in_fleet() {
-    cd "$T/work" && SERVER=$T/fleet.git
+    cd "$T/work"
+    SERVER=$T/fleet.git
 }
 
 in_tenant() {
-    cd "$T/shop" && SERVER=$T/shop.git
+    cd "$T/shop"
+    SERVER=$T/shop.git
 }
 
 # reads REF [SPEC_LINE...]: the fleet's Kustomization shop builds ./deploy of the tenant, into a namespace.
@@ -66,7 +68,8 @@ setup() {
     kustomization sample ./nowhere >examples/sample.yaml
     accepted
     kustomization db ./db 'sourceRef: {kind: GitRepository, name: shop, namespace: flux-system}' 'targetNamespace: shop' >deploy/db.yaml
-    mkdir db && mv deploy/data.yaml db
+    mkdir db
+    mv deploy/data.yaml db
     refused
     says "error[unsafe-move] $CLAIM"
     same "$(clusters -C "$SERVER")" fleet:clusters/home
@@ -100,14 +103,16 @@ setup() {
 }
 
 @test "only the refs that the fleet selects are enforced" {
-    commit && git tag v1.0.0
+    commit
+    git tag v1.0.0
     accepted --tags
     reads 'semver: 1.x'
     accepted
     in_tenant
     rm deploy/data.yaml
     accepted
-    git tag v2.0.0 && git push -q origin v2.0.0
+    git tag v2.0.0
+    git push -q origin v2.0.0
     git tag v1.1.0
     run -1 git push -q origin v1.1.0
     says "$CLAIM"
@@ -149,7 +154,8 @@ setup() {
     accepted
     sed -i 's/policy: {/&stateful: [ConfigMap], /' "$T/fleet.git/custody/config.yaml"
     reads 'branch: main' 'prune: false'
-    commit && git -C "$SERVER" fetch -q "$PWD" main:main
+    commit
+    git -C "$SERVER" fetch -q "$PWD" main:main
     in_tenant
     rm deploy/settings.yaml
     refused
@@ -240,10 +246,12 @@ setup() {
     settle 1h
     echo damaged | tee "$SERVER"/custody/ledger.db* >/dev/null
     in_fleet
-    rm apps/settings.yaml && touch apps/.keep
+    rm apps/settings.yaml
+    touch apps/.keep
     accepted
     echo 'typo: 1' >"$T/shop.git/custody/config.yaml"
-    rm infra/settings.yaml && touch infra/.keep
+    rm infra/settings.yaml
+    touch infra/.keep
     accepted
     run -0 custody doctor -C "$SERVER"
     says "warning sources: $T/shop.git/custody/config.yaml:1: unknown key 'typo'"

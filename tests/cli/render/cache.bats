@@ -130,7 +130,7 @@ random_edit() {
     { manifest v1 Secret flux-system vars && echo 'stringData: {key: hunter2}'; } >clusters/home/vars.yaml
     sed -i 's/kind: ConfigMap/kind: Secret/' clusters/home/overlay.yaml
     accepted
-    run ! grep -q hunter2 "$CACHE"
+    run -1 grep -q hunter2 "$CACHE"
     same_as_cold
     for n in $(seq 8); do
         { manifest v1 ConfigMap default big && printf 'data: {key: "%s%03000000d"}\n' "$n" 0; } >core/big.yaml

@@ -34,7 +34,9 @@ setup() {
     says 'count: "1"'
     run custody check --all
     says 'Flux silently ignores the unknown key "colour"'
-    mv app sub && mkdir app && mv sub app
+    mv app sub
+    mkdir app
+    mv sub app
     run -1 custody render app
     says "app/sub/kustomization.yaml:2"
 }
@@ -167,7 +169,8 @@ setup() {
 
 @test "render asks which cluster where several have the owner" {
     app
-    cp -r clusters/home clusters/work && bootstrap clusters/work
+    cp -r clusters/home clusters/work
+    bootstrap clusters/work
     config_map default one | write app/one.yaml
     run -2 custody render flux-system/app
     says "--cluster"

@@ -32,18 +32,22 @@ setup() {
     printf 'clusters:\n  - {name: named, path: home}\n' >.custody.yaml
     printf 'policy:\n  rules: {never-applied: "off"}\n' >"$CUSTODY_CONFIG"
     config_map default stray | write stray/settings.yaml
-    inventory package && config_map default packaged >package/settings.yaml
+    inventory package
+    config_map default packaged >package/settings.yaml
     YAML_FILES=(package/Kptfile home/apps.yaml apps/{settings,kustomization,patch}.yaml plain/claim.yaml .custody.yaml "$CUSTODY_CONFIG")
 }
 
 result() {
-    custody tree --format tsv && custody render flux-system/apps && custody check --all
+    custody tree --format tsv
+    custody render flux-system/apps
+    custody check --all
 }
 
 # resave FILTER FILE...
 resave() {
     for file in "${@:2}"; do
-        "$1" <"$file" >"$T/saved" && cp "$T/saved" "$file"
+        "$1" <"$file" >"$T/saved"
+        cp "$T/saved" "$file"
     done
 }
 
@@ -99,7 +103,7 @@ refused_with() {
     for file in "${YAML_FILES[@]}"; do
         cp "$file" "$T/clean"
         { printf '%b\n' "$1" && cat "$T/clean"; } >"$file"
-        run ! custody check --all
+        run -1 custody check --all
         says "$file:$2"
         says "$3"
         cp "$T/clean" "$file"
@@ -122,9 +126,13 @@ refused_with() {
         same "$(jq -c '[.findings, .changes]' <<<"$output")" '[[],[]]'
     }
     printf '{"apiVersion": "v1", "kind": "List", "items": [%s]}' "$(as_json <plain/claim.yaml)" >"$T/list"
-    cp "$T/list" plain/claim.yaml && changes_nothing
-    mkdir 'plain/données (old)' && mv plain/claim.yaml 'plain/données (old)/卷 1.yml' && changes_nothing
-    chmod +x plain/*/*.yml && changes_nothing
+    cp "$T/list" plain/claim.yaml
+    changes_nothing
+    mkdir 'plain/données (old)'
+    mv plain/claim.yaml 'plain/données (old)/卷 1.yml'
+    changes_nothing
+    chmod +x plain/*/*.yml
+    changes_nothing
 }
 
 @test "a claim saved under a name that Flux skips, or as a symlink, is a deletion" {
@@ -135,7 +143,8 @@ refused_with() {
         says "error[stateful-delete]"
         git reset -q --hard
     done
-    mv plain/claim.yaml stray/real && ln -s ../stray/real plain/claim.yaml
+    mv plain/claim.yaml stray/real
+    ln -s ../stray/real plain/claim.yaml
     run -1 custody check
     says "error[stateful-delete]"
 }
@@ -143,7 +152,8 @@ refused_with() {
 @test "a symlink out of the repository reads nothing from the server" {
     config_map default outside >"$T/outside.yaml"
     for target in "$T/outside.yaml" ../../outside.yaml settings.yaml; do
-        ln -sf "$target" "$T/link" && mv -T "$T/link" apps/settings.yaml
+        ln -sf "$target" "$T/link"
+        mv -T "$T/link" apps/settings.yaml
         run -1 custody check --all
         says "error[build]"
         says "settings.yaml"

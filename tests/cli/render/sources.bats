@@ -71,10 +71,13 @@ generated() {
 }
 
 @test "a source gets the tree of the branch, tag, range, name or commit that it selects" {
-    commit && git tag v1.0.0 && git branch old
+    commit
+    git tag v1.0.0
+    git branch old
     first=$(git rev-parse HEAD)
     config_map default two >app/one.yaml
-    commit && git tag -a -m release v1.1.0
+    commit
+    git tag -a -m release v1.1.0
     config_map default three >app/one.yaml
     for choice in 'branch: old=one' 'tag: v1.0.0=one' 'semver: 1.x=two' 'name: refs/tags/v1.1.0=two' \
         "commit: '$first', branch: main=one" 'branch: main=three' 'branch: absent=' "commit: 'HEAD~1'="; do
@@ -86,11 +89,13 @@ generated() {
 @test "a tag that a range comes to select is judged, and the branch before it is not" {
     from_git "$FLEET_URL" 'ref: {semver: 1.x}'
     claim default data >app/data.yaml
-    commit && git tag v1.0.0
+    commit
+    git tag v1.0.0
     accepted --tags
     rm app/data.yaml
     accepted
-    git tag v2.0.0 && git push -q origin v2.0.0
+    git tag v2.0.0
+    git push -q origin v2.0.0
     git tag v1.1.0
     run -1 git push -q origin v1.1.0
     says "PersistentVolumeClaim/default/data"
@@ -129,7 +134,7 @@ generated() {
     app 'sourceRef: {kind: OCIRepository, name: image}'
     { manifest source.toolkit.fluxcd.io/v1 OCIRepository flux-system image && echo 'spec: {url: "oci://example.org/app"}'; } >clusters/home/source.yaml
     config_map default packed | write packed/app/one.yaml
-    same "$(owned_by app)" ""
+    prints_nothing owned_by app
     echo 'artifacts: [{url: "oci://example.org/app", path: packed}]' >.custody.yaml
     same "$(owned_by app)" packed
 }

@@ -111,7 +111,8 @@ listed_app() {
     git_source released "$FLEET_URL" 'ref: {tag: v1}' >clusters/home/source.yaml
     config_map default one | write app/one.yaml
     accepted
-    git tag v1 && git push -q origin v1
+    git tag v1
+    git push -q origin v1
     config_map default two >app/two.yaml
     accepted
     lacks never-applied

@@ -136,7 +136,7 @@ setup() {
     refused
     says "data.token is not base64"
     lacks hunter2
-    run ! grep -r hunter2 "$SERVER/custody"
+    run -1 grep -r hunter2 "$SERVER/custody"
 }
 
 @test "an encrypted Secret is not judged, but needs an owner that decrypts" {

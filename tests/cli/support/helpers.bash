@@ -69,6 +69,8 @@ refused() {
     run push "$@"
     ((status != 0)) || flunk "the push was accepted"
     [[ $(git -C "$SERVER" for-each-ref) == "$before" ]] || flunk "a ref moved"
+    # A hook that crashes refuses too, but in silence.
+    says "custody:"
     lacks "could not run"
 }
 
@@ -82,16 +84,31 @@ unwrapped() {
     tr -s ' \n' ' ' <<<"${output//remote:/}"
 }
 
+# Fails if a signal ended the command of the last `run`, whatever it had printed by then.
+did_not_crash() {
+    ((${status:-0} <= 128 || status == 255)) || flunk "the command died of signal $((status - 128))"
+}
+
 says() {
+    did_not_crash || return
     [[ $(unwrapped) == *"$1"* ]] || flunk "missing: $1"
 }
 
 lacks() {
+    did_not_crash || return
     [[ $(unwrapped) != *"$1"* ]] || flunk "unexpected: $1"
 }
 
 same() {
     [[ $1 == "$2" ]] || flunk "got '$1', wanted '$2'"
+}
+
+# prints_nothing COMMAND...: it succeeds, in every part of a pipeline, with no standard output. A
+# comparison of its output with "" would pass on a crash.
+prints_nothing() {
+    local printed
+    printed=$(set -o pipefail && "$@") || flunk "status $? from: $*" || return
+    same "$printed" ""
 }
 
 # eventually COMMAND...: waits up to 30 seconds for it to succeed.
