@@ -69,14 +69,14 @@ Regex *regex_compile(Arena *arena, const char *pattern, Location at, Error *err)
     return regex;
 }
 
-static int run(const Regex *regex, Bytes text, pcre2_match_data *found, Meter *meter) {
+static int run(const Regex *regex, Bytes text, size_t from, pcre2_match_data *found, Meter *meter) {
     pcre2_match_context *context = pcre2_match_context_create(NULL);
     if (!context)
         return PCRE2_ERROR_NOMEMORY;
     pcre2_set_callout(context, count_step, meter);
     pcre2_set_match_limit(context, UINT32_MAX);
     pcre2_set_heap_limit(context, HEAP_LIMIT_KB);
-    int status = pcre2_match(regex->code, (PCRE2_SPTR)text.data, text.len, 0, 0, found, context);
+    int status = pcre2_match(regex->code, (PCRE2_SPTR)text.data, text.len, from, 0, found, context);
     pcre2_match_context_free(context);
     return status;
 }
@@ -88,15 +88,19 @@ static void add_groups(Arena *arena, pcre2_match_data *found, const char *text, 
                  span[0] < span[1] ? str_copy_n(arena, text + span[0], span[1] - span[0]) : "");
 }
 
-/* `groups` may be NULL. */
-static bool match(Arena *arena, const Regex *regex, const char *text, Strings *groups) {
+/* `groups` and `whole` may be NULL. */
+static bool match(Arena *arena, const Regex *regex, Bytes text, size_t from, Strings *groups, Bytes *whole) {
     attempt_progress(NULL);
-    size_t free_steps = FREE_STEPS + FREE_STEPS_PER_BYTE * strlen(text);
-    Meter meter = {.most = free_steps + (size_t)limits.regex_steps};
+    size_t free_steps = FREE_STEPS + FREE_STEPS_PER_BYTE * (text.len - from);
+    Meter meter = {.most = free_steps + (size_t)limits.regex_steps, .position = from};
     pcre2_match_data *found = pcre2_match_data_create_from_pattern(regex->code, NULL);
-    int status = found ? run(regex, bytes_of(text), found, &meter) : PCRE2_ERROR_NOMEMORY;
+    int status = found ? run(regex, text, from, found, &meter) : PCRE2_ERROR_NOMEMORY;
     if (status >= 0 && groups)
-        add_groups(arena, found, text, groups);
+        add_groups(arena, found, text.data, groups);
+    if (status >= 0 && whole) {
+        const PCRE2_SIZE *span = pcre2_get_ovector_pointer(found);
+        *whole = (Bytes){text.data + span[0], span[0] < span[1] ? span[1] - span[0] : 0};
+    }
     pcre2_match_data_free(found);
     if (status == PCRE2_ERROR_NOMEMORY)
         abandon(ERROR_SYSTEM, "out of memory");
@@ -111,11 +115,15 @@ static bool match(Arena *arena, const Regex *regex, const char *text, Strings *g
 }
 
 bool regex_matches(const Regex *regex, const char *text) {
-    return match(NULL, regex, text, NULL);
+    return match(NULL, regex, bytes_of(text), 0, NULL, NULL);
+}
+
+bool regex_find(const Regex *regex, Bytes text, size_t from, Bytes *found) {
+    return match(NULL, regex, text, from, NULL, found);
 }
 
 Strings regex_capture(Arena *arena, const Regex *regex, const char *text) {
     Strings groups = {0};
-    match(arena, regex, text, &groups);
+    match(arena, regex, bytes_of(text), 0, &groups, NULL);
     return groups;
 }

@@ -10,5 +10,7 @@ typedef struct Regex Regex;
 Regex *regex_compile(Arena *arena, const char *pattern, Location at, Error *err);
 /* Whether it matches anywhere in `text`. */
 bool regex_matches(const Regex *regex, const char *text);
+/* Points `found` at the first match that starts at the byte `from` or later; false if there is none. */
+bool regex_find(const Regex *regex, Bytes text, size_t from, Bytes *found);
 /* The first match and its groups ("" for one that took no part); empty if there is none. */
 Strings regex_capture(Arena *arena, const Regex *regex, const char *text);

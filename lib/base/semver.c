@@ -1,12 +1,8 @@
 #include "base/semver.h"
 
-enum { PART_COUNT = 3 };
+#include <errno.h>
 
-typedef struct {
-    uint64_t parts[PART_COUNT];
-    int given;              /* how many parts are numbers: 1.2.x and 1.2 have two */
-    const char *prerelease; /* "" if none */
-} Semver;
+enum { PART_COUNT = 3 };
 
 typedef struct {
     const char *op;
@@ -74,6 +70,42 @@ static int compare_parts(const Semver *a, const Semver *b, int count) {
 static int compare(const Semver *a, const Semver *b) {
     int order = compare_parts(a, b, b->given);
     return order || b->given < PART_COUNT ? order : compare_prereleases(a->prerelease, b->prerelease);
+}
+
+int semver_compare(const Semver *a, const Semver *b) {
+    int order = compare(a, b);
+    return (order > 0) - (order < 0);
+}
+
+/* Returns what follows labels with dots between them, or NULL if one is empty or, unless `padded`, is a
+ * number with a leading zero. */
+static const char *skip_labels(const char *text, bool padded) {
+    for (;; text++) {
+        size_t len = 0;
+        while (text[len] && text[len] != '.' && strchr(LABEL_CHARACTERS, text[len]))
+            len++;
+        if (!len || (!padded && len > 1 && *text == '0' && strspn(text, "0123456789") == len))
+            return NULL;
+        text += len;
+        if (*text != '.')
+            return text;
+    }
+}
+
+bool semver_parse_strict(Arena *arena, const char *text, Semver *version) {
+    const char *at = text;
+    for (int i = 0; i < PART_COUNT; i++) {
+        size_t digits = strspn(at, "0123456789");
+        if (!digits || (digits > 1 && *at == '0') || (i < PART_COUNT - 1 && at[digits++] != '.'))
+            return false;
+        at += digits;
+    }
+    if (*at == '-')
+        at = skip_labels(at + 1, false);
+    if (at && *at == '+')
+        at = skip_labels(at + 1, true);
+    errno = 0;
+    return at && !*at && read_version(arena, text, version) && errno != ERANGE;
 }
 
 /* How many leading parts ~ or ^ holds still. */

@@ -72,7 +72,8 @@ const KindSchema *schema_for(Inspection *inspection, const Fleet *fleet, const O
 /* A root's spec may be more than git shows, and a parent's variables reach objects by patches. */
 static bool may_substitute(const Owner *owner) {
     const Node *spec = node_get(object_manifest(owner->definition), "spec");
-    return !owner->parent || node_get(spec, "postBuild") || holds_opaque(&(Walk){.variables = true}, spec);
+    return !owner->parent || node_get(spec, "postBuild") ||
+           holds_opaque(&(SchemaWalk){.variables = true}, spec);
 }
 
 unsigned validation_flags(const Owner *owner, const Object *object) {

@@ -162,10 +162,10 @@ typedef struct {
     Strings elsewhere;       /* and in other groups */
     const char *near_kind;
     bool group_known;
-} Survey;
+} CatalogSurvey;
 
-static Survey survey_builtins(const Lookup *lookup) {
-    Survey survey = {0};
+static CatalogSurvey survey_builtins(const Lookup *lookup) {
+    CatalogSurvey survey = {0};
     size_t count;
     const BuiltinKind *rows = builtin_kind_list(&count);
     for (const BuiltinKind *row = rows; row < rows + count; row++) {
@@ -217,7 +217,7 @@ static bool is_version_name(const char *version, bool *prerelease) {
 }
 
 /* For what no table has. Alpha and beta APIs come and go, and only the removed ones are listed. */
-static void check_stranger(Lookup *lookup, const Survey *survey) {
+static void check_stranger(Lookup *lookup, const CatalogSurvey *survey) {
     Arena *arena = lookup->arena;
     const char *doubt = lookup->found->age_doubt;
     const char *unknown_kind = str_format(arena, "%s is no kind of %s", lookup->kind, lookup->api_version);
@@ -242,7 +242,7 @@ static void check_stranger(Lookup *lookup, const Survey *survey) {
 
 static void use_builtins(Lookup *lookup) {
     KindSchema *found = lookup->found;
-    Survey survey = survey_builtins(lookup);
+    CatalogSurvey survey = survey_builtins(lookup);
     if (survey.group_known)
         set_age(lookup, survey.newest);
     if (survey.best) {

@@ -26,7 +26,7 @@ struct Binding {
 };
 
 typedef struct {
-    Walk *walk;
+    SchemaWalk *walk;
     const char *at;
     const Binding *bindings;
     int steps, depth;
@@ -49,7 +49,7 @@ static bool is_known(Value value) {
     return value.kind > CEL_ABSENT;
 }
 
-static Value value_of(const Walk *walk, const Node *node, const Schema *schema) {
+static Value value_of(const SchemaWalk *walk, const Node *node, const Schema *schema) {
     Node storage;
     Value value = {.schema = schema};
     attempt_steps(1);
@@ -132,7 +132,7 @@ static Value either(Value a, Value b, bool decisive) {
     return a.kind == CEL_BOOL && b.kind == CEL_BOOL ? a : unknown;
 }
 
-static Value equality(const Walk *walk, Value a, Value b) {
+static Value equality(const SchemaWalk *walk, Value a, Value b) {
     if (a.kind != b.kind || !is_known(a))
         return unknown;
     if (a.kind == CEL_DECODED)
@@ -140,11 +140,11 @@ static Value equality(const Walk *walk, Value a, Value b) {
     if (a.kind != CEL_TREE)
         return boolean(a.kind == CEL_STRING ? same_text(a.text, b.text) : a.number == b.number);
     Likeness likeness =
-        compare_values(walk, a.node, &(Place){.node = b.node, .schema = b.schema}, NULL).likeness;
+        compare_values(walk, a.node, &(SchemaPlace){.node = b.node, .schema = b.schema}, NULL).likeness;
     return likeness == VALUES_UNSURE ? unknown : boolean(likeness == VALUES_SAME);
 }
 
-static Value field_of(const Walk *walk, Value map, Bytes name) {
+static Value field_of(const SchemaWalk *walk, Value map, Bytes name) {
     char key[LONGEST_WORD];
     /* Two underscores escape a character or a keyword. */
     if (!node_is(map.node, NODE_MAP) || !terminate(name, key) || strstr(key, "__") ||
@@ -156,7 +156,7 @@ static Value field_of(const Walk *walk, Value map, Bytes name) {
     return value_of(walk, node_get(map.node, key), schema_field(walk->tables, map.schema, key));
 }
 
-static Value item_of(const Walk *walk, Value list, size_t index) {
+static Value item_of(const SchemaWalk *walk, Value list, size_t index) {
     return value_of(walk, node_items(list.node)->items[index], schema_element(walk->tables, list.schema));
 }
 
@@ -169,7 +169,7 @@ static Value size_of(Value value) {
     return (Value){.kind = CEL_NUMBER, .number = (double)size};
 }
 
-static Value test_string(Walk *walk, Bytes method, Bytes text, Bytes part) {
+static Value test_string(SchemaWalk *walk, Bytes method, Bytes text, Bytes part) {
     char pattern[LONGEST_WORD], subject[LONGEST_WORD];
     if (is_word(method, "contains"))
         return boolean(memmem(text.data, text.len, part.data, part.len));
@@ -294,7 +294,7 @@ static Value method_call(Reader *reader, Bytes method, Value target) {
     return unknown;
 }
 
-static Value subscript(const Walk *walk, Value target, Value index) {
+static Value subscript(const SchemaWalk *walk, Value target, Value index) {
     if (index.kind == CEL_STRING)
         return field_of(walk, target, index.text);
     bool inside = index.number >= 0 && index.number < (double)node_items(target.node)->len;
@@ -394,7 +394,7 @@ static Value expression(Reader *reader) {
     return value;
 }
 
-void check_expression(Walk *walk, const Place *place, const Node *old, const Constraint *rule) {
+void check_expression(SchemaWalk *walk, const SchemaPlace *place, const Node *old, const Constraint *rule) {
     const char *text = schema_text(walk->tables, rule->text);
     Binding before = {NULL, bytes_of("oldSelf"), old ? value_of(walk, old, place->schema) : unknown};
     Binding self = {&before, bytes_of("self"), value_of(walk, place->node, place->schema)};

@@ -8,4 +8,4 @@
 #include "openapi/walk.h"
 
 /* Complains if the rule is broken. `old` is oldSelf, for a transition. */
-void check_expression(Walk *walk, const Place *place, const Node *old, const Constraint *rule);
+void check_expression(SchemaWalk *walk, const SchemaPlace *place, const Node *old, const Constraint *rule);

@@ -1,23 +1,23 @@
 #include "openapi/compare.h"
 
-#include "openapi/quantity.h"
+#include "syntax/quantity.h"
 
 typedef struct {
-    const Walk *walk;
+    const SchemaWalk *walk;
     const char *const *ignored;
-    Difference worst;
+    ValueDifference worst;
 } Comparison;
 
 /* Pairs of fields of which the API server copies one to the other. */
 static const char *const twins[][2] = {{"serviceAccountName", "serviceAccount"},
                                        {"dataSourceRef", "dataSource"}};
 
-static void compare(Comparison *comparison, const Node *before, const Place *after);
+static void compare(Comparison *comparison, const Node *before, const SchemaPlace *after);
 
-static void note(Comparison *comparison, Likeness likeness, const Node *before, const Place *after) {
+static void note(Comparison *comparison, Likeness likeness, const Node *before, const SchemaPlace *after) {
     if (likeness > comparison->worst.likeness)
-        comparison->worst = (Difference){likeness, place_path(comparison->walk->arena, after), after->at,
-                                         before, after->node};
+        comparison->worst = (ValueDifference){likeness, place_path(comparison->walk->arena, after), after->at,
+                                              before, after->node};
 }
 
 static const char *twin_of(const char *key) {
@@ -28,12 +28,13 @@ static const char *twin_of(const char *key) {
     return NULL;
 }
 
-static bool is_in_list(const Place *place) {
+static bool is_in_list(const SchemaPlace *place) {
     return place->parent && (!place->key || is_in_list(place->parent));
 }
 
-static void compare_field(Comparison *comparison, const Node *old_map, const Node *before, Place after) {
-    const Walk *walk = comparison->walk;
+static void compare_field(Comparison *comparison, const Node *old_map, const Node *before,
+                          SchemaPlace after) {
+    const SchemaWalk *walk = comparison->walk;
     if (words_contain(comparison->ignored, after.key))
         return;
     if (schema_element(walk->tables, after.parent->schema) && (!before || !after.node)) {
@@ -52,8 +53,8 @@ static void compare_field(Comparison *comparison, const Node *old_map, const Nod
     compare(comparison, before, &after);
 }
 
-static void compare_maps(Comparison *comparison, const Node *before, const Place *after) {
-    const Walk *walk = comparison->walk;
+static void compare_maps(Comparison *comparison, const Node *before, const SchemaPlace *after) {
+    const SchemaWalk *walk = comparison->walk;
     Map old_fields = {0}, seen = {0};
     vec_each (field, node_fields(before))
         map_put(walk->arena, &old_fields, field.key, field.value);
@@ -63,7 +64,7 @@ static void compare_maps(Comparison *comparison, const Node *before, const Place
                       place_of_field(walk, after, field));
     }
     vec_each (field, node_fields(before)) {
-        Place gone = {.parent = after, .key = field.key, .at = after->at};
+        SchemaPlace gone = {.parent = after, .key = field.key, .at = after->at};
         gone.schema = schema_field(walk->tables, after->schema, field.key);
         if (!map_has(&seen, field.key))
             compare_field(comparison, before, field.value, gone);
@@ -71,7 +72,7 @@ static void compare_maps(Comparison *comparison, const Node *before, const Place
 }
 
 /* CEL compares sets and keyed lists whatever their order. */
-static bool is_unordered(const Walk *walk, const Schema *schema) {
+static bool is_unordered(const SchemaWalk *walk, const Schema *schema) {
     if (!schema || walk->native)
         return false;
     each_constraint (constraint, walk->tables, schema) {
@@ -81,14 +82,14 @@ static bool is_unordered(const Walk *walk, const Schema *schema) {
     return false;
 }
 
-static void compare_lists(Comparison *comparison, const Node *before, const Place *after) {
+static void compare_lists(Comparison *comparison, const Node *before, const SchemaPlace *after) {
     if (before->list.len != after->node->list.len) {
         note(comparison, VALUES_DIFFER, before, after);
         return;
     }
     Comparison inner = {comparison->walk, comparison->ignored, {0}};
     for (size_t i = 0; i < before->list.len; i++) {
-        Place item = place_of_item(comparison->walk, after, i);
+        SchemaPlace item = place_of_item(comparison->walk, after, i);
         compare(&inner, before->list.items[i], &item);
     }
     if (inner.worst.likeness && is_unordered(comparison->walk, after->schema))
@@ -110,8 +111,8 @@ static bool is_zero_quantity(const Node *node, const Schema *schema) {
 }
 
 /* What an absent field stands for. To a native kind, a zero is as good as absent. */
-static const Node *effective(const Walk *walk, const Node *node, const Schema *schema, Node *storage) {
-    Place place = {.node = node, .schema = schema};
+static const Node *effective(const SchemaWalk *walk, const Node *node, const Schema *schema, Node *storage) {
+    SchemaPlace place = {.node = node, .schema = schema};
     const Node *fallback = schema_default(walk->tables, schema, storage);
     if (!is_unset(walk, &place))
         return !fallback && (is_zero(walk, &place) || is_zero_quantity(node, schema)) ? NULL : node;
@@ -119,8 +120,8 @@ static const Node *effective(const Walk *walk, const Node *node, const Schema *s
     return is_zero(walk, &place) ? NULL : fallback;
 }
 
-static void compare(Comparison *comparison, const Node *before, const Place *after) {
-    const Walk *walk = comparison->walk;
+static void compare(Comparison *comparison, const Node *before, const SchemaPlace *after) {
+    const SchemaWalk *walk = comparison->walk;
     Node old_default, new_default;
     const Node *old = effective(walk, before, after->schema, &old_default);
     const Node *new = effective(walk, after->node, after->schema, &new_default);
@@ -140,8 +141,8 @@ static void compare(Comparison *comparison, const Node *before, const Place *aft
              before, after);
 }
 
-Difference compare_values(const Walk *walk, const Node *before, const Place *after,
-                          const char *const *ignored) {
+ValueDifference compare_values(const SchemaWalk *walk, const Node *before, const SchemaPlace *after,
+                               const char *const *ignored) {
     Comparison comparison = {walk, ignored, {0}};
     if (!before || !after->node || !node_equal(before, after->node))
         compare(&comparison, before, after);

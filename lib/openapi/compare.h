@@ -13,9 +13,9 @@ typedef struct {
     const char *path;
     Location at;
     const Node *before, *after; /* either may be NULL */
-} Difference;
+} ValueDifference;
 
 /* Compares `before` with the value at `after`. Fields whose names are among the words `ignored`
  * do not count, at any depth. */
-Difference compare_values(const Walk *walk, const Node *before, const Place *after,
-                          const char *const *ignored);
+ValueDifference compare_values(const SchemaWalk *walk, const Node *before, const SchemaPlace *after,
+                               const char *const *ignored);

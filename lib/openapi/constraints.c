@@ -3,39 +3,39 @@
 #include "base/attempt.h"
 #include "base/buf.h"
 #include "openapi/cel.h"
-#include "openapi/format.h"
 #include "openapi/invariants.h"
-#include "openapi/quantity.h"
 #include "openapi/structure.h"
 #include "openapi/unknown.h"
+#include "syntax/format.h"
+#include "syntax/quantity.h"
 
 enum { STEPS_PER_NUMBER = 8 };
 
-static Place named_field(const Walk *walk, const Place *place, uint32_t name) {
+static SchemaPlace named_field(const SchemaWalk *walk, const SchemaPlace *place, uint32_t name) {
     return place_of_key(walk, place, schema_text(walk->tables, name));
 }
 
 /* A variable may turn out to be empty. */
-static bool is_surely_set(const Walk *walk, const Place *place) {
+static bool is_surely_set(const SchemaWalk *walk, const SchemaPlace *place) {
     return !is_zero(walk, place) && !is_opaque(walk, place->node);
 }
 
-static void check_required(Walk *walk, const Place *place, const Constraint *constraint) {
-    Place field = named_field(walk, place, constraint->text);
+static void check_required(SchemaWalk *walk, const SchemaPlace *place, const Constraint *constraint) {
+    SchemaPlace field = named_field(walk, place, constraint->text);
     bool kept_null = field.node && !walk->native;
     if (is_unset(walk, &field) && !kept_null && !check_default(walk, &field, field.schema))
         complain_missing(walk, &field);
 }
 
-static void check_forbidden(Walk *walk, const Place *place, const Constraint *constraint) {
-    Place field = named_field(walk, place, constraint->text);
+static void check_forbidden(SchemaWalk *walk, const SchemaPlace *place, const Constraint *constraint) {
+    SchemaPlace field = named_field(walk, place, constraint->text);
     if (is_surely_set(walk, &field))
         complain(walk, &field, str_format(walk->arena, "remove %s", field.key), "may not be set");
 }
 
-static void check_at_least_one(Walk *walk, const Place *place, const Constraint *constraint) {
+static void check_at_least_one(SchemaWalk *walk, const SchemaPlace *place, const Constraint *constraint) {
     each_member (member, walk->tables, constraint->members) {
-        Place field = named_field(walk, place, member->name);
+        SchemaPlace field = named_field(walk, place, member->name);
         if (!is_unset(walk, &field))
             return;
     }
@@ -47,10 +47,10 @@ static void check_at_least_one(Walk *walk, const Place *place, const Constraint 
     complain(walk, place, "set one of them", "needs %s", member_names(walk, constraint->members));
 }
 
-static void check_at_most_one(Walk *walk, const Place *place, const Constraint *constraint) {
+static void check_at_most_one(SchemaWalk *walk, const SchemaPlace *place, const Constraint *constraint) {
     const char *first = NULL;
     vec_each_ref (field, &place->node->map) {
-        Place child = place_of_field(walk, place, field);
+        SchemaPlace child = place_of_field(walk, place, field);
         if (!schema_member(walk->tables, constraint->members, field->key) || !is_surely_set(walk, &child))
             continue;
         if (first)
@@ -60,7 +60,7 @@ static void check_at_most_one(Walk *walk, const Place *place, const Constraint *
     }
 }
 
-static bool is_listed(const Walk *walk, const Node *node, Span members) {
+static bool is_listed(const SchemaWalk *walk, const Node *node, Span members) {
     double number;
     if (node->kind == NODE_BOOL)
         return schema_member(walk->tables, members, node_true(node, "") ? "true" : "false");
@@ -74,7 +74,7 @@ static bool is_listed(const Walk *walk, const Node *node, Span members) {
     return false;
 }
 
-static void check_enum(Walk *walk, const Place *place, const Constraint *constraint) {
+static void check_enum(SchemaWalk *walk, const SchemaPlace *place, const Constraint *constraint) {
     if (!node_text(place->node) || is_listed(walk, place->node, constraint->members))
         return;
     const char *meant = walk->trying ? NULL : nearest_member(walk, constraint->members, place->node->text);
@@ -107,7 +107,7 @@ static const char *broken_bound(const Constraint *constraint, double value) {
     }
 }
 
-static void check_number(Walk *walk, const Place *place, const Constraint *constraint) {
+static void check_number(SchemaWalk *walk, const SchemaPlace *place, const Constraint *constraint) {
     double value;
     bool quantity = place->schema && place->schema->type == TYPE_QUANTITY;
     if (!(quantity ? quantity_of(place->node, &value) : node_number(place->node, &value)))
@@ -118,7 +118,7 @@ static void check_number(Walk *walk, const Place *place, const Constraint *const
                  "must be %s %.15g, not %s", wanted, constraint->number, shown(walk, place->node));
 }
 
-static void check_size(Walk *walk, const Place *place, const Constraint *constraint) {
+static void check_size(SchemaWalk *walk, const SchemaPlace *place, const Constraint *constraint) {
     size_t size;
     bool may_grow =
         constraint->kind == CONSTRAINT_MIN_SIZE && schema_has_defaults(walk->tables, place->schema);
@@ -133,7 +133,7 @@ static void check_size(Walk *walk, const Place *place, const Constraint *constra
                  "must have %s %.15g %s", wanted, constraint->number, unit);
 }
 
-static void check_pattern(Walk *walk, const Place *place, const Constraint *constraint) {
+static void check_pattern(SchemaWalk *walk, const SchemaPlace *place, const Constraint *constraint) {
     const char *pattern = schema_text(walk->tables, constraint->text);
     const Regex *regex = walk_pattern(walk, pattern);
     if (!regex)
@@ -143,7 +143,7 @@ static void check_pattern(Walk *walk, const Place *place, const Constraint *cons
                  "may not be %s", shown(walk, place->node));
 }
 
-void check_format(Walk *walk, const Place *place, Format format) {
+void check_format(SchemaWalk *walk, const SchemaPlace *place, Format format) {
     if (!node_is(place->node, NODE_STRING) || is_opaque(walk, place->node) ||
         format_fits(format, place->node->text))
         return;
@@ -154,11 +154,11 @@ void check_format(Walk *walk, const Place *place, Format format) {
                  shown(walk, place->node));
 }
 
-static void check_key_format(Walk *walk, const Place *place, Format format) {
+static void check_key_format(SchemaWalk *walk, const SchemaPlace *place, Format format) {
     vec_each_ref (field, &place->node->map) {
         if (format_fits(format, field->key) || text_is_opaque(walk, field->key))
             continue;
-        Place keys = *place;
+        SchemaPlace keys = *place;
         keys.at = place_of_field(walk, place, field).at;
         /* A stray line of an env file becomes a key. */
         const char *key = walk->secret ? "" : str_format(walk->arena, ": \"%s\"", field->key);
@@ -167,13 +167,13 @@ static void check_key_format(Walk *walk, const Place *place, Format format) {
 }
 
 /* False if the entry has no key that git knows. */
-static bool entry_key(const Walk *walk, const Place *entry, Span fields, EntryKey *key) {
+static bool entry_key(const SchemaWalk *walk, const SchemaPlace *entry, Span fields, EntryKey *key) {
     *key = (EntryKey){.index = entry->index, .parts = {fields.count ? NULL : node_text(entry->node)}};
     bool known = key->parts[0] && !is_opaque(walk, entry->node);
     size_t count = 0;
     each_member (member, walk->tables, fields) {
         Node storage;
-        Place field = named_field(walk, entry, member->name);
+        SchemaPlace field = named_field(walk, entry, member->name);
         if (is_opaque(walk, field.node) || count == KEY_PARTS)
             return false;
         known |= !is_unset(walk, &field);
@@ -184,7 +184,7 @@ static bool entry_key(const Walk *walk, const Place *entry, Span fields, EntryKe
     return known;
 }
 
-static const char *key_phrase(const Walk *walk, const EntryKey *key, Span fields) {
+static const char *key_phrase(const SchemaWalk *walk, const EntryKey *key, Span fields) {
     Buf out = buf_new(walk->arena);
     for (size_t i = 0; i < KEY_PARTS && key->parts[i]; i++) {
         const char *name =
@@ -194,12 +194,12 @@ static const char *key_phrase(const Walk *walk, const EntryKey *key, Span fields
     return out.data;
 }
 
-static void check_unique(Walk *walk, const Place *place, const Constraint *constraint) {
+static void check_unique(SchemaWalk *walk, const SchemaPlace *place, const Constraint *constraint) {
     Scratch *scratch = walk->scratch;
     keys_clear(scratch);
     for (size_t i = 0; place->node->list.len > 1 && i < place->node->list.len; i++) {
         EntryKey key;
-        Place entry = place_of_item(walk, place, i);
+        SchemaPlace entry = place_of_item(walk, place, i);
         if (entry_key(walk, &entry, constraint->members, &key))
             vec_push(scratch->arena, &scratch->keys, key);
     }
@@ -208,14 +208,14 @@ static void check_unique(Walk *walk, const Place *place, const Constraint *const
         const EntryKey *key = &scratch->keys.items[i];
         if (!keys_equal(key - 1, key))
             continue;
-        Place entry = place_of_item(walk, place, key->index);
+        SchemaPlace entry = place_of_item(walk, place, key->index);
         complain(walk, &entry, "remove or change one of the two", "repeats the %s of an earlier entry",
                  key_phrase(walk, key, constraint->members));
     }
 }
 
 /* The fields that each branch requires, which is how most CRDs tell them apart. */
-static const char *branch_fix(const Walk *walk, const Constraint *constraint) {
+static const char *branch_fix(const SchemaWalk *walk, const Constraint *constraint) {
     Strings names = {0};
     each_member (member, walk->tables, constraint->members) {
         each_constraint (inner, walk->tables, schema_get(walk->tables, member->schema)) {
@@ -230,10 +230,10 @@ static const char *branch_fix(const Walk *walk, const Constraint *constraint) {
                       str_join(walk->arena, &names, ", "));
 }
 
-static void check_branches(Walk *walk, const Place *place, const Constraint *constraint) {
+static void check_branches(SchemaWalk *walk, const SchemaPlace *place, const Constraint *constraint) {
     size_t sure = 0, possible = 0;
     each_member (member, walk->tables, constraint->members) {
-        Walk trial = walk_trial(walk);
+        SchemaWalk trial = walk_trial(walk);
         check_value(&trial, place, schema_get(walk->tables, member->schema));
         possible += !trial.failures;
         sure += !trial.failures && !trial.undecided;
@@ -248,9 +248,9 @@ static void check_branches(Walk *walk, const Place *place, const Constraint *con
                  "mixes forms of which its schema allows only one");
 }
 
-static void check_condition(Walk *walk, const Place *place, const Constraint *constraint) {
+static void check_condition(SchemaWalk *walk, const SchemaPlace *place, const Constraint *constraint) {
     Node storage;
-    Place field = named_field(walk, place, constraint->text);
+    SchemaPlace field = named_field(walk, place, constraint->text);
     if (is_opaque(walk, field.node))
         return;
     if (is_unset(walk, &field))
@@ -266,7 +266,7 @@ static void check_condition(Walk *walk, const Place *place, const Constraint *co
     walk->condition = outer;
 }
 
-static void check_map_constraint(Walk *walk, const Place *place, const Constraint *constraint) {
+static void check_map_constraint(SchemaWalk *walk, const SchemaPlace *place, const Constraint *constraint) {
     switch (constraint->kind) {
     case CONSTRAINT_REQUIRED:
         check_required(walk, place, constraint);
@@ -292,7 +292,7 @@ static void check_map_constraint(Walk *walk, const Place *place, const Constrain
     }
 }
 
-static void check_constraint(Walk *walk, const Place *place, const Constraint *constraint) {
+static void check_constraint(SchemaWalk *walk, const SchemaPlace *place, const Constraint *constraint) {
     switch (constraint->kind) {
     case CONSTRAINT_ENUM:
         check_enum(walk, place, constraint);
@@ -334,7 +334,7 @@ static void check_constraint(Walk *walk, const Place *place, const Constraint *c
     }
 }
 
-void check_constraints(Walk *walk, const Place *place, const Schema *applied) {
+void check_constraints(SchemaWalk *walk, const SchemaPlace *place, const Schema *applied) {
     each_constraint (constraint, walk->tables, applied) {
         attempt_steps(1);
         check_constraint(walk, place, constraint);

@@ -1,7 +1,7 @@
 #include "openapi/crd.h"
 
 #include "base/buf.h"
-#include "openapi/format.h"
+#include "syntax/format.h"
 
 typedef VEC(Member) Members;
 typedef VEC(Constraint) Constraints;

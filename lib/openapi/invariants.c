@@ -2,18 +2,18 @@
 
 #include <jansson.h>
 
-#include "openapi/quantity.h"
+#include "syntax/quantity.h"
 
 enum { MOST_DATA = 1 << 20, MOST_ANNOTATIONS = 256 << 10, HIGHEST_PRIORITY = 1000000000 };
 
-void check_invariant(Walk *walk, const Place *place, Invariant invariant) {
+void check_invariant(SchemaWalk *walk, const SchemaPlace *place, Invariant invariant) {
 #define X(NAME, name) invariant_##name,
-    static void (*const checks[])(Walk *, const Place *) = {INVARIANTS(X)};
+    static void (*const checks[])(SchemaWalk *, const SchemaPlace *) = {INVARIANTS(X)};
 #undef X
     checks[invariant](walk, place);
 }
 
-void require_at_least(Walk *walk, const Place *high, const Place *low) {
+void require_at_least(SchemaWalk *walk, const SchemaPlace *high, const SchemaPlace *low) {
     double upper, lower;
     if (quantity_of(high->node, &upper) && quantity_of(low->node, &lower) &&
         quantity_compare(upper, lower) < 0)
@@ -23,7 +23,7 @@ void require_at_least(Walk *walk, const Place *high, const Place *low) {
 }
 
 /* The bytes in the values of a map that git knows. */
-static size_t known_bytes(const Walk *walk, const Node *map, bool base64) {
+static size_t known_bytes(const SchemaWalk *walk, const Node *map, bool base64) {
     size_t bytes = 0;
     vec_each (field, node_fields(map)) {
         if (!node_is(field.value, NODE_STRING) || is_opaque(walk, field.value))
@@ -40,7 +40,7 @@ static size_t known_bytes(const Walk *walk, const Node *map, bool base64) {
     return bytes;
 }
 
-void invariant_annotation_size(Walk *walk, const Place *place) {
+void invariant_annotation_size(SchemaWalk *walk, const SchemaPlace *place) {
     size_t bytes = known_bytes(walk, place->node, false);
     vec_each (field, node_fields(place->node))
         bytes += strlen(field.key);
@@ -48,16 +48,16 @@ void invariant_annotation_size(Walk *walk, const Place *place) {
         complain(walk, place, "move the large values to a ConfigMap", "hold more than 256 KiB");
 }
 
-static void limit_data(Walk *walk, const Place *object, const char *plain, const char *encoded) {
+static void limit_data(SchemaWalk *walk, const SchemaPlace *object, const char *plain, const char *encoded) {
     size_t bytes = known_bytes(walk, node_get(object->node, plain), false) +
                    known_bytes(walk, node_get(object->node, encoded), true);
     if (bytes > MOST_DATA && !walk->encrypted)
         complain(walk, object, "split it into several objects", "holds more than 1 MiB of data");
 }
 
-void invariant_config_map(Walk *walk, const Place *place) {
+void invariant_config_map(SchemaWalk *walk, const SchemaPlace *place) {
     limit_data(walk, place, "data", "binaryData");
-    Place binary = place_of_key(walk, place, "binaryData");
+    SchemaPlace binary = place_of_key(walk, place, "binaryData");
     if (!binary.node)
         return;
     keys_clear(walk->scratch);
@@ -65,7 +65,7 @@ void invariant_config_map(Walk *walk, const Place *place) {
         keys_add(walk->scratch, field.key);
     keys_sort(walk->scratch);
     vec_each_ref (field, node_fields(binary.node)) {
-        Place entry = place_of_field(walk, &binary, field);
+        SchemaPlace entry = place_of_field(walk, &binary, field);
         if (keys_contain(walk->scratch, field->key))
             complain(walk, &entry, "remove one of the two", "is a key of data too");
     }
@@ -76,7 +76,7 @@ static const Node *secret_entry(const Node *secret, const char *key) {
     return plain ? plain : node_get(node_get(secret, "data"), key);
 }
 
-static void require_json(Walk *walk, const Place *secret, const char *key) {
+static void require_json(SchemaWalk *walk, const SchemaPlace *secret, const char *key) {
     const Node *entry = secret_entry(secret->node, key);
     if (!node_is(entry, NODE_STRING) || is_opaque(walk, entry) || walk->encrypted)
         return;
@@ -104,10 +104,10 @@ static const struct {
     {"kubernetes.io/tls", "tls.key", NULL, false},
 };
 
-void invariant_secret(Walk *walk, const Place *place) {
+void invariant_secret(SchemaWalk *walk, const SchemaPlace *place) {
     limit_data(walk, place, "stringData", "data");
     const Node *secret = place->node;
-    Place type = place_of_key(walk, place, "type");
+    SchemaPlace type = place_of_key(walk, place, "type");
     const Node *annotations = node_at(secret, "metadata.annotations");
     if (str_eq(node_text(type.node), "kubernetes.io/service-account-token") &&
         !holds_opaque(walk, annotations) &&
@@ -130,7 +130,7 @@ void invariant_secret(Walk *walk, const Place *place) {
     }
 }
 
-void invariant_access_modes(Walk *walk, const Place *place) {
+void invariant_access_modes(SchemaWalk *walk, const SchemaPlace *place) {
     size_t once_pod = 0, others = 0;
     vec_each (mode, node_items(place->node)) {
         once_pod += str_eq(node_text(mode), "ReadWriteOncePod");
@@ -141,8 +141,8 @@ void invariant_access_modes(Walk *walk, const Place *place) {
                  "may not have ReadWriteOncePod beside other modes");
 }
 
-static void require_storage(Walk *walk, const Place *spec, const char *path) {
-    Place sizes = place_at(walk, spec, path), storage = place_of_key(walk, &sizes, "storage");
+static void require_storage(SchemaWalk *walk, const SchemaPlace *spec, const char *path) {
+    SchemaPlace sizes = place_at(walk, spec, path), storage = place_of_key(walk, &sizes, "storage");
     double size;
     if (!node_fields(sizes.node)->len || has_opaque_keys(walk, sizes.node))
         return;
@@ -152,22 +152,22 @@ static void require_storage(Walk *walk, const Place *spec, const char *path) {
         complain(walk, &storage, "give a size such as 1Gi", "must be more than 0");
 }
 
-void invariant_claim(Walk *walk, const Place *place) {
+void invariant_claim(SchemaWalk *walk, const SchemaPlace *place) {
     require_storage(walk, place, "resources.requests");
 }
 
-void invariant_persistent_volume(Walk *walk, const Place *place) {
+void invariant_persistent_volume(SchemaWalk *walk, const SchemaPlace *place) {
     require_storage(walk, place, "capacity");
 }
 
-void invariant_cluster_subject(Walk *walk, const Place *place) {
-    Place namespace = place_of_key(walk, place, "namespace");
+void invariant_cluster_subject(SchemaWalk *walk, const SchemaPlace *place) {
+    SchemaPlace namespace = place_of_key(walk, place, "namespace");
     if (str_eq(node_str(place->node, "kind"), "ServiceAccount") && is_unset(walk, &namespace))
         complain_missing(walk, &namespace);
 }
 
-void invariant_port_range(Walk *walk, const Place *place) {
-    Place first = place_of_key(walk, place, "port"), last = place_of_key(walk, place, "endPort");
+void invariant_port_range(SchemaWalk *walk, const SchemaPlace *place) {
+    SchemaPlace first = place_of_key(walk, place, "port"), last = place_of_key(walk, place, "endPort");
     if (is_unset(walk, &last) || is_opaque(walk, last.node) || is_opaque(walk, first.node))
         return;
     if (is_string(first.node))
@@ -176,8 +176,8 @@ void invariant_port_range(Walk *walk, const Place *place) {
         require_at_least(walk, &last, &first);
 }
 
-void invariant_priority(Walk *walk, const Place *place) {
-    Place value = place_of_key(walk, place, "value");
+void invariant_priority(SchemaWalk *walk, const SchemaPlace *place) {
+    SchemaPlace value = place_of_key(walk, place, "value");
     const char *name = node_str(place->node, "metadata.name");
     int64_t priority;
     if (words_contain(WORDS("system-cluster-critical", "system-node-critical"), name))
@@ -188,8 +188,8 @@ void invariant_priority(Walk *walk, const Place *place) {
         complain(walk, &value, "lower it", "must be at most %d", HIGHEST_PRIORITY);
 }
 
-void invariant_service(Walk *walk, const Place *place) {
-    Place ports = place_of_key(walk, place, "ports");
+void invariant_service(SchemaWalk *walk, const SchemaPlace *place) {
+    SchemaPlace ports = place_of_key(walk, place, "ports");
     const Node *type = node_get(place->node, "type"), *address = node_get(place->node, "clusterIP");
     const Nodes *addresses = node_items(node_get(place->node, "clusterIPs"));
     if (addresses->len && !node_text(address))
@@ -200,7 +200,7 @@ void invariant_service(Walk *walk, const Place *place) {
 
     size_t count = node_items(ports.node)->len;
     for (size_t i = 0; count > 1 && i < count; i++) {
-        Place port = place_of_item(walk, &ports, i), name = place_of_key(walk, &port, "name");
+        SchemaPlace port = place_of_item(walk, &ports, i), name = place_of_key(walk, &port, "name");
         if (node_is(port.node, NODE_MAP) && is_unset(walk, &name))
             (void)complain_as(walk, CAUSE_MISSING, &name, "name each port",
                               "is required in a Service with several ports");

@@ -34,11 +34,11 @@
 typedef enum { INVARIANTS(X) } Invariant;
 #undef X
 
-#define X(NAME, name) void invariant_##name(Walk *walk, const Place *place);
+#define X(NAME, name) void invariant_##name(SchemaWalk *walk, const SchemaPlace *place);
 INVARIANTS(X)
 #undef X
 
-void check_invariant(Walk *walk, const Place *place, Invariant invariant);
+void check_invariant(SchemaWalk *walk, const SchemaPlace *place, Invariant invariant);
 
 /* Complains of `high` if it and `low` are both numbers or quantities, and it is the smaller. */
-void require_at_least(Walk *walk, const Place *high, const Place *low);
+void require_at_least(SchemaWalk *walk, const SchemaPlace *high, const SchemaPlace *low);

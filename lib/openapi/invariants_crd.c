@@ -6,8 +6,8 @@ static bool is_protected(const char *group) {
            str_ends(group, ".kubernetes.io");
 }
 
-static void check_naming(Walk *walk, const Place *crd) {
-    Place name = place_at(walk, crd, "metadata.name"), group = place_at(walk, crd, "spec.group");
+static void check_naming(SchemaWalk *walk, const SchemaPlace *crd) {
+    SchemaPlace name = place_at(walk, crd, "metadata.name"), group = place_at(walk, crd, "spec.group");
     const char *domain = node_str(group.node, ""), *plural = node_str(crd->node, "spec.names.plural");
     if (!*domain || !*plural || text_is_opaque(walk, domain) || text_is_opaque(walk, plural) ||
         is_opaque(walk, name.node))
@@ -24,9 +24,9 @@ static void check_naming(Walk *walk, const Place *crd) {
         complain(walk, &group, "use a domain of your own", "needs the annotation api-approved.kubernetes.io");
 }
 
-void invariant_definition(Walk *walk, const Place *place) {
+void invariant_definition(SchemaWalk *walk, const SchemaPlace *place) {
     check_naming(walk, place);
-    Place versions = place_at(walk, place, "spec.versions");
+    SchemaPlace versions = place_at(walk, place, "spec.versions");
     size_t stored = 0;
     vec_each (version, node_items(versions.node)) {
         if (is_opaque(walk, version) || is_opaque(walk, node_get(version, "storage")))
@@ -37,8 +37,8 @@ void invariant_definition(Walk *walk, const Place *place) {
         complain(walk, &versions, "set storage: true on one version only", "must have one storage version");
 }
 
-static void check_own_type(Walk *walk, const Place *schema) {
-    Place type = place_of_key(walk, schema, "type"), items = place_of_key(walk, schema, "items");
+static void check_own_type(SchemaWalk *walk, const SchemaPlace *schema) {
+    SchemaPlace type = place_of_key(walk, schema, "type"), items = place_of_key(walk, schema, "items");
     const char *name = node_str(type.node, "");
     if (!*name && !node_true(schema->node, "x-kubernetes-int-or-string") &&
         !node_true(schema->node, "x-kubernetes-preserve-unknown-fields"))
@@ -52,17 +52,17 @@ static void check_own_type(Walk *walk, const Place *schema) {
 }
 
 /* Every field that a schema lists has a type. */
-void invariant_structural(Walk *walk, const Place *place) {
+void invariant_structural(SchemaWalk *walk, const SchemaPlace *place) {
     if (!node_is(place->node, NODE_MAP))
         return;
     check_own_type(walk, place);
-    Place properties = place_of_key(walk, place, "properties");
+    SchemaPlace properties = place_of_key(walk, place, "properties");
     vec_each_ref (field, node_fields(properties.node)) {
-        Place property = place_of_field(walk, &properties, field);
+        SchemaPlace property = place_of_field(walk, &properties, field);
         invariant_structural(walk, &property);
     }
     for (const char *const *key = WORDS("items", "additionalProperties"); *key; key++) {
-        Place element = place_of_key(walk, place, *key);
+        SchemaPlace element = place_of_key(walk, place, *key);
         invariant_structural(walk, &element);
     }
 }

@@ -1,8 +1,8 @@
 #include "openapi/schema.h"
 
-#include "openapi/format.h"
 #include "openapi/invariants.h"
 #include "schema/kubernetes/tables.inc"
+#include "syntax/format.h"
 #include "yaml/scalar.h"
 
 const SchemaTables builtin_tables = {builtin_pool, builtin_schemas, builtin_members, builtin_constraints};

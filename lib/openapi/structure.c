@@ -4,8 +4,8 @@
 #include <stdio.h>
 
 #include "base/attempt.h"
-#include "openapi/quantity.h"
 #include "openapi/unknown.h"
+#include "syntax/quantity.h"
 
 enum { STEPS_PER_VALUE = 4 };
 
@@ -50,7 +50,7 @@ static bool has_type(const Node *node, SchemaType type) {
     return true;
 }
 
-static const char *type_fix(const Walk *walk, const Node *node, SchemaType type) {
+static const char *type_fix(const SchemaWalk *walk, const Node *node, SchemaType type) {
     if (type == TYPE_QUANTITY)
         return "write a number with a unit such as m, k, M, G, Ki, Mi or Gi: 250m, 1.5Gi";
     if (type == TYPE_ARRAY)
@@ -59,7 +59,7 @@ static const char *type_fix(const Walk *walk, const Node *node, SchemaType type)
     return str_format(walk->arena, "write %s%s", type_names[type], quoted ? ", without quotes" : "");
 }
 
-static void complain_of_type(Walk *walk, const Place *place, SchemaType type) {
+static void complain_of_type(SchemaWalk *walk, const SchemaPlace *place, SchemaType type) {
     const Node *node = place->node;
     if (type == TYPE_STRING && node_text(node))
         (void)complain_as(walk, CAUSE_UNQUOTED, place, "put the value in quotes", "must be a string, not %s",
@@ -70,7 +70,7 @@ static void complain_of_type(Walk *walk, const Place *place, SchemaType type) {
 }
 
 /* The fields that every object has, which its schema need not list. */
-static bool is_resource_field(const Walk *walk, const Place *place, const char *key) {
+static bool is_resource_field(const SchemaWalk *walk, const SchemaPlace *place, const char *key) {
     if (place->parent)
         return (place->schema->flags & SCHEMA_RESOURCE) &&
                words_contain(WORDS("apiVersion", "kind", "metadata"), key);
@@ -78,12 +78,12 @@ static bool is_resource_field(const Walk *walk, const Place *place, const char *
            (walk->ignores_status && str_eq(key, "status"));
 }
 
-static void check_own_fields(Walk *walk, const Place *place) {
+static void check_own_fields(SchemaWalk *walk, const SchemaPlace *place) {
     const Schema *schema = place->schema;
     vec_each_ref (field, &place->node->map) {
         if (is_resource_field(walk, place, field->key))
             continue;
-        Place child = place_of_field(walk, place, field);
+        SchemaPlace child = place_of_field(walk, place, field);
         if (child.schema)
             check_value(walk, &child, child.schema);
         else if (!(schema->flags & SCHEMA_OPEN) && !text_is_opaque(walk, field->key))
@@ -92,9 +92,9 @@ static void check_own_fields(Walk *walk, const Place *place) {
 }
 
 /* Branches see the object after defaults were filled in. */
-static void check_branch_fields(Walk *walk, const Place *place, const Schema *branch) {
+static void check_branch_fields(SchemaWalk *walk, const SchemaPlace *place, const Schema *branch) {
     each_member (property, walk->tables, branch->properties) {
-        Place child = place_of_key(walk, place, schema_text(walk->tables, property->name));
+        SchemaPlace child = place_of_key(walk, place, schema_text(walk->tables, property->name));
         const Schema *applied = schema_get(walk->tables, property->schema);
         if (is_unset(walk, &child))
             check_default(walk, &child, applied);
@@ -103,9 +103,9 @@ static void check_branch_fields(Walk *walk, const Place *place, const Schema *br
     }
 }
 
-bool check_default(Walk *walk, const Place *place, const Schema *applied) {
+bool check_default(SchemaWalk *walk, const SchemaPlace *place, const Schema *applied) {
     Node storage;
-    Place filled = *place;
+    SchemaPlace filled = *place;
     filled.node = schema_default(walk->tables, place->schema, &storage);
     if (place->schema && (place->schema->flags & SCHEMA_ASSIGNED) && !walk->native) {
         walk->undecided++;
@@ -118,7 +118,7 @@ bool check_default(Walk *walk, const Place *place, const Schema *applied) {
 }
 
 /* Unlike other writes, server-side apply does not drop the nulls of a custom kind. */
-static void check_custom_null(Walk *walk, const Place *place) {
+static void check_custom_null(SchemaWalk *walk, const SchemaPlace *place) {
     const Schema *schema = place->schema;
     if (schema->type == TYPE_ANY || (schema->flags & (SCHEMA_NULLABLE | SCHEMA_DEFAULTED | SCHEMA_ASSIGNED)))
         return;
@@ -129,8 +129,8 @@ static void check_custom_null(Walk *walk, const Place *place) {
 }
 
 /* To a native kind a null field is absent, and a null entry of a list is an empty one. */
-static void check_null(Walk *walk, const Place *place) {
-    Place empty = *place;
+static void check_null(SchemaWalk *walk, const SchemaPlace *place) {
+    SchemaPlace empty = *place;
     Node map = {.kind = NODE_MAP}, string = {.kind = NODE_STRING, .text = ""};
     empty.node = place->schema->type == TYPE_OBJECT ? &map : &string;
     if (!walk->native)
@@ -140,19 +140,19 @@ static void check_null(Walk *walk, const Place *place) {
 }
 
 /* The API server cuts a native kind's number down to 32 bits, and judges what is left. */
-static void check_overflow(Walk *walk, const Place *place, int64_t value) {
+static void check_overflow(SchemaWalk *walk, const SchemaPlace *place, int64_t value) {
     char digits[sizeof "-2147483648"];
     snprintf(digits, sizeof digits, "%d", (int32_t)value);
-    Place cut = *place;
+    SchemaPlace cut = *place;
     cut.node = &(Node){.kind = NODE_INT, .text = digits, .text_len = strlen(digits)};
-    Walk trial = walk_trial(walk);
+    SchemaWalk trial = walk_trial(walk);
     check_constraints(&trial, &cut, place->schema);
     Problem *problem = complain_as(walk, CAUSE_VALUE, place, "use a number up to 2147483647", "is too large");
     if (problem && !trial.failures)
         problem->doubt = str_format(walk->arena, "The API server may take it for %s.", digits);
 }
 
-void check_value(Walk *walk, const Place *place, const Schema *applied) {
+void check_value(SchemaWalk *walk, const SchemaPlace *place, const Schema *applied) {
     const Node *node = place->node;
     attempt_steps(STEPS_PER_VALUE);
     if (node_is_nil(node)) {
@@ -177,17 +177,17 @@ void check_value(Walk *walk, const Place *place, const Schema *applied) {
     else if (node->kind == NODE_MAP)
         check_branch_fields(walk, place, applied);
     for (size_t i = 0; applied->element && i < node_items(node)->len; i++) {
-        Place item = place_of_item(walk, place, i);
+        SchemaPlace item = place_of_item(walk, place, i);
         check_value(walk, &item, schema_element(walk->tables, applied));
     }
     if (!place->key || !is_unset(walk, place))
         check_constraints(walk, place, applied);
 }
 
-void check_object(Walk *walk, const Place *root) {
+void check_object(SchemaWalk *walk, const SchemaPlace *root) {
     check_value(walk, root, root->schema);
     /* A CRD may narrow its objects' names. */
-    Place metadata = place_of_key(walk, root, "metadata");
+    SchemaPlace metadata = place_of_key(walk, root, "metadata");
     if (metadata.schema && !walk->native && node_is(metadata.node, NODE_MAP))
         check_branch_fields(walk, &metadata, metadata.schema);
 }

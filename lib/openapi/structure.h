@@ -1,17 +1,17 @@
 /* OwnedObject a value to a schema: its type, its fields, and the constraints on each. */
 #pragma once
 
-#include "openapi/format.h"
 #include "openapi/walk.h"
+#include "syntax/format.h"
 
 /* `applied` is the place's own schema, or a branch or condition that adds to it. */
-void check_value(Walk *walk, const Place *place, const Schema *applied);
+void check_value(SchemaWalk *walk, const SchemaPlace *place, const Schema *applied);
 /* The same for a whole object, but for the metadata that all kinds share. */
-void check_object(Walk *walk, const Place *root);
+void check_object(SchemaWalk *walk, const SchemaPlace *root);
 /* Applies `applied` to what the field at `place` defaults to; false if it has no default. */
-bool check_default(Walk *walk, const Place *place, const Schema *applied);
+bool check_default(SchemaWalk *walk, const SchemaPlace *place, const Schema *applied);
 
 /* In constraints.c. */
-void check_constraints(Walk *walk, const Place *place, const Schema *applied);
+void check_constraints(SchemaWalk *walk, const SchemaPlace *place, const Schema *applied);
 /* Passes anything but a string that git knows. */
-void check_format(Walk *walk, const Place *place, Format format);
+void check_format(SchemaWalk *walk, const SchemaPlace *place, Format format);

@@ -12,7 +12,7 @@ int typo_distance(const char *typo, const char *word) {
     return distance <= most ? (int)distance : -1;
 }
 
-const char *nearest_member(const Walk *walk, Span members, const char *typo) {
+const char *nearest_member(const SchemaWalk *walk, Span members, const char *typo) {
     const char *nearest = NULL;
     int least = 0;
     each_member (member, walk->tables, members) {
@@ -32,7 +32,7 @@ static const char *joined(Arena *arena, const char *path, const char *step) {
 }
 
 /* The way from `schema` to one exactly `levels` below that has the property `name`, or NULL. */
-static const char *way_down(const Walk *walk, const Schema *schema, const char *name, int levels) {
+static const char *way_down(const SchemaWalk *walk, const Schema *schema, const char *name, int levels) {
     if (!schema)
         return NULL;
     if (schema->type == TYPE_ARRAY) {
@@ -53,21 +53,21 @@ static const char *way_down(const Walk *walk, const Schema *schema, const char *
     return NULL;
 }
 
-static const char *home_below(const Walk *walk, const Place *map, const char *name, int levels) {
+static const char *home_below(const SchemaWalk *walk, const SchemaPlace *map, const char *name, int levels) {
     const char *way = way_down(walk, map->schema, name, levels);
     return way ? joined(walk->arena, place_path(walk->arena, map), way) : NULL;
 }
 
 /* The enclosing map whose fields are of the same tables: not the object around its metadata. */
-static const Place *outer_map(const Place *map) {
-    const Place *outer = map->schema == builtin_metadata() ? NULL : map->parent;
+static const SchemaPlace *outer_map(const SchemaPlace *map) {
+    const SchemaPlace *outer = map->schema == builtin_metadata() ? NULL : map->parent;
     return outer && node_is(outer->node, NODE_LIST) ? outer_map(outer) : outer;
 }
 
 /* The path of the nearest map where a field of this name belongs, or NULL. */
-static const char *find_home(const Walk *walk, const Place *map, const char *name) {
+static const char *find_home(const SchemaWalk *walk, const SchemaPlace *map, const char *name) {
     const char *home = NULL;
-    const Place *outer = outer_map(map);
+    const SchemaPlace *outer = outer_map(map);
     for (int levels = 1; !home && levels <= LEVELS_DOWN; levels++) {
         home = home_below(walk, map, name, levels);
         if (!home && outer && levels <= LEVELS_UP) {
@@ -91,8 +91,9 @@ static bool is_plural_of(const char *name, const char *known) {
     return str_eq(str_after(name, known), "s");
 }
 
-static bool could_be_newer(const Walk *walk, const Place *field, const char *spelling, const char *home) {
-    const Place *map = field->parent;
+static bool could_be_newer(const SchemaWalk *walk, const SchemaPlace *field, const char *spelling,
+                           const char *home) {
+    const SchemaPlace *map = field->parent;
     if (walk->age == SCHEMA_IS_CURRENT || !map->parent || (map->schema->flags & SCHEMA_FROZEN) ||
         !is_camel_case(field->key))
         return false;
@@ -101,12 +102,12 @@ static bool could_be_newer(const Walk *walk, const Place *field, const char *spe
     return !spelling && !home;
 }
 
-void complain_of_unknown_field(Walk *walk, const Place *field) {
+void complain_of_unknown_field(SchemaWalk *walk, const SchemaPlace *field) {
     Problem *problem = complain_as(walk, CAUSE_UNKNOWN_FIELD, field, "remove it", "is an unknown field");
     if (!problem)
         return;
     Arena *arena = walk->arena;
-    const Place *map = field->parent;
+    const SchemaPlace *map = field->parent;
     const char *spelling = nearest_member(walk, map->schema->properties, field->key);
     const char *home = spelling ? NULL : find_home(walk, map, field->key);
     if (spelling) {

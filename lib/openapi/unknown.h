@@ -4,9 +4,9 @@
 
 #include "openapi/walk.h"
 
-void complain_of_unknown_field(Walk *walk, const Place *field);
+void complain_of_unknown_field(SchemaWalk *walk, const SchemaPlace *field);
 
 /* How far `typo` is from `word` if it could be a slip of the hand for it, else -1. */
 int typo_distance(const char *typo, const char *word);
 /* The name that `typo` is such a slip for, or NULL. */
-const char *nearest_member(const Walk *walk, Span members, const char *typo);
+const char *nearest_member(const SchemaWalk *walk, Span members, const char *typo);

@@ -2,15 +2,16 @@
 
 #include "openapi/cel.h"
 #include "openapi/compare.h"
-#include "openapi/quantity.h"
+#include "syntax/quantity.h"
 
 static const char restore[] = "restore the old value";
 
-static const char *described(const Walk *walk, const Node *node) {
+static const char *described(const SchemaWalk *walk, const Node *node) {
     return node_is_nil(node) ? "unset" : shown(walk, node);
 }
 
-static const char *change_phrase(const Walk *walk, const Place *field, const Difference *difference) {
+static const char *change_phrase(const SchemaWalk *walk, const SchemaPlace *field,
+                                 const ValueDifference *difference) {
     const char *inner = str_after(difference->path, place_path(walk->arena, field));
     const char *where = str_empty(inner) ? "it" : inner + (*inner == '.');
     bool small = (node_is_nil(difference->before) || node_is_scalar(difference->before)) &&
@@ -21,7 +22,7 @@ static const char *change_phrase(const Walk *walk, const Place *field, const Dif
                       described(walk, difference->after));
 }
 
-static void report_difference(Walk *walk, const Place *field, Difference difference) {
+static void report_difference(SchemaWalk *walk, const SchemaPlace *field, ValueDifference difference) {
     if (difference.likeness == VALUES_SAME)
         return;
     Problem *problem = complain_as(walk, CAUSE_IMMUTABLE, field, restore, "is immutable, and %s",
@@ -33,21 +34,23 @@ static void report_difference(Walk *walk, const Place *field, Difference differe
         problem->doubt = "Git does not show the value that the cluster has, which may be the same.";
 }
 
-static void keep(Walk *walk, const Node *before, const Place *object, const char *path,
+static void keep(SchemaWalk *walk, const Node *before, const SchemaPlace *object, const char *path,
                  const char *const *ignored) {
-    Place field = place_at(walk, object, path);
+    SchemaPlace field = place_at(walk, object, path);
     report_difference(walk, &field, compare_values(walk, node_at(before, path), &field, ignored));
 }
 
-static void keep_each(Walk *walk, const Node *before, const Place *object, const char *const *paths) {
+static void keep_each(SchemaWalk *walk, const Node *before, const SchemaPlace *object,
+                      const char *const *paths) {
     for (; paths && *paths; paths++)
         keep(walk, before, object, *paths, NULL);
 }
 
 /* Names the field of the spec that changes, since the spec as a whole is not immutable. */
-static void keep_spec(Walk *walk, const Node *before, const Place *object, const char *const *ignored) {
-    Place field = place_of_key(walk, object, "spec");
-    Difference difference = compare_values(walk, node_get(before, "spec"), &field, ignored);
+static void keep_spec(SchemaWalk *walk, const Node *before, const SchemaPlace *object,
+                      const char *const *ignored) {
+    SchemaPlace field = place_of_key(walk, object, "spec");
+    ValueDifference difference = compare_values(walk, node_get(before, "spec"), &field, ignored);
     const char *inner = difference.path ? str_after(difference.path, "spec.") : NULL;
     if (inner)
         field.key = str_format(walk->arena, "spec.%.*s", (int)strcspn(inner, ".["), inner);
@@ -58,8 +61,8 @@ static bool is_set(const Node *object, const char *path) {
     return !node_is_nil(node_at(object, path));
 }
 
-static void update_claim(Walk *walk, const Node *before, const Place *object) {
-    Place size = place_at(walk, object, "spec.resources.requests.storage");
+static void update_claim(SchemaWalk *walk, const Node *before, const SchemaPlace *object) {
+    SchemaPlace size = place_at(walk, object, "spec.resources.requests.storage");
     const Node *old_size = node_at(before, size.key);
     double old, new;
     if (quantity_of(old_size, &old) && quantity_of(size.node, &new) && quantity_compare(new, old) < 0)
@@ -68,9 +71,9 @@ static void update_claim(Walk *walk, const Node *before, const Place *object) {
                           "cannot shrink, and it goes from %s to %s", old_size->text, size.node->text);
 
     /* The default class is given only to a new claim. */
-    Place class = place_at(walk, object, "spec.storageClassName");
+    SchemaPlace class = place_at(walk, object, "spec.storageClassName");
     const Node *old_class = node_at(before, class.key);
-    Difference difference = compare_values(walk, old_class, &class, NULL);
+    ValueDifference difference = compare_values(walk, old_class, &class, NULL);
     if (difference.likeness && node_text(old_class) && !is_opaque(walk, old_class) &&
         !is_opaque(walk, class.node))
         difference.likeness = VALUES_DIFFER;
@@ -78,7 +81,7 @@ static void update_claim(Walk *walk, const Node *before, const Place *object) {
     keep_spec(walk, before, object, WORDS("storage", "storageClassName", "volumeAttributesClassName"));
 }
 
-static void update_volume(Walk *walk, const Node *before, const Place *object) {
+static void update_volume(SchemaWalk *walk, const Node *before, const SchemaPlace *object) {
     keep_spec(walk, before, object,
               WORDS("accessModes", "capacity", "claimRef", "controllerExpandSecretRef", "mountOptions",
                     "nodeAffinity", "persistentVolumeReclaimPolicy", "storageClassName",
@@ -87,13 +90,13 @@ static void update_volume(Walk *walk, const Node *before, const Place *object) {
         keep(walk, before, object, "spec.nodeAffinity", NULL);
 }
 
-static void update_config_map(Walk *walk, const Node *before, const Place *object) {
+static void update_config_map(SchemaWalk *walk, const Node *before, const SchemaPlace *object) {
     if (node_true(before, "immutable"))
         keep_each(walk, before, object, WORDS("immutable", "data", "binaryData"));
 }
 
 /* The data as the API server stores it, with stringData folded in. */
-static Node *stored_data(const Walk *walk, const Node *secret) {
+static Node *stored_data(const SchemaWalk *walk, const Node *secret) {
     Map values = {0};
     for (const char *const *key = WORDS("data", "stringData"); *key; key++) {
         vec_each (field, node_fields(node_get(secret, *key))) {
@@ -113,28 +116,28 @@ static Node *stored_data(const Walk *walk, const Node *secret) {
     return data;
 }
 
-static void update_secret(Walk *walk, const Node *before, const Place *object) {
+static void update_secret(SchemaWalk *walk, const Node *before, const SchemaPlace *object) {
     keep(walk, before, object, "type", NULL);
     if (!node_true(before, "immutable"))
         return;
     keep(walk, before, object, "immutable", NULL);
-    Place data = place_of_key(walk, object, "data");
+    SchemaPlace data = place_of_key(walk, object, "data");
     data.node = stored_data(walk, object->node);
-    Difference difference = compare_values(walk, stored_data(walk, before), &data, NULL);
+    ValueDifference difference = compare_values(walk, stored_data(walk, before), &data, NULL);
     if (difference.likeness && walk->encrypted && difference.before && difference.after)
         difference.likeness = VALUES_UNSURE;
     report_difference(walk, &data, difference);
 }
 
 /* The server keeps what it allocated, and a change of type releases it. */
-static void update_service(Walk *walk, const Node *before, const Place *object) {
+static void update_service(SchemaWalk *walk, const Node *before, const SchemaPlace *object) {
     const char *old_type = node_str(before, "spec.type"), *type = node_str(object->node, "spec.type");
     if (text_is_opaque(walk, old_type) || text_is_opaque(walk, type))
         return;
-    Place address = place_at(walk, object, "spec.clusterIP");
+    SchemaPlace address = place_at(walk, object, "spec.clusterIP");
     if (!is_unset(walk, &address) && !str_eq(old_type, "ExternalName") && !str_eq(type, "ExternalName")) {
         const Node *old = node_at(before, address.key);
-        Difference difference = compare_values(walk, old, &address, NULL);
+        ValueDifference difference = compare_values(walk, old, &address, NULL);
         if (difference.likeness && str_empty(node_text(old)))
             difference.likeness = str_eq(node_text(address.node), "None") ? VALUES_DIFFER : VALUES_UNSURE;
         report_difference(walk, &address, difference);
@@ -144,8 +147,8 @@ static void update_service(Walk *walk, const Node *before, const Place *object) 
 }
 
 /* The server filled in rollingUpdate itself, so applying another type does not remove it. */
-static void update_deployment(Walk *walk, const Node *before, const Place *object) {
-    Place type = place_at(walk, object, "spec.strategy.type");
+static void update_deployment(SchemaWalk *walk, const Node *before, const SchemaPlace *object) {
+    SchemaPlace type = place_at(walk, object, "spec.strategy.type");
     if (!str_eq(node_text(type.node), "Recreate") || is_set(before, "spec.strategy.rollingUpdate") ||
         !str_eq(str_or(node_str(before, type.key), "RollingUpdate"), "RollingUpdate"))
         return;
@@ -158,11 +161,11 @@ static void update_deployment(Walk *walk, const Node *before, const Place *objec
 }
 
 /* The server gives each claim template the status.phase that exported manifests have. */
-static void update_stateful_set(Walk *walk, const Node *before, const Place *object) {
+static void update_stateful_set(SchemaWalk *walk, const Node *before, const SchemaPlace *object) {
     keep(walk, before, object, "spec.volumeClaimTemplates", WORDS("phase"));
 }
 
-static void update_pod(Walk *walk, const Node *before, const Place *object) {
+static void update_pod(SchemaWalk *walk, const Node *before, const SchemaPlace *object) {
     keep_spec(walk, before, object,
               is_set(before, "spec.schedulingGates")
                   ? WORDS("activeDeadlineSeconds", "affinity", "image", "nodeSelector", "schedulingGates",
@@ -170,7 +173,7 @@ static void update_pod(Walk *walk, const Node *before, const Place *object) {
                   : WORDS("activeDeadlineSeconds", "image", "tolerations"));
 }
 
-static bool holds_all(const Walk *walk, const Node *list, const Node *wanted) {
+static bool holds_all(const SchemaWalk *walk, const Node *list, const Node *wanted) {
     keys_clear(walk->scratch);
     vec_each (item, node_items(list))
         keys_add(walk->scratch, node_str(item, ""));
@@ -182,13 +185,13 @@ static bool holds_all(const Walk *walk, const Node *list, const Node *wanted) {
 }
 
 /* The scopes are a set. */
-static void update_quota(Walk *walk, const Node *before, const Place *object) {
+static void update_quota(SchemaWalk *walk, const Node *before, const SchemaPlace *object) {
     const Node *old = node_at(before, "spec.scopes"), *new = node_at(object->node, "spec.scopes");
     if (!holds_all(walk, old, new) || !holds_all(walk, new, old))
         keep(walk, before, object, "spec.scopes", NULL);
 }
 
-static void update_job(Walk *walk, const Node *before, const Place *object) {
+static void update_job(SchemaWalk *walk, const Node *before, const SchemaPlace *object) {
     keep(walk, before, object, "spec.template",
          node_true(before, "spec.suspend") ? WORDS("affinity", "annotations", "labels", "nodeSelector",
                                                    "resources", "schedulingGates", "tolerations")
@@ -197,8 +200,8 @@ static void update_job(Walk *walk, const Node *before, const Place *object) {
         keep(walk, before, object, "spec.completions", NULL);
 }
 
-static void update_definition(Walk *walk, const Node *before, const Place *object) {
-    Place versions = place_at(walk, object, "spec.versions");
+static void update_definition(SchemaWalk *walk, const Node *before, const SchemaPlace *object) {
+    SchemaPlace versions = place_at(walk, object, "spec.versions");
     const char *stored = NULL;
     vec_each (version, node_items(node_at(before, versions.key))) {
         if (node_true(version, "storage"))
@@ -218,7 +221,7 @@ static void update_definition(Walk *walk, const Node *before, const Place *objec
 static const struct {
     const char *group;
     const char *const *kinds, *const *paths;
-    void (*check)(Walk *walk, const Node *before, const Place *object);
+    void (*check)(SchemaWalk *walk, const Node *before, const SchemaPlace *object);
 } immutables[] = {
     {"", WORDS("ConfigMap"), NULL, update_config_map},
     {"", WORDS("PersistentVolume"), NULL, update_volume},
@@ -248,7 +251,7 @@ static const struct {
     {"storage.k8s.io", WORDS("VolumeAttributesClass"), WORDS("driverName", "parameters"), NULL},
 };
 
-void check_native_update(Walk *walk, const Node *before, const Place *object, const char *group) {
+void check_native_update(SchemaWalk *walk, const Node *before, const SchemaPlace *object, const char *group) {
     const char *kind = node_str(object->node, "kind");
     for (size_t i = 0; i < COUNT_OF(immutables); i++) {
         if (!str_eq(immutables[i].group, group) || !words_contain(immutables[i].kinds, kind))
@@ -259,7 +262,7 @@ void check_native_update(Walk *walk, const Node *before, const Place *object, co
     }
 }
 
-static const char *entry_name(const Walk *walk, const Node *entry, Span fields) {
+static const char *entry_name(const SchemaWalk *walk, const Node *entry, Span fields) {
     Strings parts = {0};
     each_member (field, walk->tables, fields)
         vec_push(walk->arena, &parts, node_str(node_get(entry, schema_text(walk->tables, field->name)), ""));
@@ -267,19 +270,20 @@ static const char *entry_name(const Walk *walk, const Node *entry, Span fields) 
 }
 
 /* Only in a keyed list does an entry have an old self. */
-static void check_entry_transitions(Walk *walk, const Node *before, const Place *after, Span fields) {
+static void check_entry_transitions(SchemaWalk *walk, const Node *before, const SchemaPlace *after,
+                                    Span fields) {
     Map old_entries = {0};
     vec_each (entry, node_items(before))
         map_put(walk->arena, &old_entries, entry_name(walk, entry, fields), entry);
     for (size_t i = 0; i < node_items(after->node)->len; i++) {
-        Place entry = place_of_item(walk, after, i);
+        SchemaPlace entry = place_of_item(walk, after, i);
         check_transitions(walk, map_get(&old_entries, entry_name(walk, entry.node, fields)), &entry);
     }
 }
 
-void check_transitions(Walk *walk, const Node *before, const Place *after) {
+void check_transitions(SchemaWalk *walk, const Node *before, const SchemaPlace *after) {
     Node old_default, new_default;
-    Place filled = *after;
+    SchemaPlace filled = *after;
     if (node_is_nil(before))
         before = schema_default(walk->tables, after->schema, &old_default);
     if (node_is_nil(after->node))
@@ -293,7 +297,7 @@ void check_transitions(Walk *walk, const Node *before, const Place *after) {
             check_entry_transitions(walk, before, after, constraint->members);
     }
     each_member (property, walk->tables, after->schema->properties) {
-        Place field = place_of_key(walk, &filled, schema_text(walk->tables, property->name));
+        SchemaPlace field = place_of_key(walk, &filled, schema_text(walk->tables, property->name));
         if (after->parent || !walk->ignores_status || !str_eq(field.key, "status"))
             check_transitions(walk, node_get(before, field.key), &field);
     }

@@ -4,6 +4,6 @@
 #include "openapi/walk.h"
 
 /* The immutable fields of Kubernetes' own kinds. */
-void check_native_update(Walk *walk, const Node *before, const Place *object, const char *group);
+void check_native_update(SchemaWalk *walk, const Node *before, const SchemaPlace *object, const char *group);
 /* A CRD's rules that read oldSelf. */
-void check_transitions(Walk *walk, const Node *before, const Place *after);
+void check_transitions(SchemaWalk *walk, const Node *before, const SchemaPlace *after);

@@ -2,41 +2,42 @@
 
 #include <strings.h>
 
-#include "openapi/format.h"
 #include "openapi/structure.h"
 #include "openapi/update.h"
+#include "syntax/format.h"
 
-static Walk walk_new(Arena *arena, Scratch *scratch, const KindSchema *kind, const Node *manifest,
-                     unsigned flags, Problems *problems) {
-    return (Walk){.arena = arena,
-                  .scratch = scratch,
-                  .problems = problems,
-                  .tables = &kind->tables,
-                  .age = kind->age,
-                  .age_doubt = kind->age_doubt,
-                  .native = kind->native,
-                  .ignores_status = kind->ignores_status || (flags & VALIDATE_FLUX),
-                  .variables = flags & VALIDATE_VARIABLES,
-                  .encrypted = flags & VALIDATE_ENCRYPTED,
-                  .secret = (flags & VALIDATE_DISCREET) || str_eq(node_str(manifest, "kind"), "Secret")};
+static SchemaWalk walk_new(Arena *arena, Scratch *scratch, const KindSchema *kind, const Node *manifest,
+                           unsigned flags, Problems *problems) {
+    return (SchemaWalk){.arena = arena,
+                        .scratch = scratch,
+                        .problems = problems,
+                        .tables = &kind->tables,
+                        .age = kind->age,
+                        .age_doubt = kind->age_doubt,
+                        .native = kind->native,
+                        .ignores_status = kind->ignores_status || (flags & VALIDATE_FLUX),
+                        .variables = flags & VALIDATE_VARIABLES,
+                        .encrypted = flags & VALIDATE_ENCRYPTED,
+                        .secret =
+                            (flags & VALIDATE_DISCREET) || str_eq(node_str(manifest, "kind"), "Secret")};
 }
 
-static Place root_of(const KindSchema *kind, const Node *manifest) {
-    return (Place){.node = manifest, .schema = kind->schema, .at = node_location(manifest)};
+static SchemaPlace root_of(const KindSchema *kind, const Node *manifest) {
+    return (SchemaPlace){.node = manifest, .schema = kind->schema, .at = node_location(manifest)};
 }
 
-static void check_served(Walk *walk, const Place *root, const Problem *unserved) {
+static void check_served(SchemaWalk *walk, const SchemaPlace *root, const Problem *unserved) {
     if (!unserved->message || is_opaque(walk, node_get(root->node, "apiVersion")) ||
         is_opaque(walk, node_get(root->node, "kind")))
         return;
-    Place field = place_of_key(walk, root, unserved->path);
+    SchemaPlace field = place_of_key(walk, root, unserved->path);
     Problem *problem = complain_as(walk, CAUSE_UNSERVED, &field, unserved->fix, "%s", unserved->message);
     if (problem)
         problem->doubt = unserved->doubt;
 }
 
-static void check_metadata(Walk walk, const Place *root, const KindSchema *kind, unsigned flags) {
-    Place metadata = place_of_key(&walk, root, "metadata");
+static void check_metadata(SchemaWalk walk, const SchemaPlace *root, const KindSchema *kind, unsigned flags) {
+    SchemaPlace metadata = place_of_key(&walk, root, "metadata");
     walk.tables = &builtin_tables;
     walk.native = true;
     walk.secret = flags & VALIDATE_DISCREET;
@@ -46,7 +47,7 @@ static void check_metadata(Walk walk, const Place *root, const KindSchema *kind,
     if (is_opaque(&walk, metadata.node))
         return;
 
-    Place name = place_of_key(&walk, &metadata, "name");
+    SchemaPlace name = place_of_key(&walk, &metadata, "name");
     if (is_unset(&walk, &name))
         complain_missing(&walk, &name);
     else if (is_string(name.node) && kind->name)
@@ -54,7 +55,7 @@ static void check_metadata(Walk walk, const Place *root, const KindSchema *kind,
     else if (kind->schema)
         check_format(&walk, &name, FORMAT_DNS_SUBDOMAIN);
 
-    Place namespace = place_of_key(&walk, &metadata, "namespace");
+    SchemaPlace namespace = place_of_key(&walk, &metadata, "namespace");
     if (kind->scope == SCOPE_NAMESPACED && !is_unset(&walk, &namespace))
         check_format(&walk, &namespace, FORMAT_DNS_LABEL);
     else if (kind->scope == SCOPE_NAMESPACED && (flags & VALIDATE_FLUX))
@@ -112,8 +113,8 @@ static void allow_for_additions(Problems *problems, size_t first, const KindSche
 Validation validate_manifest(Arena *arena, Scratch *scratch, const KindSchema *kind, const Node *manifest,
                              unsigned flags) {
     Validation result = {.has_schema = kind->schema};
-    Walk walk = walk_new(arena, scratch, kind, manifest, flags, &result.problems);
-    Place root = root_of(kind, manifest);
+    SchemaWalk walk = walk_new(arena, scratch, kind, manifest, flags, &result.problems);
+    SchemaPlace root = root_of(kind, manifest);
     check_served(&walk, &root, &kind->unserved);
     check_metadata(walk, &root, kind, flags);
     size_t of_metadata = result.problems.len;
@@ -127,8 +128,8 @@ Validation validate_manifest(Arena *arena, Scratch *scratch, const KindSchema *k
 Problems validate_update(Arena *arena, Scratch *scratch, const KindSchema *kind, const Node *before,
                          const Node *after, unsigned flags) {
     Problems problems = {0};
-    Walk walk = walk_new(arena, scratch, kind, after, flags, &problems);
-    Place root = root_of(kind, after);
+    SchemaWalk walk = walk_new(arena, scratch, kind, after, flags, &problems);
+    SchemaPlace root = root_of(kind, after);
     if (kind->native)
         check_native_update(&walk, before, &root, kind->group);
     else if (str_eq(node_str(before, "apiVersion"), node_str(after, "apiVersion")))

@@ -7,38 +7,38 @@
 
 enum { MOST_PROBLEMS = 100, MOST_SHOWN = 80, LONGEST_STEP = 64, STEPS_PER_PLACE = 12 };
 
-Place place_of_field(const Walk *walk, const Place *parent, const Field *field) {
+SchemaPlace place_of_field(const SchemaWalk *walk, const SchemaPlace *parent, const Field *field) {
     attempt_steps(STEPS_PER_PLACE);
-    return (Place){.parent = parent,
-                   .key = field->key,
-                   .node = field->value,
-                   .schema = schema_field(walk->tables, parent->schema, field->key),
-                   .at = field->line ? field_location(field) : parent->at};
+    return (SchemaPlace){.parent = parent,
+                         .key = field->key,
+                         .node = field->value,
+                         .schema = schema_field(walk->tables, parent->schema, field->key),
+                         .at = field->line ? field_location(field) : parent->at};
 }
 
-Place place_of_item(const Walk *walk, const Place *parent, size_t index) {
+SchemaPlace place_of_item(const SchemaWalk *walk, const SchemaPlace *parent, size_t index) {
     attempt_steps(STEPS_PER_PLACE);
     const Node *item = parent->node->list.items[index];
-    return (Place){.parent = parent,
-                   .index = index,
-                   .node = item,
-                   .schema = schema_element(walk->tables, parent->schema),
-                   .at = item->line ? node_location(item) : parent->at};
+    return (SchemaPlace){.parent = parent,
+                         .index = index,
+                         .node = item,
+                         .schema = schema_element(walk->tables, parent->schema),
+                         .at = item->line ? node_location(item) : parent->at};
 }
 
-Place place_of_key(const Walk *walk, const Place *parent, const char *key) {
+SchemaPlace place_of_key(const SchemaWalk *walk, const SchemaPlace *parent, const char *key) {
     const Field *field = node_field(parent->node, key);
     if (field)
         return place_of_field(walk, parent, field);
     attempt_steps(STEPS_PER_PLACE);
-    return (Place){.parent = parent,
-                   .key = key,
-                   .schema = schema_field(walk->tables, parent->schema, key),
-                   .at = parent->at};
+    return (SchemaPlace){.parent = parent,
+                         .key = key,
+                         .schema = schema_field(walk->tables, parent->schema, key),
+                         .at = parent->at};
 }
 
-Place place_at(const Walk *walk, const Place *parent, const char *path) {
-    Place place = *parent;
+SchemaPlace place_at(const SchemaWalk *walk, const SchemaPlace *parent, const char *path) {
+    SchemaPlace place = *parent;
     for (const char *rest = path; *rest;) {
         char key[LONGEST_STEP];
         size_t len = strcspn(rest, ".");
@@ -51,7 +51,7 @@ Place place_at(const Walk *walk, const Place *parent, const char *path) {
     return place;
 }
 
-static void add_path(Buf *out, const Place *place, bool indices) {
+static void add_path(Buf *out, const SchemaPlace *place, bool indices) {
     if (!place->parent)
         return;
     add_path(out, place->parent, indices);
@@ -61,22 +61,22 @@ static void add_path(Buf *out, const Place *place, bool indices) {
         buf_printf(out, "[%zu]", place->index);
 }
 
-char *place_path(Arena *arena, const Place *place) {
+char *place_path(Arena *arena, const SchemaPlace *place) {
     Buf out = buf_new(arena);
     add_path(&out, place, true);
     return out.data;
 }
 
 /* The renderer writes ${SOPS_HASH} for the part of a name that depends on encrypted content. */
-bool text_is_opaque(const Walk *walk, const char *text) {
+bool text_is_opaque(const SchemaWalk *walk, const char *text) {
     return strstr(text, walk->variables ? "${" : "${SOPS_HASH}") || str_starts(text, "ENC[AES256_GCM,");
 }
 
-bool is_opaque(const Walk *walk, const Node *node) {
+bool is_opaque(const SchemaWalk *walk, const Node *node) {
     return node_is(node, NODE_STRING) && text_is_opaque(walk, node->text);
 }
 
-bool holds_opaque(const Walk *walk, const Node *node) {
+bool holds_opaque(const SchemaWalk *walk, const Node *node) {
     vec_each (item, node_items(node)) {
         if (holds_opaque(walk, item))
             return true;
@@ -88,7 +88,7 @@ bool holds_opaque(const Walk *walk, const Node *node) {
     return is_opaque(walk, node);
 }
 
-bool has_opaque_keys(const Walk *walk, const Node *map) {
+bool has_opaque_keys(const SchemaWalk *walk, const Node *map) {
     vec_each (field, node_fields(map)) {
         if (text_is_opaque(walk, field.key))
             return true;
@@ -96,7 +96,7 @@ bool has_opaque_keys(const Walk *walk, const Node *map) {
     return is_opaque(walk, map);
 }
 
-bool is_unset(const Walk *walk, const Place *place) {
+bool is_unset(const SchemaWalk *walk, const SchemaPlace *place) {
     const Node *node = place->node;
     if (node_is_nil(node) || !walk->native)
         return node_is_nil(node);
@@ -105,7 +105,7 @@ bool is_unset(const Walk *walk, const Place *place) {
     return node->kind == NODE_LIST ? !node->list.len : !*node->text;
 }
 
-bool is_zero(const Walk *walk, const Place *place) {
+bool is_zero(const SchemaWalk *walk, const SchemaPlace *place) {
     double number;
     if (is_unset(walk, place) || !walk->native)
         return is_unset(walk, place);
@@ -123,7 +123,7 @@ bool value_size(const Node *node, size_t *size) {
     return true;
 }
 
-const char *shown(const Walk *walk, const Node *node) {
+const char *shown(const SchemaWalk *walk, const Node *node) {
     if (walk->secret)
         return "its value";
     if (!node_text(node))
@@ -133,7 +133,7 @@ const char *shown(const Walk *walk, const Node *node) {
                       strlen(node->text) > MOST_SHOWN ? "..." : "", quote);
 }
 
-const char *member_names(const Walk *walk, Span members) {
+const char *member_names(const SchemaWalk *walk, Span members) {
     Strings names = {0};
     each_member (member, walk->tables, members)
         vec_push(walk->arena, &names, str_or(schema_text(walk->tables, member->name), "\"\""));
@@ -141,7 +141,7 @@ const char *member_names(const Walk *walk, Span members) {
     return str_alternatives(walk->arena, names.items);
 }
 
-const Regex *walk_pattern(Walk *walk, const char *pattern) {
+const Regex *walk_pattern(SchemaWalk *walk, const char *pattern) {
     Scratch *scratch = walk->scratch;
     if (!map_has(&scratch->patterns, pattern)) {
         Error ignored = error_in(scratch->arena);
@@ -187,19 +187,19 @@ bool keys_contain(const Scratch *scratch, const char *text) {
            bsearch(&wanted, scratch->keys.items, scratch->keys.len, sizeof wanted, compare_parts);
 }
 
-Walk walk_trial(const Walk *walk) {
-    Walk trial = *walk;
+SchemaWalk walk_trial(const SchemaWalk *walk) {
+    SchemaWalk trial = *walk;
     trial.trying = true;
     trial.failures = trial.undecided = 0;
     return trial;
 }
 
-bool walk_wants_problem(Walk *walk) {
+bool walk_wants_problem(SchemaWalk *walk) {
     walk->failures++;
     return !walk->trying && walk->problems->len < MOST_PROBLEMS;
 }
 
-static const char *condition_phrase(const Walk *walk) {
+static const char *condition_phrase(const SchemaWalk *walk) {
     const Constraint *condition = walk->condition;
     if (!condition)
         return "";
@@ -208,8 +208,8 @@ static const char *condition_phrase(const Walk *walk) {
                       condition->members.count ? member_names(walk, condition->members) : "set");
 }
 
-Problem *walk_add_problem(Walk *walk, Cause cause, const Place *place, const char *fix, const char *format,
-                          ...) {
+Problem *walk_add_problem(SchemaWalk *walk, Cause cause, const SchemaPlace *place, const char *fix,
+                          const char *format, ...) {
     va_list args;
     va_start(args, format);
     const char *complaint = str_vformat(walk->arena, format, args);

@@ -8,9 +8,9 @@
 #include "openapi/schema.h"
 
 /* A value and the way to it. Places live on the stack. */
-typedef struct Place Place;
-struct Place {
-    const Place *parent;
+typedef struct SchemaPlace SchemaPlace;
+struct SchemaPlace {
+    const SchemaPlace *parent;
     const char *key; /* NULL in a list, where `index` counts, and at the root */
     size_t index;
     const Node *node;     /* NULL if absent */
@@ -54,15 +54,15 @@ typedef struct {
     /* While trying whether a branch fits, problems are only counted. */
     bool trying;
     size_t failures, undecided;
-} Walk;
+} SchemaWalk;
 
-Place place_of_field(const Walk *walk, const Place *parent, const Field *field);
-Place place_of_item(const Walk *walk, const Place *parent, size_t index);
+SchemaPlace place_of_field(const SchemaWalk *walk, const SchemaPlace *parent, const Field *field);
+SchemaPlace place_of_item(const SchemaWalk *walk, const SchemaPlace *parent, size_t index);
 /* `key` is taken as it is, and `path` as keys joined by dots. */
-Place place_of_key(const Walk *walk, const Place *parent, const char *key);
-Place place_at(const Walk *walk, const Place *parent, const char *path);
+SchemaPlace place_of_key(const SchemaWalk *walk, const SchemaPlace *parent, const char *key);
+SchemaPlace place_at(const SchemaWalk *walk, const SchemaPlace *parent, const char *path);
 /* "spec.ports[0].port" */
-char *place_path(Arena *arena, const Place *place);
+char *place_path(Arena *arena, const SchemaPlace *place);
 
 /* A string, or a date, which JSON has only as a string. */
 static inline bool is_string(const Node *node) {
@@ -70,24 +70,24 @@ static inline bool is_string(const Node *node) {
 }
 
 /* Whether git does not know the value: it holds a variable, or is encrypted. */
-bool text_is_opaque(const Walk *walk, const char *text);
-bool is_opaque(const Walk *walk, const Node *node);
+bool text_is_opaque(const SchemaWalk *walk, const char *text);
+bool is_opaque(const SchemaWalk *walk, const Node *node);
 /* The same for anything in the tree, keys too. */
-bool holds_opaque(const Walk *walk, const Node *node);
+bool holds_opaque(const SchemaWalk *walk, const Node *node);
 /* Whether git does not know which keys a map has. */
-bool has_opaque_keys(const Walk *walk, const Node *map);
+bool has_opaque_keys(const SchemaWalk *walk, const Node *map);
 /* Absent or null; for a native kind, also an empty string, list or map of values. */
-bool is_unset(const Walk *walk, const Place *place);
+bool is_unset(const SchemaWalk *walk, const SchemaPlace *place);
 /* Unset; for a native kind, also 0 or false. */
-bool is_zero(const Walk *walk, const Place *place);
+bool is_zero(const SchemaWalk *walk, const SchemaPlace *place);
 /* A string's characters, or the entries of a list or map; false for anything else. */
 bool value_size(const Node *node, size_t *size);
 /* A scalar, quoted and cut short, or "its value" where it may not be shown. */
-const char *shown(const Walk *walk, const Node *node);
+const char *shown(const SchemaWalk *walk, const Node *node);
 /* "a, b or c" from the members' names. */
-const char *member_names(const Walk *walk, Span members);
+const char *member_names(const SchemaWalk *walk, Span members);
 /* NULL if the pattern does not compile. */
-const Regex *walk_pattern(Walk *walk, const char *pattern);
+const Regex *walk_pattern(SchemaWalk *walk, const char *pattern);
 
 void keys_clear(Scratch *scratch);
 /* Adds a key of one part. */
@@ -109,7 +109,7 @@ bool keys_contain(const Scratch *scratch, const char *text);
                        "is required"))
 
 /* A walk that only counts, from zero. */
-Walk walk_trial(const Walk *walk);
-bool walk_wants_problem(Walk *walk);
-Problem *walk_add_problem(Walk *walk, Cause cause, const Place *place, const char *fix, const char *format,
-                          ...) PRINTF_LIKE(5, 6);
+SchemaWalk walk_trial(const SchemaWalk *walk);
+bool walk_wants_problem(SchemaWalk *walk);
+Problem *walk_add_problem(SchemaWalk *walk, Cause cause, const SchemaPlace *place, const char *fix,
+                          const char *format, ...) PRINTF_LIKE(5, 6);

@@ -1,7 +1,7 @@
 #include "report/diff_mask.h"
 
 #include "base/buf.h"
-#include "openapi/format.h"
+#include "syntax/format.h"
 
 /* Shorter values are hidden only where they stand alone, or "1" would hide every digit. */
 enum { SHORTEST_SOUGHT = 4 };

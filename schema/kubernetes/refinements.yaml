@@ -7,7 +7,7 @@
 #   required, optional, forbidden    an empty string or list counts as absent
 #   1..9, size=1..9                  bounds of a number; of a string, list or map
 #   is=A|B, also=C, extensible       the values allowed; more of them; a cluster may allow others
-#   dns-label, keys=dns-label        a format of lib/openapi/format.h, for a string or for keys
+#   dns-label, keys=dns-label        a format of lib/syntax/format.h, for a string or for keys
 #   pattern=RE, unique[=FIELD|..]
 #   exactly-one=A|B                  also at-least-one and at-most-one; * is every field that is a map
 #   check=NAME                       an invariant of lib/openapi/invariants.h

@@ -1,4 +1,4 @@
-#include "openapi/format.h"
+#include "syntax/format.h"
 #include "tests/support/schemas.h"
 
 #define POD "spec.template.spec."

@@ -1,10 +1,10 @@
-#include "openapi/format.h"
+#include "syntax/format.h"
 
 #include <arpa/inet.h>
 #include <ctype.h>
 
 #include "base/digest.h"
-#include "openapi/cron.h"
+#include "syntax/cron.h"
 
 #define DIGITS "0123456789"
 #define LOWER "abcdefghijklmnopqrstuvwxyz"

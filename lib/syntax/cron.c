@@ -1,4 +1,4 @@
-#include "openapi/cron.h"
+#include "syntax/cron.h"
 
 #include <ctype.h>
 #include <strings.h>
