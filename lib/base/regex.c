@@ -69,6 +69,10 @@ Regex *regex_compile(Arena *arena, const char *pattern, Location at, Error *err)
     return regex;
 }
 
+void regex_hide_pattern(Regex *regex) {
+    regex->pattern = "(hidden)";
+}
+
 static int run(const Regex *regex, Bytes text, size_t from, pcre2_match_data *found, Meter *meter) {
     pcre2_match_context *context = pcre2_match_context_create(NULL);
     if (!context)

@@ -8,6 +8,8 @@ typedef struct Regex Regex;
 
 /* The regex lives as long as the arena. `at` is where the pattern was written. */
 Regex *regex_compile(Arena *arena, const char *pattern, Location at, Error *err);
+/* Keeps the pattern, which derives from a Secret, out of the message that a limit gives. */
+void regex_hide_pattern(Regex *regex);
 /* Whether it matches anywhere in `text`. */
 bool regex_matches(const Regex *regex, const char *text);
 /* Points `found` at the first match that starts at the byte `from` or later; false if there is none. */

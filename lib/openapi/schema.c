@@ -1,9 +1,11 @@
 #include "openapi/schema.h"
 
 #include "openapi/invariants.h"
-#include "schema/kubernetes/tables.inc"
 #include "syntax/format.h"
 #include "yaml/scalar.h"
+
+/* The tables use the names above. */
+#include "schema/kubernetes/tables.inc"
 
 const SchemaTables builtin_tables = {builtin_pool, builtin_schemas, builtin_members, builtin_constraints};
 
