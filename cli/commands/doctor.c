@@ -60,7 +60,7 @@ static void examine(Invocation *call, const Workspace *unconfigured, Diagnoses *
     guarded = guarded && examine_ledger(call, workspace, all);
     const Fleet *fleet = workspace_fleet(workspace, cli_deployed_revision(call, workspace), &call->err);
     if (fleet)
-        flux_diagnose(call->arena, fleet, all);
+        clusters_diagnose(call->arena, fleet, all);
     else
         note_failure(call, all, "clusters");
     if (guarded) {

@@ -34,14 +34,10 @@ static int render_directory(Invocation *call, const char *dir) {
     return EXIT_DONE;
 }
 
-/* Inventories lack these labels, so that an object is the same whoever owns it. */
 static const Node *with_owner_labels(Arena *arena, const Owner *owner, const Object *object) {
     Node *manifest = node_clone(arena, object_manifest(object));
-    if (owner->kind == OWNER_FLUX) {
-        Node *labels = node_ensure_map(arena, node_ensure_map(arena, manifest, "metadata"), "labels");
-        node_set_string(arena, labels, GROUP_FLUX_KUSTOMIZE "/name", owner->definition->id.name);
-        node_set_string(arena, labels, GROUP_FLUX_KUSTOMIZE "/namespace", owner->definition->id.namespace);
-    }
+    if (owner->reconciler->label)
+        owner->reconciler->label(arena, owner, manifest);
     return manifest;
 }
 
@@ -65,7 +61,7 @@ static int render_owner(Invocation *call, const char *name) {
     Strings places = {0};
     vec_each (cluster, &fleet->clusters) {
         vec_each (owner, &cluster->owners) {
-            if (!str_eq(owner->name, name) && !str_eq(owner->definition->id.name, name))
+            if (!owner_is_called(owner, name))
                 continue;
             vec_push(call->arena, &found, owner);
             vec_push(call->arena, &places, str_format(call->arena, "%s in %s", owner->name, cluster->name));

@@ -1,6 +1,5 @@
 #include "base/path.h"
 #include "base/text.h"
-#include "builder/top_file.h"
 #include "cli/fleets.h"
 #include "report/wrap.h"
 #include "why/not_applied.h"
@@ -11,7 +10,7 @@ static void print_step(Buf *out, const char *text) {
 
 static void print_inclusions(Buf *out, const Owner *owner, const char *path) {
     Arena *arena = out->arena;
-    Inclusions chain = reach_chain(arena, owner, path);
+    Inclusions chain = inclusion_chain(arena, owner, path);
     vec_each (step, &chain) {
         if (step.from.line)
             print_step(out, str_format(arena, "  %s names %s", location_format(arena, step.from), step.path));
@@ -25,14 +24,7 @@ static void print_chain(Buf *out, const Owner *owner, const char *path) {
     Arena *arena = out->arena;
     if (owner->parent)
         print_chain(out, owner->parent, str_or(owner->definition->at.file, ""));
-    if (owner->kind == OWNER_PLAIN)
-        print_step(out, str_format(arena, "%s is validated as it stands", owner->name));
-    else if (owner->kind == OWNER_KPT)
-        print_step(
-            out, str_format(arena, "%s is the inventory of the kpt package ./%s", owner->name, owner->path));
-    else
-        print_step(out, str_format(arena, "%s%s builds ./%s of %s", owner->name,
-                                   owner->parent ? "" : ", the root,", owner->path, owner->source));
+    print_step(out, owner->reconciler->describe(arena, owner));
     print_inclusions(out, owner, path);
 }
 
@@ -53,13 +45,13 @@ static void print_reader(Buf *out, const Owner *owner, const char *path) {
         print_step(out, str_format(arena, "but the build fails: %s", error_format(&inventory->failure)));
 }
 
-static void print_gap(Buf *out, const char *path, Gap gap) {
+static void print_not_applied(Buf *out, const char *path, NotAppliedReason reason) {
     buf_printf(out, "%s %s\n", text_line(out->arena, path),
-               gap.kind == GAP_UNKNOWN ? "is not seen to reach a cluster" : "reaches no cluster");
-    wrap_add(out, "  ", gap.why);
-    if (gap.fix)
-        wrap_add(out, "  fix: ", gap.fix);
-    vec_each (line, &gap.fix_lines)
+               reason.kind == NOT_APPLIED_UNKNOWN ? "is not seen to reach a cluster" : "reaches no cluster");
+    wrap_add(out, "  ", reason.why);
+    if (reason.fix)
+        wrap_add(out, "  fix: ", reason.fix);
+    vec_each (line, &reason.fix_lines)
         buf_printf(out, "         %s\n", text_line(out->arena, line));
 }
 
@@ -85,15 +77,15 @@ static int run(Invocation *call) {
     if (path_escapes(path) || !(path = file_for(call->arena, fleet->snapshot, path)))
         return cli_refuse(call, "there is no file %s in %s", call->args.items[0],
                           str_or(cli_option(call, "rev"), workspace->dir));
-    Reach reach = reach_index(call->arena, fleet);
-    vec_each (owner, reach_readers(&reach, path)) {
+    FileReaders files = file_readers_index(call->arena, fleet);
+    vec_each (owner, file_readers_of(&files, path)) {
         if (owner_index > 0)
             buf_add_char(&call->out, '\n');
         print_reader(&call->out, owner, path);
     }
-    if (reach_readers(&reach, path)->len == 0) {
-        Gaps gaps = gaps_prepare(&reach);
-        print_gap(&call->out, path, gap_explain(&gaps, path));
+    if (file_readers_of(&files, path)->len == 0) {
+        NotAppliedSearch search = not_applied_prepare(&files);
+        print_not_applied(&call->out, path, not_applied_explain(&search, path));
     }
     cli_flush(call);
     cli_say(call, "%s", coverage_format(call->arena, fleet_coverage(fleet)));

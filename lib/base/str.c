@@ -192,3 +192,10 @@ static int compare_strings(const void *a, const void *b) {
 void strings_sort(Strings *strings) {
     vec_sort(strings, compare_strings);
 }
+
+bool strings_equal(const Strings *a, const Strings *b) {
+    vec_each (text, a)
+        if (text_index >= b->len || !str_eq(text, b->items[text_index]))
+            return false;
+    return a->len == b->len;
+}

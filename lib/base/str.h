@@ -78,6 +78,7 @@ const char *str_nearest(const char *typo, const char *const *words);
 /* Returns "a, b or c". */
 char *str_alternatives(Arena *arena, const char *const *words);
 
+bool strings_equal(const Strings *a, const Strings *b);
 bool strings_contain(const Strings *strings, const char *text);
 /* Appends `text` unless it is there already. */
 void strings_add(Arena *arena, Strings *strings, const char *text);

@@ -68,3 +68,7 @@ const char *url_without_credentials(Arena *arena, const char *text) {
 const char *url_join(Arena *arena, const char *base, const char *path) {
     return str_format(arena, "%s%s%s", base, str_ends(base, "/") ? "" : "/", path);
 }
+
+bool url_same_repository(Arena *arena, const char *a, const char *b) {
+    return *a && *b && str_eq(url_identity(arena, a), url_identity(arena, b));
+}

@@ -27,6 +27,8 @@ bool url_is_web(const Url *url);
 
 /* Returns lower-case "host/path": without scheme, user, port, ".git" or a final slash. */
 const char *url_identity(Arena *arena, const char *text);
+/* Whether neither is empty, and both have one identity. */
+bool url_same_repository(Arena *arena, const char *a, const char *b);
 /* Returns the URL without the places where a token may be: the user, and all of the query but `ref`. */
 const char *url_without_credentials(Arena *arena, const char *text);
 /* Returns `base` and `path` with a slash between them. */

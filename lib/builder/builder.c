@@ -1,7 +1,8 @@
 #include "builder/builder.h"
 
-#include "base/attempt.h"
+#include <strings.h>
 
+#include "base/attempt.h"
 #include "builder/postbuild.h"
 #include "builder/top_file.h"
 #include "openapi/scope.h"
@@ -9,12 +10,12 @@
 
 typedef struct {
     Arena *scratch;
-    const Recipe *recipe;
+    const BuildSpec *build;
     const Snapshot *files;
     const Inventory *earlier;
     KustomizeResult built;
     Error *err;
-} Render;
+} BuildRun;
 
 static void add_places(Buf *text, const Node *node) {
     buf_printf(text, " %s:%d", str_or(node->file, ""), node->line);
@@ -24,8 +25,8 @@ static void add_places(Buf *text, const Node *node) {
         add_places(text, field.value);
 }
 
-Digest recipe_spec_digest(Arena *arena, const Node *spec) {
-    Arena *scratch = arena_new(arena, "recipe");
+static Digest digest_spec(Arena *arena, const Node *spec) {
+    Arena *scratch = arena_new(arena, "build");
     Buf text = buf_new(scratch);
     buf_add_str(&text, !spec ? "plain" : *node_str(spec, "decryption.provider") ? "decrypts" : "flux");
     vec_each (field, node_fields(spec)) {
@@ -40,26 +41,34 @@ Digest recipe_spec_digest(Arena *arena, const Node *spec) {
     return digest;
 }
 
-Digest recipe_digest(const Recipe *recipe, Digest spec) {
-    if (recipe->merges_images)
+/* Covers all of the build that can show in an inventory, source lines too. The spec's part is costly,
+ * and the same from one commit to the next, so it is remembered. */
+static Digest digest_build(Renderer *renderer, const BuildSpec *build) {
+    Arena *arena = renderer->arena;
+    Digest *known = MAP_ENSURE(arena, renderer_memo(renderer, "spec digests"),
+                               map_address_key(arena, build->spec), Digest);
+    if (!digest_known(*known))
+        *known = digest_spec(arena, build->spec);
+    Digest spec = *known;
+    if (build->merges_images)
         spec = digest_with(spec, "merges images");
-    return digest_join(spec, recipe->variables ? recipe->variables->digest : (Digest){{0}}, recipe->path);
+    return digest_join(spec, build->variables ? build->variables->digest : (Digest){{0}}, build->path);
 }
 
-static bool run_kustomize(Render *render) {
-    const Recipe *recipe = render->recipe;
-    TopFile top = {.dir = recipe->path};
-    bool built = top_file_make(render->scratch, recipe, render->files, &top, render->err);
+static bool run_kustomize(BuildRun *run) {
+    const BuildSpec *build = run->build;
+    TopFile top = {.dir = build->path};
+    bool built = top_file_make(run->scratch, build, run->files, &top, run->err);
     if (built) {
-        KustomizeRequest request = {.files = render->files,
+        KustomizeRequest request = {.files = run->files,
                                     .dir = top.dir,
                                     .top = top.node,
-                                    .decrypts = *node_str(recipe->spec, "decryption.provider")};
-        built = kustomize_build(render->scratch, &request, &render->built, render->err);
+                                    .decrypts = *node_str(build->spec, "decryption.provider")};
+        built = kustomize_build(run->scratch, &request, &run->built, run->err);
         if (!built)
-            top_file_explain(&top, render->err);
+            top_file_explain(&top, run->err);
     }
-    vec_append(render->scratch, &render->built.remarks, &top.remarks);
+    vec_append(run->scratch, &run->built.remarks, &top.remarks);
     return built;
 }
 
@@ -71,40 +80,38 @@ static bool check_head(const Node *object, Error *err) {
     return true;
 }
 
-static void remark(Render *render, RemarkKind kind, const Node *object, const char *words) {
-    const char *name = identity_format(render->scratch, identity_of(render->scratch, object));
-    vec_push(render->scratch, &render->built.remarks,
-             (Remark){kind, node_location(object), name, str_format(render->scratch, "%s %s", name, words)});
+static void remark(BuildRun *run, RemarkKind kind, const Node *object, const char *words) {
+    const char *name = identity_format(run->scratch, identity_of(run->scratch, object));
+    vec_push(run->scratch, &run->built.remarks,
+             (Remark){kind, node_location(object), name, str_format(run->scratch, "%s %s", name, words)});
 }
 
-static bool check_unique(Render *render, Map *seen, const Node *object) {
-    Identity id = identity_of(render->scratch, object);
-    const char *key = str_format(render->scratch, "%s %s", node_str(object, "apiVersion"),
-                                 identity_key(render->scratch, id));
+static bool check_unique(BuildRun *run, Map *seen, const Node *object) {
+    Identity id = identity_of(run->scratch, object);
+    const char *key =
+        str_format(run->scratch, "%s %s", node_str(object, "apiVersion"), identity_key(run->scratch, id));
     /* Names that hold an unknown value may yet differ. */
-    if (!*id.name || strstr(key, "${") || map_add(render->scratch, seen, key, object))
+    if (!*id.name || strstr(key, "${") || map_add(run->scratch, seen, key, object))
         return true;
-    return fail_at(render->err, node_location(object),
-                   "after substitution there are two of %s; the other is at %s",
-                   identity_format(render->scratch, id),
-                   location_format(render->scratch, node_location(map_get(seen, key))));
+    return fail_at(
+        run->err, node_location(object), "after substitution there are two of %s; the other is at %s",
+        identity_format(run->scratch, id), location_format(run->scratch, node_location(map_get(seen, key))));
 }
 
-static bool substitute(Render *render) {
-    const Variables *variables = render->recipe->variables;
+static bool substitute(BuildRun *run) {
+    const Variables *variables = run->build->variables;
     Map seen = {0};
-    vec_each_ref (object, &render->built.objects) {
+    vec_each_ref (object, &run->built.objects) {
         attempt_progress((*object)->file);
-        if (!check_head(*object, render->err))
+        if (!check_head(*object, run->err))
             return false;
         if (!variables)
             continue;
-        Node *result =
-            postbuild_apply(render->scratch, *object, variables, &render->built.remarks, render->err);
-        if (!result || !check_unique(render, &seen, result))
+        Node *result = postbuild_apply(run->scratch, *object, variables, &run->built.remarks, run->err);
+        if (!result || !check_unique(run, &seen, result))
             return false;
         if (!node_is(node_at(result, "metadata.name"), NODE_STRING) && result != *object)
-            remark(render, REMARK_DROPPED, *object,
+            remark(run, REMARK_DROPPED, *object,
                    "is silently left out by Flux: substitution makes its name empty or no string");
         *object = result;
     }
@@ -117,22 +124,22 @@ static bool has_text(const Node *object, const char *path) {
 }
 
 /* Flux reads the built text back, and that reader has rules of its own. */
-static Nodes read_back(Render *render) {
+static Nodes read_back(BuildRun *run) {
     Nodes kept = {0};
-    vec_each (object, &render->built.objects) {
+    vec_each (object, &run->built.objects) {
         const Node *items = node_get(object, "items");
         if (node_is(items, NODE_LIST)) {
             vec_each (item, &items->list) {
                 if (has_text(item, "kind") && has_text(item, "metadata.name"))
-                    vec_push(render->scratch, &kept, item);
+                    vec_push(run->scratch, &kept, item);
             }
         } else if (str_eq(node_str(object, "kind"), "Kustomization") &&
                    str_starts(node_str(object, "apiVersion"), "kustomize.config.k8s.io/")) {
-            remark(render, REMARK_DROPPED, object,
+            remark(run, REMARK_DROPPED, object,
                    "is silently left out by Flux: it is a kustomization file, not an object");
         } else if (has_text(object, "apiVersion") && has_text(object, "kind") &&
                    has_text(object, "metadata.name")) {
-            vec_push(render->scratch, &kept, object);
+            vec_push(run->scratch, &kept, object);
         }
     }
     return kept;
@@ -146,9 +153,33 @@ static void set_common_metadata(Arena *arena, Node *object, const Node *common) 
     }
 }
 
+static unsigned marks_in(const Node *labels_or_annotations) {
+    static const struct {
+        const char *key, *value;
+        unsigned mark;
+    } known[] = {
+        {GROUP_FLUX_KUSTOMIZE "/prune", "disabled", MARK_PROTECTED},
+        {GROUP_FLUX_KUSTOMIZE "/reconcile", "disabled", MARK_NOT_APPLIED},
+        {GROUP_FLUX_KUSTOMIZE "/ssa", "Ignore", MARK_NOT_APPLIED},
+        {GROUP_FLUX_KUSTOMIZE "/ssa", "IfNotPresent", MARK_CREATE_ONLY},
+        {GROUP_FLUX_KUSTOMIZE "/force", "enabled", MARK_FORCE},
+    };
+    unsigned marks = 0;
+    vec_each (field, node_fields(labels_or_annotations))
+        for (size_t i = 0; i < COUNT_OF(known); i++)
+            if (str_eq(field.key, known[i].key) && strcasecmp(node_str(field.value, ""), known[i].value) == 0)
+                marks |= known[i].mark;
+    return marks;
+}
+
+unsigned flux_marks(const Node *manifest) {
+    return marks_in(node_at(manifest, "metadata.labels")) |
+           marks_in(node_at(manifest, "metadata.annotations"));
+}
+
 /* An edit leaves most of an owner's objects as they were, and those need no second copy. */
-static const Object *keep_object(Arena *arena, const Render *render, const Node *node, size_t position) {
-    const Objects *earlier = render->earlier ? &render->earlier->objects : &(Objects){0};
+static const Object *keep_object(Arena *arena, const BuildRun *run, const Node *node, size_t position) {
+    const Objects *earlier = run->earlier ? &run->earlier->objects : &(Objects){0};
     const Object *twin = position < earlier->len ? earlier->items[position] : NULL;
     if (twin && object_is_loaded(twin) && node_identical(object_manifest(twin), node))
         return twin;
@@ -156,19 +187,21 @@ static const Object *keep_object(Arena *arena, const Render *render, const Node 
     Identity id = identity_of(arena, manifest);
     if (*id.namespace && openapi_scope(id.group, id.kind) == SCOPE_CLUSTER)
         id.namespace = "";
-    return object_new(arena, id, manifest);
+    Object *object = object_new(arena, id, manifest);
+    object->marks |= run->build->spec ? flux_marks(manifest) : 0;
+    return object;
 }
 
-static void keep_objects(Arena *arena, Render *render, Inventory *inventory) {
-    Nodes nodes = read_back(render);
+static void keep_objects(Arena *arena, BuildRun *run, Inventory *inventory) {
+    Nodes nodes = read_back(run);
     Map seen = {0};
     vec_each (node, &nodes) {
-        set_common_metadata(render->scratch, node, node_get(render->recipe->spec, "commonMetadata"));
-        const Object *object = keep_object(arena, render, node, inventory->objects.len);
-        if (map_add(render->scratch, &seen, object->key, object))
+        set_common_metadata(run->scratch, node, node_get(run->build->spec, "commonMetadata"));
+        const Object *object = keep_object(arena, run, node, inventory->objects.len);
+        if (map_add(run->scratch, &seen, object->key, object))
             vec_push(arena, &inventory->objects, object);
-        if (identity_is(object->id, "fluxcd.controlplane.io", "ResourceSet"))
-            remark(render, REMARK_UNSEEN, node,
+        if (identity_is(object->id, GROUP_FLUX_OPERATOR, "ResourceSet"))
+            remark(run, REMARK_UNSEEN_CHILD, node,
                    "makes its objects in the cluster, where git cannot see them");
     }
 }
@@ -178,7 +211,7 @@ static void keep_notes(Arena *arena, const KustomizeResult *built, Inventory *in
         vec_push(arena, &inventory->remarks,
                  (Remark){note.kind, location_copy(arena, note.at), str_copy(arena, note.subject),
                           str_copy(arena, note.message)});
-        if (note.kind == REMARK_UNSEEN && inventory->state == INVENTORY_WHOLE)
+        if (remark_is_unseen(&note) && inventory->state == INVENTORY_WHOLE)
             inventory->state = INVENTORY_PARTIAL;
     }
     vec_each (step, &built->inclusions)
@@ -186,42 +219,50 @@ static void keep_notes(Arena *arena, const KustomizeResult *built, Inventory *in
                  (Inclusion){str_copy(arena, step.path), location_copy(arena, step.from)});
 }
 
-const Inventory *recipe_render(Arena *parent, const Recipe *recipe, const Snapshot *artifact,
-                               const Inventory *earlier) {
+static const Inventory *run_build(Arena *parent, const void *spec, const Snapshot *artifact,
+                                  const Inventory *earlier) {
+    const BuildSpec *build = spec;
     Arena *arena = arena_new(parent, "render");
     arena_bound(arena);
     Inventory *inventory = NEW(arena, Inventory);
     inventory->failure = error_in(arena);
-    Render render = {.scratch = arena_new(arena, "render"),
-                     .recipe = recipe,
-                     .earlier = earlier,
-                     .err = &inventory->failure};
-    render.files = snapshot_recording(render.scratch, artifact);
-    if (run_kustomize(&render) && substitute(&render))
-        keep_objects(arena, &render, inventory);
+    BuildRun run = {.scratch = arena_new(arena, "render"),
+                    .build = build,
+                    .earlier = earlier,
+                    .err = &inventory->failure};
+    run.files = snapshot_recording(run.scratch, artifact);
+    if (run_kustomize(&run) && substitute(&run))
+        keep_objects(arena, &run, inventory);
     else
         inventory->state = INVENTORY_FAILED;
-    keep_notes(arena, &render.built, inventory);
-    inventory->reads = readset_finish(arena, render.files, recipe->path);
-    arena_free(render.scratch);
+    keep_notes(arena, &run.built, inventory);
+    inventory->reads = readset_finish(arena, run.files, build->path);
+    arena_free(run.scratch);
     inventory_seal(inventory);
     return inventory;
 }
 
-const Inventory *inventory_foreign(Arena *arena, Location at, const char *subject, const char *reason) {
-    Inventory *inventory = NEW(arena, Inventory);
-    inventory->state = INVENTORY_FOREIGN;
-    vec_push(arena, &inventory->remarks, (Remark){REMARK_UNSEEN, at, subject, reason});
-    inventory_seal(inventory);
-    return inventory;
+const Inventory *build_inventory(Renderer *renderer, const BuildSpec *build, const char *source,
+                                 const Snapshot *files) {
+    InventoryJob job = {.spec = build,
+                        .key = digest_with(digest_build(renderer, build), source),
+                        .path = build->path,
+                        .has_secrets = build->has_secrets,
+                        .run = run_build};
+    return renderer_inventory(renderer, &job, files);
 }
 
-const Inventory *inventory_failed(Arena *arena, const Error *failure) {
-    Inventory *inventory = NEW(arena, Inventory);
-    ReadSet *reads = NEW(arena, ReadSet);
-    reads->arena = arena;
-    *inventory = (Inventory){.state = INVENTORY_FAILED, .failure = error_in(arena), .reads = reads};
-    error_copy(&inventory->failure, failure);
-    inventory_seal(inventory);
-    return inventory;
+const Inventory *build_plain(Renderer *renderer, const char *path, const Snapshot *files) {
+    BuildSpec *build = NEW(renderer->arena, BuildSpec);
+    build->path = str_copy(renderer->arena, path);
+    return build_inventory(renderer, build, "", files);
+}
+
+const Inventory *build_plain_overlay(Renderer *renderer, const char *dir, const Snapshot *files) {
+    const Inventory *inventory = build_plain(renderer, dir, files);
+    const char *message = str_or(inventory->failure.message, "");
+    if (!str_starts(message, "Flux does not run ") && !str_ends(message, " that Flux runs"))
+        return inventory;
+    return inventory_foreign(renderer->arena, inventory->failure.at, dir,
+                             "it needs Helm or a plugin, which custody does not run");
 }

@@ -1,26 +1,26 @@
-/* Rendering one owner: a pure function of a recipe and the files of an artifact. */
+/* Building a path as kustomize-controller does: kustomize, then postBuild, then Flux's own reading of
+ * the result. It is a pure function of a BuildSpec and of files. */
 #pragma once
 
 #include "builder/variables.h"
+#include "render/renderer.h"
 
 typedef struct {
-    const char *path;           /* a directory of the artifact; for a plain owner, a file will do */
-    const Node *spec;           /* of the Flux Kustomization; NULL for a plain owner */
+    const char *path;           /* a directory of the files; with no spec, a file will do */
+    const Node *spec;           /* of the Flux Kustomization; NULL for a plain `kustomize build` */
     const Variables *variables; /* NULL without postBuild */
     bool merges_images;         /* as Flux 2.9 does; earlier ones replace an entry whole */
-    Strings secrets; /* values from Secrets, in its variables or its spec: never to be shown or stored */
-} Recipe;
+    bool has_secrets;           /* values from Secrets stand in its variables or its spec */
+} BuildSpec;
 
-/* Covers all of the recipe that can show in an inventory, source lines too. The spec's part
- * is apart, being costly and the same from one commit to the next. */
-Digest recipe_digest(const Recipe *recipe, Digest spec);
-Digest recipe_spec_digest(Arena *arena, const Node *spec);
+/* `build` has to last as long as the renderer. `source` only narrows the search for an earlier result. */
+const Inventory *build_inventory(Renderer *renderer, const BuildSpec *build, const char *source,
+                                 const Snapshot *files);
+/* What `kustomize build` makes of a directory, or of a single file. */
+const Inventory *build_plain(Renderer *renderer, const char *path, const Snapshot *files);
+/* The same for a directory that another tool than Flux deploys. That tool may allow Helm and plugins,
+ * so a build that needs them is foreign, not failed. */
+const Inventory *build_plain_overlay(Renderer *renderer, const char *dir, const Snapshot *files);
 
-/* The inventory, with the read set that it depends on, goes to a child of `parent`; the work is freed.
- * It shares objects with `earlier`, which may be NULL, where they are the same. */
-const Inventory *recipe_render(Arena *parent, const Recipe *recipe, const Snapshot *artifact,
-                               const Inventory *earlier);
-
-/* Inventories of owners that never come to be rendered. */
-const Inventory *inventory_foreign(Arena *arena, Location at, const char *subject, const char *reason);
-const Inventory *inventory_failed(Arena *arena, const Error *failure);
+/* The marks that a manifest's labels and annotations are to kustomize-controller. */
+unsigned flux_marks(const Node *manifest);

@@ -6,6 +6,7 @@
 #include "base/limits.h"
 #include "base/path.h"
 #include "builder/lenient.h"
+#include "kustomize/overlays.h"
 #include "yaml/write.h"
 
 const char *const top_file_spec_fields[] = {"targetNamespace",
@@ -26,25 +27,6 @@ typedef struct {
     TopFile *top;
     Error *err;
 } Maker;
-
-bool is_yaml_name(const char *name) {
-    return str_ends(name, ".yaml") || str_ends(name, ".yml");
-}
-
-static const char *find_named(Arena *arena, const Snapshot *files, const char *dir,
-                              const char *const *names) {
-    for (; *names; names++) {
-        const char *path = path_join(arena, dir, *names);
-        const Entry *entry = snapshot_find(files, path);
-        if (entry && entry->kind == ENTRY_FILE)
-            return path;
-    }
-    return NULL;
-}
-
-const char *kustomization_file_in(Arena *arena, const Snapshot *files, const char *dir) {
-    return find_named(arena, files, dir, kustomization_file_names);
-}
 
 static Remark hole_remark(Arena *arena, const Entry *hole) {
     return (Remark){REMARK_UNSEEN,
@@ -103,7 +85,7 @@ static bool read_existing(Maker *maker, const char *path) {
     Location at = {snapshot_find(maker->files, path)->origin, 1};
     const char *const *others =
         kustomization_file_names + str_index(path_base(path), kustomization_file_names) + 1;
-    const char *other = find_named(maker->arena, maker->files, maker->top->dir, others);
+    const char *other = first_file_named(maker->arena, maker->files, maker->top->dir, others);
     if (other)
         return fail_at(maker->err, at,
                        "a directory may have only one kustomization file, and this one has %s too",
@@ -186,16 +168,16 @@ static void merge_image(Arena *arena, Node *into, const Node *image) {
     }
 }
 
-static void add_images(Maker *maker, const Recipe *recipe) {
+static void add_images(Maker *maker, const BuildSpec *build) {
     Map by_name = {0};
     vec_each (image, node_items(node_get(maker->top->node, "images")))
         map_add(maker->arena, &by_name, node_str(image, "name"), image);
-    vec_each (wanted, node_items(node_get(recipe->spec, "images"))) {
+    vec_each (wanted, node_items(node_get(build->spec, "images"))) {
         Node *image = pick(maker->arena, wanted, WORDS("name", "newName", "newTag", "digest"));
         const char *name = node_str(image, "name");
         if (map_add(maker->arena, &by_name, name, image))
             append(maker, "images", image);
-        else if (recipe->merges_images)
+        else if (build->merges_images)
             merge_image(maker->arena, map_get(&by_name, name), image);
         else
             *(Node *)map_get(&by_name, name) = *image;
@@ -207,27 +189,27 @@ static void replace(Maker *maker, const char *key, const Node *value) {
         node_set(maker->arena, maker->top->node, key, node_clone(maker->arena, value));
 }
 
-static bool apply_spec(Maker *maker, const Recipe *recipe) {
-    const Node *spec = recipe->spec;
+static bool apply_spec(Maker *maker, const BuildSpec *build) {
+    const Node *spec = build->spec;
     replace(maker, "namespace", node_get(spec, "targetNamespace"));
     replace(maker, "namePrefix", node_get(spec, "namePrefix"));
     replace(maker, "nameSuffix", node_get(spec, "nameSuffix"));
     replace(maker, "buildMetadata", node_get(spec, "buildMetadata"));
     add_patches(maker, spec);
-    add_images(maker, recipe);
+    add_images(maker, build);
     return add_components(maker, spec);
 }
 
-bool top_file_make(Arena *arena, const Recipe *recipe, const Snapshot *files, TopFile *top, Error *err) {
+bool top_file_make(Arena *arena, const BuildSpec *build, const Snapshot *files, TopFile *top, Error *err) {
     Maker maker = {arena, files, top, err};
-    const Entry *entry = snapshot_find(files, recipe->path);
-    if (!entry || (recipe->spec && entry->kind != ENTRY_DIR))
-        return fail_at(err, NOWHERE, "%s is no directory", recipe->path);
-    if (!recipe->spec) {
+    const Entry *entry = snapshot_find(files, build->path);
+    if (!entry || (build->spec && entry->kind != ENTRY_DIR))
+        return fail_at(err, NOWHERE, "%s is no directory", build->path);
+    if (!build->spec) {
         if (entry->kind == ENTRY_FILE) {
-            top->dir = path_dir(arena, recipe->path);
+            top->dir = path_dir(arena, build->path);
             start_empty(&maker);
-            add_resource(&maker, recipe->path);
+            add_resource(&maker, build->path);
         }
         return true;
     }
@@ -236,7 +218,7 @@ bool top_file_make(Arena *arena, const Recipe *recipe, const Snapshot *files, To
         generate(&maker);
     else if (!read_existing(&maker, existing))
         return false;
-    return apply_spec(&maker, recipe);
+    return apply_spec(&maker, build);
 }
 
 void top_file_explain(const TopFile *top, Error *err) {

@@ -75,8 +75,8 @@ static Digest digest_variables(Arena *arena, const Variables *variables) {
     return digest;
 }
 
-const Variables *variables_collect(Arena *arena, Site *site, const Object *definition, const Map *configured,
-                                   const Strings *inherited) {
+const Variables *variables_collect(Arena *arena, ObjectIndex *index, const Object *definition,
+                                   const Map *configured, const Strings *inherited) {
     const Node *post_build = node_at(object_manifest(definition), "spec.postBuild");
     if (node_is_nil(post_build))
         return NULL;
@@ -84,8 +84,8 @@ const Variables *variables_collect(Arena *arena, Site *site, const Object *defin
     const Nodes *sources = node_items(node_get(post_build, "substituteFrom"));
     vec_each (reference, sources) {
         const Object *source =
-            site_find(site, site_key(arena, node_str(reference, "kind"), definition->id.namespace,
-                                     node_str(reference, "name")));
+            index_find(index, index_key(arena, node_str(reference, "kind"), definition->id.namespace,
+                                        node_str(reference, "name")));
         if (source)
             define_from(arena, variables, source);
         else
@@ -118,9 +118,9 @@ typedef struct {
     Arena *arena;
     void (*visit)(void *context, const char *name, Location at);
     void *context;
-} Search;
+} MentionSearch;
 
-static void search_text(const Search *search, const char *text, Location at, bool own_lines) {
+static void search_text(const MentionSearch *search, const char *text, Location at, bool own_lines) {
     at.line += own_lines;
     for (const char *c = strpbrk(text, "$\n"); c; c = strpbrk(c + 1, "$\n")) {
         if (*c == '\n') {
@@ -134,7 +134,7 @@ static void search_text(const Search *search, const char *text, Location at, boo
     }
 }
 
-static void search_node(const Search *search, const Node *node) {
+static void search_node(const MentionSearch *search, const Node *node) {
     if (node_is(node, NODE_STRING))
         search_text(search, node->text, node_location(node), node->style == STYLE_LITERAL);
     vec_each (item, node_items(node))
@@ -147,5 +147,5 @@ static void search_node(const Search *search, const Node *node) {
 
 void variables_mentioned(Arena *arena, const Node *node,
                          void (*visit)(void *context, const char *name, Location at), void *context) {
-    search_node(&(Search){arena, visit, context}, node);
+    search_node(&(MentionSearch){arena, visit, context}, node);
 }

@@ -15,8 +15,8 @@ typedef struct {
 
 /* NULL if `definition` has no postBuild. `configured` fills in what git does not hold. `inherited`
  * are names that the parent had to leave as ${NAME} in the definition. */
-const Variables *variables_collect(Arena *arena, Site *site, const Object *definition, const Map *configured,
-                                   const Strings *inherited);
+const Variables *variables_collect(Arena *arena, ObjectIndex *index, const Object *definition,
+                                   const Map *configured, const Strings *inherited);
 
 /* Whether a bare ${name} stays as text. `variables` may be NULL. */
 bool variables_leave(const Variables *variables, const char *name);

@@ -3,15 +3,16 @@
 #include "base/attempt.h"
 #include "checks/wording.h"
 #include "openapi/schema_files.h"
+#include "reconcilers/flux/flux.h"
 
-typedef struct {
+typedef struct Catalogs {
     Map before, after;       /* of Catalog, by target */
     SchemaFiles *configured; /* read when a kind is first missed */
     Scratch scratch;
 } Catalogs;
 
-bool is_applied(const Owner *owner, const Object *object) {
-    return owner->kind != OWNER_FLUX || !(object->marks & MARK_NOT_APPLIED);
+bool is_applied(const Object *object) {
+    return !(object->marks & MARK_NOT_APPLIED);
 }
 
 /* The cluster's versions say nothing of another one that a kubeConfig names. */
@@ -21,16 +22,16 @@ static Catalog *catalog_of_target(Arena *arena, const Cluster *cluster, const ch
     vec_each (owner, &cluster->owners)
         if (str_eq(owner->target, target))
             vec_each (object, &owner->inventory->objects)
-                if (is_applied(owner, object))
+                if (is_applied(object))
                     catalog_add(catalog, object);
     return catalog;
 }
 
 static Catalogs *catalogs_of(Inspection *inspection) {
     Arena *arena = inspection->arena;
-    if (!inspection->memo)
-        inspection->memo = arena_copy(arena, &(Catalogs){.scratch.arena = arena}, sizeof(Catalogs));
-    return inspection->memo;
+    if (!inspection->catalogs)
+        inspection->catalogs = arena_copy(arena, &(Catalogs){.scratch.arena = arena}, sizeof(Catalogs));
+    return inspection->catalogs;
 }
 
 Scratch *validation_scratch(Inspection *inspection) {
@@ -77,10 +78,10 @@ static bool may_substitute(const Owner *owner) {
 }
 
 unsigned validation_flags(const Owner *owner, const Object *object) {
-    bool flux = owner->kind == OWNER_FLUX;
+    bool flux = owner_is_flux(owner);
     bool literal = flux && !may_substitute(owner);
     return (literal ? 0 : VALIDATE_VARIABLES) | (flux ? VALIDATE_FLUX : 0) |
-           (owner->substitutes_secrets ? VALIDATE_DISCREET : 0) |
+           (owner->secrets.len ? VALIDATE_DISCREET : 0) |
            (object->marks & MARK_ENCRYPTED ? VALIDATE_ENCRYPTED : 0);
 }
 

@@ -1,12 +1,12 @@
 /* Which schemas hold for an object: its cluster's CRDs, the compiled-in ones, and last those of
- * the server's schema directories. Keeps its state in Inspection.memo. */
+ * the server's schema directories. */
 #pragma once
 
 #include "checks/check.h"
 #include "openapi/validate.h"
 
-/* False for an object that is marked so that Flux never sends it to the API server. */
-bool is_applied(const Owner *owner, const Object *object);
+/* False for an object that is marked so that its owner never sends it to the API server. */
+bool is_applied(const Object *object);
 
 /* `owner` is of `fleet`, which is one side of the plan. */
 const KindSchema *schema_for(Inspection *inspection, const Fleet *fleet, const Owner *owner,

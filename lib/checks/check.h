@@ -13,7 +13,8 @@ typedef struct {
     const CheckInput *input;
     const Fleet *fleet; /* the side being inspected; the new one for `judge` */
     CheckResult *result;
-    void *memo; /* the check's own, NULL at first and kept between calls and sides */
+    Map stateful_kinds;        /* for checks/harm.h */
+    struct Catalogs *catalogs; /* for checks/catalogs.h */
 } Inspection;
 
 typedef struct {
@@ -29,4 +30,5 @@ typedef struct {
     void (*inspect_fleet)(Inspection *inspection);
 } Check;
 
+/* Ignores one with SEVERITY_OFF. */
 void report_finding(Inspection *inspection, Finding finding);

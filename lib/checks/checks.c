@@ -20,7 +20,8 @@ typedef struct {
 typedef void (*Inspect)(const Check *check, Inspection *inspection, Subject subject);
 
 void report_finding(Inspection *inspection, Finding finding) {
-    vec_push(inspection->arena, &inspection->result->findings, finding);
+    if (finding.severity != SEVERITY_OFF)
+        vec_push(inspection->arena, &inspection->result->findings, finding);
 }
 
 static const char *finding_key(Arena *arena, const Finding *finding) {
@@ -97,7 +98,7 @@ static void run_check(const Check *check, Inspection *inspection) {
                 inspect_both(check, inspection, inspect_cluster,
                              pair.before ? &(Subject){.cluster = pair.before} : NULL,
                              (Subject){.cluster = pair.after});
-    if (check->inspect_fleet && inspection->input->files.len)
+    if (check->inspect_fleet && inspection->input->plan->files.len)
         inspect_both(check, inspection, inspect_fleet, &(Subject){0}, (Subject){0});
 }
 

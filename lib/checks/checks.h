@@ -23,10 +23,19 @@ typedef struct {
     Stall stall;         /* if it has an owner, only that one still runs this commit */
 } EarlierPlan;
 
+/* A cluster that an earlier commit had, the live one lacks, and the push brings back. */
+typedef struct {
+    const Cluster *cluster;
+    const char *commit; /* the last that had it */
+    const Plan *plan;   /* from that commit to the fleet being judged */
+} ReturningCluster;
+
 typedef struct {
     const Config *config;
     const Plan *plan; /* its `before` is an empty fleet for a first push and for `check --all` */
-    FileChanges files;
+    bool has_base;    /* false in those two cases */
+    bool is_push;     /* false for `custody check` */
+    VEC(ReturningCluster) returning;
     VEC(EarlierPlan) earlier;
     Millis now;
     /* The fleet before the previous push, rendered on demand; NULL, or returns NULL, if unknown. */

@@ -7,15 +7,13 @@
 bool holds_state(Inspection *inspection, Identity id) {
     Arena *arena = inspection->arena;
     const CheckInput *input = inspection->input;
-    if (!inspection->memo)
-        inspection->memo = NEW(arena, Map);
     const char *kind = str_format(arena, "%s.%s", id.kind, id.group);
-    bool *known = map_get(inspection->memo, kind);
+    bool *known = map_get(&inspection->stateful_kinds, kind);
     if (!known) {
         known = NEW(arena, bool);
         *known = is_stateful(input->config, input->plan->before, id) ||
                  is_stateful(input->config, input->plan->after, id);
-        map_put(arena, inspection->memo, kind, known);
+        map_put(arena, &inspection->stateful_kinds, kind, known);
     }
     return *known;
 }
@@ -23,7 +21,7 @@ bool holds_state(Inspection *inspection, Identity id) {
 /* `change` is NULL if git keeps the object as it is. Removing a HelmRelease is everyday work, and
  * most charts hold nothing. */
 static Severity harm_of_deleting(Inspection *inspection, const Object *object, const Change *change) {
-    if (!holds_state(inspection, object->id) || helm_outlives_deletion(object))
+    if (!holds_state(inspection, object->id) || survives_deletion(object))
         return SEVERITY_OFF;
     bool plain_removal = change && change->kind == CHANGE_REMOVED && !change->renamed_to;
     if (is_helm_release(object->id) && plain_removal && helm_claims(inspection->arena, object).len == 0)
@@ -33,16 +31,16 @@ static Severity harm_of_deleting(Inspection *inspection, const Object *object, c
 
 Harm harm_of_loss(Inspection *inspection, const Plan *plan, const Change *change) {
     Harm harm = {harm_of_deleting(inspection, change->before, change), change->before, {0}};
-    vec_each (casualty, &change->also_deleted) {
+    vec_each (deleted, &change->also_deleted) {
         const char *cluster =
-            owners_share_target(casualty.owner, change->from) ? change->cluster : casualty.owner->target;
+            owners_share_target(deleted.owner, change->from) ? change->cluster : deleted.owner->target;
         Severity severity =
-            harm_of_deleting(inspection, casualty.object, plan_find(plan, cluster, casualty.object->id));
+            harm_of_deleting(inspection, deleted.object, plan_find(plan, cluster, deleted.object->id));
         if (severity != SEVERITY_OFF)
-            vec_push(inspection->arena, &harm.stateful, casualty);
+            vec_push(inspection->arena, &harm.stateful, deleted);
         if (severity > harm.severity) {
             harm.severity = severity;
-            harm.worst = casualty.object;
+            harm.worst = deleted.object;
         }
     }
     if (harm.severity == SEVERITY_OFF && change->unseen_owners.len)

@@ -5,11 +5,11 @@
 
 typedef struct {
     Severity severity;     /* SEVERITY_OFF if no state is at risk */
-    const Object *worst;   /* the first object of that severity: the change's own, or a casualty */
-    OwnedObjects stateful; /* the casualties that hold state */
+    const Object *worst;   /* the first object of that severity: the change's own, or a deleted */
+    OwnedObjects stateful; /* the also_deleted that hold state */
 } Harm;
 
-/* is_stateful, on either side of the push. It keeps its answers in the inspection's memo. */
+/* is_stateful, on either side of the push. */
 bool holds_state(Inspection *inspection, Identity id);
 
 /* The harm of deleting the object of `change`, which is of `plan`, and all that dies with it. */

@@ -2,7 +2,7 @@
 
 #include <strings.h>
 
-#include "plan/plan.h"
+#include "model/reconciler.h"
 
 static const struct {
     const char *group;
@@ -72,7 +72,6 @@ bool is_stateful(const Config *config, const Fleet *fleet, Identity id) {
 
 bool pin_is_required(const Config *config, Identity id) {
     const Policy *policy = &config->policy;
-    return identity_is(id, GROUP_FLUX_KUSTOMIZE, "Kustomization") ||
-           (policy->rules[RULE_UNSAFE_MOVE].set &&
-            policy->rules[RULE_UNSAFE_MOVE].severity == SEVERITY_ERROR);
+    return reconciler_of_owner(id) || (policy->rules[RULE_UNSAFE_MOVE].set &&
+                                       policy->rules[RULE_UNSAFE_MOVE].severity == SEVERITY_ERROR);
 }

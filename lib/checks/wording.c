@@ -1,13 +1,19 @@
 #include "checks/wording.h"
 
 #include "base/path.h"
-#include "plan/flux_table.h"
 #include "reconcilers/helm/release.h"
 
-enum { CASUALTIES_LISTED = 10, NOTES_LISTED = 5 };
+enum { DELETED_LISTED = 10, NOTES_LISTED = 5 };
 
-/* {A} is the old owner, {B} the new one and {C} the borrower. Each ends where a clause can follow. */
-static const char *const how_it_is_lost[] = {
+/* {A} is the old owner, {B} the new one and {C} the third. {a} and {b} are the tools of the first two, and
+ * {K} is the kind of the third. Each ends where a clause can follow. */
+static const char *const explanations[REASON_COUNT] = {
+    [REASON_PROTECTED] = "It is marked against pruning, so {a} lets go of it without deleting it",
+    [REASON_NO_PRUNE] = "{A} does not prune, so {a} lets go of it without deleting it",
+    [REASON_OWNER_ORPHANS] = "{A} is deleted, but is suspended or set not to delete what it holds",
+    [REASON_OWNER_STAYS] = "{A} does not prune, so {a} lets go of it without deleting it",
+    [REASON_RETARGETED] = "{A} now applies to another cluster, and prunes nothing in this one",
+
     [REASON_PRUNED] = "{A} prunes it",
     [REASON_ON_RESUME] = "{A} is suspended, and prunes it when it is resumed",
     [REASON_OLD_SPEC] =
@@ -16,40 +22,39 @@ static const char *const how_it_is_lost[] = {
     [REASON_PRUNE_ENABLED] =
         "{A} starts to prune with this push. If its new spec is the first to meet the new "
         "files, it prunes it",
-    [REASON_MARK_NOT_LIVE] = "Its mark stops Flux from applying it, so the mark may never have reached the "
+    [REASON_MARK_NOT_LIVE] = "Its mark stops {a} from applying it, so the mark may never have reached the "
                              "cluster. If it did not, {A} deletes it",
-    [REASON_BORROWED] =
+    [REASON_THIRD_OWNER] =
         "{C} can meet the new files with its old spec, which finds the object there and takes it "
         "over. It then lets go, which deletes it",
-    [REASON_PASSING] = "{C} can meet the new files with its old spec, and apply a Kustomization in a form "
-                       "that neither commit means it to have. That one deletes the object",
+    [REASON_TRANSIENT] = "{C} can meet the new files with its old spec, and apply a {K} in a form "
+                         "that neither commit means it to have. That one deletes the object",
     [REASON_SHARED] =
         "Both apply it today, and it bears the label of whichever ran last. If that is {A}, {A} "
         "deletes it",
     [REASON_NOT_ADOPTED] =
         "Its mark tells {B} not to apply an object that exists, so it keeps the label of {A}. "
         "{A} deletes it",
-    [REASON_HEIR_SUSPENDED] = "{B} is suspended and cannot take it over, so {A} deletes it",
-    [REASON_HEIR_WAITS] = "{B} waits for {A}, so {A} prunes it first",
-    [REASON_HEIR_IS_CHILD] = "{A} creates {B} and prunes at once, before {B} has run, so it is deleted",
-    [REASON_HEIR_OLD_SPEC] =
+    [REASON_NEW_SUSPENDED] = "{B} is suspended and cannot take it over, so {A} deletes it",
+    [REASON_NEW_WAITS] = "{B} waits for {A}, so {A} prunes it first",
+    [REASON_NEW_IS_CHILD] = "{A} creates {B} and prunes at once, before {B} has run, so it is deleted",
+    [REASON_NEW_OLD_SPEC] =
         "{A} waits for {B}, but only the new spec of {B} holds it. {B} can be ready with its "
         "old spec. Then {A} prunes it",
-    [REASON_RECLAIMED] =
+    [REASON_TAKEN_BACK] =
         "The old spec of {A} still finds it in the new files, and can take it back from {B}. "
         "Then {A} deletes it",
     [REASON_WAIT_IS_NEW] =
         "{A} waits for {B} on only one side of this push, and either spec can meet the new "
         "files. If {A} runs first, it prunes it",
-    [REASON_WAIT_IS_BLIND] =
-        "{A} depends on {B}, but with another source or a readyExpr Flux does not wait for "
-        "the same revision. If {A} runs first, it prunes it",
+    [REASON_ANY_REVISION] =
+        "{A} waits for {B}, but not for the same revision. If {A} runs first, it prunes it",
     [REASON_UNORDERED] = "Nothing makes {A} wait for {B}. If {A} runs first, it prunes it",
     [REASON_OWNER_DELETED] =
         "{A} is deleted, and its finalizer waits for nobody. If that runs before {B}, it deletes the object",
     [REASON_OWNER_REPLACED] = "{A} is deleted before the new {B} has run. Its finalizer deletes the object",
-    [REASON_KPT_STRICT] =
-        "kpt does not take over an object that exists, so {B} cannot save it. {A} prunes it",
+    [REASON_REFUSED] = "{b} does not take over an object that exists, so {B} cannot save it. {A} prunes it",
+    [REASON_NOT_YIELDED] = "{A} does not notice that {B} has taken it over, and deletes it all the same",
     [REASON_CONTAINER] = "Its Namespace or its definition is deleted, which deletes it",
 };
 
@@ -75,18 +80,26 @@ const char *would_or_may(const Change *change) {
     return change->outcome == OUTCOME_RACE ? "may" : "would";
 }
 
-static const char *fill_in_owners(Arena *arena, const char *text, const Change *change) {
+const char *explain_reason(Arena *arena, const Change *change) {
+    const Reconciler *reconciler = change->from->reconciler;
+    const char *text = str_or(reconciler->explain ? reconciler->explain(change->reason) : NULL,
+                              explanations[change->reason]);
     const char *from = change->from->name, *to = change->to ? change->to->name : "";
     if (change->kind == CHANGE_MOVED && !str_eq(path_base(from), path_base(to))) {
         from = path_base(from);
         to = path_base(to);
     }
-    text = str_replace(arena, text, "{C}", change->borrower ? change->borrower->name : "");
+    text = str_replace(arena, text, "{a}", reconciler->tool);
+    if (change->to)
+        text = str_replace(arena, text, "{b}", change->to->reconciler->tool);
+    if (change->third_owner)
+        text = str_replace(arena, str_replace(arena, text, "{K}", change->third_owner->reconciler->kind),
+                           "{C}", change->third_owner->name);
     return str_replace(arena, str_replace(arena, text, "{B}", to), "{A}", from);
 }
 
 static const char *consequence(const Change *change) {
-    if (is_helm_release(change->id) && !helm_outlives_deletion(change->before))
+    if (is_helm_release(change->id) && !survives_deletion(change->before))
         return ", and Helm uninstalls the release";
     if (identity_is(change->id, "", "PersistentVolumeClaim"))
         return ", and its volume goes too unless the reclaim policy is Retain";
@@ -94,8 +107,7 @@ static const char *consequence(const Change *change) {
         return ", and Kubernetes deletes everything in it";
     if (identity_is(change->id, GROUP_CRD, "CustomResourceDefinition"))
         return ", and Kubernetes deletes every object of that kind";
-    if (identity_is(change->id, GROUP_FLUX_KUSTOMIZE, "Kustomization") &&
-        (change->also_deleted.len || change->unseen_owners.len))
+    if (reconciler_of_owner(change->id) && (change->also_deleted.len || change->unseen_owners.len))
         return ", and its finalizer deletes what it has applied";
     return "";
 }
@@ -108,22 +120,22 @@ static const char *what_git_does(Arena *arena, const Change *change) {
     if (change->kind == CHANGE_UPDATED)
         return str_format(arena, "It stays with %s, but not all the way.", change->from->name);
     if (change->renamed_to)
-        return str_format(arena, "To Flux, %s is another object, so this one leaves git.",
-                          identity_format(arena, change->renamed_to->id));
+        return str_format(arena, "To %s, %s is another object, so this one leaves git.",
+                          change->from->reconciler->tool, identity_format(arena, change->renamed_to->id));
     return "It leaves git.";
 }
 
 const char *explain_loss(Arena *arena, const Change *change) {
-    return str_format(arena, "%s %s%s.", what_git_does(arena, change),
-                      fill_in_owners(arena, how_it_is_lost[change->reason], change), consequence(change));
+    return str_format(arena, "%s %s%s.", what_git_does(arena, change), explain_reason(arena, change),
+                      consequence(change));
 }
 
-static void list_some(Arena *arena, Strings *lines, Map *listed, const OwnedObjects *casualties) {
-    vec_each (casualty, casualties)
-        if (lines->len < CASUALTIES_LISTED && map_add(arena, listed, casualty.object->key, NULL))
+static void list_some(Arena *arena, Strings *lines, Map *listed, const OwnedObjects *also_deleted) {
+    vec_each (deleted, also_deleted)
+        if (lines->len < DELETED_LISTED && map_add(arena, listed, deleted.object->key, NULL))
             vec_push(arena, lines,
-                     str_format(arena, "with it: %s (%s)", identity_format(arena, casualty.object->id),
-                                location_format(arena, casualty.object->at)));
+                     str_format(arena, "with it: %s (%s)", identity_format(arena, deleted.object->id),
+                                location_format(arena, deleted.object->at)));
 }
 
 Strings list_also_deleted(Arena *arena, const Change *change, const Harm *harm) {
@@ -135,58 +147,16 @@ Strings list_also_deleted(Arena *arena, const Change *change, const Harm *harm) 
     if (rest)
         vec_push(arena, &lines, str_format(arena, "with it: %zu more object%s", rest, plural(rest)));
     vec_each (name, &change->unseen_owners)
-        if (name_index < CASUALTIES_LISTED)
+        if (name_index < DELETED_LISTED)
             vec_push(arena, &lines, str_format(arena, "with it: what git does not show of %s", name));
     return lines;
 }
 
-static void suggest_no_pruning(Arena *arena, Finding *finding, const Owner *owner, const char *step) {
-    finding->fix = str_format(
-        arena, "push this in the spec of %s first, let Flux apply it, then push the %s:", owner->name, step);
-    vec_push(arena, &finding->fix_lines, "prune: false");
-    if (owner->deletion == DELETION_DELETE)
-        vec_push(arena, &finding->fix_lines, "deletionPolicy: Orphan");
-}
-
-static const char *where_to_pin(const Change *change) {
-    if (change->reason == REASON_SHARED)
-        return "both copies";
-    if (flux_skips_apply(change->before))
-        return "it, in place of its ssa or reconcile mark,";
-    return "it";
-}
-
-static bool stops_pruning(const Plan *plan, const Change *change) {
-    const Owner *later = fleet_owner(plan->after, change->from);
-    return change->reason == REASON_OLD_SPEC && later && !later->prune;
-}
-
-void suggest_protection(Inspection *inspection, Finding *finding, const Change *change, const char *step) {
-    Arena *arena = inspection->arena;
-    if (change->from->kind == OWNER_KPT) {
-        finding->fix = str_format(
-            arena, "push this annotation on it first, run `kpt live apply`, then push the %s%s:", step,
-            change->to && change->to->kind == OWNER_KPT
-                ? " and apply the new package with --inventory-policy=adopt"
-                : "");
-        vec_push(arena, &finding->fix_lines, "client.lifecycle.config.k8s.io/deletion: detach");
-        return;
-    }
-    if (change->reason == REASON_OWNER_REPLACED || stops_pruning(inspection->input->plan, change)) {
-        suggest_no_pruning(arena, finding, change->from, step);
-        return;
-    }
-    if (change->from->suspended || change->from->inventory->state == INVENTORY_FAILED)
-        finding->fix = str_format(
-            arena, "have %s run again with the object in place and this annotation on it, then push the %s:",
-            change->from->name, step);
-    else if ((change->before->marks & MARK_PROTECTED) && change->reason != REASON_SHARED)
-        finding->fix = "keep this annotation on it in this push, and drop it in a later one:";
-    else
-        finding->fix =
-            str_format(arena, "push this annotation on %s first, let Flux apply it, then push the %s:",
-                       where_to_pin(change), step);
-    vec_push(arena, &finding->fix_lines, PIN_ANNOTATION);
+void suggest_protection(Arena *arena, Finding *finding, const Plan *plan, const Change *change,
+                        const char *step) {
+    Advice advice = change->from->reconciler->protect(arena, plan, change, step);
+    finding->fix = advice.text;
+    finding->fix_lines = advice.lines;
 }
 
 void add_notes(Inspection *inspection, const Strings *lines) {

@@ -25,5 +25,5 @@ void parties_add_holders(Arena *arena, Strings *parties, const OwnerIndex *index
 void parties_add_change(Arena *arena, Strings *parties, const Change *change) {
     parties_add(arena, parties, change->from);
     parties_add(arena, parties, change->to);
-    parties_add(arena, parties, change->borrower);
+    parties_add(arena, parties, change->third_owner);
 }

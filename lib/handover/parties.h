@@ -2,7 +2,7 @@
  * can change or delete them. */
 #pragma once
 
-#include "model/owner_index.h"
+#include "model/change.h"
 
 /* The holdings of the Kustomizations that apply to their own cluster. */
 OwnedObjects local_holdings(Arena *arena, const OwnerIndex *index, const char *key);

@@ -1,5 +1,6 @@
 /* Seeing protection live, so that a barrier need not wait out policy.settle. Readiness is never
  * asked for: a failing health check must not hold back its own repair. */
+#include "builder/builder.h"
 #include "handover/handover.h"
 #include "handover/parties.h"
 #include "handover/survey.h"
@@ -22,8 +23,7 @@ static bool mark_is_live(const Site *site, const Change *change) {
             return false;
     Error ignored = error_in(survey->arena);
     const Node *live;
-    return kube_get(survey->kube, change->id, &live, &ignored) && live &&
-           (object_new(survey->arena, change->id, live)->marks & MARK_PROTECTED);
+    return kube_get(survey->kube, change->id, &live, &ignored) && live && (flux_marks(live) & MARK_PROTECTED);
 }
 
 /* An owner that cannot apply the commit is still harmless once it has begun on it without pruning:

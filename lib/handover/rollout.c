@@ -1,6 +1,7 @@
 #include "handover/rollout.h"
 
 #include "ledger/sql.h"
+#include "reconcilers/flux/flux.h"
 
 const char *const rollout_state_names[] = {"pending", "applied", "failed", "unreachable", NULL};
 
@@ -12,7 +13,7 @@ static bool fails_on_commit(const Survey *survey, const LiveOwner *live) {
 }
 
 static bool takes_part(const Survey *survey, const Owner *owner, const LiveOwner *live) {
-    if (owner->kind != OWNER_FLUX || owner->inventory->state == INVENTORY_FOREIGN || owner->suspended)
+    if (!owner_is_flux(owner) || owner->inventory->state == INVENTORY_FOREIGN || owner->suspended)
         return false;
     return !live || (!live->suspended && survey_revision(survey, live) != REVISION_OPAQUE);
 }

@@ -1,5 +1,6 @@
 #include "handover/runbook_steps.h"
 #include "handover/survey.h"
+#include "reconcilers/flux/flux.h"
 
 static bool suspend_all(const Runbook *runbook, Error *err) {
     vec_each (owner, &runbook->held) {
@@ -56,7 +57,7 @@ static bool survey_source(const Runbook *runbook, const char *owner, Survey *sur
 }
 
 static bool gives_it_to(const Runbook *runbook, const Cluster *cluster, const char *name) {
-    const Owner *owner = cluster ? cluster_owner(cluster, name) : NULL;
+    const Owner *owner = flux_owner_named(runbook->arena, cluster, name);
     return owner && inventory_find(owner->inventory, runbook->id);
 }
 

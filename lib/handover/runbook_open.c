@@ -1,6 +1,7 @@
 /* Turning what the admin typed into a runbook, and refusing all that would go wrong halfway. */
 #include "handover/runbook_steps.h"
 #include "handover/survey.h"
+#include "reconcilers/flux/flux.h"
 
 typedef struct {
     const Cluster *cluster;
@@ -100,7 +101,7 @@ static bool read_object(Runbook *runbook, Error *err) {
 static bool plan_suspension(Runbook *runbook, const Cluster *cluster, const Map *live, const char *name,
                             Error *err) {
     const LiveOwner *running = map_get(live, name);
-    const Owner *owner = cluster_owner(cluster, name);
+    const Owner *owner = flux_owner_named(runbook->arena, cluster, name);
     if (!running || (running->suspended && !runbook_shares(runbook, name)))
         return true;
     const Node *stated =

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "push/judge.h"
+#include "reconcilers/flux/flux.h"
 
 const Fleet *survey_fleet(Arena *arena, Workspace *workspace, const char *ref, const char *commit,
                           Error *err) {
@@ -34,8 +35,7 @@ Survey *survey_take(Arena *arena, Workspace *workspace, const char *cluster, con
 }
 
 const Owner *survey_wanted(const Survey *survey, const char *name) {
-    const Owner *owner = survey->cluster ? cluster_owner(survey->cluster, name) : NULL;
-    return owner && owner->kind == OWNER_FLUX ? owner : NULL;
+    return flux_owner_named(survey->arena, survey->cluster, name);
 }
 
 const LiveOwner *survey_live(const Survey *survey, const char *name) {

@@ -1,5 +1,6 @@
 #include "handover/unpin.h"
 
+#include "builder/builder.h"
 #include "handover/parties.h"
 #include "handover/pins.h"
 
@@ -73,8 +74,7 @@ static const char *unfinished_parties(const Unpinning *job, Case *c) {
 
 static const char *stale_labels(const Unpinning *job, const Case *c) {
     const char *labelled = live_object_owner(job->arena, c->live);
-    bool unapplied =
-        c->unapplied || (object_new(job->arena, c->pin->id, c->live)->marks & MARKS_THAT_SKIP_APPLY);
+    bool unapplied = c->unapplied || (flux_marks(c->live) & MARKS_THAT_SKIP_APPLY);
     if (!c->keepers.len || unapplied || (labelled && strings_contain(&c->keepers, labelled)))
         return NULL;
     return str_format(job->arena, "its labels do not name %s yet", c->keepers.items[0]);

@@ -38,7 +38,8 @@ static bool record_step(const Batch *batch, const ImportStep *step, Error *err) 
     Verdict verdict = {.base = step->base,
                        .enforcement = past_enforcement(workspace),
                        .accepted = true,
-                       .plan = &(Plan){.changes = step->changes, .upstreams = step->upstreams}};
+                       .plan = &(Plan){.changes = step->changes},
+                       .upstreams = step->upstreams};
     Push push = {.ref = batch->ref,
                  .old_id = step->base,
                  .new_id = commit->id,

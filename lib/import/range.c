@@ -1,4 +1,5 @@
 #include "import/range.h"
+#include "kpt/upstream.h"
 
 /* An owner that stays broken for longer is taken to be broken for good. */
 enum { LONGEST_BREAK = 50 };
@@ -57,7 +58,7 @@ static bool take_step(Arena *scratch, Walker *walker, Error *err) {
     stretch->unreadable += !plan;
     if (plan) {
         step.changes = changes_detach(walker->arena, &plan->changes);
-        step.upstreams = upstream_changes_detach(walker->arena, &plan->upstreams);
+        step.upstreams = upstream_changes(walker->arena, &plan->files);
     }
     if (plan || walker->over)
         vec_push(walker->arena, &stretch->steps, step);

@@ -1,7 +1,5 @@
 #include "import/steps.h"
 
-#include "model/copy.h"
-
 static const Owner *detach_owner(Arena *arena, const Owner *owner) {
     return owner ? arena_copy(arena, &(Owner){.name = str_copy(arena, owner->name)}, sizeof *owner) : NULL;
 }

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/pack.h"
-#include "plan/plan.h"
+#include "model/verdict.h"
 
 typedef struct {
     const char *commit;

@@ -2,7 +2,6 @@
 
 #include "base/attempt.h"
 #include "base/path.h"
-#include "builder/top_file.h"
 #include "snapshot/ignore.h"
 #include "sources/files.h"
 

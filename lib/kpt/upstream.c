@@ -19,31 +19,23 @@ static bool upstream_eq(Upstream a, Upstream b) {
            str_eq(a.commit, b.commit);
 }
 
-UpstreamChanges upstream_changes(Arena *arena, const Snapshot *before, const Snapshot *after) {
+static Upstream upstream_copy(Arena *arena, Upstream upstream) {
+    return (Upstream){str_copy(arena, upstream.repo), str_copy(arena, upstream.directory),
+                      str_copy(arena, upstream.ref), str_copy(arena, upstream.commit)};
+}
+
+UpstreamChanges upstream_changes(Arena *arena, const FileChanges *files) {
     UpstreamChanges changes = {0};
-    FileChanges files = snapshot_diff(arena, before, after);
-    vec_each (file, &files) {
+    vec_each (file, files) {
         if (!str_eq(path_base(file.path), KPTFILE))
             continue;
         UpstreamChange change = {path_display(path_dir(arena, file.path)),
                                  upstream_fetched(arena, first_document(arena, file.before)),
                                  upstream_fetched(arena, first_document(arena, file.after))};
         if ((*change.before.repo || *change.after.repo) && !upstream_eq(change.before, change.after))
-            vec_push(arena, &changes, change);
+            vec_push(arena, &changes,
+                     (UpstreamChange){str_copy(arena, change.package), upstream_copy(arena, change.before),
+                                      upstream_copy(arena, change.after)});
     }
     return changes;
-}
-
-static Upstream upstream_copy(Arena *arena, Upstream upstream) {
-    return (Upstream){str_copy(arena, upstream.repo), str_copy(arena, upstream.directory),
-                      str_copy(arena, upstream.ref), str_copy(arena, upstream.commit)};
-}
-
-UpstreamChanges upstream_changes_detach(Arena *arena, const UpstreamChanges *changes) {
-    UpstreamChanges copies = {0};
-    vec_each (change, changes)
-        vec_push(arena, &copies,
-                 (UpstreamChange){str_copy(arena, change.package), upstream_copy(arena, change.before),
-                                  upstream_copy(arena, change.after)});
-    return copies;
 }

@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "git/ref_kind.h"
 #include "model/owner_index.h"
+#include "reconcilers/flux/flux.h"
 
 enum { COMMIT_LENGTH = 2 * DIGEST_SIZE };
 
@@ -124,7 +125,7 @@ bool live_owners_read(Arena *arena, Kube *kube, Map *owners, Error *err) {
 }
 
 bool flux_applies_here(const Owner *owner) {
-    return owner->kind == OWNER_FLUX && owner_is_local(owner);
+    return owner_is_flux(owner) && owner_is_local(owner);
 }
 
 static const LiveOwner *running_path(const Map *owners, const char *path) {

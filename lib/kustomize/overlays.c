@@ -2,7 +2,20 @@
 
 #include "base/attempt.h"
 #include "base/path.h"
-#include "builder/top_file.h"
+
+const char *first_file_named(Arena *arena, const Snapshot *files, const char *dir, const char *const *names) {
+    for (; *names; names++) {
+        const char *path = path_join(arena, dir, *names);
+        const Entry *entry = snapshot_find(files, path);
+        if (entry && entry->kind == ENTRY_FILE)
+            return path;
+    }
+    return NULL;
+}
+
+const char *kustomization_file_in(Arena *arena, const Snapshot *files, const char *dir) {
+    return first_file_named(arena, files, dir, kustomization_file_names);
+}
 
 static const char *const including_keys[] = {"resources", "bases", "components", NULL};
 static const char *const using_keys[] = {

@@ -1,7 +1,7 @@
 /* What kustomization files refer to, read from their text without building anything. */
 #pragma once
 
-#include "snapshot/snapshot.h"
+#include "kustomize/kustomize.h"
 
 typedef struct {
     const char *dir;
@@ -15,6 +15,11 @@ typedef struct {
     const Snapshot *files;
     Map by_dir; /* of Overlay, as they are asked for */
 } Overlays;
+
+/* The path of the first file in `dir` that has one of the NULL-terminated names, or NULL. */
+const char *first_file_named(Arena *arena, const Snapshot *files, const char *dir, const char *const *names);
+/* The path of the kustomization file in `dir`, or NULL. */
+const char *kustomization_file_in(Arena *arena, const Snapshot *files, const char *dir);
 
 /* Of the kustomization file of `dir`. One that does not parse refers to nothing. */
 const Overlay *overlay_read(const char *dir, const Entry *file);

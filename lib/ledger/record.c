@@ -51,7 +51,7 @@ static void record_acceptance(Arena *arena, Ledger *ledger, int64_t id, const Pu
         vec_each_ref (change, verdict_changes(push->verdict))
             record_change(arena, ledger, id, change);
     if (enforcement_deploys(push->verdict->enforcement) && push->verdict->plan)
-        vec_each_ref (change, &push->verdict->plan->upstreams)
+        vec_each_ref (change, &push->verdict->upstreams)
             record_upstream(ledger, id, change);
     if (push->past)
         return;

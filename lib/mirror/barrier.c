@@ -1,6 +1,7 @@
 #include "mirror/barrier.h"
 
 #include "mirror/release.h"
+#include "plan/plan.h"
 #include "push/judge.h"
 
 enum { RISKS_NAMED = 3 };

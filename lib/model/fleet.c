@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "base/buf.h"
+#include "base/path.h"
 
 static int by_name(const void *a, const void *b) {
     return strcmp((*(const Cluster *const *)a)->name, (*(const Cluster *const *)b)->name);
@@ -24,12 +25,71 @@ const Cluster *fleet_cluster(const Fleet *fleet, const char *name) {
     return NULL;
 }
 
-const Owner *cluster_owner(const Cluster *cluster, const char *name) {
-    return cluster ? map_get(&cluster->owners_by_name, name) : NULL;
+const Cluster *fleet_same_cluster(const Fleet *fleet, const Cluster *cluster) {
+    vec_each (other, &fleet->clusters)
+        if (str_eq(other->id, cluster->id))
+            return other;
+    return fleet_cluster(fleet, cluster->name);
+}
+
+bool cluster_has_root_in(Arena *arena, const Cluster *cluster, const Snapshot *tree) {
+    return snapshot_list(tree, path_confine(arena, cluster->root)) != NULL;
+}
+
+bool is_missing_root(Arena *arena, const Fleet *fleet, const Owner *owner) {
+    return !owner->parent && !owner->cluster->discovered && !owner->cluster->fleet &&
+           owner->inventory->state == INVENTORY_FAILED &&
+           !cluster_has_root_in(arena, owner->cluster, fleet->snapshot);
+}
+
+void cluster_add_owner(Arena *arena, Cluster *cluster, const Owner *owner) {
+    if (!owner->parent)
+        vec_push(arena, &cluster->roots, owner);
+    vec_push(arena, &cluster->owners, owner);
+    map_put(arena, &cluster->owners_by_key, owner->key, owner);
+}
+
+const Owner *cluster_find_owner(const Cluster *cluster, const char *key) {
+    return cluster ? map_get(&cluster->owners_by_key, key) : NULL;
 }
 
 const Owner *fleet_owner(const Fleet *fleet, const Owner *owner) {
-    return cluster_owner(fleet_cluster(fleet, owner->cluster->name), owner->name);
+    return cluster_find_owner(fleet_same_cluster(fleet, owner->cluster), owner->key);
+}
+
+const char *owner_controller_cluster(const Owner *owner) {
+    return owner->parent ? owner->parent->target : owner->cluster->name;
+}
+
+static const char *relative_target(const Owner *owner) {
+    const char *rest = str_after(owner->target, owner->cluster->name);
+    return rest ? rest : owner->target;
+}
+
+bool owners_share_target(const Owner *a, const Owner *b) {
+    return str_eq(a->target, b->target) || str_eq(relative_target(a), relative_target(b));
+}
+
+bool owner_is_local(const Owner *owner) {
+    return str_eq(owner->target, owner->cluster->name);
+}
+
+const Inventory *inventory_foreign(Arena *arena, Location at, const char *subject, const char *reason) {
+    Inventory *inventory = NEW(arena, Inventory);
+    inventory->state = INVENTORY_FOREIGN;
+    vec_push(arena, &inventory->remarks, (Remark){REMARK_UNSEEN, at, subject, reason});
+    inventory_seal(inventory);
+    return inventory;
+}
+
+const Inventory *inventory_failed(Arena *arena, const Error *failure) {
+    Inventory *inventory = NEW(arena, Inventory);
+    ReadSet *reads = NEW(arena, ReadSet);
+    reads->arena = arena;
+    *inventory = (Inventory){.state = INVENTORY_FAILED, .failure = error_in(arena), .reads = reads};
+    error_copy(&inventory->failure, failure);
+    inventory_seal(inventory);
+    return inventory;
 }
 
 const Object *inventory_find(const Inventory *inventory, Identity id) {

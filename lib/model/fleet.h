@@ -25,7 +25,7 @@ typedef VEC(Inclusion) Inclusions;
 /* The result of one render. Two fleets share the same Inventory when nothing it read changed. */
 typedef struct {
     InventoryState state;
-    Objects objects; /* in Flux's order; none if foreign or failed */
+    Objects objects; /* in the order of the build; none if foreign or failed */
     Error failure;   /* if failed */
     Remarks remarks;
     Inclusions inclusions;
@@ -34,54 +34,65 @@ typedef struct {
 } Inventory;
 
 typedef enum {
-    OWNER_FLUX,
-    OWNER_KPT,
-    OWNER_PLAIN, /* manifests in a repository without Flux: validated, but nothing prunes them */
-} OwnerKind;
-
-typedef enum { DELETION_MIRROR_PRUNE, DELETION_DELETE, DELETION_ORPHAN } DeletionPolicy;
-
-typedef enum {
     SOURCE_FETCHES,
     SOURCE_SUSPENDED,
     SOURCE_UNDEFINED, /* no inventory holds it, so it is a slip or was made by hand */
     SOURCE_STRANDED,  /* it selects a ref that its repository lacks */
 } SourceState;
 
+/* An owner that another waits for. */
 typedef struct {
-    const char *owner; /* namespace/name */
-    bool ready_expr;   /* which replaces the check of the revision */
+    const char *key, *name;
+    /* The wait lasts until that owner has applied the same revision, provided that both read one source. */
+    bool checks_revision;
     Location at;
 } Dependency;
 
+typedef struct Reconciler Reconciler; /* model/reconciler.h */
 typedef struct Cluster Cluster;
 typedef struct Owner Owner;
 typedef VEC(const Owner *) Owners;
 
+/* Whatever applies a set of objects, and deletes those that leave the set. */
 struct Owner {
-    OwnerKind kind;
-    const char *name; /* namespace/name */
+    const Reconciler *reconciler;
+    const char
+        *key; /* its group, kind, namespace and name: unique in its cluster, and the same in every fleet */
+    const char *name; /* as people read it. Owners of two kinds may share one. */
     const Cluster *cluster;
-    const Owner *parent;      /* who renders its definition; NULL for a root, even one that applies itself */
-    const Object *definition; /* the Kustomization or inventory object; made up for a root not in git */
+    const Owner *parent;      /* the owner that renders its definition; NULL for a root */
+    int depth;                /* the number of its ancestors */
+    const Object *definition; /* made up for a root that is not in git */
     const Inventory *inventory;
 
-    /* The cluster that its objects go to: cluster->name, unless spec.kubeConfig names another. */
-    const char *target;
-    const char *source; /* Kind/namespace/name */
-    const char *path;   /* clean, within the source's artifact */
+    /* Its reconciler sets the rest. */
+    void *spec;              /* the reconciler's own */
+    const char *target;      /* the cluster that its objects go to */
+    bool cluster_is_guessed; /* git does not say which, so the guess may change while the owner does not */
+    const char *source; /* Kind/namespace/name of what hands it its files; "" for the repository itself */
+    const char *path;   /* clean, within those files */
     SourceState source_state;
-    bool prune, suspended, force;
-    bool substitutes_secrets; /* its objects may hold values that postBuild read from a Secret */
-    DeletionPolicy deletion;  /* WaitForTermination counts as DELETION_DELETE */
+    bool prune;     /* it deletes an object that leaves its inventory */
+    bool cascades;  /* deleting its definition deletes its objects */
+    bool suspended; /* it applies and prunes nothing for now */
+    bool force;     /* it deletes and recreates an object whose update is refused */
     VEC(Dependency) depends_on;
+    Strings inputs;  /* the keys of the live objects that its spec takes values from */
+    Strings secrets; /* values from Secrets, which may stand in any of its objects: never to be shown */
 };
+
+/* The cluster in which its controller runs, and looks up what the spec names. */
+const char *owner_controller_cluster(const Owner *owner);
+/* False if its objects go to another cluster than its root's. */
+bool owner_is_local(const Owner *owner);
+/* Whether two owners apply to one cluster, even if that changes its name between their fleets. */
+bool owners_share_target(const Owner *a, const Owner *b);
 
 static inline bool owner_lacks_source(const Owner *owner) {
     return owner->source_state >= SOURCE_UNDEFINED;
 }
 
-/* Whether git no longer shows the Kustomizations that it applied, though they run on. */
+/* Whether git no longer shows the owners that it defined, though they run on. */
 static inline bool owner_hides_children(const Owner *owner) {
     return owner->inventory->state == INVENTORY_FAILED || owner->source_state == SOURCE_STRANDED;
 }
@@ -91,7 +102,10 @@ typedef struct {
 } Version;
 
 struct Cluster {
-    const char *name;
+    /* Its root as it was first seen. Naming the cluster or repointing its root leaves this as it is,
+     * in the fleet that replaces this one; over longer spans the ledger keeps a cluster's identity. */
+    const char *id;
+    const char *name;     /* a label for people */
     const char *fleet;    /* the name of the repository that holds its root; NULL for this one */
     const char *root;     /* PATH or DIR//PATH */
     const char *evidence; /* why this is a root, as a phrase */
@@ -100,8 +114,9 @@ struct Cluster {
     const char *source_url;   /* where the root reads this repository; NULL if git does not show it */
     const char *source_ref;   /* the full name of the ref that the root follows, or NULL */
     Version flux, kubernetes; /* configured, or shown by the repository */
+    Owners roots;             /* the owners with no parent; the first is the one at `root` */
     Owners owners;            /* parents before children */
-    Map owners_by_name;
+    Map owners_by_key;
 };
 
 typedef struct {
@@ -110,7 +125,7 @@ typedef struct {
     Strings followed_refs;         /* refs of this repository that some source selects */
     Strings unapplied;             /* gitignore patterns for paths never applied on purpose */
     Error layout_failure;          /* has a message if .custody.yaml is wrong */
-    /* It keeps something of the fleet that it replaced, so its snapshot alone would give another. */
+    /* Something in it comes from the fleet that it replaced: its snapshot alone gives another fleet. */
     bool inherits;
     Map parts; /* of a tenant: the Fleets that were joined, by Cluster.fleet; "" for its own */
 } Fleet;
@@ -120,11 +135,22 @@ void fleet_sort(Fleet *fleet);
 /* The fleet without the clusters of other repositories. NULL stays NULL. */
 const Fleet *fleet_own_part(const Fleet *fleet);
 const Cluster *fleet_cluster(const Fleet *fleet, const char *name);
-const Owner *cluster_owner(const Cluster *cluster, const char *name);
+/* The cluster as another fleet has it, or NULL: the one with its id, or else with its name. */
+const Cluster *fleet_same_cluster(const Fleet *fleet, const Cluster *cluster);
+/* Whether the tree has a directory at the cluster's root. */
+bool cluster_has_root_in(Arena *arena, const Cluster *cluster, const Snapshot *tree);
+/* Whether it is a root that the server's config or --root names, and the fleet has no such path. */
+bool is_missing_root(Arena *arena, const Fleet *fleet, const Owner *owner);
+void cluster_add_owner(Arena *arena, Cluster *cluster, const Owner *owner);
+/* The owner with that Owner.key. NULL if there is none, or if `cluster` is NULL. */
+const Owner *cluster_find_owner(const Cluster *cluster, const char *key);
 /* The owner as another fleet has it, or NULL. */
 const Owner *fleet_owner(const Fleet *fleet, const Owner *owner);
 /* Searches the inventory; NULL if absent. */
 const Object *inventory_find(const Inventory *inventory, Identity id);
+/* Inventories of owners that never come to be rendered. */
+const Inventory *inventory_foreign(Arena *arena, Location at, const char *subject, const char *reason);
+const Inventory *inventory_failed(Arena *arena, const Error *failure);
 /* Sets the digest, once everything else is final. */
 void inventory_seal(Inventory *inventory);
 /* "whole", "partial", "foreign" or "failed". */

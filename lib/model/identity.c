@@ -108,3 +108,8 @@ bool object_name_matches(const ObjectName *name, Identity id) {
            (!name->group || str_eq(name->group, id.group)) &&
            (!name->namespace || str_eq(name->namespace, id.namespace));
 }
+
+Identity identity_copy(Arena *arena, Identity id) {
+    return (Identity){str_copy(arena, id.group), str_copy(arena, id.kind), str_copy(arena, id.namespace),
+                      str_copy(arena, id.name)};
+}

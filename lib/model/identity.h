@@ -24,6 +24,8 @@ const char *identity_key(Arena *arena, Identity id);
 /* "HelmRelease/assistant/influxdb", with "Kind.group" for a kind that several groups use. */
 const char *identity_format(Arena *arena, Identity id);
 
+/* A copy that outlives the fleet. */
+Identity identity_copy(Arena *arena, Identity id);
 void identity_pack(Buf *out, Identity id);
 Identity identity_unpack(Packed *in);
 
@@ -43,4 +45,6 @@ bool object_name_matches(const ObjectName *name, Identity id);
 #define GROUP_FLUX_SOURCE "source.toolkit.fluxcd.io"
 #define GROUP_FLUX_HELM "helm.toolkit.fluxcd.io"
 #define GROUP_FLUX_NOTIFICATION "notification.toolkit.fluxcd.io"
+#define GROUP_FLUX_OPERATOR "fluxcd.controlplane.io"
+#define GROUP_CROSSPLANE "apiextensions.crossplane.io"
 #define GROUP_CRD "apiextensions.k8s.io"

@@ -1,7 +1,7 @@
 #include "model/live_object.h"
 
 static const char *key_of(Arena *arena, const Owner *owner, const Object *object) {
-    return str_format(arena, "%s\n%s\n%s", owner->cluster->name, owner->name, object->key);
+    return str_format(arena, "%s\n%s\n%s", owner->cluster->name, owner->key, object->key);
 }
 
 const LiveObject *live_object_of(const LiveObjects *live_objects, const Owner *owner, const Object *object) {

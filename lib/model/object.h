@@ -6,17 +6,17 @@
 
 #include "model/identity.h"
 
+/* What an object's annotations mean to the owner that renders it. Its reconciler sets the first five. */
 enum {
-    MARK_PROTECTED = 1 << 0,          /* kustomize.toolkit.fluxcd.io/prune: disabled */
-    MARK_RECONCILE_DISABLED = 1 << 1, /* .../reconcile: disabled */
-    MARK_SSA_IGNORE = 1 << 2,         /* .../ssa: Ignore */
-    MARK_CREATE_ONLY = 1 << 3,        /* .../ssa: IfNotPresent */
-    MARK_FORCE = 1 << 4,              /* .../force: enabled */
-    MARK_KPT_KEEP = 1 << 5,           /* one of kpt's two annotations against pruning */
-    MARK_ENCRYPTED = 1 << 6,          /* SOPS left its values unreadable */
-    MARK_NAME_UNKNOWN = 1 << 7,       /* its real name needs a key or a variable that git lacks */
+    MARK_NO_PRUNE = 1 << 0,     /* it stays when it leaves the inventory */
+    MARK_NO_CASCADE = 1 << 1,   /* it stays when the owner is deleted */
+    MARK_NOT_APPLIED = 1 << 2,  /* it is never sent to the API server */
+    MARK_CREATE_ONLY = 1 << 3,  /* it is sent only if it does not exist */
+    MARK_FORCE = 1 << 4,        /* it is deleted and recreated if its update is refused */
+    MARK_ENCRYPTED = 1 << 5,    /* SOPS left its values unreadable */
+    MARK_NAME_UNKNOWN = 1 << 6, /* its real name needs a key or a variable that git lacks */
 
-    MARK_NOT_APPLIED = MARK_RECONCILE_DISABLED | MARK_SSA_IGNORE,
+    MARK_PROTECTED = MARK_NO_PRUNE | MARK_NO_CASCADE,
     MARKS_THAT_SKIP_APPLY = MARK_NOT_APPLIED | MARK_CREATE_ONLY, /* of an object that exists */
 };
 

@@ -1,8 +1,8 @@
 #include "model/owner_index.h"
 
-void owner_index_add(Arena *arena, OwnerIndex *index, const char *key, OwnedObject holding) {
-    OwnedObjects *holdings = MAP_ENSURE(arena, &index->by_key, key, OwnedObjects);
-    vec_push(arena, holdings, holding);
+void owner_index_add(Arena *arena, OwnerIndex *index, const char *key, OwnedObject owned) {
+    OwnedObjects *copies = MAP_ENSURE(arena, &index->by_key, key, OwnedObjects);
+    vec_push(arena, copies, owned);
 }
 
 OwnerIndex owner_index_of(Arena *arena, const Cluster *cluster, const Map *only) {
@@ -21,21 +21,8 @@ OwnedObjects owner_index_find(Arena *arena, const OwnerIndex *index, const Owner
     const OwnedObjects *all = map_get(&index->by_key, key);
     if (!all)
         return found;
-    vec_each (holding, all)
-        if (owners_share_target(holding.owner, near))
-            vec_push(arena, &found, holding);
+    vec_each (owned, all)
+        if (owners_share_target(owned.owner, near))
+            vec_push(arena, &found, owned);
     return found;
-}
-
-static const char *relative_target(const Owner *owner) {
-    const char *rest = str_after(owner->target, owner->cluster->name);
-    return rest ? rest : owner->target;
-}
-
-bool owners_share_target(const Owner *a, const Owner *b) {
-    return str_eq(a->target, b->target) || str_eq(relative_target(a), relative_target(b));
-}
-
-bool owner_is_local(const Owner *owner) {
-    return str_eq(owner->target, owner->cluster->name);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/allowance.h"
-#include "plan/plan.h"
+#include "model/change.h"
 
 typedef enum {
     REF_ENFORCED, /* a deploy branch, or a tag that a source selects */
@@ -19,6 +19,27 @@ static inline bool enforcement_deploys(Enforcement enforcement) {
     return enforcement == REF_ENFORCED || enforcement == REF_AUDITED;
 }
 
+/* Where a kpt package was fetched from. No field is NULL, and all are "" for a package that was not fetched.
+ */
+typedef struct {
+    const char *repo; /* without credentials */
+    const char *directory, *ref, *commit;
+} Upstream;
+
+typedef struct {
+    const char *package;
+    Upstream before, after;
+} UpstreamChange;
+
+typedef VEC(UpstreamChange) UpstreamChanges;
+
+/* An owner that a push changes, and whose objects custody cannot see in whole. */
+typedef struct {
+    const char *cluster, *owner, *reason;
+} UnseenOwner;
+
+typedef VEC(UnseenOwner) UnseenOwners;
+
 typedef struct {
     const char *ref;    /* NULL for `custody check` */
     const char *base;   /* the commit that it was judged against, or NULL */
@@ -30,6 +51,8 @@ typedef struct {
     Allowances allowances; /* all that were offered, with their uses */
     Strings push_needs;    /* the push options with which all refs of its push would pass */
     Strings notes;
+    UnseenOwners unseen;
+    UpstreamChanges upstreams;
     Coverage coverage;
     size_t unchecked; /* objects of kinds with no known schema */
 } Verdict;

@@ -1,7 +1,7 @@
-#include "plan/cascade.h"
-
-#include "plan/flux_order.h"
-#include "plan/flux_table.h"
+/* What is deleted with an object: an owner's inventory, a Namespace's contents, and the objects of a
+ * CustomResourceDefinition's kind. No protection stops the last two. */
+#include "plan/order.h"
+#include "plan/outcome.h"
 
 typedef struct {
     Planner *planner;
@@ -14,8 +14,8 @@ typedef struct {
 } Cascade;
 
 /* A failing owner is asked what it holds; for a suspended one its files are near enough. */
-static View *live_view(Planner *planner, Tenure *tenure) {
-    return view_builds(&tenure->listed) ? &tenure->listed : tenure_applied(planner, tenure);
+static InventoryView *live_view(Planner *planner, OwnerTransition *transition) {
+    return view_builds(&transition->listed) ? &transition->listed : transition_applied(planner, transition);
 }
 
 static void index_live_objects(Cascade *cascade) {
@@ -23,11 +23,11 @@ static void index_live_objects(Cascade *cascade) {
     if (cascade->indexed)
         return;
     cascade->indexed = true;
-    vec_each (entry, &planner->tenures) {
-        const Owner *owner = ((Tenure *)entry.value)->before;
+    vec_each (entry, &planner->transitions) {
+        const Owner *owner = ((OwnerTransition *)entry.value)->before;
         if (!owner)
             continue;
-        const View *view = live_view(planner, entry.value);
+        const InventoryView *view = live_view(planner, entry.value);
         vec_each (object, &view->inventory->objects) {
             owner_index_add(planner->arena, &cascade->by_namespace, object->id.namespace,
                             (OwnedObject){owner, object});
@@ -48,20 +48,20 @@ static void worsen(const Change *root, Change *change, Reason reason) {
         change->outcome = root->outcome;
 }
 
-static void reach(Cascade *cascade, OwnedObject holding, Reason reason) {
+static void reach(Cascade *cascade, OwnedObject owned, Reason reason) {
     Arena *arena = cascade->planner->arena;
     Change *change =
-        map_get(&planner_tenure(cascade->planner, holding.owner->name)->changes, holding.object->key);
+        map_get(&planner_transition(cascade->planner, owned.owner->key)->changes, owned.object->key);
     if (change && change->reason == REASON_NEVER_APPLIED)
         return;
-    if (!map_add(arena, &cascade->reached, holding.object->key, holding.object))
+    if (!map_add(arena, &cascade->reached, owned.object->key, owned.object))
         return;
-    vec_push(arena, &cascade->root->also_deleted, holding);
+    vec_push(arena, &cascade->root->also_deleted, owned);
     bool stands_alone = change && outcome_loses(change->outcome) && !change->cause;
     if (change && (change->kind != CHANGE_UPDATED || stands_alone))
         worsen(cascade->root, change, reason);
     if (!stands_alone)
-        vec_push(arena, &cascade->pending, holding);
+        vec_push(arena, &cascade->pending, owned);
 }
 
 /* `group` is NULL for any. */
@@ -70,79 +70,78 @@ static void reach_contents(Cascade *cascade, OwnedObject container, const OwnerI
     if (str_empty(key))
         return;
     index_live_objects(cascade);
-    OwnedObjects holdings = owner_index_find(cascade->planner->arena, index, container.owner, key);
-    vec_each (holding, &holdings)
-        if (!group || str_eq(holding.object->id.group, group))
-            reach(cascade, holding, REASON_CONTAINER);
+    OwnedObjects copies = owner_index_find(cascade->planner->arena, index, container.owner, key);
+    vec_each (owned, &copies)
+        if (!group || str_eq(owned.object->id.group, group))
+            reach(cascade, owned, REASON_CONTAINER);
 }
 
-static bool lacks_pin(const Object *copy) {
-    return copy && !(copy->marks & MARK_PROTECTED);
+static bool is_unprotected(const Object *copy) {
+    return copy && !(copy->marks & MARK_NO_CASCADE);
 }
 
-/* The owner may apply the new files before it is deleted, so a pin must be on every copy. */
-static bool finalizer_takes(Planner *planner, Tenure *tenure, const Object *live) {
-    const Change *change = map_get(&tenure->changes, live->key);
-    if (change && tenure->ending && outcome_loses(tenure->ending->outcome))
-        return change->kind == CHANGE_REMOVED && outcome_loses(change->outcome); /* the table has spoken */
-    if (lacks_pin(live) || lacks_pin(view_find(&tenure->wanted, live->key)))
+/* The owner may apply the new files before it is deleted, so the protection must be on every copy. */
+static bool is_deleted_with_owner(Planner *planner, OwnerTransition *transition, const Object *live) {
+    const Change *change = map_get(&transition->changes, live->key);
+    if (change && transition_is_deleted(transition)) /* predict_outcome has seen to this deletion */
+        return change->kind == CHANGE_REMOVED && outcome_loses(change->outcome);
+    if (is_unprotected(live) || is_unprotected(view_find(&transition->wanted, live->key)))
         return true;
-    View *old = flux_old_run(planner, tenure);
-    return old && lacks_pin(view_find(old, live->key));
+    InventoryView *old = order_old_run(planner, transition);
+    return old && is_unprotected(view_find(old, live->key));
 }
 
 /* What it takes over from other owners just before it is deleted. */
-static void reach_gains(Cascade *cascade, Tenure *tenure, const View *run) {
+static void reach_gains(Cascade *cascade, OwnerTransition *transition, const InventoryView *run) {
     Planner *planner = cascade->planner;
     if (!run)
         return;
     vec_each (object, &run->inventory->objects) {
-        if (!lacks_pin(object) || flux_skips_apply(object) ||
-            view_find(tenure_applied(planner, tenure), object->key))
+        if (!is_unprotected(object) || !owner_adopts(transition->before, object) ||
+            view_find(transition_applied(planner, transition), object->key))
             continue;
-        OwnedObjects holdings = planner_live_holdings(planner, tenure->before, object->key);
-        vec_each (holding, &holdings)
-            reach(cascade, holding, REASON_OWNER_DELETED);
+        OwnedObjects copies = planner_live_copies(planner, transition->before, object->key);
+        vec_each (owned, &copies)
+            reach(cascade, owned, REASON_OWNER_DELETED);
     }
 }
 
-static void reach_inventory(Cascade *cascade, const Object *definition) {
+static void reach_inventory(Cascade *cascade, const Reconciler *reconciler, const Object *definition) {
     Planner *planner = cascade->planner;
-    const char *name = planner_owner_name(planner, definition);
-    Tenure *tenure = planner_tenure(planner, name);
-    if (!tenure || !tenure->before) {
+    const char *name = owner_name(planner->arena, reconciler, definition->id.namespace, definition->id.name);
+    OwnerTransition *transition = planner_transition(planner, definition->key);
+    if (!transition || !transition->before) {
         vec_push(planner->arena, &cascade->root->unseen_owners, name);
         return;
     }
-    /* One that dies with something else may have been given its new spec by then. */
-    bool may_have_new_spec = tenure->after && definition != cascade->root->before;
-    if (!flux_finalizer_deletes(tenure->before) &&
-        !(may_have_new_spec && flux_finalizer_deletes(tenure->after)))
+    /* One that is deleted with something else may have been given its new spec by then. */
+    bool may_have_new_spec = transition->after && definition != cascade->root->before;
+    if (!transition->before->cascades && !(may_have_new_spec && transition->after->cascades))
         return;
-    const Inventory *inventory = tenure_applied(planner, tenure)->inventory;
+    const Inventory *inventory = transition_applied(planner, transition)->inventory;
     if (inventory->state != INVENTORY_WHOLE)
         vec_push(planner->arena, &cascade->root->unseen_owners, name);
     vec_each (object, &inventory->objects)
-        if (finalizer_takes(planner, tenure, object))
-            reach(cascade, (OwnedObject){tenure->before, object}, REASON_OWNER_DELETED);
-    if (tenure->after && !tenure->after->suspended)
-        reach_gains(cascade, tenure, &tenure->wanted);
-    if (tenure->after)
-        reach_gains(cascade, tenure, flux_old_run(planner, tenure));
+        if (is_deleted_with_owner(planner, transition, object))
+            reach(cascade, (OwnedObject){transition->before, object}, REASON_OWNER_DELETED);
+    if (transition->after && !transition->after->suspended)
+        reach_gains(cascade, transition, &transition->wanted);
+    if (transition->after)
+        reach_gains(cascade, transition, order_old_run(planner, transition));
 }
 
-static void spread(Cascade *cascade, OwnedObject dying) {
-    Identity id = dying.object->id;
+static void spread(Cascade *cascade, OwnedObject deleted) {
+    Identity id = deleted.object->id;
     if (identity_is(id, "", "Namespace")) {
-        reach_contents(cascade, dying, &cascade->by_namespace, id.name, NULL);
+        reach_contents(cascade, deleted, &cascade->by_namespace, id.name, NULL);
     } else if (identity_is(id, GROUP_CRD, "CustomResourceDefinition") ||
                identity_is(id, GROUP_CROSSPLANE, "CompositeResourceDefinition")) {
-        const Node *spec = node_get(object_manifest(dying.object), "spec");
+        const Node *spec = node_get(object_manifest(deleted.object), "spec");
         const char *group = node_str(spec, "group");
-        reach_contents(cascade, dying, &cascade->by_kind, node_str(spec, "names.kind"), group);
-        reach_contents(cascade, dying, &cascade->by_kind, node_str(spec, "claimNames.kind"), group);
-    } else if (identity_is(id, GROUP_FLUX_KUSTOMIZE, "Kustomization")) {
-        reach_inventory(cascade, dying.object);
+        reach_contents(cascade, deleted, &cascade->by_kind, node_str(spec, "names.kind"), group);
+        reach_contents(cascade, deleted, &cascade->by_kind, node_str(spec, "claimNames.kind"), group);
+    } else if (reconciler_of_owner(id)) {
+        reach_inventory(cascade, reconciler_of_owner(id), deleted.object);
     }
 }
 
@@ -153,8 +152,8 @@ static void follow_loss(Cascade *cascade, Change *root) {
     cascade->pending.len = 0;
     map_put(arena, &cascade->reached, root->before->key, root->before);
     spread(cascade, (OwnedObject){root->from, root->before});
-    vec_each (holding, &cascade->pending)
-        spread(cascade, holding);
+    vec_each (owned, &cascade->pending)
+        spread(cascade, owned);
 }
 
 void plan_cascades(Planner *planner) {

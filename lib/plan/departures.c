@@ -1,242 +1,245 @@
-#include "plan/departures.h"
+/* The changes of one cluster, owner by owner: what arrives, what leaves, and with what outcome. */
+#include "plan/order.h"
+#include "plan/outcome.h"
 
-#include "plan/borrowing.h"
-#include "plan/flux_order.h"
-#include "plan/flux_table.h"
-#include "plan/kpt_table.h"
-
-/* An object that is new to an owner. It is a creation unless some departure finds its heir here. */
+/* An object that is new to an owner. It is a creation unless it has left another owner. */
 typedef struct {
-    Tenure *tenure;
+    OwnerTransition *transition;
     const Object *object;
-    bool inherited;
-} Arrival;
+    bool moved;
+} NewObject;
 
-typedef VEC(Arrival) Arrivals;
+typedef VEC(NewObject) NewObjects;
 
 typedef struct {
     Planner *planner;
-    Map arrivals; /* of Arrivals, by key */
-} Traffic;
+    Map arrivals; /* of NewObjects, by key */
+} Moves;
 
 /* What the new inventory is compared with. A failed inventory is not an empty one. */
-static View *baseline(Planner *planner, Tenure *tenure) {
-    return tenure_was_failing(tenure) ? tenure_applied(planner, tenure) : &tenure->listed;
+static InventoryView *baseline(Planner *planner, OwnerTransition *transition) {
+    return transition_was_failing(transition) ? transition_applied(planner, transition) : &transition->listed;
 }
 
-static void add_arrival(Traffic *traffic, Tenure *tenure, const Object *object) {
-    Arena *arena = traffic->planner->arena;
-    Arrivals *arrivals = MAP_ENSURE(arena, &traffic->arrivals, object->key, Arrivals);
-    vec_push(arena, arrivals, (Arrival){tenure, object, false});
+static void add_arrival(Moves *moves, OwnerTransition *transition, const Object *object) {
+    Arena *arena = moves->planner->arena;
+    NewObjects *arrivals = MAP_ENSURE(arena, &moves->arrivals, object->key, NewObjects);
+    vec_push(arena, arrivals, (NewObject){transition, object, false});
 }
 
-static void find_arrivals(Traffic *traffic, Tenure *tenure) {
-    Planner *planner = traffic->planner;
-    bool comparable = tenure->before && owners_share_target(tenure->before, tenure->after);
-    vec_each (object, &tenure->after->inventory->objects) {
-        const Object *old = comparable ? view_find(baseline(planner, tenure), object->key) : NULL;
+static void find_arrivals(Moves *moves, OwnerTransition *transition) {
+    Planner *planner = moves->planner;
+    bool comparable = transition->before && owners_share_target(transition->before, transition->after);
+    vec_each (object, &transition->after->inventory->objects) {
+        const Object *old = comparable ? view_find(baseline(planner, transition), object->key) : NULL;
         if (!old)
-            add_arrival(traffic, tenure, object);
+            add_arrival(moves, transition, object);
         else if (!digest_eq(old->digest, object->digest))
-            planner_change_in_place(planner, tenure, old);
+            planner_change_in_place(planner, transition, old);
     }
 }
 
-static void inherit_by_arrival(Traffic *traffic, Departure *departure) {
-    Arrivals *arrivals = map_get(&traffic->arrivals, departure->live->key);
+static void find_new_owner(Moves *moves, Departure *departure) {
+    NewObjects *arrivals = map_get(&moves->arrivals, departure->live->key);
     if (!arrivals)
         return;
     vec_each_ref (arrival, arrivals) {
-        if (!owners_share_target(arrival->tenure->after, departure->from->before))
+        if (!owners_share_target(arrival->transition->after, departure->from->before))
             continue;
-        arrival->inherited = true;
-        departure->heir = arrival->tenure;
+        arrival->moved = true;
+        departure->to = arrival->transition;
         departure->copy = arrival->object;
         return;
     }
 }
 
+/* Whether `other`, applying its copy, replaces the marks that `owner` reads on the live object. */
+static bool overwrites_marks(const Owner *other, const Object *copy, const Owner *owner) {
+    return other->reconciler == owner->reconciler &&
+           other->reconciler->on_arrival(other, copy) != ARRIVAL_REFUSES;
+}
+
 /* Looks at the other owners that list the object. False if one of them has already taken it from
  * a dormant owner, which then has nothing to lose. */
-static bool weigh_other_holdings(Planner *planner, Departure *departure) {
+static bool check_other_copies(Planner *planner, Departure *departure) {
     const char *key = departure->live->key;
-    OwnedObjects holdings = planner_live_holdings(planner, departure->from->before, key);
-    vec_each (holding, &holdings) {
-        Tenure *other = planner_tenure(planner, holding.owner->name);
+    OwnedObjects copies = planner_live_copies(planner, departure->from->before, key);
+    vec_each (owned, &copies) {
+        OwnerTransition *other = planner_transition(planner, owned.owner->key);
         if (other == departure->from)
             continue;
-        const Object *applied = view_find(tenure_applied(planner, other), key);
-        if (applied && tenure_was_dormant(departure->from) && !tenure_was_dormant(other) &&
-            !flux_skips_apply(applied))
+        const Object *applied = view_find(transition_applied(planner, other), key);
+        if (applied && transition_was_dormant(departure->from) && !transition_was_dormant(other) &&
+            owner_adopts(owned.owner, applied))
             return false;
         departure->shared |= applied != NULL;
-        departure->pinned &= !applied || (applied->marks & MARK_PROTECTED);
-        const Object *copy = departure->heir ? NULL : tenure_keeps(other, key);
+        if (applied && overwrites_marks(owned.owner, applied, departure->from->before))
+            departure->protection &= applied->marks;
+        const Object *copy = departure->to ? NULL : transition_keeps(other, key);
         if (copy) {
-            departure->heir = other;
+            departure->to = other;
             departure->copy = copy;
         }
     }
     return true;
 }
 
-static bool stays_suspended(const Tenure *tenure) {
-    return tenure->before->suspended && tenure->after && tenure->after->suspended;
+static bool stays_suspended(const OwnerTransition *transition) {
+    return transition->before->suspended && transition->after && transition->after->suspended;
 }
 
-static Fate fate_of(Planner *planner, const Departure *departure) {
-    Tenure *from = departure->from;
-    if (from->before->kind == OWNER_KPT)
-        return kpt_fate(departure);
-    if (from->before->kind != OWNER_FLUX)
-        return (Fate){departure->heir ? OUTCOME_KEPT : OUTCOME_ORPHANED, REASON_UNMANAGED};
+static Prediction predict(Planner *planner, const Departure *departure) {
+    OwnerTransition *from = departure->from;
+    if (!owner_is_applied(from->before))
+        return (Prediction){departure->to ? OUTCOME_KEPT : OUTCOME_ORPHANED, REASON_UNMANAGED};
     if (stays_suspended(from)) {
-        /* Later plans will not know this Kustomization's inventory, so it is judged now. */
-        bool doomed = !departure->heir && !departure->pinned && from->after->prune &&
-                      identity_is(departure->live->id, GROUP_FLUX_KUSTOMIZE, "Kustomization");
-        return doomed ? (Fate){OUTCOME_DELETED, REASON_ON_RESUME} : (Fate){OUTCOME_KEPT, REASON_SUSPENDED};
+        /* Later plans will not know the inventory of an owner that it drops, so it is judged now. */
+        bool doomed = !departure->to && !(departure->protection & MARK_NO_PRUNE) && from->after->prune &&
+                      reconciler_of_owner(departure->live->id);
+        return doomed ? (Prediction){OUTCOME_DELETED, REASON_ON_RESUME}
+                      : (Prediction){OUTCOME_KEPT, REASON_SUSPENDED};
     }
-    if (!view_find(tenure_applied(planner, from), departure->live->key))
-        return (Fate){OUTCOME_KEPT, REASON_NEVER_APPLIED};
-    if (departure->heir && departure->heir->after->kind == OWNER_KPT)
-        return kpt_heir_fate(planner, departure);
-    Fate fate = flux_fate(planner, departure);
-    if (fate.outcome == OUTCOME_ORPHANED && !planner->clusters.after)
-        fate.reason = REASON_RETIRED;
-    return fate;
+    if (!view_find(transition_applied(planner, from), departure->live->key))
+        return (Prediction){OUTCOME_KEPT, REASON_NEVER_APPLIED};
+    Prediction prediction = predict_outcome(planner, departure);
+    if (prediction.outcome == OUTCOME_ORPHANED && !planner->clusters.after &&
+        owner_is_controller(from->before))
+        prediction.reason = REASON_RETIRED;
+    return prediction;
 }
 
 static bool can_be_pinned(const Departure *departure) {
-    return departure->from->before->kind == OWNER_FLUX && owner_is_local(departure->from->before) &&
-           departure->heir->after->kind == OWNER_FLUX && !(departure->live->marks & MARK_NAME_UNKNOWN);
+    const Owner *from = departure->from->before;
+    return from->reconciler->hands_over && departure->to->after->reconciler == from->reconciler &&
+           owner_is_local(from) && !(departure->live->marks & MARK_NAME_UNKNOWN);
 }
 
-static void record(Planner *planner, const Departure *departure, Fate fate) {
-    Tenure *from = departure->from;
+static void record(Planner *planner, const Departure *departure, Prediction prediction) {
+    OwnerTransition *from = departure->from;
     Change *change = planner_add_change(planner, (Change){
-                                                     .kind = departure->heir ? CHANGE_MOVED : CHANGE_REMOVED,
-                                                     .outcome = fate.outcome,
-                                                     .reason = fate.reason,
+                                                     .kind = departure->to ? CHANGE_MOVED : CHANGE_REMOVED,
+                                                     .outcome = prediction.outcome,
+                                                     .reason = prediction.reason,
                                                      .from = from->before,
-                                                     .to = departure->heir ? departure->heir->after : NULL,
+                                                     .to = departure->to ? departure->to->after : NULL,
                                                      .before = departure->live,
                                                      .after = departure->copy,
                                                  });
-    if (departure->heir && outcome_loses(fate.outcome) && can_be_pinned(departure))
+    if (departure->to && outcome_loses(prediction.outcome) && can_be_pinned(departure))
         vec_push(planner->arena, &change->pins, departure->live);
-    if (!departure->heir && (fate.reason == REASON_OWNER_DELETED || fate.reason == REASON_OWNER_LINGERS))
-        change->cause = from->ended_with;
-    if (fate.reason == REASON_PINNED && flux_skips_apply(departure->live))
-        planner_doubt(planner, UNCERTAIN_PROTECTION, from->before, departure->live);
+    if (!departure->to &&
+        (prediction.reason == REASON_OWNER_DELETED || prediction.reason == REASON_OWNER_STAYS))
+        change->cause = from->removed_with;
+    if (prediction.reason == REASON_PROTECTED && (departure->live->marks & MARKS_THAT_SKIP_APPLY))
+        planner_add_uncertainty(planner, UNCERTAIN_PROTECTION, from->before, departure->live);
 }
 
 /* An object that its owner holds on both sides may still be pruned in between. */
-static void judge_lapse(Planner *planner, Departure *departure) {
-    Tenure *tenure = departure->from;
-    if (tenure->before->kind != OWNER_FLUX || tenure->before->suspended || !tenure_can_lag(planner, tenure))
+static void check_gap(Planner *planner, Departure *departure) {
+    OwnerTransition *transition = departure->from;
+    if (transition->before->suspended || !transition_can_lag(planner, transition))
         return;
-    departure->heir = tenure;
-    Fate fate = flux_fate(planner, departure);
-    if (!outcome_loses(fate.outcome))
+    departure->to = transition;
+    Prediction prediction = predict_outcome(planner, departure);
+    if (!outcome_loses(prediction.outcome))
         return;
-    Change *change = planner_change_in_place(planner, tenure, departure->live);
-    change->outcome = fate.outcome;
-    change->reason = fate.reason;
+    Change *change = planner_change_in_place(planner, transition, departure->live);
+    change->outcome = prediction.outcome;
+    change->reason = prediction.reason;
 }
 
 /* Whether the new fleet shows that the owner no longer holds the object. */
-static bool plainly_leaves(Planner *planner, Tenure *tenure, const Object *object) {
-    if (!tenure->after)
-        return tenure->ending || !tenure->before->parent || !planner->clusters.after;
-    return !owners_share_target(tenure->before, tenure->after) ||
-           view_lacks(&tenure->wanted, baseline(planner, tenure), object);
+static bool plainly_leaves(Planner *planner, OwnerTransition *transition, const Object *object) {
+    if (!transition->after)
+        return transition->removal || !transition->before->parent || !planner->clusters.after;
+    return !owners_share_target(transition->before, transition->after) ||
+           view_lacks(&transition->wanted, baseline(planner, transition), object);
 }
 
-static void follow(Traffic *traffic, Tenure *tenure, const Object *live) {
-    Planner *planner = traffic->planner;
-    Departure departure = {.from = tenure, .live = live, .pinned = live->marks & MARK_PROTECTED};
-    if (tenure_keeps(tenure, live->key)) {
-        judge_lapse(planner, &departure);
+static void follow(Moves *moves, OwnerTransition *transition, const Object *live) {
+    Planner *planner = moves->planner;
+    Departure departure = {.from = transition, .live = live, .protection = live->marks & MARK_PROTECTED};
+    if (transition_keeps(transition, live->key)) {
+        check_gap(planner, &departure);
         return;
     }
-    if (map_has(&tenure->changes, live->key)) /* a root's own definition is followed first */
+    if (map_has(&transition->changes, live->key)) /* a root's own definition is followed first */
         return;
-    if (!plainly_leaves(planner, tenure, live) && !outcome_loses(fate_of(planner, &departure).outcome)) {
-        if (tenure->after && tenure->after->prune && tenure->after->inventory->state != INVENTORY_FAILED &&
-            !departure.pinned)
-            planner_doubt(planner, UNCERTAIN_HIDDEN, tenure->after, live);
+    if (!plainly_leaves(planner, transition, live) && !outcome_loses(predict(planner, &departure).outcome)) {
+        if (transition->after && transition->after->prune &&
+            transition->after->inventory->state != INVENTORY_FAILED &&
+            !(departure.protection & MARK_NO_PRUNE))
+            planner_add_uncertainty(planner, UNCERTAIN_HIDDEN, transition->after, live);
         return;
     }
-    if (!weigh_other_holdings(planner, &departure))
+    if (!check_other_copies(planner, &departure))
         return;
-    if (!departure.heir)
-        inherit_by_arrival(traffic, &departure);
-    record(planner, &departure, fate_of(planner, &departure));
+    if (!departure.to)
+        find_new_owner(moves, &departure);
+    record(planner, &departure, predict(planner, &departure));
 }
 
 /* Links an owner that is gone to the removal of its definition. Parents have been followed. */
-static void find_ending(Traffic *traffic, Tenure *tenure) {
-    Planner *planner = traffic->planner;
-    const Owner *owner = tenure->before;
-    Tenure *holder = owner->parent ? planner_tenure(planner, owner->parent->name) : tenure;
-    const Object *own = owner->parent ? NULL : view_find(&tenure->listed, owner->definition->key);
+static void find_removal(Moves *moves, OwnerTransition *transition) {
+    Planner *planner = moves->planner;
+    const Owner *owner = transition->before;
+    OwnerTransition *holder = owner->parent ? planner_transition(planner, owner->parent->key) : transition;
+    const Object *own = owner->parent ? NULL : view_find(&transition->listed, owner->definition->key);
     if (own)
-        follow(traffic, tenure, own);
+        follow(moves, transition, own);
     const Change *removal = map_get(&holder->changes, owner->definition->key);
     if (!removal || removal->kind != CHANGE_REMOVED)
         return;
-    tenure->ending = removal;
-    tenure->ended_by = removal->cause ? holder->ended_by : holder;
-    tenure->ended_with = removal->cause ? removal->cause : removal->before;
+    transition->removal = removal;
+    transition->removed_by = removal->cause ? holder->removed_by : holder;
+    transition->removed_with = removal->cause ? removal->cause : removal->before;
 }
 
-static bool wakes(const Tenure *tenure) {
-    return tenure_was_dormant(tenure) && tenure->after && !tenure->after->suspended &&
-           view_builds(&tenure->wanted);
+static bool resumes(const OwnerTransition *transition) {
+    return transition_was_dormant(transition) && transition->after && !transition->after->suspended &&
+           view_builds(&transition->wanted);
 }
 
-static void find_departures(Traffic *traffic, Tenure *tenure) {
-    Planner *planner = traffic->planner;
-    if (!tenure->after)
-        find_ending(traffic, tenure);
-    View *applied = stays_suspended(tenure) ? baseline(planner, tenure) : tenure_applied(planner, tenure);
+static void find_departures(Moves *moves, OwnerTransition *transition) {
+    Planner *planner = moves->planner;
+    if (!transition->after)
+        find_removal(moves, transition);
+    InventoryView *applied =
+        stays_suspended(transition) ? baseline(planner, transition) : transition_applied(planner, transition);
     vec_each (object, &applied->inventory->objects)
-        follow(traffic, tenure, object);
-    if (applied != &tenure->listed)
-        vec_each (object, &tenure->listed.inventory->objects)
+        follow(moves, transition, object);
+    if (applied != &transition->listed)
+        vec_each (object, &transition->listed.inventory->objects)
             if (!view_find(applied, object->key))
-                follow(traffic, tenure, object);
-    if (tenure->applied_unknown && wakes(tenure) && tenure->after->prune)
-        planner_doubt(planner, UNCERTAIN_HISTORY, tenure->after, NULL);
+                follow(moves, transition, object);
+    if (transition->applied_unknown && resumes(transition) && transition->after->prune)
+        planner_add_uncertainty(planner, UNCERTAIN_HISTORY, transition->after, NULL);
 }
 
-static void record_creations(Traffic *traffic) {
-    vec_each (entry, &traffic->arrivals) {
-        const Arrivals *arrivals = entry.value;
+static void record_creations(Moves *moves) {
+    vec_each (entry, &moves->arrivals) {
+        const NewObjects *arrivals = entry.value;
         vec_each (arrival, arrivals)
-            if (!arrival.inherited)
-                planner_add_change(
-                    traffic->planner,
-                    (Change){.kind = CHANGE_CREATED, .to = arrival.tenure->after, .after = arrival.object});
+            if (!arrival.moved)
+                planner_add_change(moves->planner, (Change){.kind = CHANGE_CREATED,
+                                                            .to = arrival.transition->after,
+                                                            .after = arrival.object});
     }
 }
 
 void plan_departures(Planner *planner) {
-    Traffic traffic = {.planner = planner};
-    VEC(Tenure *) touched = {0};
-    vec_each (entry, &planner->tenures)
-        if (tenure_differs(planner, entry.value))
-            vec_push(planner->arena, &touched, entry.value);
-    vec_each (tenure, &touched) {
-        vec_push(planner->arena, &planner->plan->owners, (OwnerPair){tenure->before, tenure->after});
-        if (tenure->after)
-            find_arrivals(&traffic, tenure);
+    Moves moves = {.planner = planner};
+    vec_each (transition, &planner->touched) {
+        vec_push(planner->arena, &planner->planning->plan->owners,
+                 (OwnerPair){transition->before, transition->after});
+        if (transition->after)
+            find_arrivals(&moves, transition);
     }
-    vec_each (tenure, &touched)
-        if (tenure->before)
-            find_departures(&traffic, tenure);
-    vec_each (tenure, &touched)
-        if (tenure->before)
-            plan_borrowing(planner, tenure);
-    record_creations(&traffic);
+    vec_each (transition, &planner->touched)
+        if (transition->before)
+            find_departures(&moves, transition);
+    vec_each (transition, &planner->touched)
+        if (transition->before)
+            plan_third_owner(planner, transition);
+    record_creations(&moves);
 }

@@ -1,116 +1,110 @@
 #include "plan/plan.h"
 
 #include "base/path.h"
-#include "plan/cascade.h"
-#include "plan/departures.h"
-#include "plan/renames.h"
-#include "reconcilers/helm/reinstalls.h"
+#include "config/config.h"
+#include "plan/planner.h"
 
-const char *const change_names[] = {"created", "updated", "moved", "removed", NULL};
-const char *const outcome_names[] = {"", "kept", "orphaned", "race", "deleted", NULL};
-
-/* A cluster is named after its root's path, so it gets a new name when that path is edited. It is
- * still the same cluster if what describes the new root reaches the Flux that runs the old one. */
-static bool becomes(const PlanInput *input, const Cluster *old, const Cluster *new) {
+/* A discovered cluster is named after its root's path, so it gets a new name when that path is edited.
+ * It is still the same cluster if the new root's definition reaches the controller of the old one. */
+static bool becomes(Planning *planning, const Cluster *old, const Cluster *new) {
     if (str_eq(old->root, new->root))
         return true;
-    if (old->owners.len == 0 || new->owners.len == 0)
+    if (old->roots.len == 0 || new->roots.len == 0)
         return false;
-    const Owner *old_root = old->owners.items[0], *new_root = new->owners.items[0];
-    if (old_root->kind != OWNER_FLUX || !str_eq(old_root->name, new_root->name))
+    const Owner *old_root = old->roots.items[0], *new_root = new->roots.items[0];
+    if (!owner_is_controller(old_root) || !str_eq(old_root->key, new_root->key))
         return false;
     const char *evidence = new->evidence_at.file;
-    if (evidence && str_eq(evidence, old->evidence_at.file) && !str_eq(path_base(evidence), ".custody.yaml"))
+    if (evidence && str_eq(evidence, old->evidence_at.file) && !str_eq(path_base(evidence), LAYOUT_FILE))
         return true;
+    const PlanAnswer *old_spec = planning_ask(planning, (PlanQuestion){QUESTION_OLD_SPEC, old_root, NULL});
     const Object *definition =
-        inventory_find(input->crossed(input->context, old_root), new_root->definition->id);
+        old_spec ? inventory_find(old_spec->inventory, new_root->definition->id) : NULL;
     return definition && digest_eq(definition->digest, new_root->definition->digest);
 }
 
-static ClusterPairs pair_clusters(Arena *arena, const PlanInput *input) {
+typedef enum { MATCH_ID, MATCH_NAME, MATCH_ROOT, MATCH_COUNT } ClusterMatch;
+
+static bool clusters_match(Planning *planning, ClusterMatch match, const Cluster *old, const Cluster *new) {
+    if (match == MATCH_ROOT)
+        return becomes(planning, old, new);
+    return match == MATCH_ID ? str_eq(old->id, new->id) : str_eq(old->name, new->name);
+}
+
+static ClusterPairs pair_clusters(Planning *planning) {
+    Arena *arena = planning->arena;
     ClusterPairs pairs = {0};
     VEC(const Cluster *) unpaired = {0};
-    vec_each (cluster, &input->after->clusters)
-        if (!fleet_cluster(input->before, cluster->name))
-            vec_push(arena, &unpaired, cluster);
-    vec_each (cluster, &input->before->clusters) {
-        const Cluster *successor = fleet_cluster(input->after, cluster->name);
-        for (size_t i = 0; !successor && i < unpaired.len; i++)
-            if (becomes(input, cluster, unpaired.items[i])) {
-                successor = unpaired.items[i];
-                vec_remove(&unpaired, i);
-            }
-        vec_push(arena, &pairs, (ClusterPair){cluster, successor});
-    }
+    vec_append(arena, &unpaired, &planning->input->after->clusters);
+    vec_each (cluster, &planning->input->before->clusters)
+        vec_push(arena, &pairs, (ClusterPair){cluster, NULL});
+    for (ClusterMatch match = 0; match < MATCH_COUNT; match++)
+        vec_each_ref (pair, &pairs)
+            for (size_t i = 0; !pair->after && i < unpaired.len; i++)
+                if (clusters_match(planning, match, pair->before, unpaired.items[i])) {
+                    pair->after = unpaired.items[i];
+                    vec_remove(&unpaired, i);
+                }
     vec_each (cluster, &unpaired)
         vec_push(arena, &pairs, (ClusterPair){NULL, cluster});
     return pairs;
 }
 
-static void plan_cluster(Arena *arena, const PlanInput *input, Plan *plan, ClusterPair clusters) {
-    Planner planner = {.arena = arena, .input = input, .plan = plan, .clusters = clusters};
-    size_t owners_so_far = plan->owners.len;
-    planner_add_tenures(&planner);
-    plan_departures(&planner);
-    if (plan->owners.len == owners_so_far)
+/* It stops at a step that has questions, since later steps would build on guesses. */
+static void plan_cluster(Planning *planning, ClusterPair clusters) {
+    Planner planner = {.arena = planning->arena, .planning = planning, .clusters = clusters};
+    size_t asked = planning->questions.len;
+    planner_pair_owners(&planner);
+    if (planning->questions.len == asked)
+        planner_find_touched(&planner);
+    if (planning->questions.len > asked || planner.touched.len == 0)
         return;
-    vec_push(arena, &plan->clusters, clusters);
+    plan_departures(&planner);
     plan_cascades(&planner);
-    plan_reinstalls(&planner);
+    each_reconciler (reconciler)
+        if (reconciler->find_reinstalls)
+            reconciler->find_reinstalls(&planner);
     plan_renames(&planner);
+    vec_push(planner.arena, &planning->plan->clusters, clusters);
     vec_each (change, &planner.changes)
-        vec_push(arena, &plan->changes, *change);
+        vec_push(planner.arena, &planning->plan->changes, *change);
 }
 
-static int compare_owners(const Owner *a, const Owner *b) {
-    return strcmp(a ? a->name : "", b ? b->name : "");
+/* False if the owners in sight account for all the YAML that changes, and lose nothing by it. Where no
+ * file differs, the push is to a ref that only a source selects. */
+static bool may_reach_hidden_owners(Arena *arena, const Plan *plan) {
+    vec_each_ref (change, &plan->changes)
+        if (change->outcome != OUTCOME_NONE)
+            return true;
+    Map read = plan_files_read(arena, plan);
+    vec_each (file, &plan->files)
+        if ((!file.after || is_yaml_name(file.path)) && !map_has(&read, file.path))
+            return true;
+    return plan->files.len == 0;
 }
 
-static int compare_changes(const void *left, const void *right) {
-    const Change *a = left, *b = right;
-    int order = strcmp(a->cluster, b->cluster);
-    if (!order)
-        order = identity_compare(a->id, b->id);
-    if (!order)
-        order = compare_owners(a->from, b->from);
-    return order ? order : compare_owners(a->to, b->to);
-}
-
-Plan *plan_make(Arena *arena, const PlanInput *input) {
-    Plan *plan = NEW(arena, Plan);
-    plan->before = input->before;
-    plan->after = input->after;
-    ClusterPairs pairs = pair_clusters(arena, input);
+static void plan_fleet(Planning *planning) {
+    ClusterPairs pairs = pair_clusters(planning);
+    if (planning->questions.len)
+        return;
     vec_each (pair, &pairs)
-        plan_cluster(arena, input, plan, pair);
-    vec_sort(&plan->changes, compare_changes);
-    return plan;
+        plan_cluster(planning, pair);
+    if (!planning->questions.len && planning->put_off.len && !planning->input->skip_hidden_owners &&
+        may_reach_hidden_owners(planning->arena, planning->plan))
+        planning->questions = planning->put_off;
 }
 
-const Change *plan_find(const Plan *plan, const char *cluster, Identity id) {
-    const Change wanted = {.cluster = cluster, .id = id};
-    size_t low = 0, high = plan->changes.len;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (compare_changes(&plan->changes.items[middle], &wanted) < 0)
-            low = middle + 1;
-        else
-            high = middle;
+const Plan *plan_make(Arena *arena, const PlanInput *input, PlanQuestions *questions) {
+    Planning planning = {.arena = arena_new(arena, "plan"), .input = input};
+    Plan *plan = planning.plan = NEW(planning.arena, Plan);
+    *plan = (Plan){.before = input->before, .after = input->after, .files = input->files};
+    plan_fleet(&planning);
+    *questions = (PlanQuestions){0};
+    vec_append(arena, questions, &planning.questions);
+    if (questions->len) {
+        arena_free(planning.arena);
+        return NULL;
     }
-    const Change *found = low < plan->changes.len ? &plan->changes.items[low] : NULL;
-    return found && str_eq(found->cluster, cluster) && identity_eq(found->id, id) ? found : NULL;
-}
-
-Map plan_files_read(Arena *arena, const Plan *plan) {
-    Map files = {0};
-    vec_each (pair, &plan->owners)
-        if (pair.after && pair.after->inventory->reads)
-            vec_each_ref (read, &pair.after->inventory->reads->all)
-                if (read_is_of_file(read))
-                    map_add(arena, &files, read->origin, NULL);
-    return files;
-}
-
-const char *place_key(Arena *arena, const char *cluster, const Object *object) {
-    return str_concat(arena, WORDS(cluster, "\n", object->key));
+    changes_sort(&plan->changes);
+    return plan;
 }

@@ -1,66 +1,95 @@
 #include "plan/planner.h"
 
-static Tenure *tenure_named(Planner *planner, const char *name) {
-    return MAP_ENSURE(planner->arena, &planner->tenures, name, Tenure);
+#include "plan/order.h"
+
+static OwnerTransition *transition_for(Planner *planner, const Owner *owner) {
+    return MAP_ENSURE(planner->arena, &planner->transitions, owner->key, OwnerTransition);
 }
 
 static void add_live_owner(Planner *planner, const Owner *owner, const Inventory *inventory) {
-    Tenure *tenure = tenure_named(planner, owner->name);
-    tenure->before = owner;
-    tenure->listed = view_of(planner->arena, inventory);
+    OwnerTransition *transition = transition_for(planner, owner);
+    transition->before = owner;
+    transition->listed = view_of(planner->arena, inventory);
 }
 
-static void add_remnants(Planner *planner, const Owner *owner) {
-    const PlanInput *input = planner->input;
-    if (!owner_hides_children(owner) || owner->kind != OWNER_FLUX)
+/* Searching history is costly, so for an owner that goes on failing the question is put off. */
+static void add_hidden_children(Planner *planner, const Owner *owner) {
+    if (!owner_hides_children(owner) || !owner_is_controller(owner))
         return;
-    const Owner *after = cluster_owner(planner->clusters.after, owner->name);
-    if (!input->seeks_hidden && owner->parent && after && owner_hides_children(after)) {
-        planner->plan->passed_over_hidden = true;
+    PlanQuestion question = {QUESTION_HIDDEN_CHILDREN, owner, NULL};
+    const Owner *after = cluster_find_owner(planner->clusters.after, owner->key);
+    bool can_wait = owner->parent && after && owner_hides_children(after);
+    const PlanAnswer *answer =
+        can_wait ? planning_answer(planner->planning, question) : planning_ask(planner->planning, question);
+    if (!answer) {
+        vec_push(planner->arena, &planner->planning->put_off, question);
         return;
     }
-    Remnants remnants = input->remnants(input->context, owner);
-    vec_each (remnant, &remnants)
-        if (!planner_tenure(planner, remnant.owner->name))
-            add_live_owner(planner, remnant.owner, remnant.inventory);
+    vec_each (child, &answer->children)
+        if (!planner_transition(planner, child.owner->key))
+            add_live_owner(planner, child.owner, child.inventory);
+}
+
+/* NULL if history does not show it, or has yet to be asked. */
+static const Inventory *last_applied(Planner *planner, const Owner *owner) {
+    const PlanAnswer *answer =
+        planning_ask(planner->planning, (PlanQuestion){QUESTION_LAST_APPLIED, owner, NULL});
+    return answer ? answer->inventory : NULL;
 }
 
 /* An owner that had no source to read still holds what it applied when it last had one. */
-static void recall_sourceless(Planner *planner, Tenure *tenure) {
-    const Owner *owner = tenure->before;
-    if (!owner || !owner_lacks_source(owner) || (tenure->after && !view_builds(&tenure->wanted)))
+static void recall_sourceless(Planner *planner, OwnerTransition *transition) {
+    const Owner *owner = transition->before;
+    if (!owner || !owner_lacks_source(owner) || (transition->after && !view_builds(&transition->wanted)))
         return;
-    const Inventory *held = planner->input->held(planner->input->context, owner);
-    if (held && held->objects.len)
-        tenure->listed = view_of(planner->arena, held);
+    const Inventory *applied = last_applied(planner, owner);
+    if (applied && applied->objects.len)
+        transition->listed = view_of(planner->arena, applied);
 }
 
-void planner_add_tenures(Planner *planner) {
+/* The owner as `other` has it in another cluster, only because the guess at its cluster has changed. */
+static const Owner *in_other_cluster(const Fleet *own, const Fleet *other, const Owner *owner) {
+    if (!owner->cluster_is_guessed || fleet_owner(other, owner))
+        return NULL;
+    vec_each (cluster, &other->clusters) {
+        const Owner *same = cluster_find_owner(cluster, owner->key);
+        if (same && same->cluster_is_guessed && !fleet_owner(own, same))
+            return same;
+    }
+    return NULL;
+}
+
+static void add_new_owner(Planner *planner, const Owner *owner) {
+    OwnerTransition *transition = transition_for(planner, owner);
+    transition->after = owner;
+    transition->wanted = view_of(planner->arena, owner->inventory);
+}
+
+void planner_pair_owners(Planner *planner) {
+    const PlanInput *input = planner->planning->input;
     if (planner->clusters.before) {
-        vec_each (owner, &planner->clusters.before->owners)
+        vec_each (owner, &planner->clusters.before->owners) {
             add_live_owner(planner, owner, owner->inventory);
+            const Owner *elsewhere = in_other_cluster(input->before, input->after, owner);
+            if (elsewhere)
+                add_new_owner(planner, elsewhere);
+        }
         vec_each (owner, &planner->clusters.before->owners)
-            add_remnants(planner, owner);
+            add_hidden_children(planner, owner);
     }
     if (planner->clusters.after)
-        vec_each (owner, &planner->clusters.after->owners) {
-            Tenure *tenure = tenure_named(planner, owner->name);
-            tenure->after = owner;
-            tenure->wanted = view_of(planner->arena, owner->inventory);
-        }
-    vec_each (entry, &planner->tenures)
+        vec_each (owner, &planner->clusters.after->owners)
+            if (!in_other_cluster(input->after, input->before, owner))
+                add_new_owner(planner, owner);
+    vec_each (entry, &planner->transitions)
         recall_sourceless(planner, entry.value);
 }
 
-Tenure *planner_tenure(const Planner *planner, const char *name) {
-    return map_get(&planner->tenures, name);
+OwnerTransition *planner_transition(const Planner *planner, const char *key) {
+    return map_get(&planner->transitions, key);
 }
 
-const char *planner_owner_name(const Planner *planner, const Object *definition) {
-    return str_concat(planner->arena, WORDS(definition->id.namespace, "/", definition->id.name));
-}
-
-OwnedObjects planner_live_holdings(Planner *planner, const Owner *near, const char *key) {
+OwnedObjects planner_live_copies(Planner *planner, const Owner *near, const char *key) {
     if (!planner->live_indexed)
         planner->live = owner_index_of(planner->arena, planner->clusters.before, NULL);
     planner->live_indexed = true;
@@ -76,85 +105,100 @@ Change *planner_add_change(Planner *planner, Change change) {
     added->id = object->id;
     vec_push(planner->arena, &planner->changes, added);
     if (change.from)
-        map_put(planner->arena, &planner_tenure(planner, change.from->name)->changes, object->key, added);
+        map_put(planner->arena, &planner_transition(planner, change.from->key)->changes, object->key, added);
     return added;
 }
 
-Change *planner_change_in_place(Planner *planner, Tenure *tenure, const Object *live) {
-    Change *change = map_get(&tenure->changes, live->key);
-    const Object *copy = change ? NULL : tenure_keeps(tenure, live->key);
+Change *planner_change_in_place(Planner *planner, OwnerTransition *transition, const Object *live) {
+    Change *change = map_get(&transition->changes, live->key);
+    const Object *copy = change ? NULL : transition_keeps(transition, live->key);
     if (!copy)
         return change;
     return planner_add_change(planner, (Change){.kind = CHANGE_UPDATED,
-                                                .from = tenure->before,
-                                                .to = tenure->after,
+                                                .from = transition->before,
+                                                .to = transition->after,
                                                 .before = live,
                                                 .after = copy});
 }
 
-void planner_doubt(Planner *planner, UncertaintyKind kind, const Owner *owner, const Object *object) {
-    vec_push(planner->arena, &planner->plan->uncertainties, (Uncertainty){kind, owner, object});
+void planner_add_uncertainty(Planner *planner, UncertaintyKind kind, const Owner *owner,
+                             const Object *object) {
+    vec_push(planner->arena, &planner->planning->plan->uncertainties, (Uncertainty){kind, owner, object});
 }
 
-static bool tenure_spec_differs(const Tenure *tenure) {
-    return !tenure->before || !tenure->after ||
-           !digest_eq(tenure->before->definition->digest, tenure->after->definition->digest);
+static bool spec_differs(const OwnerTransition *transition) {
+    return !transition->before || !transition->after ||
+           !digest_eq(transition->before->definition->digest, transition->after->definition->digest);
 }
 
-const Nodes *tenure_variable_sources(const Tenure *tenure) {
-    return node_items(node_at(object_manifest(tenure->before->definition), "spec.postBuild.substituteFrom"));
+/* Until the question is answered, the live inventory stands in. */
+static InventoryView *render_old_spec(Planner *planner, OwnerTransition *transition) {
+    if (!transition->lagged.inventory) {
+        const PlanAnswer *answer =
+            planning_ask(planner->planning, (PlanQuestion){QUESTION_OLD_SPEC, transition->before, NULL});
+        transition->lagged =
+            view_of(planner->arena, answer ? answer->inventory : transition->listed.inventory);
+    }
+    return &transition->lagged;
 }
 
-static View *render_crossed(Planner *planner, Tenure *tenure) {
-    if (!tenure->crossed.inventory)
-        tenure->crossed =
-            view_of(planner->arena, planner->input->crossed(planner->input->context, tenure->before));
-    return &tenure->crossed;
-}
-
-static bool same_inventory(const View *a, const View *b) {
+static bool same_inventory(const InventoryView *a, const InventoryView *b) {
     return a->inventory == b->inventory || digest_eq(a->inventory->digest, b->inventory->digest);
 }
 
-bool tenure_can_lag(Planner *planner, Tenure *tenure) {
-    if (tenure_spec_differs(tenure))
-        return true;
-    if (tenure->listed.inventory == tenure->wanted.inventory || tenure_variable_sources(tenure)->len == 0)
+bool transition_can_lag(Planner *planner, OwnerTransition *transition) {
+    if (!transition->before || !owner_is_controller(transition->before))
         return false;
-    return !same_inventory(render_crossed(planner, tenure), &tenure->wanted);
+    if (spec_differs(transition))
+        return true;
+    if (transition->listed.inventory == transition->wanted.inventory || transition->before->inputs.len == 0)
+        return false;
+    return !same_inventory(render_old_spec(planner, transition), &transition->wanted);
 }
 
-bool tenure_differs(Planner *planner, Tenure *tenure) {
-    return tenure_spec_differs(tenure) || !same_inventory(&tenure->listed, &tenure->wanted) ||
-           tenure_can_lag(planner, tenure);
-}
-
-bool tenure_was_failing(const Tenure *tenure) {
-    return tenure->before && tenure->listed.inventory->state == INVENTORY_FAILED;
-}
-
-bool tenure_was_dormant(const Tenure *tenure) {
-    return tenure_was_failing(tenure) || (tenure->before && tenure->before->suspended);
-}
-
-View *tenure_applied(Planner *planner, Tenure *tenure) {
-    if (!tenure_was_dormant(tenure) || tenure->before->kind == OWNER_PLAIN)
-        return &tenure->listed;
-    if (!tenure->applied_asked) {
-        const PlanInput *input = planner->input;
-        tenure->applied = view_of(planner->arena, input->held(input->context, tenure->before));
-        tenure->applied_unknown = !tenure->applied.inventory;
-        tenure->applied_asked = true;
+/* It asks now what each touched owner's old spec renders, so that the later steps seldom run twice. */
+void planner_find_touched(Planner *planner) {
+    vec_each (entry, &planner->transitions) {
+        OwnerTransition *transition = entry.value;
+        if (!spec_differs(transition) && same_inventory(&transition->listed, &transition->wanted) &&
+            !transition_can_lag(planner, transition))
+            continue;
+        vec_push(planner->arena, &planner->touched, transition);
+        order_old_run(planner, transition);
     }
-    return tenure->applied_unknown ? &tenure->listed : &tenure->applied;
 }
 
-View *tenure_crossed(Planner *planner, Tenure *tenure) {
-    return tenure_can_lag(planner, tenure) ? render_crossed(planner, tenure) : &tenure->wanted;
+bool transition_is_deleted(const OwnerTransition *transition) {
+    return transition->removal && outcome_loses(transition->removal->outcome);
 }
 
-const Object *tenure_keeps(Tenure *tenure, const char *key) {
-    if (!tenure->before || !tenure->after || !owners_share_target(tenure->before, tenure->after))
+bool transition_was_failing(const OwnerTransition *transition) {
+    return transition->before && transition->listed.inventory->state == INVENTORY_FAILED;
+}
+
+bool transition_was_dormant(const OwnerTransition *transition) {
+    return transition_was_failing(transition) || (transition->before && transition->before->suspended);
+}
+
+InventoryView *transition_applied(Planner *planner, OwnerTransition *transition) {
+    if (!transition_was_dormant(transition) || !owner_is_applied(transition->before))
+        return &transition->listed;
+    if (!transition->applied_asked) {
+        transition->applied = view_of(planner->arena, last_applied(planner, transition->before));
+        transition->applied_unknown = !transition->applied.inventory;
+        transition->applied_asked = true;
+    }
+    return transition->applied_unknown ? &transition->listed : &transition->applied;
+}
+
+InventoryView *transition_lagged(Planner *planner, OwnerTransition *transition) {
+    return transition_can_lag(planner, transition) ? render_old_spec(planner, transition)
+                                                   : &transition->wanted;
+}
+
+const Object *transition_keeps(OwnerTransition *transition, const char *key) {
+    if (!transition->before || !transition->after ||
+        !owners_share_target(transition->before, transition->after))
         return NULL;
-    return view_find(&tenure->wanted, key);
+    return view_find(&transition->wanted, key);
 }

@@ -1,83 +1,82 @@
-/* The planner's working state for one cluster. Only lib/plan includes this.
+/* The planner's working state for one cluster. Only lib/plan and a reconciler's find_reinstalls
+ * include this.
  *
  * A push is not one step in the cluster. Each owner meets the new files on its own, perhaps first
  * with the spec that it had, so an owner has up to three inventories that matter: what it applied,
- * what its old spec makes of the new files, and what its new spec makes of them. */
+ * what its old spec makes of the new files, and what its new spec makes of them.
+ *
+ * For example, a push renames the directory a/ to b/ and sets the owner's path to b/. If the owner
+ * runs before its parent has given it the new spec, it builds a/, and prunes whatever is missing there. */
 #pragma once
 
-#include "model/owner_index.h"
+#include "plan/questions.h"
 #include "plan/view.h"
 
-typedef struct Tenure Tenure;
+typedef struct OwnerTransition OwnerTransition;
 
 /* One owner across the push. */
-struct Tenure {
-    const Owner *before, *after; /* one may be NULL */
-    View listed, wanted;         /* what it renders on each side */
-    View applied, crossed;       /* filled on demand: see tenure_applied and tenure_crossed */
+struct OwnerTransition {
+    const Owner *before, *after;   /* one may be NULL */
+    InventoryView listed, wanted;  /* what it renders on each side */
+    InventoryView applied, lagged; /* filled on demand: see transition_applied and transition_lagged */
     bool applied_asked, applied_unknown;
     Map changes; /* of Change, by key: for its live objects */
 
     /* For an owner that is not in the new fleet: the removal of its definition, or NULL if that is
      * merely out of sight; and the owner whose pruning starts the cascade, with what it prunes. */
-    const Change *ending;
-    Tenure *ended_by;
-    const Object *ended_with;
+    const Change *removal;
+    OwnerTransition *removed_by;
+    const Object *removed_with;
 
-    bool old_run_known; /* see flux_old_run */
-    View *old_run;
+    bool old_run_known; /* see order_old_run */
+    InventoryView *old_run;
     Map waits; /* for owners that may wait for this one: whether they do */
 };
 
-typedef struct {
+struct Planner {
     Arena *arena;
-    const PlanInput *input;
-    Plan *plan;
+    Planning *planning;
     ClusterPair clusters;
-    Map tenures; /* by name: those of the old cluster first, parents before children */
+    Map transitions; /* by Owner.key: those of the old cluster first, parents before children */
+    VEC(OwnerTransition *) touched; /* those that the push changes */
     VEC(Change *) changes;
-    OwnerIndex live; /* see planner_live_holdings */
+    OwnerIndex live; /* see planner_live_copies */
     bool live_indexed;
-} Planner;
+};
 
-/* An object that its owner may stop holding. */
-typedef struct {
-    Tenure *from;
-    const Object *live;
-    Tenure *heir;       /* who holds it afterwards: NULL if nobody, and `from` if it only lapses on the way */
-    const Object *copy; /* the heir's */
-    bool shared;        /* another owner held it too */
-    bool pinned;        /* every live copy is marked against pruning */
-} Departure;
+/* The steps, in their order. */
+void planner_pair_owners(Planner *planner);
+void planner_find_touched(Planner *planner);
+/* What arrives at each touched owner, what leaves it, and with what outcome. */
+void plan_departures(Planner *planner);
+/* What an owner's old spec may do to objects that are not its own, once all departures are known. */
+void plan_third_owner(Planner *planner, OwnerTransition *transition);
+/* What is deleted with each lost object. */
+void plan_cascades(Planner *planner);
+/* The removals and creations that are plainly one thing under two names. */
+void plan_renames(Planner *planner);
 
-typedef struct {
-    Outcome outcome;
-    Reason reason;
-} Fate;
-
-void planner_add_tenures(Planner *planner);
-Tenure *planner_tenure(const Planner *planner, const char *name);
-/* The name of the owner that a Kustomization defines. */
-const char *planner_owner_name(const Planner *planner, const Object *definition);
-/* Who lists `key` in the old fleet, in the cluster that `near` applies to. */
-OwnedObjects planner_live_holdings(Planner *planner, const Owner *near, const char *key);
-/* Records a change under the tenures that it concerns. */
+/* The owner with that Owner.key, which is also the key of its definition; or NULL. */
+OwnerTransition *planner_transition(const Planner *planner, const char *key);
+/* The old fleet's copies of an object, in the cluster that `near` applies to. */
+OwnedObjects planner_live_copies(Planner *planner, const Owner *near, const char *key);
+/* Records a change, also under the owner that the object leaves. */
 Change *planner_add_change(Planner *planner, Change change);
-/* The change of an object that stays with its owner, which is added if the object is untouched. */
-Change *planner_change_in_place(Planner *planner, Tenure *tenure, const Object *live);
-void planner_doubt(Planner *planner, UncertaintyKind kind, const Owner *owner, const Object *object);
+/* The change of a live object. One that stays with its owner untouched is added as an update. */
+Change *planner_change_in_place(Planner *planner, OwnerTransition *transition, const Object *live);
+void planner_add_uncertainty(Planner *planner, UncertaintyKind kind, const Owner *owner,
+                             const Object *object);
 
-/* Whether its old spec, or the old values of its variables, can make another thing of the new files. */
-bool tenure_can_lag(Planner *planner, Tenure *tenure);
-bool tenure_differs(Planner *planner, Tenure *tenure);
-/* Whether it was suspended or failing, so that git does not say what it holds. */
-bool tenure_was_dormant(const Tenure *tenure);
-bool tenure_was_failing(const Tenure *tenure);
-/* The entries of the live spec's postBuild.substituteFrom. */
-const Nodes *tenure_variable_sources(const Tenure *tenure);
-/* What it holds in the cluster; what it lists if history does not show that. */
-View *tenure_applied(Planner *planner, Tenure *tenure);
-/* What its old spec and variables make of the new files. */
-View *tenure_crossed(Planner *planner, Tenure *tenure);
-/* The new inventory's copy of a live object, if that goes to the same cluster. */
-const Object *tenure_keeps(Tenure *tenure, const char *key);
+/* Whether the old spec, or the old values of its inputs, can make something else of the new files. */
+bool transition_can_lag(Planner *planner, OwnerTransition *transition);
+/* Whether the owner was suspended or failing, so that the old commit does not say what it holds. */
+bool transition_was_dormant(const OwnerTransition *transition);
+bool transition_was_failing(const OwnerTransition *transition);
+/* Whether the push deletes the owner, or may. */
+bool transition_is_deleted(const OwnerTransition *transition);
+/* What the owner holds in the cluster; what it lists if history does not show that. */
+InventoryView *transition_applied(Planner *planner, OwnerTransition *transition);
+/* What the old spec and inputs make of the new files. */
+InventoryView *transition_lagged(Planner *planner, OwnerTransition *transition);
+/* The new inventory's copy of a live object, if that goes to the same cluster; or NULL. */
+const Object *transition_keeps(OwnerTransition *transition, const char *key);

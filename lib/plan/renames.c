@@ -1,11 +1,11 @@
 #include "plan/renames.h"
 
-#include "reconcilers/helm/release.h"
+#include "plan/planner.h"
 
 enum { HASH_LENGTH = 10 };
 
 /* Something that two objects of one kind have in common if they are the same thing; or NULL. */
-typedef const char *(*Trait)(Arena *arena, const Object *object);
+typedef const char *(*RenameKey)(Arena *arena, const Object *object);
 
 typedef VEC(Change *) Candidates;
 
@@ -13,7 +13,7 @@ typedef struct {
     const Object *removed, *created;
     Candidates removals; /* several if the object had several owners */
     bool ambiguous;
-} Match;
+} RenameMatch;
 
 /* The name of a generated ConfigMap or Secret without its content hash; NULL for other objects. */
 static const char *generated_name(Arena *arena, Identity id) {
@@ -40,11 +40,14 @@ static const char *same_name(Arena *arena, const Object *object) {
     return object->id.name;
 }
 
-static const char *same_release(Arena *arena, const Object *object) {
-    if (!is_helm_release(object->id))
-        return NULL;
-    HelmTarget target = helm_target(arena, object);
-    return str_format(arena, "%s/%s", target.namespace, target.name);
+static RenameHints hints_of(Arena *arena, const Object *object) {
+    const Reconciler *reconciler = reconciler_for(object->id);
+    return reconciler && reconciler->rename_hints ? reconciler->rename_hints(arena, object)
+                                                  : (RenameHints){0};
+}
+
+static const char *same_deployment(Arena *arena, const Object *object) {
+    return hints_of(arena, object).deploys;
 }
 
 static const char *same_spec(Arena *arena, const Object *object) {
@@ -52,34 +55,27 @@ static const char *same_spec(Arena *arena, const Object *object) {
     return node_fields(spec)->len ? digest_hex(arena, node_digest(spec)) : NULL;
 }
 
-/* Another chart in the same file is a replacement, not a rename. */
+/* Other content in the same file is a replacement, not a rename. */
 static const char *same_file(Arena *arena, const Object *object) {
-    const char *chart =
-        is_helm_release(object->id) ? node_str(object_manifest(object), "spec.chart.spec.chart") : "";
-    return object->at.file ? str_format(arena, "%s\n%s", chart, object->at.file) : NULL;
+    const char *content = str_or(hints_of(arena, object).content, "");
+    return object->at.file ? str_format(arena, "%s\n%s", content, object->at.file) : NULL;
 }
 
-static const char *same_path(Arena *arena, const Object *object) {
-    (void)arena;
-    bool is_owner = identity_is(object->id, GROUP_FLUX_KUSTOMIZE, "Kustomization");
-    return is_owner ? node_str(object_manifest(object), "spec.path") : NULL;
-}
-
-static void offer(Match *match, const Object **side, const Object *object) {
+static void offer(RenameMatch *match, const Object **side, const Object *object) {
     match->ambiguous |= *side && !str_eq((*side)->key, object->key);
     *side = object;
 }
 
-static void pair_by(Arena *arena, const Candidates *candidates, Map *taken, Trait trait) {
+static void pair_by(Arena *arena, const Candidates *candidates, Map *taken, RenameKey key_of) {
     Map matches = {0};
     vec_each (change, candidates) {
         bool removal = change->kind == CHANGE_REMOVED;
         if (removal ? change->renamed_to != NULL : map_has(taken, change->after->key))
             continue;
-        const char *key = trait(arena, removal ? change->before : change->after);
+        const char *key = key_of(arena, removal ? change->before : change->after);
         if (!key)
             continue;
-        Match *match = MAP_ENSURE(arena, &matches, key, Match);
+        RenameMatch *match = MAP_ENSURE(arena, &matches, key, RenameMatch);
         if (removal) {
             offer(match, &match->removed, change->before);
             vec_push(arena, &match->removals, change);
@@ -88,7 +84,7 @@ static void pair_by(Arena *arena, const Candidates *candidates, Map *taken, Trai
         }
     }
     vec_each (entry, &matches) {
-        const Match *match = entry.value;
+        const RenameMatch *match = entry.value;
         if (match->ambiguous || !match->removed || !match->created)
             continue;
         vec_each (removal, &match->removals)
@@ -102,7 +98,7 @@ static const char *kind_key(Arena *arena, const Change *change) {
 }
 
 void plan_renames(Planner *planner) {
-    static const Trait traits[] = {same_generator, same_name, same_release, same_path, same_spec, same_file};
+    static const RenameKey keys[] = {same_generator, same_name, same_deployment, same_spec, same_file};
     Arena *arena = planner->arena;
     Map by_kind = {0};
     vec_each (change, &planner->changes) {
@@ -124,7 +120,7 @@ void plan_renames(Planner *planner) {
         if (candidates->items[candidates->len - 1]->kind != CHANGE_CREATED)
             continue;
         Map taken = {0};
-        for (size_t i = 0; i < COUNT_OF(traits); i++)
-            pair_by(arena, candidates, &taken, traits[i]);
+        for (size_t i = 0; i < COUNT_OF(keys); i++)
+            pair_by(arena, candidates, &taken, keys[i]);
     }
 }

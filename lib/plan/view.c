@@ -2,7 +2,7 @@
 
 #include "base/attempt.h"
 
-const Object *view_find(View *view, const char *key) {
+const Object *view_find(InventoryView *view, const char *key) {
     if (!view->inventory)
         return NULL;
     if (view->by_key.len == 0)
@@ -11,25 +11,23 @@ const Object *view_find(View *view, const char *key) {
     return map_get(&view->by_key, key);
 }
 
-bool view_builds(const View *view) {
+bool view_builds(const InventoryView *view) {
     return view->inventory && view->inventory->state <= INVENTORY_PARTIAL;
 }
 
-/* A remote base that was there before cannot hold what was built beside it. A ResourceSet has an
- * inventory of its own, so what it makes does not stop its owner from pruning. */
-static bool hides_more(const View *view, const View *earlier) {
+/* A remote base that was there before cannot hold what was built beside it. */
+static bool hides_more(const InventoryView *view, const InventoryView *earlier) {
     Map known = {0};
     vec_each (remark, &earlier->inventory->remarks)
         if (remark.kind == REMARK_UNSEEN)
             map_put(view->arena, &known, remark.subject, NULL);
     vec_each (remark, &view->inventory->remarks)
-        if (remark.kind == REMARK_UNSEEN && !map_has(&known, remark.subject) &&
-            !str_starts(remark.subject, "ResourceSet/"))
+        if (remark.kind == REMARK_UNSEEN && !map_has(&known, remark.subject))
             return true;
     return false;
 }
 
-static void compare(View *view, View *earlier) {
+static void compare(InventoryView *view, InventoryView *earlier) {
     view->compared_with = earlier;
     view->hides_more = hides_more(view, earlier);
     view->named = view->unnamed = (Objects){0};
@@ -55,7 +53,7 @@ static bool could_be_same(const Object *unnamed, const Object *named) {
 }
 
 /* Whether a variable may have taken the place of its name, or the other way round. */
-static bool may_be_respelt(const View *view, const Object *object) {
+static bool may_be_renamed_by_variable(const InventoryView *view, const Object *object) {
     bool unnamed = object->marks & MARK_NAME_UNKNOWN;
     const Objects *candidates = unnamed ? &view->named : &view->unnamed;
     attempt_progress(object->at.file);
@@ -65,10 +63,10 @@ static bool may_be_respelt(const View *view, const Object *object) {
     return false;
 }
 
-bool view_lacks(View *view, View *earlier, const Object *object) {
+bool view_lacks(InventoryView *view, InventoryView *earlier, const Object *object) {
     if (!view_builds(view) || view_find(view, object->key))
         return false;
     if (view->compared_with != earlier)
         compare(view, earlier);
-    return !view->hides_more && !may_be_respelt(view, object);
+    return !view->hides_more && !may_be_renamed_by_variable(view, object);
 }

@@ -3,25 +3,25 @@
 
 #include "model/fleet.h"
 
-typedef struct View View;
+typedef struct InventoryView InventoryView;
 
-struct View {
+struct InventoryView {
     Arena *arena;
     const Inventory *inventory; /* NULL if there is none, or it is unknown */
     Map by_key;                 /* filled by the first search */
 
     /* What is new in it since the view that it was last compared with. */
-    const View *compared_with;
+    const InventoryView *compared_with;
     bool hides_more;
     Objects named, unnamed; /* new objects whose names git knows, and does not know */
 };
 
-static inline View view_of(Arena *arena, const Inventory *inventory) {
-    return (View){.arena = arena, .inventory = inventory};
+static inline InventoryView view_of(Arena *arena, const Inventory *inventory) {
+    return (InventoryView){.arena = arena, .inventory = inventory};
 }
 
-const Object *view_find(View *view, const char *key);
+const Object *view_find(InventoryView *view, const char *key);
 /* Whether a reconcile gets as far as pruning with it. */
-bool view_builds(const View *view);
+bool view_builds(const InventoryView *view);
 /* Whether `view` lacks `object`, which `earlier` had, and could have shown it. */
-bool view_lacks(View *view, View *earlier, const Object *object);
+bool view_lacks(InventoryView *view, InventoryView *earlier, const Object *object);

@@ -2,14 +2,13 @@
 
 #include "base/attempt.h"
 #include "base/limits.h"
-#include "builder/top_file.h"
 
 static bool is_yaml_file(const Entry *entry) {
     return entry && entry->kind == ENTRY_FILE && is_yaml_name(entry->name);
 }
 
-void check_push_size(Arena *arena, const Snapshot *before, const Snapshot *after) {
-    FileChanges changes = snapshot_diff(arena, before, after);
+void check_push_size(const Snapshot *before, const Snapshot *after) {
+    FileChanges changes = snapshot_diff(before, after);
     int64_t total = 0, largest = 0;
     const char *largest_path = NULL;
     vec_each (change, &changes) {

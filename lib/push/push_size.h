@@ -4,4 +4,4 @@
 #include "snapshot/snapshot.h"
 
 /* Abandons the work if the YAML files that `after` adds or changes pass limits.push_size. */
-void check_push_size(Arena *arena, const Snapshot *before, const Snapshot *after);
+void check_push_size(const Snapshot *before, const Snapshot *after);

@@ -1,9 +1,9 @@
 #include "push/ref_check.h"
 
 #include "base/attempt.h"
+#include "kpt/upstream.h"
 #include "push/policy.h"
 #include "push/push_size.h"
-#include "push/roots.h"
 #include "timeline/earlier.h"
 #include "timeline/planning.h"
 #include "workspace/tenancy.h"
@@ -53,11 +53,35 @@ static void offer_trailers(const RefCheck *check) {
     }
 }
 
+/* The age of the last state that had the cluster, or 0. Only a state with its path is worth a render. */
+static size_t last_seen(Arena *arena, DeployHistory *history, const Cluster *cluster) {
+    for (size_t age = 1; history_state(history, age); age++) {
+        DeployedState *state = history_state(history, age);
+        if (cluster_has_root_in(arena, cluster, ref_context_tree(&state->ref_context, state_commit(state))))
+            return fleet_same_cluster(state_fleet(state), cluster) ? age : 0;
+    }
+    return 0;
+}
+
+static void add_returning_clusters(Arena *arena, DeployHistory *history, CheckInput *input) {
+    const Plan *plan = input->plan;
+    vec_each (pair, &plan->clusters) {
+        if (pair.before || !owner_is_controller(pair.after->roots.items[0]) ||
+            cluster_has_root_in(arena, pair.after, plan->before->snapshot))
+            continue;
+        size_t age = last_seen(arena, history, pair.after);
+        if (age)
+            vec_push(arena, &input->returning,
+                     (ReturningCluster){pair.after, state_commit(history_state(history, age)),
+                                        plan_from_state(history, age, plan->after)});
+    }
+}
+
 void ref_check_run(RefCheck *check) {
     RefContext *ref_context = &check->ref_context;
     Verdict *verdict = check->verdict;
     if (verdict->commit)
-        check_push_size(ref_context->arena, ref_context_tree(ref_context, verdict->base),
+        check_push_size(ref_context_tree(ref_context, verdict->base),
                         ref_context_tree(ref_context, verdict->commit));
     DeployHistory *history = history_of(ref_context, verdict->base);
     const Fleet *before = ref_context_fleet(ref_context, verdict->base);
@@ -65,19 +89,21 @@ void ref_check_run(RefCheck *check) {
     CheckInput input = {
         .config = tenancy_config(ref_context->workspace),
         .plan = plan_from_state(history, 0, after),
-        .files = snapshot_diff(ref_context->arena, before->snapshot, after->snapshot),
+        .has_base = verdict->base,
+        .is_push = verdict->ref,
         .now = clock_now(),
         .previous = fleet_before_live,
         .context = history,
     };
     add_earlier_plans(history, enforcement_deploys(verdict->enforcement), &input);
+    add_returning_clusters(ref_context->arena, history, &input);
     CheckResult result = checks_run(ref_context->arena, &input);
     verdict->plan = input.plan;
+    verdict->upstreams = upstream_changes(ref_context->arena, &input.plan->files);
     verdict->coverage = fleet_coverage(after);
     verdict->unchecked = result.unchecked;
     vec_append(ref_context->arena, &verdict->findings, &result.findings);
     vec_append(ref_context->arena, &verdict->notes, &result.notes);
-    review_roots(history, &input, verdict);
     offer_trailers(check);
 }
 

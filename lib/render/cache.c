@@ -12,23 +12,23 @@ typedef struct {
     Digest key;    /* of the record that holds the manifests */
     Bytes *packed; /* by object, once the record is read; no data for one that is left out */
     const Inventory *inventory, *rendered;
-    Recipe recipe;
-    const Snapshot *artifact;
-} Manifests;
+    InventoryJob job;
+    const Snapshot *files;
+} CachedManifests;
 
-static const Node *render_after_all(Manifests *manifests, size_t index) {
+static const Node *render_after_all(CachedManifests *manifests, size_t index) {
     if (!manifests->rendered)
         manifests->rendered =
-            recipe_render(store_arena(manifests->store), &manifests->recipe, manifests->artifact, NULL);
+            manifests->job.run(store_arena(manifests->store), manifests->job.spec, manifests->files, NULL);
     if (!digest_eq(manifests->rendered->digest, manifests->inventory->digest))
         abandon(ERROR_SYSTEM,
                 "the cache disagrees with a fresh render of ./%s; delete custody/cache in the git directory",
-                manifests->recipe.path);
+                manifests->job.path);
     return object_manifest(manifests->rendered->objects.items[index]);
 }
 
 static const Node *load_manifest(ManifestSource *source, size_t index) {
-    Manifests *manifests = (Manifests *)source;
+    CachedManifests *manifests = (CachedManifests *)source;
     Arena *arena = store_arena(manifests->store);
     if (!manifests->packed) {
         size_t count = manifests->inventory->objects.len;
@@ -103,10 +103,9 @@ static void unpack_notes(Arena *arena, Inventory *inventory, Packed *in) {
     }
 }
 
-void store_inventory(Store *store, Digest key, const Recipe *recipe, const Inventory *inventory) {
+void cache_inventory(Store *store, const InventoryJob *job, const Inventory *inventory) {
     Cache *cache = store_cache(store);
-    /* A variable from a Secret may stand anywhere in the result. */
-    if (!cache_takes(cache) || inventory->state == INVENTORY_FAILED || recipe->secrets.len)
+    if (!cache_takes(cache) || inventory->state == INVENTORY_FAILED || job->has_secrets)
         return;
     Arena *scratch = arena_new(store_arena(store), "cache");
     Buf out = buf_new(scratch);
@@ -118,11 +117,11 @@ void store_inventory(Store *store, Digest key, const Recipe *recipe, const Inven
     vec_each (object, &inventory->objects)
         pack_object(&out, object);
     pack_notes(&out, inventory);
-    cache_put(cache, key, buf_bytes(&out));
+    cache_put(cache, job->key, buf_bytes(&out));
     arena_free(scratch);
 }
 
-static void unpack_rest(Arena *arena, Inventory *inventory, Manifests *manifests, Packed *in) {
+static void unpack_rest(Arena *arena, Inventory *inventory, CachedManifests *manifests, Packed *in) {
     inventory->state = (InventoryState)unpack_number(in);
     inventory->digest = unpack_digest(in);
     manifests->key = unpack_digest(in);
@@ -137,24 +136,20 @@ static void unpack_rest(Arena *arena, Inventory *inventory, Manifests *manifests
     unpack_notes(arena, inventory, in);
 }
 
-const Inventory *stored_inventory(Store *store, Digest key, const Recipe *recipe, const Snapshot *artifact) {
+const Inventory *cached_inventory(Store *store, const InventoryJob *job, const Snapshot *files) {
     Arena *arena = store_arena(store);
     for (size_t age = 0; age < MOST_VERSIONS; age++) {
-        Packed in = cache_get(store_cache(store), key, age);
+        Packed in = cache_get(store_cache(store), job->key, age);
         if (!in.data)
             break;
         const ReadSet *reads = readset_unpack(arena, &in);
-        if (!readset_holds(reads, artifact))
+        if (!readset_holds(reads, files))
             continue;
         Inventory *inventory = NEW(arena, Inventory);
         *inventory = (Inventory){.failure = error_in(arena), .reads = reads};
-        Manifests *manifests = NEW(arena, Manifests);
-        *manifests = (Manifests){.source = {load_manifest},
-                                 .store = store,
-                                 .inventory = inventory,
-                                 .recipe = *recipe,
-                                 .artifact = artifact};
-        manifests->recipe.path = str_copy(arena, recipe->path);
+        CachedManifests *manifests = NEW(arena, CachedManifests);
+        *manifests = (CachedManifests){
+            .source = {load_manifest}, .store = store, .inventory = inventory, .job = *job, .files = files};
         unpack_rest(arena, inventory, manifests, &in);
         cache_touch(store_cache(store), manifests->key);
         return inventory;

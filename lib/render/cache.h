@@ -1,11 +1,11 @@
 /* Inventories in the cache, so that a later process need not render an untouched owner.
  *
  * An inventory comes back with its objects' summaries. Their manifests load when they are asked for,
- * and the owner is rendered after all if they are not there. No Secret's value is ever stored. */
+ * and the job is run after all if they are not there. No Secret's value is ever stored. */
 #pragma once
 
-#include "builder/builder.h"
+#include "render/renderer.h"
 
-/* `key` covers the recipe. NULL unless a stored inventory's read set holds for `artifact`. */
-const Inventory *stored_inventory(Store *store, Digest key, const Recipe *recipe, const Snapshot *artifact);
-void store_inventory(Store *store, Digest key, const Recipe *recipe, const Inventory *inventory);
+/* NULL unless a stored inventory's read set holds for `files`. */
+const Inventory *cached_inventory(Store *store, const InventoryJob *job, const Snapshot *files);
+void cache_inventory(Store *store, const InventoryJob *job, const Inventory *inventory);

@@ -1,9 +1,29 @@
 #include "render/clusters.h"
 
 #include "base/path.h"
+#include "base/url.h"
 
-static Renderer *renderer_of(const FluxFleet *state) {
-    return state->setting.revisions.renderer;
+const char *root_text_split(Arena *arena, const char *text, const char **dir) {
+    const char *mark = strstr(text, "//");
+    *dir = mark ? path_confine(arena, str_copy_n(arena, text, mark - text)) : "";
+    return path_confine(arena, mark ? mark + 2 : text);
+}
+
+const char *root_text_join(Arena *arena, const char *dir, const char *path) {
+    return *dir ? str_format(arena, "%s//%s", dir, path) : path_display(path);
+}
+
+const char *root_text_clean(Arena *arena, const char *text) {
+    const char *dir, *path = root_text_split(arena, text, &dir);
+    return root_text_join(arena, dir, path);
+}
+
+const char *layout_artifact_dir(Arena *arena, const Layout *layout, const char *url) {
+    vec_each (artifact, &layout->artifacts) {
+        if (url_same_repository(arena, url, artifact.url))
+            return path_confine(arena, artifact.path);
+    }
+    return NULL;
 }
 
 static const Tenant *copy_tenant(Arena *arena, const Tenant *tenant) {
@@ -15,30 +35,42 @@ static const Tenant *copy_tenant(Arena *arena, const Tenant *tenant) {
     return copy;
 }
 
-FluxFleet *clusters_begin(Renderer *renderer, const RenderRequest *request) {
-    Arena *arena = renderer->arena;
-    FluxFleet *state = NEW(arena, FluxFleet);
-    state->previous = request->previous;
-    state->fleet = (Fleet){.snapshot = request->tree, .layout_failure = error_in(arena)};
-    state->is_tenant = request->is_tenant;
+static RenderRequest copy_request(Arena *arena, const RenderRequest *request) {
+    RenderRequest copy = *request;
+    copy.ref = str_copy(arena, request->ref);
+    copy.moved = refs_copy(arena, &request->moved);
+    copy.tenant = copy_tenant(arena, request->tenant);
+    copy.roots = (Strings){0};
     vec_each (root, &request->roots)
-        vec_push(arena, &state->only, str_copy(arena, root));
-    state->setting.revisions = (Revisions){.renderer = renderer,
-                                           .repo = renderer->repo,
-                                           .tree = request->tree,
-                                           .ref = str_copy(arena, request->ref),
-                                           .moved = refs_copy(arena, &request->moved),
-                                           .tenant = copy_tenant(arena, request->tenant)};
+        vec_push(arena, &copy.roots, str_copy(arena, root));
+    return copy;
+}
 
-    Layout earlier = {0}, *own = &state->own_layout, *merged = &state->setting.layout;
+FleetRender render_trial(const FleetRender *render) {
+    FleetRender trial = {.renderer = render->renderer,
+                         .request = render->request,
+                         .own_layout = render->own_layout,
+                         .layout = render->layout};
+    trial.request.previous = NULL;
+    return trial;
+}
+
+FleetRender *render_begin(Renderer *renderer, const RenderRequest *request) {
+    Arena *arena = renderer->arena;
+    FleetRender *render = NEW(arena, FleetRender);
+    *render = (FleetRender){.fleet = {.snapshot = request->tree, .layout_failure = error_in(arena)},
+                            .renderer = renderer,
+                            .request = copy_request(arena, request)};
+
+    Layout earlier = {0}, *own = &render->own_layout, *merged = &render->layout;
     Error ignored = error_in(arena);
     bool earlier_sound = request->previous && request->previous->snapshot &&
                          layout_load(arena, request->previous->snapshot, &earlier, &ignored);
     if (!earlier_sound)
         earlier = (Layout){0};
-    if (!layout_load(arena, request->tree, own, &state->fleet.layout_failure)) {
+    if (!layout_load(arena, request->tree, own, &render->fleet.layout_failure)) {
         *own = earlier;
-        state->setting.inherits = earlier_sound;
+        render->fleet.inherits = earlier_sound;
     }
     const Layout *server = &renderer->config->layout;
     vec_append(arena, &merged->artifacts, &server->artifacts);
@@ -49,11 +81,11 @@ FluxFleet *clusters_begin(Renderer *renderer, const RenderRequest *request) {
             !snapshot_list(request->tree, path_confine(arena, artifact.path)))
             continue;
         vec_push(arena, &merged->artifacts, artifact);
-        state->setting.inherits = true;
+        render->fleet.inherits = true;
     }
-    vec_append(arena, &state->fleet.unapplied, &own->unapplied);
-    vec_append(arena, &state->fleet.unapplied, &server->unapplied);
-    return state;
+    vec_append(arena, &render->fleet.unapplied, &own->unapplied);
+    vec_append(arena, &render->fleet.unapplied, &server->unapplied);
+    return render;
 }
 
 /* The entry for the root at `text`: by its path, or by `name` if it has none. */
@@ -72,49 +104,59 @@ typedef struct {
     const char *name; /* NULL if it has none */
     Version flux, kubernetes;
     Map vars;
-} Description;
+} ClusterSettings;
 
 static void add_vars(Arena *arena, Map *vars, const Map *more) {
     vec_each (entry, more)
         map_add(arena, vars, entry.key, entry.value);
 }
 
-static Description describe(const FluxFleet *state, const char *text) {
-    Arena *arena = renderer_of(state)->arena;
-    const Layout *server_layout = &renderer_of(state)->config->layout;
-    const ClusterConfig *own = entry_for(arena, &state->own_layout, text, text);
+static ClusterSettings settings_of(const FleetRender *render, const char *text) {
+    Arena *arena = render->renderer->arena;
+    const Layout *server_layout = &render->renderer->config->layout;
+    const ClusterConfig *own = entry_for(arena, &render->own_layout, text, text);
     const ClusterConfig *server = entry_for(arena, server_layout, text, own->name);
     if (server->name && !own->name)
-        own = entry_for(arena, &state->own_layout, text, server->name);
-    Description description = {.name = server->name,
-                               .flux = server->flux.major ? server->flux : own->flux,
-                               .kubernetes = server->kubernetes.major ? server->kubernetes : own->kubernetes};
+        own = entry_for(arena, &render->own_layout, text, server->name);
+    ClusterSettings settings = {.name = server->name,
+                                .flux = server->flux.major ? server->flux : own->flux,
+                                .kubernetes =
+                                    server->kubernetes.major ? server->kubernetes : own->kubernetes};
     /* The repository may not take a name that the server has given to another root. */
-    if (!server->name && own->name && !config_cluster(renderer_of(state)->config, own->name))
-        description.name = own->name;
-    add_vars(arena, &description.vars, &server->vars);
-    add_vars(arena, &description.vars, &server_layout->vars);
-    add_vars(arena, &description.vars, &own->vars);
-    add_vars(arena, &description.vars, &state->own_layout.vars);
-    return description;
+    if (!server->name && own->name && !config_cluster(render->renderer->config, own->name))
+        settings.name = own->name;
+    add_vars(arena, &settings.vars, &server->vars);
+    add_vars(arena, &settings.vars, &server_layout->vars);
+    add_vars(arena, &settings.vars, &own->vars);
+    add_vars(arena, &settings.vars, &render->own_layout.vars);
+    return settings;
 }
 
-const Inventory *clusters_settle(FluxFleet *state, Root *root) {
-    Description description = describe(state, root_text(renderer_of(state)->arena, root));
-    return walk_settle_root(&state->setting, root, &description.vars);
+const char *render_claimant(const FleetRender *render, const char *path) {
+    while (render->claimed.len && !map_has(&render->claimed, path) && *path)
+        path = path_dir(render->renderer->arena, path);
+    return map_has(&render->claimed, path) ? path : NULL;
 }
 
-bool is_flux_cluster(const Cluster *cluster) {
-    return cluster->owners.len > 0 && cluster->owners.items[0]->kind == OWNER_FLUX;
+Map render_cluster_vars(const FleetRender *render, const char *text) {
+    return settings_of(render, text).vars;
+}
+
+bool render_had_controllers(const FleetRender *render) {
+    const Fleet *previous = render->request.previous;
+    for (size_t i = 0; previous && i < previous->clusters.len; i++)
+        if (cluster_walk(previous->clusters.items[i]))
+            return true;
+    return false;
 }
 
 /* The cluster that this root was: the one with the same path, else the one that the same file made
  * a root. A push that changes a root's path or name must not pass for a new cluster. */
-static const Cluster *predecessor(const FluxFleet *state, const Root *root, const char *text) {
+static const Cluster *predecessor(const FleetRender *render, const Root *root, const char *text) {
     const Cluster *same_file = NULL;
-    for (size_t i = 0; state->previous && i < state->previous->clusters.len; i++) {
-        const Cluster *old = state->previous->clusters.items[i];
-        if (!is_flux_cluster(old) || map_has(&state->continued, old->name))
+    for (size_t i = 0; render->request.previous && i < render->request.previous->clusters.len; i++) {
+        const Cluster *old = render->request.previous->clusters.items[i];
+        if (!cluster_walk(old) || map_has(&render->continued, old->name))
             continue;
         if (str_eq(old->root, text))
             return old;
@@ -125,53 +167,81 @@ static const Cluster *predecessor(const FluxFleet *state, const Root *root, cons
 }
 
 /* The previous fleet's names are kept for the clusters that had them. */
-static const char *free_name(const FluxFleet *state, const char *wanted, const char *text) {
+static const char *free_name(const FleetRender *render, const char *wanted, const char *text) {
     const char *name = str_or(wanted, text);
-    const Tenant *tenant = state->setting.revisions.tenant;
+    const Tenant *tenant = render->request.tenant;
     for (int attempt = 1;; attempt++) {
         if (tenant)
-            name = str_concat(renderer_of(state)->arena, WORDS(tenant->fleet, ":", name));
-        const Cluster *old = state->previous ? fleet_cluster(state->previous, name) : NULL;
-        bool reserved = old && is_flux_cluster(old);
-        if (!reserved && !map_has(&state->names, name))
+            name = str_concat(render->renderer->arena, WORDS(tenant->fleet, ":", name));
+        const Cluster *old = render->request.previous ? fleet_cluster(render->request.previous, name) : NULL;
+        bool reserved = old && cluster_walk(old);
+        if (!reserved && !map_has(&render->clusters, name))
             return name;
-        name = attempt == 1 ? text : str_format(renderer_of(state)->arena, "%s~%d", text, attempt);
+        name = attempt == 1 ? text : str_format(render->renderer->arena, "%s~%d", text, attempt);
     }
 }
 
-FluxCluster *clusters_add(FluxFleet *state, Root root, const char *text) {
-    Arena *arena = renderer_of(state)->arena;
-    const char *settled = root_text(arena, &root);
-    text = text ? text : settled;
-    if (map_has(&state->roots, text))
+static bool has_id(const FleetRender *render, const char *id) {
+    const Fleet *previous = render->request.previous;
+    for (size_t i = 0; previous && i < previous->clusters.len; i++)
+        if (cluster_walk(previous->clusters.items[i]) && str_eq(previous->clusters.items[i]->id, id))
+            return true;
+    return false;
+}
+
+/* The previous fleet's ids are kept for the clusters that had them. */
+static const char *free_id(const FleetRender *render, const char *text) {
+    Arena *arena = render->renderer->arena;
+    const char *id =
+        str_concat(arena, WORDS(render->request.tenant ? render->request.tenant->fleet : "", ":", text));
+    while (has_id(render, id))
+        id = str_concat(arena, WORDS(id, "~"));
+    return id;
+}
+
+Cluster *render_named_cluster(FleetRender *render, const char *name, const char *evidence, Location at) {
+    Cluster *cluster = MAP_ENSURE(render->renderer->arena, &render->clusters, name, Cluster);
+    if (!cluster->name)
+        *cluster = (Cluster){.id = name,
+                             .name = name,
+                             .root = name,
+                             .evidence = evidence,
+                             .evidence_at = at,
+                             .discovered = true};
+    return cluster;
+}
+
+ClusterWalk *render_add_cluster(FleetRender *render, Root root, const char *text, const char *settled) {
+    Arena *arena = render->renderer->arena;
+    if (map_has(&render->roots, text))
         return NULL;
-    Description description = describe(state, text);
-    const Tenant *tenant = state->setting.revisions.tenant;
-    FluxCluster *walk = NEW(arena, FluxCluster);
-    *walk = (FluxCluster){.setting = &state->setting,
-                          .root = root,
-                          .vars = description.vars,
-                          .previous = predecessor(state, &root, text)};
+    ClusterSettings settings = settings_of(render, text);
+    const Tenant *tenant = render->request.tenant;
+    ClusterWalk *walk = NEW(arena, ClusterWalk);
+    *walk = (ClusterWalk){
+        .fleet = render, .root = root, .vars = settings.vars, .previous = predecessor(render, &root, text)};
     walk->cluster =
-        (Cluster){.name = walk->previous ? walk->previous->name : free_name(state, description.name, text),
+        (Cluster){.id = walk->previous ? walk->previous->id : free_id(render, text),
+                  .name = walk->previous ? walk->previous->name : free_name(render, settings.name, text),
                   .fleet = tenant ? tenant->fleet : NULL,
                   .root = text,
                   .evidence = root.evidence,
                   .evidence_at = root.at,
                   .discovered = !root.named,
-                  .flux = description.flux,
-                  .kubernetes = description.kubernetes};
-    if (state->previous && !str_eq(walk->cluster.name, str_or(description.name, text)))
-        state->setting.inherits = true;
+                  .flux = settings.flux,
+                  .kubernetes = settings.kubernetes};
+    if (render->request.previous && (!str_eq(walk->cluster.name, str_or(settings.name, text)) ||
+                                     !str_ends(walk->cluster.id, str_concat(arena, WORDS(":", text)))))
+        render->fleet.inherits = true;
     if (walk->previous)
-        map_put(arena, &state->continued, walk->previous->name, walk);
-    map_put(arena, &state->names, walk->cluster.name, walk);
-    map_put(arena, &state->roots, text, walk);
-    map_put(arena, &state->roots, settled, walk);
-    vec_push(arena, &state->walks, walk);
+        map_put(arena, &render->continued, walk->previous->name, walk);
+    map_put(arena, &render->clusters, walk->cluster.name, &walk->cluster);
+    map_put(arena, &render->roots, text, walk);
+    map_put(arena, &render->roots, settled, walk);
+    vec_push(arena, &render->walks, walk);
     walk_cluster(walk);
     vec_each (owner, &walk->cluster.owners)
-        state->objects += owner->inventory->objects.len;
-    check_object_count(state->objects);
+        render->objects += owner->inventory->objects.len;
+    check_object_count(render->objects);
     return walk;
 }

@@ -1,32 +1,48 @@
-/* The clusters of a fleet under construction: giving each root its name and settings, and walking it. */
+/* A fleet under construction: its clusters, each with its id, name and settings. */
 #pragma once
 
 #include "render/walk.h"
 
-/* A fleet, with what only this module knows of it. */
-typedef struct {
+struct FleetRender {
     Fleet fleet;
-    Setting setting;
-    Layout own_layout;     /* from .custody.yaml */
-    const Fleet *previous; /* may be NULL */
-    bool is_tenant;
-    Strings only; /* the roots to take in place of config and discovery */
-    Trace trace;
-    VEC(FluxCluster *) walks;
-    size_t objects;   /* in all of them */
-    Map roots, names; /* of FluxCluster: those that are taken */
-    Map continued;    /* the names of the previous fleet's clusters that have a successor */
-    Map crossings;    /* of Sources: another fleet's source definitions, over this one's trees */
-} FluxFleet;
+    Renderer *renderer;
+    RenderRequest request;
+    Layout own_layout; /* from .custody.yaml */
+    Layout layout;     /* the server's, over that */
+    Map followed;      /* the refs of this repository that some source selects */
+    Map followed_of_tenant;
+    RenderTrace trace;
+
+    Map clusters; /* of Cluster, by name */
+    VEC(ClusterWalk *) walks;
+    Map roots;      /* of ClusterWalk, by each text that names its root */
+    Map continued;  /* the names of the previous fleet's clusters that have a successor */
+    Map claimed;    /* the directories whose manifests an owner from add_owners has taken */
+    size_t objects; /* in all walks */
+    Map carried;    /* of ClusterWalk: those of other fleets, over this one's files */
+};
 
 /* Reads the layout, and leaves the fleet without clusters. */
-FluxFleet *clusters_begin(Renderer *renderer, const RenderRequest *request);
+FleetRender *render_begin(Renderer *renderer, const RenderRequest *request);
+/* The same request and layout with no clusters and no previous fleet, for trying roots out. */
+FleetRender render_trial(const FleetRender *render);
 
-/* Settles a root, as walk_settle_root does, with the variables that are configured for it. */
-const Inventory *clusters_settle(FluxFleet *state, Root *root);
-/* Walks a root's cluster. It is known by `text` or, if that is NULL, by the path that the root has
- * settled on. Returns NULL if that is taken already. */
-FluxCluster *clusters_add(FluxFleet *state, Root root, const char *text);
+/* Walks a root's cluster, which is known by `text`. `settled` is where the root turned out to be, which
+ * may differ. Returns NULL if `text` is taken already. */
+ClusterWalk *render_add_cluster(FleetRender *render, Root root, const char *text, const char *settled);
+/* The cluster of that name. One that has to be added gets the evidence, and has no controller. */
+Cluster *render_named_cluster(FleetRender *render, const char *name, const char *evidence, Location at);
+/* The nearest directory among `claimed` that holds the path, or NULL. */
+const char *render_claimant(const FleetRender *render, const char *path);
+/* The variables that the config gives the cluster whose root is at `text`. */
+Map render_cluster_vars(const FleetRender *render, const char *text);
+/* Whether the previous fleet had a cluster that was walked. */
+bool render_had_controllers(const FleetRender *render);
 
-/* Whether a cluster of some fleet was made here, and so is the start of a FluxCluster. */
-bool is_flux_cluster(const Cluster *cluster);
+/* The directory from which the OCI artifact at `url` is made, or NULL. */
+const char *layout_artifact_dir(Arena *arena, const Layout *layout, const char *url);
+
+/* A root is written PATH or DIR//PATH. The first returns the PATH, and the last cleans a person's text. */
+const char *root_text_split(Arena *arena, const char *text, const char **dir);
+const char *root_text_join(Arena *arena, const char *dir, const char *path);
+const char *root_text_clean(Arena *arena, const char *text);

@@ -36,11 +36,9 @@ void fan_out_check(FanOut *fan_out, const Owner *owner, int64_t bytes) {
     long long count = builders->expected;
     attempt_progress(owner->definition->at.file);
     if (count * builders->least_objects > limits.objects)
-        abandon(ERROR_LIMIT,
-                "%lld Kustomizations build ./%.200s, which makes more than %lld objects (limits.objects)",
-                count, owner->path, (long long)limits.objects);
+        abandon(ERROR_LIMIT, "%lld %ss build ./%.200s, which makes more than %lld objects (limits.objects)",
+                count, owner->reconciler->kind, owner->path, (long long)limits.objects);
     if (count * builders->least_bytes > limits.memory)
-        abandon(ERROR_LIMIT,
-                "%lld Kustomizations build ./%.200s, which needs more than %lld MB (limits.memory)", count,
-                owner->path, (long long)limits.memory >> 20);
+        abandon(ERROR_LIMIT, "%lld %ss build ./%.200s, which needs more than %lld MB (limits.memory)", count,
+                owner->reconciler->kind, owner->path, (long long)limits.memory >> 20);
 }

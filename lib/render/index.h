@@ -1,42 +1,43 @@
-/* What one cluster's Flux can look up while it renders: sources, artifact generators, and the
- * ConfigMaps and Secrets that hold variables.
+/* What the controllers of one cluster can look up while they render: sources, and the ConfigMaps and
+ * Secrets that hold variables. Each reconciler's lookup_keys says which objects those are.
  *
- * They are themselves rendered, in any order, so a walk goes in passes. A site remembers what the
+ * They are themselves rendered, in any order, so a walk goes in passes. An index remembers what the
  * passes before found, and notices when an answer that it gave turns out to be wrong. */
 #pragma once
 
-#include "model/fleet.h"
+#include "model/reconciler.h"
 
 typedef struct {
     Arena *arena;
-    Map known;     /* of Object, by site_key */
-    bool borrowed; /* `known` is another site's too */
-    Map patterned; /* of Object: ArtifactGenerators whose artifacts depend on the files */
+    Map known;     /* of Object, by key */
+    bool borrowed; /* `known` is another index's too */
+    Map unnamed;   /* of Object: those under INDEX_UNNAMED */
 
     /* Of the current pass. */
     Map learnt, asked;
-    Map artifacts, generated; /* for sources/sources.h */
+    Map memo; /* what reconcilers have worked out from it */
     bool stale;
-} Site;
+} ObjectIndex;
+
+/* The key of objects that stand for others whose names depend on the files. */
+#define INDEX_UNNAMED "*"
 
 /* "Kind/namespace/name". */
-const char *site_key(Arena *arena, const char *kind, const char *namespace, const char *name);
-const char *site_key_of(Arena *arena, Identity id);
-/* The key that a sourceRef names from within `namespace`. */
-const char *site_reference(Arena *arena, const Node *reference, const char *namespace);
+const char *index_key(Arena *arena, const char *kind, const char *namespace, const char *name);
+const char *index_key_of(Arena *arena, Identity id);
+/* The key that a map of kind, name and perhaps namespace names from within `namespace`. */
+const char *index_reference(Arena *arena, const Node *reference, const char *namespace);
+/* The keys under which an object can be looked up. */
+Strings index_keys_for(Arena *arena, const Object *object);
 
-bool is_artifact_generator(Identity id);
-/* Whether objects of this kind are looked up by their site_key. */
-bool site_keeps(Identity id);
+void index_begin_pass(ObjectIndex *index);
+/* Within a pass, the first object under a key wins. */
+void index_learn(ObjectIndex *index, const Object *object);
 
-void site_begin_pass(Site *site);
-/* Ignores the kinds that nothing looks up. Within a pass, the first definition wins. */
-void site_learn(Site *site, const Object *object);
+/* NULL if no owner has rendered it. */
+const Object *index_find(ObjectIndex *index, const char *key);
+const Map *index_unnamed(ObjectIndex *index);
 
-/* For an ExternalArtifact, its generator. NULL if no owner has rendered it. */
-const Object *site_find(Site *site, const char *key);
-const Map *site_patterned_generators(Site *site);
-
-/* A site that knows the same, and may learn no more than site_replace tells it. */
-Site *site_borrow(const Site *site);
-void site_replace(Site *site, const Object *old, const Object *new);
+/* An index that knows the same, and may learn no more than index_replace tells it. */
+ObjectIndex *index_borrow(const ObjectIndex *index);
+void index_replace(ObjectIndex *index, const Object *old, const Object *new);

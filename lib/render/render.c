@@ -1,84 +1,75 @@
 #include "render/render.h"
 
-#include "reconcilers/flux/discover.h"
-#include "reconcilers/plain/plain.h"
 #include "render/revise.h"
 #include "render/scopes.h"
 
-static FluxFleet *known_state(Renderer *renderer, const Fleet *fleet) {
+static FleetRender *known_render(Renderer *renderer, const Fleet *fleet) {
     return map_get(&renderer->fleets, map_address_key(renderer->arena, fleet));
 }
 
-static FluxFleet *walk_fleet(Renderer *renderer, const RenderRequest *request) {
-    FluxFleet *state = clusters_begin(renderer, request);
-    renderer->trace = &state->trace;
-    discover_clusters(state);
+static FleetRender *walk_fleet(Renderer *renderer, const RenderRequest *request) {
+    FleetRender *render = render_begin(renderer, request);
+    renderer->trace = &render->trace;
+    each_reconciler (reconciler)
+        if (reconciler->find_roots)
+            reconciler->find_roots(render);
     renderer->trace = NULL;
-    revise_prepare(state);
-    return state;
+    revise_prepare(render);
+    return render;
 }
 
-const Fleet *flux_render(Renderer *renderer, const RenderRequest *request) {
+const Fleet *render_fleet(Renderer *renderer, const RenderRequest *request) {
     /* Without a cache nothing is cut short, which gives tests the result to compare with. */
-    const FluxFleet *earlier = store_cache(renderer->store) ? known_state(renderer, request->previous) : NULL;
-    FluxFleet *state = earlier ? revise_fleet(earlier, request) : NULL;
-    if (!state)
-        state = walk_fleet(renderer, request);
-    Fleet *fleet = &state->fleet;
-    fleet->inherits = state->setting.inherits;
-    map_put(renderer->arena, &renderer->fleets, map_address_key(renderer->arena, fleet), state);
-    vec_each (walk, &state->walks)
-        vec_push(renderer->arena, &fleet->clusters, &walk->cluster);
-    vec_each (ref, request->tenant ? &state->setting.followed_of_tenant : &state->setting.followed)
+    const FleetRender *earlier =
+        store_cache(renderer->store) ? known_render(renderer, request->previous) : NULL;
+    FleetRender *render = earlier ? revise_fleet(earlier, request) : NULL;
+    if (!render)
+        render = walk_fleet(renderer, request);
+    /* Only the owners of a walked cluster can read a tenant. */
+    each_reconciler (reconciler)
+        if (reconciler->add_owners && !request->tenant)
+            reconciler->add_owners(render);
+    Fleet *fleet = &render->fleet;
+    vec_each (cluster, &render->clusters)
+        vec_push(renderer->arena, &fleet->clusters, cluster.value);
+    vec_each (ref, request->tenant ? &render->followed_of_tenant : &render->followed)
         vec_push(renderer->arena, &fleet->followed_refs, ref.key);
     fleet_sort(fleet);
+    map_put(renderer->arena, &renderer->fleets, map_address_key(renderer->arena, fleet), render);
     return fleet;
 }
 
-/* The source as the later fleet defines it. If that has dropped it, its old definition goes on
- * fetching the new commits until it is pruned. */
-static Sources *later_sources(FluxFleet *later, const FluxOwner *owner) {
-    Arena *arena = later->setting.revisions.renderer->arena;
-    const FluxCluster *before = (const FluxCluster *)owner->owner.cluster;
-    const FluxCluster *after = map_get(&later->names, before->cluster.name);
-    Sources *sources = after ? map_get(&after->sites, owner->site) : NULL;
-    if (sources && sources_know(sources, owner->owner.source))
-        return sources;
-    const Sources *old = map_get(&before->sites, owner->site);
-    const char *key = map_address_key(arena, old);
-    if (!map_has(&later->crossings, key))
-        map_put(arena, &later->crossings, key, sources_carry_over(old, &later->setting));
-    return map_get(&later->crossings, key);
+/* The walk in which the owner finds its source, as the later fleet defines it. If that has dropped the
+ * source, its old definition goes on fetching the new commits until it is pruned. */
+static ClusterWalk *later_walk(Renderer *renderer, const Owner *owner, const Fleet *later) {
+    FleetRender *render = known_render(renderer, later);
+    if (!render)
+        render = render_begin(renderer, &(RenderRequest){.tree = later->snapshot});
+    const ClusterWalk *before = cluster_walk(owner->cluster);
+    ClusterWalk *after = cluster_walk(map_get(&render->clusters, owner->cluster->name));
+    if (after && walk_knows(after, owner_controller_cluster(owner), owner->source))
+        return after;
+    const char *key = map_address_key(renderer->arena, before);
+    if (!map_has(&render->carried, key))
+        map_put(renderer->arena, &render->carried, key, walk_carry_over(before, render));
+    return map_get(&render->carried, key);
 }
 
-static FluxFleet *state_of(Renderer *renderer, const Fleet *fleet) {
-    FluxFleet *state = known_state(renderer, fleet);
-    return state ? state : clusters_begin(renderer, &(RenderRequest){.tree = fleet->snapshot});
+const Inventory *render_old_spec(Renderer *renderer, const Owner *owner, const Fleet *later) {
+    const Inventory *inventory = owner->reconciler->render_again(later_walk(renderer, owner, later), owner);
+    return scopes_correct(cluster_walk(owner->cluster), inventory);
 }
 
-const Owner *flux_render_passing(Renderer *renderer, const Owner *parent, const Object *definition,
-                                 const Fleet *later) {
-    const FluxCluster *walk = (const FluxCluster *)parent->cluster;
-    FluxOwner *owner = owner_new(renderer->arena, parent->cluster, (const FluxOwner *)parent, definition);
-    if (!map_has(&walk->sites, owner->site)) {
-        owner->owner.inventory = inventory_foreign(renderer->arena, definition->at, owner->site,
-                                                   "nothing is known of its cluster");
-        return &owner->owner;
+const Owner *render_transient(Renderer *renderer, const Owner *parent, const Object *definition,
+                              const Fleet *later) {
+    const ClusterWalk *walk = cluster_walk(parent->cluster);
+    Owner *owner = owner_read(renderer->arena, parent->cluster, parent, definition);
+    if (!map_has(&walk->indexes, parent->target)) {
+        owner->inventory = inventory_foreign(renderer->arena, definition->at, parent->target,
+                                             "nothing is known of its cluster");
+        return owner;
     }
-    owner_render(owner, later_sources(state_of(renderer, later), owner), &walk->vars);
-    owner->owner.inventory = scopes_correct(walk, owner->owner.inventory);
-    return &owner->owner;
-}
-
-const Inventory *flux_render_crossed(Renderer *renderer, const Owner *owner, const Fleet *later) {
-    if (owner->kind != OWNER_FLUX)
-        return plain_inventory(renderer, later->snapshot, owner->path);
-    const FluxOwner *known = (const FluxOwner *)owner;
-    const Inventory *inventory = owner_inventory(known, later_sources(state_of(renderer, later), known));
-    return scopes_correct((const FluxCluster *)owner->cluster, inventory);
-}
-
-const Strings *flux_secret_values(const Owner *owner) {
-    static const Strings none = {0};
-    return owner->kind == OWNER_FLUX ? &((const FluxOwner *)owner)->recipe.secrets : &none;
+    walk_render(later_walk(renderer, owner, later), owner);
+    owner->inventory = scopes_correct(walk, owner->inventory);
+    return owner;
 }

@@ -1,9 +1,10 @@
-/* Rendering a fleet as Flux would: find the roots, then follow every Kustomization. */
+/* Rendering a fleet: each reconciler finds its roots, and then one loop renders an owner, takes each of
+ * its objects that defines another owner, and repeats. */
 #pragma once
 
 #include "config/config.h"
 #include "git/ref_list.h"
-#include "model/fleet.h"
+#include "model/reconciler.h"
 
 /* Remembers its renders, so an owner whose spec, variables and read set are unchanged is rendered
  * once for all the snapshots that it is given. Fleets live as long as the store. */
@@ -14,7 +15,7 @@ Renderer *renderer_new(Store *store, const Config *config, const Repo *repo);
 
 /* One of a fleet's `sources`, when the fleet is rendered for its sake. */
 typedef struct {
-    const char *fleet; /* what it calls the fleet: the clusters are named FLEET:NAME */
+    const char *fleet; /* the tenant's name for the fleet: the clusters are named FLEET:NAME */
     const Repo *repo;
     const Snapshot *tree; /* NULL if `ref` does not exist */
     const char *ref;      /* NULL: `tree` is whatever branch or tag a source selects */
@@ -29,7 +30,7 @@ typedef struct {
     Refs moved;    /* other refs as they are to be taken; a NULL id hides the ref. See ref_of_other */
     Strings roots; /* in place of config and discovery */
     /* The fleet that this one replaces and will be compared with, or NULL. Its clusters keep their
-     * names, and are still rendered while their paths exist, so that a push hides nothing by
+     * ids and names, and are still rendered while their paths exist, so that a push hides nothing by
      * changing a root or dropping the evidence for it. */
     const Fleet *previous;
     const Tenant *tenant; /* if set, the fleet's followed_refs are the tenant's */
@@ -37,15 +38,12 @@ typedef struct {
 } RenderRequest;
 
 /* Faults in the repository do not fail: they become failed inventories. */
-const Fleet *flux_render(Renderer *renderer, const RenderRequest *request);
+const Fleet *render_fleet(Renderer *renderer, const RenderRequest *request);
 
-/* What `owner`, with the spec and variables that it has, makes of the files of the `later` fleet.
- * The owner is one that flux_render made, not a copy. Of a fleet made elsewhere only the snapshot counts. */
-const Inventory *flux_render_crossed(Renderer *renderer, const Owner *owner, const Fleet *later);
+/* The inventory that a controller's owner, with the spec and variables that it has, makes of the files
+ * of the `later` fleet. Of a fleet that this renderer did not make, only the snapshot counts. */
+const Inventory *render_old_spec(Renderer *renderer, const Owner *owner, const Fleet *later);
 /* The owner that `definition` makes below `parent`, which is of an earlier fleet, with what it
  * renders from the files of `later`. */
-const Owner *flux_render_passing(Renderer *renderer, const Owner *parent, const Object *definition,
-                                 const Fleet *later);
-
-/* The values that the owner's postBuild took from Secrets, which may stand in any of its objects. */
-const Strings *flux_secret_values(const Owner *owner);
+const Owner *render_transient(Renderer *renderer, const Owner *parent, const Object *definition,
+                              const Fleet *later);

@@ -2,13 +2,13 @@
 
 #include "render/cache.h"
 
-/* Of one recipe's results. A walk through history leaves thousands, and seldom needs an old one. */
+/* Of one job's results. A walk through history leaves thousands, and seldom needs an old one. */
 enum { MOST_TRIED = 16 };
 
-typedef struct Memo Memo;
-struct Memo {
+typedef struct PastRender PastRender;
+struct PastRender {
     const Inventory *inventory;
-    const Memo *older;
+    const PastRender *older;
 };
 
 Renderer *renderer_new(Store *store, const Config *config, const Repo *repo) {
@@ -17,40 +17,31 @@ Renderer *renderer_new(Store *store, const Config *config, const Repo *repo) {
     return renderer;
 }
 
-static Digest spec_digest(Renderer *renderer, const Node *spec) {
-    const char *address = map_address_key(renderer->arena, spec);
-    const Digest *known = map_get(&renderer->spec_digests, address);
-    if (known)
-        return *known;
-    Digest digest = recipe_spec_digest(renderer->arena, spec);
-    map_put(renderer->arena, &renderer->spec_digests, address,
-            arena_copy(renderer->arena, &digest, sizeof digest));
-    return digest;
+Map *renderer_memo(Renderer *renderer, const char *name) {
+    return MAP_ENSURE(renderer->arena, &renderer->memos, name, Map);
 }
 
-static const Inventory *recall_or_render(Renderer *renderer, const Recipe *recipe, const char *source,
-                                         const Snapshot *artifact) {
+static const Inventory *recall_or_render(Renderer *renderer, const InventoryJob *job, const Snapshot *files) {
     Arena *arena = renderer->arena;
-    Digest key = digest_with(recipe_digest(recipe, spec_digest(renderer, recipe->spec)), source);
-    const char *name = digest_hex(arena, key);
-    const Memo *newest = map_get(&renderer->renders, name);
+    const char *name = digest_hex(arena, job->key);
+    const PastRender *newest = map_get(&renderer->renders, name);
     size_t tried = 0;
-    for (const Memo *memo = newest; memo && tried < MOST_TRIED; memo = memo->older, tried++) {
-        if (readset_holds(memo->inventory->reads, artifact))
-            return memo->inventory;
+    for (const PastRender *past = newest; past && tried < MOST_TRIED; past = past->older, tried++) {
+        if (readset_holds(past->inventory->reads, files))
+            return past->inventory;
     }
-    const Inventory *inventory = stored_inventory(renderer->store, key, recipe, artifact);
+    const Inventory *inventory = cached_inventory(renderer->store, job, files);
     if (!inventory) {
-        inventory = recipe_render(arena, recipe, artifact, newest ? newest->inventory : NULL);
-        store_inventory(renderer->store, key, recipe, inventory);
+        inventory = job->run(arena, job->spec, files, newest ? newest->inventory : NULL);
+        cache_inventory(renderer->store, job, inventory);
     }
-    map_put(arena, &renderer->renders, name, arena_copy(arena, &(Memo){inventory, newest}, sizeof(Memo)));
+    map_put(arena, &renderer->renders, name,
+            arena_copy(arena, &(PastRender){inventory, newest}, sizeof(PastRender)));
     return inventory;
 }
 
-const Inventory *renderer_inventory(Renderer *renderer, const Recipe *recipe, const char *source,
-                                    const Snapshot *artifact) {
-    const Inventory *inventory = recall_or_render(renderer, recipe, source, artifact);
+const Inventory *renderer_inventory(Renderer *renderer, const InventoryJob *job, const Snapshot *files) {
+    const Inventory *inventory = recall_or_render(renderer, job, files);
     if (renderer->trace)
         vec_push(renderer->arena, &renderer->trace->renders, inventory->reads);
     return inventory;

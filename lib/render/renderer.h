@@ -1,35 +1,40 @@
-/* The renderer's memory, for the files of this module: whatever is worth making only once for all
- * the fleets of a store. */
+/* The renderer's memory, for the render loop and the reconcilers: whatever is worth making only once
+ * for all the fleets of a store. */
 #pragma once
 
-#include "builder/builder.h"
 #include "render/render.h"
-#include "snapshot/ignore.h"
 
 /* What making one fleet took from the contents of files, for render/revise.h. */
 typedef struct {
     VEC(const ReadSet *) renders; /* once the fleet is made, only those that are no owner's */
-    Map consulted;                /* the site_keys of the objects that were looked up */
-    bool generates;               /* an ArtifactGenerator ran, which may read files by itself */
-} Trace;
+    Map consulted;                /* the index keys that were looked up */
+    bool incomplete;              /* something read files by itself, which `renders` does not show */
+} RenderTrace;
 
 struct Renderer {
     Arena *arena;
     Store *store;
     const Config *config;
     const Repo *repo;
-    Trace *trace;     /* of the fleet that is being made, or NULL */
-    Map renders;      /* of the inventories of one recipe */
-    Map spec_digests; /* of Digest, by the address of the spec */
-    Map instances;    /* of Root, by the address of a FluxInstance's spec */
-    Map rescoped;     /* of Inventory, for render/scopes.h */
-    Map artifacts;    /* of Snapshot, for sources/artifact.h */
-    Map ignore_files; /* of IgnoreRules, by tree */
-    Map commits;      /* of Snapshot */
-    Map fleets;       /* of FluxFleet, by the address of the Fleet */
-    Map repos;        /* of Repo, by path */
+    RenderTrace *trace; /* of the fleet that is being made, or NULL */
+    Map renders;        /* of the inventories of one InventoryJob.key */
+    Map fleets;         /* of FleetRender, by the address of the Fleet */
+    Map memos;          /* see renderer_memo */
 };
 
-/* recipe_render, unless an earlier result still holds. `source` only narrows the search. */
-const Inventory *renderer_inventory(Renderer *renderer, const Recipe *recipe, const char *source,
-                                    const Snapshot *artifact);
+/* A map that lasts as long as the renderer, for whoever asks under that name. */
+Map *renderer_memo(Renderer *renderer, const char *name);
+
+/* Making one inventory: a pure function of a spec and of files. */
+typedef struct {
+    const void *spec; /* lasts as long as the renderer */
+    Digest key;       /* covers all of the spec that can show in the inventory */
+    const char *path; /* what it builds, for messages */
+    bool has_secrets; /* the inventory may hold values from Secrets, and is never stored */
+    /* The inventory, with its read set, in a child of `parent`. It may share objects with `earlier`,
+     * which may be NULL. */
+    const Inventory *(*run)(Arena *parent, const void *spec, const Snapshot *files, const Inventory *earlier);
+} InventoryJob;
+
+/* Runs the job, unless the read set of an earlier result, in memory or in the cache, still holds. */
+const Inventory *renderer_inventory(Renderer *renderer, const InventoryJob *job, const Snapshot *files);

@@ -8,6 +8,6 @@
 #include "render/clusters.h"
 
 /* Finishes the trace of a fleet that has been walked. */
-void revise_prepare(FluxFleet *state);
-/* What flux_render would make of `request`, whose previous fleet is `earlier`; or NULL. */
-FluxFleet *revise_fleet(const FluxFleet *earlier, const RenderRequest *request);
+void revise_prepare(FleetRender *render);
+/* The clusters that a walk would make of `request`, whose previous fleet is `earlier`; or NULL. */
+FleetRender *revise_fleet(const FleetRender *earlier, const RenderRequest *request);

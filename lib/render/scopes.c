@@ -2,6 +2,7 @@
 
 #include "base/buf.h"
 #include "openapi/scope.h"
+#include "render/clusters.h"
 
 /* Valid until the buffer is used again. */
 static const char *kind_key(Buf *key, const char *group, const char *kind) {
@@ -13,7 +14,7 @@ static const char *kind_key(Buf *key, const char *group, const char *kind) {
 }
 
 /* The kinds of unknown scope of which the cluster has an object with a namespace. */
-static Map doubtful_kinds(Arena *arena, const Cluster *cluster) {
+static Map kinds_of_unknown_scope(Arena *arena, const Cluster *cluster) {
     Map kinds = {0};
     Buf key = buf_new(arena);
     vec_each (owner, &cluster->owners) {
@@ -33,8 +34,9 @@ static Map cluster_scoped_kinds(Arena *arena, const Cluster *cluster) {
         vec_each (object, &owner->inventory->objects)
             if (identity_is(object->id, GROUP_CRD, "CustomResourceDefinition"))
                 vec_push(arena, &definitions, object);
-    Map doubtful = definitions.len ? doubtful_kinds(arena, cluster) : (Map){0}, groups = {0}, kinds = {0};
-    vec_each (kind, &doubtful)
+    Map unknown = definitions.len ? kinds_of_unknown_scope(arena, cluster) : (Map){0}, groups = {0},
+        kinds = {0};
+    vec_each (kind, &unknown)
         map_put(arena, &groups, kind.value, kind.value);
     Buf key = buf_new(arena);
     vec_each (object, &definitions) {
@@ -49,6 +51,14 @@ static Map cluster_scoped_kinds(Arena *arena, const Cluster *cluster) {
     return kinds;
 }
 
+static const Object *without_namespace(Arena *arena, const Object *object) {
+    Identity id = object->id;
+    id.namespace = "";
+    Object *copy = object_new(arena, id, object_manifest(object));
+    copy->marks |= object->marks & ~(unsigned)MARK_NAME_UNKNOWN;
+    return copy;
+}
+
 static Inventory *corrected_copy(Arena *arena, const Inventory *inventory, const Map *kinds) {
     Inventory *copy = arena_copy(arena, inventory, sizeof *inventory);
     copy->objects = (Objects){0};
@@ -56,9 +66,8 @@ static Inventory *corrected_copy(Arena *arena, const Inventory *inventory, const
     Buf key = buf_new(arena);
     vec_each (object, &inventory->objects) {
         Identity id = object->id;
-        id.namespace = "";
         if (map_has(kinds, kind_key(&key, id.group, id.kind)))
-            object = object_new(arena, id, object_manifest(object));
+            object = without_namespace(arena, object);
         if (map_add(arena, &seen, object->key, object))
             vec_push(arena, &copy->objects, object);
     }
@@ -66,10 +75,10 @@ static Inventory *corrected_copy(Arena *arena, const Inventory *inventory, const
     return copy;
 }
 
-const Inventory *scopes_correct(const FluxCluster *walk, const Inventory *inventory) {
+const Inventory *scopes_correct(const ClusterWalk *walk, const Inventory *inventory) {
     if (walk->cluster_scoped.len == 0)
         return inventory;
-    Renderer *renderer = walk->setting->revisions.renderer;
+    Renderer *renderer = walk->fleet->renderer;
     Arena *arena = renderer->arena;
     Buf key = buf_new(arena), memo_key = buf_new(arena);
     vec_each (object, &inventory->objects) {
@@ -80,30 +89,30 @@ const Inventory *scopes_correct(const FluxCluster *walk, const Inventory *invent
     if (memo_key.len == 0)
         return inventory;
     buf_add_str(&memo_key, map_address_key(arena, inventory));
-    if (!map_has(&renderer->rescoped, memo_key.data))
-        map_put(arena, &renderer->rescoped, memo_key.data,
-                corrected_copy(arena, inventory, &walk->cluster_scoped));
-    return map_get(&renderer->rescoped, memo_key.data);
+    Map *corrected = renderer_memo(renderer, "scopes");
+    if (!map_has(corrected, memo_key.data))
+        map_put(arena, corrected, memo_key.data, corrected_copy(arena, inventory, &walk->cluster_scoped));
+    return map_get(corrected, memo_key.data);
 }
 
-void scopes_apply(FluxCluster *walk) {
-    Arena *arena = walk->setting->revisions.renderer->arena;
+void scopes_apply(ClusterWalk *walk) {
+    Arena *arena = walk->fleet->renderer->arena;
     Map shown = cluster_scoped_kinds(arena, &walk->cluster);
     /* A CRD that enters or leaves git renames nothing, so a kind keeps the scope that it had. */
     Map kept_namespace = {0};
     if (walk->previous) {
-        vec_each (kind, &((const FluxCluster *)walk->previous)->cluster_scoped)
+        vec_each (kind, &cluster_walk(walk->previous)->cluster_scoped)
             map_put(arena, &walk->cluster_scoped, kind.key, kind.value);
         if (shown.len > 0)
-            kept_namespace = doubtful_kinds(arena, walk->previous);
+            kept_namespace = kinds_of_unknown_scope(arena, walk->previous);
     }
     vec_each (kind, &shown) {
         if (!map_has(&kept_namespace, kind.key))
             map_put(arena, &walk->cluster_scoped, kind.key, kind.value);
     }
     vec_each (kind, &shown)
-        walk->setting->inherits |= !map_has(&walk->cluster_scoped, kind.key);
-    walk->setting->inherits |= walk->cluster_scoped.len != shown.len;
+        walk->fleet->fleet.inherits |= !map_has(&walk->cluster_scoped, kind.key);
+    walk->fleet->fleet.inherits |= walk->cluster_scoped.len != shown.len;
     vec_each (owner, &walk->cluster.owners)
         ((Owner *)owner)->inventory = scopes_correct(walk, owner->inventory);
 }

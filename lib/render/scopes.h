@@ -6,6 +6,6 @@
 #include "render/walk.h"
 
 /* Finds those kinds, and corrects the cluster's inventories. */
-void scopes_apply(FluxCluster *walk);
+void scopes_apply(ClusterWalk *walk);
 /* Another inventory, corrected in the same way. */
-const Inventory *scopes_correct(const FluxCluster *walk, const Inventory *inventory);
+const Inventory *scopes_correct(const ClusterWalk *walk, const Inventory *inventory);

@@ -1,6 +1,12 @@
 #include "render/versions.h"
 
-#include "reconcilers/flux/root.h"
+const Node *instance_spec(const Node *document) {
+    const char *kind = node_str(document, "kind");
+    if (str_eq(kind, "FluxInstance"))
+        return node_get(document, "spec");
+    const Node *spec = node_at(document, str_eq(kind, "HelmRelease") ? "spec.values.instance" : "instance");
+    return node_at(spec, "sync.url") || node_at(spec, "distribution.version") ? spec : NULL;
+}
 
 static const char *flux_version(const Object *object) {
     Identity id = object->id;

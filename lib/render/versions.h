@@ -7,3 +7,5 @@
 void versions_learn(Cluster *cluster, const Object *object);
 /* Whether two copies of an object show the same versions, or none. */
 bool versions_agree(const Object *a, const Object *b);
+/* The spec of a FluxInstance, be it an object, a HelmRelease's values or a values file; or NULL. */
+const Node *instance_spec(const Node *document);

@@ -1,25 +1,55 @@
-/* Walking one cluster: from its root, through every Kustomization that some owner renders. */
+/* Walking one cluster: from its root, through every owner that another defines. */
 #pragma once
 
-#include "reconcilers/flux/owner.h"
+#include "render/index.h"
+#include "render/renderer.h"
 
-/* Every Cluster whose owners are Flux's is the start of one of these. */
+/* A controller would flap for ever on definitions that keep redefining each other. */
+enum { MOST_PASSES = 8 };
+
+/* An owner that nothing else has to define, and what it reads. */
 typedef struct {
+    const char *dir; /* from which its artifact is made; "" for the whole repository */
+    const Object *definition;
+    const Object *source; /* the object that hands it its files; NULL if its kind has none */
+    bool assumed;         /* git shows only the path: the names are those that its kind gives by default */
+    bool bootstrapped;    /* so those names are sure */
+    bool named;           /* by the server's config or --root */
+    const char *evidence;
+    Location at;
+} Root;
+
+struct ClusterWalk {
     Cluster cluster;
-    Setting *setting;
+    FleetRender *fleet;
     Root root;
     Map vars;                /* from the config */
     const Cluster *previous; /* the same cluster in the fleet that this one replaces, or NULL */
-    Map sites;               /* of Sources, by the name of the cluster: kubeConfig leads to others */
+    Map indexes;             /* of ObjectIndex, by the name of the cluster: owners may apply to others */
     Map cluster_scoped;      /* for render/scopes.h */
-} FluxCluster;
+};
 
-/* A root that applies itself has the spec and source that it renders, not those first written.
- * Brings `root` up to date with them, and returns its inventory. */
-const Inventory *walk_settle_root(Setting *setting, Root *root, const Map *vars);
+/* The walk that made a cluster of any fleet. NULL if `cluster` is, or if no controller runs its root. */
+ClusterWalk *cluster_walk(const Cluster *cluster);
+
+/* Fills in the cluster's owners and versions. */
+void walk_cluster(ClusterWalk *walk);
+/* A walk with the same definitions, no owners, and the files of another fleet. */
+ClusterWalk *walk_carry_over(const ClusterWalk *walk, FleetRender *fleet);
+
+/* What the controllers in the cluster of that name can look up. */
+ObjectIndex *walk_index(ClusterWalk *walk, const char *cluster);
+/* Whether `key` names the root's source, as seen from that cluster. */
+bool walk_is_root_source(const ClusterWalk *walk, const char *cluster, const char *key);
+/* Whether the key is the root's source's, or has been rendered. Asking this is no look-up. */
+bool walk_knows(const ClusterWalk *walk, const char *cluster, const char *key);
+/* Notes in the renderer's trace what has been looked up. */
+void walk_trace(const ClusterWalk *walk);
+
+/* The owner that an object defines, with its spec read and no inventory yet. */
+Owner *owner_read(Arena *arena, const Cluster *cluster, const Owner *parent, const Object *definition);
+/* Gives it its inventory. */
+void walk_render(ClusterWalk *walk, Owner *owner);
 
 /* Abandons the work if `count` passes limits.objects. */
 void check_object_count(size_t count);
-
-/* Fills in the cluster's owners, source and versions. */
-void walk_cluster(FluxCluster *walk);

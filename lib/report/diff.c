@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "git/line_diff.h"
-#include "render/render.h"
 #include "report/diff_mask.h"
 #include "report/tree.h"
 #include "yaml/write.h"
@@ -32,14 +31,10 @@ typedef struct {
     size_t created, updated, moved, removed;
 } Diff;
 
-static const Owner *counterpart(const Fleet *fleet, const Owner *owner) {
-    return cluster_owner(fleet_cluster(fleet, owner->cluster->name), owner->name);
-}
-
 /* The nearest of `owner` and its ancestors that `fleet` has, if it cannot be built there. */
 static const Owner *blind_spot(const Fleet *fleet, const Owner *owner) {
     for (; owner; owner = owner->parent) {
-        const Owner *found = counterpart(fleet, owner);
+        const Owner *found = fleet_owner(fleet, owner);
         if (found)
             return found->inventory->state >= INVENTORY_FOREIGN ? found : NULL;
     }
@@ -47,7 +42,7 @@ static const Owner *blind_spot(const Fleet *fleet, const Owner *owner) {
 }
 
 static void add_pair(Diff *diff, const Fleet *before, const Fleet *after, const Owner *owner) {
-    Pair pair = {counterpart(before, owner), counterpart(after, owner), blind_spot(after, owner)};
+    Pair pair = {fleet_owner(before, owner), fleet_owner(after, owner), blind_spot(after, owner)};
     if (pair.before && pair.after && str_eq(pair.before->target, pair.after->target) &&
         digest_eq(pair.before->inventory->digest, pair.after->inventory->digest))
         return;
@@ -61,9 +56,9 @@ static void find_pairs(Diff *diff, const Fleet *before, const Fleet *after) {
     for (int side = 0; side < 2; side++) {
         vec_each (cluster, &(side ? before : after)->clusters) {
             vec_each (owner, &cluster->owners) {
-                if (!side || !counterpart(after, owner))
+                if (!side || !fleet_owner(after, owner))
                     add_pair(diff, before, after, owner);
-                vec_each (secret, flux_secret_values(owner)) {
+                vec_each (secret, &owner->secrets) {
                     if (map_add(diff->arena, &secrets, secret, secret))
                         vec_push(diff->arena, &diff->secrets, secret);
                 }
@@ -77,7 +72,7 @@ static const char *in_cluster(Arena *arena, Held held) {
 }
 
 static const char *in_owner(Arena *arena, Held held) {
-    return str_format(arena, "%s\n%s", held.owner->name, in_cluster(arena, held));
+    return str_format(arena, "%s\n%s", held.owner->key, in_cluster(arena, held));
 }
 
 static void index_side(Diff *diff, const Owner *owner, Map *held) {

@@ -54,16 +54,16 @@ static Picture picture_of(Arena *arena, const Cluster *cluster, size_t number) {
     Picture picture = {.arena = arena, .cluster = cluster, .id = str_format(arena, "c%zu", number)};
     Map child_counts = {0};
     vec_each (owner, &cluster->owners) {
-        map_put(arena, &picture.ids, owner->name, str_format(arena, "%s_%zu", picture.id, owner_index));
-        map_put(arena, &child_counts, owner->name, NEW(arena, size_t));
+        map_put(arena, &picture.ids, owner->key, str_format(arena, "%s_%zu", picture.id, owner_index));
+        map_put(arena, &child_counts, owner->key, NEW(arena, size_t));
         vec_each (dependency, &owner->depends_on)
-            map_put(arena, &picture.awaited, dependency.owner, owner);
+            map_put(arena, &picture.awaited, dependency.key, owner);
         if (owner->parent)
-            ++*(size_t *)map_get(&child_counts, owner->parent->name);
+            ++*(size_t *)map_get(&child_counts, owner->parent->key);
     }
     vec_each (owner, &cluster->owners) {
         bool boxed =
-            owner->parent && *(size_t *)map_get(&child_counts, owner->parent->name) > MOST_LOOSE_CHILDREN;
+            owner->parent && *(size_t *)map_get(&child_counts, owner->parent->key) > MOST_LOOSE_CHILDREN;
         join_group(&picture, owner, boxed ? owner->definition->id.namespace : NULL);
     }
     return picture;
@@ -100,7 +100,7 @@ static void dot_nodes(Buf *out, const Picture *picture, const Group *group) {
     vec_each (owner, &group->members) {
         Colours colour = colours[owner->inventory->state];
         buf_printf(out, "    %s%s [label=\"%s\", tooltip=\"%s\", fillcolor=\"%s\", color=\"%s\"];\n",
-                   group->namespace ? "  " : "", id_of(picture, owner->name),
+                   group->namespace ? "  " : "", id_of(picture, owner->key),
                    dot_text(arena, label_of(arena, group, owner)), dot_text(arena, owner->name), colour.fill,
                    colour.line);
     }
@@ -112,7 +112,7 @@ static void dot_nodes(Buf *out, const Picture *picture, const Group *group) {
 static const Owner *doorway(const Picture *picture, const Group *group) {
     const Owner *found = NULL;
     vec_each (owner, &group->members)
-        if (!map_has(&picture->awaited, owner->name) &&
+        if (!map_has(&picture->awaited, owner->key) &&
             (!found || owner->depends_on.len > found->depends_on.len))
             found = owner;
     return found ? found : group->members.items[0];
@@ -121,16 +121,16 @@ static const Owner *doorway(const Picture *picture, const Group *group) {
 static void dot_edges(Buf *out, const Picture *picture, const Group *group) {
     const Owner *door = doorway(picture, group);
     vec_each (owner, &group->members) {
-        const char *id = id_of(picture, owner->name),
-                   *parent = group->parent ? id_of(picture, group->parent->name) : NULL;
+        const char *id = id_of(picture, owner->key),
+                   *parent = group->parent ? id_of(picture, group->parent->key) : NULL;
         if (parent && !group->namespace)
             buf_printf(out, "    %s -> %s;\n", parent, id);
         else if (parent && owner == door)
             buf_printf(out, "    %s -> %s [lhead=cluster_%s];\n", parent, id, group->id);
         vec_each (dependency, &owner->depends_on) {
-            if (id_of(picture, dependency.owner))
+            if (id_of(picture, dependency.key))
                 buf_printf(out, "    %s -> %s [style=dashed, color=\"" WAIT_COLOUR "\"];\n", id,
-                           id_of(picture, dependency.owner));
+                           id_of(picture, dependency.key));
         }
     }
 }
@@ -174,7 +174,7 @@ static void mermaid_nodes(Buf *out, const Picture *picture, const Group *group) 
     if (group->namespace)
         buf_printf(out, "    subgraph %s[\"%s\"]\n", group->id, mermaid_text(arena, group->namespace));
     vec_each (owner, &group->members)
-        buf_printf(out, "    %s%s(\"%s\"):::%s\n", group->namespace ? "  " : "", id_of(picture, owner->name),
+        buf_printf(out, "    %s%s(\"%s\"):::%s\n", group->namespace ? "  " : "", id_of(picture, owner->key),
                    mermaid_text(arena, label_of(arena, group, owner)),
                    inventory_state_name(owner->inventory->state));
     if (group->namespace)
@@ -183,15 +183,13 @@ static void mermaid_nodes(Buf *out, const Picture *picture, const Group *group) 
 
 static void mermaid_edges(Buf *out, const Picture *picture, const Group *group) {
     if (group->namespace)
-        buf_printf(out, "  %s --> %s\n", id_of(picture, group->parent->name), group->id);
+        buf_printf(out, "  %s --> %s\n", id_of(picture, group->parent->key), group->id);
     vec_each (owner, &group->members) {
         if (group->parent && !group->namespace)
-            buf_printf(out, "  %s --> %s\n", id_of(picture, group->parent->name),
-                       id_of(picture, owner->name));
+            buf_printf(out, "  %s --> %s\n", id_of(picture, group->parent->key), id_of(picture, owner->key));
         vec_each (dependency, &owner->depends_on) {
-            if (id_of(picture, dependency.owner))
-                buf_printf(out, "  %s -.-> %s\n", id_of(picture, owner->name),
-                           id_of(picture, dependency.owner));
+            if (id_of(picture, dependency.key))
+                buf_printf(out, "  %s -.-> %s\n", id_of(picture, owner->key), id_of(picture, dependency.key));
         }
     }
 }

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "model/reconciler.h"
 #include "report/json.h"
 
 Strings inventory_caveats(Arena *arena, const Inventory *inventory) {
@@ -9,7 +10,7 @@ Strings inventory_caveats(Arena *arena, const Inventory *inventory) {
     if (inventory->state == INVENTORY_FAILED)
         vec_push(arena, &lines, error_format(&inventory->failure));
     vec_each (remark, &inventory->remarks) {
-        if (remark.kind == REMARK_UNSEEN)
+        if (remark_is_unseen(&remark))
             vec_push(arena, &lines,
                      str_format(arena, "%s%s%s", location_format(arena, remark.at),
                                 remark.at.file ? ": " : "", remark.message));
@@ -25,16 +26,17 @@ typedef struct {
 } Printer;
 
 static const char *child_key(Arena *arena, const Owner *parent, const Object *definition) {
-    return str_format(arena, "%s\n%s", parent->name, definition->key);
+    return str_format(arena, "%s\n%s", parent->key, definition->key);
 }
 
 static const char *owner_line(Arena *arena, const Owner *owner) {
     const Inventory *inventory = owner->inventory;
+    Identity id = owner->definition->id;
     Buf line = buf_new(arena);
-    if (owner->kind == OWNER_PLAIN)
+    if (!owner_is_applied(owner))
         buf_printf(&line, "%s (", owner->name);
     else
-        buf_printf(&line, "%s/%s (./%s, ", owner->definition->id.kind, owner->name, owner->path);
+        buf_printf(&line, "%s/%s/%s (./%s, ", id.kind, id.namespace, id.name, owner->path);
     if (inventory->state <= INVENTORY_PARTIAL)
         buf_printf(&line, "%zu object%s%s", inventory->objects.len, plural(inventory->objects.len),
                    inventory->state == INVENTORY_PARTIAL ? ", " : "");
@@ -169,7 +171,7 @@ static json_t *owner_json(Arena *arena, const Owner *owner, const LiveObjects *l
     vec_each (object, &owner->inventory->objects)
         json_array_append_new(objects, object_json(object, live_object_of(live, owner, object)));
     vec_each (dependency, &owner->depends_on)
-        json_array_append_new(depends_on, json_text(dependency.owner));
+        json_array_append_new(depends_on, json_text(dependency.name));
     Strings caveats = inventory_caveats(arena, owner->inventory);
     json_t *value = json_pack(
         "{so so so so so sb sb so ss so}", "name", json_text(owner->name), "parent",

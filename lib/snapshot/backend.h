@@ -14,6 +14,10 @@ struct Store {
         size_t len;
         char path[256]; /* with its final slash */
     } last;
+    struct {
+        const Entry *before, *after;
+        FileChanges changes;
+    } last_diff;
 };
 
 /* Each is called at most once for an entry, and allocates from the store's arena. */

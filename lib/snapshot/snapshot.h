@@ -80,5 +80,6 @@ typedef struct {
 
 typedef VEC(FileChange) FileChanges;
 
-/* Costs what differs, not what the snapshots hold. */
-FileChanges snapshot_diff(Arena *arena, const Snapshot *before, const Snapshot *after);
+/* Costs what differs, not what the snapshots hold. The store of `after` keeps the result, and gives it
+ * again while the same two trees are asked about. */
+FileChanges snapshot_diff(const Snapshot *before, const Snapshot *after);

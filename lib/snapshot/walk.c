@@ -172,8 +172,14 @@ static void compare(Trail *trail, const Entry *before, const Entry *after, FileC
     }
 }
 
-FileChanges snapshot_diff(Arena *arena, const Snapshot *before, const Snapshot *after) {
-    FileChanges changes = {0};
-    compare(&(Trail){.path = buf_new(arena)}, before->root, after->root, &changes);
-    return changes;
+FileChanges snapshot_diff(const Snapshot *before, const Snapshot *after) {
+    Store *store = after->store;
+    if (!same(store->last_diff.before, before->root) || !same(store->last_diff.after, after->root)) {
+        FileChanges changes = {0};
+        compare(&(Trail){.path = buf_new(store->arena)}, before->root, after->root, &changes);
+        store->last_diff.before = before->root;
+        store->last_diff.after = after->root;
+        store->last_diff.changes = changes;
+    }
+    return store->last_diff.changes;
 }

@@ -10,9 +10,9 @@ typedef struct {
     bool any_negated;
     Strings sparse; /* the only directories that are checked out; none means all */
     bool submodules;
-} Filter;
+} ArtifactFilter;
 
-static bool is_checked_out(const Filter *filter, const char *path) {
+static bool is_checked_out(const ArtifactFilter *filter, const char *path) {
     vec_each (dir, &filter->sparse) {
         if (path_within(dir, path) || path_within(path, dir))
             return true;
@@ -21,40 +21,40 @@ static bool is_checked_out(const Filter *filter, const char *path) {
 }
 
 typedef struct {
-    const Filter *filter;
+    const ArtifactFilter *filter;
     bool found;
-} Rescue;
+} KeptSearch;
 
 static bool look_for_kept(void *context, const char *path, const Entry *entry) {
-    Rescue *rescue = context;
-    if (!rescue->found && entry->kind != ENTRY_SYMLINK)
-        rescue->found = !ignore_match(&rescue->filter->rules, path, entry->kind != ENTRY_FILE);
-    return !rescue->found;
+    KeptSearch *search = context;
+    if (!search->found && entry->kind != ENTRY_SYMLINK)
+        search->found = !ignore_match(&search->filter->rules, path, entry->kind != ENTRY_FILE);
+    return !search->found;
 }
 
 static bool keeps(void *context, const char *path, const Entry *entry) {
-    const Filter *filter = context;
+    const ArtifactFilter *filter = context;
     if (entry->kind == ENTRY_SYMLINK || (entry->kind == ENTRY_SUBMODULE && !filter->submodules) ||
         !is_checked_out(filter, path))
         return false;
     if (!ignore_match(&filter->rules, path, entry->kind != ENTRY_FILE))
         return true;
     /* An excluded directory exists only for the sake of something that "!" brings back. */
-    Rescue rescue = {filter, false};
+    KeptSearch search = {filter, false};
     if (entry->kind == ENTRY_DIR && filter->any_negated)
-        snapshot_walk(filter->tree, path, look_for_kept, &rescue);
-    return rescue.found;
+        snapshot_walk(filter->tree, path, look_for_kept, &search);
+    return search.found;
 }
 
-static Filter *filter_new(Arena *arena, const Snapshot *tree, IgnoreRules rules) {
-    Filter *filter = NEW(arena, Filter);
-    *filter = (Filter){.tree = tree, .rules = rules, .submodules = true};
+static ArtifactFilter *filter_new(Arena *arena, const Snapshot *tree, IgnoreRules rules) {
+    ArtifactFilter *filter = NEW(arena, ArtifactFilter);
+    *filter = (ArtifactFilter){.tree = tree, .rules = rules, .submodules = true};
     vec_each (rule, &rules)
         filter->any_negated |= rule.negated;
     return filter;
 }
 
-static const Snapshot *apply_filter(Arena *arena, Filter *filter) {
+static const Snapshot *apply_filter(Arena *arena, ArtifactFilter *filter) {
     Buf meaning = buf_new(arena);
     buf_printf(&meaning, "%d %zu ", filter->submodules, filter->sparse.len);
     vec_each (dir, &filter->sparse)
@@ -73,11 +73,12 @@ const Snapshot *artifact_filter(Arena *arena, const Snapshot *tree, IgnoreRules 
 IgnoreRules artifact_rules(Renderer *renderer, const Snapshot *tree, const Node *spec) {
     Arena *arena = renderer->arena;
     const char *key = map_address_key(arena, tree->root);
-    if (!map_has(&renderer->ignore_files, key)) {
+    if (!map_has(renderer_memo(renderer, "ignore files"), key)) {
         IgnoreRules rules = ignore_files_read(arena, tree);
-        map_put(arena, &renderer->ignore_files, key, arena_copy(arena, &rules, sizeof rules));
+        map_put(arena, renderer_memo(renderer, "ignore files"), key, arena_copy(arena, &rules, sizeof rules));
     }
-    return ignore_for_source(arena, map_get(&renderer->ignore_files, key), node_get(spec, "ignore"));
+    return ignore_for_source(arena, map_get(renderer_memo(renderer, "ignore files"), key),
+                             node_get(spec, "ignore"));
 }
 
 const Snapshot *artifact_of_tree(Renderer *renderer, const Snapshot *tree, const Node *spec) {
@@ -88,13 +89,13 @@ const Snapshot *artifact_of_tree(Renderer *renderer, const Snapshot *tree, const
     if (sparse)
         node_write_json(&key, sparse);
     buf_printf(&key, "\n%s", node_str(spec, "ignore"));
-    if (!map_has(&renderer->artifacts, key.data)) {
-        Filter *filter = filter_new(arena, tree, artifact_rules(renderer, tree, spec));
+    if (!map_has(renderer_memo(renderer, "artifacts"), key.data)) {
+        ArtifactFilter *filter = filter_new(arena, tree, artifact_rules(renderer, tree, spec));
         filter->submodules =
             node_true(spec, "recurseSubmodules") || node_items(node_get(spec, "include"))->len > 0;
         vec_each (dir, node_items(sparse))
             vec_push(arena, &filter->sparse, path_confine(arena, node_str(dir, "")));
-        map_put(arena, &renderer->artifacts, key.data, apply_filter(arena, filter));
+        map_put(arena, renderer_memo(renderer, "artifacts"), key.data, apply_filter(arena, filter));
     }
-    return map_get(&renderer->artifacts, key.data);
+    return map_get(renderer_memo(renderer, "artifacts"), key.data);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "render/renderer.h"
+#include "snapshot/ignore.h"
 
 typedef struct {
     const Snapshot *files; /* NULL if it is foreign or failed */

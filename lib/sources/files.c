@@ -2,7 +2,7 @@
 
 #include "base/attempt.h"
 #include "base/path.h"
-#include "builder/top_file.h"
+#include "kustomize/kustomize.h"
 #include "snapshot/search.h"
 #include "sources/artifact.h"
 
@@ -37,15 +37,16 @@ bool is_manifest_file(const Entry *file) {
     return is_yaml_name(file->name) && !is_overlay_file(file);
 }
 
-Strings survey_search(const Survey *survey, const char *name, bool (*wanted)(const Entry *file)) {
-    return snapshot_search(survey->files, &(FileSearch){name, wanted, is_no_chart});
+Strings manifest_files_search(const ManifestFiles *manifests, const char *name,
+                              bool (*wanted)(const Entry *file)) {
+    return snapshot_search(manifests->files, &(FileSearch){name, wanted, is_no_chart});
 }
 
-Survey survey_make(Renderer *renderer, const Snapshot *tree) {
-    Survey survey = {.arena = renderer->arena, .files = artifact_of_tree(renderer, tree, NULL)};
-    survey.overlays = (Overlays){.arena = survey.arena, .files = survey.files};
-    survey.overlay_files = survey_search(&survey, "overlays", is_overlay_file);
-    return survey;
+ManifestFiles manifest_files_of(Renderer *renderer, const Snapshot *tree) {
+    ManifestFiles manifests = {.arena = renderer->arena, .files = artifact_of_tree(renderer, tree, NULL)};
+    manifests.overlays = (Overlays){.arena = manifests.arena, .files = manifests.files};
+    manifests.overlay_files = manifest_files_search(&manifests, "overlays", is_overlay_file);
+    return manifests;
 }
 
 static void load(void *file) {
@@ -85,26 +86,26 @@ bool is_cluster_object(Arena *arena, const Node *document) {
            str_index(identity_of(arena, document).group, tool_groups) < 0;
 }
 
-Strings survey_top_overlays(Survey *survey, Map *reached) {
+Strings manifest_files_top_overlays(ManifestFiles *manifests, Map *reached) {
     Map referred = {0};
     Strings dirs = {0};
-    vec_each (file, &survey->overlay_files)
-        vec_push(survey->arena, &dirs, path_dir(survey->arena, file));
+    vec_each (file, &manifests->overlay_files)
+        vec_push(manifests->arena, &dirs, path_dir(manifests->arena, file));
     vec_each (dir, &dirs) {
-        const Overlay *overlay = overlays_at(&survey->overlays, dir);
+        const Overlay *overlay = overlays_at(&manifests->overlays, dir);
         vec_each (path, &overlay->included)
-            map_put(survey->arena, &referred, path, path);
+            map_put(manifests->arena, &referred, path, path);
         vec_each (path, &overlay->used)
-            map_put(survey->arena, &referred, path, path);
+            map_put(manifests->arena, &referred, path, path);
     }
     Strings tops = {0};
     for (int cycles = 0; cycles <= 1; cycles++) {
         vec_each (dir, &dirs) {
             if (map_has(reached, dir) || (map_has(&referred, dir) && !cycles))
                 continue;
-            overlays_reach(&survey->overlays, dir, reached);
-            if (!overlays_at(&survey->overlays, dir)->component)
-                vec_push(survey->arena, &tops, dir);
+            overlays_reach(&manifests->overlays, dir, reached);
+            if (!overlays_at(&manifests->overlays, dir)->component)
+                vec_push(manifests->arena, &tops, dir);
         }
     }
     return tops;

@@ -10,12 +10,13 @@ typedef struct {
     const Snapshot *files;
     Strings overlay_files; /* kustomization files */
     Overlays overlays;
-} Survey;
+} ManifestFiles;
 
-Survey survey_make(Renderer *renderer, const Snapshot *tree);
+ManifestFiles manifest_files_of(Renderer *renderer, const Snapshot *tree);
 
 /* The paths of the files that `wanted` accepts; snapshot/search.h says what it may go by. */
-Strings survey_search(const Survey *survey, const char *name, bool (*wanted)(const Entry *file));
+Strings manifest_files_search(const ManifestFiles *manifests, const char *name,
+                              bool (*wanted)(const Entry *file));
 /* Whether it is a kustomization file by its name. */
 bool is_overlay_file(const Entry *file);
 /* Whether it is YAML by its name, and no kustomization file. */
@@ -30,4 +31,4 @@ bool is_cluster_object(Arena *arena, const Node *document);
 
 /* The overlay directories that no other includes, and one from each cycle. `reached` gains all that
  * they refer to. */
-Strings survey_top_overlays(Survey *survey, Map *reached);
+Strings manifest_files_top_overlays(ManifestFiles *manifests, Map *reached);

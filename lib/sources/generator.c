@@ -4,6 +4,7 @@
 #include "base/glob.h"
 #include "base/path.h"
 #include "base/regex.h"
+#include "render/index.h"
 #include "snapshot/compose.h"
 #include "snapshot/search.h"
 #include "snapshot/tarball.h"
@@ -18,16 +19,17 @@ typedef struct {
     const char *base; /* what exclusions may be relative to */
     Draft *draft;
     Error *err;
-} Copy;
+} ArtifactCopy;
 
 /* Resolves "@alias/rest". */
-static Artifact source_named(const Generator *generator, const Node *text, const char **rest, Error *err) {
+static Artifact source_named(const ArtifactGenerator *generator, const Node *text, const char **rest,
+                             Error *err) {
     Arena *arena = generator->renderer->arena;
     vec_each (source, node_items(node_at(object_manifest(generator->object), "spec.sources"))) {
         *rest = str_after(node_str(text, ""), str_format(arena, "@%s/", node_str(source, "alias")));
         if (*rest)
             return generator->source(generator->context,
-                                     site_reference(arena, source, generator->object->id.namespace));
+                                     index_reference(arena, source, generator->object->id.namespace));
     }
     error_set(err, ERROR_INVALID, text ? node_location(text) : generator->object->at,
               "\"%s\" does not start with @ and the alias of one of spec.sources", node_str(text, ""));
@@ -52,7 +54,7 @@ static Strings expand_glob(Arena *arena, const Snapshot *files, const char *patt
     return paths;
 }
 
-static bool is_excluded(const Copy *copy, const char *path) {
+static bool is_excluded(const ArtifactCopy *copy, const char *path) {
     const char *relative = path_within(copy->base, path);
     vec_each (item, node_items(node_get(copy->node, "exclude"))) {
         const char *pattern = node_str(item, "");
@@ -64,7 +66,7 @@ static bool is_excluded(const Copy *copy, const char *path) {
 }
 
 typedef struct {
-    Copy copy;
+    ArtifactCopy copy;
     const char *dir;
 } Subtree;
 
@@ -74,7 +76,7 @@ static bool is_not_excluded(void *context, const char *path, const Entry *entry)
     return !is_excluded(&subtree->copy, path_join(subtree->copy.arena, subtree->dir, path));
 }
 
-static void copy_directory(const Copy *copy, const char *path, const char *to) {
+static void copy_directory(const ArtifactCopy *copy, const char *path, const char *to) {
     const Snapshot *files = snapshot_subtree(copy->from, path);
     if (node_get(copy->node, "exclude"))
         files =
@@ -94,7 +96,7 @@ static void merge_values(Arena *arena, Node *into, const Node *over) {
     }
 }
 
-static Node *read_values(const Copy *copy, const Entry *file) {
+static Node *read_values(const ArtifactCopy *copy, const Entry *file) {
     Location at = {file->origin, 1};
     Node *values =
         document_read(copy->arena, entry_read(file), at, READ_KUBECTL | READ_LAST_KEY_WINS, copy->err);
@@ -108,7 +110,7 @@ static Node *read_values(const Copy *copy, const Entry *file) {
     return values;
 }
 
-static bool copy_file(const Copy *copy, const Entry *file, const char *to) {
+static bool copy_file(const ArtifactCopy *copy, const Entry *file, const char *to) {
     const Entry *old = str_eq(node_str(copy->node, "strategy"), "Merge")
                            ? snapshot_find(draft_snapshot(copy->draft), to)
                            : NULL;
@@ -127,12 +129,12 @@ static bool copy_file(const Copy *copy, const Entry *file, const char *to) {
 }
 
 /* The directory before the first wildcard. */
-static const char *pattern_base(const Copy *copy) {
+static const char *pattern_base(const ArtifactCopy *copy) {
     return path_dir(copy->arena,
                     str_format(copy->arena, "%.*s_", (int)strcspn(copy->pattern, "*?[]"), copy->pattern));
 }
 
-static bool copy_matches(Copy *copy) {
+static bool copy_matches(ArtifactCopy *copy) {
     Arena *arena = copy->arena;
     copy->base = pattern_base(copy);
     const char *stripped = str_ends(copy->pattern, "/**") ? path_dir(arena, copy->pattern) : "";
@@ -153,7 +155,7 @@ static bool copy_matches(Copy *copy) {
                                  "the ArtifactGenerator finds nothing to copy for %s", copy->pattern);
 }
 
-static bool copy_one(Copy *copy) {
+static bool copy_one(ArtifactCopy *copy) {
     const char *path = path_clean(copy->arena, copy->pattern);
     const Entry *entry = path_escapes(path) ? NULL : snapshot_find(copy->from, path);
     if (!entry)
@@ -177,7 +179,7 @@ static bool is_tarball(const Entry *file) {
 }
 
 /* Only here does `**` cross directories. */
-static bool extract_matches(Copy *copy) {
+static bool extract_matches(ArtifactCopy *copy) {
     const char *pattern = path_clean(copy->arena, copy->pattern);
     Strings archives = snapshot_search(copy->from, &(FileSearch){.name = "tarballs", .wanted = is_tarball});
     copy->base = pattern_base(copy);
@@ -197,7 +199,7 @@ static bool extract_matches(Copy *copy) {
                    "the ArtifactGenerator finds no .tgz or .tar.gz to extract for %s", pattern);
 }
 
-static bool run_copy(Copy *copy) {
+static bool run_copy(ArtifactCopy *copy) {
     const char *to = str_after(node_str(copy->node, "to"), "@artifact/");
     if (!to || path_escapes(copy->to = path_clean(copy->arena, to + strspn(to, "/"))))
         return fail_at(copy->err, node_location(copy->node), "a copy must go to a path under @artifact/");
@@ -206,14 +208,14 @@ static bool run_copy(Copy *copy) {
     return glob_is_pattern(copy->pattern) ? copy_matches(copy) : copy_one(copy);
 }
 
-Artifact generator_build(const Generator *generator, const Node *entry) {
+Artifact generator_build(const ArtifactGenerator *generator, const Node *entry) {
     Arena *arena = generator->renderer->arena;
     Error *err = NEW(arena, Error);
     *err = error_in(arena);
     Draft *draft = draft_new(snapshot_empty(generator->renderer->store));
     vec_each (node, node_items(node_get(entry, "copy"))) {
         attempt_progress(node->file);
-        Copy copy = {.arena = arena, .node = node, .draft = draft, .err = err};
+        ArtifactCopy copy = {.arena = arena, .node = node, .draft = draft, .err = err};
         Artifact source = source_named(generator, node_get(node, "from"), &copy.pattern, err);
         if (!source.files)
             return source;
@@ -260,7 +262,7 @@ static void fill_in(Arena *arena, Node *node, const char *placeholder, const cha
         fill_in(arena, field.value, placeholder, value);
 }
 
-static Map expand_entries(const Generator *generator, const Node *text, const Nodes *templates) {
+static Map expand_entries(const ArtifactGenerator *generator, const Node *text, const Nodes *templates) {
     Arena *arena = generator->renderer->arena;
     Error err = error_in(arena);
     Map entries = {0};
@@ -285,7 +287,7 @@ static Map expand_entries(const Generator *generator, const Node *text, const No
     return entries;
 }
 
-Map generator_entries(const Generator *generator) {
+Map generator_entries(const ArtifactGenerator *generator) {
     const Node *spec = node_get(object_manifest(generator->object), "spec");
     const Nodes *listed = node_items(node_get(spec, "artifacts"));
     if (*node_str(spec, "pathPattern"))

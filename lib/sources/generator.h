@@ -6,12 +6,12 @@
 typedef struct {
     Renderer *renderer;
     const Object *object;
-    /* The artifact of the source with this site_key. */
+    /* The artifact of the source with this index_key. */
     Artifact (*source)(void *context, const char *key);
     void *context;
-} Generator;
+} ArtifactGenerator;
 
 /* The generator's entries of spec.artifacts by name, with any spec.pathPattern filled in. */
-Map generator_entries(const Generator *generator);
+Map generator_entries(const ArtifactGenerator *generator);
 /* Runs the copies of one entry. */
-Artifact generator_build(const Generator *generator, const Node *entry);
+Artifact generator_build(const ArtifactGenerator *generator, const Node *entry);

@@ -60,14 +60,14 @@ const Snapshot *revisions_tree(const Revisions *revisions, const char *selected)
         return NULL;
     Renderer *renderer = revisions->renderer;
     const char *key = str_format(renderer->arena, "%s %s", id, revisions->repo->git_dir);
-    if (!map_has(&renderer->commits, key)) {
+    if (!map_has(renderer_memo(renderer, "commits"), key)) {
         Error err = error_in(renderer->arena);
         const char *commit = repo_resolve(renderer->arena, revisions->repo, id, &err);
         const Snapshot *tree =
             commit ? snapshot_of_commit(renderer->store, revisions->repo, commit, &err) : NULL;
         if (commit && !tree)
             abandon(err.kind, "%s", err.message);
-        map_put(renderer->arena, &renderer->commits, key, tree);
+        map_put(renderer->arena, renderer_memo(renderer, "commits"), key, tree);
     }
-    return map_get(&renderer->commits, key);
+    return map_get(renderer_memo(renderer, "commits"), key);
 }

@@ -7,11 +7,11 @@
 #include "sources/generator.h"
 
 static Arena *arena_of(const Sources *sources) {
-    return sources->site->arena;
+    return sources->index->arena;
 }
 
 static Renderer *renderer_of(const Sources *sources) {
-    return sources->setting->revisions.renderer;
+    return sources->revisions.renderer;
 }
 
 #define foreign(sources, ...) ((Artifact){.unseen = str_format(arena_of(sources), __VA_ARGS__)})
@@ -23,45 +23,60 @@ static Artifact failed(const Sources *sources, ErrorKind kind, Location at, cons
     return (Artifact){.failure = err};
 }
 
-static bool same_url(Arena *arena, const char *a, const char *b) {
-    return *a && *b && str_eq(url_identity(arena, a), url_identity(arena, b));
+Sources *sources_of(ClusterWalk *walk, const char *cluster) {
+    ObjectIndex *index = walk_index(walk, cluster);
+    Sources *sources = MAP_ENSURE(index->arena, &index->memo, "sources", Sources);
+    Renderer *renderer = walk->fleet->renderer;
+    const RenderRequest *request = &walk->fleet->request;
+    if (!sources->walk)
+        *sources = (Sources){.walk = walk,
+                             .cluster = cluster,
+                             .index = index,
+                             .revisions = {renderer, renderer->repo, request->tree, request->ref,
+                                           request->moved, request->tenant}};
+    return sources;
+}
+
+void source_keys(Arena *arena, const Object *object, Strings *keys) {
+    Identity id = object->id;
+    if (str_eq(id.group, GROUP_FLUX_SOURCE) && !str_eq(id.kind, "ExternalArtifact"))
+        vec_push(arena, keys, index_key_of(arena, id));
+    if (!identity_is(id, "source.extensions.fluxcd.io", "ArtifactGenerator"))
+        return;
+    const Node *spec = node_get(object_manifest(object), "spec");
+    if (*node_str(spec, "pathPattern"))
+        vec_push(arena, keys, INDEX_UNNAMED);
+    else
+        vec_each (artifact, node_items(node_get(spec, "artifacts")))
+            vec_push(arena, keys,
+                     index_key(arena, "ExternalArtifact", id.namespace, node_str(artifact, "name")));
 }
 
 static const char *root_key(const Sources *sources) {
-    return site_key_of(arena_of(sources), sources->root->source->id);
+    return index_key_of(arena_of(sources), sources->walk->root.source->id);
 }
 
 static bool is_root_source(const Sources *sources, const char *key) {
-    return !sources->remote && str_eq(key, root_key(sources));
-}
-
-Sources *sources_carry_over(const Sources *sources, Setting *setting) {
-    Sources *carried = arena_copy(arena_of(sources), sources, sizeof *sources);
-    carried->setting = setting;
-    carried->site = site_borrow(sources->site);
-    return carried;
-}
-
-bool sources_know(const Sources *sources, const char *key) {
-    return map_has(&sources->site->known, key) || is_root_source(sources, key);
+    return walk_is_root_source(sources->walk, sources->cluster, key);
 }
 
 const Node *sources_root_spec(const Sources *sources) {
-    const Node *spec = node_get(object_manifest(sources->root->source), "spec");
-    const Object *rendered =
-        *node_str(spec, "url") || sources->remote ? NULL : site_find(sources->site, root_key(sources));
+    const Node *spec = node_get(object_manifest(sources->walk->root.source), "spec");
+    const Object *rendered = *node_str(spec, "url") || !str_eq(sources->cluster, sources->walk->cluster.name)
+                                 ? NULL
+                                 : index_find(sources->index, root_key(sources));
     return rendered ? node_get(object_manifest(rendered), "spec") : spec;
 }
 
 static bool root_reads_git(const Sources *sources) {
-    return str_eq(sources->root->source->id.kind, "GitRepository") &&
+    return str_eq(sources->walk->root.source->id.kind, "GitRepository") &&
            *node_str(sources_root_spec(sources), "url");
 }
 
 static const char *root_selection(const Sources *sources) {
     if (!root_reads_git(sources))
         return NULL;
-    return revisions_select(&sources->setting->revisions, node_get(sources_root_spec(sources), "ref"));
+    return revisions_select(&sources->revisions, node_get(sources_root_spec(sources), "ref"));
 }
 
 const char *sources_root_ref(const Sources *sources) {
@@ -70,7 +85,7 @@ const char *sources_root_ref(const Sources *sources) {
 }
 
 static const Snapshot *root_tree(const Sources *sources) {
-    const Revisions *revisions = &sources->setting->revisions;
+    const Revisions *revisions = &sources->revisions;
     const Snapshot *selected = revisions->ref ? revisions_tree(revisions, root_selection(sources)) : NULL;
     return selected ? selected : revisions->tree;
 }
@@ -82,7 +97,8 @@ static void follow(const Sources *sources, Map *followed, const char *selected) 
 
 static bool is_this_repository(const Sources *sources, const char *url) {
     Arena *arena = arena_of(sources);
-    if (root_reads_git(sources) && same_url(arena, url, node_str(sources_root_spec(sources), "url")))
+    if (root_reads_git(sources) &&
+        url_same_repository(arena, url, node_str(sources_root_spec(sources), "url")))
         return true;
     vec_each (mirror, &renderer_of(sources)->config->mirrors)
         if (*url && mirror_is_known_by(arena, mirror, url))
@@ -91,7 +107,7 @@ static bool is_this_repository(const Sources *sources, const char *url) {
 }
 
 /* Stands for files that exist and are not here. */
-static const Entry *new_hole(Arena *arena, const char *path) {
+static const Entry *new_unseen_entry(Arena *arena, const char *path) {
     Entry hole = {.name = path_base(path), .origin = path, .kind = ENTRY_SUBMODULE};
     return arena_copy(arena, &hole, sizeof hole);
 }
@@ -104,12 +120,12 @@ static Artifact with_includes(Sources *sources, const Snapshot *tree, const Node
     vec_each (include, includes) {
         const char *name = node_str(include, "repository.name");
         const char *to = path_confine(arena, str_or(node_str(include, "toPath"), name));
-        Artifact other = sources_artifact(sources, site_key(arena, "GitRepository", namespace, name));
+        Artifact other = sources_artifact(sources, index_key(arena, "GitRepository", namespace, name));
         if (other.failure || (!other.files && !*to))
             return other;
         const Entry *entry =
             other.files ? snapshot_find(other.files, path_confine(arena, node_str(include, "fromPath")))
-                        : new_hole(arena, to);
+                        : new_unseen_entry(arena, to);
         if (!entry || (!*to && entry->kind != ENTRY_DIR))
             return failed(sources, ERROR_INVALID, node_location(include),
                           str_format(arena, "GitRepository %s has no directory %s to include", name,
@@ -122,19 +138,19 @@ static Artifact with_includes(Sources *sources, const Snapshot *tree, const Node
 
 static const SourceConfig *listed_source(const Sources *sources, const char *url) {
     vec_each_ref (listed, &renderer_of(sources)->config->sources) {
-        if (same_url(arena_of(sources), url, listed->url))
+        if (url_same_repository(arena_of(sources), url, listed->url))
             return listed;
     }
     return NULL;
 }
 
 static const Repo *open_listed(Renderer *renderer, const SourceConfig *listed) {
-    if (!map_has(&renderer->repos, listed->path)) {
+    if (!map_has(renderer_memo(renderer, "repositories"), listed->path)) {
         Error err = error_in(renderer->arena);
-        map_put(renderer->arena, &renderer->repos, listed->path,
+        map_put(renderer->arena, renderer_memo(renderer, "repositories"), listed->path,
                 repo_open(renderer->arena, listed->path, &err));
     }
-    return map_get(&renderer->repos, listed->path);
+    return map_get(renderer_memo(renderer, "repositories"), listed->path);
 }
 
 /* What a source's spec.ref selects; no tree if that is not here. */
@@ -142,35 +158,35 @@ typedef struct {
     const Repo *repo;
     const char *name;
     const Snapshot *tree;
-} Selection;
+} SelectedRef;
 
-static Selection select_own(Sources *sources, const Node *spec_ref) {
-    const Revisions *revisions = &sources->setting->revisions;
+static SelectedRef select_own(Sources *sources, const Node *spec_ref) {
+    const Revisions *revisions = &sources->revisions;
     const char *name = revisions_select(revisions, spec_ref);
-    follow(sources, &sources->setting->followed, name);
+    follow(sources, &sources->walk->fleet->followed, name);
     bool with_root = name && str_eq(name, root_selection(sources));
-    return (Selection){revisions->repo, name,
-                       with_root ? root_tree(sources) : revisions_tree(revisions, name)};
+    return (SelectedRef){revisions->repo, name,
+                         with_root ? root_tree(sources) : revisions_tree(revisions, name)};
 }
 
-static Selection select_of_tenant(Sources *sources, const Tenant *tenant, const Node *spec_ref) {
+static SelectedRef select_of_tenant(Sources *sources, const Tenant *tenant, const Node *spec_ref) {
     Revisions revisions = {renderer_of(sources), tenant->repo,  tenant->tree,
                            tenant->ref,          tenant->moved, NULL};
     const char *name = revisions_select(&revisions, spec_ref);
-    follow(sources, &sources->setting->followed_of_tenant, name);
+    follow(sources, &sources->walk->fleet->followed_of_tenant, name);
     bool given = !tenant->ref && !*node_str(spec_ref, "commit");
-    return (Selection){tenant->repo, name, given ? tenant->tree : revisions_tree(&revisions, name)};
+    return (SelectedRef){tenant->repo, name, given ? tenant->tree : revisions_tree(&revisions, name)};
 }
 
-static Selection select_of_other(Sources *sources, const Repo *repo, const Node *spec_ref) {
-    const Revisions *own = &sources->setting->revisions;
+static SelectedRef select_of_other(Sources *sources, const Repo *repo, const Node *spec_ref) {
+    const Revisions *own = &sources->revisions;
     if (own->tenant && str_eq(own->tenant->repo->git_dir, repo->git_dir))
         return select_of_tenant(sources, own->tenant, spec_ref);
     Revisions revisions = {.renderer = own->renderer,
                            .repo = repo,
                            .moved = refs_of_other(arena_of(sources), &own->moved, repo)};
     const char *name = revisions_select(&revisions, spec_ref);
-    return (Selection){repo, name, revisions_tree(&revisions, name)};
+    return (SelectedRef){repo, name, revisions_tree(&revisions, name)};
 }
 
 static Artifact from_git(Sources *sources, const Object *source) {
@@ -185,7 +201,7 @@ static Artifact from_git(Sources *sources, const Object *source) {
             return foreign(sources, "the repository that the server's config gives for %s cannot be opened",
                            shown);
     }
-    Selection selected = other ? select_of_other(sources, other, spec_ref) : select_own(sources, spec_ref);
+    SelectedRef selected = other ? select_of_other(sources, other, spec_ref) : select_own(sources, spec_ref);
     if (!selected.tree) {
         Artifact artifact = foreign(sources, "it selects %s of %s, which is not here",
                                     str_or(selected.name, node_str(spec_ref, "semver")), shown);
@@ -208,22 +224,14 @@ static Artifact from_directory(Sources *sources, const char *dir, const Node *sp
                           artifact_filter(renderer->arena, pulled, ignore_for_oci_push(renderer->arena))};
 }
 
-const char *layout_artifact_dir(Arena *arena, const Layout *layout, const char *url) {
-    vec_each (artifact, &layout->artifacts) {
-        if (same_url(arena, url, artifact.url))
-            return path_confine(arena, artifact.path);
-    }
-    return NULL;
-}
-
 static Artifact from_registry(Sources *sources, const Object *source) {
     Arena *arena = arena_of(sources);
     const Node *spec = node_get(object_manifest(source), "spec"), *root_spec = sources_root_spec(sources);
     const char *url = node_str(spec, "url"),
-               *dir = layout_artifact_dir(arena, &sources->setting->layout, url);
-    if (!dir && same_url(arena, url, node_str(root_spec, "url")) &&
+               *dir = layout_artifact_dir(arena, &sources->walk->fleet->layout, url);
+    if (!dir && url_same_repository(arena, url, node_str(root_spec, "url")) &&
         str_eq(node_str(spec, "ref.tag"), node_str(root_spec, "ref.tag")))
-        dir = sources->root->dir;
+        dir = sources->walk->root.dir;
     if (dir)
         return from_directory(sources, dir, spec);
     return *url ? foreign(sources, "no directory is configured for the artifact %s", url_identity(arena, url))
@@ -231,11 +239,11 @@ static Artifact from_registry(Sources *sources, const Object *source) {
 }
 
 static Artifact from_root(Sources *sources) {
-    const Root *root = sources->root;
+    const Root *root = &sources->walk->root;
     const Node *spec = sources_root_spec(sources);
     if (!str_eq(root->source->id.kind, "GitRepository") || *root->dir)
         return from_directory(sources, root->dir, spec);
-    follow(sources, &sources->setting->followed, root_selection(sources));
+    follow(sources, &sources->walk->fleet->followed, root_selection(sources));
     return with_includes(sources, root_tree(sources), spec, root->source->id.namespace);
 }
 
@@ -246,17 +254,16 @@ static Artifact generator_source(void *context, const char *key) {
 /* False if the generator makes no artifact of that name. */
 static bool from_generator(Sources *sources, const Object *object, const char *key, Artifact *artifact) {
     Arena *arena = arena_of(sources);
-    const char *name = str_after(key, site_key(arena, "ExternalArtifact", object->id.namespace, ""));
+    const char *name = str_after(key, index_key(arena, "ExternalArtifact", object->id.namespace, ""));
     if (!name)
         return false;
     if (renderer_of(sources)->trace)
-        renderer_of(sources)->trace->generates = true;
-    Generator generator = {renderer_of(sources), object, generator_source, sources};
-    const Map *entries = map_get(&sources->site->generated, object->key);
+        renderer_of(sources)->trace->incomplete = true;
+    ArtifactGenerator generator = {renderer_of(sources), object, generator_source, sources};
+    const Map *entries = map_get(&sources->generated, object->key);
     if (!entries) {
         Map made = generator_entries(&generator);
-        map_put(arena, &sources->site->generated, object->key,
-                entries = arena_copy(arena, &made, sizeof made));
+        map_put(arena, &sources->generated, object->key, entries = arena_copy(arena, &made, sizeof made));
     }
     if (map_has(entries, name))
         *artifact = generator_build(&generator, map_get(entries, name));
@@ -266,7 +273,7 @@ static bool from_generator(Sources *sources, const Object *object, const char *k
 static Artifact resolve(Sources *sources, const char *key) {
     if (is_root_source(sources, key))
         return from_root(sources);
-    const Object *source = site_find(sources->site, key);
+    const Object *source = index_find(sources->index, key);
     Artifact artifact = {.unseen = "no inventory holds it", .state = SOURCE_UNDEFINED};
     if (!str_starts(key, "ExternalArtifact/")) {
         if (source)
@@ -274,7 +281,7 @@ static Artifact resolve(Sources *sources, const char *key) {
     } else if (source) {
         from_generator(sources, source, key, &artifact);
     } else {
-        vec_each (generator, site_patterned_generators(sources->site)) {
+        vec_each (generator, index_unnamed(sources->index)) {
             if (from_generator(sources, generator.value, key, &artifact))
                 break;
         }
@@ -284,25 +291,25 @@ static Artifact resolve(Sources *sources, const char *key) {
 
 SourceState sources_state(Sources *sources, const char *key) {
     const Object *source =
-        is_root_source(sources, key) ? sources->root->source : site_find(sources->site, key);
+        is_root_source(sources, key) ? sources->walk->root.source : index_find(sources->index, key);
     bool suspended = source && node_true(node_get(object_manifest(source), "spec"), "suspend");
     return suspended ? SOURCE_SUSPENDED : sources_artifact(sources, key).state;
 }
 
 Artifact sources_artifact(Sources *sources, const char *key) {
     Arena *arena = arena_of(sources);
-    Artifact *artifact = map_get(&sources->site->artifacts, key);
+    Artifact *artifact = map_get(&sources->artifacts, key);
     if (artifact && (artifact->files || artifact->unseen || artifact->failure))
         return *artifact;
     if (artifact || sources->depth >= limits.include_depth) {
-        const Object *source = map_get(&sources->site->known, key);
+        const Object *source = map_get(&sources->index->known, key);
         const char *fault = artifact ? "is made from itself"
                                      : "is made from too long a chain of sources (limits.include_depth)";
         return failed(sources, artifact ? ERROR_INVALID : ERROR_LIMIT, source ? source->at : NOWHERE,
                       str_format(arena, "%s %s", key, fault));
     }
     /* It stays blank while it is being made, which is how a cycle shows. */
-    map_put(arena, &sources->site->artifacts, key, artifact = NEW(arena, Artifact));
+    map_put(arena, &sources->artifacts, key, artifact = NEW(arena, Artifact));
     sources->depth++;
     *artifact = resolve(sources, key);
     sources->depth--;

@@ -35,7 +35,7 @@ static void diagnose_owner(Arena *arena, const Owner *owner, const char *subject
         vec_push(arena, diagnoses, diagnosis);
 }
 
-void flux_diagnose(Arena *arena, const Fleet *fleet, Diagnoses *diagnoses) {
+void clusters_diagnose(Arena *arena, const Fleet *fleet, Diagnoses *diagnoses) {
     if (fleet->layout_failure.message)
         vec_push(arena, diagnoses,
                  (Diagnosis){HEALTH_BROKEN, LAYOUT_FILE, error_format(&fleet->layout_failure),

@@ -5,4 +5,4 @@
 #include "model/fleet.h"
 
 /* Appends each root with its evidence, and each owner that is failed or foreign. */
-void flux_diagnose(Arena *arena, const Fleet *fleet, Diagnoses *diagnoses);
+void clusters_diagnose(Arena *arena, const Fleet *fleet, Diagnoses *diagnoses);

@@ -1,7 +1,6 @@
 #include "status/ownership.h"
 
 #include "base/text.h"
-#include "model/copy.h"
 
 enum { MOST_HINTS = 8 };
 

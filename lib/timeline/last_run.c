@@ -22,7 +22,7 @@ static Digest question(const Search *search, size_t age) {
                        str_format(ref_context->arena, "last run\n%d\n%s\n%s\n%s\n%s", search->test,
                                   history_state_key(search->history, age),
                                   str_join(ref_context->arena, &workspace->roots, " "),
-                                  search->owner->cluster->name, search->owner->name));
+                                  search->owner->cluster->name, search->owner->key));
 }
 
 static bool recall(const RefContext *ref_context, Digest key, Answer *answer) {
@@ -50,7 +50,7 @@ static bool any_hides_children(const Cluster *cluster) {
 /* Whether the state settles the question. */
 static bool examine(const Search *search, DeployedState *state, Answer *answer) {
     const Cluster *cluster = fleet_cluster(state_fleet(state), search->owner->cluster->name);
-    const Owner *then = cluster_owner(cluster, search->owner->name);
+    const Owner *then = cluster_find_owner(cluster, search->owner->key);
     if (then && !owner_is_dormant(then) && !owner_lacks_source(then) &&
         (search->test == RUN_ABLE || !stall_of(state->ref_context.arena, then)))
         answer->outcome = RAN;

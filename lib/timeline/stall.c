@@ -16,7 +16,7 @@ static const char *own_stall(Arena *arena, const Owner *owner) {
     return NULL;
 }
 
-/* One that is suspended stays ready at its old revision, which Flux compares only within a source. */
+/* A suspended owner stays ready at its old revision, which is compared only within a source. */
 static bool may_hold_up(const Owner *waiting, const Owner *awaited) {
     return !(awaited->suspended || awaited->source_state == SOURCE_SUSPENDED) ||
            str_eq(waiting->source, awaited->source);
@@ -31,9 +31,9 @@ const char *stall_of(Arena *arena, const Owner *owner) {
         if (stall)
             return stall;
         vec_each (dependency, &waiting->depends_on) {
-            const Owner *awaited = cluster_owner(owner->cluster, dependency.owner);
-            if (awaited && !dependency.ready_expr && may_hold_up(waiting, awaited) &&
-                map_add(arena, &seen, awaited->name, NULL))
+            const Owner *awaited = cluster_find_owner(owner->cluster, dependency.key);
+            if (awaited && dependency.checks_revision && may_hold_up(waiting, awaited) &&
+                map_add(arena, &seen, awaited->key, NULL))
                 vec_push(arena, &pending, awaited);
         }
     }

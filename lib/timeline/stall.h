@@ -1,4 +1,4 @@
-/* What keeps a Kustomization from applying new commits. */
+/* What keeps an owner from applying new commits. */
 #pragma once
 
 #include "model/fleet.h"

@@ -4,28 +4,28 @@
 #include "why/readers.h"
 
 typedef enum {
-    GAP_BROKEN,   /* nothing applies it, and nothing says that this is meant */
-    GAP_INTENDED, /* it is ignored, or listed as never applied */
-    GAP_UNKNOWN,  /* an owner that cannot be seen whole might apply it */
-} GapKind;
+    NOT_APPLIED_FAULT,    /* nothing applies it, and nothing says that this is meant */
+    NOT_APPLIED_INTENDED, /* it is ignored, or listed as never applied */
+    NOT_APPLIED_UNKNOWN,  /* an owner that cannot be seen whole might apply it */
+} NotAppliedKind;
 
 typedef struct {
-    GapKind kind;
+    NotAppliedKind kind;
     const char *key; /* the same for files that one fix would bring in */
     const char *why; /* full sentences */
     const char *fix; /* one lower-case sentence, or NULL */
     Strings fix_lines;
-} Gap;
+} NotAppliedReason;
 
 typedef struct {
-    Reach *reach;
+    FileReaders *files;
     IgnoreRules unapplied;
     VEC(IgnoreRules) sources; /* the rules of each root's source */
     const Cluster *lagging;   /* one whose root builds another commit, or NULL */
     Map included;             /* of sets of paths, by overlay directory; filled on demand */
     Map templated;            /* the fixed starts of the paths in ResourceSets' templates */
     Map definers;             /* of lists of unread Flux Kustomizations, by directory; filled on demand */
-} Gaps;
+} NotAppliedSearch;
 
-Gaps gaps_prepare(Reach *reach);
-Gap gap_explain(Gaps *gaps, const char *path);
+NotAppliedSearch not_applied_prepare(FileReaders *files);
+NotAppliedReason not_applied_explain(NotAppliedSearch *search, const char *path);

@@ -2,47 +2,48 @@
 
 #include "base/path.h"
 
-static void index_read(Reach *reach, const Owner *owner, const Read *read) {
+static void index_read(FileReaders *files, const Owner *owner, const Read *read) {
     if (!read->origin)
         return;
     if (read->kind == ENTRY_DIR && str_eq(read->path, owner->path))
-        map_add(reach->arena, &reach->homes, read->origin, owner);
+        map_add(files->arena, &files->builders, read->origin, owner);
     if (!digest_known(read->content))
         return;
     if (read->kind == ENTRY_DIR) {
         /* Every repository has a top, so a source other than the root's says nothing about this one's. */
-        if (*read->origin || str_eq(owner->source, owner->cluster->owners.items[0]->source))
-            map_add(reach->arena, &reach->scanners, read->origin, owner);
+        if (*read->origin || str_eq(owner->source, owner->cluster->roots.items[0]->source))
+            map_add(files->arena, &files->scanners, read->origin, owner);
         return;
     }
-    if (!map_has(&reach->readers, read->origin))
-        map_put(reach->arena, &reach->readers, read->origin, NEW(reach->arena, Owners));
-    Owners *owners = map_get(&reach->readers, read->origin);
+    if (!map_has(&files->readers, read->origin))
+        map_put(files->arena, &files->readers, read->origin, NEW(files->arena, Owners));
+    Owners *owners = map_get(&files->readers, read->origin);
     if (owners->len == 0 || owners->items[owners->len - 1] != owner)
-        vec_push(reach->arena, owners, owner);
+        vec_push(files->arena, owners, owner);
 }
 
-Reach reach_index(Arena *arena, const Fleet *fleet) {
-    Reach reach = {.arena = arena, .fleet = fleet, .overlays = {.arena = arena, .files = fleet->snapshot}};
+FileReaders file_readers_index(Arena *arena, const Fleet *fleet) {
+    FileReaders files = {
+        .arena = arena, .fleet = fleet, .overlays = {.arena = arena, .files = fleet->snapshot}};
     vec_each (cluster, &fleet->clusters) {
         vec_each (owner, &cluster->owners) {
             const ReadSet *reads = owner->inventory->reads;
             if (owner->inventory->state != INVENTORY_WHOLE)
-                vec_push(arena, &reach.unbuilt, owner);
+                vec_push(arena, &files.unbuilt, owner);
             for (size_t i = 0; reads && i < reads->all.len; i++)
-                index_read(&reach, owner, &reads->all.items[i]);
+                index_read(&files, owner, &reads->all.items[i]);
         }
     }
-    return reach;
+    return files;
 }
 
-const Owners *reach_readers(const Reach *reach, const char *path) {
+const Owners *file_readers_of(const FileReaders *files, const char *path) {
     static const Owners none = {0};
-    const Owners *owners = map_get(&reach->readers, path);
+    const Owners *owners = map_get(&files->readers, path);
     return owners ? owners : &none;
 }
 
-Inclusions reach_chain(Arena *arena, const Owner *owner, const char *path) {
+Inclusions inclusion_chain(Arena *arena, const Owner *owner, const char *path) {
     Map steps = {0}, seen = {0};
     vec_each_ref (step, &owner->inventory->inclusions)
         map_add(arena, &steps, step->path, step);

@@ -10,14 +10,14 @@ typedef struct {
     const Fleet *fleet;
     Map readers;  /* of Owners, by the file that they read */
     Map scanners; /* of Owner, by a directory whose files it takes without a kustomization file */
-    Map homes;    /* of Owner, by the directory that it builds */
+    Map builders; /* of Owner, by the directory that it builds */
     Owners unbuilt;
     Overlays overlays;
-} Reach;
+} FileReaders;
 
-Reach reach_index(Arena *arena, const Fleet *fleet);
+FileReaders file_readers_index(Arena *arena, const Fleet *fleet);
 
 /* The owners that read a file; never NULL. */
-const Owners *reach_readers(const Reach *reach, const char *path);
+const Owners *file_readers_of(const FileReaders *files, const char *path);
 /* The steps by which `owner` comes to read a file, outermost first. */
-Inclusions reach_chain(Arena *arena, const Owner *owner, const char *path);
+Inclusions inclusion_chain(Arena *arena, const Owner *owner, const char *path);

@@ -159,7 +159,7 @@ static const Fleet *render_reader(Workspace *workspace, Reader *reader, const Re
         snapshot_of_commit(workspace->store, repo, refs_find(&request.moved, request.ref)->id, &err);
     if (!request.tree)
         abandon(ERROR_SYSTEM, "%s", err.message);
-    return flux_render(renderer_of(workspace, reader), &request);
+    return render_fleet(renderer_of(workspace, reader), &request);
 }
 
 /* A further branch adds the clusters that follow it, unless the first has shown them already. */

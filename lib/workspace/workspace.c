@@ -4,7 +4,6 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "git/tree.h"
-#include "reconcilers/kpt/kpt.h"
 #include "snapshot/compose.h"
 #include "workspace/tenancy.h"
 
@@ -100,9 +99,7 @@ static const Fleet *render_own(Workspace *workspace, RenderRequest request) {
                           &(Fleet){.snapshot = snapshot_empty(workspace->store)}, sizeof(Fleet));
     request.previous = fleet_own_part(request.previous);
     request.is_tenant = tenancy_exists(workspace);
-    Fleet *fleet = (Fleet *)flux_render(workspace->renderer, &request); /* nobody else has it yet */
-    kpt_add_owners(workspace->renderer, fleet);
-    return fleet;
+    return render_fleet(workspace->renderer, &request);
 }
 
 const Fleet *workspace_render(Workspace *workspace, const RenderRequest *request) {

@@ -40,8 +40,7 @@ const char *workspace_state_file(const Workspace *workspace, const char *name);
 
 /* `rev` NULL: the work tree or plain directory, else HEAD. */
 const Snapshot *workspace_snapshot(Workspace *workspace, const char *rev, Error *err);
-/* What Flux renders, with the kpt packages that have an inventory and the fleets that read the
- * repository. With no tree, the repository is empty. */
+/* The repository's clusters, with those of the fleets that read it. With no tree, the repository is empty. */
 const Fleet *workspace_render(Workspace *workspace, const RenderRequest *request);
 const Fleet *workspace_fleet(Workspace *workspace, const char *rev, Error *err);
 

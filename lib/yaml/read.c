@@ -210,3 +210,7 @@ Node *document_read(Arena *arena, Bytes text, Location origin, unsigned flags, E
             return root;
     return node_new(arena, NODE_NULL, origin);
 }
+
+bool is_yaml_name(const char *name) {
+    return str_ends(name, ".yaml") || str_ends(name, ".yml");
+}

@@ -30,3 +30,6 @@ Node *settings_read(Arena *arena, Bytes text, Location origin, Remarks *remarks,
 
 /* The first document that is not empty, or a null node if there is none. */
 Node *document_read(Arena *arena, Bytes text, Location origin, unsigned flags, Error *err);
+
+/* Whether a file name ends in .yaml or .yml. */
+bool is_yaml_name(const char *name);

@@ -21,7 +21,7 @@
 #include "hooks/protocol.h"
 #include "kustomize/kustomize.h"
 #include "kustomize/label_selector.h"
-#include "reconcilers/kpt/kpt.h"
+#include "render/render.h"
 #include "report/report.h"
 #include "snapshot/compose.h"
 #include "snapshot/ignore.h"
@@ -239,35 +239,21 @@ static void print_every_way(Arena *arena, const Verdict *verdict) {
     require(json_owned(arena, json_loads(sarif.data, 0, NULL)), "the SARIF report parses");
 }
 
-typedef struct {
-    Renderer *renderer;
-    const Fleet *after;
-} Successor;
-
-static const Inventory *crossed(void *context, const Owner *owner) {
-    const Successor *successor = context;
-    return flux_render_crossed(successor->renderer, owner, successor->after);
-}
-
-static const Owner *passing(void *context, const Owner *parent, const Object *definition) {
-    const Successor *successor = context;
-    return flux_render_passing(successor->renderer, parent, definition, successor->after);
-}
-
-static const Inventory *no_history(void *context, const Owner *owner) {
-    (void)context, (void)owner;
-    return NULL;
-}
-
-static Remnants no_remnants(void *context, const Owner *owner) {
-    (void)context, (void)owner;
-    return (Remnants){0};
-}
-
-static const Fleet *render(Renderer *renderer, const Snapshot *tree, const Fleet *previous) {
-    Fleet *fleet = (Fleet *)flux_render(renderer, &(RenderRequest){.tree = tree, .previous = previous});
-    kpt_add_owners(renderer, fleet);
-    return fleet;
+/* History shows nothing. */
+static const Plan *plan_of(Arena *arena, Renderer *renderer, const Fleet *before, const Fleet *after) {
+    PlanInput input = {
+        .before = before, .after = after, .files = snapshot_diff(before->snapshot, after->snapshot)};
+    const Plan *plan;
+    for (PlanQuestions questions; !(plan = plan_make(arena, &input, &questions));)
+        vec_each (question, &questions) {
+            PlanAnswer answer = {0};
+            if (question.kind == QUESTION_OLD_SPEC)
+                answer.inventory = render_old_spec(renderer, question.owner, after);
+            else if (question.kind == QUESTION_TRANSIENT_OWNER)
+                answer.owner = render_transient(renderer, question.owner, question.definition, after);
+            plan_answer(arena, &input, question, answer);
+        }
+    return plan;
 }
 
 /* A whole push. The files after a line "=== ." replace those before it. */
@@ -279,17 +265,9 @@ static bool push(Arena *arena, Bytes input, Error *err) {
     const Snapshot *live = files_of(arena, "", (Bytes){input.data, live_len});
     const Snapshot *pushed = add_files(arena, live, "", (Bytes){input.data + live_len, input.len - live_len});
     Renderer *renderer = renderer_new(live->store, &defaults, NULL);
-    const Fleet *before = render(renderer, live, NULL);
-    const Fleet *after = render(renderer, pushed, before);
-    PlanInput plan = {.before = before,
-                      .after = after,
-                      .crossed = crossed,
-                      .held = no_history,
-                      .remnants = no_remnants,
-                      .context = &(Successor){renderer, after},
-                      .passing = passing};
-    CheckInput check = {
-        .config = &defaults, .plan = plan_make(arena, &plan), .files = snapshot_diff(arena, live, pushed)};
+    const Fleet *before = render_fleet(renderer, &(RenderRequest){.tree = live});
+    const Fleet *after = render_fleet(renderer, &(RenderRequest){.tree = pushed, .previous = before});
+    CheckInput check = {.config = &defaults, .plan = plan_of(arena, renderer, before, after)};
     Verdict verdict = {.plan = check.plan, .findings = checks_run(arena, &check).findings};
     print_every_way(arena, &verdict);
     return fleet_coverage(after).objects > 0;

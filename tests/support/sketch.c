@@ -104,55 +104,46 @@ static const Fleet *sketch_fleet(Store *store, Renderer *renderer, const char *s
             if (*item)
                 put_item(draft, dir, item);
     }
-    return flux_render(renderer, &(RenderRequest){.tree = draft_snapshot(draft)});
+    return render_fleet(renderer, &(RenderRequest){.tree = draft_snapshot(draft)});
 }
 
-typedef struct {
-    Renderer *renderer;
-    const Fleet *held, *live, *after;
-} Sides;
-
-static const Inventory *crossed(void *context, const Owner *owner) {
-    const Sides *sides = context;
-    return flux_render_crossed(sides->renderer, owner, sides->after);
-}
-
-static const Owner *passing(void *context, const Owner *parent, const Object *definition) {
-    const Sides *sides = context;
-    return flux_render_passing(sides->renderer, parent, definition, sides->after);
-}
-
-static const Inventory *last_applied(void *context, const Owner *owner) {
-    const Sides *sides = context;
-    return sides->held ? cluster_owner(sides->held->clusters.items[0], owner->name)->inventory : NULL;
-}
-
-static Remnants remnants(void *context, const Owner *owner) {
-    const Sides *sides = context;
-    Remnants found = {0};
-    if (!sides->held)
-        return found;
-    vec_each (other, &sides->held->clusters.items[0]->owners)
+static PlanAnswer from_history(Renderer *renderer, const Fleet *held, const Fleet *live,
+                               PlanQuestion question) {
+    const Cluster *then = held->clusters.items[0];
+    if (question.kind == QUESTION_LAST_APPLIED)
+        return (PlanAnswer){.inventory = cluster_find_owner(then, question.owner->key)->inventory};
+    PlanAnswer answer = {0};
+    vec_each (other, &then->owners)
         for (const Owner *above = other->parent; above; above = above->parent)
-            if (str_eq(above->name, owner->name))
-                vec_push(arena, &found,
-                         (Remnant){other, flux_render_crossed(sides->renderer, other, sides->live)});
-    return found;
+            if (str_eq(above->key, question.owner->key))
+                vec_push(arena, &answer.children,
+                         (HiddenChild){other, render_old_spec(renderer, other, live)});
+    return answer;
+}
+
+const Plan *plan_between(Renderer *renderer, const Fleet *held, const Fleet *before, const Fleet *after) {
+    PlanInput input = {.before = before, .after = after, .skip_hidden_owners = true};
+    const Plan *plan;
+    for (PlanQuestions questions; !(plan = plan_make(arena, &input, &questions));)
+        vec_each (question, &questions) {
+            PlanAnswer answer = {0};
+            if (question.kind == QUESTION_OLD_SPEC)
+                answer.inventory = render_old_spec(renderer, question.owner, after);
+            else if (question.kind == QUESTION_TRANSIENT_OWNER)
+                answer.owner = render_transient(renderer, question.owner, question.definition, after);
+            else if (held)
+                answer = from_history(renderer, held, before, question);
+            plan_answer(arena, &input, question, answer);
+        }
+    return plan;
 }
 
 const Plan *sketch_plan(const char *held, const char *before, const char *after) {
     Store *store = store_new(arena);
-    Sides sides = {.renderer = renderer_new(store, NEW(arena, Config), NULL)};
-    sides.held = held ? sketch_fleet(store, sides.renderer, held) : NULL;
-    sides.live = sketch_fleet(store, sides.renderer, before);
-    sides.after = sketch_fleet(store, sides.renderer, after);
-    return plan_make(arena, &(PlanInput){.before = sides.live,
-                                         .after = sides.after,
-                                         .crossed = crossed,
-                                         .held = last_applied,
-                                         .context = &sides,
-                                         .remnants = remnants,
-                                         .passing = passing});
+    Renderer *renderer = renderer_new(store, NEW(arena, Config), NULL);
+    const Fleet *earlier = held ? sketch_fleet(store, renderer, held) : NULL;
+    const Fleet *live = sketch_fleet(store, renderer, before);
+    return plan_between(renderer, earlier, live, sketch_fleet(store, renderer, after));
 }
 
 static const char *sketched_name(Identity id) {

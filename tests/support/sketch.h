@@ -13,8 +13,11 @@
 #pragma once
 
 #include "plan/plan.h"
+#include "render/render.h"
 
 /* `held` shows what dormant owners last applied. If it is NULL, history does not show that. */
 const Plan *sketch_plan(const char *held, const char *before, const char *after);
+/* The same for fleets that `renderer` made. */
+const Plan *plan_between(Renderer *renderer, const Fleet *held, const Fleet *before, const Fleet *after);
 /* "x moved kept; A removed deleted with x y": every change but creations and plain updates. */
 const char *plan_summary(const Plan *plan);

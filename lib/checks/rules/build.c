@@ -50,10 +50,14 @@ static void report_failure(Inspection *inspection, const Owner *owner) {
     finding.owner = owner->name;
     if (!finding.at.file)
         finding.at = owner->definition->at;
-    if (owner->kind == OWNER_FLUX)
+    if (owner_is_controller(owner))
         finding.why = str_format(
-            arena, "Flux could not build %s, and would apply none of its objects until this is repaired.",
-            owner->name);
+            arena, "%s could not build %s, and would apply none of its objects until this is repaired.",
+            owner->reconciler->tool, owner->name);
+    if (is_missing_root(arena, inspection->fleet, owner))
+        finding.fix = inspection->input->has_base ? "restore it; to retire the cluster, have the server's "
+                                                    "admin take it out of the config's `clusters` first"
+                                                  : "name a directory that exists";
     report_finding(inspection, finding);
 }
 
@@ -64,7 +68,7 @@ static void note_unseen(Arena *arena, Strings *notes, OwnerPair pair) {
     if (pair.before && pair.before->inventory->state == pair.after->inventory->state)
         return;
     vec_each (remark, &pair.after->inventory->remarks)
-        if (remark.kind == REMARK_UNSEEN) {
+        if (remark_is_unseen(&remark)) {
             vec_push(arena, notes,
                      str_format(arena, "%s in %s is %s: %s", pair.after->name, pair.after->cluster->name,
                                 pair.after->inventory->state == INVENTORY_PARTIAL ? "only partly checked"
@@ -74,22 +78,44 @@ static void note_unseen(Arena *arena, Strings *notes, OwnerPair pair) {
         }
 }
 
+/* A config may be ahead of the repository, which no first push is to blame for. */
+static bool is_new_fault(Inspection *inspection, const Map *touched, OwnerPair pair) {
+    const CheckInput *input = inspection->input;
+    const Inventory *inventory = pair.after->inventory;
+    return inventory->state == INVENTORY_FAILED &&
+           !is_old_fault(inspection->arena, touched, pair.before, &inventory->failure) &&
+           (input->has_base || !input->is_push ||
+            !is_missing_root(inspection->arena, inspection->fleet, pair.after));
+}
+
+static void note_missing_root(Inspection *inspection, const Cluster *cluster) {
+    vec_push(inspection->arena, &inspection->result->notes,
+             str_format(inspection->arena, "cluster %s is not checked: its root %s, %s, does not exist",
+                        cluster->name, cluster->root, cluster->evidence));
+}
+
 static void judge(Inspection *inspection) {
     Arena *arena = inspection->arena;
-    Map touched = {0};
-    vec_each (file, &inspection->input->files)
+    const Plan *plan = inspection->input->plan;
+    Map touched = {0}, refused_roots = {0};
+    vec_each (file, &plan->files)
         map_put(arena, &touched, file.path, NULL);
     Strings notes = {0};
-    vec_each (pair, &inspection->input->plan->owners) {
+    vec_each (pair, &plan->owners) {
         if (!pair.after)
             continue;
-        const Inventory *inventory = pair.after->inventory;
-        if (inventory->state == INVENTORY_FAILED &&
-            !is_old_fault(arena, &touched, pair.before, &inventory->failure))
+        if (is_new_fault(inspection, &touched, pair)) {
             report_failure(inspection, pair.after);
+            if (!pair.after->parent)
+                map_put(arena, &refused_roots, pair.after->cluster->name, NULL);
+        }
         note_unseen(arena, &notes, pair);
     }
     add_notes(inspection, &notes);
+    vec_each (cluster, &plan->after->clusters)
+        if (is_missing_root(arena, plan->after, cluster->roots.items[0]) &&
+            !map_has(&refused_roots, cluster->name))
+            note_missing_root(inspection, cluster);
 }
 
 static void inspect_fleet(Inspection *inspection) {

@@ -3,17 +3,17 @@
 #include "checks/wording.h"
 #include "model/owner_index.h"
 
-typedef enum { UNVISITED, ON_PATH, DONE } Visit;
+typedef enum { UNVISITED, ON_PATH, DONE } VisitState;
 
 /* A local object that can be referred to. */
 typedef struct {
-    OwnedObject holding;
+    OwnedObject owned;
     References references; /* read when it is first visited */
     size_t next;
-    Visit visit;
+    VisitState visit;
 } Vertex;
 
-typedef VEC(Vertex *) Path;
+typedef VEC(Vertex *) VertexPath;
 
 typedef struct {
     Inspection *inspection;
@@ -53,10 +53,10 @@ static void note_change(Graph *graph, const Change *change) {
         }
 }
 
-static void hold(Graph *graph, const Owner *owner, const Object *object) {
+static void add_vertex(Graph *graph, const Owner *owner, const Object *object) {
     Arena *arena = graph->inspection->arena;
     Vertex *vertex = NEW(arena, Vertex);
-    vertex->holding = (OwnedObject){owner, object};
+    vertex->owned = (OwnedObject){owner, object};
     map_add(arena, &graph->held, object->key, vertex);
 }
 
@@ -75,17 +75,17 @@ static void index_cluster(Graph *graph) {
     Arena *arena = graph->inspection->arena;
     vec_each (owner, &graph->cluster->owners) {
         if (!owner->parent) {
-            hold(graph, owner, owner->definition);
+            add_vertex(graph, owner, owner->definition);
             map_put(arena, &graph->sources, str_or(owner->source, ""), NULL);
         }
         if (owner_is_local(owner))
             vec_each (object, &owner->inventory->objects)
                 if (can_be_referenced(object->id))
-                    hold(graph, owner, object);
+                    add_vertex(graph, owner, object);
     }
     graph->all_seen = true;
     vec_each (owner, &graph->cluster->owners)
-        if (owner->kind == OWNER_PLAIN || (owner_is_local(owner) && hides_objects(graph, owner)))
+        if (!owner_is_applied(owner) || (owner_is_local(owner) && hides_objects(graph, owner)))
             graph->all_seen = false;
 }
 
@@ -141,28 +141,28 @@ static const Reference *edge_taken(const Vertex *vertex) {
     return &vertex->references.items[vertex->next - 1];
 }
 
-static void report_cycle(Graph *graph, const Path *path, const Vertex *first) {
+static void report_cycle(Graph *graph, const VertexPath *path, const Vertex *first) {
     Arena *arena = graph->inspection->arena;
     size_t start = path->len - 1;
     while (path->items[start] != first)
         start--;
-    const Vertex *culprit = NULL;
+    const Vertex *added_from = NULL;
     Strings steps = {0};
     for (size_t i = start; i < path->len; i++) {
-        const Object *object = path->items[i]->holding.object;
+        const Object *object = path->items[i]->owned.object;
         const Reference *edge = edge_taken(path->items[i]);
-        if (!culprit && map_has(&graph->added, edge_key(arena, object, edge)))
-            culprit = path->items[i];
+        if (!added_from && map_has(&graph->added, edge_key(arena, object, edge)))
+            added_from = path->items[i];
         vec_push(arena, &steps,
                  str_format(arena, "%s/%s waits for %s/%s (%s)", object->id.namespace, object->id.name,
                             edge->target.namespace, edge->target.name, location_format(arena, edge->at)));
     }
-    if (!culprit)
+    if (!added_from)
         return;
-    Finding finding =
-        finding_for_object(RULE_DEPENDENCY, SEVERITY_ERROR, culprit->holding.owner, culprit->holding.object);
+    Finding finding = finding_for_object(RULE_DEPENDENCY, SEVERITY_ERROR, added_from->owned.owner,
+                                         added_from->owned.object);
     finding.key = "cycle";
-    finding.at = edge_taken(culprit)->at;
+    finding.at = edge_taken(added_from)->at;
     finding.message = str_format(arena, "%s would wait for itself", identity_format(arena, *finding.object));
     finding.why = "Its dependsOn forms a cycle, so Flux would never apply any member of it again.";
     finding.details = steps;
@@ -170,15 +170,15 @@ static void report_cycle(Graph *graph, const Path *path, const Vertex *first) {
     report_finding(graph->inspection, finding);
 }
 
-static void enter(Arena *arena, Path *path, Vertex *vertex) {
+static void enter(Arena *arena, VertexPath *path, Vertex *vertex) {
     vertex->visit = ON_PATH;
-    vertex->references = references_of(arena, vertex->holding.object);
+    vertex->references = references_of(arena, vertex->owned.object);
     vec_push(arena, path, vertex);
 }
 
 static void find_cycles_from(Graph *graph, Vertex *start) {
     Arena *arena = graph->inspection->arena;
-    Path path = {0};
+    VertexPath path = {0};
     enter(arena, &path, start);
     while (path.len) {
         Vertex *vertex = path.items[path.len - 1];

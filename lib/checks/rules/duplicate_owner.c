@@ -9,7 +9,7 @@ enum { VALUE_SHOWN_AT_MOST = 80 };
 typedef struct {
     const char *path;
     const Node *ours, *theirs;
-} Difference;
+} FieldDifference;
 
 /* Flux and kustomize write these for each owner, so they always differ. */
 static bool names_the_owner(const char *key) {
@@ -17,75 +17,76 @@ static bool names_the_owner(const char *key) {
                                 "config.kubernetes.io/origin")) >= 0;
 }
 
-static Difference first_difference(Arena *arena, const char *path, const Node *ours, const Node *theirs);
+static FieldDifference first_difference(Arena *arena, const char *path, const Node *ours, const Node *theirs);
 
-static Difference maps_differ(Arena *arena, const char *path, const Node *ours, const Node *theirs) {
+static FieldDifference maps_differ(Arena *arena, const char *path, const Node *ours, const Node *theirs) {
     Map pairs = {0};
     const Node *sides[] = {ours, theirs};
     for (size_t side = 0; side < COUNT_OF(sides); side++)
         vec_each (field, node_fields(sides[side])) {
-            Difference *pair = MAP_ENSURE(arena, &pairs, field.key, Difference);
+            FieldDifference *pair = MAP_ENSURE(arena, &pairs, field.key, FieldDifference);
             *(side ? &pair->theirs : &pair->ours) = field.value;
         }
     vec_each (entry, &pairs) {
-        const Difference *pair = entry.value;
+        const FieldDifference *pair = entry.value;
         /* The identities are equal, so a namespace can differ only where the API server drops it. */
         if (names_the_owner(entry.key) || (str_eq(path, "metadata") && str_eq(entry.key, "namespace")))
             continue;
         const char *below = *path ? str_format(arena, "%s.%s", path, entry.key) : entry.key;
-        Difference found = first_difference(arena, below, pair->ours, pair->theirs);
+        FieldDifference found = first_difference(arena, below, pair->ours, pair->theirs);
         if (found.path)
             return found;
     }
-    return (Difference){0};
+    return (FieldDifference){0};
 }
 
-static Difference first_difference(Arena *arena, const char *path, const Node *ours, const Node *theirs) {
+static FieldDifference first_difference(Arena *arena, const char *path, const Node *ours,
+                                        const Node *theirs) {
     if ((!ours || node_is(ours, NODE_MAP)) && (!theirs || node_is(theirs, NODE_MAP)))
         return maps_differ(arena, path, ours, theirs);
     const Nodes *our_items = node_items(ours), *their_items = node_items(theirs);
     if (our_items->len == 0 || our_items->len != their_items->len)
-        return ours && theirs && node_equal(ours, theirs) ? (Difference){0}
-                                                          : (Difference){path, ours, theirs};
+        return ours && theirs && node_equal(ours, theirs) ? (FieldDifference){0}
+                                                          : (FieldDifference){path, ours, theirs};
     for (size_t i = 0; i < our_items->len; i++) {
-        Difference found = first_difference(arena, str_format(arena, "%s[%zu]", path, i), our_items->items[i],
-                                            their_items->items[i]);
+        FieldDifference found = first_difference(arena, str_format(arena, "%s[%zu]", path, i),
+                                                 our_items->items[i], their_items->items[i]);
         if (found.path)
             return found;
     }
-    return (Difference){0};
+    return (FieldDifference){0};
 }
 
-static Difference copies_differ(Arena *arena, const Object *ours, const Object *theirs) {
+static FieldDifference copies_differ(Arena *arena, const Object *ours, const Object *theirs) {
     if (digest_eq(ours->digest, theirs->digest))
-        return (Difference){0};
+        return (FieldDifference){0};
     return first_difference(arena, "", object_manifest(ours), object_manifest(theirs));
 }
 
-/* The first holding whose copy differs from `object`, or NULL. */
-static const OwnedObject *first_dissenter(Arena *arena, const OwnedObjects *holdings, const Object *object) {
-    for (size_t i = 0; i < holdings->len; i++)
-        if (copies_differ(arena, object, holdings->items[i].object).path)
-            return &holdings->items[i];
+/* The first owned whose copy differs from `object`, or NULL. */
+static const OwnedObject *first_differing(Arena *arena, const OwnedObjects *copies, const Object *object) {
+    for (size_t i = 0; i < copies->len; i++)
+        if (copies_differ(arena, object, copies->items[i].object).path)
+            return &copies->items[i];
     return NULL;
 }
 
-static const char *describe_copy(Arena *arena, OwnedObject holding, const char *path, const Node *value) {
+static const char *describe_copy(Arena *arena, OwnedObject owned, const char *path, const Node *value) {
     const char *text =
-        str_format(arena, "%s: %s", holding.owner->name, location_format(arena, holding.object->at));
-    if (!path || holding.owner->substitutes_secrets || identity_is(holding.object->id, "", "Secret"))
+        str_format(arena, "%s: %s", owned.owner->name, location_format(arena, owned.object->at));
+    if (!path || owned.owner->secrets.len || identity_is(owned.object->id, "", "Secret"))
         return text;
     const char *shown = node_text(value) ? node_text(value) : value ? node_kind_name(value) : "nothing";
     return str_format(arena, "%s has %.*s", text, VALUE_SHOWN_AT_MOST, shown);
 }
 
-static void report_duplicate(Inspection *inspection, const Change *change, const OwnedObjects *holdings) {
+static void report_duplicate(Inspection *inspection, const Change *change, const OwnedObjects *copies) {
     Arena *arena = inspection->arena;
-    const OwnedObject *dissenter = first_dissenter(arena, holdings, change->after);
+    const OwnedObject *differing = first_differing(arena, copies, change->after);
     OwnedObject ours = {change->to, change->after};
-    OwnedObject theirs = dissenter ? *dissenter : holdings->items[holdings->items[0].owner == change->to];
-    Difference difference = copies_differ(arena, ours.object, theirs.object);
-    bool grave = dissenter || holds_state(inspection, change->id);
+    OwnedObject theirs = differing ? *differing : copies->items[copies->items[0].owner == change->to];
+    FieldDifference difference = copies_differ(arena, ours.object, theirs.object);
+    bool grave = differing || holds_state(inspection, change->id);
 
     Finding finding =
         finding_for_change(RULE_DUPLICATE_OWNER, grave ? SEVERITY_ERROR : SEVERITY_WARNING, change);
@@ -93,20 +94,23 @@ static void report_duplicate(Inspection *inspection, const Change *change, const
     finding.message = str_format(arena, "%s would belong to both %s and %s",
                                  identity_format(arena, change->id), ours.owner->name, theirs.owner->name);
     finding.why =
-        dissenter
+        differing
             ? str_format(arena, "Their copies differ in %s, which would flip each time one of them runs.",
                          difference.path)
             : "Each takes it from the other whenever it runs, and if one drops it later, it may be deleted.";
-    if (ours.owner->kind == OWNER_KPT || theirs.owner->kind == OWNER_KPT) {
+    const Owner *by_command = owner_is_controller(ours.owner) ? theirs.owner : ours.owner;
+    if (!owner_is_controller(by_command)) {
         finding.severity = SEVERITY_WARNING;
-        finding.why = "Git does not show where a package is applied. If both go to one cluster, kpt refuses "
-                      "to take the object over.";
+        finding.why = str_format(arena,
+                                 "Git does not show where a package is applied. If both go to one cluster, "
+                                 "%s refuses to take the object over.",
+                                 by_command->reconciler->tool);
     }
     vec_push(arena, &finding.details, describe_copy(arena, ours, difference.path, difference.ours));
     vec_push(arena, &finding.details, describe_copy(arena, theirs, difference.path, difference.theirs));
-    if (holdings->len > 2)
+    if (copies->len > 2)
         vec_push(arena, &finding.details,
-                 str_format(arena, "and %zu more owner%s", holdings->len - 2, plural(holdings->len - 2)));
+                 str_format(arena, "and %zu more owner%s", copies->len - 2, plural(copies->len - 2)));
     finding.fix = change->kind == CHANGE_UPDATED
                       ? "make the same edit in every copy"
                       : str_format(arena, "leave it to one of them; %s can wait for that one with dependsOn",
@@ -119,12 +123,12 @@ static void report_duplicate(Inspection *inspection, const Change *change, const
 static bool gets_worse(Arena *arena, const OwnedObjects *before, const OwnedObjects *after) {
     if (after->len > before->len)
         return true;
-    return first_dissenter(arena, after, after->items[0].object) &&
-           !first_dissenter(arena, before, before->items[0].object);
+    return first_differing(arena, after, after->items[0].object) &&
+           !first_differing(arena, before, before->items[0].object);
 }
 
 static bool can_clash(const Change *change, const Cluster *cluster) {
-    return change->to && change->to->cluster == cluster && change->to->kind != OWNER_PLAIN &&
+    return change->to && change->to->cluster == cluster && owner_is_applied(change->to) &&
            !(change->after->marks & MARK_NAME_UNKNOWN);
 }
 

@@ -2,20 +2,17 @@
 #include "checks/catalogs.h"
 #include "checks/stateful.h"
 
-#define FORCE_ANNOTATION "kustomize.toolkit.fluxcd.io/force: enabled"
-
-/* An object that is deleted first is created anew, and some marks keep Flux from updating one. */
+/* An object that is deleted first is created anew, and some marks keep its owner from updating one. */
 static bool is_update(const Change *change) {
     if (!change->before || !change->after || outcome_loses(change->outcome) ||
         digest_eq(change->before->digest, change->after->digest))
         return false;
-    bool only_created = change->to->kind == OWNER_FLUX && (change->after->marks & MARK_CREATE_ONLY);
-    return is_applied(change->to, change->after) && !only_created;
+    return !(change->after->marks & MARKS_THAT_SKIP_APPLY);
 }
 
 static bool is_forced(const Change *change) {
-    return change->to->kind == OWNER_FLUX &&
-           (change->to->force || ((change->before->marks | change->after->marks) & MARK_FORCE));
+    return change->to->force ||
+           (change->to->reconciler->force && ((change->before->marks | change->after->marks) & MARK_FORCE));
 }
 
 static bool is_revert(const CheckInput *input, const Change *change) {
@@ -60,10 +57,11 @@ static void suggest_fix(Arena *arena, Finding *finding, const Change *change, bo
     } else if (stateful) {
         finding->fix = str_format(arena, "%s; or add a new %s under another name, and move the data to it",
                                   finding->fix, id.kind);
-    } else if (change->to->kind == OWNER_FLUX) {
+    } else if (change->to->reconciler->force) {
         finding->fix =
-            str_format(arena, "%s, or let Flux delete and recreate it with this annotation:", finding->fix);
-        vec_push(arena, &finding->fix_lines, FORCE_ANNOTATION);
+            str_format(arena, "%s, or let %s delete and recreate it with this annotation:", finding->fix,
+                       change->to->reconciler->tool);
+        vec_push(arena, &finding->fix_lines, change->to->reconciler->force);
     } else {
         finding->fix = str_format(arena, "%s, or give the %s a new name", finding->fix, id.kind);
     }
@@ -75,16 +73,17 @@ static void report_problem(Inspection *inspection, const Change *change, const P
     Finding finding = finding_for_problem(RULE_IMMUTABLE, change->to, change->after, problem);
     bool forced = is_forced(change);
     const char *verb = problem->doubt ? "may" : "would";
-    const char *fate = forced ? "be deleted and recreated" : "fail to update";
+    const char *result = forced ? "be deleted and recreated" : "fail to update";
     finding.message =
-        str_format(arena, "%s %s %s: %s", identity_format(arena, change->id), verb, fate, problem->message);
+        str_format(arena, "%s %s %s: %s", identity_format(arena, change->id), verb, result, problem->message);
     finding.group =
-        str_format(arena, "%s %s, as %s changes", verb, fate, str_or(problem->path, "an immutable field"));
+        str_format(arena, "%s %s, as %s changes", verb, result, str_or(problem->path, "an immutable field"));
     const char *consequence = "The API server would refuse the update.";
     if (forced)
-        consequence =
-            "Under force, Flux deletes an object whose update is refused, and its state goes with it.";
-    else if (change->to->kind == OWNER_FLUX)
+        consequence = str_format(
+            arena, "Under force, %s deletes an object whose update is refused, and its state goes with it.",
+            change->to->reconciler->tool);
+    else if (owner_is_controller(change->to))
         consequence =
             str_format(arena, "The API server would refuse the update, and %s would stop applying changes.",
                        change->to->name);

@@ -138,7 +138,7 @@ static void report_failure(const Trial *trial, const Mishap *failure) {
 }
 
 /* However old the gap is, silence would pass for approval. */
-static void report_gap(const Trial *trial, const Mishap *gap) {
+static void report_not_applied(const Trial *trial, const Mishap *gap) {
     Arena *arena = trial->inspection->arena;
     Finding finding = finding_for_mishap(trial, gap, "was not evaluated");
     finding.fix = "see for yourself that this changes nothing:";
@@ -148,7 +148,7 @@ static void report_gap(const Trial *trial, const Mishap *gap) {
 
 static void judge(Inspection *inspection) {
     const Snapshot *tree = inspection->fleet->snapshot;
-    Units units = units_touched(inspection->arena, tree, &inspection->input->files);
+    Units units = units_touched(inspection->arena, tree, &inspection->input->plan->files);
     vec_each (unit, &units) {
         UnitResult result = unit_run(inspection->arena, tree, unit, inspection->input->config->functions);
         Trial trial = {.inspection = inspection, .unit = unit};
@@ -159,7 +159,7 @@ static void judge(Inspection *inspection) {
         vec_each_ref (failure, &result.failures)
             report_failure(&trial, failure);
         vec_each_ref (gap, &result.gaps)
-            report_gap(&trial, gap);
+            report_not_applied(&trial, gap);
     }
 }
 

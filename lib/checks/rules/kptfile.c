@@ -28,7 +28,7 @@ static void inspect_fleet(Inspection *inspection) {
     const Snapshot *tree = inspection->fleet->snapshot;
     Flaws flaws = {0};
     Map checked = {0};
-    vec_each (file, &inspection->input->files) {
+    vec_each (file, &inspection->input->plan->files) {
         Strings packages = packages_above(arena, tree, file.path);
         check_file(arena, tree, file.path, packages.len > 0, &flaws);
         vec_each (dir, &packages)

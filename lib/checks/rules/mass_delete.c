@@ -7,9 +7,9 @@ enum { WHOLE_INVENTORY_FROM = 5, PRUNED_AT_MOST = 100, OWNERS_LISTED = 10 };
 typedef struct {
     const Owner *owner;
     const char *cluster;
-    size_t pruned, moved, lapsed;
+    size_t pruned, moved, by_old_spec;
     bool certain;
-} Toll;
+} PruneCount;
 
 /* A generator's new hash replaces its old object, which nobody misses. */
 static bool is_pruned(Arena *arena, const Change *change) {
@@ -17,72 +17,79 @@ static bool is_pruned(Arena *arena, const Change *change) {
 }
 
 /* By the address of the owner. */
-static Map tolls_by_owner(Arena *arena, const Plan *plan) {
-    Map tolls = {0};
+static Map counts_by_owner(Arena *arena, const Plan *plan) {
+    Map counts = {0};
     vec_each_ref (change, &plan->changes) {
         if (change->kind != CHANGE_MOVED && !is_pruned(arena, change))
             continue;
-        Toll *toll = MAP_ENSURE(arena, &tolls, map_address_key(arena, change->from), Toll);
-        toll->owner = change->from;
-        toll->cluster = change->cluster;
+        PruneCount *count = MAP_ENSURE(arena, &counts, map_address_key(arena, change->from), PruneCount);
+        count->owner = change->from;
+        count->cluster = change->cluster;
         if (change->kind == CHANGE_MOVED) {
-            toll->moved++;
+            count->moved++;
             continue;
         }
-        toll->pruned++;
-        toll->lapsed += change->kind == CHANGE_UPDATED;
-        toll->certain |= change->outcome == OUTCOME_DELETED;
+        count->pruned++;
+        count->by_old_spec += change->kind == CHANGE_UPDATED;
+        count->certain |= change->outcome == OUTCOME_DELETED;
     }
-    return tolls;
+    return counts;
 }
 
 /* A failed inventory lists nothing, so its owner is emptied only if nothing is left. */
-static bool is_emptied(const Toll *toll, const Owner *after) {
-    const Inventory *before = toll->owner->inventory;
-    if (toll->pruned < WHOLE_INVENTORY_FROM)
+static bool is_emptied(const PruneCount *count, const Owner *after) {
+    const Inventory *before = count->owner->inventory;
+    if (count->pruned < WHOLE_INVENTORY_FROM)
         return false;
     if (before->state == INVENTORY_FAILED)
         return after->inventory->objects.len == 0;
-    return toll->pruned + toll->moved >= before->objects.len;
+    return count->pruned + count->moved >= before->objects.len;
 }
 
-static void report_emptied(Inspection *inspection, const Toll *toll, const Owner *after) {
+static void report_emptied(Inspection *inspection, const PruneCount *count, const Owner *after) {
     Arena *arena = inspection->arena;
     Finding finding = finding_for_object(RULE_MASS_DELETE, SEVERITY_ERROR, after, after->definition);
-    finding.cluster = toll->cluster;
+    finding.cluster = count->cluster;
     finding.message = str_format(arena, "%s %s prune all its %zu objects", after->name,
-                                 toll->certain ? "would" : "may", toll->pruned);
-    if (toll->lapsed)
+                                 count->certain ? "would" : "may", count->pruned);
+    if (count->by_old_spec)
         finding.why =
             "It can meet the new files before it gets its new spec, and its old spec finds none of them.";
     else if (after->inventory->objects.len == 0)
-        finding.why =
-            "It stays, but builds to nothing. An empty directory or a misspelt key in its kustomization "
-            "file does that, and Flux takes it for success.";
+        finding.why = str_format(arena,
+                                 "It stays, but builds to nothing. An empty directory or a misspelt key in "
+                                 "its kustomization file does that, and %s takes it for success.",
+                                 after->reconciler->tool);
     else
         finding.why =
             "It stays, but builds to other objects. A change of path, namespace or name prefix does that.";
-    finding.fix =
-        "restore what it should build; to let go of the objects without deleting them, push this in its "
-        "spec first and let Flux apply it:";
-    vec_push(arena, &finding.fix_lines, "prune: false");
+    const Reconciler *reconciler = after->reconciler;
+    finding.fix = "restore what it should build";
+    if (reconciler->no_prune) {
+        finding.fix = str_format(arena,
+                                 "%s; to let go of the objects without deleting them, push this in its spec "
+                                 "first and let %s apply it:",
+                                 finding.fix, reconciler->tool);
+        vec_push(arena, &finding.fix_lines, reconciler->no_prune);
+    }
     finding.group = "would prune their whole inventories";
     report_finding(inspection, finding);
 }
 
-static void report_total(Inspection *inspection, const Map *tolls, size_t total) {
+static void report_total(Inspection *inspection, const Map *counts, size_t total) {
     Arena *arena = inspection->arena;
     Finding finding = {.rule = RULE_MASS_DELETE, .severity = SEVERITY_ERROR};
     bool several_clusters = false;
-    vec_each (entry, tolls) {
-        const Toll *toll = entry.value;
-        if (toll->pruned == 0)
+    vec_each (entry, counts) {
+        const PruneCount *count = entry.value;
+        if (count->pruned == 0)
             continue;
-        several_clusters |= finding.cluster && !str_eq(finding.cluster, toll->cluster);
-        finding.cluster = toll->cluster;
+        several_clusters |= finding.cluster && !str_eq(finding.cluster, count->cluster);
+        finding.cluster = count->cluster;
         if (finding.details.len < OWNERS_LISTED)
-            vec_push(arena, &finding.details,
-                     str_format(arena, "%zu from %s in %s", toll->pruned, toll->owner->name, toll->cluster));
+            vec_push(
+                arena, &finding.details,
+                str_format(arena, "%zu from %s in %s", count->pruned, count->owner->name, count->cluster));
     }
     if (several_clusters)
         finding.cluster = NULL;
@@ -97,20 +104,20 @@ static void report_total(Inspection *inspection, const Map *tolls, size_t total)
 static void judge(Inspection *inspection) {
     Arena *arena = inspection->arena;
     const Plan *plan = inspection->input->plan;
-    Map tolls = tolls_by_owner(arena, plan);
+    Map counts = counts_by_owner(arena, plan);
     size_t total = 0, reported = 0;
     vec_each (pair, &plan->owners) {
-        const Toll *toll = map_get(&tolls, map_address_key(arena, pair.before));
-        if (!toll)
+        const PruneCount *count = map_get(&counts, map_address_key(arena, pair.before));
+        if (!count)
             continue;
-        total += toll->pruned;
-        if (pair.after && is_emptied(toll, pair.after)) {
-            report_emptied(inspection, toll, pair.after);
-            reported += toll->pruned;
+        total += count->pruned;
+        if (pair.after && is_emptied(count, pair.after)) {
+            report_emptied(inspection, count, pair.after);
+            reported += count->pruned;
         }
     }
     if (total > PRUNED_AT_MOST && total > reported)
-        report_total(inspection, &tolls, total);
+        report_total(inspection, &counts, total);
 }
 
 const Check mass_delete_check = {.judge = judge};

@@ -1,18 +1,18 @@
 /* never-applied: the push adds or edits a file of complete objects that reaches no cluster. */
 #include "base/path.h"
-#include "builder/top_file.h"
 #include "checks/check.h"
 #include "kpt/package.h"
 #include "reconcilers/flux/root.h"
+#include "render/versions.h"
 #include "sources/files.h"
 #include "why/not_applied.h"
 
 typedef struct {
     Inspection *inspection;
-    Gaps gaps;
-    Map ingredients; /* what some kustomization file, built or not, uses other than as a resource */
-    bool knows_ingredients;
-} Search;
+    NotAppliedSearch search;
+    Map inputs; /* what some kustomization file, built or not, uses other than as a resource */
+    bool knows_inputs;
+} UnreadFiles;
 
 /* What installs Flux, here and in first_object, may be applied by hand. */
 static bool has_manifest_name(const char *name) {
@@ -65,40 +65,42 @@ static bool is_in_chart(Arena *arena, const Snapshot *files, const char *path) {
     return false;
 }
 
-static bool note_ingredients(void *context, const char *path, const Entry *entry) {
-    Search *search = context;
+static bool note_inputs(void *context, const char *path, const Entry *entry) {
+    UnreadFiles *search = context;
     Arena *arena = search->inspection->arena;
     if (entry->kind == ENTRY_FILE && str_index(entry->name, kustomization_file_names) >= 0)
-        vec_each (used, &overlays_at(&search->gaps.reach->overlays, path_dir(arena, path))->used)
-            map_put(arena, &search->ingredients, used, used);
+        vec_each (used, &overlays_at(&search->search.files->overlays, path_dir(arena, path))->used)
+            map_put(arena, &search->inputs, used, used);
     return true;
 }
 
 /* A patch or a generator's input may look like a whole object. */
-static bool is_ingredient(Search *search, const char *path) {
-    if (!search->knows_ingredients)
-        snapshot_walk(search->inspection->fleet->snapshot, "", note_ingredients, search);
-    search->knows_ingredients = true;
-    return map_has(&search->ingredients, path);
+static bool is_input(UnreadFiles *search, const char *path) {
+    if (!search->knows_inputs)
+        snapshot_walk(search->inspection->fleet->snapshot, "", note_inputs, search);
+    search->knows_inputs = true;
+    return map_has(&search->inputs, path);
 }
 
-static void report_gap(Inspection *inspection, const char *path, Location at, Gap gap) {
+static void report_not_applied(Inspection *inspection, const char *path, Location at,
+                               NotAppliedReason reason) {
     Arena *arena = inspection->arena;
-    report_finding(inspection, (Finding){
-                                   .rule = RULE_NEVER_APPLIED,
-                                   .severity = SEVERITY_WARNING,
-                                   .key = path,
-                                   .at = at,
-                                   .message = str_format(
-                                       arena, "%s reaches no cluster, so Flux will never apply it", path),
-                                   .why = gap.why,
-                                   .fix = gap.fix,
-                                   .fix_lines = gap.fix_lines,
-                                   .group = str_format(arena, "reach no cluster (%s)", path_display(gap.key)),
-                               });
+    report_finding(
+        inspection,
+        (Finding){
+            .rule = RULE_NEVER_APPLIED,
+            .severity = SEVERITY_WARNING,
+            .key = path,
+            .at = at,
+            .message = str_format(arena, "%s reaches no cluster, so Flux will never apply it", path),
+            .why = reason.why,
+            .fix = reason.fix,
+            .fix_lines = reason.fix_lines,
+            .group = str_format(arena, "reach no cluster (%s)", path_display(reason.key)),
+        });
 }
 
-static void judge_file(Search *search, FileChange change) {
+static void judge_file(UnreadFiles *search, FileChange change) {
     Arena *arena = search->inspection->arena;
     const Snapshot *files = search->inspection->fleet->snapshot;
     const char *path = change.path;
@@ -106,14 +108,15 @@ static void judge_file(Search *search, FileChange change) {
     const Node *object = file && file->kind == ENTRY_FILE ? first_object(arena, file) : NULL;
     if (!object || is_named_patch(arena, path) || is_in_chart(arena, files, path))
         return;
-    Gap gap = gap_explain(&search->gaps, path);
-    if (gap.kind != GAP_BROKEN || is_ingredient(search, path))
+    NotAppliedReason reason = not_applied_explain(&search->search, path);
+    if (reason.kind != NOT_APPLIED_FAULT || is_input(search, path))
         return;
-    if (change.before && !strstr(gap.fix, ".custody.yaml"))
-        gap.why = str_format(
+    if (change.before && !strstr(reason.fix, ".custody.yaml"))
+        reason.why = str_format(
             arena, "%s If it is switched off on purpose, list it under `unapplied` in .custody.yaml.",
-            gap.why);
-    report_gap(search->inspection, path, (Location){path, change.after == file ? object->line : 0}, gap);
+            reason.why);
+    report_not_applied(search->inspection, path, (Location){path, change.after == file ? object->line : 0},
+                       reason);
 }
 
 static void judge(Inspection *inspection) {
@@ -122,20 +125,20 @@ static void judge(Inspection *inspection) {
     /* Nearly every file that a push writes shows in an owner that it changes, which spares asking the rest.
      */
     Map applied = plan_files_read(inspection->arena, inspection->input->plan);
-    vec_each (change, &inspection->input->files) {
+    vec_each (change, &inspection->input->plan->files) {
         if (change.after && has_manifest_name(change.path) && !map_has(&applied, change.path))
             vec_push(inspection->arena, &written, change);
     }
     if (written.len == 0 || fleet->clusters.len == 0)
         return;
-    Reach reach = reach_index(inspection->arena, fleet);
+    FileReaders files = file_readers_index(inspection->arena, fleet);
     vec_each (change, &written) {
-        if (reach_readers(&reach, change.path)->len == 0)
+        if (file_readers_of(&files, change.path)->len == 0)
             vec_push(inspection->arena, &unread, change);
     }
     if (unread.len == 0)
         return;
-    Search search = {.inspection = inspection, .gaps = gaps_prepare(&reach)};
+    UnreadFiles search = {.inspection = inspection, .search = not_applied_prepare(&files)};
     vec_each (change, &unread)
         judge_file(&search, change);
 }

@@ -2,33 +2,13 @@
 #include "checks/wording.h"
 #include "plan/renames.h"
 
-static const char *why_it_stays(Arena *arena, const Change *change) {
-    const char *owner = change->from->name;
-    switch (change->reason) {
-    case REASON_PINNED:
-        return "It is marked against pruning, so Flux lets go of it without deleting it.";
-    case REASON_KPT_DETACHED:
-        return "It is marked against pruning, so kpt lets go of it without deleting it.";
-    case REASON_KPT_ABANDONED:
-        return str_format(
-            arena, "The inventory %s leaves git, and only `kpt live destroy` deletes what it holds.", owner);
-    case REASON_OWNER_ORPHANS:
-        return str_format(arena, "%s is deleted, but is suspended or set not to delete what it holds.",
-                          owner);
-    case REASON_RETARGETED:
-        return str_format(arena, "%s now applies to another cluster, and prunes nothing in this one.", owner);
-    default:
-        return str_format(arena, "%s does not prune, so Flux lets go of it without deleting it.", owner);
-    }
-}
-
 static void report_orphan(Inspection *inspection, const Change *change) {
     Arena *arena = inspection->arena;
     Finding finding = finding_for_change(RULE_ORPHAN, SEVERITY_WARNING, change);
     finding.message = str_format(arena, "%s leaves git but stays in the cluster, with no owner",
                                  identity_format(arena, change->id));
-    finding.why = why_it_stays(arena, change);
-    if (identity_is(change->id, GROUP_FLUX_KUSTOMIZE, "Kustomization"))
+    finding.why = str_format(arena, "%s.", explain_reason(arena, change));
+    if (reconciler_of_owner(change->id))
         finding.why = str_format(
             arena,
             "%s It goes on applying its path with the spec that it has, where custody no longer sees it.",
@@ -58,7 +38,7 @@ static void report_retirement(Inspection *inspection, const Cluster *cluster) {
 
 static bool uninstalls_flux(const Change *change) {
     return change->kind == CHANGE_REMOVED && outcome_loses(change->outcome) &&
-           identity_is(change->id, "fluxcd.controlplane.io", "FluxInstance");
+           identity_is(change->id, GROUP_FLUX_OPERATOR, "FluxInstance");
 }
 
 static void report_uninstall(Inspection *inspection, const Change *change) {
@@ -69,7 +49,7 @@ static void report_uninstall(Inspection *inspection, const Change *change) {
     finding.why =
         "The Flux Operator removes Flux's controllers and its objects. What they applied stays in the "
         "cluster with no owner, and no later push can bring Flux back.";
-    suggest_protection(inspection, &finding, change, "removal");
+    suggest_protection(arena, &finding, inspection->input->plan, change, "removal");
     finding.fix = str_format(arena, "to keep Flux, %s", finding.fix);
     report_finding(inspection, finding);
 }

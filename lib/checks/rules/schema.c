@@ -1,18 +1,18 @@
 /* schema: the API server would refuse an object. */
 #include "checks/catalogs.h"
+#include "reconcilers/flux/flux.h"
 
 static const char *consequence(Arena *arena, const Owner *owner, const Problem *problem) {
     if (problem->cause == CAUSE_UNKNOWN_FIELD)
         return "The field cannot take effect: the object is refused, or applied without it.";
-    if (owner->kind != OWNER_FLUX)
+    if (!owner_is_controller(owner))
         return "The API server would refuse it.";
     return str_format(arena, "The API server would refuse it, and %s would stop applying changes.",
                       owner->name);
 }
 
 static const char *fix_for(Arena *arena, const Owner *owner, const Object *object, const Problem *problem) {
-    bool substitutes =
-        owner->kind == OWNER_FLUX && node_at(object_manifest(owner->definition), "spec.postBuild");
+    bool substitutes = owner_is_flux(owner) && node_at(object_manifest(owner->definition), "spec.postBuild");
     if (problem->cause == CAUSE_UNQUOTED && substitutes)
         return str_format(arena,
                           "%s; if it is a ${VARIABLE}, which loses them, put them in its value: '\"12\"'",
@@ -37,7 +37,7 @@ static void report_problem(Inspection *inspection, const Owner *owner, const Obj
 
 /* Flux refuses such a Secret itself. */
 static void check_decryption(Inspection *inspection, const Owner *owner, const Object *object) {
-    if (owner->kind != OWNER_FLUX || !owner->parent || !identity_is(object->id, "", "Secret") ||
+    if (!owner_is_flux(owner) || !owner->parent || !identity_is(object->id, "", "Secret") ||
         node_at(object_manifest(owner->definition), "spec.decryption") ||
         !node_at(object_manifest(object), "sops.mac"))
         return;
@@ -52,7 +52,7 @@ static void check_decryption(Inspection *inspection, const Owner *owner, const O
 }
 
 static void inspect_object(Inspection *inspection, const Owner *owner, const Object *object) {
-    if (!is_applied(owner, object))
+    if (!is_applied(object))
         return;
     Validation validation = validate_object(inspection, inspection->fleet, owner, object);
     check_decryption(inspection, owner, object);
@@ -116,12 +116,12 @@ static void recheck_cluster(Inspection *inspection, const Cluster *before, const
     bool upgraded =
         !same_version(before->kubernetes, after->kubernetes) || !same_version(before->flux, after->flux);
     vec_each (owner, &after->owners) {
-        const Owner *old_owner = cluster_owner(before, owner->name);
+        const Owner *old_owner = cluster_find_owner(before, owner->key);
         if (!old_owner || (!upgraded && !map_has(groups, owner->target)))
             continue;
         vec_each (object, &owner->inventory->objects)
             if ((upgraded || map_has(groups, group_key(arena, owner->target, object->id.group))) &&
-                is_applied(owner, object) && !plan_find(inspection->input->plan, owner->target, object->id))
+                is_applied(object) && !plan_find(inspection->input->plan, owner->target, object->id))
                 recheck(inspection, old_owner, owner, object);
     }
 }
@@ -131,7 +131,7 @@ static void judge(Inspection *inspection) {
     const Plan *plan = inspection->input->plan;
     Map groups = redefined_groups(inspection->arena, plan);
     vec_each (after, &plan->after->clusters) {
-        const Cluster *before = fleet_cluster(plan->before, after->name);
+        const Cluster *before = fleet_same_cluster(plan->before, after);
         if (before)
             recheck_cluster(inspection, before, after, &groups);
     }

@@ -16,9 +16,9 @@ static bool is_owner(const Owner *owner, const Owner *other) {
     return str_eq(owner->name, other->name) && str_eq(owner->cluster->name, other->cluster->name);
 }
 
-static bool is_behind(const Plan *plan, const Stall *stall, const char *cluster, OwnedObject holding) {
-    const Change *accepted = plan_find(plan, cluster, holding.object->id);
-    return is_owner(holding.owner, stall->owner) &&
+static bool is_behind(const Plan *plan, const Stall *stall, const char *cluster, OwnedObject owned) {
+    const Change *accepted = plan_find(plan, cluster, owned.object->id);
+    return is_owner(owned.owner, stall->owner) &&
            !(stall->spec_only && accepted && accepted->before && (accepted->before->marks & MARK_PROTECTED));
 }
 
@@ -26,8 +26,8 @@ static bool is_behind(const Plan *plan, const Stall *stall, const char *cluster,
 static bool concerns(const Plan *plan, const Stall *stall, const Change *change) {
     if (!stall->owner || is_behind(plan, stall, change->cluster, (OwnedObject){change->from, change->before}))
         return true;
-    vec_each (casualty, &change->also_deleted)
-        if (is_behind(plan, stall, change->cluster, casualty))
+    vec_each (deleted, &change->also_deleted)
+        if (is_behind(plan, stall, change->cluster, deleted))
             return true;
     return false;
 }
@@ -84,7 +84,7 @@ static void blame_haste(Inspection *inspection, Finding *finding, const Exposure
     finding->message = str_format(arena, "%s may be deleted: its protection is too new to be live",
                                   identity_format(arena, *finding->object));
     finding->group = "may be deleted: their protection is too new to be live";
-    if (exposure->change.from->kind == OWNER_KPT) {
+    if (!owner_is_controller(exposure->change.from)) {
         finding->why = str_format(
             arena,
             "Git does not show whether `kpt live apply` has run since %.12s, which lacks the protection. %s",

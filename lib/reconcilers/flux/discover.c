@@ -1,14 +1,12 @@
 #include "reconcilers/flux/discover.h"
 
 #include "base/path.h"
-#include "builder/top_file.h"
 #include "reconcilers/flux/evidence.h"
-#include "reconcilers/plain/plain.h"
 
 typedef struct {
     Arena *arena;
-    FluxFleet *state;
-    Survey survey;
+    FleetRender *render;
+    ManifestFiles manifests;
     Evidence evidence;
     Strings candidates; /* the files that may hold evidence */
     Map watched;        /* those, and the kustomization files */
@@ -29,11 +27,11 @@ static void note_reads(const Discovery *discovery, const Cluster *cluster, Map *
 }
 
 static bool is_taken(const Discovery *discovery, const Root *root) {
-    return map_has(&discovery->state->roots, root_text(discovery->arena, root));
+    return map_has(&discovery->render->roots, root_text(discovery->arena, root));
 }
 
 static void add_settled(Discovery *discovery, Root root, const char *text) {
-    const FluxCluster *walk = clusters_add(discovery->state, root, text);
+    const ClusterWalk *walk = root_add_cluster(discovery->render, root, text);
     if (walk)
         note_reads(discovery, &walk->cluster, &discovery->read);
 }
@@ -41,12 +39,12 @@ static void add_settled(Discovery *discovery, Root root, const char *text) {
 static void add(Discovery *discovery, Root root, const char *text) {
     if (!text && is_taken(discovery, &root))
         return;
-    clusters_settle(discovery->state, &root);
+    root_settle(discovery->render, &root);
     add_settled(discovery, root, text);
 }
 
 static bool path_exists(const Discovery *discovery, const Root *root) {
-    return snapshot_list(discovery->state->fleet.snapshot, root_directory(discovery->arena, root)) != NULL;
+    return snapshot_list(discovery->render->fleet.snapshot, root_directory(discovery->arena, root)) != NULL;
 }
 
 static bool is_at_home(Arena *arena, const Root *root) {
@@ -59,7 +57,7 @@ static void search_files(Discovery *discovery, bool likely_only) {
     vec_each (path, &discovery->candidates) {
         if (likely_only ? strstr(path, "flux") || str_eq(path_base(path), "gotk-sync.yaml")
                         : !map_has(&discovery->read, path))
-            evidence_search(&discovery->evidence, snapshot_find(discovery->survey.files, path));
+            evidence_search(&discovery->evidence, snapshot_find(discovery->manifests.files, path));
     }
 }
 
@@ -110,14 +108,14 @@ static void add_installed(Discovery *discovery) {
 }
 
 static void search_overlays(Discovery *discovery) {
-    vec_each (file, &discovery->survey.overlay_files) {
+    vec_each (file, &discovery->manifests.overlay_files) {
         if (!map_has(&discovery->read, file))
             evidence_search_overlay(&discovery->evidence, path_dir(discovery->arena, file));
     }
 }
 
 static const Cluster *previous_with(const Discovery *discovery, const char *root, const char *file) {
-    const Fleet *previous = discovery->state->previous;
+    const Fleet *previous = discovery->render->request.previous;
     for (size_t i = 0; previous && i < previous->clusters.len; i++) {
         const Cluster *old = previous->clusters.items[i];
         if (root ? str_eq(old->root, root) : str_eq(old->evidence_at.file, file))
@@ -134,9 +132,9 @@ static void add_pathless(Discovery *discovery) {
         const char *text = root_text(discovery->arena, &root);
         bool bootstrap = str_eq(path_base(root.at.file), "gotk-sync.yaml") && !strpbrk(text, "${<");
         bool by_itself = bootstrap && !map_has(&discovery->read, root.at.file);
-        bool counts = was ? !map_has(&discovery->state->continued, was->name)
+        bool counts = was ? !map_has(&discovery->render->continued, was->name)
                           : by_itself && !previous_with(discovery, text, NULL);
-        discovery->state->setting.inherits |= counts != by_itself;
+        discovery->render->fleet.inherits |= counts != by_itself;
         if (counts)
             add(discovery, root, NULL);
     }
@@ -160,7 +158,7 @@ static bool is_plausible(Discovery *discovery, Root *root, bool alone) {
     bool at_top = !*root_path(discovery->arena, root), was_assumed = root->assumed;
     if (map_has(&discovery->read, root->at.file) || is_taken(discovery, root) || (at_top && !alone))
         return false;
-    const Inventory *inventory = clusters_settle(discovery->state, root);
+    const Inventory *inventory = root_settle(discovery->render, root);
     if (!path_exists(discovery, root))
         return false;
     if (was_assumed && !root->assumed)
@@ -176,14 +174,12 @@ static bool is_plausible(Discovery *discovery, Root *root, bool alone) {
 
 /* Those of the candidates that no other applies. Finding that out takes walking them. */
 static Roots outermost(Discovery *discovery, const Roots *candidates, bool alone) {
-    const FluxFleet *state = discovery->state;
-    FluxFleet trial = {.setting = {.revisions = state->setting.revisions, .layout = state->setting.layout},
-                       .own_layout = state->own_layout};
+    FleetRender trial = render_trial(discovery->render);
     Map applied = {0};
     vec_each (root, candidates) {
         if (map_has(&applied, root.at.file) || !is_plausible(discovery, &root, alone))
             continue;
-        const FluxCluster *walk = clusters_add(&trial, root, NULL);
+        const ClusterWalk *walk = root_add_cluster(&trial, root, NULL);
         Map read = {0};
         if (walk)
             note_reads(discovery, &walk->cluster, &read);
@@ -200,7 +196,7 @@ static Roots outermost(Discovery *discovery, const Roots *candidates, bool alone
 
 /* Whether nothing is known to apply this repository. */
 static bool stands_alone(const Discovery *discovery) {
-    return discovery->state->walks.len == 0 && !discovery->state->is_tenant;
+    return discovery->render->walks.len == 0 && !discovery->render->request.is_tenant;
 }
 
 /* Roots that apply themselves or, if there is no root at all, Kustomizations that nothing applies. */
@@ -219,53 +215,61 @@ static void add_inferred(Discovery *discovery) {
 }
 
 /* Flux goes on building a root's path whatever becomes of the evidence for it, and even if the root
- * then turns to another cluster's path. Returns whether the previous fleet had Flux at all. */
-static bool add_previous(Discovery *discovery) {
-    FluxFleet *state = discovery->state;
-    bool had_flux = false;
-    for (size_t i = 0; state->previous && i < state->previous->clusters.len; i++) {
-        const Cluster *old = state->previous->clusters.items[i];
-        if (!is_flux_cluster(old))
-            continue;
-        had_flux = true;
-        const Root *root = &((const FluxCluster *)old)->root;
-        if (!map_has(&state->continued, old->name) && path_exists(discovery, root)) {
-            add(discovery, *root, old->root);
-            state->setting.inherits = true;
+ * then turns to another cluster's path. */
+static void add_previous(Discovery *discovery) {
+    FleetRender *render = discovery->render;
+    const Fleet *previous = render->request.previous;
+    for (size_t i = 0; previous && i < previous->clusters.len; i++) {
+        const ClusterWalk *old = cluster_walk(previous->clusters.items[i]);
+        if (old && is_kustomization(old->root.definition->id) &&
+            !map_has(&render->continued, old->cluster.name) && path_exists(discovery, &old->root)) {
+            add(discovery, old->root, old->cluster.root);
+            render->fleet.inherits = true;
         }
     }
-    state->setting.inherits |= had_flux && state->walks.len == 0;
-    return had_flux;
 }
 
-void discover_clusters(FluxFleet *state) {
-    Renderer *renderer = state->setting.revisions.renderer;
-    Discovery discovery = {
-        .arena = renderer->arena, .state = state, .survey = survey_make(renderer, state->fleet.snapshot)};
+void flux_find_roots(FleetRender *render) {
+    Renderer *renderer = render->renderer;
+    Discovery discovery = {.arena = renderer->arena,
+                           .render = render,
+                           .manifests = manifest_files_of(renderer, render->fleet.snapshot)};
     discovery.evidence =
-        (Evidence){.renderer = renderer, .survey = &discovery.survey, .layout = &state->setting.layout};
-    discovery.candidates = survey_search(&discovery.survey, "evidence", may_hold_evidence);
+        (Evidence){.renderer = renderer, .manifests = &discovery.manifests, .layout = &render->layout};
+    discovery.candidates = manifest_files_search(&discovery.manifests, "evidence", may_hold_evidence);
     vec_each (path, &discovery.candidates)
         map_add(discovery.arena, &discovery.watched, path, NULL);
-    vec_each (path, &discovery.survey.overlay_files)
+    vec_each (path, &discovery.manifests.overlay_files)
         map_add(discovery.arena, &discovery.watched, path, NULL);
     search_files(&discovery, true);
-    vec_each (path, &state->only)
+    vec_each (path, &render->request.roots)
         add_listed(&discovery, path, "named by --root", true);
-    if (state->only.len > 0)
+    if (render->request.roots.len > 0)
         return;
     add_from_layout(&discovery, &renderer->config->layout, "named in the server's config", true);
     add_installed(&discovery);
     search_files(&discovery, false);
     add_installed(&discovery);
     search_overlays(&discovery);
-    if (state->walks.len == 0)
-        evidence_search_ignored(&discovery.evidence, state->fleet.snapshot);
+    if (render->walks.len == 0)
+        evidence_search_ignored(&discovery.evidence, render->fleet.snapshot);
     add_installed(&discovery);
     add_pathless(&discovery);
     add_inferred(&discovery);
-    add_from_layout(&discovery, &state->own_layout, "named in .custody.yaml", false);
-    /* What the last cluster leaves behind is old, and must not be judged as new plain manifests. */
-    if (!add_previous(&discovery) && stands_alone(&discovery))
-        plain_add_clusters(renderer, &discovery.survey, &state->fleet);
+    add_from_layout(&discovery, &render->own_layout, "named in .custody.yaml", false);
+    add_previous(&discovery);
+}
+
+static bool same_references(Arena *arena, FileChange edit) {
+    const char *dir = path_dir(arena, edit.path);
+    const Overlay *before = overlay_read(dir, edit.before), *after = overlay_read(dir, edit.after);
+    return before->component == after->component && strings_equal(&before->included, &after->included) &&
+           strings_equal(&before->used, &after->used);
+}
+
+/* Discovery goes by what kustomization files refer to. Only one that an owner reads is surely parsed. */
+bool flux_may_move_roots(Arena *arena, FileChange edit, bool is_read) {
+    if (is_overlay_file(edit.after))
+        return !is_read || !same_references(arena, edit);
+    return is_ignore_file(edit.after) || may_hold_evidence(edit.before) || may_hold_evidence(edit.after);
 }

@@ -1,7 +1,8 @@
-/* Deciding a fleet's roots, from the strongest evidence to the weakest. */
+/* Deciding which Flux roots a repository has, from the strongest evidence to the weakest.
+ * model/reconciler.h describes these functions. */
 #pragma once
 
 #include "render/clusters.h"
 
-/* Adds every cluster to `state`. */
-void discover_clusters(FluxFleet *state);
+void flux_find_roots(FleetRender *render);
+bool flux_may_move_roots(Arena *arena, FileChange edit, bool is_read);

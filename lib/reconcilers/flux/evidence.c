@@ -1,7 +1,8 @@
 #include "reconcilers/flux/evidence.h"
 
 #include "base/path.h"
-#include "builder/top_file.h"
+#include "builder/builder.h"
+#include "render/versions.h"
 #include "snapshot/search.h"
 
 static const char sync_file[] = "gotk-sync.yaml";
@@ -21,7 +22,7 @@ static void find_artifact_dir(const Evidence *evidence, Root *root) {
     const char *path = root_path(arena, root), *file = str_or(root->at.file, "");
     for (const char *end = file; !dir && end && *path; end = *end ? strchr(end + 1, '/') : NULL) {
         const char *above = str_copy_n(arena, file, end - file);
-        if (snapshot_list(evidence->survey->files, path_join(arena, above, path)))
+        if (snapshot_list(evidence->manifests->files, path_join(arena, above, path)))
             dir = above;
     }
     root->dir = dir ? dir : str_or(layout_artifact_dir(arena, evidence->layout, url), "");
@@ -136,7 +137,7 @@ void evidence_search(Evidence *evidence, const Entry *file) {
 }
 
 void evidence_search_ignored(Evidence *evidence, const Snapshot *tree) {
-    const Snapshot *kept = evidence->survey->files;
+    const Snapshot *kept = evidence->manifests->files;
     Roots *installed = &evidence->installed;
     size_t next = installed->len;
     Strings paths =
@@ -151,9 +152,9 @@ void evidence_search_ignored(Evidence *evidence, const Snapshot *tree) {
             vec_remove(installed, next);
 }
 
-static bool includes_any(Survey *survey, const char *dir, const Map *files) {
+static bool includes_any(ManifestFiles *manifests, const char *dir, const Map *files) {
     Map reached = {0};
-    overlays_reach(&survey->overlays, dir, &reached);
+    overlays_reach(&manifests->overlays, dir, &reached);
     vec_each (path, &reached) {
         if (map_has(files, path.key))
             return true;
@@ -163,10 +164,9 @@ static bool includes_any(Survey *survey, const char *dir, const Map *files) {
 
 void evidence_search_overlay(Evidence *evidence, const char *dir) {
     Arena *arena = evidence->renderer->arena;
-    if (evidence->carriers.len == 0 || !includes_any(evidence->survey, dir, &evidence->carriers))
+    if (evidence->carriers.len == 0 || !includes_any(evidence->manifests, dir, &evidence->carriers))
         return;
-    const Inventory *inventory =
-        renderer_inventory(evidence->renderer, &(Recipe){.path = dir}, "", evidence->survey->files);
+    const Inventory *inventory = build_plain(evidence->renderer, dir, evidence->manifests->files);
     Nodes documents = {0};
     vec_each (object, &inventory->objects) {
         if (object->at.file && map_has(&evidence->carriers, object->at.file))
@@ -178,7 +178,7 @@ void evidence_search_overlay(Evidence *evidence, const char *dir) {
     /* The file is shared, so it is the overlay that tells this root from the others. */
     for (size_t i = before; i < evidence->installed.len; i++)
         evidence->installed.items[i].at =
-            (Location){kustomization_file_in(arena, evidence->survey->files, dir), 1};
+            (Location){kustomization_file_in(arena, evidence->manifests->files, dir), 1};
 }
 
 /* The top does not count: a path of "./" is nearly always into some other source. */
@@ -198,22 +198,22 @@ static void add_unreached(Arena *arena, Roots *roots, const char *dir, const cha
 
 Roots evidence_unreached(Evidence *evidence, const Map *read) {
     Arena *arena = evidence->renderer->arena;
-    Survey *survey = evidence->survey;
+    ManifestFiles *manifests = evidence->manifests;
     Map outside = {0}, included = {0}, loose_dirs = {0};
     vec_each (file, &evidence->with_kustomizations)
         if (!map_has(read, file->origin) && !evidence_is_covered(evidence, file->origin))
             map_put(arena, &outside, file->origin, file);
     Roots roots = {0};
-    Strings tops = outside.len > 0 ? survey_top_overlays(survey, &included) : (Strings){0};
+    Strings tops = outside.len > 0 ? manifest_files_top_overlays(manifests, &included) : (Strings){0};
     vec_each (dir, &tops) {
-        const char *file = kustomization_file_in(arena, survey->files, dir);
+        const char *file = kustomization_file_in(arena, manifests->files, dir);
         if (!map_has(read, file) && !evidence_is_covered(evidence, file) &&
-            includes_any(survey, dir, &outside))
+            includes_any(manifests, dir, &outside))
             add_unreached(arena, &roots, dir, file);
     }
     vec_each (file, &outside) {
         const char *dir = path_dir(arena, file.key);
-        if (!map_has(&included, file.key) && !overlays_at(&survey->overlays, dir) &&
+        if (!map_has(&included, file.key) && !overlays_at(&manifests->overlays, dir) &&
             map_add(arena, &loose_dirs, dir, dir))
             add_unreached(arena, &roots, dir, file.key);
     }

@@ -1,14 +1,15 @@
 /* Evidence of roots in a repository's files. These are candidates: reconcilers/flux/discover.h decides. */
 #pragma once
 
+#include "reconcilers/flux/owner.h"
+#include "reconcilers/flux/root.h"
 #include "sources/files.h"
-#include "sources/sources.h"
 
 typedef VEC(Root) Roots;
 
 typedef struct {
     Renderer *renderer;
-    Survey *survey;
+    ManifestFiles *manifests;
     const Layout *layout;
     Roots installed;     /* by bootstrap or a FluxInstance; the path may not exist */
     Roots self_applying; /* Kustomizations whose path holds their own file */

@@ -1,114 +1,128 @@
 #include "reconcilers/flux/owner.h"
 
-#include "base/limits.h"
 #include "base/path.h"
+#include "builder/builder.h"
+#include "reconcilers/flux/flux.h"
+#include "reconcilers/flux/root.h"
 
-static const Node *spec_of(const FluxOwner *owner) {
-    return node_get(object_manifest(owner->owner.definition), "spec");
+/* Owner.spec */
+typedef struct {
+    BuildSpec build;
+    Strings unresolved; /* variables in its definition that its parent had to leave as text */
+} FluxSpec;
+
+static FluxSpec *flux_spec(const Owner *owner) {
+    return owner->spec;
 }
 
-static DeletionPolicy deletion_policy(const char *text) {
-    if (str_eq(text, "Orphan"))
-        return DELETION_ORPHAN;
-    return str_eq(text, "Delete") || str_eq(text, "WaitForTermination") ? DELETION_DELETE
-                                                                        : DELETION_MIRROR_PRUNE;
+static const Node *spec_of(const Owner *owner) {
+    return node_get(object_manifest(owner->definition), "spec");
+}
+
+bool deletes_without_pruning(const Object *definition) {
+    return str_index(node_str(object_manifest(definition), "spec.deletionPolicy"),
+                     WORDS("Delete", "WaitForTermination")) >= 0;
 }
 
 /* Another cluster is known only by where its credentials are kept. */
-static const char *target_of(Arena *arena, const char *site, const char *namespace, const Node *spec) {
+static const char *target_of(Arena *arena, const char *cluster, const char *namespace, const Node *spec) {
     const Node *access = node_get(spec, "kubeConfig");
     const char *name = str_or(node_str(access, "secretRef.name"), node_str(access, "configMapRef.name"));
     const char *key = node_str(access, "secretRef.key");
     if (!*name)
-        return site;
+        return cluster;
     bool own_key = *key && !str_eq(key, "value") && !str_eq(key, "value.yaml");
-    return str_format(arena, "%s+%s/%s%s%s", site, namespace, name, own_key ? "/" : "", own_key ? key : "");
+    return str_format(arena, "%s+%s/%s%s%s", cluster, namespace, name, own_key ? "/" : "",
+                      own_key ? key : "");
 }
 
 typedef struct {
     Arena *arena;
-    const FluxOwner *parent;
+    const Variables *of_parent;
     Strings *names;
 } Unresolved;
 
 static void note_unresolved(void *context, const char *name, Location at) {
     (void)at;
     Unresolved *unresolved = context;
-    if (variables_leave(unresolved->parent->recipe.variables, name))
+    if (variables_leave(unresolved->of_parent, name))
         vec_push(unresolved->arena, unresolved->names, name);
 }
 
-FluxOwner *owner_new(Arena *arena, const Cluster *cluster, const FluxOwner *parent,
-                     const Object *definition) {
-    const Node *manifest = object_manifest(definition), *spec = node_get(manifest, "spec");
-    const char *namespace = definition->id.namespace;
-    FluxOwner *made = NEW(arena, FluxOwner);
-    made->site = parent ? parent->owner.target : cluster->name;
-    made->depth = parent ? parent->depth + 1 : 0;
-    made->owner = (Owner){
-        .kind = OWNER_FLUX,
-        .name = str_concat(arena, WORDS(namespace, "/", definition->id.name)),
-        .cluster = cluster,
-        .parent = parent ? &parent->owner : NULL,
-        .definition = definition,
-        .target = target_of(arena, made->site, namespace, spec),
-        .source = site_reference(arena, node_get(spec, "sourceRef"), namespace),
-        .path = kustomization_path(arena, manifest),
-        .prune = node_true(spec, "prune"),
-        .suspended = node_true(spec, "suspend"),
-        .force = node_true(spec, "force"),
-        .deletion = deletion_policy(node_str(spec, "deletionPolicy")),
-    };
-    /* A value that git cannot know may be the dangerous one. */
-    made->owner.prune |= str_starts(node_str(spec, "prune"), "${");
+static void read_references(Arena *arena, Owner *owner, const Node *spec) {
+    const char *namespace = owner->definition->id.namespace;
     vec_each (item, node_items(node_get(spec, "dependsOn"))) {
-        const char *name = str_format(arena, "%s/%s", str_or(node_str(item, "namespace"), namespace),
-                                      node_str(item, "name"));
-        vec_push(arena, &made->owner.depends_on,
-                 (Dependency){name, *node_str(item, "readyExpr"), node_location(item)});
+        const char *other = str_or(node_str(item, "namespace"), namespace), *name = node_str(item, "name");
+        vec_push(arena, &owner->depends_on,
+                 (Dependency){.key = owner_key(arena, &flux_reconciler, other, name),
+                              .name = owner_name(arena, &flux_reconciler, other, name),
+                              .checks_revision = !*node_str(item, "readyExpr"),
+                              .at = node_location(item)});
     }
-    if (parent && parent->recipe.variables)
-        variables_mentioned(arena, spec, note_unresolved, &(Unresolved){arena, parent, &made->unresolved});
-    return made;
+    vec_each (item, node_items(node_at(spec, "postBuild.substituteFrom")))
+        vec_push(
+            arena, &owner->inputs,
+            identity_key(arena, (Identity){"", node_str(item, "kind"), namespace, node_str(item, "name")}));
 }
 
-bool owner_is_ready(const FluxOwner *owner, const Sources *sources) {
-    vec_each (reference, node_items(node_at(spec_of(owner), "postBuild.substituteFrom"))) {
-        if (!sources_know(sources, site_reference(sources->site->arena, reference,
-                                                  owner->owner.definition->id.namespace)))
+void flux_read_spec(Arena *arena, Owner *owner) {
+    const Node *spec = spec_of(owner);
+    const char *namespace = owner->definition->id.namespace;
+    owner->spec = NEW(arena, FluxSpec);
+    owner->target = target_of(arena, owner->target, namespace, spec);
+    owner->source = index_reference(arena, node_get(spec, "sourceRef"), namespace);
+    owner->path = kustomization_path(arena, object_manifest(owner->definition));
+    /* A value that git cannot know may be the dangerous one. */
+    owner->prune = node_true(spec, "prune") || str_starts(node_str(spec, "prune"), "${");
+    owner->suspended = node_true(spec, "suspend");
+    owner->cascades =
+        !owner->suspended && (deletes_without_pruning(owner->definition) ||
+                              (owner->prune && !str_eq(node_str(spec, "deletionPolicy"), "Orphan")));
+    owner->force = node_true(spec, "force");
+    read_references(arena, owner, spec);
+    const Owner *parent = owner->parent;
+    const Variables *variables = parent && owner_is_flux(parent) ? flux_spec(parent)->build.variables : NULL;
+    if (variables)
+        variables_mentioned(arena, spec, note_unresolved,
+                            &(Unresolved){arena, variables, &flux_spec(owner)->unresolved});
+}
+
+bool flux_is_ready(ClusterWalk *walk, const Owner *owner) {
+    Arena *arena = walk->fleet->renderer->arena;
+    const char *cluster = owner_controller_cluster(owner);
+    vec_each (reference, node_items(node_at(spec_of(owner), "postBuild.substituteFrom")))
+        if (!walk_knows(walk, cluster, index_reference(arena, reference, owner->definition->id.namespace)))
             return false;
-    }
-    return sources_know(sources, owner->owner.source);
+    return walk_knows(walk, cluster, owner->source);
 }
 
-static Location place_of(const FluxOwner *owner, const char *key) {
+static Location place_of(const Owner *owner, const char *key) {
     const Node *node = node_get(spec_of(owner), key);
-    return node ? node_location(node) : owner->owner.definition->at;
+    return node ? node_location(node) : owner->definition->at;
 }
 
 /* A path to build that holds a variable whose value git lacks, or NULL. */
-static const char *unknown_path(const FluxOwner *owner) {
-    if (owner->unresolved.len == 0)
+static const char *unknown_path(const Owner *owner) {
+    if (flux_spec(owner)->unresolved.len == 0)
         return NULL;
     vec_each (component, node_items(node_get(spec_of(owner), "components"))) {
         if (strstr(node_str(component, ""), "${"))
             return component->text;
     }
-    return strstr(owner->owner.path, "${") ? owner->owner.path : NULL;
+    return strstr(owner->path, "${") ? owner->path : NULL;
 }
 
 static const char left_out[] =
     "in git, but it is ignored, a symlink, or not on the ref that the source follows";
 
-static bool is_in_git(const FluxOwner *owner, const Sources *sources, const char *path) {
-    return str_starts(owner->owner.source, "GitRepository/") &&
-           snapshot_find(sources->setting->revisions.tree, path);
+static bool is_in_git(const Owner *owner, const Sources *sources, const char *path) {
+    return str_starts(owner->source, "GitRepository/") && snapshot_find(sources->revisions.tree, path);
 }
 
 /* A file that the pusher can see, and the build cannot, needs a word of explanation. */
-static const Inventory *explain_failure(const FluxOwner *owner, const Sources *sources,
+static const Inventory *explain_failure(const Owner *owner, const Sources *sources,
                                         const Inventory *inventory) {
-    Arena *arena = sources->site->arena;
+    Arena *arena = sources->index->arena;
     vec_each_ref (read, &inventory->reads->all) {
         if (read->origin || !strstr(inventory->failure.message, path_base(read->path)) ||
             !is_in_git(owner, sources, read->path))
@@ -122,10 +136,9 @@ static const Inventory *explain_failure(const FluxOwner *owner, const Sources *s
     return inventory;
 }
 
-static const Inventory *path_not_found(const FluxOwner *owner, const Sources *sources,
-                                       const Snapshot *files) {
-    Arena *arena = sources->site->arena;
-    const char *path = owner->owner.path, *hint = "";
+static const Inventory *path_not_found(const Owner *owner, const Sources *sources, const Snapshot *files) {
+    Arena *arena = sources->index->arena;
+    const char *path = owner->path, *hint = "";
     const Entry *nearest = NULL;
     for (const char *dir = path; !(nearest = snapshot_find(files, dir));)
         dir = path_dir(arena, dir);
@@ -139,21 +152,15 @@ static const Inventory *path_not_found(const FluxOwner *owner, const Sources *so
         hint = str_format(arena, ": it is %s", left_out);
     Error err = error_in(arena);
     error_set(&err, ERROR_INVALID, place_of(owner, "path"), "the path ./%s is not a directory in %s%s", path,
-              owner->owner.source, hint);
+              owner->source, hint);
     return inventory_failed(arena, &err);
 }
 
-const Inventory *owner_inventory(const FluxOwner *owner, Sources *sources) {
-    Renderer *renderer = sources->setting->revisions.renderer;
+const Inventory *flux_render_again(ClusterWalk *walk, const Owner *owner) {
+    Renderer *renderer = walk->fleet->renderer;
     Arena *arena = renderer->arena;
-    const char *source = owner->owner.source, *unknown = unknown_path(owner);
-    if (owner->depth > limits.include_depth) {
-        Error err = error_in(arena);
-        error_set(&err, ERROR_LIMIT, owner->owner.definition->at,
-                  "Kustomizations apply each other more than %lld deep (limits.include_depth)",
-                  (long long)limits.include_depth);
-        return inventory_failed(arena, &err);
-    }
+    Sources *sources = sources_of(walk, owner_controller_cluster(owner));
+    const char *source = owner->source, *unknown = unknown_path(owner);
     Artifact artifact = sources_artifact(sources, source);
     if (artifact.failure)
         return inventory_failed(arena, artifact.failure);
@@ -165,19 +172,19 @@ const Inventory *owner_inventory(const FluxOwner *owner, Sources *sources) {
         return inventory_foreign(
             arena, place_of(owner, "path"), unknown,
             str_format(arena, "the path %s needs a variable that git does not hold", unknown));
-    const Entry *dir = snapshot_find(artifact.files, owner->owner.path);
+    const Entry *dir = snapshot_find(artifact.files, owner->path);
     if (!dir || dir->kind != ENTRY_DIR)
         return path_not_found(owner, sources, artifact.files);
-    const Inventory *inventory = renderer_inventory(renderer, &owner->recipe, source, artifact.files);
+    const Inventory *inventory = build_inventory(renderer, &flux_spec(owner)->build, source, artifact.files);
     return inventory->state == INVENTORY_FAILED ? explain_failure(owner, sources, inventory) : inventory;
 }
 
-static bool merges_images(const FluxOwner *owner) {
-    return node_get(spec_of(owner), "images") && version_at_least(owner->owner.cluster->flux, 2, 9);
+static bool merges_images(const Owner *owner) {
+    return node_get(spec_of(owner), "images") && version_at_least(owner->cluster->flux, 2, 9);
 }
 
-bool owner_outdated_by_version(const FluxOwner *owner) {
-    return owner->recipe.merges_images != merges_images(owner);
+bool flux_is_outdated(const Owner *owner) {
+    return flux_spec(owner)->build.merges_images != merges_images(owner);
 }
 
 /* Substitution may have changed its case. */
@@ -191,31 +198,32 @@ static bool holds_text(const Node *node, const char *text) {
     return strcasestr(node_str(node, ""), text) != NULL;
 }
 
-/* Its own, and those that its parent has put into its spec. */
-static Strings secrets_of(Arena *arena, const FluxOwner *owner) {
+/* The values from Secrets in its own variables, and those that its parent has put into its spec. */
+static Strings secrets_of(Arena *arena, const Owner *owner, const Variables *variables) {
     Strings secrets = {0};
-    const FluxOwner *parent = (const FluxOwner *)owner->owner.parent;
-    if (owner->recipe.variables)
-        vec_append(arena, &secrets, &owner->recipe.variables->secrets);
-    if (parent)
-        vec_each (secret, &parent->recipe.secrets)
+    if (variables)
+        vec_append(arena, &secrets, &variables->secrets);
+    if (owner->parent)
+        vec_each (secret, &owner->parent->secrets)
             if (holds_text(spec_of(owner), secret))
                 vec_push(arena, &secrets, secret);
     return secrets;
 }
 
-void owner_render(FluxOwner *owner, Sources *sources, const Map *configured) {
-    Arena *arena = sources->site->arena;
+void flux_render(ClusterWalk *walk, Owner *owner) {
+    Arena *arena = walk->fleet->renderer->arena;
+    Sources *sources = sources_of(walk, owner_controller_cluster(owner));
     const Node *spec = spec_of(owner);
-    owner->recipe = (Recipe){
-        .path = owner->owner.path,
-        .spec = spec ? spec : node_new(arena, NODE_MAP, owner->owner.definition->at),
-        .variables =
-            variables_collect(arena, sources->site, owner->owner.definition, configured, &owner->unresolved),
+    const Variables *variables = variables_collect(arena, sources->index, owner->definition, &walk->vars,
+                                                   &flux_spec(owner)->unresolved);
+    owner->secrets = secrets_of(arena, owner, variables);
+    flux_spec(owner)->build = (BuildSpec){
+        .path = owner->path,
+        .spec = spec ? spec : node_new(arena, NODE_MAP, owner->definition->at),
+        .variables = variables,
         .merges_images = merges_images(owner),
+        .has_secrets = owner->secrets.len > 0,
     };
-    owner->recipe.secrets = secrets_of(arena, owner);
-    owner->owner.substitutes_secrets = owner->recipe.secrets.len > 0;
-    owner->owner.inventory = owner_inventory(owner, sources);
-    owner->owner.source_state = sources_state(sources, owner->owner.source);
+    owner->inventory = flux_render_again(walk, owner);
+    owner->source_state = sources_state(sources, owner->source);
 }

@@ -1,24 +1,18 @@
-/* From a Flux Kustomization to an owner with its inventory. */
+/* From a Flux Kustomization to an owner with its inventory. model/reconciler.h describes the flux_
+ * functions. */
 #pragma once
 
 #include "sources/sources.h"
 
-/* Every Owner of kind OWNER_FLUX is the start of one of these. */
-typedef struct {
-    Owner owner;
-    Recipe recipe;
-    const char *site;   /* the cluster whose Flux runs it */
-    Strings unresolved; /* variables in its spec that its parent had to leave as text */
-    int depth;
-} FluxOwner;
+static inline bool is_kustomization(Identity id) {
+    return identity_is(id, GROUP_FLUX_KUSTOMIZE, "Kustomization");
+}
 
-/* `parent` is NULL for a root. */
-FluxOwner *owner_new(Arena *arena, const Cluster *cluster, const FluxOwner *parent, const Object *definition);
-/* Whether its source and all that it takes variables from have been rendered. */
-bool owner_is_ready(const FluxOwner *owner, const Sources *sources);
-/* Sets its recipe and inventory. `configured` holds the variables from the config. */
-void owner_render(FluxOwner *owner, Sources *sources, const Map *configured);
-/* Whether the Flux version, found after it was rendered, would change its inventory. */
-bool owner_outdated_by_version(const FluxOwner *owner);
-/* What its recipe makes of its source as `sources` has it. */
-const Inventory *owner_inventory(const FluxOwner *owner, Sources *sources);
+void flux_read_spec(Arena *arena, Owner *owner);
+bool flux_is_ready(ClusterWalk *walk, const Owner *owner);
+void flux_render(ClusterWalk *walk, Owner *owner);
+bool flux_is_outdated(const Owner *owner);
+const Inventory *flux_render_again(ClusterWalk *walk, const Owner *owner);
+
+/* Whether its deletionPolicy deletes its objects whatever `prune` says. */
+bool deletes_without_pruning(const Object *definition);

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "kustomize/kustomize.h"
+#include "reconcilers/flux/owner.h"
 #include "snapshot/compose.h"
 #include "yaml/write.h"
 
@@ -14,14 +15,6 @@ bool is_flux_kustomization(const Node *manifest) {
 
 const char *kustomization_path(Arena *arena, const Node *manifest) {
     return path_confine(arena, node_str(manifest, "spec.path"));
-}
-
-const Node *instance_spec(const Node *document) {
-    const char *kind = node_str(document, "kind");
-    if (str_eq(kind, "FluxInstance"))
-        return node_get(document, "spec");
-    const Node *spec = node_at(document, str_eq(kind, "HelmRelease") ? "spec.values.instance" : "instance");
-    return node_at(spec, "sync.url") || node_at(spec, "distribution.version") ? spec : NULL;
 }
 
 static Node *new_manifest(Arena *arena, const char *group, Identity id, Location at) {
@@ -59,33 +52,17 @@ static Node *new_kustomization(Arena *arena, Identity source, const char *path, 
     return manifest;
 }
 
-/* Returns the PATH of PATH or DIR//PATH. */
-static const char *split_text(Arena *arena, const char *text, const char **dir) {
-    const char *mark = strstr(text, "//");
-    *dir = mark ? path_confine(arena, str_copy_n(arena, text, mark - text)) : "";
-    return path_confine(arena, mark ? mark + 2 : text);
-}
-
-static const char *join_text(Arena *arena, const char *dir, const char *path) {
-    return *dir ? str_format(arena, "%s//%s", dir, path) : path_display(path);
-}
-
 const char *root_path(Arena *arena, const Root *root) {
     return kustomization_path(arena, object_manifest(root->definition));
 }
 
 const char *root_text(Arena *arena, const Root *root) {
-    return join_text(arena, root->dir, root_path(arena, root));
-}
-
-const char *root_text_clean(Arena *arena, const char *text) {
-    const char *dir, *path = split_text(arena, text, &dir);
-    return join_text(arena, dir, path);
+    return root_text_join(arena, root->dir, root_path(arena, root));
 }
 
 Root root_assume(Arena *arena, const char *text, const char *namespace, const char *evidence, Location at) {
     Root root = {.assumed = true, .evidence = evidence, .at = at};
-    const char *path = split_text(arena, text, &root.dir);
+    const char *path = root_text_split(arena, text, &root.dir);
     namespace = str_or(namespace, default_namespace);
     Identity source = {GROUP_FLUX_SOURCE, strstr(text, "//") ? "OCIRepository" : "GitRepository", namespace,
                        namespace};
@@ -193,10 +170,88 @@ static Root make_instance_root(Renderer *renderer, const Node *spec, const char 
 
 Root root_of_instance(Renderer *renderer, const Node *spec, const char *namespace, const char *evidence) {
     const char *address = map_address_key(renderer->arena, spec);
-    if (!map_has(&renderer->instances, address)) {
+    if (!map_has(renderer_memo(renderer, "instances"), address)) {
         Root root = make_instance_root(renderer, spec, namespace, evidence);
-        map_put(renderer->arena, &renderer->instances, address,
+        map_put(renderer->arena, renderer_memo(renderer, "instances"), address,
                 arena_copy(renderer->arena, &root, sizeof root));
     }
-    return *(const Root *)map_get(&renderer->instances, address);
+    return *(const Root *)map_get(renderer_memo(renderer, "instances"), address);
+}
+
+static const Object *own_definition(Arena *arena, const Root *root, const Inventory *inventory) {
+    const Object *same_name = inventory_find(inventory, root->definition->id);
+    if (same_name || !root->assumed)
+        return same_name;
+    vec_each (object, &inventory->objects) {
+        const Node *manifest = is_kustomization(object->id) ? object_manifest(object) : NULL;
+        if (*node_str(manifest, "spec.path") &&
+            str_eq(kustomization_path(arena, manifest), root_path(arena, root)))
+            return object;
+    }
+    return NULL;
+}
+
+/* Where nothing shows the root's source, it is the one that the root's children find their paths in. */
+static void infer_source(Arena *arena, Root *root, const Inventory *inventory, const Snapshot *files) {
+    const Object *witness = NULL;
+    vec_each (object, &inventory->objects) {
+        if (!is_kustomization(object->id))
+            continue;
+        const Node *manifest = object_manifest(object), *reference = node_at(manifest, "spec.sourceRef");
+        const char *path = kustomization_path(arena, manifest), *kind = node_str(reference, "kind");
+        if (str_eq(kind, root->source->id.kind) && str_eq(node_str(reference, "name"), root->source->id.name))
+            return;
+        if (!witness && *path && !str_eq(kind, "ExternalArtifact") && snapshot_list(files, path))
+            witness = object;
+    }
+    if (witness)
+        root_set_source(arena, root, node_at(object_manifest(witness), "spec.sourceRef"),
+                        witness->id.namespace);
+}
+
+static void adopt(Arena *arena, Root *root, const Inventory *inventory, const Snapshot *files) {
+    const Object *definition = own_definition(arena, root, inventory);
+    if (definition) {
+        const Object *source =
+            root_of_kustomization(arena, object_manifest(definition), &(Nodes){0}, NULL).source;
+        root->definition = definition;
+        root->assumed = false;
+        if (!identity_eq(source->id, root->source->id))
+            root->source = source;
+    } else if (root->assumed && !root->bootstrapped && files &&
+               !inventory_find(inventory, root->source->id)) {
+        infer_source(arena, root, inventory, files);
+    }
+    const Object *source = inventory_find(inventory, root->source->id);
+    if (source)
+        root->source = source;
+}
+
+const Inventory *root_settle(const FleetRender *render, Root *root) {
+    Arena *arena = render->renderer->arena;
+    /* The given tree decides what the root follows, whichever ref that turns out to be. */
+    FleetRender given = render_trial(render);
+    given.request.ref = NULL;
+    Map vars = render_cluster_vars(render, root_text(arena, root));
+    for (int pass = 1;; pass++) {
+        ClusterWalk walk = {.cluster = {.name = ""}, .fleet = &given, .root = *root, .vars = vars};
+        Owner *owner = owner_read(arena, &walk.cluster, NULL, root->definition);
+        walk_render(&walk, owner);
+        adopt(arena, root, owner->inventory, sources_artifact(sources_of(&walk, ""), owner->source).files);
+        walk_trace(&walk);
+        if (pass == MOST_PASSES || (digest_eq(walk.root.definition->digest, root->definition->digest) &&
+                                    digest_eq(walk.root.source->digest, root->source->digest)))
+            return owner->inventory;
+    }
+}
+
+ClusterWalk *root_add_cluster(FleetRender *render, Root root, const char *text) {
+    const char *settled = root_text(render->renderer->arena, &root);
+    ClusterWalk *walk = render_add_cluster(render, root, str_or(text, settled), settled);
+    if (walk) {
+        const Sources *sources = sources_of(walk, walk->cluster.name);
+        walk->cluster.source_url = str_or(node_str(sources_root_spec(sources), "url"), NULL);
+        walk->cluster.source_ref = sources_root_ref(sources);
+    }
+    return walk;
 }

@@ -1,18 +1,7 @@
 /* A cluster's root: the Kustomization that nothing else has to apply, and its source. */
 #pragma once
 
-#include "render/renderer.h"
-
-typedef struct {
-    const char *dir; /* from which its artifact is made; "" for the whole repository */
-    const Object *definition;
-    const Object *source;
-    bool assumed;      /* git shows only the path: the names are those that Flux gives by default */
-    bool bootstrapped; /* so those names are sure */
-    bool named;        /* by the server's config or --root */
-    const char *evidence;
-    Location at;
-} Root;
+#include "render/clusters.h"
 
 /* A root at PATH or DIR//PATH of which nothing else is known. Flux names it after `namespace`. */
 Root root_assume(Arena *arena, const char *text, const char *namespace, const char *evidence, Location at);
@@ -25,12 +14,16 @@ void root_set_source(Arena *arena, Root *root, const Node *reference, const char
 
 /* Within the artifact. */
 const char *root_path(Arena *arena, const Root *root);
-/* PATH or DIR//PATH, and the same for text that a person wrote. */
+/* PATH or DIR//PATH. */
 const char *root_text(Arena *arena, const Root *root);
-const char *root_text_clean(Arena *arena, const char *text);
+
+/* A root that applies itself has the spec and source that it renders, not those first written. Brings
+ * `root` up to date with them, and returns its inventory. */
+const Inventory *root_settle(const FleetRender *render, Root *root);
+/* Walks a settled root's cluster, which is known by `text` or, if that is NULL, by the root's path.
+ * Returns NULL if that is taken already. */
+ClusterWalk *root_add_cluster(FleetRender *render, Root root, const char *text);
 
 bool is_flux_kustomization(const Node *manifest);
 /* The clean spec.path of one. */
 const char *kustomization_path(Arena *arena, const Node *manifest);
-/* The spec of a FluxInstance, be it an object, a HelmRelease's values or a values file; or NULL. */
-const Node *instance_spec(const Node *document);

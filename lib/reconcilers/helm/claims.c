@@ -5,7 +5,7 @@
 typedef struct {
     Arena *arena;
     HelmClaims found;
-} Search;
+} ClaimSearch;
 
 static bool mentions(const char *key, const char *const *words) {
     for (; *words; words++)
@@ -52,7 +52,7 @@ static bool is_sized(const Node *map) {
 }
 
 /* `depth` counts the levels below a key that is named for persistence, or is negative outside one. */
-static void search_map(Search *search, const Node *map, const char *path, int depth) {
+static void search_map(ClaimSearch *search, const Node *map, const char *path, int depth) {
     vec_each (field, node_fields(map)) {
         const Node *value = field.value;
         /* A StatefulSet's claims are not Helm's, and stay. */
@@ -75,7 +75,7 @@ static void search_map(Search *search, const Node *map, const char *path, int de
 }
 
 HelmClaims helm_claims(Arena *arena, const Object *release) {
-    Search search = {.arena = arena};
+    ClaimSearch search = {.arena = arena};
     search_map(&search, node_at(object_manifest(release), "spec.values"), "", -1);
     return search.found;
 }

@@ -12,10 +12,6 @@ bool is_helm_release(Identity id) {
     return identity_is(id, GROUP_FLUX_HELM, "HelmRelease");
 }
 
-bool helm_outlives_deletion(const Object *object) {
-    return is_helm_release(object->id) && node_true(spec_of(object), "suspend");
-}
-
 static const char *namespace_in(const Object *release, const char *field) {
     return str_or(node_str(spec_of(release), field), release->id.namespace);
 }
@@ -101,3 +97,24 @@ const Reinstall *helm_reinstall(Arena *arena, HelmSide before, HelmSide after) {
     }
     return NULL;
 }
+
+/* A suspended HelmRelease is deleted without uninstalling its release. */
+static bool is_suspended(const Object *release) {
+    return node_true(spec_of(release), "suspend");
+}
+
+static RenameHints rename_hints(Arena *arena, const Object *release) {
+    HelmTarget target = helm_target(arena, release);
+    return (RenameHints){.deploys = str_format(arena, "%s/%s", target.namespace, target.name),
+                         .content = node_str(spec_of(release), "chart.spec.chart")};
+}
+
+const Reconciler helm_reconciler = {
+    .group = GROUP_FLUX_HELM,
+    .kind = "HelmRelease",
+    .tool = "Helm",
+    .mode = APPLIED_BY_CONTROLLER,
+    .survives_deletion = is_suspended,
+    .find_reinstalls = helm_find_reinstalls,
+    .rename_hints = rename_hints,
+};

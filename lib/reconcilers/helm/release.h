@@ -1,11 +1,12 @@
 /* What helm-controller does to a release when its HelmRelease is deleted or edited. */
 #pragma once
 
-#include "plan/plan.h"
+#include "model/reconciler.h"
+
+/* Charts are not rendered, so a HelmRelease is judged as an object, and is no owner. */
+extern const Reconciler helm_reconciler;
 
 bool is_helm_release(Identity id);
-/* A suspended HelmRelease is deleted without uninstalling its release. */
-bool helm_outlives_deletion(const Object *object);
 
 /* Where a release is, with the defaults filled in. */
 typedef struct {
@@ -25,6 +26,9 @@ const char *helm_chart_source_key(Arena *arena, const Object *release);
 const char *helm_published_name(const Object *chart_source);
 /* NULL if the release is upgraded in place. */
 const Reinstall *helm_reinstall(Arena *arena, HelmSide before, HelmSide after);
+
+/* Reconciler.find_reinstalls */
+void helm_find_reinstalls(Planner *planner);
 
 /* A place in spec.values that asks the chart for a PersistentVolumeClaim which Helm would delete. */
 typedef struct {

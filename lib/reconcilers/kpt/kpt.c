@@ -1,22 +1,16 @@
 #include "reconcilers/kpt/kpt.h"
 
 #include "base/path.h"
-#include "builder/top_file.h"
+#include "builder/builder.h"
 #include "kpt/package.h"
 #include "openapi/scope.h"
-#include "reconcilers/plain/plain.h"
+#include "render/clusters.h"
 #include "snapshot/search.h"
+#include "sources/files.h"
 
 #define INVENTORY_LABEL "cli-utils.sigs.k8s.io/inventory-id"
 #define CLUSTER_ANNOTATION "custody/cluster"
 #define DEFAULT_CLUSTER "kpt"
-
-typedef struct {
-    Arena *arena;
-    Renderer *renderer;
-    Fleet *fleet;
-    Map definitions; /* of Object, by the directory of the package */
-} Census;
 
 static bool is_named_kptfile(const Entry *file) {
     return str_eq(file->name, KPTFILE);
@@ -44,13 +38,6 @@ static const Object *find_definition(Arena *arena, const Snapshot *tree, const c
     return NULL;
 }
 
-/* The nearest package with an inventory that holds the path, or NULL. */
-static const char *holder_of(const Census *census, const char *path) {
-    while (!map_has(&census->definitions, path) && *path)
-        path = path_dir(census->arena, path);
-    return map_has(&census->definitions, path) ? path : NULL;
-}
-
 static void add_object(Arena *arena, Inventory *inventory, const Node *manifest) {
     if (!*node_str(manifest, "apiVersion") || !*node_str(manifest, "metadata.name") || is_kptfile(manifest) ||
         is_local_config(manifest) || is_inventory_object(manifest))
@@ -58,16 +45,20 @@ static void add_object(Arena *arena, Inventory *inventory, const Node *manifest)
     Identity id = identity_of(arena, manifest);
     if (openapi_scope(id.group, id.kind) == SCOPE_CLUSTER)
         id.namespace = "";
-    vec_push(arena, &inventory->objects, object_new(arena, id, manifest));
+    Object *object = object_new(arena, id, manifest);
+    if (str_eq(manifest_annotation(manifest, "client.lifecycle.config.k8s.io/deletion"), "detach") ||
+        str_eq(manifest_annotation(manifest, "cli-utils.sigs.k8s.io/on-remove"), "keep"))
+        object->marks |= MARK_PROTECTED;
+    vec_push(arena, &inventory->objects, object);
 }
 
-static void read_files(const Census *census, const char *dir, Inventory *inventory) {
-    Arena *arena = census->arena;
-    const Snapshot *tree = snapshot_recording(arena, census->fleet->snapshot);
-    Strings files = package_files(arena, census->fleet->snapshot, dir, GENERATION_V1);
+static void read_files(const FleetRender *render, const char *dir, Inventory *inventory) {
+    Arena *arena = render->renderer->arena;
+    const Snapshot *tree = snapshot_recording(arena, render->fleet.snapshot);
+    Strings files = package_files(arena, render->fleet.snapshot, dir, GENERATION_V1);
     vec_push(arena, &inventory->inclusions, (Inclusion){dir, NOWHERE});
     vec_each (path, &files) {
-        if (!str_eq(holder_of(census, path), dir))
+        if (!str_eq(render_claimant(render, path), dir))
             continue;
         vec_push(arena, &inventory->inclusions, (Inclusion){path, {dir, 0}});
         const Documents *documents = snapshot_documents(tree, path, &inventory->failure);
@@ -83,102 +74,106 @@ static void read_files(const Census *census, const char *dir, Inventory *invento
 }
 
 /* A package with a kustomization file is applied as `kustomize build | kpt live apply -`. */
-static const Inventory *inventory_of(const Census *census, const char *dir) {
-    Arena *arena = census->arena;
-    const Snapshot *tree = census->fleet->snapshot;
+static const Inventory *inventory_of(const FleetRender *render, const char *dir) {
+    Arena *arena = render->renderer->arena;
+    const Snapshot *tree = render->fleet.snapshot;
     Inventory *inventory = NEW(arena, Inventory);
     inventory->failure = error_in(arena);
     if (kustomization_file_in(arena, tree, dir)) {
-        const Inventory *built =
-            plain_excuse_plugins(arena, plain_inventory(census->renderer, tree, dir), dir);
+        const Inventory *built = build_plain_overlay(render->renderer, dir, tree);
         *inventory = *built;
         inventory->objects = (Objects){0};
         vec_each (object, &built->objects)
             add_object(arena, inventory, object_manifest(object));
     } else {
-        read_files(census, dir, inventory);
+        read_files(render, dir, inventory);
     }
     inventory_seal(inventory);
     return inventory;
 }
 
-/* The manifests of a package that has an inventory are no longer loose. */
-static void drop_plain_owners(const Census *census) {
-    Fleet *fleet = census->fleet;
-    size_t clusters_kept = 0;
-    vec_each (entry, &fleet->clusters) {
-        Cluster *cluster = (Cluster *)entry;
-        if (cluster->owners.len && cluster->owners.items[0]->kind == OWNER_PLAIN &&
-            holder_of(census, cluster->owners.items[0]->path))
-            continue;
-        fleet->clusters.items[clusters_kept++] = cluster;
-    }
-    fleet->clusters.len = clusters_kept;
-}
-
-static const char *default_cluster(const Fleet *fleet) {
-    const Cluster *only = fleet->clusters.len == 1 ? fleet->clusters.items[0] : NULL;
-    return only && only->owners.len && only->owners.items[0]->kind == OWNER_FLUX ? only->name
-                                                                                 : DEFAULT_CLUSTER;
-}
-
-static Cluster *cluster_named(const Census *census, const char *name, const Object *definition) {
-    Cluster *cluster = (Cluster *)fleet_cluster(census->fleet, name);
-    if (cluster)
-        return cluster;
-    cluster = NEW(census->arena, Cluster);
-    *cluster = (Cluster){.name = name,
-                         .root = name,
-                         .discovered = true,
-                         .evidence = "a kpt package with an inventory",
-                         .evidence_at = definition->at};
-    vec_push(census->arena, &census->fleet->clusters, cluster);
-    fleet_sort(census->fleet);
-    return cluster;
-}
-
-static void add_owner(const Census *census, const char *dir, const Object *definition,
-                      const char *cluster_name) {
-    Arena *arena = census->arena;
-    const char *name = str_format(arena, "%s/%s", definition->id.namespace, definition->id.name);
-    Cluster *cluster = cluster_named(census, cluster_name, definition);
+static void add_owner(FleetRender *render, const char *dir, const Object *definition) {
+    static const char evidence[] = "a kpt package with an inventory";
+    Arena *arena = render->renderer->arena;
+    const char *named =
+        manifest_annotation(package_kptfile(arena, render->fleet.snapshot, dir), CLUSTER_ANNOTATION);
+    const char *guessed = render->walks.len == 1 ? render->walks.items[0]->cluster.name : DEFAULT_CLUSTER;
+    Cluster *cluster = render_named_cluster(render, str_or(named, guessed), evidence, definition->at);
     /* Copies of one package, each for a cluster of its own. */
-    if (cluster_owner(cluster, name))
-        cluster =
-            cluster_named(census, str_format(arena, DEFAULT_CLUSTER ":%s", path_display(dir)), definition);
-    Owner *owner = NEW(arena, Owner);
-    *owner = (Owner){.kind = OWNER_KPT,
-                     .name = name,
-                     .cluster = cluster,
-                     .definition = definition,
-                     .inventory = inventory_of(census, dir),
-                     .target = cluster->name,
-                     .source = "",
-                     .path = dir,
-                     .prune = true,
-                     .deletion = DELETION_ORPHAN};
-    vec_push(arena, &cluster->owners, owner);
-    map_put(arena, &cluster->owners_by_name, name, owner);
+    if (cluster_find_owner(cluster,
+                           owner_key(arena, &kpt_reconciler, definition->id.namespace, definition->id.name)))
+        cluster = render_named_cluster(render, str_format(arena, DEFAULT_CLUSTER ":%s", path_display(dir)),
+                                       evidence, definition->at);
+    Owner *owner = owner_new(arena, &kpt_reconciler, cluster, NULL, definition);
+    owner->inventory = inventory_of(render, dir);
+    owner->path = dir;
+    owner->prune = true;
+    owner->cluster_is_guessed = str_empty(named);
+    cluster_add_owner(arena, cluster, owner);
 }
 
-void kpt_add_owners(Renderer *renderer, Fleet *fleet) {
-    Arena *arena = renderer->arena;
-    Census census = {.arena = arena, .renderer = renderer, .fleet = fleet};
-    Strings kptfiles =
-        snapshot_search(fleet->snapshot, &(FileSearch){.name = KPTFILE, .wanted = is_named_kptfile});
+static void add_owners(FleetRender *render) {
+    Arena *arena = render->renderer->arena;
+    const Snapshot *tree = render->fleet.snapshot;
+    Strings kptfiles = snapshot_search(tree, &(FileSearch){.name = KPTFILE, .wanted = is_named_kptfile});
+    Map definitions = {0};
     vec_each (path, &kptfiles) {
         const char *dir = path_dir(arena, path);
-        const Object *definition = find_definition(arena, fleet->snapshot, dir);
-        if (definition)
-            map_put(arena, &census.definitions, dir, definition);
+        const Object *definition = find_definition(arena, tree, dir);
+        if (definition) {
+            map_put(arena, &definitions, dir, definition);
+            map_put(arena, &render->claimed, dir, NULL);
+        }
     }
-    if (census.definitions.len == 0)
-        return;
-    drop_plain_owners(&census);
-    const char *fallback = default_cluster(fleet);
-    vec_each (package, &census.definitions) {
-        const Node *kptfile = package_kptfile(arena, fleet->snapshot, package.key);
-        add_owner(&census, package.key, package.value,
-                  str_or(manifest_annotation(kptfile, CLUSTER_ANNOTATION), fallback));
-    }
+    vec_each (package, &definitions)
+        add_owner(render, package.key, package.value);
 }
+
+static OnArrival on_arrival(const Owner *owner, const Object *copy) {
+    (void)owner;
+    (void)copy;
+    return ARRIVAL_REFUSES;
+}
+
+/* It prunes only what still has its inventory's annotation. */
+static bool yields_to(const Owner *owner, const Owner *other) {
+    (void)owner;
+    return owner_is_applied(other);
+}
+
+static const char *describe(Arena *arena, const Owner *owner) {
+    return str_format(arena, "%s is the inventory of the kpt package ./%s", owner->name, owner->path);
+}
+
+static const char *explain(Reason reason) {
+    return reason == REASON_OWNER_STAYS
+               ? "The inventory {A} leaves git, and only `kpt live destroy` deletes what it holds"
+               : NULL;
+}
+
+static Advice protect(Arena *arena, const Plan *plan, const Change *change, const char *step) {
+    (void)plan;
+    bool to_package = change->to && change->to->reconciler == &kpt_reconciler;
+    Advice advice = {.text = str_format(
+                         arena, "push this annotation on it first, run `kpt live apply`, then push the %s%s:",
+                         step, to_package ? " and apply the new package with --inventory-policy=adopt" : "")};
+    vec_push(arena, &advice.lines, kpt_reconciler.protection);
+    return advice;
+}
+
+const Reconciler kpt_reconciler = {
+    .group = "kpt.dev",
+    .kind = "ResourceGroup",
+    .tool = "kpt",
+    .mode = APPLIED_BY_COMMAND,
+    .short_names = true,
+    .add_owners = add_owners,
+    .on_arrival = on_arrival,
+    .yields_to = yields_to,
+    .protection = "client.lifecycle.config.k8s.io/deletion: detach",
+    .apply_command = "kpt live apply",
+    .list_command = "kpt live status",
+    .describe = describe,
+    .explain = explain,
+    .protect = protect,
+};

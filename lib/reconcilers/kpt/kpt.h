@@ -1,9 +1,10 @@
-/* Packages with an inventory, as owners of what `kpt live apply` would apply. */
+/* kpt packages with an inventory, as owners of what `kpt live apply` would apply. With its default
+ * policy it applies and prunes only what it owns.
+ *
+ * Git does not say where a package is applied. It joins the cluster that its Kptfile's annotation
+ * names, else the only cluster that has a controller, else one that is called "kpt". */
 #pragma once
 
-#include "render/render.h"
+#include "model/reconciler.h"
 
-/* Adds them to a fleet that flux_render has just made. Git does not say where a package is applied:
- * it joins the cluster that its Kptfile's annotation names, else the only Flux cluster, else one
- * that is called "kpt". */
-void kpt_add_owners(Renderer *renderer, Fleet *fleet);
+extern const Reconciler kpt_reconciler;

@@ -1,63 +1,26 @@
 #include "reconcilers/plain/plain.h"
 
 #include "base/path.h"
+#include "builder/builder.h"
+#include "render/clusters.h"
+#include "sources/files.h"
 
-typedef struct {
-    Renderer *renderer;
-    Survey *survey;
-    Fleet *fleet;
-    Map clusters;
-} Finder;
-
-const Inventory *plain_inventory(Renderer *renderer, const Snapshot *tree, const char *path) {
-    return renderer_inventory(renderer, &(Recipe){.path = path}, "", tree);
-}
-
-static Cluster *cluster_at(Finder *finder, const char *dir) {
-    Arena *arena = finder->renderer->arena;
-    if (!map_has(&finder->clusters, dir)) {
-        Cluster *cluster = NEW(arena, Cluster);
-        *cluster = (Cluster){.name = path_display(dir),
-                             .root = path_display(dir),
-                             .discovered = true,
-                             .evidence = "manifests in a repository without Flux"};
-        map_put(arena, &finder->clusters, dir, cluster);
-        vec_push(arena, &finder->fleet->clusters, cluster);
-    }
-    return map_get(&finder->clusters, dir);
-}
-
-static Owner *add_owner(Finder *finder, const char *dir, const char *path) {
-    Arena *arena = finder->renderer->arena;
-    Cluster *cluster = cluster_at(finder, dir);
-    Owner *owner = NEW(arena, Owner);
+static void add_owner(FleetRender *render, const char *dir, const char *path) {
+    Renderer *renderer = render->renderer;
+    Arena *arena = renderer->arena;
+    if (render_claimant(render, path))
+        return;
+    Cluster *cluster =
+        render_named_cluster(render, path_display(dir), "manifests in a repository without Flux", NOWHERE);
     const char *name = path_display(path);
-    Node *manifest = node_new(arena, NODE_MAP, (Location){name, 0});
-    *owner = (Owner){.kind = OWNER_PLAIN,
-                     .name = name,
-                     .cluster = cluster,
-                     .target = cluster->name,
-                     .source = "",
-                     .path = path,
-                     .deletion = DELETION_ORPHAN,
-                     .definition = object_new(arena, (Identity){"", "Manifests", "", name}, manifest),
-                     .inventory = plain_inventory(finder->renderer, finder->fleet->snapshot, path)};
-    vec_push(arena, &cluster->owners, owner);
-    map_put(arena, &cluster->owners_by_name, name, owner);
-    return owner;
-}
-
-const Inventory *plain_excuse_plugins(Arena *arena, const Inventory *inventory, const char *dir) {
-    const char *message = str_or(inventory->failure.message, "");
-    if (!str_starts(message, "Flux does not run ") && !str_ends(message, " that Flux runs"))
-        return inventory;
-    return inventory_foreign(arena, inventory->failure.at, dir,
-                             "it needs Helm or a plugin, which custody does not run");
-}
-
-static void add_overlay(Finder *finder, const char *dir) {
-    Owner *owner = add_owner(finder, dir, dir);
-    owner->inventory = plain_excuse_plugins(finder->renderer->arena, owner->inventory, dir);
+    Identity id = {plain_reconciler.group, plain_reconciler.kind, "", name};
+    Owner *owner = owner_new(arena, &plain_reconciler, cluster, NULL,
+                             object_new(arena, id, node_new(arena, NODE_MAP, (Location){name, 0})));
+    owner->name = name;
+    owner->path = path;
+    owner->inventory =
+        (str_eq(dir, path) ? build_plain_overlay : build_plain)(renderer, path, render->fleet.snapshot);
+    cluster_add_owner(arena, cluster, owner);
 }
 
 static bool has_line_starting(const char *text, const char *newline_and_start) {
@@ -88,18 +51,47 @@ static bool is_manifest(Arena *arena, const Entry *file) {
     return objects > 0;
 }
 
-void plain_add_clusters(Renderer *renderer, Survey *survey, Fleet *fleet) {
-    Finder finder = {.renderer = renderer, .survey = survey, .fleet = fleet};
+static void add_owners(FleetRender *render) {
+    if (render->walks.len || render->request.is_tenant)
+        return;
+    /* What the last cluster leaves behind is old, and must not be judged as new plain manifests. */
+    if (render_had_controllers(render)) {
+        render->fleet.inherits = true;
+        return;
+    }
+    Arena *arena = render->renderer->arena;
+    ManifestFiles manifests = manifest_files_of(render->renderer, render->fleet.snapshot);
     Map reached = {0};
-    Strings tops = survey_top_overlays(survey, &reached);
+    Strings tops = manifest_files_top_overlays(&manifests, &reached);
     vec_each (dir, &tops)
-        add_overlay(&finder, dir);
-    Strings paths = survey_search(survey, "manifests", is_manifest_file);
+        add_owner(render, dir, dir);
+    Strings paths = manifest_files_search(&manifests, "manifests", is_manifest_file);
     vec_each (path, &paths) {
-        const Entry *file = snapshot_find(survey->files, path);
-        const char *dir = path_dir(renderer->arena, file->origin);
-        if (!map_has(&reached, file->origin) && !overlays_at(&survey->overlays, dir) &&
-            is_manifest(renderer->arena, file))
-            add_owner(&finder, dir, file->origin);
+        const Entry *file = snapshot_find(manifests.files, path);
+        const char *dir = path_dir(arena, file->origin);
+        if (!map_has(&reached, file->origin) && !overlays_at(&manifests.overlays, dir) &&
+            is_manifest(arena, file))
+            add_owner(render, dir, file->origin);
     }
 }
+
+static OnArrival on_arrival(const Owner *owner, const Object *copy) {
+    (void)owner;
+    (void)copy;
+    return ARRIVAL_SKIPS;
+}
+
+static const char *describe(Arena *arena, const Owner *owner) {
+    return str_format(arena, "%s is validated as it stands", owner->name);
+}
+
+const Reconciler plain_reconciler = {
+    .group = "custody",
+    .kind = "Directory",
+    .tool = "kubectl",
+    .mode = APPLIED_BY_NOTHING,
+    .short_names = true,
+    .add_owners = add_owners,
+    .on_arrival = on_arrival,
+    .describe = describe,
+};

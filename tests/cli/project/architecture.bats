@@ -22,6 +22,11 @@ rule_names() {
     done
 }
 
+@test "the plan, the timeline and the push name no reconciler" {
+    same "$(grep -rnE '"reconcilers/|GROUP_FLUX|_reconciler\b|"(Kustomization|HelmRelease|ResourceGroup)"|fluxcd|kpt\.dev' \
+        lib/plan lib/timeline lib/push | grep -v each_reconciler)" ""
+}
+
 @test "every header opens with what it is for" {
     same "$(find lib cli hooks mirrord -name '*.h' -exec awk 'FNR == 1 && !/^\/\*/ {print FILENAME}' {} +)" ""
 }

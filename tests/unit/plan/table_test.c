@@ -259,7 +259,7 @@ TEST(a_kustomization_that_only_an_old_spec_applies_can_delete) {
 
     plan = sketch_plan(
         NULL, "root: B(b) C(old); b: x; old:; a:; new:", "root: B(b) C(new); b: x; old: B(a); a:; new:");
-    assert_int_equal(change_of(plan, "x")->reason, REASON_PASSING);
+    assert_int_equal(change_of(plan, "x")->reason, REASON_TRANSIENT);
 
     plan = sketch_plan(NULL, "root: B(b) C(old); b: x(pin); old: A(a); a:; new:",
                        "root: B(b) C(new); b: x(pin); old: A(b); a:; new:");

@@ -1,3 +1,4 @@
+#include "reconcilers/flux/flux.h"
 #include "render/render.h"
 #include "status/clusters.h"
 #include "tests/support/unit.h"
@@ -17,17 +18,17 @@ static Renderer *renderer;
 static const Fleet *first(const char *const *paths_and_contents) {
     const Snapshot *tree = files(paths_and_contents);
     renderer = renderer_new(tree->store, &config, NULL);
-    return flux_render(renderer, &(RenderRequest){.tree = tree});
+    return render_fleet(renderer, &(RenderRequest){.tree = tree});
 }
 
 static const Fleet *edited(const Fleet *fleet, const char *path, const char *text) {
     Draft *draft = draft_new(fleet->snapshot);
     draft_put_text(draft, path, bytes_of(text), path);
-    return flux_render(renderer, &(RenderRequest){.tree = draft_snapshot(draft), .previous = fleet});
+    return render_fleet(renderer, &(RenderRequest){.tree = draft_snapshot(draft), .previous = fleet});
 }
 
 static const Owner *owner(const Fleet *fleet, const char *name) {
-    return cluster_owner(fleet_cluster(fleet, "home"), str_format(arena, "flux-system/%s", name));
+    return flux_owner_named(arena, fleet_cluster(fleet, "home"), str_format(arena, "flux-system/%s", name));
 }
 
 static const char *names(const Inventory *inventory) {
@@ -48,7 +49,7 @@ TEST(an_untouched_owner_shares_its_inventory_between_fleets) {
     assert_ptr_equal(owner(before, "a")->inventory, owner(after, "a")->inventory);
     assert_string_equal(names(owner(after, "b")->inventory),
                         "ConfigMap/flux-system/b ConfigMap/flux-system/c");
-    assert_ptr_equal(flux_render_crossed(renderer, owner(before, "b"), after), owner(after, "b")->inventory);
+    assert_ptr_equal(render_old_spec(renderer, owner(before, "b"), after), owner(after, "b")->inventory);
 }
 
 TEST(a_crossed_render_pairs_the_old_spec_with_the_new_files) {
@@ -56,12 +57,12 @@ TEST(a_crossed_render_pairs_the_old_spec_with_the_new_files) {
     const Fleet *after = edited(edited(before, "a/one.yaml", CONFIG_MAP("new", "")), "home/owners.yaml",
                                 KUSTOMIZATION("a", "path: ./a, namePrefix: x-"));
     assert_string_equal(names(owner(after, "a")->inventory), "ConfigMap/flux-system/x-new");
-    assert_string_equal(names(flux_render_crossed(renderer, owner(before, "a"), after)),
+    assert_string_equal(names(render_old_spec(renderer, owner(before, "a"), after)),
                         "ConfigMap/flux-system/new");
-    assert_string_equal(names(flux_render_crossed(renderer, owner(before, "b"), after)),
+    assert_string_equal(names(render_old_spec(renderer, owner(before, "b"), after)),
                         "ConfigMap/flux-system/b");
     Fleet bare = {.snapshot = snapshot_empty(before->snapshot->store)};
-    assert_int_equal(flux_render_crossed(renderer, owner(before, "b"), &bare)->state, INVENTORY_FAILED);
+    assert_int_equal(render_old_spec(renderer, owner(before, "b"), &bare)->state, INVENTORY_FAILED);
 }
 
 static const Fleet *with_variables(void) {
@@ -76,7 +77,7 @@ TEST(a_changed_variable_renders_its_user_again) {
     const Fleet *before = with_variables(),
                 *after = edited(before, "b/vars.yaml", CONFIG_MAP("vars", "APP: shop"));
     assert_string_equal(names(owner(after, "a")->inventory), "ConfigMap/flux-system/shop");
-    assert_string_equal(names(flux_render_crossed(renderer, owner(before, "a"), after)),
+    assert_string_equal(names(render_old_spec(renderer, owner(before, "a"), after)),
                         "ConfigMap/flux-system/web");
 }
 
@@ -91,7 +92,7 @@ TEST(a_failed_parent_has_no_children) {
     assert_int_equal(fleet_coverage(after).owners, 1);
     assert_int_equal(owner(after, "flux-system")->inventory->failure.kind, ERROR_YAML);
     Diagnoses diagnoses = {0};
-    flux_diagnose(arena, after, &diagnoses);
+    clusters_diagnose(arena, after, &diagnoses);
     assert_contains(diagnoses.items[0].message, "gotk-sync.yaml");
     assert_contains(diagnoses.items[1].message, "flux-system/flux-system does not build: home/owners.yaml");
 }
@@ -105,7 +106,7 @@ TEST(a_crd_decides_the_scope_but_its_coming_and_going_renames_nothing) {
                "{apiVersion: example.org/v1, kind: Zone, metadata: {name: z, namespace: stamped}}");
     const Fleet *gained = edited(without, "b/one.yaml", crd);
     assert_string_equal(names(owner(gained, "a")->inventory), "Zone/stamped/z");
-    const Fleet *with = flux_render(renderer, &(RenderRequest){.tree = gained->snapshot});
+    const Fleet *with = render_fleet(renderer, &(RenderRequest){.tree = gained->snapshot});
     assert_string_equal(names(owner(with, "a")->inventory), "Zone/z");
     assert_ptr_equal(owner(edited(with, "b/one.yaml", ""), "a")->inventory, owner(with, "a")->inventory);
 }

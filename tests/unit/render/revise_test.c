@@ -87,8 +87,8 @@ static const char *describe(Renderer *renderer, const Fleet *fleet) {
         vec_each (owner, &cluster->owners)
             describe_owner(&out, owner);
         describe_owner(&out,
-                       flux_render_passing(renderer, cluster->owners.items[0],
-                                           object_new(arena, identity_of(arena, visitor), visitor), fleet));
+                       render_transient(renderer, cluster->owners.items[0],
+                                        object_new(arena, identity_of(arena, visitor), visitor), fleet));
     }
     return out.data;
 }
@@ -99,8 +99,8 @@ typedef struct {
 } Line;
 
 static const char *advance(Line *line, const Snapshot *tree, bool replaces) {
-    line->fleet = flux_render(line->renderer,
-                              &(RenderRequest){.tree = tree, .previous = replaces ? line->fleet : NULL});
+    line->fleet = render_fleet(line->renderer,
+                               &(RenderRequest){.tree = tree, .previous = replaces ? line->fleet : NULL});
     return describe(line->renderer, line->fleet);
 }
 
@@ -135,7 +135,7 @@ TEST(a_revised_fleet_is_the_one_that_a_walk_makes) {
                 assert_string_equal(advance(&alone, tree, false), walked);
             if (step == 0)
                 assert_int_equal(fleet_coverage(quick.fleet).owners_by_state[INVENTORY_WHOLE], 3);
-            revised += ((const FluxFleet *)quick.fleet)->roots.len == 0;
+            revised += ((const FleetRender *)quick.fleet)->roots.len == 0;
             inheriting += quick.fleet->inherits;
         }
     }

@@ -49,7 +49,7 @@ TEST(a_read_set_holds_until_an_answer_changes) {
 }
 
 TEST(a_diff_sees_a_file_become_a_directory) {
-    FileChanges changes = snapshot_diff(arena, files(WORDS("a", "1", "b", "1", "same", "")),
+    FileChanges changes = snapshot_diff(files(WORDS("a", "1", "b", "1", "same", "")),
                                         files(WORDS("a/x", "1", "b", "2", "same", "")));
     Buf seen = buf_new(arena);
     vec_each (change, &changes)

@@ -1,0 +1,130 @@
+/* A kind of owner: a Flux Kustomization, a kpt inventory, and so on. Each has one directory under
+ * lib/reconcilers, which fills in one Reconciler.
+ *
+ * The render loop, the plan and the checks know owners only through this table, through the fields of
+ * Owner that the reconciler sets, and through the marks that it puts on objects (model/object.h). A
+ * member that is NULL has nothing to add. */
+#pragma once
+
+#include "model/change.h"
+
+typedef struct FleetRender FleetRender; /* render/clusters.h */
+typedef struct ClusterWalk ClusterWalk; /* render/walk.h */
+typedef struct Planner Planner;         /* plan/planner.h */
+
+typedef enum {
+    APPLIED_BY_CONTROLLER, /* its spec is an object in the cluster, and so can lag behind the files */
+    APPLIED_BY_COMMAND,    /* someone runs a command on a checkout, and git does not show when */
+    APPLIED_BY_NOTHING,    /* its objects are only validated */
+} ApplyMode;
+
+/* What an owner does with an object that is new to it, and exists in the cluster. */
+typedef enum {
+    ARRIVAL_ADOPTS,
+    ARRIVAL_SKIPS,   /* it leaves the object as it is */
+    ARRIVAL_REFUSES, /* it never takes over an object of another owner */
+} OnArrival;
+
+/* What tells whether two definitions under different names are one owner that was renamed. */
+typedef struct {
+    const char *deploys; /* equal for the same owner: a path, a release */
+    const char *content; /* different for another owner, even in the same file: a chart */
+} RenameHints;
+
+/* A Finding's fix and fix_lines. */
+typedef struct {
+    const char *text;
+    Strings lines;
+} Advice;
+
+struct Reconciler {
+    const char *group, *kind; /* of the objects that define its owners */
+    const char *tool;         /* as findings name it: "Flux" */
+    ApplyMode mode;
+    bool hands_over;  /* the daemon can pin a live object while it moves between two of its owners */
+    bool short_names; /* its owners are written NAMESPACE/NAME, without their kind */
+
+    /* Finding and rendering owners. */
+
+    /* Adds the clusters whose roots are of this kind, with render_add_cluster. */
+    void (*find_roots)(FleetRender *fleet);
+    /* Whether an edit to a file could change what find_roots finds. `is_read`: an owner reads the file. */
+    bool (*may_move_roots)(Arena *arena, FileChange edit, bool is_read);
+    /* Adds owners that no other owner defines and that define none, once all clusters are walked. */
+    void (*add_owners)(FleetRender *fleet);
+    /* Adds the keys under which its owners may look `object` up (render/index.h). */
+    void (*lookup_keys)(Arena *arena, const Object *object, Strings *keys);
+    /* Sets the fields of a new owner that come from its definition. Without it, an object of this
+     * kind is no owner. */
+    void (*read_spec)(Arena *arena, Owner *owner);
+    /* Whether all that the owner will look up has been rendered. Owners that are ready go first. */
+    bool (*is_ready)(ClusterWalk *walk, const Owner *owner);
+    /* Sets the inventory, and the fields that depend on other objects. */
+    void (*render)(ClusterWalk *walk, Owner *owner);
+    /* Whether the cluster's versions, found after the owner was rendered, would change its inventory. */
+    bool (*is_outdated)(const Owner *owner);
+    /* The inventory that a rendered owner makes of the files of `walk`, with the spec and the
+     * variables that it has. */
+    const Inventory *(*render_again)(ClusterWalk *walk, const Owner *owner);
+
+    /* What becomes of objects. */
+
+    OnArrival (*on_arrival)(const Owner *owner, const Object *copy);
+    /* Whether `owner` leaves an object alone once `other` has adopted it. */
+    bool (*yields_to)(const Owner *owner, const Owner *other);
+    /* Whether the owner stops at an inventory that did render, before it applies or prunes. */
+    bool (*stops_at)(const Owner *owner, const Inventory *inventory);
+    /* Whether deleting this definition leaves what it stands for running, and so loses nothing. */
+    bool (*survives_deletion)(const Object *definition);
+    /* Sets Change.reinstall for the edits that delete what a definition stands for and make it anew. */
+    void (*find_reinstalls)(Planner *planner);
+    RenameHints (*rename_hints)(Arena *arena, const Object *definition);
+
+    /* What to print. */
+
+    const char *protection;    /* the annotation that gives an object MARK_PROTECTED */
+    const char *force;         /* the annotation that gives it MARK_FORCE */
+    const char *apply_command; /* for APPLIED_BY_COMMAND */
+    const char *list_command;  /* shows what an owner holds in the cluster */
+    /* A sentence on what the owner applies, for `custody why`. */
+    const char *(*describe)(Arena *arena, const Owner *owner);
+    /* Its own words for a reason, in place of those in checks/wording.c; or NULL. */
+    const char *(*explain)(Reason reason);
+    /* How to keep the object that `change` loses. `step` is "move", "rename", "removal" or "change". */
+    Advice (*protect)(Arena *arena, const Plan *plan, const Change *change, const char *step);
+    /* The lines of a spec that stop an owner from pruning, and from deleting its objects with itself. */
+    const char *no_prune, *no_cascade;
+    /* Adds what it writes on each object that it applies. Inventories lack that, so that an object is
+     * the same whoever owns it. */
+    void (*label)(Arena *arena, const Owner *owner, Node *manifest);
+};
+
+/* NULL-terminated, in the order in which they look for roots. reconcilers/all.c defines it. */
+extern const Reconciler *const all_reconcilers[];
+
+#define each_reconciler(name)                                                                                \
+    for (const Reconciler *const *name##_at = all_reconcilers, *name; (name = *name##_at); name##_at++)
+
+/* The reconciler whose group and kind the identity has, or NULL. */
+const Reconciler *reconciler_for(Identity id);
+/* The same, but NULL unless such an object is an owner. */
+const Reconciler *reconciler_of_owner(Identity id);
+/* What that reconciler's survives_deletion says; false for any other object. */
+bool survives_deletion(const Object *object);
+
+/* Owner.key and Owner.name for the owner of this kind with that namespace and name. */
+const char *owner_key(Arena *arena, const Reconciler *reconciler, const char *namespace, const char *name);
+const char *owner_name(Arena *arena, const Reconciler *reconciler, const char *namespace, const char *name);
+/* An owner with its key, name and place in the cluster. `parent` is NULL for a root. */
+Owner *owner_new(Arena *arena, const Reconciler *reconciler, const Cluster *cluster, const Owner *parent,
+                 const Object *definition);
+/* Whether a person means this owner by NAME, NAMESPACE/NAME or KIND/NAMESPACE/NAME. */
+bool owner_is_called(const Owner *owner, const char *text);
+
+static inline bool owner_is_controller(const Owner *owner) {
+    return owner->reconciler->mode == APPLIED_BY_CONTROLLER;
+}
+
+static inline bool owner_is_applied(const Owner *owner) {
+    return owner->reconciler->mode != APPLIED_BY_NOTHING;
+}

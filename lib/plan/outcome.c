@@ -1,0 +1,212 @@
+#include "plan/outcome.h"
+
+#include "plan/order.h"
+
+/* What each of an owner's two specs does with one of its objects when it meets the new files. */
+typedef struct {
+    const Object *old_copy; /* the old spec applies it once more */
+    bool old_drops, old_prunes;
+    bool new_prunes;
+} OwnerRuns;
+
+bool owner_adopts(const Owner *owner, const Object *copy) {
+    return owner->reconciler->on_arrival(owner, copy) == ARRIVAL_ADOPTS;
+}
+
+/* Only its own run can change the spec of a root that applies itself. */
+static bool old_spec_runs_first(OwnerTransition *transition) {
+    if (!transition->after)
+        return !transition_is_deleted(transition) || !transition->before->parent ||
+               transition->removal->reason == REASON_ON_RESUME;
+    return !transition->before->parent && view_find(&transition->listed, transition->before->definition->key);
+}
+
+static OwnerRuns runs_of(Planner *planner, OwnerTransition *transition, const Object *live) {
+    OwnerRuns runs = {0};
+    InventoryView *applied = transition_applied(planner, transition),
+                  *old = order_old_run(planner, transition);
+    if (old) {
+        runs.old_copy = view_find(old, live->key);
+        runs.old_drops = view_lacks(old, applied, live);
+        runs.old_prunes = runs.old_drops && transition->before->prune;
+    }
+    const Owner *after = transition->after;
+    if (after && after->prune && !after->suspended && owners_share_target(transition->before, after) &&
+        !(runs.old_drops && old_spec_runs_first(transition)))
+        runs.new_prunes = view_lacks(&transition->wanted, applied, live);
+    return runs;
+}
+
+static Prediction surviving(const Departure *departure, const OwnerRuns *runs) {
+    const OwnerTransition *from = departure->from;
+    if (departure->to == from)
+        return (Prediction){OUTCOME_NONE, REASON_NONE};
+    if (!from->after && from->removal && from->removal->outcome == OUTCOME_KEPT && !runs->old_drops)
+        return (Prediction){OUTCOME_KEPT, REASON_SUSPENDED};
+    if (!from->after)
+        return (Prediction){OUTCOME_ORPHANED,
+                            transition_is_deleted(from) ? REASON_OWNER_ORPHANS : REASON_OWNER_STAYS};
+    if (!owners_share_target(from->before, from->after))
+        return (Prediction){OUTCOME_ORPHANED, REASON_RETARGETED};
+    if (from->after->suspended)
+        return (Prediction){OUTCOME_KEPT, REASON_SUSPENDED};
+    return (Prediction){OUTCOME_ORPHANED, REASON_NO_PRUNE};
+}
+
+/* By the owner's pruning alone, if nobody takes the object over. */
+static Prediction pruning(const Departure *departure, const OwnerRuns *runs) {
+    bool certain = runs->new_prunes || old_spec_runs_first(departure->from);
+    if (runs->old_prunes && certain)
+        return (Prediction){OUTCOME_DELETED,
+                            departure->to == departure->from ? REASON_OLD_SPEC : REASON_PRUNED};
+    if (runs->old_prunes)
+        return (Prediction){OUTCOME_RACE, REASON_OLD_SPEC};
+    if (runs->new_prunes && runs->old_drops)
+        return (Prediction){OUTCOME_RACE, REASON_PRUNE_ENABLED};
+    if (runs->new_prunes)
+        return (Prediction){OUTCOME_DELETED, REASON_PRUNED};
+    return surviving(departure, runs);
+}
+
+/* Whether the new owner has the object whenever it is ready at the new revision. */
+static bool new_owner_gains_at_once(Planner *planner, const Departure *departure) {
+    InventoryView *old = order_old_run(planner, departure->to);
+    if (!old)
+        return !departure->to->before || departure->to->listed.inventory->state != INVENTORY_FOREIGN;
+    const Object *copy = view_find(old, departure->live->key);
+    return copy && owner_adopts(departure->to->before, copy) &&
+           owners_share_target(departure->to->before, departure->to->after);
+}
+
+/* Whether each spec of `pruner` that prunes waits for the new owner. */
+static bool prunes_after(Planner *planner, OwnerTransition *pruner, const OwnerRuns *runs,
+                         OwnerTransition *to) {
+    return (!runs->old_prunes || order_waits_for(planner, pruner->before, to)) &&
+           (!runs->new_prunes || order_waits_for(planner, pruner->after, to));
+}
+
+static bool new_owner_waits(Planner *planner, const Departure *departure) {
+    const OwnerTransition *to = departure->to;
+    return (!to->before || order_waits_for(planner, to->before, departure->from)) &&
+           order_waits_for(planner, to->after, departure->from);
+}
+
+static bool new_owner_is_new_descendant(const Departure *departure) {
+    if (departure->to->before)
+        return false;
+    for (const Owner *above = departure->to->after->parent; above; above = above->parent)
+        if (above == departure->from->after)
+            return true;
+    return false;
+}
+
+static Reason why_unordered(Planner *planner, const Departure *departure) {
+    const OwnerTransition *from = departure->from;
+    if (order_waits_for(planner, from->before, departure->to) ||
+        (from->after && order_waits_for(planner, from->after, departure->to)))
+        return REASON_WAIT_IS_NEW;
+    return order_depends_on(from->before, departure->to) ? REASON_ANY_REVISION : REASON_UNORDERED;
+}
+
+/* Pruning would take the object, with `alone` as the result. Does the new owner come first? */
+static Prediction racing_the_pruner(Planner *planner, const Departure *departure, const OwnerRuns *runs,
+                                    Prediction alone) {
+    const OwnerTransition *to = departure->to;
+    if (prunes_after(planner, departure->from, runs, departure->to)) {
+        if (!new_owner_gains_at_once(planner, departure))
+            return (Prediction){OUTCOME_RACE, REASON_NEW_OLD_SPEC};
+        if (runs->old_copy)
+            return (Prediction){OUTCOME_RACE, REASON_TAKEN_BACK};
+        return (Prediction){OUTCOME_KEPT, REASON_ADOPTED_FIRST};
+    }
+    if (alone.outcome == OUTCOME_RACE)
+        return alone;
+    if (to->after->suspended && (!to->before || to->before->suspended))
+        return (Prediction){OUTCOME_DELETED, REASON_NEW_SUSPENDED};
+    if (new_owner_waits(planner, departure))
+        return (Prediction){runs->old_copy ? OUTCOME_RACE : OUTCOME_DELETED, REASON_NEW_WAITS};
+    if (new_owner_is_new_descendant(departure))
+        return (Prediction){OUTCOME_DELETED, REASON_NEW_IS_CHILD};
+    return (Prediction){OUTCOME_RACE, why_unordered(planner, departure)};
+}
+
+/* A deletion waits for no dependency, but the owner that starts it applies before it prunes. */
+static bool adopted_before_deletion(Planner *planner, const Departure *departure) {
+    OwnerTransition *pruner = departure->from->removed_by;
+    if (!pruner->after)
+        return false;
+    OwnerRuns runs = runs_of(planner, pruner, departure->from->removed_with);
+    if (pruner == departure->to)
+        return !runs.old_prunes || new_owner_gains_at_once(planner, departure);
+    return (runs.old_prunes || runs.new_prunes) && prunes_after(planner, pruner, &runs, departure->to) &&
+           new_owner_gains_at_once(planner, departure);
+}
+
+static Prediction racing_the_deletion(Planner *planner, const Departure *departure, const OwnerRuns *runs,
+                                      Prediction alone) {
+    if (adopted_before_deletion(planner, departure))
+        return runs->old_copy ? (Prediction){OUTCOME_RACE, REASON_TAKEN_BACK}
+                              : (Prediction){OUTCOME_KEPT, REASON_ADOPTED_FIRST};
+    if (departure->to->after->suspended && (!departure->to->before || departure->to->before->suspended))
+        return (Prediction){alone.outcome, REASON_NEW_SUSPENDED};
+    if (!departure->to->before)
+        return (Prediction){alone.outcome, REASON_OWNER_REPLACED};
+    return (Prediction){OUTCOME_RACE, REASON_OWNER_DELETED};
+}
+
+typedef Prediction (*Race)(Planner *, const Departure *, const OwnerRuns *, Prediction alone);
+
+/* `alone` is the result if no other owner takes the object. */
+static Prediction with_new_owner(Planner *planner, const Departure *departure, const OwnerRuns *runs,
+                                 Prediction alone, Race race) {
+    if (!departure->to || departure->to == departure->from)
+        return alone;
+    if (!outcome_loses(alone.outcome))
+        return (Prediction){OUTCOME_KEPT, alone.reason};
+    const Owner *from = departure->from->before, *to = departure->to->after;
+    OnArrival arrival = to->reconciler->on_arrival(to, departure->copy);
+    bool yields = from->reconciler->yields_to(from, to);
+    if (departure->shared && yields)
+        return (Prediction){OUTCOME_RACE, REASON_SHARED};
+    if (arrival != ARRIVAL_ADOPTS)
+        return (Prediction){alone.outcome, arrival == ARRIVAL_SKIPS ? REASON_NOT_ADOPTED : REASON_REFUSED};
+    return yields ? race(planner, departure, runs, alone) : (Prediction){alone.outcome, REASON_NOT_YIELDED};
+}
+
+/* Whether the object still has `mark` when it would be deleted. The old spec's last apply takes the
+ * mark off if the new file has none. */
+static bool stays_marked(const Departure *departure, const OwnerRuns *runs, unsigned mark) {
+    return (departure->protection & mark) &&
+           (!runs->old_copy || (runs->old_copy->marks & (mark | MARKS_THAT_SKIP_APPLY)));
+}
+
+static Prediction by_deletion(Planner *planner, const Departure *departure, const OwnerRuns *runs) {
+    const OwnerTransition *from = departure->from;
+    if (!transition_is_deleted(from) || !from->before->cascades)
+        return (Prediction){OUTCOME_NONE, REASON_NONE};
+    Prediction alone = {from->removal->outcome, REASON_OWNER_DELETED};
+    return with_new_owner(planner, departure, runs, alone, racing_the_deletion);
+}
+
+static Prediction worse_of(Prediction pruned, Prediction deleted) {
+    return deleted.outcome != OUTCOME_NONE && deleted.outcome >= pruned.outcome ? deleted : pruned;
+}
+
+Prediction predict_outcome(Planner *planner, const Departure *departure) {
+    OwnerRuns runs = runs_of(planner, departure->from, departure->live);
+    Prediction pruned =
+        with_new_owner(planner, departure, &runs, pruning(departure, &runs), racing_the_pruner);
+    Prediction deleted = by_deletion(planner, departure, &runs), worst = worse_of(pruned, deleted);
+    if (!outcome_loses(worst.outcome))
+        return worst;
+    const Prediction none = {OUTCOME_NONE, REASON_NONE};
+    worst = worse_of(stays_marked(departure, &runs, MARK_NO_PRUNE) ? none : pruned,
+                     stays_marked(departure, &runs, MARK_NO_CASCADE) ? none : deleted);
+    if (!outcome_loses(worst.outcome))
+        return departure->to == departure->from
+                   ? none
+                   : (Prediction){departure->to ? OUTCOME_KEPT : OUTCOME_ORPHANED, REASON_PROTECTED};
+    /* This mark stops deletion only on the live object, and its owner never writes it there. */
+    return departure->live->marks & MARK_NOT_APPLIED ? (Prediction){OUTCOME_RACE, REASON_MARK_NOT_LIVE}
+                                                     : worst;
+}

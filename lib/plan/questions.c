@@ -1,0 +1,22 @@
+#include "plan/questions.h"
+
+/* By address, since a hidden or transient owner may have the key of one in the fleet. */
+static const char *question_key(Arena *arena, PlanQuestion question) {
+    return str_format(arena, "%d %p %p", question.kind, (const void *)question.owner,
+                      (const void *)question.definition);
+}
+
+void plan_answer(Arena *arena, PlanInput *input, PlanQuestion question, PlanAnswer answer) {
+    map_put(arena, &input->answers, question_key(arena, question), arena_copy(arena, &answer, sizeof answer));
+}
+
+const PlanAnswer *planning_answer(const Planning *planning, PlanQuestion question) {
+    return map_get(&planning->input->answers, question_key(planning->arena, question));
+}
+
+const PlanAnswer *planning_ask(Planning *planning, PlanQuestion question) {
+    const PlanAnswer *answer = planning_answer(planning, question);
+    if (!answer && map_add(planning->arena, &planning->asked, question_key(planning->arena, question), NULL))
+        vec_push(planning->arena, &planning->questions, question);
+    return answer;
+}
