@@ -103,7 +103,7 @@ refused_with() {
     for file in "${YAML_FILES[@]}"; do
         cp "$file" "$T/clean"
         { printf '%b\n' "$1" && cat "$T/clean"; } >"$file"
-        run -1 custody check --all
+        run ! custody check --all
         says "$file:$2"
         says "$3"
         cp "$T/clean" "$file"
@@ -154,7 +154,7 @@ refused_with() {
     for target in "$T/outside.yaml" ../../outside.yaml settings.yaml; do
         ln -sf "$target" "$T/link"
         mv -T "$T/link" apps/settings.yaml
-        run -1 custody check --all
+        run ! custody check --all
         says "error[build]"
         says "settings.yaml"
         lacks "default/a-outside"

@@ -70,7 +70,7 @@ refused() {
     ((status != 0)) || flunk "the push was accepted"
     [[ $(git -C "$SERVER" for-each-ref) == "$before" ]] || flunk "a ref moved"
     # A hook that crashes refuses too, but in silence.
-    says "custody:"
+    [[ $output == *remote:* ]] || flunk "the hook gave no reason"
     lacks "could not run"
 }
 
