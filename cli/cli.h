@@ -62,3 +62,10 @@ const char *cli_meant(const char *typo, const char *const *words);
 void cli_flush(Invocation *call);
 /* Who runs the command, for the ledger. */
 const char *cli_user(Invocation *call);
+
+#define ALL_OPTION                                                                                           \
+    { "all", NULL, "do it for every repository below DIR" }
+
+/* One repository's failure is reported and does not stop the others. Returns the exit status. */
+int cli_each_repository(Invocation *call, WorkspaceOpener open,
+                        bool (*act)(Invocation *call, Workspace *workspace));

@@ -1,7 +1,6 @@
 /* custody: the command line. */
 #include "base/attempt.h"
 #include "cli/arguments.h"
-#include "cli/completion.h"
 #include "cli/help.h"
 
 #define X(name) extern const Command name##_command;
@@ -19,7 +18,7 @@ typedef struct {
     Invocation call;
     char **words;
     int status;
-} Run;
+} CommandRun;
 
 static bool choose_command(Invocation *call, const char *name) {
     const char *names[COUNT_OF(commands)] = {0};
@@ -68,14 +67,15 @@ static int dispatch(Invocation *call, char **words) {
 }
 
 static void run_and_print(void *context) {
-    Run *run = context;
+    CommandRun *run = context;
     run->status = dispatch(&run->call, run->words);
     cli_flush(&run->call);
 }
 
 int main(int argc, char **argv) {
     Arena *arena = arena_new(NULL, "command");
-    Run run = {{.arena = arena, .out = buf_new(arena), .err = error_in(arena)}, argv + (argc > 0), EXIT_DONE};
+    CommandRun run = {
+        {.arena = arena, .out = buf_new(arena), .err = error_in(arena)}, argv + (argc > 0), EXIT_DONE};
     if (!attempt(run_and_print, &run, &run.call.err)) {
         cli_failed(&run.call);
         run.status = run.call.err.kind == ERROR_SYSTEM ? EXIT_CANNOT_RUN : EXIT_REJECTED;

@@ -59,7 +59,7 @@ Bytes child_finish(Arena *arena, Child *child) {
     return (Bytes){data, got > 0 ? (size_t)got : 0};
 }
 
-const char *child_fate(Arena *arena, const Child *child, int status) {
+const char *child_failure(Arena *arena, const Child *child, int status) {
     if (child->killed)
         return str_format(arena, "it was stopped at its deadline, after %s",
                           duration_format(arena, child->deadline - child->started));

@@ -27,4 +27,4 @@ void child_kill(Child *child);
 Bytes child_finish(Arena *arena, Child *child);
 
 /* Why a child with this wait status gave no result, as a sentence. */
-const char *child_fate(Arena *arena, const Child *child, int status);
+const char *child_failure(Arena *arena, const Child *child, int status);

@@ -19,7 +19,7 @@ static void add_label(Buf *out, const char *separator, const char *name, const c
 }
 
 /* `slot` and `state` may be NULL. */
-static void add_sample(Buf *out, const char *name, const Served *served, const JobSlot *slot,
+static void add_sample(Buf *out, const char *name, const ServedRepo *served, const JobSlot *slot,
                        const char *state, double value) {
     buf_printf(out, "custody_%s{", name);
     add_label(out, "", "repository", served->git_dir);
@@ -76,10 +76,10 @@ static void add_task_gauges(Buf *out, const Schedule *schedule) {
 static void add_repository_gauges(Buf *out, const Schedule *schedule) {
     add_family(out, "repository_up", "gauge", "Whether its config, refs and ledger could be read.");
     vec_each (served, &schedule->served)
-        add_sample(out, "repository_up", served, NULL, NULL, served->survey_failures == 0);
+        add_sample(out, "repository_up", served, NULL, NULL, served->scan_failures == 0);
     add_family(out, "repository_rejected_tips", "gauge", "Refs that bypassed the hook and stay back.");
     vec_each (served, &schedule->served)
-        add_sample(out, "repository_rejected_tips", served, NULL, NULL, (double)served->agenda.strays);
+        add_sample(out, "repository_rejected_tips", served, NULL, NULL, (double)served->job_list.strays);
 }
 
 static void add_job_counts(Buf *out, const Schedule *schedule) {
@@ -116,9 +116,9 @@ bool health_write(Buf *out, const Schedule *schedule) {
     size_t start = out->len;
     vec_each (served, &schedule->served) {
         const char *name = text_line(arena, served->git_dir);
-        if (served->survey_failures > 0)
+        if (served->scan_failures > 0)
             buf_printf(out, "%s: cannot be served\n", name);
-        if (served->agenda.strays > 0)
+        if (served->job_list.strays > 0)
             buf_printf(out, "%s: a tip that bypassed the hook stays back\n", name);
         vec_each_ref (slot, &served->slots)
             if (slot->task.condition > CONDITION_HELD)

@@ -1,4 +1,4 @@
-/* What the daemon tells monitoring, from its agendas alone. docs/reference/formats.md lists it. */
+/* What the daemon tells monitoring, from its job lists alone. docs/reference/formats.md lists it. */
 #pragma once
 
 #include "mirrord/schedule.h"

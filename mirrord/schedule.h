@@ -1,7 +1,7 @@
-/* The schedule: starting the surveys and jobs that are due, and taking note when they end.
+/* The schedule: starting the scans and jobs that are due, and taking note when they end.
  *
- * A repository has one survey at a time, and each of its slots one job. A slot that ran waits for
- * the next survey to say whether it has more to do, which is also how bursts coalesce. */
+ * A repository has one scan at a time, and each of its slots one job. A slot that ran waits for
+ * the next scan to say whether it has more to do, which is also how bursts coalesce. */
 #pragma once
 
 #include "mirrord/served.h"
@@ -22,7 +22,7 @@ typedef struct {
 typedef struct {
     const DaemonConfig *config;
     bool once; /* do what is due, and wait for nothing */
-    VEC(Served *) served;
+    VEC(ServedRepo *) served;
     Millis next_comparison;
     JobCounts counts[JOB_STATUS + 1];
 } Schedule;
@@ -34,5 +34,5 @@ Millis schedule_advance(Schedule *schedule);
 /* Takes note of every child that has ended. */
 void schedule_reap(Schedule *schedule);
 
-/* Surveys and jobs. */
+/* Scans and jobs. */
 size_t schedule_running(const Schedule *schedule);

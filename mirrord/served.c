@@ -20,15 +20,15 @@ const char *served_locate(Arena *arena, const char *dir, WorkspaceOpener opener,
     return git_dir;
 }
 
-Served *served_open(const char *git_dir, const DaemonConfig *config, int inotify, LogFormat format,
-                    Error *err) {
+ServedRepo *served_open(const char *git_dir, const DaemonConfig *config, int inotify, LogFormat format,
+                        Error *err) {
     Arena *arena = arena_new(NULL, "served repository");
-    Served *served = NEW(arena, Served);
+    ServedRepo *served = NEW(arena, ServedRepo);
     served->arena = arena;
     served->git_dir = str_copy(arena, git_dir);
     served->state_dir = str_format(arena, "%s/custody", git_dir);
     served->log = (Log){.format = format, .repository = served->git_dir};
-    served->agenda = (JobList){.poll = config->poll, .deadline = config->deadline};
+    served->job_list = (JobList){.poll = config->poll, .deadline = config->deadline};
     if (!mirror_lock(arena, served->state_dir, err)) {
         arena_free(arena);
         return NULL;
@@ -38,7 +38,7 @@ Served *served_open(const char *git_dir, const DaemonConfig *config, int inotify
     if (inotify >= 0 && served->watch < 0)
         log_event(&served->log, LEVEL_WARNING, "cannot watch for pushes, and will only poll", "error",
                   strerror(errno), "fix", "raise the sysctl fs.inotify.max_user_watches", NULL);
-    served_want_survey(served, false);
+    served_want_scan(served, false);
     return served;
 }
 
@@ -49,8 +49,8 @@ static void end_child(Arena *arena, Child *child) {
     child_finish(arena, child);
 }
 
-void served_close(Served *served, int inotify) {
-    end_child(served->arena, &served->survey);
+void served_close(ServedRepo *served, int inotify) {
+    end_child(served->arena, &served->scan);
     vec_each_ref (slot, &served->slots)
         end_child(served->arena, &slot->child);
     if (served->watch >= 0)
@@ -58,9 +58,9 @@ void served_close(Served *served, int inotify) {
     arena_free(served->arena);
 }
 
-void served_want_survey(Served *served, bool urgent) {
-    served->survey_at = clock_monotonic();
-    served->survey_urgent |= urgent;
+void served_want_scan(ServedRepo *served, bool urgent) {
+    served->scan_at = clock_monotonic();
+    served->scan_urgent |= urgent;
 }
 
 typedef struct {
@@ -109,16 +109,16 @@ static uint64_t fingerprint(const char *git_dir) {
     return llabs(clock_now() - SECONDS(print.newest)) < SECONDS(2) ? 0 : print.sum;
 }
 
-void served_note_files(Served *served) {
+void served_note_files(ServedRepo *served) {
     served->fingerprint = fingerprint(served->git_dir);
 }
 
-void served_poll(Served *served) {
-    if (!served->survey_at && (!served->fingerprint || served->fingerprint != fingerprint(served->git_dir)))
-        served_want_survey(served, true);
+void served_poll(ServedRepo *served) {
+    if (!served->scan_at && (!served->fingerprint || served->fingerprint != fingerprint(served->git_dir)))
+        served_want_scan(served, true);
 }
 
-JobSlot *served_lane(const Served *served, Job job) {
+JobSlot *served_slot(const ServedRepo *served, Job job) {
     vec_each_ref (slot, &served->slots)
         if (slot->task.job.kind == job.kind && str_eq(slot->task.job.mirror, job.mirror) &&
             str_eq(slot->task.job.receiver, job.receiver))
@@ -133,11 +133,11 @@ static Millis as_monotonic(Millis time) {
     return clock_monotonic() + (left > 0 ? left + 1 : 0);
 }
 
-static void make_token_caches(Served *served) {
+static void make_token_caches(ServedRepo *served) {
     Arena *scratch = arena_new(NULL, "config");
     const Config *config = config_load(scratch, served->git_dir, &(Error){.arena = scratch});
     for (size_t i = 0; config && i < config->mirrors.len; i++) {
-        JobSlot *slot = served_lane(served, (Job){JOB_MIRROR, config->mirrors.items[i]->name, ""});
+        JobSlot *slot = served_slot(served, (Job){JOB_MIRROR, config->mirrors.items[i]->name, ""});
         if (slot && !slot->tokens)
             slot->tokens = token_cache_new(served->arena, config->mirrors.items[i]);
     }
@@ -145,7 +145,7 @@ static void make_token_caches(Served *served) {
 }
 
 /* Takes over the old slot's process, if it has one. */
-static JobSlot succeed(Arena *arena, JobSlot *old, Task task) {
+static JobSlot carry_over_slot(Arena *arena, JobSlot *old, Task task) {
     JobSlot slot = old ? *old : (JobSlot){0};
     if (old)
         old->child = (Child){0};
@@ -154,37 +154,38 @@ static JobSlot succeed(Arena *arena, JobSlot *old, Task task) {
     slot.due = as_monotonic(task.due);
     slot.not_before = as_monotonic(task.not_before);
     if (!slot.due || slot.due > clock_monotonic())
-        slot.streak = 0;
+        slot.runs_in_a_row = 0;
     return slot;
 }
 
-bool served_adopt(Served *served, Bytes encoded) {
-    Arena *arena = arena_new(served->arena, "agenda");
-    JobList agenda;
-    if (!job_list_decode(arena, encoded, &agenda)) {
+bool served_set_job_list(ServedRepo *served, Bytes encoded) {
+    Arena *arena = arena_new(served->arena, "job list");
+    JobList job_list;
+    if (!job_list_decode(arena, encoded, &job_list)) {
         arena_free(arena);
         return false;
     }
-    bool restamped = !str_eq(agenda.stamp, served->agenda.stamp);
-    bool retried = served->agenda_arena && agenda.retried_at != served->agenda.retried_at;
-    JobSlot *slots = NEW_ARRAY(arena, JobSlot, agenda.tasks.len);
-    for (size_t i = 0; i < agenda.tasks.len; i++) {
-        slots[i] = succeed(arena, served_lane(served, agenda.tasks.items[i].job), agenda.tasks.items[i]);
-        const Task *task = &agenda.tasks.items[i];
+    bool stamp_changed = !str_eq(job_list.stamp, served->job_list.stamp);
+    bool retried = served->job_list_arena && job_list.retried_at != served->job_list.retried_at;
+    JobSlot *slots = NEW_ARRAY(arena, JobSlot, job_list.tasks.len);
+    for (size_t i = 0; i < job_list.tasks.len; i++) {
+        slots[i] =
+            carry_over_slot(arena, served_slot(served, job_list.tasks.items[i].job), job_list.tasks.items[i]);
+        const Task *task = &job_list.tasks.items[i];
         bool stalled = task->due || task->watchful || task->condition != CONDITION_CURRENT;
-        slots[i].wanted |= retried || (restamped && (stalled || served->thorough));
-        if (restamped && !stalled)
+        slots[i].wanted |= retried || (stamp_changed && (stalled || served->compare_at_start));
+        if (stamp_changed && !stalled)
             slots[i].last_run = 0;
     }
     vec_each_ref (gone, &served->slots)
         end_child(arena, &gone->child);
-    if (served->agenda_arena)
-        arena_free(served->agenda_arena);
-    served->agenda_arena = arena;
-    served->agenda = agenda;
+    if (served->job_list_arena)
+        arena_free(served->job_list_arena);
+    served->job_list_arena = arena;
+    served->job_list = job_list;
     served->slots.items = slots;
-    served->slots.len = served->slots.cap = agenda.tasks.len;
-    if (restamped)
+    served->slots.len = served->slots.cap = job_list.tasks.len;
+    if (stamp_changed)
         make_token_caches(served);
     return true;
 }

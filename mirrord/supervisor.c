@@ -53,7 +53,7 @@ static WorkspaceOpener opener_for(const DaemonOptions *options) {
 
 static bool serve(Supervisor *supervisor, Arena *arena, const char *dir, Map *serving, Map *wanted,
                   Error *err) {
-    Served *served = map_get(serving, dir);
+    ServedRepo *served = map_get(serving, dir);
     const char *git_dir =
         served ? served->git_dir : served_locate(arena, dir, opener_for(supervisor->options), err);
     if (!git_dir)
@@ -63,7 +63,7 @@ static bool serve(Supervisor *supervisor, Arena *arena, const char *dir, Map *se
                              supervisor->log.format, err);
         if (!served)
             return false;
-        served->thorough = supervisor->options->once;
+        served->compare_at_start = supervisor->options->once;
         map_put(arena, serving, served->git_dir, served);
     }
     map_put(arena, wanted, served->git_dir, served);
@@ -150,8 +150,8 @@ static void reload(Supervisor *supervisor) {
         log_event(&supervisor->log, LEVEL_ERROR, "cannot reload", "error", error_format(&err), NULL);
     vec_each (served, &supervisor->schedule.served) {
         served->log.format = supervisor->log.format;
-        served->agenda.stamp = NULL;
-        served_want_survey(served, false);
+        served->job_list.stamp = NULL;
+        served_want_scan(served, false);
     }
     systemd_notify(&supervisor->systemd, "READY=1");
     arena_free(scratch);
@@ -179,7 +179,7 @@ static void take_wake_up(Supervisor *supervisor, const struct inotify_event *eve
         if (overflow)
             served_poll(served);
         else if (served->watch == event->wd)
-            served_want_survey(served, true);
+            served_want_scan(served, true);
     }
 }
 
@@ -234,9 +234,9 @@ static void run(Supervisor *supervisor) {
         wait_for_events(supervisor, supervisor->stop_at);
 }
 
-static bool is_up_to_date(const Served *served) {
-    bool current = served->last_survey > 0 && served->agenda.strays == 0;
-    if (served->agenda.strays > 0)
+static bool is_up_to_date(const ServedRepo *served) {
+    bool current = served->last_scan > 0 && served->job_list.strays == 0;
+    if (served->job_list.strays > 0)
         log_event(&served->log, LEVEL_WARNING, "not up to date", "state",
                   "a tip that bypassed the hook stays back", "fix", "see `custody status`", NULL);
     vec_each_ref (slot, &served->slots) {
@@ -254,7 +254,7 @@ static bool is_up_to_date(const Served *served) {
 static int result_of_once(const Supervisor *supervisor) {
     bool current = !supervisor->stop_at && supervisor->skipped == 0;
     vec_each (served, &supervisor->schedule.served)
-        current &= served->survey_failures == 0 && !served->survey_at && is_up_to_date(served);
+        current &= served->scan_failures == 0 && !served->scan_at && is_up_to_date(served);
     return current ? EXIT_UP_TO_DATE : EXIT_BEHIND;
 }
 

@@ -6,8 +6,8 @@
 #include "ledger/sql.h"
 #include "model/allowance.h"
 
-#define USUAL_LIFE HOURS(24)
-#define LONGEST_LIFE HOURS(24 * 365)
+#define DEFAULT_LIFETIME HOURS(24)
+#define LONGEST_LIFETIME HOURS(24 * 365)
 
 static int list_grants(Invocation *call) {
     bool all = cli_flag(call, "all");
@@ -39,15 +39,15 @@ static bool is_allowance(Invocation *call, const char *text) {
 
 static bool read_terms(Invocation *call, Grant *grant) {
     const char *text = cli_option(call, "expires");
-    Millis life = USUAL_LIFE, now = clock_now();
-    if (text && (!duration_parse(text, &life) || life <= 0 || life > LONGEST_LIFE))
+    Millis lifetime = DEFAULT_LIFETIME, now = clock_now();
+    if (text && (!duration_parse(text, &lifetime) || lifetime <= 0 || lifetime > LONGEST_LIFETIME))
         return fail(&call->err, "--expires takes a duration of up to a year, such as 30m, 4h or 7d, not '%s'",
                     text);
     *grant = (Grant){.granted_by = cli_user(call),
                      .pusher = cli_option(call, "pusher"),
                      .reason = cli_option(call, "reason"),
                      .time = now,
-                     .expires = now + life};
+                     .expires = now + lifetime};
     vec_each (argument, &call->args)
         if (!is_allowance(call, argument))
             return false;

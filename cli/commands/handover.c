@@ -36,7 +36,7 @@ static int abort_handover(Invocation *call, Runbook *runbook, const char *revisi
     return EXIT_DONE;
 }
 
-static int rehearse(Invocation *call, const Runbook *runbook) {
+static int print_dry_run(Invocation *call, const Runbook *runbook) {
     print_suspended(call, "would suspend", runbook);
     print_relabel(call, "would relabel", runbook, runbook->to);
     print_step(call, "would wait for the commit that moves it from", runbook->from);
@@ -97,7 +97,7 @@ static int run(Invocation *call) {
         return cli_failed(call);
     if (aborting)
         return abort_handover(call, runbook, request.revision);
-    return cli_flag(call, "dry-run") ? rehearse(call, runbook) : hand_over(call, runbook, timeout);
+    return cli_flag(call, "dry-run") ? print_dry_run(call, runbook) : hand_over(call, runbook, timeout);
 }
 
 const Command handover_command = {

@@ -1,5 +1,5 @@
 #include "install/install.h"
-#include "cli/each.h"
+#include "cli/cli.h"
 
 static bool install(Invocation *call, Workspace *workspace) {
     return install_repository(workspace, !cli_flag(call, "no-import"), &call->out, &call->err);

@@ -37,7 +37,7 @@ static void print(Invocation *call, const Fleet *fleet, const LiveObjects *live)
 
 static const LiveObjects *look_at_clusters(Invocation *call, const Workspace *workspace, const Fleet *fleet) {
     Strings gaps = {0};
-    const LiveObjects *live = live_sightings(call->arena, workspace->config, fleet, &gaps, &call->err);
+    const LiveObjects *live = live_objects_read(call->arena, workspace->config, fleet, &gaps, &call->err);
     for (size_t i = 0; live && i < gaps.len; i++)
         cli_say(call, "%s", gaps.items[i]);
     return live;

@@ -1,4 +1,4 @@
-#include "cli/each.h"
+#include "cli/cli.h"
 #include "install/install.h"
 
 static bool uninstall(Invocation *call, Workspace *workspace) {

@@ -20,7 +20,7 @@ enum {
     FIRST_BLOCK = 2 << 10,
     LARGEST_BLOCK = 256 << 10,
     /* Room past the limit, in which to report that it was passed. */
-    GRACE = 16 << 20,
+    RESERVE = 16 << 20,
     ORDINARY_GROWTH = 8,
     BYTES_PER_STEP = 8,
 };
@@ -56,7 +56,7 @@ static void check_limit(const Arena *arena, size_t size) {
     size_t used = bytes_in_use;
     if (used < limit / 2)
         in_grace = false;
-    if (size <= limit && used + size <= limit + (in_grace ? GRACE : 0))
+    if (size <= limit && used + size <= limit + (in_grace ? RESERVE : 0))
         return;
     in_grace = true;
     abandon(ERROR_LIMIT, "the %s needs more than %zu MB of memory (limits.memory)", arena->name, limit >> 20);

@@ -5,14 +5,14 @@
 
 #define DAY HOURS(24)
 
-typedef enum { UNIT_SECOND, UNIT_MINUTE, UNIT_HOUR, UNIT_DAY, UNIT_WEEK, UNIT_MONTH, UNIT_YEAR } Unit;
+typedef enum { UNIT_SECOND, UNIT_MINUTE, UNIT_HOUR, UNIT_DAY, UNIT_WEEK, UNIT_MONTH, UNIT_YEAR } DateUnit;
 
 static const char *const unit_names[] = {"second", "minute", "hour", "day", "week", "month", "year", NULL};
 
 /* Each form, in lower case, with the unit that it is exact to. */
 static const struct {
     const char *format;
-    Unit unit;
+    DateUnit unit;
 } forms[] = {
     {"%Y-%m-%dt%H:%M:%S", UNIT_SECOND},
     {"%Y-%m-%d %H:%M:%S", UNIT_SECOND},
@@ -28,7 +28,7 @@ static const struct {
     {"%Y", UNIT_YEAR},
 };
 
-static Millis shifted(Millis time, Unit unit, int count) {
+static Millis shifted(Millis time, DateUnit unit, int count) {
     static const Millis spans[] = {SECONDS(1), MINUTES(1), HOURS(1), DAY, 7 * DAY};
     if (unit < UNIT_MONTH)
         return time + spans[unit] * count;
@@ -38,7 +38,7 @@ static Millis shifted(Millis time, Unit unit, int count) {
     return SECONDS(timegm(&date));
 }
 
-static Period starting_at(Millis first, Unit unit) {
+static Period starting_at(Millis first, DateUnit unit) {
     return (Period){first, shifted(first, unit, 1) - 1};
 }
 
@@ -55,7 +55,7 @@ static bool read_zone(const char *text, Millis *offset) {
     return rest && !*rest;
 }
 
-static bool read_form(const char *text, const char *format, Unit unit, Period *period) {
+static bool read_form(const char *text, const char *format, DateUnit unit, Period *period) {
     struct tm date = {.tm_mday = 1};
     Millis offset = 0;
     const char *rest = strptime(text, format, &date);
@@ -79,7 +79,7 @@ static bool read_ago(Arena *arena, const char *text, Millis now, Millis *time) {
     int unit = str_index(str_copy_n(arena, name, strlen(name) - str_ends(name, "s")), unit_names);
     if (unit < 0 || count < 0 || count > MOST_UNITS)
         return false;
-    *time = shifted(now, (Unit)unit, -(int)count);
+    *time = shifted(now, (DateUnit)unit, -(int)count);
     return true;
 }
 

@@ -22,14 +22,14 @@ struct Regex {
 /* PCRE2's own count starts again at each position of the text, and omits what a repeat scans. */
 typedef struct {
     size_t steps, most, position;
-} Meter;
+} StepCounter;
 
 static int count_step(pcre2_callout_block *step, void *context) {
-    Meter *meter = context;
+    StepCounter *counter = context;
     size_t here = step->current_position;
-    meter->steps += 1 + (here > meter->position ? here - meter->position : 0);
-    meter->position = here;
-    return meter->steps > meter->most ? PCRE2_ERROR_CALLOUT : 0;
+    counter->steps += 1 + (here > counter->position ? here - counter->position : 0);
+    counter->position = here;
+    return counter->steps > counter->most ? PCRE2_ERROR_CALLOUT : 0;
 }
 
 static void release(void *handle) {
@@ -73,11 +73,11 @@ void regex_hide_pattern(Regex *regex) {
     regex->pattern = "(hidden)";
 }
 
-static int run(const Regex *regex, Bytes text, size_t from, pcre2_match_data *found, Meter *meter) {
+static int run(const Regex *regex, Bytes text, size_t from, pcre2_match_data *found, StepCounter *counter) {
     pcre2_match_context *context = pcre2_match_context_create(NULL);
     if (!context)
         return PCRE2_ERROR_NOMEMORY;
-    pcre2_set_callout(context, count_step, meter);
+    pcre2_set_callout(context, count_step, counter);
     pcre2_set_match_limit(context, UINT32_MAX);
     pcre2_set_heap_limit(context, HEAP_LIMIT_KB);
     int status = pcre2_match(regex->code, (PCRE2_SPTR)text.data, text.len, from, 0, found, context);
@@ -96,9 +96,9 @@ static void add_groups(Arena *arena, pcre2_match_data *found, const char *text, 
 static bool match(Arena *arena, const Regex *regex, Bytes text, size_t from, Strings *groups, Bytes *whole) {
     attempt_progress(NULL);
     size_t free_steps = FREE_STEPS + FREE_STEPS_PER_BYTE * (text.len - from);
-    Meter meter = {.most = free_steps + (size_t)limits.regex_steps, .position = from};
+    StepCounter counter = {.most = free_steps + (size_t)limits.regex_steps, .position = from};
     pcre2_match_data *found = pcre2_match_data_create_from_pattern(regex->code, NULL);
-    int status = found ? run(regex, text, from, found, &meter) : PCRE2_ERROR_NOMEMORY;
+    int status = found ? run(regex, text, from, found, &counter) : PCRE2_ERROR_NOMEMORY;
     if (status >= 0 && groups)
         add_groups(arena, found, text.data, groups);
     if (status >= 0 && whole) {
@@ -109,12 +109,12 @@ static bool match(Arena *arena, const Regex *regex, Bytes text, size_t from, Str
     if (status == PCRE2_ERROR_NOMEMORY)
         abandon(ERROR_SYSTEM, "out of memory");
     if (status < PCRE2_ERROR_NOMATCH) /* such as the heap limit */
-        meter.steps = meter.most + 1;
-    if (meter.steps > free_steps) {
+        counter.steps = counter.most + 1;
+    if (counter.steps > free_steps) {
         attempt_progress(regex->file);
-        attempt_match_steps(regex->pattern, meter.steps - free_steps);
+        attempt_match_steps(regex->pattern, counter.steps - free_steps);
     }
-    attempt_steps(COST_OF_STEP * meter.steps);
+    attempt_steps(COST_OF_STEP * counter.steps);
     return status >= 0;
 }
 

@@ -41,7 +41,7 @@ bool utf8_valid(Bytes data) {
 }
 
 /* Controls, line separators, and the marks that reorder a line. */
-static bool steers_display(uint32_t c) {
+static bool is_display_control(uint32_t c) {
     return c < 0x20 || (c >= 0x7f && c < 0xa0) || c == 0x61c || c == 0x200e || c == 0x200f ||
            (c >= 0x2028 && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069) || c == 0xfeff;
 }
@@ -56,7 +56,7 @@ const char *text_line(Arena *arena, const char *text) {
     for (at = text; at < end;) {
         uint32_t c = 0;
         size_t len = utf8_decode(at, (size_t)(end - at), &c);
-        if (len && !steers_display(c))
+        if (len && !is_display_control(c))
             buf_add(&out, at, len);
         else if (c == '\n' || c == '\r' || c == '\t')
             buf_add_str(&out, c == '\n' ? "\\n" : c == '\r' ? "\\r" : "\\t");

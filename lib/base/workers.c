@@ -21,7 +21,7 @@ struct Workers {
     size_t started;
     size_t stride; /* a worker takes every task that many apart */
     size_t tasks, next;
-    Task task;
+    WorkerTask task;
     void *context;
 };
 
@@ -71,7 +71,7 @@ static void end_all(void *handle) {
     }
 }
 
-Workers *workers_start(Arena *arena, size_t tasks, Task task, void *context) {
+Workers *workers_start(Arena *arena, size_t tasks, WorkerTask task, void *context) {
     Workers *workers = NEW(arena, Workers);
     *workers = (Workers){.stride = worth_starting(tasks), .tasks = tasks, .task = task, .context = context};
     arena_defer(arena, end_all, workers);

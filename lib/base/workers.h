@@ -9,9 +9,9 @@
 typedef struct Workers Workers;
 
 /* Runs in a worker, which must leave the parent's open databases and streams alone. */
-typedef void (*Task)(void *context, size_t number, Buf *result);
+typedef void (*WorkerTask)(void *context, size_t number, Buf *result);
 
 /* Starts none for a single task, or on a single core. Freeing the arena ends them. */
-Workers *workers_start(Arena *arena, size_t tasks, Task task, void *context);
+Workers *workers_start(Arena *arena, size_t tasks, WorkerTask task, void *context);
 /* Waits for the result of the next task, from 0 on. It has no data if the task was not done. */
 Bytes workers_next(Arena *arena, Workers *workers);

@@ -2,7 +2,7 @@
 
 #include <strings.h>
 
-#include "kustomize/kustomization.h"
+#include "kustomize/kustomize.h"
 
 static const Node *get_any_case(const Node *map, const char *key) {
     const Node *exact = node_get(map, key);

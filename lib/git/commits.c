@@ -70,7 +70,8 @@ bool repo_is_ancestor(const Repo *repo, const char *ancestor, const char *descen
 
 /* libgit2's walks fail at the edge of a shallow clone, which is what most CI jobs have. This one
  * lists what `tip` reaches and `hidden` lacks, nearest first, and takes an absent parent for none. */
-static Map reach_in_shallow(Arena *arena, const Repo *repo, const char *tip, const Map *hidden, Walk walk) {
+static Map reach_in_shallow(Arena *arena, const Repo *repo, const char *tip, const Map *hidden,
+                            ParentChoice walk) {
     Map reached = {0};
     Strings queue = {0};
     Error ignored = error_in(arena);
@@ -111,7 +112,7 @@ static void release_walk(void *walk) {
     git_revwalk_free(walk);
 }
 
-bool repo_range(Arena *arena, const Repo *repo, const char *hidden, const char *tip, Walk walk,
+bool repo_range(Arena *arena, const Repo *repo, const char *hidden, const char *tip, ParentChoice walk,
                 Strings *commits, Error *err) {
     *commits = (Strings){0};
     if (git_repository_is_shallow(repo->git) == 1) {

@@ -70,8 +70,8 @@ bool repo_is_ancestor(const Repo *repo, const char *ancestor, const char *descen
 /* NULL if the histories are unrelated. */
 const char *repo_merge_base(Arena *arena, const Repo *repo, const char *a, const char *b);
 
-typedef enum { WALK_ALL, WALK_FIRST_PARENTS } Walk;
+typedef enum { WALK_ALL, WALK_FIRST_PARENTS } ParentChoice;
 
 /* The commits that `tip` reaches and `hidden` (which may be NULL) does not, oldest first. */
-bool repo_range(Arena *arena, const Repo *repo, const char *hidden, const char *tip, Walk walk,
+bool repo_range(Arena *arena, const Repo *repo, const char *hidden, const char *tip, ParentChoice walk,
                 Strings *commits, Error *err);

@@ -68,7 +68,7 @@ static bool write_batch(const Batch *batch, const char *base, Error *err) {
 }
 
 /* Takes stretches from `*next` on, until the batch is full. */
-static bool fill_batch(Batch *batch, ImportWorkers *scouts, size_t *next, Progress *progress, Error *err) {
+static bool fill_batch(Batch *batch, ImportWorkers *scouts, size_t *next, ProgressBar *progress, Error *err) {
     while (*next < progress->total && batch->steps.len < BATCH_COMMITS) {
         CommitRange stretch;
         progress_show(progress, *next);
@@ -93,7 +93,7 @@ bool past_record(Workspace *workspace, const char *ref, const Strings *commits, 
     Past past = {.memory = {workspace_open(arena, workspace->dir, err), 0}, .ref = ref, .commits = commits};
     bool ok = past.memory.workspace != NULL;
     ImportWorkers *scouts = ok ? import_workers_start(arena_new(arena, "import"), &past, done) : NULL;
-    Progress bar =
+    ProgressBar bar =
         progress_start(progress, str_format(arena, "importing %s", text_line(arena, ref)), commits->len);
     for (size_t next = done; ok && next < commits->len;) {
         Batch batch = {workspace, ref, summary, arena_new(arena, "import"), {0}};
@@ -136,7 +136,7 @@ static bool try_commit(Workspace *workspace, const Strings *commits, size_t inde
 bool past_try_rules(Workspace *workspace, const Strings *commits, FILE *progress, ImportSummary *summary,
                     Error *err) {
     size_t first = commits->len > TRIED_COMMITS ? commits->len - TRIED_COMMITS : 0;
-    Progress bar = progress_start(progress, "trying the rules", commits->len - first);
+    ProgressBar bar = progress_start(progress, "trying the rules", commits->len - first);
     Memory memory = {workspace, 0};
     bool ok = true;
     for (size_t i = first; ok && i < commits->len; i++) {

@@ -25,9 +25,9 @@ static bool may_execute(const char *path, uid_t user, gid_t group) {
 }
 
 /* What is wrong with one hook, or NULL. */
-static const char *hook_fault(Arena *arena, const HookSite *site, const char *hook,
+static const char *hook_fault(Arena *arena, const HookDir *hooks, const char *hook,
                               const struct stat *git_dir) {
-    const char *script = hook_script(arena, site, hook), *program = script_program(arena, script);
+    const char *script = hook_script(arena, hooks, hook), *program = script_program(arena, script);
     if (!program)
         return str_format(arena, "%s %s", script,
                           file_exists(script) ? "does not run custody" : "is missing");
@@ -38,8 +38,8 @@ static const char *hook_fault(Arena *arena, const HookSite *site, const char *ho
 }
 
 /* Why git's user cannot start the program, or NULL. */
-static const char *program_fault(Arena *arena, const HookSite *site, const struct stat *git_dir) {
-    const char *program = script_program(arena, hook_script(arena, site, hook_names[0]));
+static const char *program_fault(Arena *arena, const HookDir *hooks, const struct stat *git_dir) {
+    const char *program = script_program(arena, hook_script(arena, hooks, hook_names[0]));
     const char *outermost = NULL;
     for (const char *path = program; !str_empty(path) && !str_eq(path, "/"); path = path_dir(arena, path))
         if (!may_execute(path, git_dir->st_uid, git_dir->st_gid))
@@ -53,13 +53,13 @@ static void diagnose_hooks(Arena *arena, const Workspace *workspace, const struc
                            Diagnoses *diagnoses) {
     const Repo *repo = workspace->repo;
     const char *install = str_format(arena, "custody install -C %s", text_shell_word(arena, repo->git_dir));
-    HookSite site = hook_site_of(arena, repo);
+    HookDir hooks = hook_dir_of(arena, repo);
     const char *fault = NULL;
     for (const char *const *hook = hook_names; *hook && !fault; hook++)
-        fault = hook_fault(arena, &site, *hook, git_dir);
+        fault = hook_fault(arena, &hooks, *hook, git_dir);
     if (!fault && !file_exists(workspace_state_file(workspace, INSTALLED_MARK)))
         fault = "custody is not installed for this repository";
-    if (!fault && (fault = program_fault(arena, &site, git_dir)))
+    if (!fault && (fault = program_fault(arena, &hooks, git_dir)))
         install =
             str_format(arena, "install the programs where that user can run them, and then: %s", install);
     Examination exam = {arena, diagnoses, "hooks"};
@@ -67,7 +67,7 @@ static void diagnose_hooks(Arena *arena, const Workspace *workspace, const struc
         exam_note(&exam, HEALTH_BROKEN, install, "%s", fault);
         return;
     }
-    exam_note(&exam, HEALTH_OK, NULL, "in %s (%s)", site.dir, site.host);
+    exam_note(&exam, HEALTH_OK, NULL, "in %s (%s)", hooks.dir, hooks.host);
     if (str_index(repo_setting(repo, PUSH_OPTIONS_SETTING), WORDS("true", "yes", "on", "1")) < 0)
         exam_note(&exam, HEALTH_WARNING, install,
                   "push options are off, so `git push -o custody.allow=...` fails");

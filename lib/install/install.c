@@ -133,12 +133,12 @@ static void tell_of_faults(Buf *out, const Workspace *workspace) {
     tell_of(out, &links, HEALTH_WARNING);
 }
 
-static void describe(Buf *out, Workspace *workspace, const HookSite *site, const Strings *kept) {
+static void describe(Buf *out, Workspace *workspace, const HookDir *hooks, const Strings *kept) {
     Arena *arena = workspace->arena;
-    buf_printf(out, "Guarding %s (%s).\n", text_line(arena, workspace->repo->git_dir), site->host);
+    buf_printf(out, "Guarding %s (%s).\n", text_line(arena, workspace->repo->git_dir), hooks->host);
     if (kept->len)
         buf_printf(out, "  Your own %s still run%s first, from %s.before-custody.\n",
-                   str_join(arena, kept, " and "), kept->len == 1 ? "s" : "", text_line(arena, site->dir));
+                   str_join(arena, kept, " and "), kept->len == 1 ? "s" : "", text_line(arena, hooks->dir));
     buf_printf(out, "  Config and ledger: %s\n", text_line(arena, workspace->state_dir));
     if (workspace->repo->work_dir)
         buf_add_str(
@@ -153,17 +153,17 @@ bool install_repository(Workspace *workspace, bool import, Buf *out, Error *err)
     if (!program)
         return false;
     const Repo *repo = workspace->repo;
-    HookSite site = hook_site_of(arena, repo);
+    HookDir hooks = hook_dir_of(arena, repo);
     Strings kept = {0};
     ImportSummary summary = {0};
 
     act_as_owner_of(arena, repo->git_dir);
     bool done = make_state(workspace, err) && turn_on(workspace, err);
-    act_as_owner_of(arena, site.dir);
-    done = done && scripts_add(arena, repo, &site, program, &kept, err);
+    act_as_owner_of(arena, hooks.dir);
+    done = done && scripts_add(arena, repo, &hooks, program, &kept, err);
     act_as_owner_of(arena, NULL);
     if (done)
-        describe(out, workspace, &site, &kept);
+        describe(out, workspace, &hooks, &kept);
     /* The guard stands before the import starts, which may take minutes. */
     act_as_owner_of(arena, repo->git_dir);
     done = done && (!import || import_history(workspace, stderr, &summary, err));
@@ -181,9 +181,9 @@ bool uninstall_repository(Workspace *workspace, Buf *out, Error *err) {
         return false;
     Arena *arena = workspace->arena;
     const Repo *repo = workspace->repo;
-    HookSite site = hook_site_of(arena, repo);
-    act_as_owner_of(arena, site.dir);
-    bool done = scripts_remove(arena, repo, &site, err);
+    HookDir hooks = hook_dir_of(arena, repo);
+    act_as_owner_of(arena, hooks.dir);
+    bool done = scripts_remove(arena, repo, &hooks, err);
     act_as_owner_of(arena, repo->git_dir);
     done = done && turn_off(workspace, err);
     act_as_owner_of(arena, NULL);

@@ -20,29 +20,29 @@ const char *script_program(Arena *arena, const char *path) {
     return program ? str_copy_n(arena, program, strcspn(program, "\n")) : NULL;
 }
 
-static const char *refuge_of(Arena *arena, const HookSite *site) {
-    return str_format(arena, "%s.before-custody", site->dir);
+static const char *saved_dir_of(Arena *arena, const HookDir *hooks) {
+    return str_format(arena, "%s.before-custody", hooks->dir);
 }
 
-static const char *link_target(Arena *arena, const HookSite *site, const char *name) {
-    return str_format(arena, "../%s/%s", path_base(site->dir), name);
+static const char *link_target(Arena *arena, const HookDir *hooks, const char *name) {
+    return str_format(arena, "../%s/%s", path_base(hooks->dir), name);
 }
 
 /* A script, not a link: git skips a hook whose link dangles, and the push would go unjudged. */
-static const char *script_text(Arena *arena, const HookSite *site, const char *hook, const char *program,
+static const char *script_text(Arena *arena, const HookDir *hooks, const char *hook, const char *program,
                                bool chained) {
     Buf out = buf_new(arena);
     buf_printf(&out, SCRIPT_HEAD "%s\n", program);
     const char *run = str_format(arena, "%s %s", text_shell_word(arena, program), hook);
     const char *guard =
-        site->shared ? "test -e \"${GIT_DIR:-.}/custody/" INSTALLED_MARK "\" || exit 0\n" : "";
+        hooks->shared ? "test -e \"${GIT_DIR:-.}/custody/" INSTALLED_MARK "\" || exit 0\n" : "";
     if (!chained) {
         buf_printf(&out, "%sexec %s\n", guard, run);
         return out.data;
     }
-    const char *refuge =
-        site->shared ? text_shell_word(arena, refuge_of(arena, site)) : "\"${0%/*}.before-custody\"";
-    buf_printf(&out, "refs=$(cat)\nearlier=%s/%s\nif test -x \"$earlier\"; then\n", refuge, hook);
+    const char *saved_dir =
+        hooks->shared ? text_shell_word(arena, saved_dir_of(arena, hooks)) : "\"${0%/*}.before-custody\"";
+    buf_printf(&out, "refs=$(cat)\nearlier=%s/%s\nif test -x \"$earlier\"; then\n", saved_dir, hook);
     buf_printf(&out, "    printf '%%s\\n' \"$refs\" | \"$earlier\" \"$@\"%s\nfi\n",
                str_eq(hook, "pre-receive") ? " || exit" : "");
     buf_printf(&out, "%sprintf '%%s\\n' \"$refs\" | %s\n", guard, run);
@@ -60,44 +60,44 @@ static bool move(const char *from, const char *to, Error *err) {
     return rename(from, to) == 0 || fail(err, "cannot move %s to %s: %s", from, to, strerror(errno));
 }
 
-static bool link_neighbours(Arena *arena, const HookSite *site, Error *err) {
+static bool link_neighbours(Arena *arena, const HookDir *hooks, Error *err) {
     Strings names;
-    if (!file_list(arena, site->dir, &names, err))
+    if (!file_list(arena, hooks->dir, &names, err))
         return false;
     vec_each (name, &names) {
-        const char *link = path_join(arena, refuge_of(arena, site), name);
+        const char *link = path_join(arena, saved_dir_of(arena, hooks), name);
         if (str_index(name, hook_names) < 0 && !str_ends(name, ".sample") && !file_exists(link) &&
-            symlink(link_target(arena, site, name), link))
+            symlink(link_target(arena, hooks, name), link))
             return fail(err, "cannot make the link %s: %s", link, strerror(errno));
     }
     return true;
 }
 
-static bool add_script(Arena *arena, const HookSite *site, const char *hook, const char *program,
+static bool add_script(Arena *arena, const HookDir *hooks, const char *hook, const char *program,
                        Strings *kept, Error *err) {
-    const char *script = hook_script(arena, site, hook);
-    const char *earlier = path_join(arena, refuge_of(arena, site), hook);
-    if (!make_dir(site->dir, err) || !make_dir(path_dir(arena, script), err))
+    const char *script = hook_script(arena, hooks, hook);
+    const char *earlier = path_join(arena, saved_dir_of(arena, hooks), hook);
+    if (!make_dir(hooks->dir, err) || !make_dir(path_dir(arena, script), err))
         return false;
-    if (!site->drop_in && file_exists(script) && !script_program(arena, script)) {
+    if (!hooks->drop_in && file_exists(script) && !script_program(arena, script)) {
         /* Something has put its own hook back. The older copy is not ours to delete. */
         if (file_exists(earlier) &&
             !move(earlier, str_format(arena, "%s.%lld", earlier, (long long)clock_now()), err))
             return false;
-        if (!make_dir(refuge_of(arena, site), err) || !move(script, earlier, err))
+        if (!make_dir(saved_dir_of(arena, hooks), err) || !move(script, earlier, err))
             return false;
     }
-    bool chained = !site->drop_in && file_exists(earlier);
+    bool chained = !hooks->drop_in && file_exists(earlier);
     if (chained)
         vec_push(arena, kept, hook);
-    return file_write(script, bytes_of(script_text(arena, site, hook, program, chained)), 0755, err) &&
-           (!chained || link_neighbours(arena, site, err));
+    return file_write(script, bytes_of(script_text(arena, hooks, hook, program, chained)), 0755, err) &&
+           (!chained || link_neighbours(arena, hooks, err));
 }
 
 /* Adds or drops the repository in a shared directory's list, and counts those that remain. */
-static bool enrol(Arena *arena, const Repo *repo, const HookSite *site, bool member, size_t *members,
-                  Error *err) {
-    const char *path = path_join(arena, site->dir, USERS_FILE);
+static bool update_users(Arena *arena, const Repo *repo, const HookDir *hooks, bool member, size_t *members,
+                         Error *err) {
+    const char *path = path_join(arena, hooks->dir, USERS_FILE);
     Bytes text = bytes_of("");
     if (file_exists(path) && !file_read(arena, path, &text, err))
         return false;
@@ -114,42 +114,42 @@ static bool enrol(Arena *arena, const Repo *repo, const HookSite *site, bool mem
     return file_write(path, bytes_of(str_format(arena, "%s\n", str_join(arena, &after, "\n"))), 0644, err);
 }
 
-bool scripts_add(Arena *arena, const Repo *repo, const HookSite *site, const char *program, Strings *kept,
+bool scripts_add(Arena *arena, const Repo *repo, const HookDir *hooks, const char *program, Strings *kept,
                  Error *err) {
     for (const char *const *hook = hook_names; *hook; hook++)
-        if (!add_script(arena, site, *hook, program, kept, err))
+        if (!add_script(arena, hooks, *hook, program, kept, err))
             return false;
-    return !site->shared || enrol(arena, repo, site, true, &(size_t){0}, err);
+    return !hooks->shared || update_users(arena, repo, hooks, true, &(size_t){0}, err);
 }
 
 /* Leaves the refuge standing if it holds anything but our links. */
-static void clear_refuge(Arena *arena, const HookSite *site) {
-    const char *refuge = refuge_of(arena, site);
+static void clear_saved_dir(Arena *arena, const HookDir *hooks) {
+    const char *saved_dir = saved_dir_of(arena, hooks);
     Error ignored = error_in(arena);
     Strings names = {0};
-    file_list(arena, refuge, &names, &ignored);
+    file_list(arena, saved_dir, &names, &ignored);
     vec_each (name, &names) {
-        const char *path = path_join(arena, refuge, name), *ours = link_target(arena, site, name);
+        const char *path = path_join(arena, saved_dir, name), *ours = link_target(arena, hooks, name);
         char *target = arena_alloc(arena, strlen(ours) + 2);
         if (readlink(path, target, strlen(ours) + 1) > 0 && str_eq(target, ours))
             unlink(path);
     }
-    rmdir(refuge);
+    rmdir(saved_dir);
 }
 
-bool scripts_remove(Arena *arena, const Repo *repo, const HookSite *site, Error *err) {
+bool scripts_remove(Arena *arena, const Repo *repo, const HookDir *hooks, Error *err) {
     size_t members = 0;
-    if (site->shared && !enrol(arena, repo, site, false, &members, err))
+    if (hooks->shared && !update_users(arena, repo, hooks, false, &members, err))
         return false;
     if (members)
         return true;
     for (const char *const *hook = hook_names; *hook; hook++) {
-        const char *script = hook_script(arena, site, *hook),
-                   *earlier = path_join(arena, refuge_of(arena, site), *hook);
+        const char *script = hook_script(arena, hooks, *hook),
+                   *earlier = path_join(arena, saved_dir_of(arena, hooks), *hook);
         if (script_program(arena, script) &&
             (file_exists(earlier) ? rename(earlier, script) : unlink(script)))
             return fail(err, "cannot remove %s: %s", script, strerror(errno));
     }
-    clear_refuge(arena, site);
+    clear_saved_dir(arena, hooks);
     return true;
 }

@@ -1,7 +1,7 @@
 /* JOB_NOTIFY: make the calls that one receiver is owed. They are owed only for steps that record the
  * mirror as holding a commit, so none is early. */
 #include "jobs/job.h"
-#include "remote/receiver.h"
+#include "remote/webhook.h"
 
 static bool call_receiver(JobRun *run, const ReceiverState *receiver) {
     Ledger *ledger = run->workspace->ledger;

@@ -9,10 +9,10 @@
 /* A pattern is text around names: texts[0] ${names[0]} texts[1] and so on. */
 typedef struct {
     Strings texts, names;
-} Pattern;
+} SetterPattern;
 
-static Pattern pattern_read(Arena *arena, const char *text) {
-    Pattern pattern = {0};
+static SetterPattern pattern_read(Arena *arena, const char *text) {
+    SetterPattern pattern = {0};
     for (const char *open, *close; (open = strstr(text, "${")) && (close = strchr(open, '}'));
          text = close + 1) {
         vec_push(arena, &pattern.texts, str_copy_n(arena, text, open - text));
@@ -26,7 +26,7 @@ static const Node *setter(const Call *call, const char *name) {
     return node_get(call_arguments(call, "data"), name);
 }
 
-static bool uses_a_setter(const Call *call, const Pattern *pattern) {
+static bool uses_a_setter(const Call *call, const SetterPattern *pattern) {
     vec_each (name, &pattern->names)
         if (setter(call, name))
             return true;
@@ -34,7 +34,7 @@ static bool uses_a_setter(const Call *call, const Pattern *pattern) {
 }
 
 /* What each name stands for in `value`, from the second string on; none if it does not fit. */
-static Strings present_values(Call *call, const Pattern *pattern, const Node *value) {
+static Strings present_values(Call *call, const SetterPattern *pattern, const Node *value) {
     Buf source = buf_new(call->arena);
     vec_each (text, &pattern->texts) {
         buf_add_str(&source, text_index ? "(.*)" : "");
@@ -45,7 +45,7 @@ static Strings present_values(Call *call, const Pattern *pattern, const Node *va
     return regex ? regex_capture(call->arena, regex, value_text(value)) : (Strings){0};
 }
 
-static bool set_scalar(Call *call, Node *scalar, const Pattern *pattern) {
+static bool set_scalar(Call *call, Node *scalar, const SetterPattern *pattern) {
     Strings present = {0};
     Buf text = buf_new(call->arena);
     vec_each (name, &pattern->names) {
@@ -64,7 +64,7 @@ static bool set_scalar(Call *call, Node *scalar, const Pattern *pattern) {
     return true;
 }
 
-static bool set_list(Call *call, Node *list, const Pattern *pattern) {
+static bool set_list(Call *call, Node *list, const SetterPattern *pattern) {
     if (pattern->names.len != 1 || *pattern->texts.items[0] || *pattern->texts.items[1])
         return fail_at(call->err, node_location(list), "a list's setter comment must be just ${NAME}");
     const char *name = pattern->names.items[0], *text = value_text(setter(call, name));
@@ -84,7 +84,7 @@ static bool visit(Call *call, Node *node, Location key, int flow_line) {
     const char *comment = can_be_set && node->line != flow_line
                               ? comments_setter(call->comments, scalar || flow ? node_location(node) : key)
                               : NULL;
-    Pattern pattern = comment ? pattern_read(call->arena, comment) : (Pattern){0};
+    SetterPattern pattern = comment ? pattern_read(call->arena, comment) : (SetterPattern){0};
     if (uses_a_setter(call, &pattern))
         return scalar ? set_scalar(call, node, &pattern) : set_list(call, node, &pattern);
     vec_each (item, node_items(node))

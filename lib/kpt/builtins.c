@@ -1,7 +1,7 @@
 /* The table of built-in functions, and those that are a few lines each. */
 #include "base/path.h"
 #include "kpt/call.h"
-#include "kustomize/edit.h"
+#include "kustomize/kustomize.h"
 #include "model/identity.h"
 #include "openapi/validate.h"
 
@@ -99,9 +99,9 @@ bool validate_schemas(Call *call) {
             call->gap = str_format(arena, "custody has no schema for the kind %s", id.kind);
         vec_each_ref (problem, &validation.problems)
             if (breaks_json_schema(problem, strict))
-                vec_push(arena, &call->said,
+                vec_push(arena, &call->messages,
                          str_format(arena, "%s in %s: %s", identity_format(arena, id), item->path,
                                     problem->message));
     }
-    return call->said.len == 0 || fail_at(call->err, call->step->at, "not every object fits its schema");
+    return call->messages.len == 0 || fail_at(call->err, call->step->at, "not every object fits its schema");
 }

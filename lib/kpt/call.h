@@ -9,9 +9,9 @@ typedef struct {
     const FunctionStep *step;
     Items items; /* its input, and then its output */
     Comments *comments;
-    Error *err;      /* why it failed */
-    Strings said;    /* what it reported, a line each */
-    const char *gap; /* set if it did not do all of its work: why */
+    Error *err;       /* why it failed */
+    Strings messages; /* what it reported, a line each */
+    const char *gap;  /* set if it did not do all of its work: why */
 } Call;
 
 typedef struct {

@@ -1,6 +1,6 @@
 #include "kpt/comments.h"
 
-#include "yaml/comment.h"
+#include "yaml/read.h"
 
 #define SETTER "kpt-set: "
 #define SETTER_COMMENT "# " SETTER

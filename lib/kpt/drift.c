@@ -16,10 +16,10 @@ static const Node *tidied(Arena *arena, const Node *object) {
     return copy;
 }
 
-typedef enum { BY_CONTENT_AND_ORIGIN, BY_CONTENT, BY_ORIGIN, BY_IDENTITY, MATCHINGS } Matching;
+typedef enum { BY_CONTENT_AND_ORIGIN, BY_CONTENT, BY_ORIGIN, BY_IDENTITY, MATCHINGS } DriftMatching;
 
 /* `origin` is the object that `node` was before the functions ran. */
-static const char *key_for(Arena *arena, Matching matching, const Node *node, const Node *origin) {
+static const char *key_for(Arena *arena, DriftMatching matching, const Node *node, const Node *origin) {
     if (matching == BY_IDENTITY)
         return identity_key(arena, identity_of(arena, node));
     Buf key = buf_new(arena);
@@ -31,19 +31,19 @@ static const char *key_for(Arena *arena, Matching matching, const Node *node, co
 }
 
 /* Takes the pairs that have one key out of both lists. */
-static void match(Arena *arena, Matching matching, Items *before, Items *after, Drifts *drifts) {
+static void match(Arena *arena, DriftMatching matching, Items *before, Items *after, Drifts *drifts) {
     Map waiting = {0};
     vec_each (item, before) {
         const char *key = key_for(arena, matching, item->node, item->committed);
-        Items *twins = map_get(&waiting, key);
-        if (!twins)
-            map_put(arena, &waiting, key, twins = NEW(arena, Items));
-        vec_push(arena, twins, item);
+        Items *same_key = map_get(&waiting, key);
+        if (!same_key)
+            map_put(arena, &waiting, key, same_key = NEW(arena, Items));
+        vec_push(arena, same_key, item);
     }
     Items unmatched = {0};
     vec_each (item, after) {
-        Items *twins = map_get(&waiting, key_for(arena, matching, item->node, item->committed));
-        const Item *old = twins && twins->len ? twins->items[--twins->len] : NULL;
+        Items *same_key = map_get(&waiting, key_for(arena, matching, item->node, item->committed));
+        const Item *old = same_key && same_key->len ? same_key->items[--same_key->len] : NULL;
         if (!old)
             vec_push(arena, &unmatched, item);
         else if (matching >= BY_ORIGIN)
@@ -66,7 +66,7 @@ static Items without_kptfiles(Arena *arena, const Items *items) {
 Drifts drifts_between(Arena *arena, const Items *before, const Items *after) {
     Drifts drifts = {0};
     Items removed = without_kptfiles(arena, before), added = without_kptfiles(arena, after);
-    for (Matching matching = 0; matching < MATCHINGS; matching++)
+    for (DriftMatching matching = 0; matching < MATCHINGS; matching++)
         match(arena, matching, &removed, &added, &drifts);
     vec_each (item, &removed)
         vec_push(arena, &drifts, (Drift){.committed = item->committed, .path = item->path});
@@ -101,7 +101,7 @@ static bool settles(const Node *committed, const Node *once, const Node *twice) 
     return false;
 }
 
-void drifts_mark_restless(Arena *arena, Drifts *drifts, const Items *once, const Items *twice) {
+void drifts_mark_unstable(Arena *arena, Drifts *drifts, const Items *once, const Items *twice) {
     Items start = {0};
     vec_each (item, once) {
         Item *copy = NEW(arena, Item);
@@ -119,9 +119,9 @@ void drifts_mark_restless(Arena *arena, Drifts *drifts, const Items *once, const
     vec_each_ref (drift, drifts) {
         const Drift *next = drift->rendered ? pointer_map_get(&changed, drift->rendered) : NULL;
         if (!drift->committed)
-            drift->restless = map_has(&added_kinds, node_str(drift->rendered, "kind"));
+            drift->unstable = map_has(&added_kinds, node_str(drift->rendered, "kind"));
         else if (next)
-            drift->restless = !settles(tidied(arena, drift->committed), tidied(arena, drift->rendered),
+            drift->unstable = !settles(tidied(arena, drift->committed), tidied(arena, drift->rendered),
                                        tidied(arena, next->rendered));
     }
 }

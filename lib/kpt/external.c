@@ -77,14 +77,14 @@ static SandboxResult run_container(Arena *arena, const FunctionsConfig *config, 
     return result;
 }
 
-static void add_complaints(Call *call, Bytes text) {
+static void add_stderr(Call *call, Bytes text) {
     const char *start =
         str_copy_n(call->arena, text.data, text.len < COMPLAINT_BYTES ? text.len : COMPLAINT_BYTES);
     Strings lines = str_split(call->arena, start, '\n');
     size_t shown = 0;
     vec_each (line, &lines)
         if (*line && shown++ < COMPLAINT_LINES)
-            vec_push(call->arena, &call->said, str_format(call->arena, "stderr: %s", line));
+            vec_push(call->arena, &call->messages, str_format(call->arena, "stderr: %s", line));
 }
 
 static bool take_result(Call *call, const FunctionsConfig *config, const SandboxResult *result) {
@@ -93,7 +93,7 @@ static bool take_result(Call *call, const FunctionsConfig *config, const Sandbox
     case SANDBOX_TIMED_OUT:
         return fail_at(call->err, at, "it did not finish within %s (functions.timeout)",
                        duration_format(call->arena, config->timeout));
-    case SANDBOX_FLOODED:
+    case SANDBOX_TOO_MUCH_OUTPUT:
         return fail_at(call->err, at, "it printed more than %lld bytes (functions.output)",
                        (long long)config->output);
     case SANDBOX_KILLED:
@@ -127,6 +127,6 @@ bool external_run(Call *call, const FunctionsConfig *config) {
         vec_each (item, &call->items)
             item->unknown = true;
     bool ok = call->gap || take_result(call, config, &result);
-    add_complaints(call, result.complaints);
+    add_stderr(call, result.errors);
     return ok;
 }

@@ -2,13 +2,13 @@
 
 #include "yaml/scalar.h"
 
-typedef enum { TYPE_TEXT, TYPE_BOOL, TYPE_PAIRS, TYPE_MAP, TYPE_ANY } Type;
+typedef enum { TYPE_TEXT, TYPE_BOOL, TYPE_PAIRS, TYPE_MAP, TYPE_ANY } KptfileFieldType;
 
 typedef struct FieldRule FieldRule;
 
 struct FieldRule {
     const char *key;
-    Type type;
+    KptfileFieldType type;
     bool list, required;
     const FieldRule *fields;    /* of a TYPE_MAP */
     const char *const *choices; /* of a TYPE_TEXT */
@@ -62,53 +62,56 @@ RULES(v1, TEXT("apiVersion"), KIND, MAP("metadata", metadata),
       MAP("pipeline", v1_pipeline), MAP("inventory", inventory), OF("status", TYPE_ANY));
 /* clang-format on */
 
-void flaws_refuse(Arena *arena, Flaws *flaws, Location at, const char *format, ...) {
+void kpt_add_refusal(Arena *arena, KptProblems *problems, Location at, const char *format, ...) {
     va_list args;
     va_start(args, format);
     const char *message = str_vformat(arena, format, args);
     va_end(args);
-    vec_push(arena, flaws, (Flaw){at, true, message, "correct it, since kpt refuses the package as it is"});
+    vec_push(arena, problems,
+             (KptProblem){at, true, message, "correct it, since kpt refuses the package as it is"});
 }
 
 static void check_value(Arena *arena, const FieldRule *rule, const Node *value, const char *path,
-                        Flaws *flaws);
+                        KptProblems *problems);
 
 static void check_field(Arena *arena, const FieldRule *rule, const Node *value, const char *path,
-                        Flaws *flaws) {
+                        KptProblems *problems) {
     if (!rule->list)
-        check_value(arena, rule, value, path, flaws);
+        check_value(arena, rule, value, path, problems);
     else if (value->kind != NODE_LIST && value->kind != NODE_NULL)
-        flaws_refuse(arena, flaws, node_location(value), "%s must be a list, not %s", path,
-                     node_kind_name(value));
+        kpt_add_refusal(arena, problems, node_location(value), "%s must be a list, not %s", path,
+                        node_kind_name(value));
     else
         vec_each (item, node_items(value))
-            check_value(arena, rule, item, str_format(arena, "%s[%zu]", path, item_index), flaws);
+            check_value(arena, rule, item, str_format(arena, "%s[%zu]", path, item_index), problems);
 }
 
-static void check_map(Arena *arena, const FieldRule *rules, const Node *map, const char *path, Flaws *flaws) {
+static void check_map(Arena *arena, const FieldRule *rules, const Node *map, const char *path,
+                      KptProblems *problems) {
     const char *prefix = *path ? str_format(arena, "%s.", path) : "";
     Strings keys = {0};
     for (const FieldRule *rule = rules; rule->key; rule++) {
         vec_push(arena, &keys, rule->key);
         if (rule->required && !*node_str(map, rule->key))
-            flaws_refuse(arena, flaws, node_location(map), "%s%s is missing", prefix, rule->key);
+            kpt_add_refusal(arena, problems, node_location(map), "%s%s is missing", prefix, rule->key);
     }
     vec_push(arena, &keys, NULL);
     vec_each (field, node_fields(map)) {
         int index = str_index(field.key, keys.items);
         if (index >= 0)
             check_field(arena, &rules[index], field.value, str_format(arena, "%s%s", prefix, field.key),
-                        flaws);
+                        problems);
         else
-            vec_push(arena, flaws,
-                     (Flaw){field_location(&field), true,
-                            str_format(arena, "%s%s is an unknown field", prefix, field.key),
-                            str_format(arena, "remove it, or write %s", str_nearest(field.key, keys.items))});
+            vec_push(arena, problems,
+                     (KptProblem){
+                         field_location(&field), true,
+                         str_format(arena, "%s%s is an unknown field", prefix, field.key),
+                         str_format(arena, "remove it, or write %s", str_nearest(field.key, keys.items))});
     }
 }
 
 static void check_value(Arena *arena, const FieldRule *rule, const Node *value, const char *path,
-                        Flaws *flaws) {
+                        KptProblems *problems) {
     static const char *const type_names[] = {"a string", "true or false", "a map", "a map"};
     if (rule->type == TYPE_ANY || node_is_nil(value))
         return;
@@ -117,19 +120,19 @@ static void check_value(Arena *arena, const FieldRule *rule, const Node *value, 
                     ? value->kind == NODE_BOOL || scalar_old_boolean(node_str(value, ""))
                     : value->kind == NODE_MAP;
     if (!fits)
-        flaws_refuse(arena, flaws, node_location(value), "%s must be %s, not %s", path,
-                     type_names[rule->type], node_kind_name(value));
+        kpt_add_refusal(arena, problems, node_location(value), "%s must be %s, not %s", path,
+                        type_names[rule->type], node_kind_name(value));
     else if (rule->choices && value->text_len && str_index(value->text, rule->choices) < 0)
-        flaws_refuse(arena, flaws, node_location(value), "%s is '%s', but must be %s", path, value->text,
-                     str_alternatives(arena, rule->choices));
+        kpt_add_refusal(arena, problems, node_location(value), "%s is '%s', but must be %s", path,
+                        value->text, str_alternatives(arena, rule->choices));
     else if (rule->type == TYPE_MAP)
-        check_map(arena, rule->fields, value, path, flaws);
+        check_map(arena, rule->fields, value, path, problems);
     else if (rule->type == TYPE_PAIRS)
         vec_each (field, node_fields(value))
             check_value(arena, &(FieldRule){0}, field.value, str_format(arena, "%s.%s", path, field.key),
-                        flaws);
+                        problems);
 }
 
-void kptfile_check_fields(Arena *arena, const Node *kptfile, Flaws *flaws) {
-    check_map(arena, kptfile_generation(kptfile) == GENERATION_V0 ? v0 : v1, kptfile, "", flaws);
+void kptfile_check_fields(Arena *arena, const Node *kptfile, KptProblems *problems) {
+    check_map(arena, kptfile_generation(kptfile) == GENERATION_V0 ? v0 : v1, kptfile, "", problems);
 }

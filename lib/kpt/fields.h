@@ -4,7 +4,8 @@
 #include "kpt/kptfile.h"
 
 /* Reports unknown and missing fields, wrong types, and values that are not among the choices. */
-void kptfile_check_fields(Arena *arena, const Node *kptfile, Flaws *flaws);
+void kptfile_check_fields(Arena *arena, const Node *kptfile, KptProblems *problems);
 
 /* Adds a flaw that kpt refuses. */
-void flaws_refuse(Arena *arena, Flaws *flaws, Location at, const char *format, ...) PRINTF_LIKE(4, 5);
+void kpt_add_refusal(Arena *arena, KptProblems *problems, Location at, const char *format, ...)
+    PRINTF_LIKE(4, 5);

@@ -17,22 +17,24 @@ typedef struct {
     const Snapshot *tree;
     const char *dir;
     const Node *kptfile;
-    Flaws *flaws;
-} Checker;
+    KptProblems *problems;
+} KptfileChecker;
 
 bool is_image_reference(Arena *arena, const char *text) {
     Error err = error_in(arena);
     return regex_matches(regex_compile(arena, IMAGE_REFERENCE, NOWHERE, &err), text);
 }
 
-static void warn(const Checker *checker, const Node *at, const char *message, const char *fix) {
-    vec_push(checker->arena, checker->flaws, (Flaw){node_location(at), false, message, fix});
+static void warn(const KptfileChecker *checker, const Node *at, const char *message, const char *fix) {
+    vec_push(checker->arena, checker->problems, (KptProblem){node_location(at), false, message, fix});
 }
 
-static void require(const Checker *checker, const Node *map, const char *path, const char *const *keys) {
+static void require(const KptfileChecker *checker, const Node *map, const char *path,
+                    const char *const *keys) {
     for (; *keys; keys++)
         if (!*node_str(map, *keys))
-            flaws_refuse(checker->arena, checker->flaws, node_location(map), "%s.%s is missing", path, *keys);
+            kpt_add_refusal(checker->arena, checker->problems, node_location(map), "%s.%s is missing", path,
+                            *keys);
 }
 
 static const char *bare_repo(Arena *arena, const char *repo) {
@@ -46,8 +48,8 @@ static bool same_ref(Arena *arena, Upstream declared, Upstream fetched) {
            str_ends(fetched.ref, str_format(arena, "/%s", declared.ref));
 }
 
-static void compare_upstreams(const Checker *checker, const char *what, const Node *git, Upstream fetched,
-                              const char *fix) {
+static void compare_upstreams(const KptfileChecker *checker, const char *what, const Node *git,
+                              Upstream fetched, const char *fix) {
     Arena *arena = checker->arena;
     Upstream declared = upstream_read(arena, git);
     const char *key = NULL, *wanted = NULL, *found = NULL;
@@ -65,7 +67,7 @@ static void compare_upstreams(const Checker *checker, const char *what, const No
 }
 
 /* `kpt pkg get` into a package's own directory leaves a copy of that package's Kptfile. */
-static bool repeats_parent(const Checker *checker, const char *name) {
+static bool repeats_parent(const KptfileChecker *checker, const char *name) {
     const Node *parent =
         str_eq(path_base(checker->dir), name)
             ? package_kptfile(checker->arena, checker->tree, path_dir(checker->arena, checker->dir))
@@ -73,7 +75,7 @@ static bool repeats_parent(const Checker *checker, const char *name) {
     return parent && str_eq(node_str(parent, "metadata.name"), node_str(checker->kptfile, "metadata.name"));
 }
 
-static void check_dependency(const Checker *checker, const Node *dependency, const char *path) {
+static void check_dependency(const KptfileChecker *checker, const Node *dependency, const char *path) {
     Arena *arena = checker->arena;
     const char *name = node_str(dependency, "name"), *dir = path_join(arena, checker->dir, name);
     const char *what = str_format(arena, "dependency %s", name);
@@ -97,43 +99,44 @@ static void check_dependency(const Checker *checker, const Node *dependency, con
         warn(checker, dependency, str_format(arena, "%s is missing: there is no directory %s", what, dir),
              sync);
     else if (!snapshot_find(checker->tree, path_join(arena, dir, KPTFILE)))
-        flaws_refuse(arena, checker->flaws, node_location(dependency), "%s has no Kptfile in %s", what, dir);
+        kpt_add_refusal(arena, checker->problems, node_location(dependency), "%s has no Kptfile in %s", what,
+                        dir);
     else if (child && node_get(dependency, "git"))
         compare_upstreams(checker, what, node_get(dependency, "git"), upstream_fetched(arena, child), sync);
 }
 
-static void check_function(const Checker *checker, const Node *function, const char *path) {
+static void check_function(const KptfileChecker *checker, const Node *function, const char *path) {
     Arena *arena = checker->arena;
     Location at = node_location(function);
     const char *image = node_str(function, "image");
     if (!*image == !*node_str(function, "exec"))
-        flaws_refuse(arena, checker->flaws, at, "%s has %s", path,
-                     *image ? "both image and exec" : "neither image nor exec");
+        kpt_add_refusal(arena, checker->problems, at, "%s has %s", path,
+                        *image ? "both image and exec" : "neither image nor exec");
     else if (*image && !is_image_reference(arena, image))
-        flaws_refuse(arena, checker->flaws, at, "%s.image '%s' is no image reference", path, image);
+        kpt_add_refusal(arena, checker->problems, at, "%s.image '%s' is no image reference", path, image);
     if (!*node_str(function, "configPath"))
         return;
     Error err = error_in(arena);
     if (node_fields(node_get(function, "configMap"))->len)
-        flaws_refuse(arena, checker->flaws, at, "%s has both configMap and configPath", path);
+        kpt_add_refusal(arena, checker->problems, at, "%s has both configMap and configPath", path);
     else if (!config_at_path(arena, checker->tree, checker->dir, node_get(function, "configPath"), &err))
-        flaws_refuse(arena, checker->flaws, err.at, "%s", err.message);
+        kpt_add_refusal(arena, checker->problems, err.at, "%s", err.message);
 }
 
-static void check_each(const Checker *checker, const char *path,
-                       void (*check)(const Checker *checker, const Node *item, const char *path)) {
+static void check_each(const KptfileChecker *checker, const char *path,
+                       void (*check)(const KptfileChecker *checker, const Node *item, const char *path)) {
     vec_each (item, node_items(node_at(checker->kptfile, path)))
         if (item->kind == NODE_MAP)
             check(checker, item, str_format(checker->arena, "%s[%zu]", path, item_index));
 }
 
-static void check_condition(const Checker *checker, const Node *condition, const char *path) {
+static void check_condition(const KptfileChecker *checker, const Node *condition, const char *path) {
     if (str_eq(node_str(condition, "type"), "Rendered") && str_eq(node_str(condition, "status"), "False"))
         warn(checker, condition, str_format(checker->arena, "%s says that the last render failed", path),
              "run `kpt fn render` until it succeeds, and commit the result");
 }
 
-static void check_v1(const Checker *checker) {
+static void check_v1(const KptfileChecker *checker) {
     check_each(checker, "pipeline.mutators", check_function);
     check_each(checker, "pipeline.validators", check_function);
     check_each(checker, "status.conditions", check_condition);
@@ -146,22 +149,22 @@ static void check_v1(const Checker *checker) {
         require(checker, inventory, "inventory", WORDS("namespace", "name", "inventoryID"));
 }
 
-void package_check(Arena *arena, const Snapshot *tree, const char *dir, Flaws *flaws) {
+void package_check(Arena *arena, const Snapshot *tree, const char *dir, KptProblems *problems) {
     const char *path = path_join(arena, dir, KPTFILE);
     Error err = error_in(arena);
     if (!snapshot_documents(tree, path, &err)) {
         if (!conflict_line(arena, tree, path))
-            flaws_refuse(arena, flaws, err.at, "the Kptfile does not parse: %s", err.message);
+            kpt_add_refusal(arena, problems, err.at, "the Kptfile does not parse: %s", err.message);
         return;
     }
-    Checker checker = {arena, tree, dir, package_kptfile(arena, tree, dir), flaws};
+    KptfileChecker checker = {arena, tree, dir, package_kptfile(arena, tree, dir), problems};
     Generation generation = kptfile_generation(checker.kptfile);
     if (generation == GENERATION_UNKNOWN) {
-        flaws_refuse(arena, flaws, (Location){path, 1}, "apiVersion is '%s', but must be %s",
-                     node_str(checker.kptfile, "apiVersion"), "kpt.dev/v1 or kpt.dev/v1alpha1");
+        kpt_add_refusal(arena, problems, (Location){path, 1}, "apiVersion is '%s', but must be %s",
+                        node_str(checker.kptfile, "apiVersion"), "kpt.dev/v1 or kpt.dev/v1alpha1");
         return;
     }
-    kptfile_check_fields(arena, checker.kptfile, flaws);
+    kptfile_check_fields(arena, checker.kptfile, problems);
     if (generation == GENERATION_V0)
         check_each(&checker, "dependencies", check_dependency);
     else
@@ -169,39 +172,39 @@ void package_check(Arena *arena, const Snapshot *tree, const char *dir, Flaws *f
 }
 
 /* The field that `key` was probably mistyped as, or NULL. */
-static const Field *slip_for(const Node *map, const char *key) {
+static const Field *mistyped_as(const Node *map, const char *key) {
     vec_each_ref (field, node_fields(map))
         if (!str_eq(field->key, key) && str_distance(field->key, key) <= 2)
             return field;
     return NULL;
 }
 
-static void check_config_head(Arena *arena, const Node *config, Flaws *flaws) {
+static void check_config_head(Arena *arena, const Node *config, KptProblems *problems) {
     Strings missing = {0};
-    Flaw flaw = {.at = node_location(config),
-                 .fix = "complete it, or any build that includes this file fails"};
+    KptProblem problem = {.at = node_location(config),
+                          .fix = "complete it, or any build that includes this file fails"};
     for (const char *const *key = WORDS("apiVersion", "kind"); *key; key++) {
         if (*node_str(config, *key))
             continue;
-        const Field *slip = slip_for(config, *key);
-        vec_push(arena, &missing, slip ? str_format(arena, "%s (but a field %s)", *key, slip->key) : *key);
-        flaw.at = slip ? field_location(slip) : flaw.at;
-        flaw.refused = true;
+        const Field *typo = mistyped_as(config, *key);
+        vec_push(arena, &missing, typo ? str_format(arena, "%s (but a field %s)", *key, typo->key) : *key);
+        problem.at = typo ? field_location(typo) : problem.at;
+        problem.refused = true;
     }
     if (!*node_str(config, "metadata.name"))
         vec_push(arena, &missing, "metadata.name");
-    flaw.message = str_format(arena, "a function config has no %s", str_join(arena, &missing, " and no "));
+    problem.message = str_format(arena, "a function config has no %s", str_join(arena, &missing, " and no "));
     if (missing.len)
-        vec_push(arena, flaws, flaw);
+        vec_push(arena, problems, problem);
 }
 
-void function_configs_check(Arena *arena, const Snapshot *tree, const char *path, Flaws *flaws) {
+void function_configs_check(Arena *arena, const Snapshot *tree, const char *path, KptProblems *problems) {
     Nodes configs = function_configs_in(arena, tree, path);
     vec_each (config, &configs) {
         Error err = error_in(arena);
         if (!function_spec(arena, function_annotation(config), &err))
-            flaws_refuse(arena, flaws, err.at, "%s", err.message);
-        check_config_head(arena, config, flaws);
+            kpt_add_refusal(arena, problems, err.at, "%s", err.message);
+        check_config_head(arena, config, problems);
     }
 }
 

@@ -7,14 +7,14 @@ typedef struct {
     Location at;
     bool refused; /* kpt cannot work with it; otherwise it is drift */
     const char *message, *fix;
-} Flaw;
+} KptProblem;
 
-typedef VEC(Flaw) Flaws;
+typedef VEC(KptProblem) KptProblems;
 
 /* The Kptfile in `dir`, with the function configs and dependencies that it names. */
-void package_check(Arena *arena, const Snapshot *tree, const char *dir, Flaws *flaws);
+void package_check(Arena *arena, const Snapshot *tree, const char *dir, KptProblems *problems);
 /* The function configs in a file. */
-void function_configs_check(Arena *arena, const Snapshot *tree, const char *path, Flaws *flaws);
+void function_configs_check(Arena *arena, const Snapshot *tree, const char *path, KptProblems *problems);
 /* The line of the first merge-conflict marker in a file, or 0. */
 int conflict_line(Arena *arena, const Snapshot *tree, const char *path);
 

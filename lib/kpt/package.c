@@ -56,9 +56,9 @@ typedef struct {
     Generation generation;
     IgnoreRules ignored;
     Strings files;
-} Listing;
+} PackageListing;
 
-static void read_ignore_file(Listing *listing, const char *path, const Entry *dir) {
+static void read_ignore_file(PackageListing *listing, const char *path, const Entry *dir) {
     const Entry *file = entry_child(dir, ".krmignore");
     if (file && file->kind == ENTRY_FILE)
         ignore_add(listing->arena, &listing->ignored, entry_read(file).data, str_copy(listing->arena, path),
@@ -66,7 +66,7 @@ static void read_ignore_file(Listing *listing, const char *path, const Entry *di
 }
 
 static bool list_entry(void *context, const char *path, const Entry *entry) {
-    Listing *listing = context;
+    PackageListing *listing = context;
     if (ignore_match(&listing->ignored, path, entry->kind == ENTRY_DIR))
         return false;
     if (entry->kind == ENTRY_DIR)
@@ -77,7 +77,7 @@ static bool list_entry(void *context, const char *path, const Entry *entry) {
 }
 
 Strings package_files(Arena *arena, const Snapshot *tree, const char *dir, Generation generation) {
-    Listing listing = {.arena = arena, .generation = generation};
+    PackageListing listing = {.arena = arena, .generation = generation};
     const Entry *top = snapshot_find(tree, dir);
     if (top && top->kind == ENTRY_DIR) {
         read_ignore_file(&listing, dir, top);

@@ -44,10 +44,10 @@ typedef struct {
     const Snapshot *tree;
     Generation generation;
     Map outermost; /* by directory: the result of outermost_scope */
-} Finder;
+} UnitFinder;
 
 /* A parent's functions may override a child's, so a child is never judged without them. */
-static const char *outermost_scope(Finder *finder, const char *dir) {
+static const char *outermost_scope(UnitFinder *finder, const char *dir) {
     if (!map_has(&finder->outermost, dir)) {
         const char *scope = *dir ? outermost_scope(finder, path_dir(finder->arena, dir)) : NULL;
         if (!scope && has_functions(finder->arena, finder->tree, dir, finder->generation))
@@ -57,29 +57,29 @@ static const char *outermost_scope(Finder *finder, const char *dir) {
     return map_get(&finder->outermost, dir);
 }
 
-static void add_units(Finder *finder, const Strings *paths, Units *units) {
+static void add_units(UnitFinder *finder, const Strings *paths, KptUnits *units) {
     Map added = {0};
     vec_each (path, paths) {
         if (!package_reads(finder->generation, path_base(path)) && !str_eq(path_base(path), KPTFILE))
             continue;
         const char *dir = outermost_scope(finder, path_dir(finder->arena, path));
         if (dir && map_add(finder->arena, &added, dir, NULL))
-            vec_push(finder->arena, units, (Unit){dir, finder->generation});
+            vec_push(finder->arena, units, (KptUnit){dir, finder->generation});
     }
 }
 
-Units units_touched(Arena *arena, const Snapshot *tree, const FileChanges *files) {
+KptUnits units_touched(Arena *arena, const Snapshot *tree, const FileChanges *files) {
     Strings paths = {0};
     vec_each (file, files)
         if (packages_above(arena, tree, file.path).len || function_configs_in(arena, tree, file.path).len)
             vec_push(arena, &paths, file.path);
-    Units units = {0};
-    add_units(&(Finder){.arena = arena, .tree = tree, .generation = GENERATION_V0}, &paths, &units);
-    add_units(&(Finder){.arena = arena, .tree = tree, .generation = GENERATION_V1}, &paths, &units);
+    KptUnits units = {0};
+    add_units(&(UnitFinder){.arena = arena, .tree = tree, .generation = GENERATION_V0}, &paths, &units);
+    add_units(&(UnitFinder){.arena = arena, .tree = tree, .generation = GENERATION_V1}, &paths, &units);
     return units;
 }
 
-const char *unit_command(Arena *arena, Unit unit) {
+const char *unit_command(Arena *arena, KptUnit unit) {
     const char *dir = *unit.dir == '-' ? str_format(arena, "./%s", unit.dir) : path_display(unit.dir);
     return str_format(arena, "kpt fn %s %s", unit.generation == GENERATION_V0 ? "run" : "render",
                       text_shell_word(arena, dir));
@@ -232,7 +232,7 @@ static bool read_kptfiles(Arena *arena, const Snapshot *tree, const char *root, 
     return true;
 }
 
-bool pipeline_read(Arena *arena, const Snapshot *tree, Unit unit, const Strings *files, Pipeline *pipeline,
+bool pipeline_read(Arena *arena, const Snapshot *tree, KptUnit unit, const Strings *files, Pipeline *pipeline,
                    Error *err) {
     return unit.generation == GENERATION_V0 ? read_annotations(arena, tree, files, pipeline, err)
                                             : read_kptfiles(arena, tree, unit.dir, files, pipeline, err);
@@ -267,12 +267,12 @@ static bool selector_matches(const Node *selector, const Node *object) {
 }
 
 /* kpt 0 compares directories as text, so the scope `app` takes in `app2`. */
-static bool is_in_scope(Unit unit, const char *scope, const char *path) {
+static bool is_in_scope(KptUnit unit, const char *scope, const char *path) {
     const char *rest = str_after(path, scope);
     return path_within(scope, path) || (unit.generation == GENERATION_V0 && rest && strchr(rest, '/'));
 }
 
-bool step_selects(Unit unit, const FunctionStep *step, const Item *item) {
+bool step_selects(KptUnit unit, const FunctionStep *step, const Item *item) {
     if (!is_in_scope(unit, step->scope, item->path))
         return false;
     vec_each (exclusion, node_items(step->exclusions))

@@ -7,15 +7,15 @@
 typedef struct {
     const char *dir;
     Generation generation;
-} Unit;
+} KptUnit;
 
-typedef VEC(Unit) Units;
+typedef VEC(KptUnit) KptUnits;
 
 /* The units that hold a changed file. For a file that is in no package and declares no function,
  * this costs one look-up in each directory above it. */
-Units units_touched(Arena *arena, const Snapshot *tree, const FileChanges *files);
+KptUnits units_touched(Arena *arena, const Snapshot *tree, const FileChanges *files);
 /* "kpt fn render DIR" or "kpt fn run DIR". */
-const char *unit_command(Arena *arena, Unit unit);
+const char *unit_command(Arena *arena, KptUnit unit);
 
 typedef struct {
     const char *name;   /* the image, or what stands in its place */
@@ -31,9 +31,9 @@ typedef VEC(FunctionStep) Pipeline;
 
 /* The steps of all the packages in the unit, as one list. Fails for a declaration that kpt would
  * refuse. `files` are the unit's. */
-bool pipeline_read(Arena *arena, const Snapshot *tree, Unit unit, const Strings *files, Pipeline *pipeline,
+bool pipeline_read(Arena *arena, const Snapshot *tree, KptUnit unit, const Strings *files, Pipeline *pipeline,
                    Error *err);
-bool step_selects(Unit unit, const FunctionStep *step, const Item *item);
+bool step_selects(KptUnit unit, const FunctionStep *step, const Item *item);
 
 /* The object that a function's `configPath` names in the package at `dir`. */
 const Node *config_at_path(Arena *arena, const Snapshot *tree, const char *dir, const Node *path, Error *err);

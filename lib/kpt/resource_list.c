@@ -87,7 +87,7 @@ static void add_results(Call *call, const Node *results) {
     vec_each (result, node_items(node_is(results, NODE_MAP) ? node_get(results, "items") : results)) {
         const char *kind = node_str(result, "resourceRef.kind"), *name = node_str(result, "resourceRef.name");
         if (str_eq(str_or(node_str(result, "severity"), "error"), "error"))
-            vec_push(call->arena, &call->said,
+            vec_push(call->arena, &call->messages,
                      *name ? str_format(call->arena, "%s/%s: %s", kind, name, node_str(result, "message"))
                            : node_str(result, "message"));
     }

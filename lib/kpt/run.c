@@ -8,13 +8,13 @@ enum { SHORTEST_MASKED = 4, MOST_SAID = 200 };
 
 typedef struct {
     Arena *arena;
-    Unit unit;
+    KptUnit unit;
     const FunctionsConfig *functions;
     Comments comments;
     Items items;
     Items others; /* those that the step at hand does not get */
     UnitResult result;
-} Run;
+} UnitRun;
 
 static Item *item_clone(Arena *arena, const Item *item) {
     Item *copy = arena_copy(arena, item, sizeof *item);
@@ -30,7 +30,7 @@ static void add_lines(Arena *arena, const char *text, Strings *secrets) {
 }
 
 /* The lines of every Secret's values, as written and decoded. */
-static Strings secret_lines(const Run *run) {
+static Strings secret_lines(const UnitRun *run) {
     Strings secrets = {0};
     vec_each (item, &run->items) {
         if (!str_eq(node_str(item->node, "kind"), "Secret"))
@@ -48,21 +48,22 @@ static Strings secret_lines(const Run *run) {
 }
 
 /* A function may well quote its input when it complains. */
-static void add_mishap(const Run *run, Mishaps *mishaps, const Call *call, Location at, const char *reason) {
-    Mishap mishap = {call->step->name, at, reason, {0}, call->step->validates};
-    Strings secrets = call->said.len ? secret_lines(run) : (Strings){0};
-    for (size_t i = 0; i < call->said.len && i < MOST_SAID; i++) {
-        const char *line = call->said.items[i];
+static void add_failure(const UnitRun *run, FunctionFailures *failures, const Call *call, Location at,
+                        const char *reason) {
+    FunctionFailure failure = {call->step->name, at, reason, {0}, call->step->validates};
+    Strings secrets = call->messages.len ? secret_lines(run) : (Strings){0};
+    for (size_t i = 0; i < call->messages.len && i < MOST_SAID; i++) {
+        const char *line = call->messages.items[i];
         vec_each (secret, &secrets)
             if (strstr(line, secret))
                 line = str_replace(run->arena, line, secret, "***");
-        vec_push(run->arena, &mishap.said, line);
+        vec_push(run->arena, &failure.messages, line);
     }
-    vec_push(run->arena, mishaps, mishap);
+    vec_push(run->arena, failures, failure);
 }
 
 /* Why the step cannot run here; or NULL, with `builtin` set if it is to run as one. */
-static const char *choose_runner(const Run *run, const FunctionStep *step, const Builtin **builtin) {
+static const char *choose_runner(const UnitRun *run, const FunctionStep *step, const Builtin **builtin) {
     if (!step->has_image)
         return "custody never runs a program or script that a push names";
     if (external_skips(run->arena, run->functions, step->name))
@@ -76,7 +77,7 @@ static const char *choose_runner(const Run *run, const FunctionStep *step, const
 }
 
 /* Selectors are asked about an unknown item as it was last seen. */
-static bool divide_items(Run *run, Call *call) {
+static bool divide_items(UnitRun *run, Call *call) {
     run->others.len = 0;
     bool misses_some = false;
     vec_each (item, &run->items) {
@@ -90,7 +91,7 @@ static bool divide_items(Run *run, Call *call) {
     return misses_some;
 }
 
-static void run_step(Run *run, const FunctionStep *step) {
+static void run_step(UnitRun *run, const FunctionStep *step) {
     attempt_progress(step->at.file);
     Error err = error_in(run->arena);
     Call call = {.arena = run->arena, .step = step, .comments = &run->comments, .err = &err};
@@ -101,9 +102,9 @@ static void run_step(Run *run, const FunctionStep *step) {
         call.gap = "it needs the output of a function that did not run";
     bool ok = !call.gap && (builtin ? builtin->run(&call) : external_run(&call, run->functions));
     if (call.gap)
-        add_mishap(run, &run->result.gaps, &call, step->at, call.gap);
+        add_failure(run, &run->result.gaps, &call, step->at, call.gap);
     if (!ok && err.message)
-        add_mishap(run, &run->result.failures, &call, err.at.file ? err.at : step->at, err.message);
+        add_failure(run, &run->result.failures, &call, err.at.file ? err.at : step->at, err.message);
     if (step->validates)
         return;
     if (ok) {
@@ -117,9 +118,9 @@ static void run_step(Run *run, const FunctionStep *step) {
 }
 
 /* What a second run changes again, no commit could have had right. */
-static void run_again(Run *first, const Pipeline *pipeline) {
+static void run_again(UnitRun *first, const Pipeline *pipeline) {
     Arena *arena = first->arena;
-    Run second = {
+    UnitRun second = {
         .arena = arena, .unit = first->unit, .functions = first->functions, .comments = first->comments};
     vec_each (item, &first->items) {
         Item *again = item_clone(arena, item);
@@ -129,11 +130,11 @@ static void run_again(Run *first, const Pipeline *pipeline) {
     vec_each_ref (step, pipeline)
         if (!step->validates)
             run_step(&second, step);
-    drifts_mark_restless(arena, &first->result.drifts, &first->items, &second.items);
+    drifts_mark_unstable(arena, &first->result.drifts, &first->items, &second.items);
 }
 
-UnitResult unit_run(Arena *arena, const Snapshot *tree, Unit unit, const FunctionsConfig *functions) {
-    Run run = {
+UnitResult unit_run(Arena *arena, const Snapshot *tree, KptUnit unit, const FunctionsConfig *functions) {
+    UnitRun run = {
         .arena = arena, .unit = unit, .functions = functions, .comments = {.arena = arena, .tree = tree}};
     Error err = error_in(arena);
     Strings files = package_files(arena, tree, unit.dir, unit.generation);
@@ -141,7 +142,7 @@ UnitResult unit_run(Arena *arena, const Snapshot *tree, Unit unit, const Functio
     Items committed = {0};
     if (!package_items(arena, tree, &files, &committed, &err) ||
         !pipeline_read(arena, tree, unit, &files, &pipeline, &err)) {
-        vec_push(arena, &run.result.gaps, (Mishap){.at = err.at, .reason = err.message});
+        vec_push(arena, &run.result.gaps, (FunctionFailure){.at = err.at, .reason = err.message});
         return run.result;
     }
     vec_append(arena, &run.items, &committed);

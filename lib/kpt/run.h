@@ -9,26 +9,26 @@ typedef struct {
     const char *function; /* NULL if the unit itself cannot be read */
     Location at;
     const char *reason;
-    Strings said; /* its results and standard error, without the values of Secrets */
+    Strings messages; /* its results and standard error, without the values of Secrets */
     bool validates;
-} Mishap;
+} FunctionFailure;
 
-typedef VEC(Mishap) Mishaps;
+typedef VEC(FunctionFailure) FunctionFailures;
 
 typedef struct {
     const Node *committed; /* NULL if the functions add it */
     const Node *rendered;  /* NULL if they remove it */
     const char *path;
     bool unknown;  /* a function that did not run comes later, and might undo this */
-    bool restless; /* a second run changes the same fields again */
+    bool unstable; /* a second run changes the same fields again */
 } Drift;
 
 typedef VEC(Drift) Drifts;
 
 typedef struct {
     Drifts drifts;
-    Mishaps failures, gaps;
+    FunctionFailures failures, gaps;
 } UnitResult;
 
 /* `functions` may be NULL. */
-UnitResult unit_run(Arena *arena, const Snapshot *tree, Unit unit, const FunctionsConfig *functions);
+UnitResult unit_run(Arena *arena, const Snapshot *tree, KptUnit unit, const FunctionsConfig *functions);

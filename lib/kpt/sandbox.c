@@ -121,7 +121,7 @@ static SandboxEnd watch(const SandboxJob *job, SandboxProcess *child, Buf texts[
             if (watched[i].revents)
                 drain(&child->streams[i], &texts[i]);
         if ((int64_t)(texts[0].len + texts[1].len) > job->output)
-            return SANDBOX_FLOODED;
+            return SANDBOX_TOO_MUCH_OUTPUT;
     }
     return SANDBOX_TIMED_OUT;
 }

@@ -18,14 +18,14 @@ typedef enum {
     SANDBOX_EXITED,
     SANDBOX_KILLED, /* by a signal that custody did not send */
     SANDBOX_TIMED_OUT,
-    SANDBOX_FLOODED,
+    SANDBOX_TOO_MUCH_OUTPUT,
     SANDBOX_NOT_STARTED,
 } SandboxEnd;
 
 typedef struct {
     SandboxEnd end;
     int code; /* the exit status, the signal, or for SANDBOX_NOT_STARTED an errno value */
-    Bytes output, complaints;
+    Bytes output, errors;
 } SandboxResult;
 
 SandboxResult sandbox_run(Arena *arena, const SandboxJob *job);

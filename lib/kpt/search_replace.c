@@ -10,7 +10,7 @@ typedef struct {
     const char *value, *put_value, *put_comment; /* "" if not given */
     const Regex *regex;                          /* may be NULL */
     Strings path;                                /* split at dots; none if not given */
-} Search;
+} SearchReplace;
 
 /* `part` is a key, perhaps with an index: "containers[0]". */
 static bool part_matches(const char *pattern, const char *part) {
@@ -24,12 +24,12 @@ static bool part_matches(const char *pattern, const char *part) {
     return same_key && (str_eq(wanted, "[*]") || str_eq(wanted, index));
 }
 
-static bool path_matches(const Search *search, const char *path) {
+static bool path_matches(const SearchReplace *search, const char *path) {
     Strings parts = str_split(search->call->arena, path, '.');
     return glob_matches_parts(&search->path, &parts, part_matches);
 }
 
-static bool scalar_matches(const Search *search, const Node *scalar, const char *path) {
+static bool scalar_matches(const SearchReplace *search, const Node *scalar, const char *path) {
     if (search->regex ? !regex_matches(search->regex, value_text(scalar))
                       : *search->value && !str_eq(search->value, value_text(scalar)))
         return false;
@@ -37,7 +37,7 @@ static bool scalar_matches(const Search *search, const Node *scalar, const char 
 }
 
 /* Fills in ${1} and so on. */
-static const char *expand(const Search *search, const char *text, const Node *scalar) {
+static const char *expand(const SearchReplace *search, const char *text, const Node *scalar) {
     Arena *arena = search->call->arena;
     Strings groups = search->regex ? regex_capture(arena, search->regex, value_text(scalar)) : (Strings){0};
     for (size_t i = 1; i < groups.len; i++)
@@ -45,7 +45,7 @@ static const char *expand(const Search *search, const char *text, const Node *sc
     return text;
 }
 
-static void visit(const Search *search, Node *node, const char *path) {
+static void visit(const SearchReplace *search, Node *node, const char *path) {
     Arena *arena = search->call->arena;
     Comments *comments = search->call->comments;
     if (node_is_scalar(node) && scalar_matches(search, node, path)) {
@@ -65,7 +65,7 @@ static void visit(const Search *search, Node *node, const char *path) {
 }
 
 /* A plain path with no condition on the value is made if it is missing. */
-static bool put_at_path(const Search *search, Node *map) {
+static bool put_at_path(const SearchReplace *search, Node *map) {
     Arena *arena = search->call->arena;
     if (!value_check_nesting(NULL, search->path.len, search->call->step->at, search->call->err))
         return false;
@@ -96,11 +96,11 @@ bool search_replace(Call *call) {
     const Node *arguments = call_arguments(call, "data");
     const char *path = node_str(arguments, "by-path"), *regex = node_str(arguments, "by-value-regex"),
                *files = node_str(arguments, "by-file-path");
-    Search search = {.call = call,
-                     .value = node_str(arguments, "by-value"),
-                     .put_value = node_str(arguments, "put-value"),
-                     .put_comment = node_str(arguments, "put-comment"),
-                     .path = *path ? str_split(arena, path, '.') : (Strings){0}};
+    SearchReplace search = {.call = call,
+                            .value = node_str(arguments, "by-value"),
+                            .put_value = node_str(arguments, "put-value"),
+                            .put_comment = node_str(arguments, "put-comment"),
+                            .path = *path ? str_split(arena, path, '.') : (Strings){0}};
     if (!check_arguments(call, arguments) ||
         (*regex && !(search.regex = regex_compile(arena, regex, call->step->at, call->err))))
         return false;

@@ -8,10 +8,10 @@ typedef struct {
     FieldEdit edit;
     const Node *pairs;
     bool adds; /* if not, only keys that are there get their new value */
-} SetPairs;
+} FunctionPairsEdit;
 
 static bool set_pairs(const FieldEdit *edit, Node *map) {
-    const SetPairs *set = (const SetPairs *)edit;
+    const FunctionPairsEdit *set = (const FunctionPairsEdit *)edit;
     if (map->kind == NODE_MAP)
         vec_each (pair, node_fields(set->pairs))
             if (set->adds || node_get(map, pair.key))
@@ -63,7 +63,8 @@ static bool reaches(const FieldSpec *spec, Gvk gvk, const Node *object) {
 }
 
 bool set_labels(Call *call) {
-    SetPairs set = {{call->arena, set_pairs, NODE_MAP, call->err}, call_arguments(call, "labels"), true};
+    FunctionPairsEdit set = {
+        {call->arena, set_pairs, NODE_MAP, call->err}, call_arguments(call, "labels"), true};
     const char *kind = node_str(call->step->config, "kind");
     if (str_index(kind, WORDS("ConfigMap", "SetLabels", "SetLabelConfig")) < 0 ||
         !(node_is_nil(set.pairs) || set.pairs->kind == NODE_MAP))
@@ -92,7 +93,8 @@ static bool edit_items(Call *call, const FieldSpecs *specs, const FieldEdit *edi
 bool set_annotations(Call *call) {
     Arena *arena = call->arena;
     const Node *config = call->step->config;
-    SetPairs set = {{arena, set_pairs, NODE_MAP, call->err}, call_arguments(call, "annotations"), true};
+    FunctionPairsEdit set = {
+        {arena, set_pairs, NODE_MAP, call->err}, call_arguments(call, "annotations"), true};
     if (node_fields(set.pairs)->len == 0)
         return fail_at(call->err, call->step->at, "it needs a config with annotations");
     const Node *more = node_get(config, "additionalAnnotationFields");

@@ -13,7 +13,7 @@ typedef struct {
     Arena *arena;
     const char *namespace;
     const char *matcher; /* "" moves everything */
-} Move;
+} NamespaceMove;
 
 static bool is_namespaced(const Node *object) {
     bool cluster_scoped;
@@ -28,21 +28,21 @@ static const char *upstream_part(Arena *arena, const Node *object, size_t part) 
     return parts.len == UPSTREAM_PARTS ? parts.items[part] : "";
 }
 
-static bool moves(const Move *move, const char *namespace, const char *upstream) {
+static bool moves(const NamespaceMove *move, const char *namespace, const char *upstream) {
     return !*move->matcher || str_eq(move->matcher, namespace) || str_eq(move->matcher, upstream);
 }
 
-static void move_field(const Move *move, Node *map, const char *key, const char *upstream) {
+static void move_field(const NamespaceMove *move, Node *map, const char *key, const char *upstream) {
     if (moves(move, str_or(node_str(map, key), "default"), upstream))
         node_set_string(move->arena, map, key, move->namespace);
 }
 
-static void move_reference(const Move *move, Node *reference) {
+static void move_reference(const NamespaceMove *move, Node *reference) {
     if (node_get(reference, "namespace"))
         move_field(move, reference, "namespace", "");
 }
 
-static void move_cluster_object(const Move *move, Node *object) {
+static void move_cluster_object(const NamespaceMove *move, Node *object) {
     Identity id = identity_of(move->arena, object);
     if (identity_is(id, "", "Namespace"))
         move_field(move, node_get(object, "metadata"), "name",
@@ -57,7 +57,7 @@ static void move_cluster_object(const Move *move, Node *object) {
 }
 
 /* Follows the objects that move: GROUP/namespaces/NAMESPACE/KIND/NAME. */
-static void move_dependencies(const Move *move, const Items *items) {
+static void move_dependencies(const NamespaceMove *move, const Items *items) {
     Arena *arena = move->arena;
     Map moved = {0};
     vec_each (item, items) {
@@ -76,7 +76,7 @@ static void move_dependencies(const Move *move, const Items *items) {
 }
 
 /* The function reports these faults but succeeds, so they stop no render. */
-static const char *reason_to_idle(const Move *move, const Items *items, bool early) {
+static const char *reason_to_skip(const NamespaceMove *move, const Items *items, bool early) {
     if (!*move->namespace)
         return "its config has no namespace, so it does nothing";
     const char *only = "";
@@ -103,7 +103,7 @@ static bool is_early_version(const char *image) {
 bool set_namespace(Call *call) {
     Arena *arena = call->arena;
     const Node *arguments = call_arguments(call, "");
-    Move move = {arena, node_str(arguments, "namespace"), node_str(arguments, "namespaceMatcher")};
+    NamespaceMove move = {arena, node_str(arguments, "namespace"), node_str(arguments, "namespaceMatcher")};
     if (!*move.namespace && str_eq(node_str(call->step->config, "metadata.name"), "kptfile.kpt.dev"))
         move.namespace = node_str(arguments, "name");
     Items items = {0};
@@ -111,7 +111,7 @@ bool set_namespace(Call *call) {
         if (!is_local_config(item->node))
             vec_push(arena, &items, item);
     bool early = is_early_version(call->step->name);
-    call->gap = reason_to_idle(&move, &items, early);
+    call->gap = reason_to_skip(&move, &items, early);
     if (call->gap)
         return true;
     if (!early)

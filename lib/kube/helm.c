@@ -40,7 +40,7 @@ static const Node *decode_record(Arena *arena, const Node *secret) {
 }
 
 /* The deployed revision, else the latest: a failed upgrade leaves the one before it deployed. */
-static int64_t standing(const Node *secret) {
+static int64_t record_rank(const Node *secret) {
     int64_t version = 0;
     str_to_int(str_or(manifest_label(secret, "version"), "0"), &version);
     return (int32_t)version + (str_eq(manifest_label(secret, "status"), "deployed") ? INT64_C(1) << 32 : 0);
@@ -64,7 +64,7 @@ static bool find_record(Arena *arena, Kube *kube, const Object *helm_release, co
         return false;
     *secret = NULL;
     vec_each (candidate, &secrets) {
-        if (!*secret || standing(candidate) > standing(*secret))
+        if (!*secret || record_rank(candidate) > record_rank(*secret))
             *secret = candidate;
     }
     return true;

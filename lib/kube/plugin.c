@@ -38,10 +38,9 @@ static bool collect(Coprocess *process, Buf *output, Error *err) {
     int status = coprocess_collect(process, output);
     if (status < 0)
         return fail(err, "it was killed, or silent for %d seconds", SILENCE_SECONDS);
-    const char *complaints = str_trim(output->arena, coprocess_stderr(process));
-    const char *last_break = strrchr(complaints, '\n');
-    return status == 0 ||
-           fail(err, "%s", str_or(last_break ? last_break + 1 : complaints, "it gives no reason"));
+    const char *errors = str_trim(output->arena, coprocess_stderr(process));
+    const char *last_break = strrchr(errors, '\n');
+    return status == 0 || fail(err, "%s", str_or(last_break ? last_break + 1 : errors, "it gives no reason"));
 }
 
 static bool read_answer(Arena *arena, Bytes output, KubeCredentials *credentials, Error *err) {

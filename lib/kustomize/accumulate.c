@@ -18,7 +18,7 @@ static const char *dir_origin(const Layer *layer) {
 }
 
 static Node *read_kustomization(Layer *layer, Location named_at) {
-    Input file = {0};
+    KustomizeInput file = {0};
     Location at = named_at.file ? named_at : (Location){dir_origin(layer), 0};
     for (const char *const *name = kustomization_file_names; *name; name++) {
         const char *path = path_join(layer->arena, layer->dir, *name);
@@ -30,7 +30,7 @@ static Node *read_kustomization(Layer *layer, Location named_at) {
                       layer->file_name, *name);
             return NULL;
         }
-        file = (Input){entry, path};
+        file = (KustomizeInput){entry, path};
         layer->file_name = *name;
     }
     if (!file.entry) {
@@ -75,7 +75,7 @@ static bool check_header(const Layer *layer) {
 
 /* Leaves `*document` NULL if the file is outside git. */
 static bool read_definitions(const Layer *layer, const Node *path, Node **document) {
-    Input file;
+    KustomizeInput file;
     *document = NULL;
     if (!input_find(layer, path, INPUT_FILE, UNSEEN_EDITS, &file))
         return false;
@@ -83,7 +83,7 @@ static bool read_definitions(const Layer *layer, const Node *path, Node **docume
         return true;
     Bytes text = input_bytes(layer, &file);
     *document = input_parse_config(layer, text, (Location){file.entry->origin, 1}, text.data[0] == '{');
-    return *document || layer_blame(layer, node_location(path));
+    return *document || layer_fail_from(layer, node_location(path));
 }
 
 static bool choose_schemas(const Layer *layer) {
@@ -132,24 +132,24 @@ static bool check_descent(const Layer *layer, const Node *reference, const char 
                    (long long)limits.include_depth);
 }
 
-static bool take_harvest(const Layer *layer, Harvest *inner, Location at) {
-    Harvest *harvest = layer->harvest;
-    if (inner->unseen > harvest->unseen)
-        harvest->unseen = inner->unseen;
-    return resources_take(&harvest->resources, &inner->resources, layer->err) &&
-           spec_config_merge(layer->arena, &harvest->specs, &inner->specs, at, layer->err) &&
+static bool take_harvest(const Layer *layer, BuildOutput *inner, Location at) {
+    BuildOutput *output = layer->output;
+    if (inner->unseen > output->unseen)
+        output->unseen = inner->unseen;
+    return resources_take(&output->resources, &inner->resources, layer->err) &&
+           spec_config_merge(layer->arena, &output->specs, &inner->specs, at, layer->err) &&
            vars_adopt(layer, &inner->vars);
 }
 
 /* kustomize pours a component's result into an empty harvest, where overlapping specs cancel. */
-static bool settle_component(const Layer *layer, Location at) {
-    SpecConfig specs = layer->harvest->specs;
-    layer->harvest->specs = (SpecConfig){0};
-    return resources_check_unique(&layer->harvest->resources, layer->err) &&
-           spec_config_merge(layer->arena, &layer->harvest->specs, &specs, at, layer->err);
+static bool drop_overlapping_specs(const Layer *layer, Location at) {
+    SpecConfig specs = layer->output->specs;
+    layer->output->specs = (SpecConfig){0};
+    return resources_check_unique(&layer->output->resources, layer->err) &&
+           spec_config_merge(layer->arena, &layer->output->specs, &specs, at, layer->err);
 }
 
-static bool include_directory(const Layer *layer, const Node *reference, const Input *dir,
+static bool include_directory(const Layer *layer, const Node *reference, const KustomizeInput *dir,
                               bool as_component) {
     Location at = node_location(reference);
     Layer inner = *layer;
@@ -157,7 +157,7 @@ static bool include_directory(const Layer *layer, const Node *reference, const I
     inner.depth++;
     inner.dir = snapshot_real_path(layer->arena, layer->build->request->files, dir->path);
     inner.origin_dir = path_join(layer->arena, layer->origin_dir, reference->text);
-    inner.harvest = as_component ? layer->harvest : harvest_new(layer->arena, layer->build);
+    inner.output = as_component ? layer->output : build_output_new(layer->arena, layer->build);
     if (!check_descent(layer, reference, inner.dir) || !accumulate_open(&inner, NULL, at))
         return false;
     if (is_component(&inner) != as_component)
@@ -166,7 +166,7 @@ static bool include_directory(const Layer *layer, const Node *reference, const I
                                     : "%s is a Component: list it under components",
                        reference->text);
     return accumulate(&inner) &&
-           (as_component ? settle_component(layer, at) : take_harvest(layer, inner.harvest, at));
+           (as_component ? drop_overlapping_specs(layer, at) : take_harvest(layer, inner.output, at));
 }
 
 static bool add_objects(const Layer *layer, const Nodes *objects, const char *origin) {
@@ -180,7 +180,7 @@ static bool add_objects(const Layer *layer, const Nodes *objects, const char *or
 }
 
 static bool include(const Layer *layer, const Node *reference, unsigned kinds, Unseen reach) {
-    Input input;
+    KustomizeInput input;
     Nodes objects = {0};
     if (!input_find(layer, reference, kinds, reach, &input))
         return false;
@@ -190,7 +190,7 @@ static bool include(const Layer *layer, const Node *reference, unsigned kinds, U
                   ? include_directory(layer, reference, &input, kinds == INPUT_DIR)
                   : input_objects(layer, &input, &objects) &&
                         add_objects(layer, &objects, origin_of_file(layer, reference->text));
-    return ok || layer_blame(layer, node_location(reference));
+    return ok || layer_fail_from(layer, node_location(reference));
 }
 
 static bool include_each(const Layer *layer, const char *key, unsigned kinds, Unseen reach) {
@@ -209,7 +209,7 @@ static bool add_spec_files(const Layer *layer, const char *key, AddSpecs *add, S
         Node *document;
         if (!read_definitions(layer, path, &document) ||
             (document && !add(layer->arena, &added, document, layer->err)))
-            return layer_blame(layer, node_location(path));
+            return layer_fail_from(layer, node_location(path));
     }
     return paths->len == 0 ||
            spec_config_merge(layer->arena, base, &added, node_location(paths->items[0]), layer->err);
@@ -218,9 +218,9 @@ static bool add_spec_files(const Layer *layer, const char *key, AddSpecs *add, S
 static bool configure(const Layer *layer) {
     SpecConfig own = spec_config_defaults();
     return add_spec_files(layer, "configurations", spec_config_add_file, &own) &&
-           spec_config_merge(layer->arena, &layer->harvest->specs, &own, node_location(layer->spec),
+           spec_config_merge(layer->arena, &layer->output->specs, &own, node_location(layer->spec),
                              layer->err) &&
-           add_spec_files(layer, "crds", spec_config_add_crds, &layer->harvest->specs);
+           add_spec_files(layer, "crds", spec_config_add_crds, &layer->output->specs);
 }
 
 /* Configs are objects, built like any others. Those written inline come first. */
@@ -244,15 +244,15 @@ static bool run_plugins(const Layer *layer, const char *key, Unseen reach,
     if (value_is_empty(entries))
         return true;
     Layer side = *layer;
-    side.harvest = harvest_new(layer->arena, layer->build);
+    side.output = build_output_new(layer->arena, layer->build);
     if (!gather_configs(&side, &entries->list, reach))
         return false;
-    if (side.harvest->unseen && reach > layer->harvest->unseen)
-        layer->harvest->unseen = reach;
-    each_resource (config, &side.harvest->resources) {
+    if (side.output->unseen && reach > layer->output->unseen)
+        layer->output->unseen = reach;
+    each_resource (config, &side.output->resources) {
         if (!run(layer, config)) {
-            layer_blame(layer, node_location(config->node));
-            return layer_blame(layer, node_location(entries));
+            layer_fail_from(layer, node_location(config->node));
+            return layer_fail_from(layer, node_location(entries));
         }
     }
     return true;

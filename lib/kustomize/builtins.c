@@ -11,7 +11,7 @@ static bool generate_each(const Layer *layer, const char *key, const char *kind,
     vec_each (spec, layer_list(layer, key))
         if (!generate_object(layer, kind, spec, node_get(layer->spec, "generatorOptions"),
                              origin_of_builtin(layer, plugin)))
-            return layer_blame(layer, node_location(spec));
+            return layer_fail_from(layer, node_location(spec));
     return true;
 }
 
@@ -80,7 +80,7 @@ typedef bool Step(const Layer *layer, const Node *value);
 
 static bool run(const Layer *layer, const Node *value, Step *step, const char *plugin) {
     if (!step(layer, value))
-        return layer_blame(layer, node_location(value));
+        return layer_fail_from(layer, node_location(value));
     origin_note_transformer(layer, origin_of_builtin(layer, plugin));
     return true;
 }
@@ -112,7 +112,7 @@ static bool all_labels(const Layer *layer) {
 static bool all_images(const Layer *layer, const char *key) {
     const Nodes *changes = layer_list(layer, key);
     if (changes->len && !transform_images(layer, changes, layer_specs(layer, SPECS_IMAGES)))
-        return layer_blame(layer, node_location(changes->items[0]));
+        return layer_fail_from(layer, node_location(changes->items[0]));
     for (size_t i = 0; i < changes->len; i++)
         origin_note_transformer(layer, origin_of_builtin(layer, "ImageTagTransformer"));
     return true;

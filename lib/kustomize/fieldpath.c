@@ -2,7 +2,7 @@
 
 #include "base/buf.h"
 #include "base/regex.h"
-#include "kustomize/restate.h"
+#include "kustomize/embedded.h"
 #include "kustomize/value.h"
 #include "yaml/read.h"
 
@@ -58,18 +58,18 @@ static bool is_index(const char *part, int64_t *index) {
 /* "[key=value]"; with no key it tests scalar entries. */
 typedef struct {
     const char *key, *value;
-} Filter;
+} EntrySelector;
 
-static bool read_filter(const PathQuery *query, const char *part, Filter *filter) {
+static bool read_filter(const PathQuery *query, const char *part, EntrySelector *filter) {
     const char *equals = strchr(part, '=');
     if (!equals)
         return fail_at(query->err, query->at, "%s in a field path must have the form [KEY=VALUE]", part);
-    *filter = (Filter){str_copy_n(query->arena, part + 1, equals - part - 1),
-                       str_copy_n(query->arena, equals + 1, strlen(equals) - 2)};
+    *filter = (EntrySelector){str_copy_n(query->arena, part + 1, equals - part - 1),
+                              str_copy_n(query->arena, equals + 1, strlen(equals) - 2)};
     return true;
 }
 
-static Node *new_entry(const PathQuery *query, Node *list, const Filter *filter) {
+static Node *new_entry(const PathQuery *query, Node *list, const EntrySelector *filter) {
     Node *entry = value_new_untyped(query->arena, filter->value, query->at);
     if (*filter->key) {
         Node *value = entry;
@@ -107,7 +107,7 @@ static Node *enter_field(const PathQuery *query, Node *map, const char *key, con
     return value;
 }
 
-static Node *find_entry(const PathQuery *query, Node *list, const Filter *filter) {
+static Node *find_entry(const PathQuery *query, Node *list, const EntrySelector *filter) {
     vec_each (entry, node_items(list)) {
         const Node *tested = *filter->key ? node_get(entry, filter->key) : entry;
         if (tested && str_eq(value_text(tested), filter->value))
@@ -118,7 +118,7 @@ static Node *find_entry(const PathQuery *query, Node *list, const Filter *filter
 
 static bool get_step(const PathQuery *query, Node **node, const char *part, const char *next) {
     int64_t index = (int64_t)node_items(*node)->len - 1;
-    Filter filter;
+    EntrySelector filter;
     if (str_eq(part, "-") || str_to_int(part, &index)) {
         if (!expect(query, *node, NODE_LIST, part))
             return false;
@@ -162,15 +162,15 @@ typedef struct {
     const PathQuery *query;
     const Strings *parts;
     Nodes *found;
-} Search;
+} PathSearch;
 
-static bool search_from(const Search *search, Node *node, size_t step);
+static bool search_from(const PathSearch *search, Node *node, size_t step);
 
-static const char *part_at(const Search *search, size_t step) {
+static const char *part_at(const PathSearch *search, size_t step) {
     return step < search->parts->len ? search->parts->items[step] : NULL;
 }
 
-static bool search_index(const Search *search, Node *list, size_t index, size_t step) {
+static bool search_index(const PathSearch *search, Node *list, size_t index, size_t step) {
     const PathQuery *query = search->query;
     size_t len = node_items(list)->len;
     if (index < len)
@@ -185,17 +185,17 @@ static bool search_index(const Search *search, Node *list, size_t index, size_t 
 }
 
 /* The pattern is tried on the value as YAML would spell it, quotes and all. */
-static bool search_entry(const Search *search, Node *entry, const Filter *filter, const Regex *pattern,
-                         size_t step) {
+static bool search_entry(const PathSearch *search, Node *entry, const EntrySelector *filter,
+                         const Regex *pattern, size_t step) {
     const Node *tested = *filter->key ? node_get(entry, filter->key) : entry;
-    if (!tested || !regex_matches(pattern, restate_yaml(search->query->arena, tested, NULL)))
+    if (!tested || !regex_matches(pattern, write_embedded_yaml(search->query->arena, tested, NULL)))
         return true;
     return search_from(search, entry, *filter->key ? step + 1 : search->parts->len);
 }
 
-static bool search_filter(const Search *search, Node *list, size_t step) {
+static bool search_filter(const PathSearch *search, Node *list, size_t step) {
     const PathQuery *query = search->query;
-    Filter filter;
+    EntrySelector filter;
     if (!read_filter(query, part_at(search, step), &filter))
         return false;
     if (node_items(list)->len == 0 && query->creates == NODE_NULL)
@@ -212,7 +212,7 @@ static bool search_filter(const Search *search, Node *list, size_t step) {
     return search_entry(search, new_entry(query, list, &filter), &filter, pattern, step);
 }
 
-static bool search_from(const Search *search, Node *node, size_t step) {
+static bool search_from(const PathSearch *search, Node *node, size_t step) {
     const PathQuery *query = search->query;
     const char *part = part_at(search, step);
     if (!part) {
@@ -242,5 +242,5 @@ static bool search_from(const Search *search, Node *node, size_t step) {
 
 bool field_path_match(const PathQuery *query, Node *root, const Strings *parts, Nodes *found) {
     return value_check_nesting(NULL, parts->len, query->at, query->err) &&
-           search_from(&(Search){query, parts, found}, root, 0);
+           search_from(&(PathSearch){query, parts, found}, root, 0);
 }

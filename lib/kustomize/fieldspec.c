@@ -19,9 +19,9 @@ typedef struct {
     Bytes key;
     bool is_list;     /* it ended in "[]" */
     const char *rest; /* NULL after the last */
-} Step;
+} PathSegment;
 
-static Step first_step(Arena *arena, const char *path) {
+static PathSegment first_step(Arena *arena, const char *path) {
     const char *end = path;
     bool escaped = false;
     for (; *end && *end != '/'; end++) {
@@ -30,7 +30,7 @@ static Step first_step(Arena *arena, const char *path) {
             end++;
         }
     }
-    Step step = {{path, end - path}, false, *end ? end + 1 : NULL};
+    PathSegment step = {{path, end - path}, false, *end ? end + 1 : NULL};
     if (escaped)
         step.key = bytes_of(str_replace(arena, str_copy_n(arena, path, end - path), "\\/", "/"));
     step.is_list = step.key.len >= 2 && memcmp(step.key.data + step.key.len - 2, "[]", 2) == 0;
@@ -57,13 +57,13 @@ static Field *find_field(const Node *map, Bytes key) {
 typedef struct {
     const FieldSpec *spec;
     const FieldEdit *edit;
-} Walk;
+} FieldWalk;
 
-static bool walk_path(const Walk *walk, Node *node, const char *path, size_t depth);
+static bool walk_path(const FieldWalk *walk, Node *node, const char *path, size_t depth);
 
-static bool walk_map(const Walk *walk, Node *map, const char *path, size_t depth) {
+static bool walk_map(const FieldWalk *walk, Node *map, const char *path, size_t depth) {
     const FieldEdit *edit = walk->edit;
-    Step step = first_step(edit->arena, path);
+    PathSegment step = first_step(edit->arena, path);
     if (!is_key(step.key))
         return fail_at(edit->err, node_location(map),
                        "the field spec path \"%s\" may have only keys between its slashes", walk->spec->path);
@@ -90,7 +90,7 @@ static bool walk_map(const Walk *walk, Node *map, const char *path, size_t depth
     return ok;
 }
 
-static bool walk_path(const Walk *walk, Node *node, const char *path, size_t depth) {
+static bool walk_path(const FieldWalk *walk, Node *node, const char *path, size_t depth) {
     attempt_steps(1 + node_fields(node)->len / 2);
     if (!path)
         return walk->edit->apply(walk->edit, node);
@@ -107,7 +107,7 @@ static bool walk_path(const Walk *walk, Node *node, const char *path, size_t dep
 }
 
 bool field_spec_edit(const FieldSpec *spec, Node *object, const FieldEdit *edit) {
-    return walk_path(&(Walk){spec, edit}, object, spec->path + (spec->path[0] == '/'), 1);
+    return walk_path(&(FieldWalk){spec, edit}, object, spec->path + (spec->path[0] == '/'), 1);
 }
 
 bool field_specs_edit(const FieldSpecs *specs, Gvk gvk, Node *object, const FieldEdit *edit) {

@@ -5,7 +5,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "kustomize/input.h"
-#include "kustomize/reprint.h"
+#include "kustomize/round_trip.h"
 #include "kustomize/value.h"
 #include "yaml/write.h"
 
@@ -23,7 +23,7 @@ typedef struct {
     bool is_secret;
     Map keys;
     ContentState content;
-} Generator;
+} ObjectGenerator;
 
 static const char *folded_base64(Arena *arena, Bytes data) {
     const char *text = base64_encode(arena, data);
@@ -38,7 +38,7 @@ static const char *folded_base64(Arena *arena, Bytes data) {
     return folded.data;
 }
 
-static bool add_pair(Generator *generator, const char *key, Bytes value, Location at) {
+static bool add_pair(ObjectGenerator *generator, const char *key, Bytes value, Location at) {
     Arena *arena = generator->layer->arena;
     if (!map_add(arena, &generator->keys, key, NULL))
         /* A Secret's key is not shown: a stray line of a value would look like one. */
@@ -58,14 +58,14 @@ static bool add_pair(Generator *generator, const char *key, Bytes value, Locatio
     return true;
 }
 
-static void note_content(Generator *generator, ContentState state) {
+static void note_content(ObjectGenerator *generator, ContentState state) {
     if (state > generator->content)
         generator->content = state;
 }
 
 /* Leaves input->entry NULL if the file is outside git. */
-static bool read_source(Generator *generator, const Node *reference, Input *input, Bytes *content,
-                        bool *encrypted) {
+static bool read_source(ObjectGenerator *generator, const Node *reference, KustomizeInput *input,
+                        Bytes *content, bool *encrypted) {
     if (!input_find(generator->layer, reference, INPUT_FILE, UNSEEN_NOTHING, input))
         return false;
     *content = input->entry ? input_bytes(generator->layer, input) : bytes_of("");
@@ -84,7 +84,7 @@ static bool is_space(uint32_t c) {
            c == 0x3000;
 }
 
-static bool add_env_line(Generator *generator, const char *start, const char *end, bool encrypted,
+static bool add_env_line(ObjectGenerator *generator, const char *start, const char *end, bool encrypted,
                          Location at) {
     if (end > start && end[-1] == '\r')
         end--;
@@ -101,8 +101,8 @@ static bool add_env_line(Generator *generator, const char *start, const char *en
     return add_pair(generator, key, equals ? (Bytes){equals + 1, end - equals - 1} : bytes_of(""), at);
 }
 
-static bool add_env_file(Generator *generator, const Node *reference) {
-    Input input;
+static bool add_env_file(ObjectGenerator *generator, const Node *reference) {
+    KustomizeInput input;
     Bytes content;
     bool encrypted;
     if (!read_source(generator, reference, &input, &content, &encrypted))
@@ -114,13 +114,13 @@ static bool add_env_file(Generator *generator, const Node *reference) {
         if (end - start >= MAX_ENV_LINE)
             break;
         if (!add_env_line(generator, start, end, encrypted, (Location){input.entry->origin, line}))
-            return layer_blame(generator->layer, node_location(reference));
+            return layer_fail_from(generator->layer, node_location(reference));
         start = end + 1;
     }
     return true;
 }
 
-static bool add_literal(Generator *generator, const Node *literal) {
+static bool add_literal(ObjectGenerator *generator, const Node *literal) {
     const char *equals = strchr(literal->text, '=');
     if (!equals || equals == literal->text)
         return fail_at(generator->layer->err, node_location(literal),
@@ -134,14 +134,14 @@ static bool add_literal(Generator *generator, const Node *literal) {
                     node_location(literal));
 }
 
-static bool add_file(Generator *generator, const Node *source) {
+static bool add_file(ObjectGenerator *generator, const Node *source) {
     Arena *arena = generator->layer->arena;
     Location at = node_location(source);
     Strings parts = str_split(arena, source->text, '=');
     const char *path = parts.items[parts.len - 1];
     if (parts.len > 2 || !*parts.items[0] || !*path)
         return fail_at(generator->layer->err, at, "an entry of files must have the form PATH or KEY=PATH");
-    Input input;
+    KustomizeInput input;
     Bytes content;
     bool encrypted;
     const char *key = parts.len == 2 ? parts.items[0] : path_base(path_clean(arena, path));
@@ -149,14 +149,15 @@ static bool add_file(Generator *generator, const Node *source) {
            (!input.entry || add_pair(generator, key, content, at));
 }
 
-static bool add_each(Generator *generator, const Node *list, bool (*add)(Generator *, const Node *)) {
+static bool add_each(ObjectGenerator *generator, const Node *list,
+                     bool (*add)(ObjectGenerator *, const Node *)) {
     vec_each (item, node_items(list))
         if (!add(generator, item))
             return false;
     return true;
 }
 
-static bool add_data(Generator *generator, const Node *spec) {
+static bool add_data(ObjectGenerator *generator, const Node *spec) {
     return add_each(generator, node_get(spec, "envs"), add_env_file) &&
            (!*node_str(spec, "env") || add_env_file(generator, node_get(spec, "env"))) &&
            add_each(generator, node_get(spec, "literals"), add_literal) &&
@@ -232,14 +233,14 @@ static void supersede(const Layer *layer, Resource *old, const Resource *new, bo
         old->history.origin = new->history.origin;
     if (!merges || new->content > old->content)
         old->content = new->content;
-    resources_refresh(&layer->harvest->resources, old);
+    resources_refresh(&layer->output->resources, old);
 }
 
-static bool absorb(const Layer *layer, const Resource *new, const char *behavior) {
+static bool add_by_behavior(const Layer *layer, const Resource *new, const char *behavior) {
     Location at = node_location(new->node);
     const char *id = resource_id_format(layer->arena, &new->id);
     bool merges = str_eq(behavior, "merge"), supersedes = merges || str_eq(behavior, "replace");
-    Resources found = resources_with_id(&layer->harvest->resources, &new->id);
+    Resources found = resources_with_id(&layer->output->resources, &new->id);
     if (found.len > 1)
         return fail_at(layer->err, at, "%zu objects have or had the id %s", found.len, id);
     if (found.len == 1 && supersedes) {
@@ -251,7 +252,7 @@ static bool absorb(const Layer *layer, const Resource *new, const char *behavior
                        location_format(layer->arena, node_location(found.items[0]->node)));
     /* An unseen object has an unknown name, so nothing stands in for it. */
     if (supersedes)
-        return layer->harvest->unseen ||
+        return layer->output->unseen ||
                fail_at(layer->err, at, "there is no %s to %s", id, merges ? "merge into" : "replace");
 
     Resource *added = layer_add_object(layer, new->node);
@@ -266,7 +267,7 @@ bool generate_object(const Layer *layer, const char *kind, const Node *spec, con
                      const char *origin) {
     if (!*node_str(spec, "name"))
         return fail_at(layer->err, node_location(spec), "the generated %s has no name", kind);
-    Generator generator = {
+    ObjectGenerator generator = {
         .layer = layer, .object = new_object(layer->arena, kind, spec), .is_secret = str_eq(kind, "Secret")};
     if (!add_data(&generator, spec))
         return false;
@@ -275,12 +276,12 @@ bool generate_object(const Layer *layer, const char *kind, const Node *spec, con
     add_options(layer->arena, generator.object, defaults);
     quote_labels(generator.object);
 
-    Resource *resource = resource_new(&layer->harvest->resources, generator.object);
+    Resource *resource = resource_new(&layer->output->resources, generator.object);
     bool unhashed =
         node_true(options, "disableNameSuffixHash") || node_true(defaults, "disableNameSuffixHash");
-    resource->history = (History){.generated = true, .needs_hash = !unhashed, .origin = origin};
+    resource->history = (ResourceHistory){.generated = true, .needs_hash = !unhashed, .origin = origin};
     resource->content = generator.content;
-    return absorb(layer, resource, node_str(spec, "behavior"));
+    return add_by_behavior(layer, resource, node_str(spec, "behavior"));
 }
 
 static void add_hashed(Arena *arena, Node *summary, const Node *object, const char *key, bool always) {
@@ -300,7 +301,7 @@ static const char *content_hash(Arena *arena, const Resource *resource) {
     add_hashed(arena, summary, resource->node, is_secret ? "stringData" : "binaryData", false);
     if (is_secret)
         add_hashed(arena, summary, resource->node, "type", true);
-    reprint_for_hash(arena, summary);
+    yaml_round_trip_for_hash(arena, summary);
     Buf json = buf_new(arena);
     node_write_json(&json, summary);
 
@@ -315,7 +316,7 @@ static const char *content_hash(Arena *arena, const Resource *resource) {
 }
 
 void generate_hashes(const Layer *layer) {
-    each_resource (resource, &layer->harvest->resources) {
+    each_resource (resource, &layer->output->resources) {
         if (!resource->history.needs_hash &&
             !str_eq(value_text(node_get(resource_annotations(resource), NEEDS_HASH_ANNOTATION)), "enabled"))
             continue;
@@ -330,13 +331,13 @@ void generate_hashes(const Layer *layer) {
         }
         if (resource->content == CONTENT_UNSEEN) {
             resource->node = NULL;
-            layer->harvest->unseen = layer->harvest->unseen ? layer->harvest->unseen : UNSEEN_OBJECTS;
+            layer->output->unseen = layer->output->unseen ? layer->output->unseen : UNSEEN_OBJECTS;
             continue;
         }
         const char *hash =
             resource->content == CONTENT_ENCRYPTED ? "${SOPS_HASH}" : content_hash(layer->arena, resource);
         resource_remember_id(layer->arena, resource);
         value_assign_untyped(name, str_format(layer->arena, "%s-%s", name->text, hash));
-        resources_refresh(&layer->harvest->resources, resource);
+        resources_refresh(&layer->output->resources, resource);
     }
 }

@@ -8,7 +8,7 @@
 typedef struct {
     FieldEdit edit;
     Map *fields; /* of Nodes, by short_name of their image */
-} Search;
+} ImageFieldSearch;
 
 typedef struct {
     const char *name, *tag, *digest;
@@ -52,7 +52,7 @@ static void file_field(Arena *arena, Map *fields, Node *field) {
 static bool note_field(const FieldEdit *edit, Node *field) {
     if (!field_expect_scalar(edit, field, "an image"))
         return false;
-    file_field(edit->arena, ((const Search *)edit)->fields, field);
+    file_field(edit->arena, ((const ImageFieldSearch *)edit)->fields, field);
     return true;
 }
 
@@ -87,13 +87,13 @@ static bool find_in_all_containers(const FieldEdit *edit, const Node *node) {
 
 /* Both passes reach the usual places, so there a tagSuffix is added twice, as by kustomize. */
 static bool find_fields(const Layer *layer, const FieldSpecs *specs, Map *fields) {
-    Search search = {{layer->arena, note_field, NODE_NULL, layer->err}, fields};
-    each_resource (resource, &layer->harvest->resources) {
+    ImageFieldSearch search = {{layer->arena, note_field, NODE_NULL, layer->err}, fields};
+    each_resource (resource, &layer->output->resources) {
         attempt_progress(resource->node->file);
         if (!str_eq(resource->id.gvk.kind, "CustomResourceDefinition") &&
             !(find_in_all_containers(&search.edit, resource->node) &&
               field_specs_edit(specs, resource->id.gvk, resource->node, &search.edit)))
-            return layer_blame_resource(layer, resource);
+            return layer_fail_in_resource(layer, resource);
     }
     return true;
 }
@@ -144,7 +144,7 @@ bool transform_images(const Layer *layer, const Nodes *changes, const FieldSpecs
     Map fields = {0};
     if (!find_fields(layer, specs, &fields))
         return false;
-    traits_forget_metadata(&layer->harvest->resources.traits);
+    resource_index_drop_metadata(&layer->output->resources.index);
     /* A bad pattern is no error where there is no image. */
     vec_each (change, changes)
         if (fields.len && !apply_change(layer, change, &fields))

@@ -45,7 +45,8 @@ void input_record(const Layer *layer, const Entry *entry, Location from) {
     vec_push(layer->arena, &layer->build->result->inclusions, (Inclusion){entry->origin, from});
 }
 
-static bool accept_found(const Layer *layer, const Node *reference, unsigned kinds, const Input *input) {
+static bool accept_found(const Layer *layer, const Node *reference, unsigned kinds,
+                         const KustomizeInput *input) {
     Location at = node_location(reference);
     const char *text = reference->text;
     if (text[0] == '/' || path_escapes(input->path))
@@ -60,7 +61,8 @@ static bool accept_found(const Layer *layer, const Node *reference, unsigned kin
     return true;
 }
 
-bool input_find(const Layer *layer, const Node *reference, unsigned kinds, Unseen reach, Input *input) {
+bool input_find(const Layer *layer, const Node *reference, unsigned kinds, Unseen reach,
+                KustomizeInput *input) {
     Location at = node_location(reference);
     const Snapshot *files = layer->build->request->files;
     const char *text = reference->text;
@@ -72,7 +74,7 @@ bool input_find(const Layer *layer, const Node *reference, unsigned kinds, Unsee
     if (!*text || !files)
         return fail_at(layer->err, at, *text ? "a file cannot be named here" : "the path is empty");
 
-    *input = (Input){NULL, path_join(layer->arena, layer->dir, text)};
+    *input = (KustomizeInput){NULL, path_join(layer->arena, layer->dir, text)};
     bool local = !is_web_address(text) && text[0] != '/' && !path_escapes(input->path);
     const Entry *entry = local ? snapshot_find(files, input->path) : NULL;
     bool is_file = entry && entry->kind == ENTRY_FILE;
@@ -88,7 +90,7 @@ bool input_find(const Layer *layer, const Node *reference, unsigned kinds, Unsee
     return accept_found(layer, reference, kinds, input);
 }
 
-Bytes input_bytes(const Layer *layer, const Input *file) {
+Bytes input_bytes(const Layer *layer, const KustomizeInput *file) {
     Bytes content = {"", 0};
     snapshot_read(layer->build->request->files, file->path, &content);
     return content;
@@ -125,7 +127,7 @@ Node *input_parse_config(const Layer *layer, Bytes text, Location origin, bool s
     return settings_read(layer->arena, text, origin, &layer->build->result->remarks, layer->err);
 }
 
-Node *input_config(const Layer *layer, const Input *file) {
+Node *input_config(const Layer *layer, const KustomizeInput *file) {
     attempt_progress(file->entry->origin);
     return input_parse_config(layer, input_bytes(layer, file), (Location){file->entry->origin, 1}, false);
 }
@@ -180,7 +182,7 @@ static bool flatten(const Layer *layer, const Nodes *roots, Nodes *objects) {
     return true;
 }
 
-bool input_objects(const Layer *layer, const Input *file, Nodes *objects) {
+bool input_objects(const Layer *layer, const KustomizeInput *file, Nodes *objects) {
     attempt_progress(file->entry->origin);
     const Documents *documents = snapshot_documents(layer->build->request->files, file->path, layer->err);
     if (documents)

@@ -9,7 +9,7 @@ typedef struct {
     const Node *spec;
     const char *verb;
     Error *err;
-} Operation;
+} JsonPatchOperation;
 
 /* What a JSON pointer points at, which need not exist. */
 typedef struct {
@@ -17,9 +17,9 @@ typedef struct {
     Node *parent;
     const char *key;
     size_t depth;
-} Place;
+} PointerTarget;
 
-static bool refuse(const Operation *op, const Place *place, const char *why) {
+static bool refuse(const JsonPatchOperation *op, const PointerTarget *place, const char *why) {
     return fail_at(op->err, node_location(op->spec), "cannot %s %s: %s", op->verb, place->pointer, why);
 }
 
@@ -38,13 +38,13 @@ static Node *child(const Node *parent, const char *key) {
                                                             : node_get(parent, key);
 }
 
-static bool locate(const Operation *op, const char *member, Place *place) {
+static bool locate(const JsonPatchOperation *op, const char *member, PointerTarget *place) {
     const Node *pointer = node_get(op->spec, member);
     if (!node_is(pointer, NODE_STRING))
         return fail_at(op->err, node_location(op->spec), "the %s operation needs a string as its %s",
                        op->verb, member);
     Strings parts = str_split(op->arena, pointer->text, '/');
-    *place = (Place){pointer->text, op->object, "", parts.len - 1};
+    *place = (PointerTarget){pointer->text, op->object, "", parts.len - 1};
     if (parts.len < 2)
         return refuse(op, place, "a path starts with a slash");
     for (size_t i = 1; i < parts.len; i++) {
@@ -61,24 +61,25 @@ static bool locate(const Operation *op, const char *member, Place *place) {
     return true;
 }
 
-static bool locate_index(const Operation *op, const Place *place, size_t count, size_t *index) {
+static bool locate_index(const JsonPatchOperation *op, const PointerTarget *place, size_t count,
+                         size_t *index) {
     size_t len = place->parent->list.len;
     return read_index(place->key, count, index) ||
            refuse(op, place,
                   str_format(op->arena, "no such position in a list of %zu item%s", len, plural(len)));
 }
 
-static Node *or_null(const Operation *op, Node *value) {
+static Node *or_null(const JsonPatchOperation *op, Node *value) {
     return value ? value : node_new_scalar(op->arena, NODE_NULL, "null", node_location(op->spec));
 }
 
-static bool get(const Operation *op, const Place *place, Node **value) {
+static bool get(const JsonPatchOperation *op, const PointerTarget *place, Node **value) {
     size_t index;
     *value = or_null(op, child(place->parent, place->key));
     return place->parent->kind == NODE_MAP || locate_index(op, place, place->parent->list.len, &index);
 }
 
-static bool put(const Operation *op, const Place *place, Node *value, bool insert) {
+static bool put(const JsonPatchOperation *op, const PointerTarget *place, Node *value, bool insert) {
     if (!value_check_nesting(value, place->depth, node_location(op->spec), op->err))
         return false;
     if (place->parent->kind == NODE_MAP) {
@@ -97,7 +98,7 @@ static bool put(const Operation *op, const Place *place, Node *value, bool inser
     return true;
 }
 
-static bool drop(const Operation *op, const Place *place) {
+static bool drop(const JsonPatchOperation *op, const PointerTarget *place) {
     if (place->parent->kind == NODE_MAP)
         return node_remove(place->parent, place->key) || refuse(op, place, "there is no such key");
     size_t index = 0;
@@ -107,22 +108,23 @@ static bool drop(const Operation *op, const Place *place) {
     return true;
 }
 
-static bool test(const Operation *op, const Place *place, const Node *found, const Node *value) {
+static bool test(const JsonPatchOperation *op, const PointerTarget *place, const Node *found,
+                 const Node *value) {
     return node_equal(found, value) || refuse(op, place, "the value differs");
 }
 
-static bool replace_whole(const Operation *op, const Node *value) {
+static bool replace_whole(const JsonPatchOperation *op, const Node *value) {
     if (!node_is(value, NODE_MAP))
         return fail_at(op->err, node_location(op->spec), "only a map can replace a whole object");
     op->object->map = value->map;
     return true;
 }
 
-static bool apply(const Operation *op) {
+static bool apply(const JsonPatchOperation *op) {
     const Node *given = node_get(op->spec, "value");
     Node *value = or_null(op, given ? node_clone(op->arena, given) : NULL), *found;
     bool whole = str_eq(node_text(node_get(op->spec, "path")), "");
-    Place place = {.pointer = "the object"};
+    PointerTarget place = {.pointer = "the object"};
     if (str_eq(op->verb, "add"))
         return locate(op, "path", &place) && put(op, &place, value, true);
     if (str_eq(op->verb, "remove"))
@@ -145,7 +147,7 @@ static bool apply(const Operation *op) {
 bool json_patch_apply(Arena *arena, Node *object, const Node *operations, Error *err) {
     vec_each (spec, node_items(operations)) {
         attempt_progress(spec->file);
-        if (!apply(&(Operation){arena, object, spec, node_str(spec, "op"), err}))
+        if (!apply(&(JsonPatchOperation){arena, object, spec, node_str(spec, "op"), err}))
             return false;
     }
     return true;

@@ -7,7 +7,7 @@
 #include "kustomize/origin.h"
 #include "kustomize/references.h"
 #include "kustomize/replacement.h"
-#include "kustomize/reprint.h"
+#include "kustomize/round_trip.h"
 #include "kustomize/transform.h"
 #include "kustomize/value.h"
 #include "kustomize/vars.h"
@@ -27,7 +27,7 @@ static bool check_resource(const Resource *resource, Error *err) {
 }
 
 static bool drop_local_config(const Layer *top, Resources *kept) {
-    each_resource (resource, &top->harvest->resources) {
+    each_resource (resource, &top->output->resources) {
         if (!check_resource(resource, top->err))
             return false;
         const Node *local = node_get(resource_annotations(resource), "config.kubernetes.io/local-config");
@@ -36,7 +36,7 @@ static bool drop_local_config(const Layer *top, Resources *kept) {
         else
             vec_push(top->arena, kept, resource);
     }
-    return resources_check_unique(&top->harvest->resources, top->err);
+    return resources_check_unique(&top->output->resources, top->err);
 }
 
 static bool add_managed_by(const Layer *top) {
@@ -74,7 +74,8 @@ static bool finish(const Layer *top) {
     vec_each (resource, &kept) {
         origin_finish_annotations(top, resource);
         if (!replacements_check(top, resource) || !check_written_keys(resource, top->err) ||
-            !node_fits_json(resource->node, top->err) || !reprint(top->arena, resource->node, top->err))
+            !node_fits_json(resource->node, top->err) ||
+            !yaml_round_trip(top->arena, resource->node, top->err))
             return false;
         vec_push(top->arena, &objects, resource->node);
     }
@@ -107,12 +108,12 @@ static void drop_repeated_remarks(Arena *arena, Remarks *remarks) {
 
 bool kustomize_build(Arena *arena, const KustomizeRequest *request, KustomizeResult *result, Error *err) {
     *result = (KustomizeResult){0};
-    Build build = {.request = request, .result = result};
+    KustomizeBuild build = {.request = request, .result = result};
     const char *real_dir = snapshot_real_path(arena, request->files, request->dir);
     Layer top = {.arena = arena,
                  .err = err,
                  .build = &build,
-                 .harvest = harvest_new(arena, &build),
+                 .output = build_output_new(arena, &build),
                  .dir = real_dir ? real_dir : request->dir,
                  .origin_dir = ""};
     bool ok = accumulate_open(&top, request->top, NOWHERE);
@@ -122,4 +123,32 @@ bool kustomize_build(Arena *arena, const KustomizeRequest *request, KustomizeRes
         trace_includes(result, err);
     drop_repeated_remarks(arena, &result->remarks);
     return ok;
+}
+
+static bool finish_replacements(const Layer *layer) {
+    each_resource (resource, &layer->output->resources) {
+        if (!replacements_check(layer, resource))
+            return false;
+        const Node *annotations = resource_annotations(resource);
+        if (annotations && node_fields(annotations)->len == 0)
+            node_remove(node_get(resource->node, "metadata"), "annotations");
+    }
+    return true;
+}
+
+bool kustomize_replace(Arena *arena, const Nodes *objects, const Node *replacements, Error *err) {
+    if (!replacements)
+        return true;
+    const Node *entries = shape_read(arena, replacements, SHAPE_REPLACEMENT_ENTRY, SHAPE_LENIENT | SHAPE_LIST,
+                                     "replacements", err);
+    if (!entries)
+        return false;
+    KustomizeResult result = {0};
+    KustomizeBuild build = {.request = &(KustomizeRequest){0}, .result = &result};
+    Layer layer = {
+        .arena = arena, .err = err, .build = &build, .output = build_output_new(arena, &build), .dir = ""};
+    vec_each (object, objects)
+        if (!layer_add_object(&layer, object))
+            return false;
+    return replacements_apply(&layer, entries) && finish_replacements(&layer);
 }

@@ -8,11 +8,11 @@
 
 enum { MAX_NAME = 63, MAX_PREFIX = 253 };
 
-typedef enum { TEST_PRESENT, TEST_AMONG, TEST_GREATER, TEST_LESS } Test;
+typedef enum { TEST_PRESENT, TEST_AMONG, TEST_GREATER, TEST_LESS } SelectorOperator;
 
 typedef struct {
     const char *key;
-    Test test;
+    SelectorOperator test;
     bool negated;
     Strings values;
     int64_t bound;
@@ -26,16 +26,16 @@ struct LabelSelector {
 typedef struct {
     Arena *arena;
     const char *next;
-} Parser;
+} SelectorParser;
 
-static bool accept(Parser *parser, const char *symbol) {
+static bool accept(SelectorParser *parser, const char *symbol) {
     const char *rest = str_after(parser->next + strspn(parser->next, SPACES), symbol);
     if (rest)
         parser->next = rest;
     return rest != NULL;
 }
 
-static const char *take_word(Parser *parser) {
+static const char *take_word(SelectorParser *parser) {
     const char *start = parser->next + strspn(parser->next, SPACES);
     size_t len = strcspn(start, SPACES "=!(),<>");
     parser->next = start + len;
@@ -67,13 +67,13 @@ static bool is_key(Arena *arena, const char *text) {
     return slash - text <= MAX_PREFIX && str_eq(prefix, str_lower(arena, prefix)) && is_name(slash + 1);
 }
 
-static bool take_value(Parser *parser, Requirement *requirement) {
+static bool take_value(SelectorParser *parser, Requirement *requirement) {
     const char *value = take_word(parser);
     vec_push(parser->arena, &requirement->values, value);
     return !*value || is_name(value);
 }
 
-static bool take_set(Parser *parser, Requirement *requirement) {
+static bool take_set(SelectorParser *parser, Requirement *requirement) {
     if (!accept(parser, "("))
         return false;
     do {
@@ -83,7 +83,7 @@ static bool take_set(Parser *parser, Requirement *requirement) {
     return accept(parser, ")");
 }
 
-static bool take_requirement(Parser *parser, Requirement *requirement) {
+static bool take_requirement(SelectorParser *parser, Requirement *requirement) {
     requirement->negated = accept(parser, "!");
     requirement->key = take_word(parser);
     if (!is_key(parser->arena, requirement->key))
@@ -120,7 +120,7 @@ static void add_requirement(Arena *arena, LabelSelector *selector, Requirement r
 
 const LabelSelector *label_selector_parse(Arena *arena, const char *text, Location at, Error *err) {
     LabelSelector *selector = NEW(arena, LabelSelector);
-    Parser parser = {arena, text};
+    SelectorParser parser = {arena, text};
     bool ok = true;
     if (text[strspn(text, SPACES)]) {
         do {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kustomize/kustomize.h"
-#include "kustomize/resource_set.h"
+#include "kustomize/resource_table.h"
 #include "kustomize/shape.h"
 #include "kustomize/spec_config.h"
 
@@ -13,7 +13,7 @@ typedef struct {
     bool tracks_origins; /* the top kustomization has buildMetadata */
     bool repeats_keys;   /* some patch has a key twice */
     int64_t include_count, object_count, generated_bytes;
-} Build;
+} KustomizeBuild;
 
 /* How far something outside git may have reached the objects. What then cannot be found is no
  * error. Each level includes those before it. */
@@ -26,22 +26,22 @@ typedef enum {
 typedef struct {
     const Node *spec;       /* has SHAPE_VAR */
     const Resource *source; /* NULL if nothing matched */
-} Var;
+} KustomizeVar;
 
 /* What a kustomization hands to the one that includes it. A component adds to its includer's. */
 typedef struct {
-    ResourceSet resources;
+    ResourceTable resources;
     SpecConfig specs;
     Map vars; /* of Var, by name */
     Unseen unseen;
-} Harvest;
+} BuildOutput;
 
 /* One kustomization being built. */
 typedef struct Layer {
     Arena *arena;
     Error *err;
-    Build *build;
-    Harvest *harvest;
+    KustomizeBuild *build;
+    BuildOutput *output;
     const struct Layer *parent;
     int depth;
     const char *dir;        /* in the snapshot, without symlinks */
@@ -50,14 +50,14 @@ typedef struct Layer {
     const Node *spec; /* has SHAPE_KUSTOMIZATION */
 } Layer;
 
-Harvest *harvest_new(Arena *arena, Build *build);
+BuildOutput *build_output_new(Arena *arena, KustomizeBuild *build);
 
 /* The entries of a list in the kustomization. */
 const Nodes *layer_list(const Layer *layer, const char *key);
 /* Adds `step` to the error's chain unless the error lies in the same file. Always false. */
-bool layer_blame(const Layer *layer, Location step);
+bool layer_fail_from(const Layer *layer, Location step);
 /* Says that the error arose while editing `resource`. Always false. */
-bool layer_blame_resource(const Layer *layer, const Resource *resource);
+bool layer_fail_in_resource(const Layer *layer, const Resource *resource);
 /* Records that what `reference` names is outside git. `why` follows its text. */
 void layer_note_unseen(const Layer *layer, const Node *reference, Unseen reach, const char *why);
 /* Adds a new object to the harvest, within limits.objects. NULL on failure. */

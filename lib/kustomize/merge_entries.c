@@ -8,8 +8,8 @@
 #include "kustomize/value.h"
 
 /* An entry's value for each key; "" where it has none. */
-typedef Strings Values;
-typedef VEC(Values) ValueLists;
+typedef Strings KeyValues;
+typedef VEC(KeyValues) ValueLists;
 
 typedef struct {
     const Merger *merger;
@@ -64,7 +64,7 @@ static bool merge_regular(const ListMerge *merge, const char *key, const Map *in
 static void collect_values(Arena *arena, const Node *list, const Strings *keys, Map *seen,
                            ValueLists *lists) {
     vec_each (entry, node_items(list)) {
-        Values values = {0};
+        KeyValues values = {0};
         vec_each (key, keys)
             vec_push(arena, &values, key_text(entry, key));
         if (map_add(arena, seen, str_join(arena, &values, "\n"), NULL))
@@ -73,7 +73,7 @@ static void collect_values(Arena *arena, const Node *list, const Strings *keys, 
 }
 
 /* Whether they agree in some key and contradict each other in none. */
-static bool compatible(const Values *a, const Values *b) {
+static bool compatible(const KeyValues *a, const KeyValues *b) {
     bool shared = false;
     for (size_t i = 0; i < a->len; i++) {
         if (str_eq(a->items[i], b->items[i]))
@@ -88,7 +88,7 @@ static bool compatible(const Values *a, const Values *b) {
 static void complete_values(Arena *arena, ValueLists *lists, const char *file) {
     vec_each_ref (values, lists) {
         attempt_progress(file);
-        Values before = {0};
+        KeyValues before = {0};
         vec_append(arena, &before, values);
         vec_each_ref (other, lists)
             if (compatible(&before, other))
@@ -116,7 +116,7 @@ static Strings keep_used_keys(Arena *arena, const Strings *keys, ValueLists *lis
 }
 
 /* The first entry with these values. Keys without a value count only if none has one. */
-static Node *find_entry(const Node *list, const Strings *keys, const Values *values) {
+static Node *find_entry(const Node *list, const Strings *keys, const KeyValues *values) {
     bool has_value = false;
     vec_each (value, values)
         has_value |= *value != '\0';
@@ -134,7 +134,7 @@ static Node *find_entry(const Node *list, const Strings *keys, const Values *val
 }
 
 /* Here a missing value matches any entry that has the key. */
-static bool roughly_matches(Node *entry, const Strings *keys, const Values *values) {
+static bool roughly_matches(Node *entry, const Strings *keys, const KeyValues *values) {
     for (size_t i = 0; i < values->len; i++) {
         const Node *found = key_of(entry, keys->items[i]);
         bool any_will_do = !*values->items[i] && *keys->items[i];
@@ -145,7 +145,7 @@ static bool roughly_matches(Node *entry, const Strings *keys, const Values *valu
 }
 
 /* Puts `entry` in the place of each that matches, or else last. NULL removes those that match. */
-static bool put_entry(const ListMerge *merge, Nodes *list, const Strings *keys, const Values *values,
+static bool put_entry(const ListMerge *merge, Nodes *list, const Strings *keys, const KeyValues *values,
                       Node *entry) {
     attempt_progress(merge->dest->file);
     bool keyed = *keys->items[0], placed = false;
@@ -167,7 +167,7 @@ static bool put_entry(const ListMerge *merge, Nodes *list, const Strings *keys, 
     return true;
 }
 
-static bool merge_entry(const ListMerge *merge, const Strings *keys, const Values *values, Nodes *merged) {
+static bool merge_entry(const ListMerge *merge, const Strings *keys, const KeyValues *values, Nodes *merged) {
     Arena *arena = merge->merger->arena;
     Node *result;
     if (!merge_value(merge->merger, merge->name, find_entry(merge->dest, keys, values),
@@ -187,7 +187,7 @@ static bool restore_entry(const ListMerge *merge, const Strings *keys, Node *ent
     if (*keys->items[0] && !node_is_nil(entry) && entry->kind != NODE_MAP)
         return fail_at(merge->merger->err, node_location(entry), "an entry of %s must be a map, not %s",
                        merge->name, node_kind_name(entry));
-    Values values = {0};
+    KeyValues values = {0};
     vec_each (key, keys) {
         if (key_of(entry, key))
             vec_push(arena, &values, value_text(key_of(entry, key)));

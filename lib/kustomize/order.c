@@ -4,10 +4,10 @@ typedef struct {
     Resource *resource;
     int64_t rank;
     const char *gvk_key, *name_key;
-} Sorted;
+} SortEntry;
 
 static int compare(const void *a, const void *b) {
-    const Sorted *left = a, *right = b;
+    const SortEntry *left = a, *right = b;
     if (left->rank != right->rank)
         return left->rank < right->rank ? -1 : 1;
     int order = strcmp(left->gvk_key, right->gvk_key);
@@ -33,17 +33,18 @@ static void sort_by_kind(Arena *arena, Resources *resources, const Node *custom)
     add_ranks(arena, &ranks, first, -(int64_t)first->len);
     add_ranks(arena, &ranks, node_items(node_get(custom, "orderLast")), 1);
 
-    VEC(Sorted) sorted = {0};
+    VEC(SortEntry) sorted = {0};
     vec_each (resource, resources) {
         const ResourceId *id = &resource->id;
         const int64_t *rank = map_get(&ranks, id->gvk.kind);
-        vec_push(arena, &sorted,
-                 (Sorted){resource,
-                          !custom ? gvk_rank(id->gvk.kind)
-                          : rank  ? *rank
-                                  : 0,
-                          gvk_sort_key(arena, id->gvk),
-                          str_format(arena, "%s|%s", str_or(id->namespace, "~X"), str_or(id->name, "~N"))});
+        vec_push(
+            arena, &sorted,
+            (SortEntry){resource,
+                        !custom ? gvk_rank(id->gvk.kind)
+                        : rank  ? *rank
+                                : 0,
+                        gvk_sort_key(arena, id->gvk),
+                        str_format(arena, "%s|%s", str_or(id->namespace, "~X"), str_or(id->name, "~N"))});
     }
     vec_sort(&sorted, compare);
     for (size_t i = 0; i < sorted.len; i++)

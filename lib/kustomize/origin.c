@@ -2,7 +2,7 @@
 
 #include "base/buf.h"
 #include "base/path.h"
-#include "kustomize/restate.h"
+#include "kustomize/embedded.h"
 #include "kustomize/value.h"
 
 #define ORIGIN_ANNOTATION "config.kubernetes.io/origin"
@@ -11,7 +11,7 @@
 static void add_line(Buf *out, const char *key, const char *text) {
     if (*text) {
         const Node *value = value_via_json(out->arena, node_new_string(out->arena, text, NOWHERE), false);
-        buf_printf(out, "%s: %s\n", key, restate_yaml(out->arena, value, NULL));
+        buf_printf(out, "%s: %s\n", key, write_embedded_yaml(out->arena, value, NULL));
     }
 }
 
@@ -51,7 +51,7 @@ const char *origin_of_plugin(const Layer *layer, const Resource *config) {
 void origin_note_transformer(const Layer *layer, const char *origin) {
     if (!origin)
         return;
-    each_resource (resource, &layer->harvest->resources) {
+    each_resource (resource, &layer->output->resources) {
         value_stringify_map(layer->arena, node_get(resource->node, "metadata"), "annotations");
         if (resource->history.origin)
             vec_push(layer->arena, &resource->history.transformations, origin);
@@ -88,7 +88,7 @@ static bool is_bookkeeping(const char *key) {
 
 void origin_finish_annotations(const Layer *top, Resource *resource) {
     Arena *arena = top->arena;
-    const History *history = &resource->history;
+    const ResourceHistory *history = &resource->history;
     bool origin = origin_is_requested(top, "originAnnotations");
     bool transformations = origin_is_requested(top, "transformerAnnotations");
     Node *metadata = node_ensure_map(arena, resource->node, "metadata");

@@ -5,14 +5,14 @@
 #include "kustomize/json_patch.h"
 #include "kustomize/merge.h"
 #include "kustomize/replacement.h"
-#include "kustomize/reprint.h"
+#include "kustomize/round_trip.h"
 #include "kustomize/selector.h"
 #include "kustomize/value.h"
 #include "yaml/write.h"
 
 /* A patch's text, from a file or from the kustomization. */
 typedef struct {
-    Input file;
+    KustomizeInput file;
     Bytes text; /* NULL data: it is outside git */
     Location origin;
 } PatchText;
@@ -108,7 +108,7 @@ static bool merge_into(const Layer *layer, Resource *resource, Node *patch, cons
     Merger merger = {arena, &layer->build->schemas, &layer->build->result->remarks, layer->err};
     Node *result;
     if (!merge_value(&merger, "the object", resource->node, patch, (MergeSchema){0}, &result))
-        return layer_blame_resource(layer, resource);
+        return layer_fail_in_resource(layer, resource);
     /* kustomize ignores any other result, so `$patch: replace` at the top changes nothing. */
     if (!result || value_is_empty(resource->node)) {
         resource->node = NULL;
@@ -118,7 +118,7 @@ static bool merge_into(const Layer *layer, Resource *resource, Node *patch, cons
         return false;
     resource_check_history(resource, annotations);
     restore_identity(arena, resource, name_may_change, kind_may_change);
-    resources_refresh(&layer->harvest->resources, resource);
+    resources_refresh(&layer->output->resources, resource);
     return true;
 }
 
@@ -138,11 +138,11 @@ static bool merge_into_each(const Layer *layer, const Resources *targets, const 
         if (!merge_into(layer, resource, copy, options))
             return false;
     }
-    return resources_check_unique(&layer->harvest->resources, layer->err);
+    return resources_check_unique(&layer->output->resources, layer->err);
 }
 
 static const char *near_miss(const Layer *layer, const ResourceId *id) {
-    Resources named = resources_with(&layer->harvest->resources, TRAIT_NAME, id->name);
+    Resources named = resources_with(&layer->output->resources, INDEX_NAME, id->name);
     vec_each (other, &named)
         if (other->node && str_eq(other->id.gvk.kind, id->gvk.kind))
             return str_format(layer->arena, "; there is %s (%s) at %s",
@@ -155,8 +155,8 @@ static const char *near_miss(const Layer *layer, const ResourceId *id) {
 /* Finds the one object that a patch names by its own id, or none if that may be unseen. */
 static bool find_named(const Layer *layer, const Node *patch, Resources *found) {
     ResourceId id = resource_id_of(layer->arena, &layer->build->schemas, patch);
-    *found = resources_with_id(&layer->harvest->resources, &id);
-    if (found->len == 1 || (found->len == 0 && layer->harvest->unseen))
+    *found = resources_with_id(&layer->output->resources, &id);
+    if (found->len == 1 || (found->len == 0 && layer->output->unseen))
         return true;
     if (found->len == 0 && is_sealed(layer, patch) && str_starts(id.name, "ENC[")) {
         layer_note_unseen(layer,
@@ -180,7 +180,7 @@ static bool apply_merges(const Layer *layer, const Node *entry, const Nodes *pat
         return fail_at(layer->err, node_location(target),
                        "a patch with a target must be one document, not %zu", patches->len);
     if (target && patches->len == 1)
-        return selector_select(&layer->harvest->resources, target, &found, layer->err) &&
+        return selector_select(&layer->output->resources, target, &found, layer->err) &&
                merge_into_each(layer, &found, patches->items[0], options);
     vec_each (patch, patches)
         if (!find_named(layer, patch, &found) ||
@@ -193,15 +193,15 @@ static bool operate_on(const Layer *layer, Resource *resource, const Node *opera
     Arena *arena = layer->arena;
     resource_show_history(arena, resource);
     if (!replacements_check(layer, resource) || !node_fits_json(resource->node, layer->err) ||
-        !reprint(arena, resource->node, layer->err))
+        !yaml_round_trip(arena, resource->node, layer->err))
         return false;
 
     Node *object = value_via_json(arena, resource->node, false);
     const Node *annotations = node_at(object, "metadata.annotations");
     if (!json_patch_apply(arena, object, operations, layer->err) ||
         !value_check_pairs(node_get(object, "metadata"), "annotations", layer->err))
-        return (layer->harvest->unseen == UNSEEN_EDITS && layer->err->kind == ERROR_INVALID) ||
-               layer_blame_resource(layer, resource);
+        return (layer->output->unseen == UNSEEN_EDITS && layer->err->kind == ERROR_INVALID) ||
+               layer_fail_in_resource(layer, resource);
     resource->node = object;
     /* Here kustomize restores what it keeps in the annotations, all but the origin. */
     if (resource_annotations(resource) != annotations) {
@@ -209,14 +209,14 @@ static bool operate_on(const Layer *layer, Resource *resource, const Node *opera
         resource->history.transformations = (Strings){0};
     }
     value_stringify_map(arena, node_ensure_map(arena, object, "metadata"), "annotations");
-    resources_refresh(&layer->harvest->resources, resource);
+    resources_refresh(&layer->output->resources, resource);
     return true;
 }
 
 static bool apply_operations(const Layer *layer, const Node *target, const Node *operations,
                              bool remember_ids) {
     Resources selected;
-    if (!selector_select(&layer->harvest->resources, target, &selected, layer->err))
+    if (!selector_select(&layer->output->resources, target, &selected, layer->err))
         return false;
     operations = value_via_json(layer->arena, operations, false);
     vec_each (resource, &selected) {
@@ -280,12 +280,12 @@ static bool apply_merge_entry(const Layer *layer, const Node *entry, bool is_inl
     Nodes patches = {0};
     if ((!is_inline && !file_text(layer, entry, &text)) ||
         (text.text.data && !read_objects(layer, &text, &patches)))
-        return layer_blame(layer, node_location(entry));
+        return layer_fail_from(layer, node_location(entry));
     *count += text.text.data ? patches.len : 1;
     Resources found;
     vec_each (patch, &patches)
         if (!find_named(layer, patch, &found) || !merge_into_each(layer, &found, patch, NULL))
-            return layer_blame(layer, node_location(entry));
+            return layer_fail_from(layer, node_location(entry));
     return true;
 }
 

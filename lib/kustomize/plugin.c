@@ -7,7 +7,7 @@
 #include "kustomize/origin.h"
 #include "kustomize/patch.h"
 #include "kustomize/replacement.h"
-#include "kustomize/reprint.h"
+#include "kustomize/round_trip.h"
 #include "kustomize/selector.h"
 #include "kustomize/transform.h"
 #include "kustomize/value.h"
@@ -23,7 +23,7 @@ static bool is_builtin(const Resource *config, const char *kind) {
 }
 
 static Node *read_config(const Layer *layer, const Resource *config, Shape shape) {
-    if (!reprint(layer->arena, config->node, layer->err))
+    if (!yaml_round_trip(layer->arena, config->node, layer->err))
         return NULL;
     return shape_read(layer->arena, config->node, shape, SHAPE_LENIENT, config->id.gvk.kind, layer->err);
 }
@@ -169,7 +169,7 @@ static bool add_value_to(const Layer *layer, Resource *resource, const Node *tar
     Node *field;
     if (!value_check_nesting(NULL, parts.len, query.at, layer->err) ||
         !field_path_get(&query, resource->node, &parts, &field))
-        return layer_blame_resource(layer, resource);
+        return layer_fail_in_resource(layer, resource);
     if (field && !node_is_scalar(field))
         return fail_at(layer->err, query.at, "%s is %s, which cannot take a value", path,
                        node_kind_name(field));
@@ -177,7 +177,7 @@ static bool add_value_to(const Layer *layer, Resource *resource, const Node *tar
         value_assign_untyped(
             field, position ? insert_path_part(layer->arena, value_text(field), position, value->text)
                             : value->text);
-    resources_refresh(&layer->harvest->resources, resource);
+    resources_refresh(&layer->output->resources, resource);
     return true;
 }
 
@@ -188,7 +188,7 @@ static bool add_value(const Layer *layer, const Node *target, const Node *value)
         return fail_at(layer->err, node_location(target),
                        "a target needs a fieldPath, and its filePathPosition cannot be negative");
     Resources selected;
-    if (!selector_select(&layer->harvest->resources, node_get(target, "selector"), &selected, layer->err))
+    if (!selector_select(&layer->output->resources, node_get(target, "selector"), &selected, layer->err))
         return false;
     vec_each (resource, &selected)
         if (!add_value_to(layer, resource, target, value, position))
@@ -201,7 +201,7 @@ static bool run_value_add(const Layer *layer, const Node *spec) {
     Nodes targets = {0};
     vec_append(arena, &targets, node_items(node_get(spec, "targets")));
     if (*node_str(spec, "targetFilePath")) {
-        Input file;
+        KustomizeInput file;
         if (!input_find(layer, node_get(spec, "targetFilePath"), INPUT_FILE, UNSEEN_EDITS, &file))
             return false;
         if (!file.entry)
@@ -275,7 +275,7 @@ static Digest digest_for_validator(Arena *arena, const Resource *resource) {
 }
 
 bool plugin_validate(const Layer *layer, const Resource *config) {
-    const Resources *all = &layer->harvest->resources.all;
+    const Resources *all = &layer->output->resources.all;
     Digest *before = NEW_ARRAY(layer->arena, Digest, all->len);
     for (size_t i = 0; i < all->len; i++)
         before[i] = digest_for_validator(layer->arena, all->items[i]);

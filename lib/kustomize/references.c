@@ -13,16 +13,16 @@ typedef struct {
     Map by_origin;   /* Resources, by former name and original scope */
     Map origin_seen; /* each resource's original scope, with its place and with ANY_NAMESPACE */
     Map specs_by_kind;
-} Index;
+} ReferenceIndex;
 
 typedef struct {
     FieldEdit edit;
-    const Index *index;
+    const ReferenceIndex *index;
     const Resource *referrer;
     Strings places; /* those that it can refer to; none if it is cluster-scoped and so sees all */
     const FieldSpec *spec;
     Resources *candidates; /* reused for each reference */
-} Fix;
+} ReferenceEdit;
 
 static const char *pair(Arena *arena, const char *first, const char *second) {
     return str_concat(arena, WORDS(first, "\n", second));
@@ -33,7 +33,7 @@ static const char *last_or_none(const Strings *affixes) {
 }
 
 /* Each name is also filed with the outermost affixes, as many overlays may share one base. */
-static const char *with_affixes(Arena *arena, const char *name, const History *history) {
+static const char *with_affixes(Arena *arena, const char *name, const ResourceHistory *history) {
     return str_concat(
         arena, WORDS(name, "\n", last_or_none(&history->prefixes), "\n", last_or_none(&history->suffixes)));
 }
@@ -50,14 +50,14 @@ static void file_under(Arena *arena, Map *map, const char *key, Resource *resour
         vec_push(arena, list, resource);
 }
 
-static void file_name(Index *index, const char *name, Resource *resource) {
+static void file_name(ReferenceIndex *index, const char *name, Resource *resource) {
     Arena *arena = index->arena;
     file_under(arena, &index->by_place, pair(arena, name, place_of(resource)), resource);
     file_under(arena, &index->by_place, pair(arena, name, ANY_NAMESPACE), resource);
     file_under(arena, &index->by_origin, pair(arena, name, resource_original_id(resource)->scope), resource);
 }
 
-static void index_resources(Index *index, const ResourceSet *set) {
+static void index_resources(ReferenceIndex *index, const ResourceTable *set) {
     Arena *arena = index->arena;
     each_resource (resource, set) {
         index->any_renamed |= resource->history.former_ids.len > 0;
@@ -87,13 +87,15 @@ static bool had_kind(const Resource *resource, Gvk pattern) {
 /* What a reference says of its object besides the name. Either may be NULL. */
 typedef struct {
     const char *original_scope, *present_scope;
-} Hint;
+} ReferenceQualifiers;
 
-static bool could_be_meant(const Fix *fix, const Resource *candidate, Hint hint) {
+static bool could_be_meant(const ReferenceEdit *fix, const Resource *candidate,
+                           ReferenceQualifiers qualifiers) {
     const Resource *referrer = fix->referrer;
     if (!had_kind(candidate, fix->spec->referent) ||
-        (hint.original_scope && !str_eq(hint.original_scope, resource_original_id(candidate)->scope)) ||
-        (hint.present_scope && !str_eq(hint.present_scope, candidate->id.scope)))
+        (qualifiers.original_scope &&
+         !str_eq(qualifiers.original_scope, resource_original_id(candidate)->scope)) ||
+        (qualifiers.present_scope && !str_eq(qualifiers.present_scope, candidate->id.scope)))
         return false;
     if (str_ends(fix->spec->path, "roleRef/name")) {
         const Node *group = node_at(referrer->node, "roleRef.apiGroup"),
@@ -106,28 +108,30 @@ static bool could_be_meant(const Fix *fix, const Resource *candidate, Hint hint)
            str_eq(candidate->id.scope, referrer->id.scope);
 }
 
-static void gather(const Fix *fix, const Map *map, const char *name, const char *where, Hint hint,
-                   Resources *found) {
+static void gather(const ReferenceEdit *fix, const Map *map, const char *name, const char *where,
+                   ReferenceQualifiers qualifiers, Resources *found) {
     const Resources *listed = map_get(map, pair(fix->index->arena, name, where));
     if (listed)
         vec_each (candidate, listed)
-            if (could_be_meant(fix, candidate, hint))
+            if (could_be_meant(fix, candidate, qualifiers))
                 vec_push(fix->edit.arena, found, candidate);
 }
 
-static void find_candidates(const Fix *fix, const char *name, Hint hint, Resources *found) {
-    const Index *index = fix->index;
+static void find_candidates(const ReferenceEdit *fix, const char *name, ReferenceQualifiers qualifiers,
+                            Resources *found) {
+    const ReferenceIndex *index = fix->index;
     vec_each (place, &fix->places)
-        gather(fix, &index->by_place, name, place, hint, found);
+        gather(fix, &index->by_place, name, place, qualifiers, found);
     if (fix->places.len > 0)
         return;
-    if (hint.original_scope) {
-        gather(fix, &index->by_origin, name, hint.original_scope, hint, found);
+    if (qualifiers.original_scope) {
+        gather(fix, &index->by_origin, name, qualifiers.original_scope, qualifiers, found);
         return;
     }
-    gather(fix, &index->by_place, name, hint.present_scope ? hint.present_scope : ANY_NAMESPACE, hint, found);
-    if (str_eq(hint.present_scope, "default"))
-        gather(fix, &index->by_place, name, "", hint, found);
+    gather(fix, &index->by_place, name, qualifiers.present_scope ? qualifiers.present_scope : ANY_NAMESPACE,
+           qualifiers, found);
+    if (str_eq(qualifiers.present_scope, "default"))
+        gather(fix, &index->by_place, name, "", qualifiers, found);
 }
 
 /* Whether the outer layers gave both the same affixes. */
@@ -140,7 +144,7 @@ static bool same_ending(const Strings *a, const Strings *b, bool none_will_do) {
     return true;
 }
 
-static void narrow_by_affixes(Resources *candidates, const History *referrer, bool none_will_do) {
+static void narrow_by_affixes(Resources *candidates, const ResourceHistory *referrer, bool none_will_do) {
     size_t kept = 0;
     vec_each (candidate, candidates)
         if (same_ending(&candidate->history.prefixes, &referrer->prefixes, none_will_do) &&
@@ -151,15 +155,16 @@ static void narrow_by_affixes(Resources *candidates, const History *referrer, bo
 
 /* Those with the referrer's affixes win. Failing that, a single one with any, or with none that
  * conflict. */
-static void find_best_candidates(const Fix *fix, const char *name, Hint hint, Resources *found) {
-    const History *history = &fix->referrer->history;
+static void find_best_candidates(const ReferenceEdit *fix, const char *name, ReferenceQualifiers qualifiers,
+                                 Resources *found) {
+    const ResourceHistory *history = &fix->referrer->history;
     found->len = 0;
     find_candidates(fix, fix->index->any_affixes ? with_affixes(fix->index->arena, name, history) : name,
-                    hint, found);
+                    qualifiers, found);
     narrow_by_affixes(found, history, false);
     if (found->len > 0 || !fix->index->any_affixes)
         return;
-    find_candidates(fix, name, hint, found);
+    find_candidates(fix, name, qualifiers, found);
     if (found->len > 1)
         narrow_by_affixes(found, history, true);
     if (found->len > 1)
@@ -167,11 +172,12 @@ static void find_best_candidates(const Fix *fix, const char *name, Hint hint, Re
 }
 
 /* Leaves `*id` NULL if the name is of no renamed object. */
-static bool resolve(const Fix *fix, const Node *name, Hint hint, bool with_namespace, const ResourceId **id) {
+static bool resolve(const ReferenceEdit *fix, const Node *name, ReferenceQualifiers qualifiers,
+                    bool with_namespace, const ResourceId **id) {
     *id = NULL;
     if (!fix->index->any_renamed)
         return true;
-    find_best_candidates(fix, value_text(name), hint, fix->candidates);
+    find_best_candidates(fix, value_text(name), qualifiers, fix->candidates);
     vec_each (candidate, fix->candidates) {
         if (*id && (!str_eq((*id)->name, candidate->id.name) ||
                     (with_namespace && !str_eq((*id)->namespace, candidate->id.namespace))))
@@ -183,9 +189,9 @@ static bool resolve(const Fix *fix, const Node *name, Hint hint, bool with_names
     return true;
 }
 
-static bool fix_name(const Fix *fix, Node *name) {
+static bool fix_name(const ReferenceEdit *fix, Node *name) {
     const ResourceId *id;
-    if (!resolve(fix, name, (Hint){0}, false, &id))
+    if (!resolve(fix, name, (ReferenceQualifiers){0}, false, &id))
         return false;
     if (id && !str_eq(id->name, name->text))
         value_assign_untyped(name, id->name);
@@ -193,24 +199,24 @@ static bool fix_name(const Fix *fix, Node *name) {
 }
 
 /* A stated namespace is an original one if anything in sight started there. */
-static Hint hint_from(const Fix *fix, const Node *namespace) {
+static ReferenceQualifiers qualifiers_of(const ReferenceEdit *fix, const Node *namespace) {
     if (!namespace || !fix->index->any_renamed)
-        return (Hint){0};
+        return (ReferenceQualifiers){0};
     const char *scope = value_text(namespace);
-    const Index *index = fix->index;
+    const ReferenceIndex *index = fix->index;
     bool original =
         fix->places.len == 0 && map_has(&index->origin_seen, pair(index->arena, scope, ANY_NAMESPACE));
     vec_each (place, &fix->places)
         original |= map_has(&index->origin_seen, pair(index->arena, scope, place));
-    return original ? (Hint){scope, NULL} : (Hint){NULL, scope};
+    return original ? (ReferenceQualifiers){scope, NULL} : (ReferenceQualifiers){NULL, scope};
 }
 
-static bool fix_name_and_namespace(const Fix *fix, Node *map) {
+static bool fix_name_and_namespace(const ReferenceEdit *fix, Node *map) {
     const Node *name = node_get(map, "name");
     if (!name)
         return fail_at(fix->edit.err, node_location(map), "the reference at %s has no name", fix->spec->path);
     const ResourceId *id;
-    if (!resolve(fix, name, hint_from(fix, node_get(map, "namespace")), true, &id))
+    if (!resolve(fix, name, qualifiers_of(fix, node_get(map, "namespace")), true, &id))
         return false;
     if (id && (*id->namespace || !str_eq(id->name, value_text(name))))
         value_put_untyped(fix->edit.arena, map, "name", id->name);
@@ -219,7 +225,7 @@ static bool fix_name_and_namespace(const Fix *fix, Node *map) {
     return true;
 }
 
-static bool fix_one(const Fix *fix, Node *reference) {
+static bool fix_one(const ReferenceEdit *fix, Node *reference) {
     if (reference->kind == NODE_LIST)
         return fail_at(fix->edit.err, node_location(reference), "found a list where a name belongs, at %s",
                        fix->spec->path);
@@ -228,7 +234,7 @@ static bool fix_one(const Fix *fix, Node *reference) {
 }
 
 static bool fix_field(const FieldEdit *edit, Node *field) {
-    const Fix *fix = (const Fix *)edit;
+    const ReferenceEdit *fix = (const ReferenceEdit *)edit;
     vec_each (item, node_items(field))
         if (!fix_one(fix, item))
             return false;
@@ -236,7 +242,7 @@ static bool fix_field(const FieldEdit *edit, Node *field) {
 }
 
 /* Its own namespace, the cluster, and for a RoleBinding the namespaces of its ServiceAccounts. */
-static bool find_places(Fix *fix) {
+static bool find_places(ReferenceEdit *fix) {
     Arena *arena = fix->index->arena;
     const Resource *referrer = fix->referrer;
     fix->places.len = 0;
@@ -262,7 +268,7 @@ static bool find_places(Fix *fix) {
 
 typedef VEC(const FieldSpec *) SpecList;
 
-static const SpecList *specs_for(Index *index, const FieldSpecs *all, const char *kind) {
+static const SpecList *specs_for(ReferenceIndex *index, const FieldSpecs *all, const char *kind) {
     SpecList *specs = map_get(&index->specs_by_kind, kind);
     if (specs)
         return specs;
@@ -273,7 +279,7 @@ static const SpecList *specs_for(Index *index, const FieldSpecs *all, const char
     return specs;
 }
 
-static bool fix_resource(Fix *fix, const SpecList *specs, Gvk original) {
+static bool fix_resource(ReferenceEdit *fix, const SpecList *specs, Gvk original) {
     bool placed = false;
     vec_each (spec, specs) {
         if (!gvk_matches(spec->gvk, original))
@@ -287,10 +293,10 @@ static bool fix_resource(Fix *fix, const SpecList *specs, Gvk original) {
 }
 
 bool references_fix(const Layer *top) {
-    ResourceSet *set = &top->harvest->resources;
-    Index index = {.arena = arena_new(top->arena, "name references")};
+    ResourceTable *set = &top->output->resources;
+    ReferenceIndex index = {.arena = arena_new(top->arena, "name references")};
     index_resources(&index, set);
-    Fix fix = {
+    ReferenceEdit fix = {
         .edit = {top->arena, fix_field, NODE_NULL, top->err}, .index = &index, .candidates = &(Resources){0}};
     const FieldSpecs *all = layer_specs(top, SPECS_NAME_REFERENCES);
     each_resource (resource, set) {
@@ -301,7 +307,7 @@ bool references_fix(const Layer *top) {
         attempt_progress(resource->node->file);
         fix.referrer = resource;
         if (!fix_resource(&fix, specs, original))
-            return layer_blame_resource(top, resource);
+            return layer_fail_in_resource(top, resource);
         resources_refresh(set, resource);
     }
     arena_free(index.arena);

@@ -1,9 +1,9 @@
 #include "kustomize/replacement.h"
 
 #include "base/attempt.h"
+#include "kustomize/embedded.h"
 #include "kustomize/fieldpath.h"
 #include "kustomize/input.h"
-#include "kustomize/restate.h"
 #include "kustomize/selector.h"
 #include "kustomize/value.h"
 
@@ -13,10 +13,10 @@
 typedef struct {
     const char *delimiter; /* "" if there is none */
     int64_t index;
-} Piece;
+} DelimiterOptions;
 
-static Piece piece_of(const Node *spec) {
-    Piece piece = {node_str(spec, "options.delimiter"), 0};
+static DelimiterOptions piece_of(const Node *spec) {
+    DelimiterOptions piece = {node_str(spec, "options.delimiter"), 0};
     node_int(node_at(spec, "options.index"), &piece.index);
     return piece;
 }
@@ -44,7 +44,7 @@ static bool find_source(const Layer *layer, const Node *source, Resource **found
     Selector plain = {.kind.text = node_str(source, "kind"),
                       .name.text = node_str(source, "name"),
                       .namespace.text = node_str(source, "namespace")};
-    Resources candidates = selector_candidates(&plain, &layer->harvest->resources);
+    Resources candidates = selector_candidates(&plain, &layer->output->resources);
     vec_each (resource, &candidates) {
         if (!resource->node || !is_source(resource, source))
             continue;
@@ -54,16 +54,16 @@ static bool find_source(const Layer *layer, const Node *source, Resource **found
                            resource_id_format(layer->arena, &resource->id));
         *found = resource;
     }
-    return *found || layer->harvest->unseen ||
+    return *found || layer->output->unseen ||
            fail_at(layer->err, node_location(source), "no object matches the source");
 }
 
 typedef struct {
     const Node *node; /* NULL if it may be unseen */
     ContentState content;
-} Value;
+} SourceValue;
 
-static bool read_source(const Layer *layer, const Node *source, Value *value) {
+static bool read_source(const Layer *layer, const Node *source, SourceValue *value) {
     Location at = node_location(source);
     Resource *resource = NULL;
     if (!find_source(layer, source, &resource))
@@ -75,14 +75,14 @@ static bool read_source(const Layer *layer, const Node *source, Value *value) {
     Node *field;
     if (!field_path_get(&(PathQuery){layer->arena, NODE_NULL, at, layer->err}, resource->node, &parts,
                         &field))
-        return layer_blame_resource(layer, resource);
+        return layer_fail_in_resource(layer, resource);
     if (!field || (value_is_empty(field) && !value_is_text(field)))
-        return layer->harvest->unseen == UNSEEN_EDITS || resource->content == CONTENT_UNSEEN ||
+        return layer->output->unseen == UNSEEN_EDITS || resource->content == CONTENT_UNSEEN ||
                fail_at(layer->err, at, "the source %s has no %s",
                        resource_id_format(layer->arena, &resource->id), path);
-    *value = (Value){field, str_starts(path, "metadata.") ? CONTENT_KNOWN : resource->content};
+    *value = (SourceValue){field, str_starts(path, "metadata.") ? CONTENT_KNOWN : resource->content};
 
-    Piece piece = piece_of(source);
+    DelimiterOptions piece = piece_of(source);
     if (!*piece.delimiter)
         return true;
     if (!split_value(layer, field, source, &pieces))
@@ -129,15 +129,15 @@ static bool set_embedded(const PathQuery *query, Node *object, Strings parts, co
         if (!overwrite(query->arena, field, value) && is_json)
             return false;
     const char *after =
-        is_json ? restate_json(query->arena, document, strchr(before, '\n') && strstr(before, "  "))
-                : restate_yaml(query->arena, document, before);
+        is_json ? write_embedded_json(query->arena, document, strchr(before, '\n') && strstr(before, "  "))
+                : write_embedded_yaml(query->arena, document, before);
     value_assign_text(holder, node_new_string(query->arena, after, NOWHERE));
     return true;
 }
 
 static bool set_field(const Layer *layer, const Node *target, Resource *resource, Node *field,
                       const Node *value) {
-    Piece piece = piece_of(target);
+    DelimiterOptions piece = piece_of(target);
     if (*piece.delimiter) {
         Strings pieces = {0};
         if (piece.index < 0)
@@ -152,7 +152,7 @@ static bool set_field(const Layer *layer, const Node *target, Resource *resource
     }
     /* A value that does not suit its field fails the build only if nothing overwrites it later. */
     if (!overwrite(layer->arena, field, value))
-        vec_push(layer->arena, &resource->misfits, (Misfit){field, node_location(target)});
+        vec_push(layer->arena, &resource->mismatches, (TypeMismatch){field, node_location(target)});
     return true;
 }
 
@@ -168,7 +168,7 @@ static bool set_path(const Layer *layer, const Node *target, const Node *path, R
     if (set_embedded(&query, resource->node, parts, value))
         return true;
     Nodes fields = {0};
-    bool may_be_unseen = layer->harvest->unseen == UNSEEN_EDITS || resource->content != CONTENT_KNOWN;
+    bool may_be_unseen = layer->output->unseen == UNSEEN_EDITS || resource->content != CONTENT_KNOWN;
     if (!field_path_match(&query, resource->node, &parts, &fields))
         return may_be_unseen && layer->err->kind == ERROR_INVALID;
     vec_each (field, &fields)
@@ -178,7 +178,7 @@ static bool set_path(const Layer *layer, const Node *target, const Node *path, R
            fail_at(layer->err, query.at, "there is no field %s to replace", path->text);
 }
 
-static bool set_paths(const Layer *layer, const Node *target, Resource *resource, const Value *value) {
+static bool set_paths(const Layer *layer, const Node *target, Resource *resource, const SourceValue *value) {
     attempt_progress(target->file);
     Node *default_path = node_new_string(layer->arena, DEFAULT_PATH, node_location(target));
     const Nodes *paths = node_items(node_get(target, "fieldPaths"));
@@ -186,11 +186,11 @@ static bool set_paths(const Layer *layer, const Node *target, Resource *resource
     vec_each (path, paths->len ? paths : &defaults) {
         resource_show_history(layer->arena, resource);
         if (!set_path(layer, target, path, resource, value->node))
-            return layer_blame_resource(layer, resource);
+            return layer_fail_in_resource(layer, resource);
     }
     if (value->content == CONTENT_ENCRYPTED && resource->content == CONTENT_KNOWN)
         resource->content = CONTENT_ENCRYPTED;
-    resources_refresh(&layer->harvest->resources, resource);
+    resources_refresh(&layer->output->resources, resource);
     return true;
 }
 
@@ -214,7 +214,7 @@ static bool is_rejected(const Selectors *rejections, const Resource *resource) {
     return false;
 }
 
-static bool apply_target(const Layer *layer, const Node *target, const Value *value) {
+static bool apply_target(const Layer *layer, const Node *target, const SourceValue *value) {
     if (!node_get(target, "select"))
         return fail_at(layer->err, node_location(target), "a target of a replacement needs select");
     Selectors selection = {0}, rejections = {0};
@@ -224,7 +224,7 @@ static bool apply_target(const Layer *layer, const Node *target, const Value *va
         if (!compile(layer, rejection, &rejections))
             return false;
     const Selector *select = selection.items;
-    Resources candidates = selector_candidates(select, &layer->harvest->resources);
+    Resources candidates = selector_candidates(select, &layer->output->resources);
     vec_each (resource, &candidates)
         if (resource->node && selector_matches_any_id(select, resource) &&
             selector_matches_metadata(select, resource) && !is_rejected(&rejections, resource) &&
@@ -238,13 +238,14 @@ static bool apply(const Layer *layer, const Node *replacement) {
     if (!source == !literal || !node_get(replacement, "targets"))
         return fail_at(layer->err, node_location(replacement),
                        "a replacement needs targets, and either source or sourceValue");
-    Value value = {literal ? value_new_untyped(layer->arena, literal->text, node_location(literal)) : NULL,
-                   CONTENT_KNOWN};
+    SourceValue value = {literal ? value_new_untyped(layer->arena, literal->text, node_location(literal))
+                                 : NULL,
+                         CONTENT_KNOWN};
     if (source && !read_source(layer, source, &value))
         return false;
     /* The fields that it would have set or made are now unknown. */
     if (!value.node) {
-        layer->harvest->unseen = UNSEEN_EDITS;
+        layer->output->unseen = UNSEEN_EDITS;
         return true;
     }
     vec_each (target, node_items(node_get(replacement, "targets")))
@@ -254,7 +255,7 @@ static bool apply(const Layer *layer, const Node *replacement) {
 }
 
 static bool apply_file(const Layer *layer, const Node *path) {
-    Input file;
+    KustomizeInput file;
     if (!input_find(layer, path, INPUT_FILE, UNSEEN_EDITS, &file))
         return false;
     if (!file.entry)
@@ -279,7 +280,7 @@ bool replacements_apply(const Layer *layer, const Node *entries) {
         if (has_path ? has_targets || node_get(entry, "source") : !has_targets)
             return fail_at(layer->err, at, "a replacement needs either a path, or a source and targets");
         if (!(has_path ? apply_file(layer, node_get(entry, "path")) : apply(layer, entry)))
-            return layer_blame(layer, at);
+            return layer_fail_from(layer, at);
     }
     return true;
 }
@@ -295,13 +296,13 @@ static bool contains(const Node *tree, const Node *wanted) {
 }
 
 bool replacements_check(const Layer *layer, const Resource *resource) {
-    vec_each (misfit, &resource->misfits) {
-        attempt_progress(misfit.target.file);
-        if (node_is_scalar(misfit.field) && !value_suits_type(misfit.field) &&
-            contains(resource->node, misfit.field))
+    vec_each (mismatch, &resource->mismatches) {
+        attempt_progress(mismatch.target.file);
+        if (node_is_scalar(mismatch.field) && !value_suits_type(mismatch.field) &&
+            contains(resource->node, mismatch.field))
             return fail_at(
-                layer->err, misfit.target, "the replacement does not fit the field at %s, which holds %s",
-                location_format(layer->arena, node_location(misfit.field)), node_kind_name(misfit.field));
+                layer->err, mismatch.target, "the replacement does not fit the field at %s, which holds %s",
+                location_format(layer->arena, node_location(mismatch.field)), node_kind_name(mismatch.field));
     }
     return true;
 }

@@ -32,7 +32,7 @@ const ResourceId *resource_original_id(const Resource *resource) {
 const ResourceId *resource_next_id(const Resource *resource, const ResourceId *id) {
     if (id == &resource->id)
         return NULL;
-    const History *history = &resource->history;
+    const ResourceHistory *history = &resource->history;
     return id + 1 < history->former_ids.items + history->former_ids.len ? id + 1 : &resource->id;
 }
 
@@ -53,7 +53,7 @@ void resource_remember_id(Arena *arena, Resource *resource) {
 }
 
 void resource_show_history(Arena *arena, Resource *resource) {
-    const History *history = &resource->history;
+    const ResourceHistory *history = &resource->history;
     bool has_history = history->former_ids.len || history->generated || history->origin;
     if (has_history && node_items(resource_annotations(resource))->len == 0)
         node_ensure_map(arena, node_ensure_map(arena, resource->node, "metadata"), "annotations");
@@ -61,5 +61,5 @@ void resource_show_history(Arena *arena, Resource *resource) {
 
 void resource_check_history(Resource *resource, const Node *annotations) {
     if (resource_annotations(resource) != annotations)
-        resource->history = (History){0};
+        resource->history = (ResourceHistory){0};
 }

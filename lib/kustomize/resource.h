@@ -28,20 +28,20 @@ typedef struct {
     bool generated, needs_hash;
     const char *origin; /* as YAML, under buildMetadata */
     Strings transformations;
-} History;
+} ResourceHistory;
 
 /* A field whose type did not suit the text that a replacement put there. */
 typedef struct {
     const Node *field;
     Location target;
-} Misfit;
+} TypeMismatch;
 
 typedef struct {
     Node *node; /* NULL once deleted */
     ResourceId id;
-    History history;
+    ResourceHistory history;
     ContentState content;
-    VEC(Misfit) misfits;
+    VEC(TypeMismatch) mismatches;
     size_t position; /* in its set */
 } Resource;
 

@@ -1,8 +1,10 @@
 #include "kustomize/selector.h"
 
 #include "base/attempt.h"
+#include <ctype.h>
 
-static bool compile_pattern(Arena *arena, const Node *spec, const char *key, Pattern *pattern, Error *err) {
+static bool compile_pattern(Arena *arena, const Node *spec, const char *key, SelectorPattern *pattern,
+                            Error *err) {
     return pattern_compile(arena, node_str(spec, key), node_location(node_get(spec, key)), pattern, err);
 }
 
@@ -51,28 +53,28 @@ bool selector_matches_metadata(const Selector *selector, const Resource *resourc
 }
 
 /* An index is not made for the sake of a list that is short already. */
-static void narrow(ResourceSet *set, Trait trait, const char *word, Resources *shortest) {
+static void narrow(ResourceTable *set, IndexedField indexed, const char *word, Resources *shortest) {
     enum { SHORT_ENOUGH = 4 };
-    Resources found = shortest->len > SHORT_ENOUGH ? resources_with(set, trait, word) : *shortest;
+    Resources found = shortest->len > SHORT_ENOUGH ? resources_with(set, indexed, word) : *shortest;
     if (found.len < shortest->len)
         *shortest = found;
 }
 
-Resources selector_candidates(const Selector *selector, ResourceSet *set) {
+Resources selector_candidates(const Selector *selector, ResourceTable *set) {
     enum { STEPS_PER_CANDIDATE = 8 };
     Resources shortest = set->all;
-    narrow(set, TRAIT_NAME, pattern_literal(&selector->name), &shortest);
-    narrow(set, TRAIT_KIND, pattern_literal(&selector->kind), &shortest);
-    narrow(set, TRAIT_NAMESPACE, pattern_literal(&selector->namespace), &shortest);
+    narrow(set, INDEX_NAME, pattern_literal(&selector->name), &shortest);
+    narrow(set, INDEX_KIND, pattern_literal(&selector->kind), &shortest);
+    narrow(set, INDEX_NAMESPACE, pattern_literal(&selector->namespace), &shortest);
     vec_each (word, label_selector_needs(selector->labels))
-        narrow(set, TRAIT_LABEL, word, &shortest);
+        narrow(set, INDEX_LABEL, word, &shortest);
     vec_each (word, label_selector_needs(selector->annotations))
-        narrow(set, TRAIT_ANNOTATION, word, &shortest);
+        narrow(set, INDEX_ANNOTATION, word, &shortest);
     attempt_steps(STEPS_PER_CANDIDATE * shortest.len);
     return shortest;
 }
 
-static bool matches_either(const Pattern *pattern, const char *original, const char *present) {
+static bool matches_either(const SelectorPattern *pattern, const char *original, const char *present) {
     return pattern_matches(pattern, present) || (original != present && pattern_matches(pattern, original));
 }
 
@@ -83,7 +85,7 @@ static bool matches_as_target(const Selector *selector, const Resource *resource
            matches_gvk(selector, present->gvk);
 }
 
-bool selector_select(ResourceSet *set, const Node *spec, Resources *selected, Error *err) {
+bool selector_select(ResourceTable *set, const Node *spec, Resources *selected, Error *err) {
     Selector selector = {0};
     if (!selector_compile_id(set->arena, spec, &selector, err))
         return false;
@@ -102,4 +104,63 @@ bool selector_select(ResourceSet *set, const Node *spec, Resources *selected, Er
             vec_push(set->arena, selected, resource);
     }
     return true;
+}
+
+#define SPECIAL "\\.+*?()|[]{}^$"
+
+/* The longest plain stretch that a match must hold. `text` has no alternatives. */
+static const char *required_text(Arena *arena, const char *text) {
+    Bytes longest = {text, 0};
+    const char *start = text;
+    for (const char *c = text; !strchr("\\()[{", *c); c++) {
+        bool optional = c[1] && strchr("*?{", c[1]);
+        if (optional || !isascii(*c) || strchr(SPECIAL, *c))
+            start = c + 1;
+        else if ((size_t)(c + 1 - start) > longest.len)
+            longest = (Bytes){start, c + 1 - start};
+    }
+    return str_copy_n(arena, longest.data, longest.len);
+}
+
+/* Understands a|b, and one group of alternatives as in x-(a|b)-y. For more there are no clues. */
+static Strings find_required_texts(Arena *arena, const char *text) {
+    const char *open = strchr(text, '('), *close = strchr(text, ')');
+    const char *head = "", *tail = "";
+    if (open || close) {
+        if (!open || !close || close < open || open[1] == '?' || strpbrk(text, "\\["))
+            return (Strings){0};
+        head = str_copy_n(arena, text, open - text);
+        tail = close + 1;
+        text = str_copy_n(arena, open + 1, close - open - 1);
+        if (strchr(head, '|') || strchr(text, '(') || strpbrk(tail, "|()") || strspn(tail, "+*?{"))
+            return (Strings){0};
+    } else if (strchr(text, '|') && strpbrk(text, "\\[")) {
+        return (Strings){0};
+    }
+    Strings required_texts = str_split(arena, text, '|');
+    vec_each_ref (required, &required_texts)
+        *required = required_text(arena, str_concat(arena, WORDS(head, *required, tail)));
+    return required_texts;
+}
+
+bool pattern_compile(Arena *arena, const char *text, Location at, SelectorPattern *pattern, Error *err) {
+    *pattern = (SelectorPattern){.text = text};
+    if (!strpbrk(text, SPECIAL))
+        return true;
+    pattern->regex = regex_compile(arena, str_format(arena, "^(?:%s)$", text), at, err);
+    pattern->required_texts = find_required_texts(arena, text);
+    return pattern->regex != NULL;
+}
+
+bool pattern_matches(const SelectorPattern *pattern, const char *text) {
+    if (!pattern->regex)
+        return !*pattern->text || str_eq(pattern->text, text);
+    bool may_match = pattern->required_texts.len == 0;
+    vec_each (required, &pattern->required_texts)
+        may_match = may_match || strstr(text, required);
+    return may_match && regex_matches(pattern->regex, text);
+}
+
+const char *pattern_literal(const SelectorPattern *pattern) {
+    return pattern->regex ? "" : pattern->text;
 }

@@ -1,12 +1,24 @@
 /* The targets of patches and replacements: patterns for an object's id, labels and annotations. */
 #pragma once
 
+#include "base/regex.h"
 #include "kustomize/label_selector.h"
-#include "kustomize/pattern.h"
-#include "kustomize/resource_set.h"
+#include "kustomize/resource_table.h"
+
+/* A part of a target, such as its name: a regular expression that must match the whole text. */
+typedef struct {
+    const char *text;       /* "" matches anything */
+    const Regex *regex;     /* NULL if `text` can only match itself */
+    Strings required_texts; /* if there are any, what matches holds one of them, which is quick to test */
+} SelectorPattern;
+
+bool pattern_compile(Arena *arena, const char *text, Location at, SelectorPattern *pattern, Error *err);
+bool pattern_matches(const SelectorPattern *pattern, const char *text);
+/* The one text that it matches, or "" if there may be others. */
+const char *pattern_literal(const SelectorPattern *pattern);
 
 typedef struct {
-    Pattern group, version, kind, name, namespace;
+    SelectorPattern group, version, kind, name, namespace;
     const LabelSelector *labels, *annotations; /* NULL if not given */
 } Selector;
 
@@ -19,7 +31,7 @@ bool selector_constrains_id(const Selector *selector);
 bool selector_matches_any_id(const Selector *selector, const Resource *resource);
 bool selector_matches_metadata(const Selector *selector, const Resource *resource);
 /* A list, short if it can be, that has all the resources that match. Some may be deleted. */
-Resources selector_candidates(const Selector *selector, ResourceSet *set);
+Resources selector_candidates(const Selector *selector, ResourceTable *set);
 
 /* What a patch's target selects: name and namespace may each be the original or the present one. */
-bool selector_select(ResourceSet *set, const Node *spec, Resources *selected, Error *err);
+bool selector_select(ResourceTable *set, const Node *spec, Resources *selected, Error *err);

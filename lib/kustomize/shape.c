@@ -2,8 +2,8 @@
 
 #include <strings.h>
 
-#include "kustomize/kustomization.h"
-#include "kustomize/reprint.h"
+#include "kustomize/kustomize.h"
+#include "kustomize/round_trip.h"
 #include "yaml/scalar.h"
 
 enum { ONE, MANY };
@@ -13,9 +13,9 @@ typedef struct {
     char name[28]; /* "" brings in all the keys of `shape` */
     uint8_t count;
     uint8_t shape;
-} Key;
+} ShapeKey;
 
-static const Key keys[] = {
+static const ShapeKey keys[] = {
     {SHAPE_KUSTOMIZATION, "apiVersion", ONE, SHAPE_STRING},
     {SHAPE_KUSTOMIZATION, "kind", ONE, SHAPE_STRING},
     {SHAPE_KUSTOMIZATION, "metadata", ONE, SHAPE_METADATA},
@@ -172,15 +172,15 @@ typedef struct {
     Arena *arena;
     unsigned flags;
     Error *err;
-} Reader;
+} ShapeReader;
 
-static const Key *find_key(Shape owner, const char *name) {
-    for (const Key *key = keys; key < keys + COUNT_OF(keys); key++) {
+static const ShapeKey *find_key(Shape owner, const char *name) {
+    for (const ShapeKey *key = keys; key < keys + COUNT_OF(keys); key++) {
         if (key->owner != owner)
             continue;
-        const Key *found = !key->name[0]                      ? find_key(key->shape, name)
-                           : strcasecmp(key->name, name) == 0 ? key
-                                                              : NULL;
+        const ShapeKey *found = !key->name[0]                      ? find_key(key->shape, name)
+                                : strcasecmp(key->name, name) == 0 ? key
+                                                                   : NULL;
         if (found)
             return found;
     }
@@ -188,7 +188,7 @@ static const Key *find_key(Shape owner, const char *name) {
 }
 
 static void list_keys(Arena *arena, Shape owner, Strings *names) {
-    for (const Key *key = keys; key < keys + COUNT_OF(keys); key++) {
+    for (const ShapeKey *key = keys; key < keys + COUNT_OF(keys); key++) {
         if (key->owner == owner && key->name[0])
             vec_push(arena, names, key->name);
         else if (key->owner == owner)
@@ -196,7 +196,7 @@ static void list_keys(Arena *arena, Shape owner, Strings *names) {
     }
 }
 
-static Node *unknown_key(const Reader *reader, const Field *field, Shape owner, const char *what) {
+static Node *unknown_key(const ShapeReader *reader, const Field *field, Shape owner, const char *what) {
     Strings names = {0};
     list_keys(reader->arena, owner, &names);
     vec_push(reader->arena, &names, NULL);
@@ -206,17 +206,17 @@ static Node *unknown_key(const Reader *reader, const Field *field, Shape owner, 
     return NULL;
 }
 
-static Node *wrong_type(const Reader *reader, const Node *node, const char *what, const char *wanted) {
+static Node *wrong_type(const ShapeReader *reader, const Node *node, const char *what, const char *wanted) {
     bool quotes_help = node_is_scalar(node) && str_eq(wanted, "a string");
     error_set(reader->err, ERROR_INVALID, node_location(node), "%s must be %s, not %s%s", what, wanted,
               node_kind_name(node), quotes_help ? ": put it in quotes" : "");
     return NULL;
 }
 
-static Node *read_string(const Reader *reader, const Node *node, const char *what) {
+static Node *read_string(const ShapeReader *reader, const Node *node, const char *what) {
     if (node->kind == NODE_STRING) {
         Node *string = node_clone(reader->arena, node);
-        reprint_next_lines(reader->arena, string);
+        fold_next_line_characters(reader->arena, string);
         return string;
     }
     if (node->kind == NODE_NULL)
@@ -227,7 +227,7 @@ static Node *read_string(const Reader *reader, const Node *node, const char *wha
 }
 
 /* 2.0 is an integer once it has been through JSON. */
-static Node *read_int(const Reader *reader, const Node *node, const char *what) {
+static Node *read_int(const ShapeReader *reader, const Node *node, const char *what) {
     const char *text =
         node->kind == NODE_INT || node->kind == NODE_FLOAT ? scalar_canonical(reader->arena, node) : "";
     int64_t value;
@@ -235,7 +235,7 @@ static Node *read_int(const Reader *reader, const Node *node, const char *what) 
                                     : wrong_type(reader, node, what, "an integer");
 }
 
-static Node *read_string_map(const Reader *reader, const Node *node, const char *what) {
+static Node *read_string_map(const ShapeReader *reader, const Node *node, const char *what) {
     Node *map = node_new(reader->arena, NODE_MAP, node_location(node));
     vec_each (field, node_fields(node)) {
         if (field.key_kind != NODE_STRING && field.key_kind != NODE_NULL)
@@ -251,9 +251,9 @@ static Node *read_string_map(const Reader *reader, const Node *node, const char 
     return map;
 }
 
-static Node *read_one(const Reader *reader, const Node *node, Shape shape, const char *what);
+static Node *read_one(const ShapeReader *reader, const Node *node, Shape shape, const char *what);
 
-static Node *read_many(const Reader *reader, const Node *node, Shape shape, const char *what) {
+static Node *read_many(const ShapeReader *reader, const Node *node, Shape shape, const char *what) {
     if (node->kind != NODE_LIST && node->kind != NODE_NULL)
         return wrong_type(reader, node, what, "a list");
     Node *list = node_new(reader->arena, NODE_LIST, node_location(node));
@@ -267,10 +267,10 @@ static Node *read_many(const Reader *reader, const Node *node, Shape shape, cons
     return list;
 }
 
-static Node *read_keys(const Reader *reader, const Node *node, Shape shape, const char *what) {
+static Node *read_keys(const ShapeReader *reader, const Node *node, Shape shape, const char *what) {
     Node *map = node_new(reader->arena, NODE_MAP, node_location(node));
     vec_each_ref (field, node_fields(node)) {
-        const Key *key = find_key(shape, field->key);
+        const ShapeKey *key = find_key(shape, field->key);
         if (!key && !(reader->flags & SHAPE_SKIP_UNKNOWN))
             return unknown_key(reader, field, shape, what);
         if (!key || node_is_nil(field->value))
@@ -284,7 +284,7 @@ static Node *read_keys(const Reader *reader, const Node *node, Shape shape, cons
     return map;
 }
 
-static Node *read_one(const Reader *reader, const Node *node, Shape shape, const char *what) {
+static Node *read_one(const ShapeReader *reader, const Node *node, Shape shape, const char *what) {
     switch (shape) {
     case SHAPE_ANY:
         return node_clone(reader->arena, node);
@@ -304,7 +304,7 @@ static Node *read_one(const Reader *reader, const Node *node, Shape shape, const
 }
 
 Node *shape_read(Arena *arena, const Node *node, Shape shape, unsigned flags, const char *what, Error *err) {
-    Reader reader = {arena, flags, err};
+    ShapeReader reader = {arena, flags, err};
     return (flags & SHAPE_LIST ? read_many : read_one)(&reader, node, shape, what);
 }
 

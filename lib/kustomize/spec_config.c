@@ -97,10 +97,10 @@ typedef struct {
     int rank;
     const char *key;
     size_t position;
-} Ranked;
+} RankedSpec;
 
 static int by_kind(const void *a, const void *b) {
-    const Ranked *left = a, *right = b;
+    const RankedSpec *left = a, *right = b;
     int order = left->rank != right->rank ? left->rank - right->rank : strcmp(left->key, right->key);
     return order ? order : left->position < right->position ? -1 : 1;
 }
@@ -108,11 +108,11 @@ static int by_kind(const void *a, const void *b) {
 /* The order decides which of two overlapping specs survives a later merge. */
 static void sort_specs(Arena *arena, FieldSpecs *specs, SpecSet set) {
     Arena *scratch = arena_new(arena, "field specs");
-    VEC(Ranked) ranked = {0};
+    VEC(RankedSpec) ranked = {0};
     vec_each (spec, specs) {
         Gvk gvk = set == SPECS_NAME_REFERENCES ? spec.referent : spec.gvk;
         vec_push(scratch, &ranked,
-                 (Ranked){spec, gvk_rank(gvk.kind), gvk_sort_key(scratch, gvk), ranked.len});
+                 (RankedSpec){spec, gvk_rank(gvk.kind), gvk_sort_key(scratch, gvk), ranked.len});
     }
     vec_sort(&ranked, by_kind);
     for (size_t i = 0; i < ranked.len; i++)

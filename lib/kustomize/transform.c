@@ -66,13 +66,13 @@ bool transform_namespace_of(const Layer *layer, Resource *resource, const Namesp
         if (ok && gvk_matches(spec->gvk, resource->id.gvk) && !is_overruled(spec, resource))
             ok = field_spec_edit(spec, resource->node, &set.edit);
     if (!ok)
-        return layer_blame_resource(layer, resource);
-    resources_refresh(&layer->harvest->resources, resource);
+        return layer_fail_in_resource(layer, resource);
+    resources_refresh(&layer->output->resources, resource);
     return true;
 }
 
 bool transform_namespace(const Layer *layer, const NamespaceChange *change) {
-    each_resource (resource, &layer->harvest->resources) {
+    each_resource (resource, &layer->output->resources) {
         attempt_progress(resource->node->file);
         if (str_eq(value_text(node_get(resource_annotations(resource),
                                        "internal.config.kubernetes.io/helm-generated")),
@@ -82,7 +82,7 @@ bool transform_namespace(const Layer *layer, const NamespaceChange *change) {
         if (!transform_namespace_of(layer, resource, change))
             return false;
     }
-    return resources_check_unique(&layer->harvest->resources, layer->err);
+    return resources_check_unique(&layer->output->resources, layer->err);
 }
 
 typedef struct {
@@ -107,7 +107,7 @@ static bool keeps_its_name(Gvk gvk) {
 bool transform_affix(const Layer *layer, const char *affix, bool is_prefix, const FieldSpecs *specs) {
     AddAffix add = {
         {layer->arena, add_affix, NODE_STRING, layer->err}, is_prefix ? affix : "", is_prefix ? "" : affix};
-    each_resource (resource, &layer->harvest->resources) {
+    each_resource (resource, &layer->output->resources) {
         attempt_progress(resource->node->file);
         Gvk original = resource_original_id(resource)->gvk;
         vec_each_ref (spec, specs) {
@@ -119,8 +119,8 @@ bool transform_affix(const Layer *layer, const char *affix, bool is_prefix, cons
                 resource_remember_id(layer->arena, resource);
             }
             if (gvk_matches(spec->gvk, resource->id.gvk) && !field_spec_edit(spec, resource->node, &add.edit))
-                return layer_blame_resource(layer, resource);
-            resources_refresh(&layer->harvest->resources, resource);
+                return layer_fail_in_resource(layer, resource);
+            resources_refresh(&layer->output->resources, resource);
         }
     }
     return true;
@@ -129,7 +129,7 @@ bool transform_affix(const Layer *layer, const char *affix, bool is_prefix, cons
 typedef struct {
     FieldEdit edit;
     const Node *pairs; /* a copy for one object */
-} SetPairs;
+} PairsEdit;
 
 /* All maps of one object get the same node for a new key. kustomize does so too, with the result
  * that a later edit of a label also changes the selector. */
@@ -139,7 +139,7 @@ static bool set_pairs(const FieldEdit *edit, Node *map) {
     if (map->kind != NODE_MAP)
         return fail_at(edit->err, node_location(map), "found %s where a map of labels or annotations belongs",
                        node_kind_name(map));
-    const Fields *pairs = node_fields(((const SetPairs *)edit)->pairs);
+    const Fields *pairs = node_fields(((const PairsEdit *)edit)->pairs);
     FieldFinder present = field_finder(edit->arena, map, pairs->len);
     Fields added = {0};
     vec_each (pair, pairs) {
@@ -158,19 +158,19 @@ static bool set_pairs(const FieldEdit *edit, Node *map) {
 bool transform_pairs(const Layer *layer, const Node *pairs, const FieldSpecs *specs) {
     if (value_is_empty(pairs))
         return true;
-    traits_forget_metadata(&layer->harvest->resources.traits);
+    resource_index_drop_metadata(&layer->output->resources.index);
     Node *plain = node_clone(layer->arena, pairs);
     vec_each_ref (pair, &plain->map) {
         pair->key_kind = value_key_kind(pair->key);
         pair->value->style = STYLE_PLAIN;
         value_protect(pair->value);
     }
-    each_resource (resource, &layer->harvest->resources) {
+    each_resource (resource, &layer->output->resources) {
         attempt_progress(resource->node->file);
-        SetPairs set = {{layer->arena, set_pairs, NODE_MAP, layer->err}, node_clone(layer->arena, plain)};
+        PairsEdit set = {{layer->arena, set_pairs, NODE_MAP, layer->err}, node_clone(layer->arena, plain)};
         resource_show_history(layer->arena, resource);
         if (!field_specs_edit(specs, resource->id.gvk, resource->node, &set.edit))
-            return layer_blame_resource(layer, resource);
+            return layer_fail_in_resource(layer, resource);
     }
     return true;
 }
@@ -188,18 +188,18 @@ bool transform_replicas(const Layer *layer, const Node *replica, const FieldSpec
     SetScalar set = scalar_setter(
         layer, count ? count : node_new_scalar(layer->arena, NODE_INT, "0", node_location(replica)),
         "a count");
-    traits_forget_metadata(&layer->harvest->resources.traits);
+    resource_index_drop_metadata(&layer->output->resources.index);
     bool found = false;
-    Resources named = resources_with(&layer->harvest->resources, TRAIT_NAME, name);
+    Resources named = resources_with(&layer->output->resources, INDEX_NAME, name);
     vec_each (resource, &named) {
         vec_each_ref (spec, specs) {
             if (!resource->node || !was_named(resource, name, spec->gvk))
                 continue;
             found = true;
             if (gvk_matches(spec->gvk, resource->id.gvk) && !field_spec_edit(spec, resource->node, &set.edit))
-                return layer_blame_resource(layer, resource);
+                return layer_fail_in_resource(layer, resource);
         }
     }
-    return found || layer->harvest->unseen ||
+    return found || layer->output->unseen ||
            fail_at(layer->err, node_location(replica), "nothing that has replicas is named \"%s\"", name);
 }

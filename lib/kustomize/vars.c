@@ -6,13 +6,13 @@
 #include "kustomize/value.h"
 #include "yaml/scalar.h"
 
-static bool add_var(const Layer *layer, const Var *var) {
+static bool add_var(const Layer *layer, const KustomizeVar *var) {
     const char *name = node_str(var->spec, "name");
-    const Var *other = map_get(&layer->harvest->vars, name);
+    const KustomizeVar *other = map_get(&layer->output->vars, name);
     if (other)
         return fail_at(layer->err, node_location(var->spec), "the var %s is also declared at %s", name,
                        location_format(layer->arena, node_location(other->spec)));
-    map_put(layer->arena, &layer->harvest->vars, name, var);
+    map_put(layer->arena, &layer->output->vars, name, var);
     return true;
 }
 
@@ -33,10 +33,10 @@ static bool is_referred_to(Arena *arena, const Resource *resource, const Node *r
 
 bool vars_declare(const Layer *layer) {
     vec_each (spec, layer_list(layer, "vars")) {
-        Var *var = NEW(layer->arena, Var);
+        KustomizeVar *var = NEW(layer->arena, KustomizeVar);
         var->spec = spec;
         Resources named =
-            resources_with(&layer->harvest->resources, TRAIT_NAME, node_str(spec, "objref.name"));
+            resources_with(&layer->output->resources, INDEX_NAME, node_str(spec, "objref.name"));
         vec_each (resource, &named) {
             if (!resource->node || !is_referred_to(layer->arena, resource, node_get(spec, "objref")))
                 continue;
@@ -86,19 +86,19 @@ static Node *primitive(Arena *arena, const Node *scalar) {
                : NULL;
 }
 
-static bool look_up(const Layer *top, const Var *var, Map *values) {
+static bool look_up(const Layer *top, const KustomizeVar *var, Map *values) {
     Location at = node_location(var->spec);
     const char *name = node_str(var->spec, "name"),
                *path = str_or(node_str(var->spec, "fieldref.fieldPath"), "metadata.name");
     if (!var->source || !var->source->node)
-        return top->harvest->unseen ||
+        return top->output->unseen ||
                fail_at(top->err, at, "the object of the var %s is not in the build", name);
     Strings parts = split_var_path(top->arena, path);
     Node *field;
     if (!field_path_get(&(PathQuery){top->arena, NODE_NULL, at, top->err}, var->source->node, &parts, &field))
         return false;
     if (!field)
-        return top->harvest->unseen == UNSEEN_EDITS || var->source->content == CONTENT_UNSEEN ||
+        return top->output->unseen == UNSEEN_EDITS || var->source->content == CONTENT_UNSEEN ||
                fail_at(top->err, at, "%s has no %s for the var %s",
                        resource_id_format(top->arena, &var->source->id), path, name);
     const Node *value = node_is_scalar(field) ? primitive(top->arena, field) : NULL;
@@ -110,10 +110,10 @@ static bool look_up(const Layer *top, const Var *var, Map *values) {
 typedef struct {
     FieldEdit edit;
     Map values; /* of Node; NULL for a list or a map, which is never put in */
-} Expansion;
+} VarExpansion;
 
 /* "$$" is "$". A var that is the whole text keeps its type. */
-static void expand_string(const Expansion *expansion, Node *string) {
+static void expand_string(const VarExpansion *expansion, Node *string) {
     Arena *arena = expansion->edit.arena;
     const char *text = value_text(string);
     string->kind = NODE_STRING;
@@ -141,7 +141,7 @@ static void expand_string(const Expansion *expansion, Node *string) {
 }
 
 static bool expand(const FieldEdit *edit, Node *field) {
-    const Expansion *expansion = (const Expansion *)edit;
+    const VarExpansion *expansion = (const VarExpansion *)edit;
     if (value_is_text(field))
         expand_string(expansion, field);
     vec_each (entry, node_fields(field))
@@ -157,21 +157,21 @@ static bool expand(const FieldEdit *edit, Node *field) {
     return true;
 }
 
-static bool expand_all(const Layer *top, const Expansion *expansion) {
+static bool expand_all(const Layer *top, const VarExpansion *expansion) {
     const FieldSpecs *specs = layer_specs(top, SPECS_VARS);
-    each_resource (resource, &top->harvest->resources) {
+    each_resource (resource, &top->output->resources) {
         attempt_progress(resource->node->file);
         if (!field_specs_edit(specs, resource->id.gvk, resource->node, &expansion->edit))
-            return layer_blame_resource(top, resource);
-        resources_refresh(&top->harvest->resources, resource);
+            return layer_fail_in_resource(top, resource);
+        resources_refresh(&top->output->resources, resource);
     }
     return true;
 }
 
 bool vars_resolve(const Layer *top) {
-    Expansion expansion = {.edit = {top->arena, expand, NODE_NULL, top->err}};
-    vec_each (entry, &top->harvest->vars)
+    VarExpansion expansion = {.edit = {top->arena, expand, NODE_NULL, top->err}};
+    vec_each (entry, &top->output->vars)
         if (!look_up(top, entry.value, &expansion.values))
             return false;
-    return top->harvest->vars.len == 0 || expand_all(top, &expansion);
+    return top->output->vars.len == 0 || expand_all(top, &expansion);
 }

@@ -116,7 +116,7 @@ static git_remote_callbacks callbacks_of(Connection *self) {
     };
 }
 
-static bool broke(Connection *self, Failure *failure) {
+static bool fail_with_last_error(Connection *self, Failure *failure) {
     Arena *arena = self->remote->arena;
     const git_error *error = git_error_last();
     if (self->failure.message) {
@@ -206,7 +206,7 @@ Connection *connection_open(Remote *remote, git_direction direction, Failure *fa
         .unsent = buf_new(arena),
         .words = buf_new(arena),
     };
-    bool connected = read_refs(self, direction) || broke(self, failure);
+    bool connected = read_refs(self, direction) || fail_with_last_error(self, failure);
     /* Deferred last, so that it runs before whatever the connection uses is released. */
     arena_defer(arena, end, self);
     remote->open = self;
@@ -247,7 +247,8 @@ bool connection_push(Connection *connection, RefSend *const *sends, size_t count
     git_push_options_init(&options, GIT_PUSH_OPTIONS_VERSION);
     options.callbacks = callbacks_of(connection);
     options.pb_parallelism = 0; /* a thread for each core */
-    bool done = git_remote_upload(connection->git, &refspecs, &options) == 0 || broke(connection, failure);
+    bool done = git_remote_upload(connection->git, &refspecs, &options) == 0 ||
+                fail_with_last_error(connection, failure);
     connection_close(connection->remote);
     return done;
 }
@@ -258,7 +259,8 @@ bool connection_fetch(Connection *connection, const char *ref, Failure *failure)
     options.callbacks = callbacks_of(connection);
     options.download_tags = GIT_REMOTE_DOWNLOAD_TAGS_NONE;
     git_strarray refspecs = {(char *[]){(char *)ref}, 1};
-    bool done = git_remote_download(connection->git, &refspecs, &options) == 0 || broke(connection, failure);
+    bool done = git_remote_download(connection->git, &refspecs, &options) == 0 ||
+                fail_with_last_error(connection, failure);
     connection_close(connection->remote);
     return done;
 }

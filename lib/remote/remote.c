@@ -7,7 +7,7 @@
 /* CodeCommit takes 4,000, and forges' hooks grow slow well before that. */
 enum { MOST_REFS_IN_A_PUSH = 1000 };
 
-typedef VEC(RefSend *) Pending;
+typedef VEC(RefSend *) PendingSends;
 
 Remote *remote_new(Arena *arena, const Repo *repo, const MirrorConfig *mirror, TokenCache *tokens) {
     Remote *remote = NEW(arena, Remote);
@@ -68,7 +68,7 @@ static bool settled_by_lease(RefSend *send, const Map *held) {
 
 /* The remote's refs whose history need not be sent. An update builds on the ref's old value; only a
  * new ref is worth comparing with all branches, or with the tags if there are none. */
-static Map bases_for(Arena *arena, const Pending *sends, const Map *held) {
+static Map bases_for(Arena *arena, const PendingSends *sends, const Map *held) {
     Map bases = {0};
     bool creates = false, has_branches = false;
     vec_each (send, sends) {
@@ -84,12 +84,12 @@ static Map bases_for(Arena *arena, const Pending *sends, const Map *held) {
     return bases;
 }
 
-static bool push_all(Remote *remote, const Pending *sends, Failure *failure) {
+static bool push_all(Remote *remote, const PendingSends *sends, Failure *failure) {
     for (size_t next = 0; next < sends->len;) {
         const Map *held = held_refs(remote, failure);
         if (!held)
             return false;
-        Pending batch = {0};
+        PendingSends batch = {0};
         for (; next < sends->len && batch.len < MOST_REFS_IN_A_PUSH; next++)
             if (!settled_by_lease(sends->items[next], held))
                 vec_push(remote->arena, &batch, sends->items[next]);
@@ -100,20 +100,20 @@ static bool push_all(Remote *remote, const Pending *sends, Failure *failure) {
     return true;
 }
 
-static void add_send(Arena *arena, Pending *sends, RefSend send) {
+static void add_send(Arena *arena, PendingSends *sends, RefSend send) {
     vec_push(arena, sends, arena_copy(arena, &send, sizeof send));
 }
 
-static bool any_refused(const Pending *sends) {
+static bool any_refused(const PendingSends *sends) {
     vec_each (send, sends)
         if (send->result == SEND_REFUSED)
             return true;
     return false;
 }
 
-static SetupSteps steps_for(Remote *remote, const Pending *sends, const Map *held) {
+static PushSteps steps_for(Remote *remote, const PendingSends *sends, const Map *held) {
     if (!remote->mirror->push_step)
-        return (SetupSteps){0};
+        return (PushSteps){0};
     Strings tips = {0}, known = {0};
     vec_each (send, sends)
         if (send->id)
@@ -125,10 +125,10 @@ static SetupSteps steps_for(Remote *remote, const Pending *sends, const Map *hel
 }
 
 /* An interrupted run leaves its tags, and the next one goes on from them. */
-static bool push_steps(Remote *remote, const SetupSteps *steps, Failure *failure) {
+static bool push_steps(Remote *remote, const PushSteps *steps, Failure *failure) {
     Arena *arena = remote->arena;
     vec_each (step, steps) {
-        Pending tags = {0};
+        PendingSends tags = {0};
         vec_each (id, &step)
             add_send(arena, &tags, (RefSend){.ref = str_format(arena, STEP_TAGS "%s", id), .id = id});
         if (!push_all(remote, &tags, failure))
@@ -139,8 +139,8 @@ static bool push_steps(Remote *remote, const SetupSteps *steps, Failure *failure
     return true;
 }
 
-static Pending step_tag_removals(Arena *arena, const Map *held) {
-    Pending removals = {0};
+static PendingSends step_tag_removals(Arena *arena, const Map *held) {
+    PendingSends removals = {0};
     vec_each (ref, held)
         if (str_starts(ref.key, STEP_TAGS))
             add_send(arena, &removals, (RefSend){.ref = ref.key, .expected = ref.value});
@@ -148,7 +148,7 @@ static Pending step_tag_removals(Arena *arena, const Map *held) {
 }
 
 /* Whatever fails here, the push stands, and the next one tidies up. */
-static void review(Remote *remote, const Pending *sends) {
+static void recheck_refused(Remote *remote, const PendingSends *sends) {
     Failure ignored;
     const Map *held = held_refs(remote, &ignored);
     if (!held)
@@ -157,7 +157,7 @@ static void review(Remote *remote, const Pending *sends) {
     vec_each (send, sends)
         if (send->result == SEND_REFUSED)
             settled_by_lease(send, held);
-    Pending removals = step_tag_removals(remote->arena, held);
+    PendingSends removals = step_tag_removals(remote->arena, held);
     push_all(remote, &removals, &ignored);
 }
 
@@ -175,7 +175,7 @@ bool remote_push(Remote *remote, RefSends *sends, Failure *failure) {
     const Map *held = held_refs(remote, failure);
     if (!held)
         return false;
-    Pending pending = {0};
+    PendingSends pending = {0};
     vec_each_ref (send, sends) {
         if (settled_by_lease(send, held))
             continue;
@@ -183,11 +183,11 @@ bool remote_push(Remote *remote, RefSends *sends, Failure *failure) {
         if (!(send->reason = why_unsendable(remote, send)))
             vec_push(remote->arena, &pending, send);
     }
-    SetupSteps steps = steps_for(remote, &pending, held);
+    PushSteps steps = steps_for(remote, &pending, held);
     if (!push_steps(remote, &steps, failure) || !push_all(remote, &pending, failure))
         return false;
     if (any_refused(&pending) || steps.len || step_tag_removals(remote->arena, held).len)
-        review(remote, &pending);
+        recheck_refused(remote, &pending);
     connection_close(remote);
     return true;
 }

@@ -171,9 +171,9 @@ Channel *ssh_channel(Arena *arena, const MirrorConfig *mirror, const char *servi
     const char *command =
         str_format(arena, "git-%s '%s'", service, str_replace(arena, mirror->address.path, "'", "'\\''"));
     if (plan.builtin) {
-        bool outmatched = false;
-        Channel *channel = ssh_builtin_channel(arena, &plan, command, &outmatched, failure);
-        if (!outmatched || mirror->ssh_client == SSH_BUILTIN)
+        bool no_common_algorithm = false;
+        Channel *channel = ssh_builtin_channel(arena, &plan, command, &no_common_algorithm, failure);
+        if (!no_common_algorithm || mirror->ssh_client == SSH_BUILTIN)
             return channel;
     }
     return system_channel(arena, &plan, command, failure);

@@ -21,5 +21,5 @@ bool ssh_plan(Arena *arena, const MirrorConfig *mirror, SshPlan *plan, Failure *
 const char *ssh_host_key_advice(Arena *arena, const SshPlan *plan);
 
 /* Runs `command` on the host. Sets `*outmatched` if it failed for want of a common algorithm. */
-Channel *ssh_builtin_channel(Arena *arena, const SshPlan *plan, const char *command, bool *outmatched,
-                             Failure *failure);
+Channel *ssh_builtin_channel(Arena *arena, const SshPlan *plan, const char *command,
+                             bool *no_common_algorithm, Failure *failure);

@@ -14,20 +14,22 @@ typedef struct {
     int socket;
     LIBSSH2_SESSION *session;
     LIBSSH2_CHANNEL *command;
-    bool outmatched;
+    bool no_common_algorithm;
 } SshChannel;
 
 /* Explains libssh2's last error, and cuts the connection so that closing does not wait on it. */
-static bool broke(SshChannel *self, Failure *failure) {
+static bool fail_with_last_error(SshChannel *self, Failure *failure) {
     char *message;
     int code = libssh2_session_last_error(self->session, &message, NULL, 0);
     shutdown(self->socket, SHUT_RDWR);
     if (code == LIBSSH2_ERROR_TIMEOUT)
         return fail_for_silence(self->arena, failure, self->plan.who, self->plan.mirror->timeout);
-    self->outmatched = code == LIBSSH2_ERROR_KEX_FAILURE || code == LIBSSH2_ERROR_KEY_EXCHANGE_FAILURE;
+    self->no_common_algorithm =
+        code == LIBSSH2_ERROR_KEX_FAILURE || code == LIBSSH2_ERROR_KEY_EXCHANGE_FAILURE;
     failure_set(self->arena, failure, code == LIBSSH2_ERROR_KEX_FAILURE,
-                self->outmatched ? "libssh2 may lack the host's algorithms: set ssh_client to auto or system"
-                                 : NULL,
+                self->no_common_algorithm
+                    ? "libssh2 may lack the host's algorithms: set ssh_client to auto or system"
+                    : NULL,
                 "%s: %s", self->plan.who, message);
     return false;
 }
@@ -72,7 +74,7 @@ static bool shake_hands(SshChannel *self, Failure *failure) {
         return fail_for_now(self->arena, failure, NULL, "cannot start libssh2");
     libssh2_session_set_timeout(self->session, (long)mirror->timeout);
     prefer_known_keys(self);
-    return libssh2_session_handshake(self->session, self->socket) == 0 || broke(self, failure);
+    return libssh2_session_handshake(self->session, self->socket) == 0 || fail_with_last_error(self, failure);
 }
 
 static bool verify_host(SshChannel *self, Failure *failure) {
@@ -83,7 +85,7 @@ static bool verify_host(SshChannel *self, Failure *failure) {
     };
     Bytes key = {0};
     if (!(key.data = libssh2_session_hostkey(self->session, &key.len, NULL)))
-        return broke(self, failure);
+        return fail_with_last_error(self, failure);
     HostTrust trust = known_host_judge(&self->plan.known, key);
     return trust == HOST_TRUSTED ||
            fail_for_good(self->arena, failure, ssh_host_key_advice(self->arena, &self->plan),
@@ -99,7 +101,7 @@ static bool log_in(SshChannel *self, Failure *failure) {
     int code = libssh2_userauth_publickey_fromfile_ex(self->session, user, strlen(user), NULL, key_file, "");
     if (code == LIBSSH2_ERROR_FILE ||
         (code == LIBSSH2_ERROR_AUTHENTICATION_FAILED && !self->plan.key_suits_libssh2)) {
-        self->outmatched = true;
+        self->no_common_algorithm = true;
         return fail_for_good(self->arena, failure, "set ssh_client to auto or system",
                              "ssh_key: libssh2 %s cannot use the key in %s", libssh2_version(0), key_file);
     }
@@ -108,19 +110,20 @@ static bool log_in(SshChannel *self, Failure *failure) {
                               str_format(self->arena, "permission denied (publickey) for user %s", user));
         return false;
     }
-    return code == 0 || broke(self, failure);
+    return code == 0 || fail_with_last_error(self, failure);
 }
 
 static bool run(SshChannel *self, const char *command, Failure *failure) {
     self->command = libssh2_channel_open_session(self->session);
-    return (self->command && libssh2_channel_exec(self->command, command) == 0) || broke(self, failure);
+    return (self->command && libssh2_channel_exec(self->command, command) == 0) ||
+           fail_with_last_error(self, failure);
 }
 
 static size_t read_ssh(Channel *channel, char *buffer, size_t size, Failure *failure) {
     SshChannel *self = (SshChannel *)channel;
     ssize_t count = libssh2_channel_read(self->command, buffer, size);
     if (count != 0)
-        return count > 0 ? (size_t)count : broke(self, failure);
+        return count > 0 ? (size_t)count : fail_with_last_error(self, failure);
     char words[4096];
     count = libssh2_channel_read_stderr(self->command, words, sizeof words);
     failure_of_last_words(self->arena, failure, self->plan.who,
@@ -136,7 +139,7 @@ static bool write_ssh(Channel *channel, Bytes data, Failure *failure) {
         if (count == LIBSSH2_ERROR_CHANNEL_CLOSED || (count <= 0 && libssh2_channel_eof(self->command)))
             break;
         if (count < 0)
-            return broke(self, failure);
+            return fail_with_last_error(self, failure);
         data = (Bytes){data.data + count, data.len - count};
     }
     return true;
@@ -156,14 +159,14 @@ static void close_ssh(Channel *channel) {
         close(self->socket);
 }
 
-Channel *ssh_builtin_channel(Arena *arena, const SshPlan *plan, const char *command, bool *outmatched,
-                             Failure *failure) {
+Channel *ssh_builtin_channel(Arena *arena, const SshPlan *plan, const char *command,
+                             bool *no_common_algorithm, Failure *failure) {
     SshChannel *self = NEW(arena, SshChannel);
     *self = (SshChannel){.channel = {read_ssh, write_ssh, close_ssh, false}, .arena = arena, .plan = *plan};
     if (shake_hands(self, failure) && verify_host(self, failure) && log_in(self, failure) &&
         run(self, command, failure))
         return &self->channel;
-    *outmatched = self->outmatched;
+    *no_common_algorithm = self->no_common_algorithm;
     close_ssh(&self->channel);
     return NULL;
 }

@@ -42,10 +42,9 @@ static Strings newest_of(Arena *arena, const Repo *repo, const char *const *comm
     return newest;
 }
 
-SetupSteps steps_plan(Arena *arena, const Repo *repo, const Strings *tips, const Strings *bases,
-                      size_t size) {
+PushSteps steps_plan(Arena *arena, const Repo *repo, const Strings *tips, const Strings *bases, size_t size) {
     Strings commits = missing_commits(arena, repo, tips, bases);
-    SetupSteps steps = {0};
+    PushSteps steps = {0};
     for (size_t done = 0; commits.len - done > size; done += size)
         vec_push(arena, &steps, newest_of(arena, repo, commits.items + done, size));
     return steps;

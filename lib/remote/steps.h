@@ -7,8 +7,8 @@
 
 #define STEP_TAGS "refs/tags/custody-step/"
 
-typedef VEC(Strings) SetupSteps;
+typedef VEC(Strings) PushSteps;
 
 /* The commits to tag in each step, so that neither a step nor the final push of `tips` brings
  * more than `size` commits to a remote that has `bases`. Ids that are unknown here are skipped. */
-SetupSteps steps_plan(Arena *arena, const Repo *repo, const Strings *tips, const Strings *bases, size_t size);
+PushSteps steps_plan(Arena *arena, const Repo *repo, const Strings *tips, const Strings *bases, size_t size);

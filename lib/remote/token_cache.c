@@ -5,7 +5,7 @@
 enum { LONGEST_TOKEN = 4000 };
 
 struct TokenCache {
-    Digest seal; /* over the key and the rest, so that a write cut short reads as empty */
+    Digest checksum; /* over the key and the rest, so that a write cut short reads as empty */
     Millis usable_until;
     char token[LONGEST_TOKEN + 1];
 };
@@ -25,7 +25,7 @@ TokenCache *token_cache_new(Arena *arena, const MirrorConfig *mirror) {
     return cache;
 }
 
-static Digest seal_of(Arena *arena, const char *key, const char *token, Millis usable_until) {
+static Digest checksum_of(Arena *arena, const char *key, const char *token, Millis usable_until) {
     return digest_of(bytes_of(str_format(arena, "%s\n%s\n%lld", key, token, (long long)usable_until)));
 }
 
@@ -34,7 +34,7 @@ const char *token_cache_get(Arena *arena, const TokenCache *cache, const char *k
         return NULL;
     Millis usable_until = cache->usable_until;
     const char *token = str_copy_n(arena, cache->token, strnlen(cache->token, LONGEST_TOKEN));
-    bool intact = digest_eq(cache->seal, seal_of(arena, key, token, usable_until));
+    bool intact = digest_eq(cache->checksum, checksum_of(arena, key, token, usable_until));
     return intact && clock_now() < usable_until ? token : NULL;
 }
 
@@ -44,5 +44,5 @@ void token_cache_put(Arena *arena, TokenCache *cache, const char *key, const cha
         return;
     memcpy(cache->token, token, strlen(token) + 1);
     cache->usable_until = usable_until;
-    cache->seal = seal_of(arena, key, token, usable_until);
+    cache->checksum = checksum_of(arena, key, token, usable_until);
 }

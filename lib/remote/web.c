@@ -27,7 +27,7 @@ static bool cannot_spool(const WebChannel *self, Failure *failure) {
 }
 
 /* tmpfile() would ignore TMPDIR. */
-static bool spool(WebChannel *self, FILE **file, Failure *failure) {
+static bool open_temporary(WebChannel *self, FILE **file, Failure *failure) {
     char *path = str_format(self->arena, "%s/custody-XXXXXX", str_or(getenv("TMPDIR"), "/tmp"));
     int fd = mkostemp(path, O_CLOEXEC);
     if (fd >= 0)
@@ -54,7 +54,7 @@ static bool send_once(WebChannel *self, HttpResponse *response, Failure *failure
     const MirrorConfig *mirror = self->login->mirror;
     const char *path =
         str_format(arena, "%sgit-%s", self->request ? "" : "info/refs?service=", self->service);
-    if (!spool(self, &self->answer, failure))
+    if (!open_temporary(self, &self->answer, failure))
         return false;
     HttpRequest request = {
         .method = self->request ? "POST" : "GET",
@@ -108,7 +108,7 @@ static size_t read_web(Channel *channel, char *buffer, size_t size, Failure *fai
 
 static bool write_web(Channel *channel, Bytes data, Failure *failure) {
     WebChannel *self = (WebChannel *)channel;
-    if (!self->request && !spool(self, &self->request, failure))
+    if (!self->request && !open_temporary(self, &self->request, failure))
         return false;
     return fwrite(data.data, 1, data.len, self->request) == data.len || cannot_spool(self, failure);
 }

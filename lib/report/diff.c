@@ -11,19 +11,19 @@ enum { CONTEXT_LINES = 3 };
 /* One owner, on either side or both. */
 typedef struct {
     const Owner *before, *after;
-    const Owner *blind; /* the failed or foreign owner because of which one side cannot be seen */
-} Pair;
+    const Owner *unrendered; /* the failed or foreign owner because of which one side cannot be seen */
+} DiffOwner;
 
 typedef struct {
     const Owner *owner;
     const Object *object;
-} Held;
+} DiffObject;
 
 typedef struct {
     Arena *arena;
     Buf *out;
     bool colour;
-    VEC(Pair) pairs;
+    VEC(DiffOwner) pairs;
     Map held[2];      /* of Held, by owner and object: before and after */
     Map left, joined; /* of Held, by cluster and object: what an owner lost, and what one gained */
     Strings secrets;
@@ -32,7 +32,7 @@ typedef struct {
 } Diff;
 
 /* The nearest of `owner` and its ancestors that `fleet` has, if it cannot be built there. */
-static const Owner *blind_spot(const Fleet *fleet, const Owner *owner) {
+static const Owner *unrendered_ancestor(const Fleet *fleet, const Owner *owner) {
     for (; owner; owner = owner->parent) {
         const Owner *found = fleet_owner(fleet, owner);
         if (found)
@@ -42,12 +42,13 @@ static const Owner *blind_spot(const Fleet *fleet, const Owner *owner) {
 }
 
 static void add_pair(Diff *diff, const Fleet *before, const Fleet *after, const Owner *owner) {
-    Pair pair = {fleet_owner(before, owner), fleet_owner(after, owner), blind_spot(after, owner)};
+    DiffOwner pair = {fleet_owner(before, owner), fleet_owner(after, owner),
+                      unrendered_ancestor(after, owner)};
     if (pair.before && pair.after && str_eq(pair.before->target, pair.after->target) &&
         digest_eq(pair.before->inventory->digest, pair.after->inventory->digest))
         return;
-    if (!pair.blind)
-        pair.blind = blind_spot(before, owner);
+    if (!pair.unrendered)
+        pair.unrendered = unrendered_ancestor(before, owner);
     vec_push(diff->arena, &diff->pairs, pair);
 }
 
@@ -67,17 +68,17 @@ static void find_pairs(Diff *diff, const Fleet *before, const Fleet *after) {
     }
 }
 
-static const char *in_cluster(Arena *arena, Held held) {
+static const char *in_cluster(Arena *arena, DiffObject held) {
     return str_format(arena, "%s\n%s", held.owner->target, held.object->key);
 }
 
-static const char *in_owner(Arena *arena, Held held) {
+static const char *in_owner(Arena *arena, DiffObject held) {
     return str_format(arena, "%s\n%s", held.owner->key, in_cluster(arena, held));
 }
 
 static void index_side(Diff *diff, const Owner *owner, Map *held) {
     for (size_t i = 0; owner && i < owner->inventory->objects.len; i++) {
-        Held one = {owner, owner->inventory->objects.items[i]};
+        DiffObject one = {owner, owner->inventory->objects.items[i]};
         map_put(diff->arena, held, in_owner(diff->arena, one), arena_copy(diff->arena, &one, sizeof one));
     }
 }
@@ -85,7 +86,7 @@ static void index_side(Diff *diff, const Owner *owner, Map *held) {
 static void subtract(Arena *arena, const Map *from, const Map *other, Map *rest) {
     vec_each (entry, from) {
         if (!map_has(other, entry.key))
-            map_put(arena, rest, in_cluster(arena, *(Held *)entry.value), entry.value);
+            map_put(arena, rest, in_cluster(arena, *(DiffObject *)entry.value), entry.value);
     }
 }
 
@@ -126,9 +127,9 @@ static void print_object(Diff *diff, const char *change, const Object *before, c
     buf_add_char(diff->out, '\n');
 }
 
-static void print_present(Diff *diff, Held now) {
-    const Held *same = map_get(&diff->held[0], in_owner(diff->arena, now));
-    const Held *elsewhere = map_get(&diff->left, in_cluster(diff->arena, now));
+static void print_present(Diff *diff, DiffObject now) {
+    const DiffObject *same = map_get(&diff->held[0], in_owner(diff->arena, now));
+    const DiffObject *elsewhere = map_get(&diff->left, in_cluster(diff->arena, now));
     if (same && digest_eq(same->object->digest, now.object->digest))
         return;
     if (same) {
@@ -144,7 +145,7 @@ static void print_present(Diff *diff, Held now) {
     }
 }
 
-static void print_absent(Diff *diff, Held was) {
+static void print_absent(Diff *diff, DiffObject was) {
     if (map_has(&diff->held[1], in_owner(diff->arena, was)) ||
         map_has(&diff->joined, in_cluster(diff->arena, was)))
         return;
@@ -152,39 +153,39 @@ static void print_absent(Diff *diff, Held was) {
     print_object(diff, "removed", was.object, NULL);
 }
 
-static void print_blind(Diff *diff, const Pair *pair) {
-    const Owner *blind = pair->blind;
-    if (blind != pair->before && blind != pair->after)
+static void print_blind(Diff *diff, const DiffOwner *pair) {
+    const Owner *unrendered = pair->unrendered;
+    if (unrendered != pair->before && unrendered != pair->after)
         return;
     print_line(diff, "33",
                str_format(diff->arena, "not compared, nor is what it applies: it %s %s",
-                          blind == pair->after ? "is" : "was",
-                          inventory_state_name(blind->inventory->state)));
-    Strings caveats = inventory_caveats(diff->arena, blind->inventory);
+                          unrendered == pair->after ? "is" : "was",
+                          inventory_state_name(unrendered->inventory->state)));
+    Strings caveats = inventory_caveats(diff->arena, unrendered->inventory);
     vec_each (caveat, &caveats)
         print_line(diff, NULL,
                    str_format(diff->arena, "  %s", mask_text(diff->arena, caveat, &diff->secrets)));
     buf_add_char(diff->out, '\n');
 }
 
-static void print_pair(Diff *diff, const Pair *pair) {
+static void print_pair(Diff *diff, const DiffOwner *pair) {
     const Owner *owner = pair->after ? pair->after : pair->before;
     diff->heading = str_format(diff->arena, "=== %s in %s", owner->name, owner->target);
-    if (pair->blind) {
+    if (pair->unrendered) {
         print_blind(diff, pair);
         return;
     }
     for (size_t i = 0; pair->after && i < pair->after->inventory->objects.len; i++)
-        print_present(diff, (Held){pair->after, pair->after->inventory->objects.items[i]});
+        print_present(diff, (DiffObject){pair->after, pair->after->inventory->objects.items[i]});
     for (size_t i = 0; pair->before && i < pair->before->inventory->objects.len; i++)
-        print_absent(diff, (Held){pair->before, pair->before->inventory->objects.items[i]});
+        print_absent(diff, (DiffObject){pair->before, pair->before->inventory->objects.items[i]});
 }
 
 const char *diff_text(Buf *out, const Fleet *before, const Fleet *after, bool colour) {
     Diff diff = {.arena = out->arena, .out = out, .colour = colour};
     find_pairs(&diff, before, after);
     vec_each (pair, &diff.pairs) {
-        if (!pair.blind) {
+        if (!pair.unrendered) {
             index_side(&diff, pair.before, &diff.held[0]);
             index_side(&diff, pair.after, &diff.held[1]);
         }

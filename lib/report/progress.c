@@ -6,12 +6,12 @@ enum { BAR_WIDTH = 24, REDRAW_MILLIS = 100 };
 
 #define ERASE_LINE "\r\033[K"
 
-Progress progress_start(FILE *stream, const char *label, size_t total) {
+ProgressBar progress_start(FILE *stream, const char *label, size_t total) {
     bool wanted = total > 0 && stream && isatty(fileno(stream)) && !str_eq(getenv("TERM"), "dumb");
-    return (Progress){.terminal = wanted ? stream : NULL, .label = label, .total = total};
+    return (ProgressBar){.terminal = wanted ? stream : NULL, .label = label, .total = total};
 }
 
-void progress_show(Progress *progress, size_t done) {
+void progress_show(ProgressBar *progress, size_t done) {
     if (!progress->terminal || clock_monotonic() - progress->drawn_at < REDRAW_MILLIS)
         return;
     progress->drawn_at = clock_monotonic();
@@ -22,7 +22,7 @@ void progress_show(Progress *progress, size_t done) {
     fflush(progress->terminal);
 }
 
-void progress_end(Progress *progress) {
+void progress_end(ProgressBar *progress) {
     if (!progress->terminal)
         return;
     fputs(ERASE_LINE, progress->terminal);

@@ -10,10 +10,10 @@ typedef struct {
     const char *label;
     size_t total;
     Millis drawn_at;
-} Progress;
+} ProgressBar;
 
 /* `stream` may be NULL. The label is printed as it is. */
-Progress progress_start(FILE *stream, const char *label, size_t total);
-void progress_show(Progress *progress, size_t done);
+ProgressBar progress_start(FILE *stream, const char *label, size_t total);
+void progress_show(ProgressBar *progress, size_t done);
 /* Erases the bar. */
-void progress_end(Progress *progress);
+void progress_end(ProgressBar *progress);

@@ -16,23 +16,23 @@ typedef struct {
     Arena *arena;
     Buf *out;
     bool colour;
-} Page;
+} TextReport;
 
-static void add_coloured(Page *page, const char *colour, const char *text) {
+static void add_coloured(TextReport *page, const char *colour, const char *text) {
     buf_printf(page->out, "%s%s%s", page->colour ? colour : "", text_line(page->arena, text),
                page->colour ? PLAIN : "");
 }
 
-static void add_line(Page *page, const char *lead, const char *text) {
+static void add_line(TextReport *page, const char *lead, const char *text) {
     buf_printf(page->out, "%s%s\n", lead, text_line(page->arena, text));
 }
 
-static void add_rest(Page *page, const char *lead, size_t count, size_t most) {
+static void add_rest(TextReport *page, const char *lead, size_t count, size_t most) {
     if (count > most)
         buf_printf(page->out, "%s... and %zu more\n", lead, count - most);
 }
 
-static void add_title(Page *page, const Topic *topic) {
+static void add_title(TextReport *page, const Topic *topic) {
     const Finding *first = topic->items[0];
     add_coloured(page, finding_blocks(first) ? RED : YELLOW,
                  str_format(page->arena, "%s[%s]", finding_label(first), rule_names[first->rule]));
@@ -41,7 +41,7 @@ static void add_title(Page *page, const Topic *topic) {
     buf_add_char(page->out, '\n');
 }
 
-static void add_explanation(Page *page, const Finding *finding) {
+static void add_explanation(TextReport *page, const Finding *finding) {
     if (finding->why)
         wrap_add(page->out, "  ", finding->why);
     for (size_t i = 0; i < finding->details.len && i < MOST_DETAILS; i++)
@@ -54,7 +54,7 @@ static void add_explanation(Page *page, const Finding *finding) {
         add_line(page, "         ", line);
 }
 
-static void add_topic(Page *page, const Topic *topic) {
+static void add_topic(TextReport *page, const Topic *topic) {
     const Finding *first = topic->items[0];
     buf_add_char(page->out, '\n');
     add_title(page, topic);
@@ -74,7 +74,7 @@ static void add_topic(Page *page, const Topic *topic) {
 }
 
 /* What is left out is counted by rule, so that no kind of fault goes unmentioned. */
-static void add_left_out(Page *page, const Topics *topics) {
+static void add_left_out(TextReport *page, const Topics *topics) {
     size_t by_rule[RULE_COUNT] = {0};
     for (size_t i = MOST_TOPICS; i < topics->len; i++)
         by_rule[topics->items[i].items[0]->rule] += topics->items[i].len;
@@ -84,7 +84,7 @@ static void add_left_out(Page *page, const Topics *topics) {
                         rule_counts_format(page->arena, by_rule)));
 }
 
-static void add_findings(Page *page, const Verdict *verdict) {
+static void add_findings(TextReport *page, const Verdict *verdict) {
     Topics topics = summary_topics(page->arena, verdict);
     for (size_t i = 0; i < topics.len && i < MOST_TOPICS; i++)
         add_topic(page, &topics.items[i]);
@@ -110,7 +110,7 @@ static const char *change_line(Arena *arena, const Change *change, bool name_clu
 }
 
 /* Lists moves and removals, which are what can lose an object. */
-static void add_changes(Page *page, const Verdict *verdict) {
+static void add_changes(TextReport *page, const Verdict *verdict) {
     add_line(page, "changes: ", summary_changes(page->arena, verdict));
     size_t count = 0;
     vec_each_ref (change, verdict_changes(verdict))
@@ -120,7 +120,7 @@ static void add_changes(Page *page, const Verdict *verdict) {
 }
 
 void report_text(Buf *out, const Verdict *verdict, TextStyle style) {
-    Page page = {out->arena, out, style.colour};
+    TextReport page = {out->arena, out, style.colour};
     Strings notes = summary_notes(page.arena, verdict);
     if (style.quiet && verdict->accepted && verdict->findings.len == 0 && notes.len == 0)
         return;

@@ -23,7 +23,7 @@ typedef struct {
     const LiveObjects *live;
     bool compact;
     Map children; /* of Owner, by child_key */
-} Printer;
+} TreePrinter;
 
 static const char *child_key(Arena *arena, const Owner *parent, const Object *definition) {
     return str_format(arena, "%s\n%s", parent->key, definition->key);
@@ -65,7 +65,7 @@ static void print_object(Buf *out, const Object *object, const LiveObject *seen,
                    text_line(arena, identity_format(arena, seen->released.items[i])));
 }
 
-static void print_owner(Printer *printer, const Owner *owner, const char *remark, const char *indent) {
+static void print_owner(TreePrinter *printer, const Owner *owner, const char *remark, const char *indent) {
     Buf *out = printer->out;
     Arena *arena = out->arena;
     Objects shown = {0};
@@ -97,7 +97,7 @@ static void print_cluster(Buf *out, const Cluster *cluster, const LiveObjects *l
     if (cluster->evidence_at.file)
         buf_printf(out, " (%s)", text_line(arena, location_format(arena, cluster->evidence_at)));
     buf_add_char(out, '\n');
-    Printer printer = {.out = out, .live = live, .compact = compact};
+    TreePrinter printer = {.out = out, .live = live, .compact = compact};
     vec_each (owner, &cluster->owners) {
         if (owner->parent)
             map_put(arena, &printer.children, child_key(arena, owner->parent, owner->definition), owner);

@@ -23,13 +23,13 @@ typedef struct {
     Digest key;
     uint32_t size;
     uint64_t checksum; /* of the key and the value that follows */
-} Head;
+} RecordHeader;
 
 typedef struct {
     const char *start; /* of its head */
     uint32_t older;    /* the position + 1 of the record before it with the same key, or 0 */
     bool used, verified;
-} Record;
+} CacheRecord;
 
 struct Cache {
     Arena *arena;
@@ -37,8 +37,8 @@ struct Cache {
     bool filling;
     Digest stamp; /* what the file starts with */
     Bytes file;
-    bool sound; /* the file is ours, and nothing in it was found damaged */
-    VEC(Record) records;
+    bool intact; /* the file is ours, and nothing in it was found damaged */
+    VEC(CacheRecord) records;
     uint32_t *slots; /* the position + 1 of each key's newest record */
     size_t slot_mask;
     VEC(Bytes) added;
@@ -47,32 +47,32 @@ struct Cache {
 
 /* Against accidents only: whoever can write the file can also change the hook. */
 static uint64_t checksum_of(Digest key, Bytes value) {
-    enum { LANES = 4 };
-    uint64_t slots[LANES] = {0}, words[LANES], sum = value.len;
+    enum { STREAMS = 4 };
+    uint64_t slots[STREAMS] = {0}, words[STREAMS], sum = value.len;
     memcpy(slots, key.bytes, DIGEST_SIZE);
     for (size_t at = 0; at < value.len; at += sizeof words) {
         if (value.len - at >= sizeof words)
             memcpy(words, value.data + at, sizeof words);
         else
             memcpy(memset(words, 0, sizeof words), value.data + at, value.len - at);
-        for (size_t i = 0; i < LANES; i++) {
+        for (size_t i = 0; i < STREAMS; i++) {
             slots[i] = (slots[i] ^ words[i]) * 0x9e3779b97f4a7c15U;
             slots[i] ^= slots[i] >> 32;
         }
     }
-    for (size_t i = 0; i < LANES; i++)
+    for (size_t i = 0; i < STREAMS; i++)
         sum = (sum ^ slots[i]) * 0xbf58476d1ce4e5b9U + 1;
     return sum;
 }
 
-static Head head_at(const char *start) {
-    Head head;
+static RecordHeader head_at(const char *start) {
+    RecordHeader head;
     memcpy(&head, start, sizeof head);
     return head;
 }
 
-static Bytes whole(const Record *record) {
-    return (Bytes){record->start, sizeof(Head) + head_at(record->start).size};
+static Bytes whole(const CacheRecord *record) {
+    return (Bytes){record->start, sizeof(RecordHeader) + head_at(record->start).size};
 }
 
 static uint32_t *slot_of(const Cache *cache, Digest key) {
@@ -109,14 +109,14 @@ static void find_records(Cache *cache) {
     if (file.len < DIGEST_SIZE || memcmp(file.data, cache->stamp.bytes, DIGEST_SIZE) != 0)
         return;
     size_t at = DIGEST_SIZE;
-    while (file.len - at >= sizeof(Head)) {
-        Record record = {.start = file.data + at};
+    while (file.len - at >= sizeof(RecordHeader)) {
+        CacheRecord record = {.start = file.data + at};
         if (whole(&record).len > file.len - at || !digest_known(head_at(record.start).key))
             break;
         vec_push(cache->arena, &cache->records, record);
         at += whole(&record).len;
     }
-    cache->sound = at == file.len;
+    cache->intact = at == file.len;
 }
 
 static void load(Cache *cache) {
@@ -150,7 +150,7 @@ bool cache_takes(const Cache *cache) {
     return cache && cache->filling && cache->added_size < LARGEST;
 }
 
-static Record *find(Cache *cache, Digest key, size_t age) {
+static CacheRecord *find(Cache *cache, Digest key, size_t age) {
     if (cache && !cache->slots)
         load(cache);
     uint32_t position = cache ? *slot_of(cache, key) : 0;
@@ -160,18 +160,18 @@ static Record *find(Cache *cache, Digest key, size_t age) {
 }
 
 Bytes cache_get(Cache *cache, Digest key, size_t age) {
-    Record *record = find(cache, key, age);
+    CacheRecord *record = find(cache, key, age);
     if (!record)
         return (Bytes){0};
-    Head head = head_at(record->start);
+    RecordHeader head = head_at(record->start);
     Bytes value = {record->start + sizeof head, head.size};
     record->used = record->verified = record->verified || checksum_of(key, value) == head.checksum;
-    cache->sound &= record->verified;
+    cache->intact &= record->verified;
     return record->verified ? value : (Bytes){0};
 }
 
 void cache_touch(Cache *cache, Digest key) {
-    Record *record = find(cache, key, 0);
+    CacheRecord *record = find(cache, key, 0);
     if (record)
         record->used = true;
 }
@@ -179,7 +179,7 @@ void cache_touch(Cache *cache, Digest key) {
 void cache_put(Cache *cache, Digest key, Bytes value) {
     if (!cache_takes(cache) || value.len >= LARGEST)
         return;
-    Head head = {key, (uint32_t)value.len, checksum_of(key, value)};
+    RecordHeader head = {key, (uint32_t)value.len, checksum_of(key, value)};
     char *record = arena_grow(cache->arena, &head, sizeof head, sizeof head + value.len);
     memcpy(record + sizeof head, value.data, value.len);
     vec_push(cache->arena, &cache->added, (Bytes){record, sizeof head + value.len});
@@ -239,7 +239,7 @@ void cache_save(Cache *cache) {
     vec_each_ref (record, &cache->records)
         used += record->used ? whole(record).len : 0;
     bool mostly_stale = cache->file.len > 2 * used + SLACK || cache->file.len > (size_t)LARGEST * 2;
-    if (!cache->sound || mostly_stale || !append(cache))
+    if (!cache->intact || mostly_stale || !append(cache))
         replace(cache, used <= LARGEST);
     cache->filling = false;
 }

@@ -16,11 +16,11 @@
 typedef struct {
     Arena *arena;
     const char *path;
-} Visit;
+} DiskEntry;
 
-static Visit visit(const Entry *entry) {
+static DiskEntry visit(const Entry *entry) {
     Arena *arena = arena_new(entry_arena(entry), "directory");
-    return (Visit){arena, path_append(arena, entry->content->source, entry->origin)};
+    return (DiskEntry){arena, path_append(arena, entry->content->source, entry->origin)};
 }
 
 static _Noreturn void give_up(const char *path) {
@@ -28,7 +28,7 @@ static _Noreturn void give_up(const char *path) {
 }
 
 /* Most file systems say what an entry is as they list it. */
-static mode_t type_of(Visit dir, const struct dirent *child) {
+static mode_t type_of(DiskEntry dir, const struct dirent *child) {
     struct stat info = {.st_mode = DTTOIF(child->d_type)};
     const char *path = child->d_type == DT_UNKNOWN ? path_append(dir.arena, dir.path, child->d_name) : NULL;
     if (path && lstat(path, &info))
@@ -41,7 +41,7 @@ static void close_stream(void *stream) {
 }
 
 static Entries list_directory(const Entry *dir) {
-    Visit at = visit(dir);
+    DiskEntry at = visit(dir);
     DIR *stream = opendir(at.path);
     if (!stream)
         give_up(at.path);
@@ -76,7 +76,7 @@ static void close_file(void *fd) {
     close((int)(intptr_t)fd);
 }
 
-static Bytes read_file(const Entry *file, Visit at) {
+static Bytes read_file(const Entry *file, DiskEntry at) {
     struct stat info;
     int fd = open(at.path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
@@ -93,7 +93,7 @@ static Bytes read_file(const Entry *file, Visit at) {
 }
 
 static Bytes read_from_disk(const Entry *file) {
-    Visit at = visit(file);
+    DiskEntry at = visit(file);
     Bytes content = file->kind == ENTRY_SYMLINK ? read_link(entry_arena(file), at.path) : read_file(file, at);
     arena_free(at.arena);
     return content;

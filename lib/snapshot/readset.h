@@ -24,15 +24,15 @@ struct ReadSet {
     Arena *parses;
     Map positions; /* by path */
     bool met_symlink;
-    /* While this directory keeps its id, only the first `abroad` reads need a look. */
-    Read home;
-    size_t abroad;
+    /* While this directory keeps its id, only the first `outside_count` reads need a look. */
+    Read main_dir;
+    size_t outside_count;
 };
 
 /* `base`, recording into a new read set. */
 const Snapshot *snapshot_recording(Arena *arena, const Snapshot *base);
-/* Ends the recording, and copies its result to `arena`. `home` is where most of the reads are. */
-const ReadSet *readset_finish(Arena *arena, const Snapshot *recording, const char *home);
+/* Ends the recording, and copies its result to `arena`. `main_dir` is where most of the reads are. */
+const ReadSet *readset_finish(Arena *arena, const Snapshot *recording, const char *main_dir);
 
 bool readset_holds(const ReadSet *reads, const Snapshot *snapshot);
 

@@ -157,17 +157,17 @@ static bool read_holds(const Read *read, const Snapshot *snapshot) {
            (!digest_known(read->content) || digest_eq(read->content, content_digest(entry)));
 }
 
-const ReadSet *readset_finish(Arena *arena, const Snapshot *recording, const char *home) {
+const ReadSet *readset_finish(Arena *arena, const Snapshot *recording, const char *main_dir) {
     const ReadSet *recorded = recording->reads;
     ReadSet *reads = NEW(arena, ReadSet);
-    const Entry *dir = resolve(recording, &home);
+    const Entry *dir = resolve(recording, &main_dir);
     if (dir && dir->kind == ENTRY_DIR && !recorded->met_symlink)
-        reads->home = (Read){str_copy(arena, home), dir->origin, ENTRY_DIR, entry_id(dir)};
+        reads->main_dir = (Read){str_copy(arena, main_dir), dir->origin, ENTRY_DIR, entry_id(dir)};
     reads->all.items = NEW_ARRAY(arena, Read, reads->all.cap = recorded->all.len);
-    for (int at_home = 0; at_home <= 1; at_home++) {
-        reads->abroad = reads->all.len;
+    for (int inside = 0; inside <= 1; inside++) {
+        reads->outside_count = reads->all.len;
         vec_each (read, &recorded->all) {
-            if ((digest_known(reads->home.content) && path_within(home, read.path)) != at_home)
+            if ((digest_known(reads->main_dir.content) && path_within(main_dir, read.path)) != inside)
                 continue;
             read.path = str_eq(read.path, read.origin) ? read.origin : str_copy(arena, read.path);
             vec_push(arena, &reads->all, read);
@@ -176,17 +176,56 @@ const ReadSet *readset_finish(Arena *arena, const Snapshot *recording, const cha
     return reads;
 }
 
-static bool home_unchanged(const Read *home, const Snapshot *snapshot) {
-    const char *path = home->path;
-    const Entry *dir = digest_known(home->content) ? resolve(snapshot, &path) : NULL;
-    return dir && dir->kind == ENTRY_DIR && digest_eq(entry_id(dir), home->content) &&
-           str_eq(dir->origin, home->origin);
+static bool main_dir_unchanged(const Read *main_dir, const Snapshot *snapshot) {
+    const char *path = main_dir->path;
+    const Entry *dir = digest_known(main_dir->content) ? resolve(snapshot, &path) : NULL;
+    return dir && dir->kind == ENTRY_DIR && digest_eq(entry_id(dir), main_dir->content) &&
+           str_eq(dir->origin, main_dir->origin);
 }
 
 bool readset_holds(const ReadSet *reads, const Snapshot *snapshot) {
-    size_t count = home_unchanged(&reads->home, snapshot) ? reads->abroad : reads->all.len;
+    size_t count = main_dir_unchanged(&reads->main_dir, snapshot) ? reads->outside_count : reads->all.len;
     for (size_t i = 0; i < count; i++)
         if (!read_holds(&reads->all.items[i], snapshot))
             return false;
     return true;
+}
+
+enum { KIND_MASK = 3, IN_PLACE = 4, HAS_CONTENT = 8 };
+
+static void pack_read(Buf *out, const Read *read) {
+    bool in_place = str_eq(read->path, read->origin), has_content = digest_known(read->content);
+    pack_number(out, read->kind | (in_place ? IN_PLACE : 0) | (has_content ? HAS_CONTENT : 0));
+    pack_text(out, read->path);
+    if (!in_place)
+        pack_text(out, read->origin);
+    if (has_content)
+        pack_digest(out, read->content);
+}
+
+static Read unpack_read(Packed *in) {
+    size_t head = unpack_number(in);
+    Read read = {.kind = head & KIND_MASK, .path = unpack_text(in)};
+    read.origin = head & IN_PLACE ? read.path : unpack_text(in);
+    if (head & HAS_CONTENT)
+        read.content = unpack_digest(in);
+    return read;
+}
+
+void readset_pack(Buf *out, const ReadSet *reads) {
+    pack_read(out, &reads->main_dir);
+    pack_number(out, reads->outside_count);
+    pack_number(out, reads->all.len);
+    vec_each_ref (read, &reads->all)
+        pack_read(out, read);
+}
+
+const ReadSet *readset_unpack(Arena *arena, Packed *in) {
+    ReadSet *reads = NEW(arena, ReadSet);
+    reads->main_dir = unpack_read(in);
+    reads->outside_count = unpack_number(in);
+    unpack_vec(arena, &reads->all, in);
+    vec_each_ref (read, &reads->all)
+        *read = unpack_read(in);
+    return reads;
 }

@@ -10,97 +10,98 @@
 
 typedef struct {
     Buf path;
-    int64_t depth, met;
-} Trail;
+    int64_t depth, entries_seen;
+} TreeWalk;
 
-static void meet(Trail *trail, int64_t entries) {
-    if ((trail->met += entries) > limits.files)
+static void count_entries(TreeWalk *tree, int64_t entries) {
+    if ((tree->entries_seen += entries) > limits.files)
         abandon(ERROR_LIMIT, "the tree has more than %lld files (limits.files)", (long long)limits.files);
 }
 
 /* Returns what `leave` needs. */
-static size_t enter(Trail *trail, const char *name) {
-    meet(trail, 1);
-    if (++trail->depth > limits.nesting)
+static size_t enter(TreeWalk *tree, const char *name) {
+    count_entries(tree, 1);
+    if (++tree->depth > limits.nesting)
         abandon(ERROR_LIMIT, "directories nest more than %lld deep (limits.nesting)",
                 (long long)limits.nesting);
-    size_t len = trail->path.len;
-    buf_add_str(&trail->path, len ? "/" : "");
-    buf_add_str(&trail->path, name);
+    size_t len = tree->path.len;
+    buf_add_str(&tree->path, len ? "/" : "");
+    buf_add_str(&tree->path, name);
     return len;
 }
 
-static void leave(Trail *trail, size_t len) {
-    trail->depth--;
-    buf_truncate(&trail->path, len);
+static void leave(TreeWalk *tree, size_t len) {
+    tree->depth--;
+    buf_truncate(&tree->path, len);
 }
 
-static const char *here(const Trail *trail, const Entry *entry) {
-    return str_eq(trail->path.data, entry->origin) ? entry->origin
-                                                   : str_copy(trail->path.arena, trail->path.data);
+static const char *current_path(const TreeWalk *tree, const Entry *entry) {
+    return str_eq(tree->path.data, entry->origin) ? entry->origin
+                                                  : str_copy(tree->path.arena, tree->path.data);
 }
 
-static void walk(Trail *trail, const Entry *dir, bool (*visit)(void *, const char *, const Entry *),
+static void walk(TreeWalk *tree, const Entry *dir, bool (*visit)(void *, const char *, const Entry *),
                  void *context) {
     const Entries *children = entry_children(dir);
     vec_each (child, children) {
-        size_t mark = enter(trail, child->name);
-        if (visit(context, here(trail, child), child))
-            walk(trail, child, visit, context);
-        leave(trail, mark);
+        size_t mark = enter(tree, child->name);
+        if (visit(context, current_path(tree, child), child))
+            walk(tree, child, visit, context);
+        leave(tree, mark);
     }
 }
 
 void snapshot_walk(const Snapshot *snapshot, const char *dir,
                    bool (*visit)(void *context, const char *path, const Entry *entry), void *context) {
     const Entry *start = snapshot_find(&(Snapshot){.store = snapshot->store, .root = snapshot->root}, dir);
-    Trail trail = {.path = buf_new(store_arena(snapshot->store))};
-    buf_add_str(&trail.path, dir);
+    TreeWalk tree = {.path = buf_new(store_arena(snapshot->store))};
+    buf_add_str(&tree.path, dir);
     if (start)
-        walk(&trail, start, visit, context);
+        walk(&tree, start, visit, context);
 }
 
-static const Strings *search_dir(Trail *trail, const Entry *dir, const FileSearch *search);
+static const Strings *search_dir(TreeWalk *tree, const Entry *dir, const FileSearch *search);
 
 /* Paths are relative to `dir`, so that they hold wherever it lies. */
-static Strings search_children(Trail *trail, const Entry *dir, const FileSearch *search) {
-    Arena *arena = trail->path.arena;
+static Strings search_children(TreeWalk *tree, const Entry *dir, const FileSearch *search) {
+    Arena *arena = tree->path.arena;
     const Entries *children = entry_children(dir);
     Strings found = {0};
     vec_each (child, children) {
-        size_t mark = enter(trail, child->name);
+        size_t mark = enter(tree, child->name);
         if (child->kind == ENTRY_FILE && search->wanted(child))
             vec_push(arena, &found, child->name);
         if (child->kind == ENTRY_DIR) {
-            const Strings *below = search_dir(trail, child, search);
+            const Strings *below = search_dir(tree, child, search);
             vec_each (path, below)
                 vec_push(arena, &found, path_append(arena, child->name, path));
         }
-        leave(trail, mark);
+        leave(tree, mark);
     }
     return found;
 }
 
 typedef struct {
     Strings paths;
-    int64_t met; /* these count whenever the result is used, or the limit would depend on the cache */
-} Found;
+    int64_t
+        entries_seen; /* these count whenever the result is used, or the limit would depend on the cache */
+} SearchResult;
 
-static Found *recall_search(Store *store, Digest key) {
+static SearchResult *recall_search(Store *store, Digest key) {
     Packed in = cache_get(store->cache, key, 0);
     if (!in.data)
         return NULL;
-    Found *found = NEW(store->arena, Found);
-    found->met = (int64_t)unpack_number(&in);
+    SearchResult *found = NEW(store->arena, SearchResult);
+    found->entries_seen = (int64_t)unpack_number(&in);
     unpack_vec(store->arena, &found->paths, &in);
     vec_each_ref (path, &found->paths)
         *path = unpack_text(&in);
     return found;
 }
 
-static void keep_search(Store *store, Digest key, const Found *found) {
+static void keep_search(Store *store, Digest key, const SearchResult *found) {
     Buf out = buf_new(arena_new(store->arena, "cache"));
-    pack_number(&out, (size_t)found->met);
+    pack_number(&out, (size_t)found->entries_seen);
     pack_number(&out, found->paths.len);
     vec_each (path, &found->paths)
         pack_text(&out, path);
@@ -108,26 +109,26 @@ static void keep_search(Store *store, Digest key, const Found *found) {
     arena_free(out.arena);
 }
 
-static Found *search_anew(Trail *trail, const Entry *dir, const FileSearch *search) {
-    Found *found = NEW(entry_arena(dir), Found);
-    int64_t met_before = trail->met;
+static SearchResult *search_anew(TreeWalk *tree, const Entry *dir, const FileSearch *search) {
+    SearchResult *found = NEW(entry_arena(dir), SearchResult);
+    int64_t seen_before = tree->entries_seen;
     if (!search->enters || search->enters(dir))
-        found->paths = search_children(trail, dir, search);
-    found->met = trail->met - met_before;
+        found->paths = search_children(tree, dir, search);
+    found->entries_seen = tree->entries_seen - seen_before;
     return found;
 }
 
-static const Strings *search_dir(Trail *trail, const Entry *dir, const FileSearch *search) {
+static const Strings *search_dir(TreeWalk *tree, const Entry *dir, const FileSearch *search) {
     if (!digest_known(entry_id(dir)))
-        return &search_anew(trail, dir, search)->paths;
+        return &search_anew(tree, dir, search)->paths;
     Store *store = dir->content->store;
     Digest key = digest_with(entry_id(dir), search->name);
     const char *name = digest_hex(store->arena, key);
-    Found *found = map_get(&store->searches, name);
+    SearchResult *found = map_get(&store->searches, name);
     if (found || (found = recall_search(store, key))) {
-        meet(trail, found->met);
+        count_entries(tree, found->entries_seen);
     } else {
-        found = search_anew(trail, dir, search);
+        found = search_anew(tree, dir, search);
         if (cache_takes(store->cache))
             keep_search(store, key, found);
     }
@@ -136,9 +137,9 @@ static const Strings *search_dir(Trail *trail, const Entry *dir, const FileSearc
 }
 
 Strings snapshot_search(const Snapshot *snapshot, const FileSearch *search) {
-    Trail trail = {.path = buf_new(store_arena(snapshot->store))};
-    Strings found = *search_dir(&trail, snapshot->root, search), copy = {0};
-    vec_append(trail.path.arena, &copy, &found);
+    TreeWalk tree = {.path = buf_new(store_arena(snapshot->store))};
+    Strings found = *search_dir(&tree, snapshot->root, search), copy = {0};
+    vec_append(tree.path.arena, &copy, &found);
     return copy;
 }
 
@@ -153,22 +154,22 @@ static const Entry *unless_dir(const Entry *entry) {
     return entry && entry->kind != ENTRY_DIR ? entry : NULL;
 }
 
-static void compare(Trail *trail, const Entry *before, const Entry *after, FileChanges *changes) {
+static void compare(TreeWalk *tree, const Entry *before, const Entry *after, FileChanges *changes) {
     static const Entries none;
     if (same(before, after))
         return;
     const Entry *file = unless_dir(after) ? after : unless_dir(before);
     if (file)
-        vec_push(trail->path.arena, changes,
-                 (FileChange){here(trail, file), unless_dir(before), unless_dir(after)});
+        vec_push(tree->path.arena, changes,
+                 (FileChange){current_path(tree, file), unless_dir(before), unless_dir(after)});
     const Entries *old = before ? entry_children(before) : &none,
                   *new = after ? entry_children(after) : &none;
     for (size_t i = 0, j = 0; i < old->len || j < new->len;) {
         int order = i == old->len ? 1 : j == new->len ? -1 : strcmp(old->items[i]->name, new->items[j]->name);
-        size_t mark = enter(trail, order <= 0 ? old->items[i]->name : new->items[j]->name);
+        size_t mark = enter(tree, order <= 0 ? old->items[i]->name : new->items[j]->name);
         const Entry *old_child = order <= 0 ? old->items[i++] : NULL;
-        compare(trail, old_child, order >= 0 ? new->items[j++] : NULL, changes);
-        leave(trail, mark);
+        compare(tree, old_child, order >= 0 ? new->items[j++] : NULL, changes);
+        leave(tree, mark);
     }
 }
 
@@ -176,7 +177,7 @@ FileChanges snapshot_diff(const Snapshot *before, const Snapshot *after) {
     Store *store = after->store;
     if (!same(store->last_diff.before, before->root) || !same(store->last_diff.after, after->root)) {
         FileChanges changes = {0};
-        compare(&(Trail){.path = buf_new(store->arena)}, before->root, after->root, &changes);
+        compare(&(TreeWalk){.path = buf_new(store->arena)}, before->root, after->root, &changes);
         store->last_diff.before = before->root;
         store->last_diff.after = after->root;
         store->last_diff.changes = changes;

@@ -26,7 +26,7 @@ typedef struct {
 
 #define refuse(builder, kind, at, ...) (error_set((builder)->err, (kind), (at), __VA_ARGS__), NULL)
 
-static void remark(Builder *builder, Location at, const char *subject, const char *message) {
+static void remark(NodeBuilder *builder, Location at, const char *subject, const char *message) {
     vec_push(builder->arena, builder->remarks, (Remark){REMARK_AMBIGUOUS_YAML, at, subject, message});
 }
 
@@ -37,7 +37,7 @@ static bool escapes_slash(Bytes source) {
     return false;
 }
 
-static bool apply_tag(Builder *builder, Node *scalar, const char *tag, NodeKind untagged) {
+static bool apply_tag(NodeBuilder *builder, Node *scalar, const char *tag, NodeKind untagged) {
     static const char *const names[] = {"null", "bool", "int", "float", "timestamp", NULL};
     const char *name = str_after(tag, TAG_PREFIX);
     int wanted = str_index(name, names);
@@ -55,7 +55,7 @@ static bool apply_tag(Builder *builder, Node *scalar, const char *tag, NodeKind 
     return true;
 }
 
-static Node *build_scalar(Builder *builder) {
+static Node *build_scalar(NodeBuilder *builder) {
     const yaml_event_t *event = &builder->events->event;
     Location at = events_location(builder->events);
     Node *scalar = node_new(builder->arena, NODE_STRING, at);
@@ -86,11 +86,11 @@ static Node *build_scalar(Builder *builder) {
     return scalar;
 }
 
-static bool advance(Builder *builder) {
+static bool advance(NodeBuilder *builder) {
     return events_next(builder->events, builder->err);
 }
 
-static bool at_event(const Builder *builder, yaml_event_type_t type) {
+static bool at_event(const NodeBuilder *builder, yaml_event_type_t type) {
     return builder->events->event.type == type;
 }
 
@@ -99,7 +99,7 @@ void count_values(int64_t *values, int64_t more) {
         abandon(ERROR_LIMIT, "the file holds more than %lld values (limits.nodes)", (long long)limits.nodes);
 }
 
-static Node *build_value(Builder *builder, const char *key) {
+static Node *build_value(NodeBuilder *builder, const char *key) {
     count_values(builder->values, 1);
     bool untagged = at_event(builder, YAML_SCALAR_EVENT) && !builder->events->event.data.scalar.tag;
     Node *value = build_node(builder);
@@ -112,7 +112,7 @@ static Node *build_value(Builder *builder, const char *key) {
     return value;
 }
 
-static bool fill_list(Builder *builder, Node *list) {
+static bool fill_list(NodeBuilder *builder, Node *list) {
     Nodes *open = &builder->open_items;
     size_t first = open->len;
     for (;;) {
@@ -132,7 +132,7 @@ static bool fill_list(Builder *builder, Node *list) {
     return true;
 }
 
-static Field *find_key(Builder *builder, OpenMap *map, const char *key) {
+static Field *find_key(NodeBuilder *builder, OpenMap *map, const char *key) {
     size_t len = builder->open_fields.len - map->first;
     if (!len)
         return NULL;
@@ -146,7 +146,7 @@ static Field *find_key(Builder *builder, OpenMap *map, const char *key) {
     return position ? &fields[position - 1] : NULL;
 }
 
-static bool merge_one(Builder *builder, OpenMap *map, const Node *source) {
+static bool merge_one(NodeBuilder *builder, OpenMap *map, const Node *source) {
     if (source->kind != NODE_MAP)
         return fail_as(builder->err, ERROR_YAML, node_location(source), "'<<' merges maps, not %s",
                        node_kind_name(source));
@@ -168,7 +168,7 @@ static bool merge_one(Builder *builder, OpenMap *map, const Node *source) {
     return true;
 }
 
-static bool merge(Builder *builder, OpenMap *map) {
+static bool merge(NodeBuilder *builder, OpenMap *map) {
     if (map->merged->kind != NODE_LIST)
         return merge_one(builder, map, map->merged);
     vec_each (source, &map->merged->list)
@@ -177,13 +177,13 @@ static bool merge(Builder *builder, OpenMap *map) {
     return true;
 }
 
-static bool is_in_annotations(const Builder *builder, int depth) {
+static bool is_in_annotations(const NodeBuilder *builder, int depth) {
     return builder->depth == depth && str_eq(builder->outer_keys[0], "metadata") &&
            str_eq(builder->outer_keys[1], "annotations");
 }
 
 /* kustomize writes an object's annotations anew, so only there does it take a key twice. */
-static bool repeat_field(Builder *builder, Field *earlier, Field field) {
+static bool repeat_field(NodeBuilder *builder, Field *earlier, Field field) {
     if (builder->flags & READ_LAST_KEY_WINS) {
         *earlier = field;
         return true;
@@ -206,7 +206,7 @@ static bool repeat_field(Builder *builder, Field *earlier, Field field) {
     return true;
 }
 
-static bool add_field(Builder *builder, OpenMap *map, const Node *key, Node *value) {
+static bool add_field(NodeBuilder *builder, OpenMap *map, const Node *key, Node *value) {
     if (key->style == STYLE_PLAIN && str_eq(key->text, "<<")) {
         if (map->merged)
             return fail_as(builder->err, ERROR_YAML, node_location(key),
@@ -226,7 +226,7 @@ static bool add_field(Builder *builder, OpenMap *map, const Node *key, Node *val
     return true;
 }
 
-static bool fill_map(Builder *builder, Node *node) {
+static bool fill_map(NodeBuilder *builder, Node *node) {
     Fields *open = &builder->open_fields;
     OpenMap map = {.first = open->len};
     for (;;) {
@@ -257,7 +257,7 @@ static bool fill_map(Builder *builder, Node *node) {
     return true;
 }
 
-static bool reach_depth(Builder *builder, int depth) {
+static bool reach_depth(NodeBuilder *builder, int depth) {
     if (depth > builder->deepest)
         builder->deepest = depth;
     return depth <= limits.nesting ||
@@ -265,7 +265,7 @@ static bool reach_depth(Builder *builder, int depth) {
                    "it nests more than %lld levels deep (limits.nesting)", (long long)limits.nesting);
 }
 
-static Node *build_collection(Builder *builder, NodeKind kind, bool flow) {
+static Node *build_collection(NodeBuilder *builder, NodeKind kind, bool flow) {
     Node *node = node_new(builder->arena, kind, events_location(builder->events));
     node->style = flow ? STYLE_FLOW : STYLE_PLAIN;
     builder->flow_depth += flow;
@@ -276,7 +276,7 @@ static Node *build_collection(Builder *builder, NodeKind kind, bool flow) {
     return filled ? node : NULL;
 }
 
-static Node *expand_alias(Builder *builder, const char *name) {
+static Node *expand_alias(NodeBuilder *builder, const char *name) {
     Location at = events_location(builder->events);
     const Anchor *anchor = map_get(&builder->anchors, name);
     /* The name is not shown, as it may be a password that lacks its quotes. */
@@ -298,7 +298,7 @@ static Node *expand_alias(Builder *builder, const char *name) {
     return node_clone(builder->arena, anchor->node);
 }
 
-static Node *build_unanchored(Builder *builder) {
+static Node *build_unanchored(NodeBuilder *builder) {
     const yaml_event_t *event = &builder->events->event;
     if (++builder->nodes % NODES_PER_PROGRESS == 0)
         attempt_progress(NULL);
@@ -325,7 +325,7 @@ static const char *anchor_name(const yaml_event_t *event) {
                                                                      : NULL);
 }
 
-Node *build_node(Builder *builder) {
+Node *build_node(NodeBuilder *builder) {
     const char *name = anchor_name(&builder->events->event);
     if (!name)
         return build_unanchored(builder);

@@ -20,10 +20,10 @@ typedef struct {
     const char *outer_keys[2]; /* that lead to the node being built, from the root */
     int depth, deepest, flow_depth;
     int64_t nodes;
-} Builder;
+} NodeBuilder;
 
 /* Abandons the work if the count passes limits.nodes. */
 void count_values(int64_t *values, int64_t more);
 
 /* The node that starts at the current event; its last event is current afterwards. */
-Node *build_node(Builder *builder);
+Node *build_node(NodeBuilder *builder);

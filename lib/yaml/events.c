@@ -52,7 +52,7 @@ static char byte_at(const Events *events, size_t offset) {
 #define NO_BREAK_SPACE "\xc2\xa0"
 
 /* What was pasted or left in a line, and is hard to see or easy to overlook; or NULL. */
-static const char *stray_text(const char *line) {
+static const char *pasted_text_hint(const char *line) {
     const char *indented = line + strspn(line, " -");
     if (str_starts(line, "<<<<<<< "))
         return "a merge conflict is not resolved";
@@ -64,13 +64,13 @@ static const char *stray_text(const char *line) {
 }
 
 /* libyaml trips over such a line there, or on the next one. */
-static bool explain_stray_text(const Events *events, Error *err) {
+static bool explain_pasted_text(const Events *events, Error *err) {
     size_t last = events->parser.problem_mark.line;
     const char *at = events->text.data, *end = at + events->text.len;
     for (size_t line = 0; line <= last && at < end; line++) {
         const char *line_end = memchr(at, '\n', (size_t)(end - at));
         size_t len = (size_t)((line_end ? line_end : end) - at);
-        const char *cause = line + 1 >= last ? stray_text(str_copy_n(err->arena, at, len)) : NULL;
+        const char *cause = line + 1 >= last ? pasted_text_hint(str_copy_n(err->arena, at, len)) : NULL;
         if (cause) {
             error_set(err, ERROR_YAML, on_line(events, line), "%s", cause);
             return true;
@@ -91,7 +91,7 @@ static bool explain(Events *events, Error *err) {
         return fail_as(err, ERROR_YAML, on_line(events, line), "%s; save the file as UTF-8 text",
                        parser->problem);
     }
-    if (explain_stray_text(events, err))
+    if (explain_pasted_text(events, err))
         return false;
     Location at = on_line(events, parser->problem_mark.line);
     size_t offset = offset_of(events, parser->problem_mark);

@@ -89,23 +89,23 @@ Node *node_new_string(Arena *arena, const char *text, Location at) {
 static Node *copy(Arena *arena, const Node *node, bool with_text) {
     if (!node)
         return NULL;
-    Node *twin = arena_copy(arena, node, sizeof *node);
+    Node *copied = arena_copy(arena, node, sizeof *node);
     if (node->kind == NODE_LIST) {
-        twin->list.items = arena_copy(arena, node->list.items, node->list.len * sizeof(Node *));
-        twin->list.cap = twin->list.len;
-        vec_each_ref (item, &twin->list)
+        copied->list.items = arena_copy(arena, node->list.items, node->list.len * sizeof(Node *));
+        copied->list.cap = copied->list.len;
+        vec_each_ref (item, &copied->list)
             *item = copy(arena, *item, with_text);
     } else if (node->kind == NODE_MAP) {
-        twin->map.items = arena_copy(arena, node->map.items, node->map.len * sizeof(Field));
-        twin->map.cap = twin->map.len;
-        vec_each_ref (field, &twin->map) {
+        copied->map.items = arena_copy(arena, node->map.items, node->map.len * sizeof(Field));
+        copied->map.cap = copied->map.len;
+        vec_each_ref (field, &copied->map) {
             field->key = with_text ? str_copy(arena, field->key) : field->key;
             field->value = copy(arena, field->value, with_text);
         }
     } else if (with_text) {
-        twin->text = str_copy_n(arena, node->text, node->text_len);
+        copied->text = str_copy_n(arena, node->text, node->text_len);
     }
-    return twin;
+    return copied;
 }
 
 Node *node_clone(Arena *arena, const Node *node) {

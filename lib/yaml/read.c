@@ -8,6 +8,8 @@
 #include "base/buf.h"
 #include "base/limits.h"
 #include "yaml/build.h"
+#include <stdbool.h>
+#include <string.h>
 
 #define UTF8_BOM "\xef\xbb\xbf"
 #define VERSION_DIRECTIVE "%YAML 1.1"
@@ -24,7 +26,7 @@ typedef struct {
     Documents *documents;
     int64_t values, alias_nodes;
     Error *err;
-} Reading;
+} DocumentReader;
 
 static bool starts_with(Bytes text, const char *prefix) {
     return text.len >= strlen(prefix) && memcmp(text.data, prefix, strlen(prefix)) == 0;
@@ -56,7 +58,7 @@ static bool is_utf16(Bytes text) {
 }
 
 /* libyaml takes quadratic time over directives, so they are refused before it sees them. */
-static bool has_directive(const Reading *reading, Bytes piece) {
+static bool has_directive(const DocumentReader *reading, Bytes piece) {
     if (is_utf16(piece))
         return memmem(piece.data, piece.len, "%\0T\0A\0G", 7) != NULL;
     Bytes start = skip_comments(piece);
@@ -65,7 +67,7 @@ static bool has_directive(const Reading *reading, Bytes piece) {
     return starts_with(start, "%");
 }
 
-static bool anything_follows(const Reading *reading, Events *events, Arena *scratch) {
+static bool anything_follows(const DocumentReader *reading, Events *events, Arena *scratch) {
     Error ignored = error_in(scratch);
     if ((reading->uncut || !events->event.data.document_end.implicit) &&
         memmem(events->text.data, events->text.len, "%TAG", 4))
@@ -81,13 +83,13 @@ static bool anything_follows(const Reading *reading, Events *events, Arena *scra
     return true;
 }
 
-static Node *parse_document(Reading *reading, Arena *scratch, Events *events) {
+static Node *parse_document(DocumentReader *reading, Arena *scratch, Events *events) {
     for (int i = 0; i < 2; i++) /* the stream's start, then the document's */
         if (!events_next(events, reading->err))
             return NULL;
     if (events->event.type == YAML_STREAM_END_EVENT)
         return node_new(reading->arena, NODE_NULL, events->origin);
-    Builder builder = {
+    NodeBuilder builder = {
         .arena = reading->arena,
         .scratch = scratch,
         .events = events,
@@ -118,7 +120,7 @@ static void count_aliases(int64_t nodes, Bytes piece) {
                 (long long)limits.alias_nodes);
 }
 
-static bool read_piece(Reading *reading, Bytes piece, Location origin) {
+static bool read_piece(DocumentReader *reading, Bytes piece, Location origin) {
     if (starts_with(piece, UTF8_BOM))
         piece = after(piece, strlen(UTF8_BOM));
     if (has_directive(reading, piece))
@@ -166,7 +168,7 @@ static Bytes without_crlf(Arena *arena, Bytes text) {
 bool documents_read(Arena *arena, Bytes text, Location origin, unsigned flags, Documents *documents,
                     Error *err) {
     *documents = (Documents){0};
-    Reading reading = {.arena = arena, .flags = flags, .documents = documents, .err = err};
+    DocumentReader reading = {.arena = arena, .flags = flags, .documents = documents, .err = err};
     if (!text.len)
         return true;
     text = without_crlf(arena, text);
@@ -189,11 +191,11 @@ bool documents_read(Arena *arena, Bytes text, Location origin, unsigned flags, D
 
 Node *settings_read(Arena *arena, Bytes text, Location origin, Remarks *remarks, Error *err) {
     Documents documents = {0};
-    Reading reading = {.arena = arena,
-                       .flags = READ_KUBECTL | READ_LAST_KEY_WINS,
-                       .uncut = true,
-                       .documents = &documents,
-                       .err = err};
+    DocumentReader reading = {.arena = arena,
+                              .flags = READ_KUBECTL | READ_LAST_KEY_WINS,
+                              .uncut = true,
+                              .documents = &documents,
+                              .err = err};
     if (!read_piece(&reading, text.len ? without_crlf(arena, text) : bytes_of(""), origin))
         return NULL;
     vec_append(arena, remarks, &documents.remarks);
@@ -213,4 +215,18 @@ Node *document_read(Arena *arena, Bytes text, Location origin, unsigned flags, E
 
 bool is_yaml_name(const char *name) {
     return str_ends(name, ".yaml") || str_ends(name, ".yml");
-}
+    const char *comment_in_line(const char *line) {
+        char quote = '\0';
+        for (const char *c = line; *c; c++) {
+            bool starts_word = c == line || strchr(" \t[{,", c[-1]);
+            if (quote && c[1] && (quote == '"' ? *c == '\\' : *c == '\'' && c[1] == '\''))
+                c++;
+            else if (quote && *c == quote)
+                quote = '\0';
+            else if (!quote && starts_word && (*c == '"' || *c == '\''))
+                quote = *c;
+            else if (!quote && *c == '#' && (c == line || c[-1] == ' ' || c[-1] == '\t'))
+                return c;
+        }
+        return "";
+    }

@@ -33,3 +33,5 @@ Node *document_read(Arena *arena, Bytes text, Location origin, unsigned flags, E
 
 /* Whether a file name ends in .yaml or .yml. */
 bool is_yaml_name(const char *name);
+/* From the first # that follows a blank and is outside quotes; "" if there is none. */
+const char *comment_in_line(const char *line);

@@ -12,7 +12,7 @@
 typedef struct {
     yaml_emitter_t emitter;
     Arena *scratch;
-} Writer;
+} YamlWriter;
 
 static bool is_letter(unsigned char c) {
     return isalpha(c) || c >= 0x80;
@@ -64,12 +64,12 @@ static bool is_base_60(const char *text) {
     return !*text || (*text == '.' && !text[1 + strspn(text + 1, "0123456789_")]);
 }
 
-static void emit(Writer *writer, bool made, yaml_event_t *event) {
+static void emit(YamlWriter *writer, bool made, yaml_event_t *event) {
     if (!made || !yaml_emitter_emit(&writer->emitter, event))
         abandon(ERROR_SYSTEM, "cannot write YAML: %s", str_or(writer->emitter.problem, "out of memory"));
 }
 
-static void emit_scalar(Writer *writer, Bytes text, yaml_scalar_style_t style) {
+static void emit_scalar(YamlWriter *writer, Bytes text, yaml_scalar_style_t style) {
     yaml_event_t event;
     emit(writer,
          yaml_scalar_event_initialize(&event, NULL, NULL, (yaml_char_t *)text.data, (int)text.len, 1, 1,
@@ -77,7 +77,7 @@ static void emit_scalar(Writer *writer, Bytes text, yaml_scalar_style_t style) {
          &event);
 }
 
-static void emit_string(Writer *writer, Bytes text) {
+static void emit_string(YamlWriter *writer, Bytes text) {
     if (!utf8_valid(text))
         text = bytes_of(text_utf8(writer->scratch, text.data));
     bool looks_typed = scalar_kind(text.data, DIALECT_KUBECTL) != NODE_STRING || is_base_60(text.data);
@@ -98,7 +98,7 @@ static const char *spelling(Arena *arena, const Node *scalar) {
     return scalar_format_float(arena, number, -4, 5);
 }
 
-static void emit_node(Writer *writer, const Node *node) {
+static void emit_node(YamlWriter *writer, const Node *node) {
     yaml_event_t event;
     if (node->kind == NODE_MAP) {
         Fields sorted = node->map;
@@ -137,7 +137,7 @@ static void release_emitter(void *emitter) {
 
 void node_write_yaml(Buf *out, const Node *node) {
     Arena *scratch = arena_new(out->arena, "YAML writer");
-    Writer *writer = NEW(scratch, Writer);
+    YamlWriter *writer = NEW(scratch, YamlWriter);
     writer->scratch = scratch;
     if (!yaml_emitter_initialize(&writer->emitter))
         abandon(ERROR_SYSTEM, "out of memory");

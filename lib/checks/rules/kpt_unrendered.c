@@ -8,7 +8,7 @@ enum { LINES_SHOWN = 24, LINE_WIDTH = 200 };
 /* One unit on both sides of the push. */
 typedef struct {
     Inspection *inspection;
-    Unit unit;
+    KptUnit unit;
     Map old_drifts, old_complaints; /* by key */
     /* The live side has no drift that a function which did not run might undo. So it undoes none. */
     bool gaps_undo_nothing;
@@ -46,11 +46,11 @@ static const char *drift_key(Arena *arena, const Drift *drift) {
 }
 
 /* What a validator says tells its failures apart. What a crash prints differs every time. */
-static Strings complaint_keys(Arena *arena, const Mishap *failure) {
+static Strings complaint_keys(Arena *arena, const FunctionFailure *failure) {
     Strings keys = {0};
     vec_push(arena, &keys, str_format(arena, "%s\n%s", failure->function, failure->reason));
     if (failure->validates)
-        vec_each (line, &failure->said)
+        vec_each (line, &failure->messages)
             vec_push(arena, &keys, str_format(arena, "%s\n%s", failure->function, line));
     return keys;
 }
@@ -72,7 +72,7 @@ static void recall_live_side(Trial *trial) {
 }
 
 static const char *doubt_about(const Trial *trial, const Drift *drift) {
-    if (drift->restless)
+    if (drift->unstable)
         return "A second run changes it again, so no commit could match. Some function is not idempotent.";
     if (drift->unknown && !trial->gaps_undo_nothing)
         return "A later function did not run here, and might undo this.";
@@ -101,31 +101,31 @@ static void report_drift(const Trial *trial, const Drift *drift) {
         .fix = "run the functions and commit the result:",
         .group = str_format(arena, "are not as the functions of package %s leave them", package),
     };
-    if (drift->restless)
+    if (drift->unstable)
         finding.fix = "make the function idempotent, or have the admin list it under functions.skip";
     else
         vec_push(arena, &finding.fix_lines, unit_command(arena, trial->unit));
     report_finding(trial->inspection, finding);
 }
 
-static Finding finding_for_mishap(const Trial *trial, const Mishap *mishap, const char *what) {
+static Finding finding_for_failure(const Trial *trial, const FunctionFailure *failure, const char *what) {
     Arena *arena = trial->inspection->arena;
     const char *package = path_display(trial->unit.dir);
-    const char *message = mishap->function
-                              ? str_format(arena, "function %s of package %s %s: %s", mishap->function,
-                                           package, what, mishap->reason)
-                              : str_format(arena, "package %s %s: %s", package, what, mishap->reason);
+    const char *message = failure->function
+                              ? str_format(arena, "function %s of package %s %s: %s", failure->function,
+                                           package, what, failure->reason)
+                              : str_format(arena, "package %s %s: %s", package, what, failure->reason);
     return (Finding){.rule = RULE_KPT_UNRENDERED,
                      .severity = SEVERITY_WARNING,
                      .key = message,
-                     .at = mishap->at,
+                     .at = failure->at,
                      .message = message,
-                     .details = abridged(arena, &mishap->said)};
+                     .details = abridged(arena, &failure->messages)};
 }
 
-static void report_failure(const Trial *trial, const Mishap *failure) {
+static void report_failure(const Trial *trial, const FunctionFailure *failure) {
     Arena *arena = trial->inspection->arena;
-    Finding finding = finding_for_mishap(trial, failure, "fails");
+    Finding finding = finding_for_failure(trial, failure, "fails");
     Strings keys = complaint_keys(arena, failure);
     vec_each (key, &keys)
         if (!map_has(&trial->old_complaints, key))
@@ -138,9 +138,9 @@ static void report_failure(const Trial *trial, const Mishap *failure) {
 }
 
 /* However old the gap is, silence would pass for approval. */
-static void report_not_applied(const Trial *trial, const Mishap *gap) {
+static void report_gap(const Trial *trial, const FunctionFailure *gap) {
     Arena *arena = trial->inspection->arena;
-    Finding finding = finding_for_mishap(trial, gap, "was not evaluated");
+    Finding finding = finding_for_failure(trial, gap, "was not evaluated");
     finding.fix = "see for yourself that this changes nothing:";
     vec_push(arena, &finding.fix_lines, unit_command(arena, trial->unit));
     report_finding(trial->inspection, finding);
@@ -148,7 +148,7 @@ static void report_not_applied(const Trial *trial, const Mishap *gap) {
 
 static void judge(Inspection *inspection) {
     const Snapshot *tree = inspection->fleet->snapshot;
-    Units units = units_touched(inspection->arena, tree, &inspection->input->plan->files);
+    KptUnits units = units_touched(inspection->arena, tree, &inspection->input->plan->files);
     vec_each (unit, &units) {
         UnitResult result = unit_run(inspection->arena, tree, unit, inspection->input->config->functions);
         Trial trial = {.inspection = inspection, .unit = unit};
@@ -159,7 +159,7 @@ static void judge(Inspection *inspection) {
         vec_each_ref (failure, &result.failures)
             report_failure(&trial, failure);
         vec_each_ref (gap, &result.gaps)
-            report_not_applied(&trial, gap);
+            report_gap(&trial, gap);
     }
 }
 

@@ -1,5 +1,5 @@
 #include "base/limits.h"
-#include "kustomize/kustomization.h"
+#include "kustomize/kustomize.h"
 #include "tests/support/overlay.h"
 
 #define TOP "app/kustomization.yaml"

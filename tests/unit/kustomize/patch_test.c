@@ -1,6 +1,6 @@
 #include "base/limits.h"
 #include "kustomize/label_selector.h"
-#include "kustomize/pattern.h"
+#include "kustomize/selector.h"
 #include "tests/support/overlay.h"
 
 #define POD "spec.template.spec"

@@ -1,4 +1,4 @@
-#include "kustomize/edit.h"
+#include "kustomize/kustomize.h"
 #include "tests/support/overlay.h"
 
 #define SOURCE CONFIG_MAP("source", "data: {word: new, url: 'a:b:c', map: {k: 1}}")

@@ -5,6 +5,6 @@
 
 /* YAML in the order and styles of the nodes, without a final newline. `source` is the text that
  * they were read from, starting at line 1 of no file; its comments are kept. It may be NULL. */
-const char *restate_yaml(Arena *arena, const Node *node, const char *source);
+const char *write_embedded_yaml(Arena *arena, const Node *node, const char *source);
 /* JSON with sorted keys, compact or indented by two spaces. */
-const char *restate_json(Arena *arena, const Node *node, bool indented);
+const char *write_embedded_json(Arena *arena, const Node *node, bool indented);

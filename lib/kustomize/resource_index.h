@@ -5,16 +5,24 @@
 #include "kustomize/resource.h"
 
 /* A label's key and its value each count as the trait, and likewise an annotation's. */
-typedef enum { TRAIT_NAME, TRAIT_NAMESPACE, TRAIT_KIND, TRAIT_LABEL, TRAIT_ANNOTATION, TRAIT_COUNT } Trait;
+typedef enum {
+    INDEX_NAME,
+    INDEX_NAMESPACE,
+    INDEX_KIND,
+    INDEX_LABEL,
+    INDEX_ANNOTATION,
+    INDEX_COUNT
+} IndexedField;
 
 /* A zeroed one has no index yet. */
 typedef struct {
-    Map *indexes[TRAIT_COUNT]; /* of Resources */
-} Traits;
+    Map *indexes[INDEX_COUNT]; /* of Resources */
+} ResourceIndex;
 
 /* In the order of `all`. Noting one of them again does not disturb the result. */
-Resources traits_find(Arena *arena, Traits *traits, const Resources *all, Trait trait, const char *word);
+Resources resource_index_find(Arena *arena, ResourceIndex *index, const Resources *all, IndexedField indexed,
+                              const char *word);
 /* For a resource that is new or was edited. */
-void traits_note(Arena *arena, Traits *traits, Resource *resource);
+void resource_index_add(Arena *arena, ResourceIndex *index, Resource *resource);
 /* In place of noting each resource, after an edit that leaves ids alone. */
-void traits_forget_metadata(Traits *traits);
+void resource_index_drop_metadata(ResourceIndex *index);

@@ -1,4 +1,4 @@
-#include "kustomize/reprint.h"
+#include "kustomize/round_trip.h"
 
 #include "base/buf.h"
 #include "base/text.h"
@@ -51,7 +51,7 @@ static void refold(Arena *arena, Node *string) {
     string->style = STYLE_LITERAL;
 }
 
-static bool reprint_string(Arena *arena, Node *string, Error *err) {
+static bool round_trip_string(Arena *arena, Node *string, Error *err) {
     bool starts_with_tab = string->text[0] == '\t';
     if (!starts_with_tab && string->style != STYLE_FOLDED)
         return true;
@@ -66,7 +66,7 @@ static bool reprint_string(Arena *arena, Node *string, Error *err) {
     return true;
 }
 
-void reprint_next_lines(Arena *arena, Node *string) {
+void fold_next_line_characters(Arena *arena, Node *string) {
     if (!memchr(string->text, NEXT_LINE[1], string->text_len))
         return;
     Buf out = buf_new(arena);
@@ -90,33 +90,33 @@ typedef struct {
     Arena *arena;
     bool reads_back;
     Error *err;
-} Trip;
+} RoundTrip;
 
-static bool reprint_within(const Trip *trip, Node *node, bool in_flow) {
+static bool round_trip_within(const RoundTrip *round_trip, Node *node, bool in_flow) {
     if (in_flow && node->kind == NODE_NULL && node->text_len == 0) {
         node->kind = NODE_STRING;
         node->text = "";
     }
-    if (node->kind == NODE_STRING && !in_flow && !reprint_string(trip->arena, node, trip->err))
+    if (node->kind == NODE_STRING && !in_flow && !round_trip_string(round_trip->arena, node, round_trip->err))
         return false;
-    if (node->kind == NODE_STRING && trip->reads_back)
-        reprint_next_lines(trip->arena, node);
+    if (node->kind == NODE_STRING && round_trip->reads_back)
+        fold_next_line_characters(round_trip->arena, node);
     if (node_is_scalar(node))
         return true;
     in_flow |= node->style == STYLE_FLOW;
     vec_each (item, node_items(node))
-        if (!reprint_within(trip, item, in_flow))
+        if (!round_trip_within(round_trip, item, in_flow))
             return false;
     vec_each (field, node_fields(node))
-        if (!reprint_within(trip, field.value, in_flow))
+        if (!round_trip_within(round_trip, field.value, in_flow))
             return false;
     return true;
 }
 
-bool reprint(Arena *arena, Node *node, Error *err) {
-    return reprint_within(&(Trip){arena, true, err}, node, false);
+bool yaml_round_trip(Arena *arena, Node *node, Error *err) {
+    return round_trip_within(&(RoundTrip){arena, true, err}, node, false);
 }
 
-void reprint_for_hash(Arena *arena, Node *node) {
-    reprint_within(&(Trip){arena, false, &(Error){.arena = arena}}, node, false);
+void yaml_round_trip_for_hash(Arena *arena, Node *node) {
+    round_trip_within(&(RoundTrip){arena, false, &(Error){.arena = arena}}, node, false);
 }

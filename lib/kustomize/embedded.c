@@ -1,7 +1,7 @@
-#include "kustomize/restate.h"
+#include "kustomize/embedded.h"
 
 #include "kustomize/value.h"
-#include "yaml/comment.h"
+#include "yaml/read.h"
 #include "yaml/scalar.h"
 #include "yaml/write.h"
 
@@ -12,7 +12,7 @@ typedef struct {
     Strings lines; /* of the source */
     size_t lines_done;
     size_t last_indent; /* of the latest key or item */
-} Writer;
+} EmbeddedWriter;
 
 static void new_line(Buf *out, size_t indent) {
     buf_add_char(out, '\n');
@@ -93,11 +93,11 @@ static void write_scalar(Buf *out, const Node *scalar, size_t indent, bool in_fl
 }
 
 /* A line of the source; "" if the node is from elsewhere. */
-static const char *source_line(const Writer *writer, const char *file, int line) {
+static const char *source_line(const EmbeddedWriter *writer, const char *file, int line) {
     return !file && line > 0 && (size_t)line <= writer->lines.len ? writer->lines.items[line - 1] : "";
 }
 
-static void write_key(Writer *writer, const Field *field, bool in_flow) {
+static void write_key(EmbeddedWriter *writer, const Field *field, bool in_flow) {
     Arena *arena = writer->out.arena;
     const char *line = source_line(writer, field->value->file, field->line);
     Node *key = node_new_scalar(arena, field->key_kind, field->key, NOWHERE);
@@ -109,7 +109,7 @@ static void write_key(Writer *writer, const Field *field, bool in_flow) {
     buf_add_char(&writer->out, ':');
 }
 
-static void write_flow(Writer *writer, const Node *node) {
+static void write_flow(EmbeddedWriter *writer, const Node *node) {
     Buf *out = &writer->out;
     if (node_is_scalar(node)) {
         write_scalar(out, node, 0, true);
@@ -143,7 +143,7 @@ static void indent_again(Buf *out, size_t indent) {
 
 /* The comment lines that precede source line `line` and are not written yet. One that is set
  * deeper than that line closes what came before, and a blank line after one stays. */
-static void write_comments_before(Writer *writer, const char *file, size_t line, size_t indent) {
+static void write_comments_before(EmbeddedWriter *writer, const char *file, size_t line, size_t indent) {
     size_t column = strspn(source_line(writer, file, line), " ");
     for (; !file && writer->lines_done + 1 < line && writer->lines_done < writer->lines.len;
          writer->lines_done++) {
@@ -161,7 +161,7 @@ static void write_comments_before(Writer *writer, const char *file, size_t line,
     writer->last_indent = indent;
 }
 
-static void write_line_comment(Writer *writer, const char *file, int line) {
+static void write_line_comment(EmbeddedWriter *writer, const char *file, int line) {
     const char *comment = comment_in_line(source_line(writer, file, line));
     if (!file && (size_t)line > writer->lines_done) {
         writer->lines_done = line;
@@ -171,7 +171,7 @@ static void write_line_comment(Writer *writer, const char *file, int line) {
 }
 
 /* Lines of a block scalar that look like comments are none. */
-static void skip_block(Writer *writer, const Node *scalar) {
+static void skip_block(EmbeddedWriter *writer, const Node *scalar) {
     if (scalar->file || (scalar->style != STYLE_LITERAL && scalar->style != STYLE_FOLDED))
         return;
     size_t indent = 0;
@@ -188,9 +188,9 @@ static bool is_block_collection(const Node *node) {
     return !node_is_scalar(node) && node->style != STYLE_FLOW && !value_is_empty(node);
 }
 
-static void write_node(Writer *writer, const Node *node, size_t indent);
+static void write_node(EmbeddedWriter *writer, const Node *node, size_t indent);
 
-static void write_field(Writer *writer, const Field *field, size_t indent) {
+static void write_field(EmbeddedWriter *writer, const Field *field, size_t indent) {
     const Node *value = field->value;
     write_comments_before(writer, value->file, field->line, indent);
     write_key(writer, field, false);
@@ -204,7 +204,7 @@ static void write_field(Writer *writer, const Field *field, size_t indent) {
     write_node(writer, value, inner);
 }
 
-static void write_node(Writer *writer, const Node *node, size_t indent) {
+static void write_node(EmbeddedWriter *writer, const Node *node, size_t indent) {
     if (!is_block_collection(node)) {
         if (node_is_scalar(node))
             write_scalar(&writer->out, node, indent ? indent : INDENT, false);
@@ -229,15 +229,16 @@ static void write_node(Writer *writer, const Node *node, size_t indent) {
     }
 }
 
-const char *restate_yaml(Arena *arena, const Node *node, const char *source) {
-    Writer writer = {.out = buf_new(arena), .lines = source ? str_split(arena, source, '\n') : (Strings){0}};
+const char *write_embedded_yaml(Arena *arena, const Node *node, const char *source) {
+    EmbeddedWriter writer = {.out = buf_new(arena),
+                             .lines = source ? str_split(arena, source, '\n') : (Strings){0}};
     write_node(&writer, node, 0);
     new_line(&writer.out, 0);
     write_comments_before(&writer, NULL, writer.lines.len + 1, 0);
     return str_trim(arena, writer.out.data);
 }
 
-const char *restate_json(Arena *arena, const Node *node, bool indented) {
+const char *write_embedded_json(Arena *arena, const Node *node, bool indented) {
     Buf compact = buf_new(arena), out = buf_new(arena);
     node_write_json(&compact, node);
     if (!indented)

@@ -1,29 +1,29 @@
-#include "kustomize/resource_set.h"
+#include "kustomize/resource_table.h"
 
 #include "kustomize/value.h"
 
 /* The index only grows, so whoever reads it checks that each entry still holds. */
-typedef struct Link {
+typedef struct IdLink {
     Resource *resource;
-    const struct Link *next;
-} Link;
+    const struct IdLink *next;
+} IdLink;
 
-Resource *resource_new(const ResourceSet *set, Node *object) {
+Resource *resource_new(const ResourceTable *set, Node *object) {
     Resource *resource = NEW(set->arena, Resource);
     resource->node = object;
     resource->id = resource_id_of(set->arena, set->schemas, object);
     return resource;
 }
 
-static void index_id(ResourceSet *set, Resource *resource, const ResourceId *id) {
-    const Link *next = map_get(&set->by_key, id->key);
+static void index_id(ResourceTable *set, Resource *resource, const ResourceId *id) {
+    const IdLink *next = map_get(&set->by_key, id->key);
     if (!next || next->resource != resource)
         map_put(set->arena, &set->by_key, id->key,
-                arena_copy(set->arena, &(Link){resource, next}, sizeof(Link)));
+                arena_copy(set->arena, &(IdLink){resource, next}, sizeof(IdLink)));
 }
 
-static bool check_id_is_free(const ResourceSet *set, const Resource *resource, Error *err) {
-    for (const Link *link = map_get(&set->by_key, resource->id.key); link; link = link->next) {
+static bool check_id_is_free(const ResourceTable *set, const Resource *resource, Error *err) {
+    for (const IdLink *link = map_get(&set->by_key, resource->id.key); link; link = link->next) {
         const Resource *other = link->resource;
         if (other == resource || !other->node || !resource_id_eq(&other->id, &resource->id))
             continue;
@@ -36,18 +36,18 @@ static bool check_id_is_free(const ResourceSet *set, const Resource *resource, E
     return true;
 }
 
-bool resources_add(ResourceSet *set, Resource *resource, Error *err) {
+bool resources_add(ResourceTable *set, Resource *resource, Error *err) {
     if (!check_id_is_free(set, resource, err))
         return false;
     resource->position = set->all.len;
     vec_push(set->arena, &set->all, resource);
     each_id (id, resource)
         index_id(set, resource, id);
-    traits_note(set->arena, &set->traits, resource);
+    resource_index_add(set->arena, &set->index, resource);
     return true;
 }
 
-bool resources_take(ResourceSet *set, ResourceSet *from, Error *err) {
+bool resources_take(ResourceTable *set, ResourceTable *from, Error *err) {
     if (set->all.len == 0) {
         *set = *from;
         return resources_check_unique(set, err);
@@ -69,7 +69,7 @@ static bool states_id(const Node *object, const ResourceId *id) {
            str_eq(node_str(metadata, "namespace"), id->namespace);
 }
 
-static void change_id(ResourceSet *set, Resource *resource) {
+static void change_id(ResourceTable *set, Resource *resource) {
     ResourceId before = resource->id;
     resource->id = resource_id_of(set->arena, set->schemas, resource->node);
     if (resource_id_eq(&before, &resource->id))
@@ -80,13 +80,13 @@ static void change_id(ResourceSet *set, Resource *resource) {
     vec_push(set->arena, &set->renamed, resource);
 }
 
-void resources_refresh(ResourceSet *set, Resource *resource) {
+void resources_refresh(ResourceTable *set, Resource *resource) {
     if (!states_id(resource->node, &resource->id))
         change_id(set, resource);
-    traits_note(set->arena, &set->traits, resource);
+    resource_index_add(set->arena, &set->index, resource);
 }
 
-bool resources_check_unique(ResourceSet *set, Error *err) {
+bool resources_check_unique(ResourceTable *set, Error *err) {
     vec_each (resource, &set->renamed)
         if (resource->node && !check_id_is_free(set, resource, err))
             return false;
@@ -106,9 +106,9 @@ static bool has_or_had_id(const Resource *resource, const ResourceId *wanted) {
     return false;
 }
 
-Resources resources_with_id(ResourceSet *set, const ResourceId *id) {
+Resources resources_with_id(ResourceTable *set, const ResourceId *id) {
     Resources found = {0};
-    for (const Link *link = map_get(&set->by_key, id->key); link; link = link->next)
+    for (const IdLink *link = map_get(&set->by_key, id->key); link; link = link->next)
         if (link->resource->node && has_or_had_id(link->resource, id))
             vec_push(set->arena, &found, link->resource);
     vec_sort(&found, by_position);
@@ -120,6 +120,6 @@ Resources resources_with_id(ResourceSet *set, const ResourceId *id) {
     return found;
 }
 
-Resources resources_with(ResourceSet *set, Trait trait, const char *word) {
-    return *word ? traits_find(set->arena, &set->traits, &set->all, trait, word) : set->all;
+Resources resources_with(ResourceTable *set, IndexedField indexed, const char *word) {
+    return *word ? resource_index_find(set->arena, &set->index, &set->all, indexed, word) : set->all;
 }

@@ -1,4 +1,4 @@
-#include "install/site.h"
+#include "install/hook_dir.h"
 
 #include "base/file.h"
 #include "base/path.h"
@@ -16,22 +16,22 @@ static const char *hooks_path(Arena *arena, const Repo *repo) {
     return *path == '/' ? path_clean(arena, path) : path_join(arena, repo->git_dir, path);
 }
 
-HookSite hook_site_of(Arena *arena, const Repo *repo) {
+HookDir hook_dir_of(Arena *arena, const Repo *repo) {
     const char *hooks = path_join(arena, repo->git_dir, "hooks");
     const char *custom_hooks = path_join(arena, repo->git_dir, "custom_hooks");
     if (file_is_dir(custom_hooks) || strstr(repo->git_dir, "/@hashed/") ||
         strstr(repo->git_dir, "/@cluster/"))
-        return (HookSite){.host = "GitLab", .dir = custom_hooks, .drop_in = true};
+        return (HookDir){.host = "GitLab", .dir = custom_hooks, .drop_in = true};
     const char *elsewhere = hooks_path(arena, repo);
     if (elsewhere && !str_eq(elsewhere, hooks))
-        return (HookSite){
+        return (HookDir){
             .host = "core.hooksPath", .dir = elsewhere, .shared = !path_within(repo->git_dir, elsewhere)};
     if (file_exists(path_join(arena, hooks, "pre-receive.d/gitea")))
-        return (HookSite){.host = "Gitea or Forgejo", .dir = hooks, .drop_in = true};
+        return (HookDir){.host = "Gitea or Forgejo", .dir = hooks, .drop_in = true};
     bool gitolite = file_exists(path_join(arena, repo->git_dir, "gl-conf"));
-    return (HookSite){.host = gitolite ? "gitolite" : "plain git", .dir = hooks};
+    return (HookDir){.host = gitolite ? "gitolite" : "plain git", .dir = hooks};
 }
 
-const char *hook_script(Arena *arena, const HookSite *site, const char *hook) {
-    return str_format(arena, "%s/%s%s", site->dir, hook, site->drop_in ? ".d/custody" : "");
+const char *hook_script(Arena *arena, const HookDir *hooks, const char *hook) {
+    return str_format(arena, "%s/%s%s", hooks->dir, hook, hooks->drop_in ? ".d/custody" : "");
 }

@@ -8,11 +8,11 @@ typedef struct {
     const char *dir;
     bool drop_in; /* the host runs every file in DIR/HOOK.d */
     bool shared;  /* core.hooksPath: other repositories may run the same hooks */
-} HookSite;
+} HookDir;
 
 /* "pre-receive" and "post-receive", NULL-terminated. */
 extern const char *const hook_names[];
 
-HookSite hook_site_of(Arena *arena, const Repo *repo);
+HookDir hook_dir_of(Arena *arena, const Repo *repo);
 /* The file that runs custody for one hook. */
-const char *hook_script(Arena *arena, const HookSite *site, const char *hook);
+const char *hook_script(Arena *arena, const HookDir *hooks, const char *hook);

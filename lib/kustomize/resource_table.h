@@ -1,7 +1,7 @@
 /* The objects of a kustomization, in order and with distinct ids. */
 #pragma once
 
-#include "kustomize/traits.h"
+#include "kustomize/resource_index.h"
 
 typedef struct {
     Arena *arena;
@@ -9,8 +9,8 @@ typedef struct {
     Resources all;     /* in order, with the deleted ones */
     Resources renamed; /* since the last check that ids are unique */
     Map by_key;        /* every present and former id */
-    Traits traits;
-} ResourceSet;
+    ResourceIndex index;
+} ResourceTable;
 
 /* Declares `resource` as each one of the set that is not deleted. */
 #define each_resource(resource, set)                                                                         \
@@ -19,17 +19,17 @@ typedef struct {
         } else
 
 /* A resource that belongs to no set yet. */
-Resource *resource_new(const ResourceSet *set, Node *object);
+Resource *resource_new(const ResourceTable *set, Node *object);
 /* Fails if its id is taken. */
-bool resources_add(ResourceSet *set, Resource *resource, Error *err);
+bool resources_add(ResourceTable *set, Resource *resource, Error *err);
 /* Moves all of `from` into `set`. */
-bool resources_take(ResourceSet *set, ResourceSet *from, Error *err);
+bool resources_take(ResourceTable *set, ResourceTable *from, Error *err);
 /* To be called after an edit that may have changed the id, labels or annotations. */
-void resources_refresh(ResourceSet *set, Resource *resource);
+void resources_refresh(ResourceTable *set, Resource *resource);
 /* Fails if edits have left two resources with one id. */
-bool resources_check_unique(ResourceSet *set, Error *err);
+bool resources_check_unique(ResourceTable *set, Error *err);
 
 /* Those that have or had the id, in order. */
-Resources resources_with_id(ResourceSet *set, const ResourceId *id);
+Resources resources_with_id(ResourceTable *set, const ResourceId *id);
 /* In order, at least those that have or had `word` as the trait; some may be deleted. With "", all. */
-Resources resources_with(ResourceSet *set, Trait trait, const char *word);
+Resources resources_with(ResourceTable *set, IndexedField indexed, const char *word);

@@ -1,4 +1,4 @@
-#include "kustomize/traits.h"
+#include "kustomize/resource_index.h"
 
 #include "kustomize/value.h"
 
@@ -25,9 +25,9 @@ static void file_under(Arena *arena, Map *index, const char *word, Resource *res
     insert_in_order(arena, list, resource);
 }
 
-static void file_resource(Arena *arena, Map *index, Trait trait, Resource *resource) {
-    if (trait == TRAIT_LABEL || trait == TRAIT_ANNOTATION) {
-        const char *path = trait == TRAIT_LABEL ? "metadata.labels" : "metadata.annotations";
+static void file_resource(Arena *arena, Map *index, IndexedField indexed, Resource *resource) {
+    if (indexed == INDEX_LABEL || indexed == INDEX_ANNOTATION) {
+        const char *path = indexed == INDEX_LABEL ? "metadata.labels" : "metadata.annotations";
         vec_each (pair, node_fields(node_at(resource->node, path))) {
             file_under(arena, index, pair.key, resource);
             file_under(arena, index, value_text(pair.value), resource);
@@ -36,31 +36,32 @@ static void file_resource(Arena *arena, Map *index, Trait trait, Resource *resou
     }
     each_id (id, resource) {
         file_under(arena, index,
-                   trait == TRAIT_NAME   ? id->name
-                   : trait == TRAIT_KIND ? id->gvk.kind
-                                         : id->scope,
+                   indexed == INDEX_NAME   ? id->name
+                   : indexed == INDEX_KIND ? id->gvk.kind
+                                           : id->scope,
                    resource);
-        if (trait == TRAIT_NAMESPACE)
+        if (indexed == INDEX_NAMESPACE)
             file_under(arena, index, id->namespace, resource);
     }
 }
 
-Resources traits_find(Arena *arena, Traits *traits, const Resources *all, Trait trait, const char *word) {
-    if (!traits->indexes[trait]) {
-        traits->indexes[trait] = NEW(arena, Map);
+Resources resource_index_find(Arena *arena, ResourceIndex *index, const Resources *all, IndexedField indexed,
+                              const char *word) {
+    if (!index->indexes[indexed]) {
+        index->indexes[indexed] = NEW(arena, Map);
         vec_each (resource, all)
-            file_resource(arena, traits->indexes[trait], trait, resource);
+            file_resource(arena, index->indexes[indexed], indexed, resource);
     }
-    const Resources *found = map_get(traits->indexes[trait], word);
+    const Resources *found = map_get(index->indexes[indexed], word);
     return found ? *found : (Resources){0};
 }
 
-void traits_note(Arena *arena, Traits *traits, Resource *resource) {
-    for (Trait trait = 0; trait < TRAIT_COUNT; trait++)
-        if (traits->indexes[trait])
-            file_resource(arena, traits->indexes[trait], trait, resource);
+void resource_index_add(Arena *arena, ResourceIndex *index, Resource *resource) {
+    for (IndexedField indexed = 0; indexed < INDEX_COUNT; indexed++)
+        if (index->indexes[indexed])
+            file_resource(arena, index->indexes[indexed], indexed, resource);
 }
 
-void traits_forget_metadata(Traits *traits) {
-    traits->indexes[TRAIT_LABEL] = traits->indexes[TRAIT_ANNOTATION] = NULL;
+void resource_index_drop_metadata(ResourceIndex *index) {
+    index->indexes[INDEX_LABEL] = index->indexes[INDEX_ANNOTATION] = NULL;
 }
