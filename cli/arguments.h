@@ -6,11 +6,11 @@
 /* The options that every command takes; ends with a zeroed one. */
 extern const Option common_options[];
 
-/* `command` may be NULL. */
+/* Returns the command's or the common option of that name, or NULL. `command` may be NULL. */
 const Option *option_find(const Command *command, const char *name);
-/* With its dashes. */
+/* Returns the option's name with its dashes. */
 const char *option_spelling(Arena *arena, const Option *option);
-/* NULL-terminated; empty if the option takes any value. */
+/* Returns the option's choices, NULL-terminated; none if it takes any value. */
 const char *const *option_choices(Arena *arena, const Option *option);
 
 /* Fills call->options and call->args from `words`. With call->command unset it takes the common

@@ -35,20 +35,21 @@ struct Command {
     int (*run)(Invocation *call);
 };
 
-/* An option's last value, or NULL. A value outside its choices never reaches the command. */
+/* Returns an option's last value, or NULL. A value outside its choices never reaches the command. */
 const char *cli_option(const Invocation *call, const char *name);
 const Strings *cli_option_all(const Invocation *call, const char *name);
 bool cli_flag(const Invocation *call, const char *name);
-/* The position of the value among the option's choices; the first is the default. */
+/* Returns the position of the value among the option's choices; the first is the default. */
 int cli_choice(const Invocation *call, const char *name);
 
-/* What -C names, as it is; without -C, the repository around the current directory, as in git. */
+/* Returns the directory that -C names, as it is; without -C, the repository around the current directory,
+ * as in git. */
 const char *cli_directory(Invocation *call);
 /* The value of --cluster as clusters are named, or NULL. */
 const char *cli_cluster(Invocation *call);
-/* The workspace that -C and --root name; NULL with call->err set. */
+/* Returns the workspace that -C and --root name; NULL with call->err set. */
 Workspace *cli_workspace(Invocation *call);
-/* The same, with its ledger open. */
+/* Like cli_workspace, with the ledger open. */
 Workspace *cli_guarded(Invocation *call, LedgerAccess access);
 
 /* Prints call->err, and returns EXIT_CANNOT_RUN. */
@@ -56,16 +57,17 @@ int cli_failed(Invocation *call);
 /* Prints a line to stderr, escaped, after "custody: ". cli_refuse returns EXIT_CANNOT_RUN. */
 void cli_say(Invocation *call, const char *format, ...) PRINTF_LIKE(2, 3);
 int cli_refuse(Invocation *call, const char *format, ...) PRINTF_LIKE(2, 3);
-/* The word of a NULL-terminated list that `typo` may be a slip for; NULL if none is that near. */
+/* Returns the one of `words` that `typo` may have been meant as, or NULL if none is that near. */
 const char *cli_meant(const char *typo, const char *const *words);
 /* Writes call->out now. */
 void cli_flush(Invocation *call);
-/* Who runs the command, for the ledger. */
+/* Returns the name of the user who runs the command, for the ledger. */
 const char *cli_user(Invocation *call);
 
 #define ALL_OPTION                                                                                           \
     { "all", NULL, "do it for every repository below DIR" }
 
-/* One repository's failure is reported and does not stop the others. Returns the exit status. */
+/* Runs `act` on the repository that -C names, or with --all on every one below it. One repository's
+ * failure is reported and does not stop the others. Returns the exit status. */
 int cli_each_repository(Invocation *call, WorkspaceOpener open,
                         bool (*act)(Invocation *call, Workspace *workspace));

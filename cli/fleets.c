@@ -32,7 +32,8 @@ const Fleet *cli_fleet(Invocation *call, Workspace *workspace) {
     return fleet && cli_flag(call, "cluster") ? narrow(call, fleet, cli_cluster(call)) : fleet;
 }
 
-/* Whether a clean path means something from the top. The top itself does only if it can be built. */
+/* Whether a clean path names something from the top of the workspace. The top itself counts only if it can
+ * be built. */
 static bool is_from_top(Arena *arena, const char *top, const char *path) {
     if (*path)
         return !path_escapes(path) && file_exists(path_join(arena, top, path));

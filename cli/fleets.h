@@ -3,9 +3,9 @@
 
 #include "cli/cli.h"
 
-/* The fleet at --rev, narrowed to --cluster. NULL with call->err set, also if `workspace` is. */
+/* Returns the fleet at --rev, narrowed to --cluster. NULL with call->err set, also if `workspace` is. */
 const Fleet *cli_fleet(Invocation *call, Workspace *workspace);
-/* A path from the top of the workspace, for one that was typed from there or, failing that, from
+/* Returns a path from the top of the workspace, for one that was typed from there or, failing that, from
  * the current directory or in full. It may lead outside. */
 const char *cli_path(Invocation *call, const Workspace *workspace, const char *typed);
 

@@ -1,4 +1,4 @@
-/* The help texts, made from the commands' own descriptions. */
+/* The help texts and the shell's completions, made from the commands' own descriptions. */
 #pragma once
 
 #include "cli/cli.h"

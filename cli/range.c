@@ -41,7 +41,7 @@ static bool read_argument(Invocation *call, const Repo *repo, const char *text, 
     return true;
 }
 
-/* What others have pushed meanwhile is not this work tree's doing, hence the merge base. */
+/* Commits that others have pushed meanwhile are not this work tree's changes, so the merge base is used. */
 static const char *pushed_state(Arena *arena, const Repo *repo) {
     const char *head = repo_ref(arena, repo, "HEAD"), *branch = repo_head_branch(arena, repo);
     const char *upstream = branch ? repo_upstream(arena, repo, branch) : NULL;

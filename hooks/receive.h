@@ -1,4 +1,4 @@
-/* The two moments of a push that custody takes part in. False means that it could not run. */
+/* The two hooks that custody runs in a push. Each returns false if it could not run. */
 #pragma once
 
 #include "push/judge.h"

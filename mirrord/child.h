@@ -11,7 +11,7 @@
 /* A zeroed one is not running. Times are monotonic. */
 typedef struct {
     pid_t pid;
-    int answer; /* a file in memory, for what the child has to say */
+    int answer; /* a file in memory, for the child's result */
     Millis started, deadline;
     bool killed;
 } Child;
@@ -23,8 +23,8 @@ bool child_start(Child *child, Millis time_allowed, int (*work)(void *context, B
 /* Kills it, with whatever it started. It counts as running until child_finish. */
 void child_kill(Child *child);
 
-/* For a child that was reaped: returns its answer and zeroes it. */
+/* Returns the answer of a child that was reaped, and zeroes `child`. */
 Bytes child_finish(Arena *arena, Child *child);
 
-/* Why a child with this wait status gave no result, as a sentence. */
+/* Returns why a child with this wait status gave no result, as a sentence. */
 const char *child_failure(Arena *arena, const Child *child, int status);

@@ -3,8 +3,9 @@
 
 #include "mirrord/schedule.h"
 
-/* In Prometheus's text format. */
+/* Writes the metrics in Prometheus's text format. */
 void metrics_write(Buf *out, const Schedule *schedule);
 
-/* "ok", or a line for each thing that is broken. A hold is not one. */
+/* Writes "ok", or a line for each thing that is broken, and returns whether all is well. A hold does not
+ * count as broken. */
 bool health_write(Buf *out, const Schedule *schedule);

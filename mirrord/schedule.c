@@ -3,9 +3,9 @@
 #include <malloc.h>
 #include <sys/wait.h>
 
-/* A process counts as busy while it is young; an older one is taken to be waiting on the network.
- * Few may be busy at once, and routine comparisons and retries get only a part of every limit, so neither
- * a thousand repositories starting nor a thousand hung remotes delay a push. */
+/* A process counts as busy for this long; an older one is taken to be waiting on the network. Few may be
+ * busy at once, and routine comparisons and retries get only a part of every limit, so neither a thousand
+ * repositories starting nor a thousand hung remotes delay a push. */
 #define BUSY_TIME SECONDS(1)
 enum { MOST_BUSY = 16, MOST_BUSY_NOT_URGENT = 4 };
 

@@ -1,7 +1,8 @@
 /* The schedule: starting the scans and jobs that are due, and taking note when they end.
  *
- * A repository has one scan at a time, and each of its slots one job. A slot that ran waits for
- * the next scan to say whether it has more to do, which is also how bursts coalesce. */
+ * A scan is a child process that reads a repository and answers with its job list. Each job of the list
+ * has a slot. A repository runs one scan at a time, and a slot one process. A slot that ran waits for the
+ * next scan to say whether it has more to do, so a burst of pushes becomes one job. */
 #pragma once
 
 #include "mirrord/served.h"
@@ -34,5 +35,5 @@ Millis schedule_advance(Schedule *schedule);
 /* Takes note of every child that has ended. */
 void schedule_reap(Schedule *schedule);
 
-/* Scans and jobs. */
+/* Returns the number of running scans and jobs. */
 size_t schedule_running(const Schedule *schedule);

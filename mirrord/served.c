@@ -94,7 +94,8 @@ static void add_directories(Fingerprint *print, int parent, const char *name) {
     closedir(dir);
 }
 
-/* 0, which matches nothing, while a second change could still get the same time as the last. */
+/* Returns a sum of the files' times. While a second change could still get the same time as the last, it
+ * returns 0, which matches nothing. */
 static uint64_t fingerprint(const char *git_dir) {
     int dir = open(git_dir, O_PATH | O_DIRECTORY | O_CLOEXEC);
     if (dir < 0)

@@ -13,7 +13,7 @@ typedef struct {
     TokenCache *tokens;
     bool wanted;            /* run it whatever its back-off: the daemon started, or someone asked */
     bool urgent;            /* the present or last run delivers something new */
-    bool failed;            /* the last run did */
+    bool failed;            /* the last run failed */
     const char *lost;       /* why the last run recorded no result; for the next scan to record */
     uint64_t needs_scan;    /* the first scan that can know of the last run */
     Millis last_run;        /* 0 puts it first in line for a comparison */
@@ -41,7 +41,7 @@ typedef struct {
     VEC(JobSlot) slots;
 } ServedRepo;
 
-/* The absolute git directory of `dir`, if it opens and custody is installed there. */
+/* Returns the absolute git directory of `dir`, if it opens and custody is installed there. */
 const char *served_locate(Arena *arena, const char *dir, WorkspaceOpener opener, Error *err);
 
 /* Takes the repository's lock. */
@@ -51,13 +51,14 @@ ServedRepo *served_open(const char *git_dir, const DaemonConfig *config, int ino
 void served_close(ServedRepo *served, int inotify);
 
 void served_want_scan(ServedRepo *served, bool urgent);
-/* Wants a scan if refs or config have changed since the last began. It reads no file. */
+/* Asks for a scan if refs or config have changed since the last scan began. It reads no file. */
 void served_poll(ServedRepo *served);
-/* Call it before a scan starts. */
+/* Remembers the state of refs and config for served_poll. Call it before a scan starts. */
 void served_note_files(ServedRepo *served);
 
-/* Takes an encoded job list for its own, keeping what it knows of the slots that stay. */
+/* Replaces the job list with an encoded one, and keeps the slots of the jobs that stay. Returns false if
+ * it cannot be decoded. */
 bool served_set_job_list(ServedRepo *served, Bytes encoded);
 
-/* NULL if the job list has no such job. */
+/* Returns the job's slot, or NULL if the job list has no such job. */
 JobSlot *served_slot(const ServedRepo *served, Job job);

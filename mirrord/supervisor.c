@@ -14,7 +14,7 @@
 #include "mirrord/endpoint.h"
 #include "mirrord/systemd.h"
 
-/* Jobs may be killed at any moment; this only spares the usual ones being done again. */
+/* How long jobs get to finish at shutdown. Killing them is safe; this only spares doing them again. */
 #define GRACE SECONDS(2)
 
 typedef struct {

@@ -54,7 +54,7 @@ static bool read_terms(Invocation *call, Grant *grant) {
     return true;
 }
 
-/* All or none. */
+/* Records all of the grants, or none. */
 static int grant_all(Invocation *call) {
     Grant grant;
     Workspace *workspace = read_terms(call, &grant) ? cli_guarded(call, LEDGER_WRITE) : NULL;

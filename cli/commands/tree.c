@@ -5,7 +5,7 @@
 
 enum { FORMAT_TEXT, FORMAT_TSV, FORMAT_JSON, FORMAT_DOT, FORMAT_MERMAID };
 
-/* Rows have no room for that. */
+/* Says on stderr what could not be seen, since TSV rows have no place for it. */
 static void say_what_is_missing(Invocation *call, const Fleet *fleet) {
     cli_flush(call);
     vec_each (cluster, &fleet->clusters) {

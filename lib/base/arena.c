@@ -43,8 +43,8 @@ struct Arena {
     Deferred *deferred;
     const char *name;
     Arena *parent, *first_child, *older, *younger;
-    Arena *bounded;     /* itself or an ancestor, or NULL */
-    int64_t held_below; /* if it is bounded */
+    Arena *bounded;     /* the bounded arena that this one is or lies in, or NULL */
+    int64_t held_below; /* bytes in a bounded arena and its children */
 };
 
 static size_t bytes_in_use;

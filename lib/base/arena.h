@@ -13,24 +13,24 @@ typedef struct Arena Arena;
 Arena *arena_new(Arena *parent, const char *name);
 void arena_free(Arena *arena);
 
-/* A new arena and its children may then hold no more than limits.expansion or, if that is more, a
- * multiple of what the unbounded arenas hold. So large input is ordinary, and input that multiplies
- * is stopped. What they take counts towards limits.steps. */
+/* Limits a new arena, with its children, to limits.expansion or to a multiple of what the unbounded arenas
+ * hold, whichever is more. So large input passes, and input that multiplies is stopped. The bounded
+ * arenas' allocations count towards limits.steps. */
 void arena_bound(Arena *arena);
 
-/* Zeroed memory, aligned for pointers and 64-bit numbers. */
+/* Each returns zeroed memory, aligned for pointers and 64-bit numbers. */
 void *arena_alloc(Arena *arena, size_t size) __attribute__((returns_nonnull));
 void *arena_array(Arena *arena, size_t count, size_t size) __attribute__((returns_nonnull));
 void *arena_copy(Arena *arena, const void *data, size_t size) __attribute__((returns_nonnull));
 
-/* A larger block that starts with the `old_size` bytes of `block`; the rest is not zeroed. */
+/* Returns a larger block that starts with the `old_size` bytes of `block`; the rest is not zeroed. */
 void *arena_grow(Arena *arena, void *block, size_t old_size, size_t new_size)
     __attribute__((returns_nonnull));
 
 /* Ties a library's handle to the arena: `release` runs when it is freed, last in first out. */
 void arena_defer(Arena *arena, void (*release)(void *), void *handle);
 
-/* Bytes that all arenas of the process hold. */
+/* Returns the bytes that all arenas of the process hold. */
 size_t arena_bytes_in_use(void);
 
 #define NEW(arena, Type) ((Type *)arena_alloc((arena), sizeof(Type)))

@@ -19,7 +19,7 @@ static struct {
 static Millis deadline, shared_start;
 static int64_t counts[WORK_KINDS], steps_taken, steps_at_check;
 
-/* Apart from attempt(), whose variables longjmp may clobber. */
+/* Not inlined into attempt(), whose variables longjmp may clobber. */
 static __attribute__((noinline)) bool report_cause(Error *err) {
     bool about_file = current.kind != ERROR_SYSTEM && current.file[0];
     return fail_as(err, current.kind, ((Location){about_file ? current.file : NULL, 0}), "%s",

@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 
-/* Runs `work`. False, with `err` filled, if it was abandoned; whatever it was building is then
+/* Runs `work`. Returns false, with `err` filled, if it was abandoned; whatever it was building is then
  * unusable. Attempts nest. */
 bool attempt(void (*work)(void *context), void *context, Error *err);
 
@@ -22,8 +22,8 @@ void attempt_progress(const char *file);
  * does not account for, so a large fleet may take more than a small one. */
 void attempt_steps(size_t steps);
 
-/* Work that is not linear in its input is counted over a whole judgement, or many small pieces of it
- * would each stay below the limit. */
+/* Kinds of work that are not linear in their input. Each is counted over a whole judgement, since many
+ * small pieces would each stay below the limit. */
 typedef enum { WORK_PATTERN_STEPS, WORK_ALIAS_NODES, WORK_KINDS } Work;
 
 /* Adds to a count, and returns the total since the clock started. */

@@ -19,10 +19,10 @@ static inline bool digest_known(Digest digest) {
 }
 
 Digest digest_of(Bytes data);
-/* A digest that depends on all of its arguments. */
+/* Each returns a digest that depends on all of its arguments. */
 Digest digest_with(Digest digest, const char *text);
 Digest digest_join(Digest first, Digest second, const char *text);
-/* The id that git gives a file with this content. */
+/* Returns the id that git gives a file with this content. */
 Digest digest_of_blob(Bytes data);
 char *digest_hex(Arena *arena, Digest digest);
 

@@ -48,7 +48,7 @@ void error_included_from(Error *err, Location from);
 void error_copy(Error *to, const Error *from);
 
 Location location_copy(Arena *arena, Location at);
-/* "file:line", "file" or "". */
+/* Returns "file:line", "file" or "". */
 const char *location_format(Arena *arena, Location at);
-/* "file:line: message (included from file:line, ...)". */
+/* Returns "file:line: message (included from file:line, ...)". */
 const char *error_format(const Error *err);

@@ -11,7 +11,7 @@
 
 bool file_exists(const char *path) {
     struct stat info;
-    /* What cannot be looked at may exist, and reading it will say why not. */
+    /* A path that lstat cannot examine may exist, and reading it will give the reason. */
     return lstat(path, &info) == 0 || (errno != ENOENT && errno != ENOTDIR);
 }
 

@@ -5,7 +5,7 @@
 
 #include "base/buf.h"
 
-/* A JSON string even for malformed UTF-8; JSON null for NULL. */
+/* Returns a JSON string even for malformed UTF-8; JSON null for NULL. */
 json_t *json_text(const char *text);
 /* Appends `value`, indented and with a final newline, and releases it. */
 void json_print(Buf *out, json_t *value);

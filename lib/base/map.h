@@ -17,15 +17,15 @@ typedef struct {
     size_t slot_count;
 } Map;
 
-/* NULL when absent. */
+/* Returns the key's value, or NULL if the key is absent. */
 void *map_get(const Map *map, const char *key);
 bool map_has(const Map *map, const char *key);
 void map_put(Arena *arena, Map *map, const char *key, const void *value);
-/* Puts only a key that is absent, and tells whether it was. */
+/* Puts the value only if the key is absent, and returns whether it was. */
 bool map_add(Arena *arena, Map *map, const char *key, const void *value);
-/* A copy that may be changed. It borrows the same keys. */
+/* Returns a copy that may be changed. It borrows the same keys. */
 Map map_copy(Arena *arena, const Map *map);
-/* The value, which is put there zeroed if the key is absent. */
+/* Returns the key's value. An absent key first gets `size` zeroed bytes. */
 void *map_ensure(Arena *arena, Map *map, const char *key, size_t size);
 #define MAP_ENSURE(arena, map, key, Type) ((Type *)map_ensure((arena), (map), (key), sizeof(Type)))
 

@@ -6,20 +6,20 @@
 
 /* Drops ".", empty parts and resolvable "..". A leading "/" or "../" stays; "." becomes "". */
 char *path_clean(Arena *arena, const char *path);
-/* `dir`/`name`, cleaned. `name` counts as relative even if it starts with a slash. */
+/* Returns `dir`/`name`, cleaned. `name` counts as relative even if it starts with a slash. */
 char *path_join(Arena *arena, const char *dir, const char *name);
-/* `dir`, a slash and `name`, as they are. */
+/* Returns `dir`, a slash and `name`, as they are. */
 char *path_append(Arena *arena, const char *dir, const char *name);
-/* The clean relative path that `path` names under a root that ".." cannot leave. */
+/* Returns the clean relative path that `path` names under a root that ".." cannot leave. */
 char *path_confine(Arena *arena, const char *path);
 /* Whether a clean path is absolute or starts with "..". */
 bool path_escapes(const char *path);
 
 char *path_dir(Arena *arena, const char *path);
 const char *path_base(const char *path);
-/* `path` relative to `dir` ("" if equal), or NULL if it lies elsewhere. Both are clean. */
+/* Returns `path` relative to `dir` ("" if equal), or NULL if it lies elsewhere. Both are clean. */
 const char *path_within(const char *dir, const char *path);
-/* The way from directory `from` to `to`, with ".." as needed. Both are clean and relative. */
+/* Returns the way from directory `from` to `to`, with ".." as needed. Both are clean and relative. */
 char *path_relative(Arena *arena, const char *from, const char *to);
-/* "." for the root, for people to read. */
+/* Returns "." for the root, for people to read. */
 const char *path_display(const char *path);

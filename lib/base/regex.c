@@ -10,7 +10,7 @@
 /* A match is free up to a number of steps that is linear in its text. */
 enum { HEAP_LIMIT_KB = 64 << 10, FREE_STEPS = 1000, FREE_STEPS_PER_BYTE = 32 };
 
-/* Of one of its steps, in those of limits.steps. */
+/* What one step of PCRE2 counts as in limits.steps. */
 enum { COST_OF_STEP = 3 };
 
 struct Regex {

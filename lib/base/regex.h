@@ -14,5 +14,5 @@ void regex_hide_pattern(Regex *regex);
 bool regex_matches(const Regex *regex, const char *text);
 /* Points `found` at the first match that starts at the byte `from` or later; false if there is none. */
 bool regex_find(const Regex *regex, Bytes text, size_t from, Bytes *found);
-/* The first match and its groups ("" for one that took no part); empty if there is none. */
+/* Returns the first match and its groups ("" for one that took no part); empty if there is none. */
 Strings regex_capture(Arena *arena, const Regex *regex, const char *text);

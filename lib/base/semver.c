@@ -66,7 +66,7 @@ static int compare_parts(const Semver *a, const Semver *b, int count) {
     return 0;
 }
 
-/* Only as far as `b` is given. */
+/* Compares only the parts that `b` gives. */
 static int compare(const Semver *a, const Semver *b) {
     int order = compare_parts(a, b, b->given);
     return order || b->given < PART_COUNT ? order : compare_prereleases(a->prerelease, b->prerelease);
@@ -108,7 +108,7 @@ bool semver_parse_strict(Arena *arena, const char *text, Semver *version) {
     return at && !*at && read_version(arena, text, version) && errno != ERANGE;
 }
 
-/* How many leading parts ~ or ^ holds still. */
+/* Returns how many leading parts ~ or ^ keeps fixed. */
 static int fixed_parts(const Bound *bound) {
     const Semver *version = &bound->version;
     int fixed = 2;

@@ -14,5 +14,5 @@ bool semver_parse_strict(Arena *arena, const char *text, Semver *version);
 /* -1, 0 or 1, for versions of three parts. */
 int semver_compare(const Semver *a, const Semver *b);
 
-/* The highest of `tags` that is a version within `range`; NULL if none is, or the range is wrong. */
+/* Returns the highest of `tags` that is a version within `range`; NULL if none is, or the range is wrong. */
 const char *semver_highest(Arena *arena, const char *range, const Strings *tags);

@@ -155,7 +155,7 @@ const char *str_nearest(const char *typo, const char *const *words) {
     const char *nearest = words[0];
     for (size_t least = SIZE_MAX; *words; words++) {
         size_t distance = str_distance(typo, *words);
-        /* A word cut short or run on is a likelier slip than its length suggests. */
+        /* A shortened or lengthened word is a likelier typo than its edit distance suggests. */
         if (*typo && (strcasestr(*words, typo) || strcasestr(typo, *words)))
             distance = smaller(distance, 2);
         if (distance < least) {

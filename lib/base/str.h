@@ -32,7 +32,7 @@ static inline const char *str_or(const char *text, const char *fallback) {
     return str_empty(text) ? fallback : text;
 }
 
-/* "s" unless `count` is one. */
+/* Returns "s" unless `count` is one. */
 static inline const char *plural(size_t count) {
     return count == 1 ? "" : "s";
 }
@@ -41,7 +41,7 @@ static inline const char *plural(size_t count) {
 char *str_copy(Arena *arena, const char *text);
 char *str_copy_n(Arena *arena, const char *text, size_t len);
 char *str_format(Arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
-/* The words of a NULL-terminated list, end to end; much quicker than str_format. */
+/* Returns the words of a NULL-terminated list, end to end; much quicker than str_format. */
 char *str_concat(Arena *arena, const char *const *words);
 char *str_vformat(Arena *arena, const char *format, va_list args) PRINTF_LIKE(2, 0);
 

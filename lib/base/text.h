@@ -5,16 +5,16 @@
 
 #include "base/buf.h"
 
-/* The length of the UTF-8 character at `text`, or 0 if it is malformed. */
+/* Returns the length of the UTF-8 character at `text`, or 0 if it is malformed. */
 size_t utf8_decode(const char *text, size_t available, uint32_t *code_point);
 bool utf8_valid(Bytes data);
 
-/* One line for a terminal or a log: control characters, direction overrides and malformed UTF-8
+/* Returns one line for a terminal or a log: control characters, direction overrides and malformed UTF-8
  * become visible escapes. Returns `text` itself if it needs none. */
 const char *text_line(Arena *arena, const char *text);
-/* Valid UTF-8, with U+FFFD for each malformed byte. */
+/* Returns valid UTF-8, with U+FFFD for each malformed byte. */
 const char *text_utf8(Arena *arena, const char *text);
-/* One word for a POSIX shell, quoted only if needed. */
+/* Returns one word for a POSIX shell, quoted only if needed. */
 const char *text_shell_word(Arena *arena, const char *text);
 /* Appends a JSON string, with its quotes. */
 void text_add_json(Buf *out, Bytes text);

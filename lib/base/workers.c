@@ -8,7 +8,7 @@
 #include "base/file.h"
 #include "base/process.h"
 
-/* Each may use as much memory as the parent would. */
+/* Each worker may use as much memory as the parent would. */
 enum { MOST_WORKERS = 4 };
 
 typedef struct {
@@ -33,7 +33,7 @@ static size_t worth_starting(size_t tasks) {
     return count > 1 ? count : 0;
 }
 
-/* In the fork that is to be the next worker. */
+/* Runs a worker's share of the tasks, in the child. */
 static void work(void *context) {
     const Workers *workers = context;
     int out = workers->all[workers->started].results;

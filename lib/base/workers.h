@@ -11,7 +11,8 @@ typedef struct Workers Workers;
 /* Runs in a worker, which must leave the parent's open databases and streams alone. */
 typedef void (*WorkerTask)(void *context, size_t number, Buf *result);
 
-/* Starts none for a single task, or on a single core. Freeing the arena ends them. */
+/* Starts the workers, but none for a single task or on a single core. Freeing the arena ends them. */
 Workers *workers_start(Arena *arena, size_t tasks, WorkerTask task, void *context);
-/* Waits for the result of the next task, from 0 on. It has no data if the task was not done. */
+/* Returns the result of the next task, from 0 on, once it is ready. It has no data if no worker did the
+ * task. */
 Bytes workers_next(Arena *arena, Workers *workers);

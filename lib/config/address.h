@@ -18,7 +18,7 @@ typedef struct {
  * Returns NULL, or what is wrong in words that never quote the URL, which may hold a secret. */
 const char *address_parse(Arena *arena, const char *url, Address *address);
 
-/* "host" or "host:port". */
+/* Returns "host" or "host:port". */
 const char *address_authority(Arena *arena, const Address *address);
 
 static inline bool address_is_web(const Address *address) {

@@ -46,7 +46,7 @@ typedef struct {
         Strings pushers;
     } allow[RULE_COUNT];
     Strings stateful;  /* Kind or Kind.group, added to the built-in list */
-    Strings stateless; /* the same, taken from it */
+    Strings stateless; /* Kind or Kind.group, removed from the built-in list */
     Millis settle;
 } Policy;
 
@@ -78,15 +78,15 @@ Config *config_load(Arena *arena, const char *git_dir, Error *err);
 /* Reads the snapshot's .custody.yaml; the layout is empty if there is none. */
 bool layout_load(Arena *arena, const Snapshot *snapshot, Layout *layout, Error *err);
 
-/* The server's entry for a cluster, or NULL. */
+/* Returns the server's entry for a cluster, or NULL. */
 const ClusterConfig *config_cluster(const Config *config, const char *name);
-/* NULL if the cluster has none. */
+/* Returns the path of the cluster's kubeconfig, or NULL. */
 const char *config_kubeconfig(const Config *config, const char *cluster);
-/* Whether any cluster can be asked. */
+/* Whether any cluster has a kubeconfig. */
 bool config_has_kubeconfig(const Config *config);
 /* Whether `url` is the mirror's own, or one that it is known as. */
 bool mirror_is_known_by(Arena *arena, const MirrorConfig *mirror, const char *url);
-/* The mirror that a cluster's root reads, or NULL. */
+/* Returns the mirror that a cluster's root reads, or NULL. */
 const MirrorConfig *config_mirror_of(const Config *config, const Cluster *cluster);
 /* Whether policy lets `who` go ahead in spite of the rule. */
 bool config_may_allow(const Config *config, Rule rule, const char *who);

@@ -119,7 +119,7 @@ static ReceiverConfig read_receiver(ConfigReader *reader, const Node *entry) {
     return receiver;
 }
 
-/* Its host, numbered from the second receiver there. */
+/* Returns the receiver's host, with a number if an earlier receiver has that host. */
 static const char *default_name(Arena *arena, const ReceiverConfig *receiver, const Map *taken) {
     Address address;
     address_parse(arena, receiver->url, &address);

@@ -27,7 +27,8 @@ static void read_allowers(ConfigReader *reader, const Node *allow, Policy *polic
 
 static Strings read_kinds(ConfigReader *reader, const Node *section, const char *key) {
     Strings kinds = reader_strings(reader, section, key);
-    /* A few kinds are in lower case, as postgresql.acid.zalan.do is; without a group, that is a slip. */
+    /* A few kinds are in lower case, as postgresql.acid.zalan.do is. Without a group, lower case is a
+     * typo. */
     vec_each (kind, &kinds)
         if (!(isupper((unsigned char)*kind) || (islower((unsigned char)*kind) && strchr(kind, '.'))) ||
             strpbrk(kind, "/ ,"))

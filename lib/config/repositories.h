@@ -3,9 +3,9 @@
 
 #include "config/config.h"
 
-/* The git directories at or below `dir`, absolute and sorted. It does not look inside one. */
+/* Returns the git directories at or below `dir`, absolute and sorted. It does not look inside one. */
 Strings repositories_under(Arena *arena, const char *dir);
 
-/* The guarded repositories that the config's `repositories` names by path, glob or a directory
+/* Returns the guarded repositories that the config's `repositories` names by path, glob or a directory
  * above them: absolute and sorted. */
 Strings config_repositories(Arena *arena, const Config *config);

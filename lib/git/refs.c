@@ -71,7 +71,7 @@ const char *repo_head_branch(Arena *arena, const Repo *repo) {
     return branch;
 }
 
-/* By the usual refspec, since git_branch_upstream_name leaks memory for each line of the config. */
+/* Assumes the usual refspec, since git_branch_upstream_name leaks memory for each line of the config. */
 const char *repo_upstream(Arena *arena, const Repo *repo, const char *branch) {
     const char *name = str_or(str_after(branch, "refs/heads/"), "");
     const char *remote = repo_setting(repo, str_format(arena, "branch.%s.remote", name));

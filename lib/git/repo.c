@@ -118,7 +118,8 @@ bool repo_set(const Repo *repo, const char *name, const char *value, Error *err)
     return !status || (!value && status == GIT_ENOTFOUND) || repo_fail(err, "cannot set %s", name);
 }
 
-/* By its version, libgit2 refuses these and names no way out, or opens them and finds nothing. */
+/* Depending on its version, libgit2 refuses SHA-256 and reftable with no advice, or opens them and finds
+ * nothing. */
 static bool format_readable(Arena *arena, const char *git_dir, Error *err) {
     git_config *config = NULL;
     if (git_config_open_ondisk(&config, path_join(arena, git_dir, "config")) != 0)

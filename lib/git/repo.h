@@ -15,7 +15,7 @@ typedef struct {
 /* Starts libgit2, which repo_open does if nobody has. Call it before forking many children. */
 void repo_library_init(void);
 
-/* The top of the work tree, or the git directory, that holds `dir`; `dir` itself if none does. */
+/* Returns the top of the work tree, or the git directory, that holds `dir`; `dir` itself if none does. */
 const char *repo_enclosing(Arena *arena, const char *dir);
 /* Whether `dir` is a git directory or the top of a work tree. */
 bool repo_exists(const char *dir);
@@ -23,11 +23,11 @@ bool repo_exists(const char *dir);
 Repo *repo_open(Arena *arena, const char *dir, Error *err);
 /* Adds the objects of the push in progress, as the hook's environment names them. */
 bool repo_add_quarantine(Repo *repo, Error *err);
-/* A value of git's config, or NULL. */
+/* Returns a value of git's config, or NULL. */
 const char *repo_setting(const Repo *repo, const char *name);
-/* The names of the remotes in git's config. */
+/* Returns the names of the remotes in git's config. */
 Strings repo_remotes(const Repo *repo);
-/* Writes it to the repository's own config; NULL removes it. */
+/* Writes a setting to the repository's own config. A NULL value removes it. */
 bool repo_set(const Repo *repo, const char *name, const char *value, Error *err);
 
 /* Fills `err` with "what: libgit2's last message". */
@@ -41,17 +41,17 @@ typedef struct {
 
 typedef VEC(Ref) Refs;
 
-/* What a ref points at, or NULL. */
+/* Returns the id that a ref points at, or NULL. */
 const char *repo_ref(Arena *arena, const Repo *repo, const char *name);
-/* The ref that an update of `name` really moves: another one, if `name` is symbolic. */
+/* Returns the ref that an update of `name` really moves: another one, if `name` is symbolic. */
 const char *repo_real_ref(Arena *arena, const Repo *repo, const char *name);
-/* The refs whose names start with `prefix`, sorted. */
+/* Returns the refs whose names start with `prefix`, sorted. */
 Refs repo_refs(Arena *arena, const Repo *repo, const char *prefix);
-/* The branch that HEAD names, even an unborn one; NULL if detached. */
+/* Returns the branch that HEAD names, even an unborn one; NULL if detached. */
 const char *repo_head_branch(Arena *arena, const Repo *repo);
-/* The full name of the ref that a branch tracks, or NULL. */
+/* Returns the full name of the ref that a branch tracks, or NULL. */
 const char *repo_upstream(Arena *arena, const Repo *repo, const char *branch);
-/* The commit that a revision in git's syntax names, through any tags. */
+/* Returns the commit that a revision in git's syntax names, through any tags. */
 const char *repo_resolve(Arena *arena, const Repo *repo, const char *rev, Error *err);
 
 typedef struct {
@@ -63,15 +63,15 @@ typedef struct {
 } Commit;
 
 const Commit *repo_commit(Arena *arena, const Repo *repo, const char *id, Error *err);
-/* The values of the trailers named `key`, in any case, in a commit message. */
+/* Returns the values of the trailers named `key`, in any case, in a commit message. */
 Strings commit_trailers(Arena *arena, const Commit *commit, const char *key);
 /* A commit counts as its own ancestor. */
 bool repo_is_ancestor(const Repo *repo, const char *ancestor, const char *descendant);
-/* NULL if the histories are unrelated. */
+/* Returns the best common ancestor, or NULL if the histories are unrelated. */
 const char *repo_merge_base(Arena *arena, const Repo *repo, const char *a, const char *b);
 
 typedef enum { WALK_ALL, WALK_FIRST_PARENTS } ParentChoice;
 
-/* The commits that `tip` reaches and `hidden` (which may be NULL) does not, oldest first. */
+/* Lists the commits that `tip` reaches and `hidden` (which may be NULL) does not, oldest first. */
 bool repo_range(Arena *arena, const Repo *repo, const char *hidden, const char *tip, ParentChoice walk,
                 Strings *commits, Error *err);

@@ -4,7 +4,8 @@
 #include "git/repo.h"
 #include "snapshot/snapshot.h"
 
-/* The empty snapshot if `commit` is NULL. The repository must outlive the store's use. */
+/* Returns the commit's tree, or the empty snapshot if `commit` is NULL. The repository must outlive the
+ * store's use. */
 const Snapshot *snapshot_of_commit(Store *store, const Repo *repo, const char *commit, Error *err);
-/* The files that `git add -A` would commit. */
+/* Returns the files that `git add -A` would commit. */
 const Snapshot *snapshot_of_work_tree(Store *store, const Repo *repo, Error *err);

@@ -14,5 +14,5 @@ typedef struct {
 extern const char *const hook_names[];
 
 HookDir hook_dir_of(Arena *arena, const Repo *repo);
-/* The file that runs custody for one hook. */
+/* Returns the file that runs custody for one hook. */
 const char *hook_script(Arena *arena, const HookDir *hooks, const char *hook);

@@ -60,7 +60,7 @@ static bool make_state(Workspace *workspace, Error *err) {
            import_baseline(workspace, err);
 }
 
-/* The mark remembers the setting that was there before, for uninstall. */
+/* The file INSTALLED_MARK keeps the earlier setting, for uninstall. */
 static bool turn_on(Workspace *workspace, Error *err) {
     const char *mark = workspace_state_file(workspace, INSTALLED_MARK);
     const char *before = repo_setting(workspace->repo, PUSH_OPTIONS_SETTING);
@@ -102,7 +102,8 @@ static bool is_repository(const Workspace *workspace, Error *err) {
                 workspace->dir);
 }
 
-/* Installing again does not bless what came meanwhile, and the next pusher would pay for it. */
+/* A second install does not accept refs that moved without the hook. The next pusher would be judged for
+ * those commits, so the admin is told. */
 static void tell_of_bypasses(Buf *out, Workspace *workspace) {
     Arena *arena = workspace->arena;
     Landings tips = {0};
@@ -164,7 +165,7 @@ bool install_repository(Workspace *workspace, bool import, Buf *out, Error *err)
     act_as_owner_of(arena, NULL);
     if (done)
         describe(out, workspace, &hooks, &kept);
-    /* The guard stands before the import starts, which may take minutes. */
+    /* The hooks are in place before the import starts, which may take minutes. */
     act_as_owner_of(arena, repo->git_dir);
     done = done && (!import || import_history(workspace, stderr, &summary, err));
     workspace_forget(workspace);

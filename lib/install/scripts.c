@@ -28,7 +28,7 @@ static const char *link_target(Arena *arena, const HookDir *hooks, const char *n
     return str_format(arena, "../%s/%s", path_base(hooks->dir), name);
 }
 
-/* A script, not a link: git skips a hook whose link dangles, and the push would go unjudged. */
+/* Returns a script, not a link: git skips a hook whose link dangles, and the push would go unjudged. */
 static const char *script_text(Arena *arena, const HookDir *hooks, const char *hook, const char *program,
                                bool chained) {
     Buf out = buf_new(arena);
@@ -122,7 +122,7 @@ bool scripts_add(Arena *arena, const Repo *repo, const HookDir *hooks, const cha
     return !hooks->shared || update_users(arena, repo, hooks, true, &(size_t){0}, err);
 }
 
-/* Leaves the refuge standing if it holds anything but our links. */
+/* Removes the directory of saved hooks, unless it holds anything but custody's links. */
 static void clear_saved_dir(Arena *arena, const HookDir *hooks) {
     const char *saved_dir = saved_dir_of(arena, hooks);
     Error ignored = error_in(arena);

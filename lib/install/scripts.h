@@ -15,5 +15,5 @@ bool scripts_add(Arena *arena, const Repo *repo, const HookDir *hooks, const cha
                  Error *err);
 bool scripts_remove(Arena *arena, const Repo *repo, const HookDir *hooks, Error *err);
 
-/* The program that custody's script at `path` runs; NULL if there is no such script. */
+/* Returns the program that custody's script at `path` runs; NULL if there is no such script. */
 const char *script_program(Arena *arena, const char *path);

@@ -4,5 +4,5 @@
 #include "base/diagnosis.h"
 #include "workspace/workspace.h"
 
-/* One for each entry of the config's `sources` and `read_by`. */
+/* Adds a diagnosis for each entry of the config's `sources` and `read_by`. */
 void tenants_diagnose(Arena *arena, const Workspace *workspace, Diagnoses *diagnoses);

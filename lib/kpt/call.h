@@ -11,7 +11,7 @@ typedef struct {
     Comments *comments;
     Error *err;       /* why it failed */
     Strings messages; /* what it reported, a line each */
-    const char *gap;  /* set if it did not do all of its work: why */
+    const char *gap;  /* why it did not do all of its work, or NULL */
 } Call;
 
 typedef struct {
@@ -20,12 +20,12 @@ typedef struct {
     bool itemwise; /* what it does to one object does not depend on the others */
 } Builtin;
 
-/* NULL if custody does not have this image's function. */
+/* Returns the built-in function for an image, or NULL. */
 const Builtin *builtin_for(Arena *arena, const char *image);
 
-/* The image without its tag and digest. */
+/* Returns the image without its tag and digest. */
 const char *image_name(Arena *arena, const char *image);
-/* A function's arguments: `data` if its config is a ConfigMap, else the config's field `path`. */
+/* Returns a function's arguments: `data` if its config is a ConfigMap, else the config's field `path`. */
 const Node *call_arguments(const Call *call, const char *path);
 
 bool remove_resource(Call *call);

@@ -10,6 +10,6 @@ typedef struct {
     Map put;   /* by location: comments that functions have written */
 } Comments;
 
-/* The pattern of the comment `# kpt-set: PATTERN` that ends a line; NULL if there is none. */
+/* Returns the pattern of the comment `# kpt-set: PATTERN` that ends a line; NULL if there is none. */
 const char *comments_setter(Comments *comments, Location at);
 void comments_put(Comments *comments, Location at, const char *comment);

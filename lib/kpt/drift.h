@@ -3,9 +3,11 @@
 
 #include "kpt/run.h"
 
-/* Files, order and the Kptfile do not count, and neither does an empty map of annotations. */
+/* Returns the objects that differ. Files, order and the Kptfile do not count, and neither does an empty
+ * map of annotations. */
 Drifts drifts_between(Arena *arena, const Items *before, const Items *after);
-/* `twice` is what a second run made of `once`. */
+/* Marks the drifts that a second run changes again. `once` is the first run's output, and `twice` the
+ * second's. */
 void drifts_mark_unstable(Arena *arena, Drifts *drifts, const Items *once, const Items *twice);
-/* Unified hunks; for a Secret, none. */
+/* Returns unified hunks, but none for a Secret. */
 Strings drift_lines(Arena *arena, const Drift *drift);

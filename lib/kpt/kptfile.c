@@ -171,7 +171,7 @@ void package_check(Arena *arena, const Snapshot *tree, const char *dir, KptProbl
         check_v1(&checker);
 }
 
-/* The field that `key` was probably mistyped as, or NULL. */
+/* Returns the field that `key` was probably mistyped as, or NULL. */
 static const Field *mistyped_as(const Node *map, const char *key) {
     vec_each_ref (field, node_fields(map))
         if (!str_eq(field->key, key) && str_distance(field->key, key) <= 2)

@@ -11,11 +11,11 @@ typedef struct {
 
 typedef VEC(KptProblem) KptProblems;
 
-/* The Kptfile in `dir`, with the function configs and dependencies that it names. */
+/* Checks the Kptfile in `dir`, with the function configs and dependencies that it names. */
 void package_check(Arena *arena, const Snapshot *tree, const char *dir, KptProblems *problems);
-/* The function configs in a file. */
+/* Checks the function configs in a file. */
 void function_configs_check(Arena *arena, const Snapshot *tree, const char *path, KptProblems *problems);
-/* The line of the first merge-conflict marker in a file, or 0. */
+/* Returns the line of the first merge-conflict marker in a file, or 0. */
 int conflict_line(Arena *arena, const Snapshot *tree, const char *path);
 
 bool is_image_reference(Arena *arena, const char *text);

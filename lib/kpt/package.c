@@ -24,7 +24,7 @@ Generation kptfile_generation(const Node *kptfile) {
     return str_eq(version, "kpt.dev/v1") ? GENERATION_V1 : GENERATION_UNKNOWN;
 }
 
-/* Most directories hold none, which a look at each on the way down shows. */
+/* Whether a directory on the way to the path has a Kptfile. Most have none, so this is tested first. */
 static bool may_be_in_package(Arena *arena, const Snapshot *tree, const char *path) {
     char *rest = str_copy(arena, path);
     for (const Entry *dir = tree->root; rest && dir; dir = entry_child(dir, strsep(&rest, "/")))

@@ -11,10 +11,10 @@ typedef struct {
 
 typedef VEC(KptUnit) KptUnits;
 
-/* The units that hold a changed file. For a file that is in no package and declares no function,
+/* Returns the units that hold a changed file. For a file that is in no package and declares no function,
  * this costs one look-up in each directory above it. */
 KptUnits units_touched(Arena *arena, const Snapshot *tree, const FileChanges *files);
-/* "kpt fn render DIR" or "kpt fn run DIR". */
+/* Returns "kpt fn render DIR" or "kpt fn run DIR". */
 const char *unit_command(Arena *arena, KptUnit unit);
 
 typedef struct {
@@ -29,13 +29,13 @@ typedef struct {
 
 typedef VEC(FunctionStep) Pipeline;
 
-/* The steps of all the packages in the unit, as one list. Fails for a declaration that kpt would
+/* Reads the steps of all the packages in the unit, as one list. Fails for a declaration that kpt would
  * refuse. `files` are the unit's. */
 bool pipeline_read(Arena *arena, const Snapshot *tree, KptUnit unit, const Strings *files, Pipeline *pipeline,
                    Error *err);
 bool step_selects(KptUnit unit, const FunctionStep *step, const Item *item);
 
-/* The object that a function's `configPath` names in the package at `dir`. */
+/* Returns the object that a function's `configPath` names in the package at `dir`. */
 const Node *config_at_path(Arena *arena, const Snapshot *tree, const char *dir, const Node *path, Error *err);
-/* The content of a function annotation: a map that says what to run. */
+/* Returns the content of a function annotation: a map that says what to run. */
 const Node *function_spec(Arena *arena, const Node *annotation, Error *err);

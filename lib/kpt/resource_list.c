@@ -38,7 +38,7 @@ Bytes resource_list_write(const Call *call) {
     return buf_bytes(&text);
 }
 
-/* Gives back the places in files, by which findings point and setter comments are found. */
+/* Restores the nodes' files and lines, which findings and setter comments need. */
 static void restore_places(Arena *arena, Node *node, const Node *was) {
     node->file = was ? was->file : NULL;
     node->line = was ? was->line : 0;

@@ -29,7 +29,7 @@ static void add_lines(Arena *arena, const char *text, Strings *secrets) {
             vec_push(arena, secrets, line);
 }
 
-/* The lines of every Secret's values, as written and decoded. */
+/* Returns the lines of every Secret's values, as written and decoded. */
 static Strings secret_lines(const UnitRun *run) {
     Strings secrets = {0};
     vec_each (item, &run->items) {
@@ -62,7 +62,7 @@ static void add_failure(const UnitRun *run, FunctionFailures *failures, const Ca
     vec_push(run->arena, failures, failure);
 }
 
-/* Why the step cannot run here; or NULL, with `builtin` set if it is to run as one. */
+/* Returns why the step cannot run here, or NULL. Sets `builtin` if the function is built in. */
 static const char *choose_runner(const UnitRun *run, const FunctionStep *step, const Builtin **builtin) {
     if (!step->has_image)
         return "custody never runs a program or script that a push names";
@@ -117,7 +117,8 @@ static void run_step(UnitRun *run, const FunctionStep *step) {
         item->unknown |= step_selects(run->unit, step, item);
 }
 
-/* What a second run changes again, no commit could have had right. */
+/* Runs the functions on their own output. No commit could settle a field that changes again, such as a
+ * time stamp. */
 static void run_again(UnitRun *first, const Pipeline *pipeline) {
     Arena *arena = first->arena;
     UnitRun second = {

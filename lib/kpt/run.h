@@ -30,5 +30,6 @@ typedef struct {
     FunctionFailures failures, gaps;
 } UnitResult;
 
-/* `functions` may be NULL. */
+/* Runs the unit's functions, and returns what they change and which failed or did not run. `functions` may
+ * be NULL. */
 UnitResult unit_run(Arena *arena, const Snapshot *tree, KptUnit unit, const FunctionsConfig *functions);

@@ -110,7 +110,8 @@ static void drain(int *stream, Buf *text) {
     }
 }
 
-/* What it started may hold its output open, so the end of that is not waited for. */
+/* Reads the program's output until it exits. Its children may hold the pipes open, so the end of the
+ * output is not waited for. */
 static SandboxEnd watch(const SandboxJob *job, SandboxProcess *child, Buf texts[2]) {
     for (Millis deadline = clock_monotonic() + job->timeout; clock_monotonic() < deadline;) {
         bool ended = process_has_ended(child->pid);

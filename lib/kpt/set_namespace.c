@@ -22,7 +22,7 @@ static bool is_namespaced(const Node *object) {
     return node_at(object, "metadata.namespace") != NULL;
 }
 
-/* A part of the id that the object had upstream, or "". */
+/* Returns a part of the id that the object had upstream, or "". */
 static const char *upstream_part(Arena *arena, const Node *object, size_t part) {
     Strings parts = str_split(arena, str_or(manifest_annotation(object, UPSTREAM_ID), ""), '|');
     return parts.len == UPSTREAM_PARTS ? parts.items[part] : "";

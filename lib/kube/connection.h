@@ -27,7 +27,7 @@ typedef struct {
     const Node *body; /* NULL unless it is a JSON object */
 } KubeReply;
 
-/* True if the server answered, with whatever status. */
+/* Returns true if the server answered, with whatever status. */
 bool kube_send(Kube *kube, KubeRequest request, KubeReply *reply, Error *err);
 
 /* Whether the reply is a success; if not, `err` says why. */

@@ -3,5 +3,6 @@
 
 #include "yaml/node.h"
 
-/* NULL if `text` is not a JSON object. There is no message: the text may hold a secret. */
+/* Returns the object, or NULL if `text` is not a JSON object. There is no message: the text may hold a
+ * secret. */
 Node *kube_document(Arena *arena, Bytes text);

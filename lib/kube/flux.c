@@ -58,7 +58,7 @@ static const Node *condition_of(const Node *object, const char *type) {
     return NULL;
 }
 
-/* Only a condition that speaks of the present spec. */
+/* Returns the condition only if it is about the present spec. */
 static const Node *current_condition(const Node *object, const char *type) {
     const Node *condition = condition_of(object, type);
     return str_eq(node_str(condition, "observedGeneration"), node_str(object, "metadata.generation"))

@@ -1,4 +1,4 @@
-/* What Flux says of itself in a live cluster: its Kustomizations, and whose each object is. */
+/* Flux's status in a live cluster: its Kustomizations, and which of them owns each object. */
 #pragma once
 
 #include "base/map.h"
@@ -26,7 +26,7 @@ typedef struct {
 } LiveOwner;
 
 const LiveOwner *live_owner_of(Arena *arena, const Node *object);
-/* Every Kustomization in the cluster at one instant, as LiveOwner by name. */
+/* Reads every Kustomization in the cluster at one instant, as LiveOwner by name. */
 bool live_owners_read(Arena *arena, Kube *kube, Map *owners, Error *err);
 
 /* Whether it is a Kustomization that applies to its own cluster: no kpt package, and no spec.kubeConfig. */
@@ -39,10 +39,10 @@ const LiveOwner *live_owner_for(const Map *owners, const Owner *owner);
  * then leads somewhere else, and nothing that is absent there is evidence. */
 bool live_confirm_cluster(const Map *owners, const Cluster *cluster, Error *err);
 
-/* The Kustomization that an object's labels name, or NULL. */
+/* Returns the Kustomization that an object's labels name, or NULL. */
 const char *live_object_owner(Arena *arena, const Node *object);
 
-/* The commit in a revision such as "main@sha1:0f3a...", or NULL if it names none. */
+/* Returns the commit in a revision such as "main@sha1:0f3a...", or NULL if it names none. */
 const char *revision_commit(const char *revision);
 /* Whether the revision is a commit of the ref with this full name. */
 bool revision_follows(Arena *arena, const char *revision, const char *ref);

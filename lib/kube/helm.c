@@ -39,7 +39,8 @@ static const Node *decode_record(Arena *arena, const Node *secret) {
     return !packed || gunzip(arena, data, &data) ? kube_document(arena, data) : NULL;
 }
 
-/* The deployed revision, else the latest: a failed upgrade leaves the one before it deployed. */
+/* Ranks the deployed revision first, and then the latest: a failed upgrade leaves the one before it
+ * deployed. */
 static int64_t record_rank(const Node *secret) {
     int64_t version = 0;
     str_to_int(str_or(manifest_label(secret, "version"), "0"), &version);

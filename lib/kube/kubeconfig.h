@@ -21,5 +21,5 @@ typedef struct {
 /* Reads the file and those that it names. No message quotes a credential. */
 bool kubeconfig_load(Arena *arena, const char *path, Kubeconfig *config, Error *err);
 
-/* A path that the kubeconfig names: a relative one starts at its directory. */
+/* Returns a path that the kubeconfig names: a relative one starts at its directory. */
 const char *kubeconfig_resolve(Arena *arena, const Kubeconfig *config, const char *path);

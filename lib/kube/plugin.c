@@ -6,7 +6,7 @@
 
 enum { SILENCE_SECONDS = 60 };
 
-/* The ExecCredential that tells the plugin what is asked of it. */
+/* Returns the ExecCredential that tells the plugin what is asked of it. */
 static const char *request_variable(Arena *arena, const Kubeconfig *config) {
     json_t *spec = json_pack("{sb}", "interactive", false);
     if (node_true(config->exec, "provideClusterInfo"))

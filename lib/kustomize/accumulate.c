@@ -42,7 +42,7 @@ static Node *read_kustomization(Layer *layer, Location named_at) {
     return input_config(layer, &file);
 }
 
-/* An empty list says something, unless its key is a deprecated one. */
+/* Whether the kustomization counts as empty. An empty list is content, unless its key is deprecated. */
 static bool says_nothing(const Node *spec) {
     vec_each (field, node_fields(spec)) {
         bool deprecated =
@@ -141,7 +141,7 @@ static bool take_harvest(const Layer *layer, BuildOutput *inner, Location at) {
            vars_adopt(layer, &inner->vars);
 }
 
-/* kustomize pours a component's result into an empty harvest, where overlapping specs cancel. */
+/* kustomize merges a component's result into an empty one, which drops field specs that overlap. */
 static bool drop_overlapping_specs(const Layer *layer, Location at) {
     SpecConfig specs = layer->output->specs;
     layer->output->specs = (SpecConfig){0};

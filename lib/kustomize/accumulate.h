@@ -6,5 +6,5 @@
 /* Reads the kustomization file of layer->dir into layer->spec, or takes `document` for it if that
  * is not NULL. `named_at` is where the directory was named, if anywhere. */
 bool accumulate_open(Layer *layer, const Node *document, Location named_at);
-/* Builds an opened layer into its harvest. */
+/* Builds an opened layer into layer->output. */
 bool accumulate(const Layer *layer);

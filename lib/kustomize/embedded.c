@@ -92,7 +92,7 @@ static void write_scalar(Buf *out, const Node *scalar, size_t indent, bool in_fl
         write_block(out, text, style == STYLE_FOLDED, indent);
 }
 
-/* A line of the source; "" if the node is from elsewhere. */
+/* Returns a line of the source; "" if the node is from elsewhere. */
 static const char *source_line(const EmbeddedWriter *writer, const char *file, int line) {
     return !file && line > 0 && (size_t)line <= writer->lines.len ? writer->lines.items[line - 1] : "";
 }
@@ -141,8 +141,8 @@ static void indent_again(Buf *out, size_t indent) {
     }
 }
 
-/* The comment lines that precede source line `line` and are not written yet. One that is set
- * deeper than that line closes what came before, and a blank line after one stays. */
+/* Writes the comment lines before source line `line` that are not written yet. A comment that is indented
+ * further than that line belongs to the previous block, and a blank line after a comment stays. */
 static void write_comments_before(EmbeddedWriter *writer, const char *file, size_t line, size_t indent) {
     size_t column = strspn(source_line(writer, file, line), " ");
     for (; !file && writer->lines_done + 1 < line && writer->lines_done < writer->lines.len;
@@ -170,7 +170,7 @@ static void write_line_comment(EmbeddedWriter *writer, const char *file, int lin
     }
 }
 
-/* Lines of a block scalar that look like comments are none. */
+/* Skips a block scalar, whose lines may look like comments. */
 static void skip_block(EmbeddedWriter *writer, const Node *scalar) {
     if (scalar->file || (scalar->style != STYLE_LITERAL && scalar->style != STYLE_FOLDED))
         return;

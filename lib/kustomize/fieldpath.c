@@ -81,7 +81,7 @@ static Node *new_entry(const PathQuery *query, Node *list, const EntrySelector *
     return entry;
 }
 
-/* A node that `next`, the following part if there is one, can enter. */
+/* Returns a node that `next`, the following part if there is one, can enter. */
 static Node *new_node(const PathQuery *query, const char *next) {
     int64_t index;
     NodeKind kind = str_empty(next)                             ? query->creates

@@ -15,13 +15,13 @@ typedef struct {
     Error *err;
 } PathQuery;
 
-/* The node that the parts lead to, or NULL in `*found`. "[key=value]" is the first entry with
- * just that value, and "-" the last entry. */
+/* Sets `*found` to the node that the parts lead to, or to NULL. "[key=value]" is the first entry with just
+ * that value, and "-" the last entry. */
 bool field_path_get(const PathQuery *query, Node *root, const Strings *parts, Node **found);
 
-/* All nodes that the parts lead to. The value in "[key=value]" is a regular expression, and "*" is
+/* Lists all nodes that the parts lead to. The value in "[key=value]" is a regular expression, and "*" is
  * every entry. A path that goes on into a string finds nodes of a copy. */
 bool field_path_match(const PathQuery *query, Node *root, const Strings *parts, Nodes *found);
 
-/* The document that a scalar holds, read without a file name. */
+/* Returns the document that a scalar holds, read without a file name. */
 Node *field_path_parse_embedded(const PathQuery *query, const Node *scalar);

@@ -27,7 +27,7 @@ struct FieldEdit {
 
 /* Applies the edit to each field at the spec's path, whatever the kind of `object`. */
 bool field_spec_edit(const FieldSpec *spec, Node *object, const FieldEdit *edit);
-/* The same for each spec that matches `gvk`. */
+/* Applies the edit for each spec that matches `gvk`. */
 bool field_specs_edit(const FieldSpecs *specs, Gvk gvk, Node *object, const FieldEdit *edit);
 
 /* For an edit: fails unless the field is a scalar. `role` is what the field was to hold. */

@@ -14,10 +14,11 @@ Gvk gvk_read(const Node *map);
 bool gvk_eq(Gvk a, Gvk b);
 bool gvk_matches(Gvk pattern, Gvk gvk);
 
-/* "group_version_kind", in which an empty part sorts last. */
+/* Returns "group_version_kind", in which an empty part sorts last. */
 const char *gvk_sort_key(Arena *arena, Gvk gvk);
-/* Negative for kinds that kustomize puts first, positive for those it puts last, else 0. */
+/* Returns a negative number for kinds that kustomize puts first, a positive one for those it puts last,
+ * else 0. */
 int gvk_rank(const char *kind);
 
-/* False if kustomize has not heard of the kind. */
+/* Gets the kind's scope. Returns false if kustomize does not know the kind. */
 bool gvk_frozen_scope(const char *api_version, const char *kind, bool *cluster_scoped);

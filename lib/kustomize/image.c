@@ -35,7 +35,7 @@ static const char *changed_image(Arena *arena, const char *text, const Node *cha
                       *image.tag ? ":" : "", image.tag, *image.digest ? "@" : "", image.digest);
 }
 
-/* "app" for "registry:5000/team/app:1". */
+/* Returns "app" for "registry:5000/team/app:1". */
 static const char *short_name(Arena *arena, const char *image) {
     const char *base = path_base(image);
     return str_copy_n(arena, base, strcspn(base, ":@"));
@@ -98,7 +98,7 @@ static bool find_fields(const Layer *layer, const FieldSpecs *specs, Map *fields
     return true;
 }
 
-/* The lists of fields that `name` may match. It is a regular expression, though few who write one
+/* Returns the lists of fields that `name` may match. It is a regular expression, though few who write one
  * know it; most have no more than the dots of a host. */
 static Map lists_for(Arena *arena, const Map *fields, const char *name) {
     if (strpbrk(name, "\\+*?()|[]{}^$") || strchr(path_base(name), '.'))

@@ -150,7 +150,7 @@ static bool enqueue(const Layer *layer, Nodes *queue, Node *object) {
     return input_check_object(object, layer->err);
 }
 
-/* A List that is alone in its text gives way to its items at once. */
+/* A List that is the only document in its text is replaced by its items at once. */
 static bool enqueue_alone(const Layer *layer, Nodes *queue, Node *object) {
     const Node *items = node_get(object, "items");
     bool wraps = str_index(node_str(object, "kind"), WORDS("List", "ResourceList")) >= 0;
@@ -162,7 +162,7 @@ static bool enqueue_alone(const Layer *layer, Nodes *queue, Node *object) {
     return true;
 }
 
-/* The items of any other list go to the back, by way of JSON. */
+/* The items of any other List go to the end of the queue, by way of JSON. */
 static bool flatten(const Layer *layer, const Nodes *roots, Nodes *objects) {
     Nodes queue = {0};
     vec_each (root, roots)

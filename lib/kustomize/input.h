@@ -17,9 +17,9 @@ bool input_find(const Layer *layer, const Node *reference, unsigned kinds, Unsee
 void input_record(const Layer *layer, const Entry *entry, Location from);
 
 Bytes input_bytes(const Layer *layer, const KustomizeInput *file);
-/* The first document of a file that configures kustomize, read as YAML 1.1. */
+/* Returns the first document of a file that configures kustomize, read as YAML 1.1. */
 Node *input_config(const Layer *layer, const KustomizeInput *file);
-/* The same for text. What starts like JSON must be JSON if `strict_json` is set. */
+/* Like input_config, for text. What starts like JSON must be JSON if `strict_json` is set. */
 Node *input_parse_config(const Layer *layer, Bytes text, Location origin, bool strict_json);
 
 /* The objects of a file, with lists flattened. They are shared: clone before changing one. */

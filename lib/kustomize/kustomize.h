@@ -30,11 +30,11 @@ bool kustomize_build(Arena *arena, const KustomizeRequest *request, KustomizeRes
 /* The names that a kustomization file may have, NULL-terminated. */
 extern const char *const kustomization_file_names[];
 
-/* Changes the objects in place. `replacements` is a list like that of a kustomization, but an entry
- * cannot name a file. */
+/* Applies replacements, in place, to objects that come from no kustomization. `replacements` is a list
+ * like that of a kustomization, but an entry cannot name a file. */
 bool kustomize_replace(Arena *arena, const Nodes *objects, const Node *replacements, Error *err);
 
-/* `document` as Flux reads the file at the top of a build: unknown keys and nulls are dropped at
- * every level, known keys get their proper case, and a number or boolean counts as a string where
- * one is due. Null gives an empty map. `document` is not changed. */
+/* Returns the kustomization `document` as Flux reads the file at the top of a build: unknown keys and
+ * nulls are dropped at every level, known keys get their proper case, and a number or boolean counts as a
+ * string where one is due. Null gives an empty map. `document` is not changed. */
 Node *kustomization_read_leniently(Arena *arena, const Node *document, Error *err);

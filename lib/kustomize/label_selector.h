@@ -9,5 +9,5 @@ typedef struct LabelSelector LabelSelector;
 const LabelSelector *label_selector_parse(Arena *arena, const char *text, Location at, Error *err);
 /* `labels` is a map of labels or annotations, or NULL. */
 bool label_selector_matches(const LabelSelector *selector, const Node *labels);
-/* Keys and values that whatever matches must have; none if `selector` is NULL. */
+/* Returns the keys and values that every matching object has; none if `selector` is NULL. */
 const Strings *label_selector_needs(const LabelSelector *selector);

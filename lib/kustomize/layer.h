@@ -15,8 +15,8 @@ typedef struct {
     int64_t include_count, object_count, generated_bytes;
 } KustomizeBuild;
 
-/* How far something outside git may have reached the objects. What then cannot be found is no
- * error. Each level includes those before it. */
+/* What content from outside git, such as a remote base, may have done to the objects. A target that is
+ * then not found is no error. Each level includes those before it. */
 typedef enum {
     UNSEEN_NOTHING,
     UNSEEN_OBJECTS, /* there may be more objects */
@@ -28,7 +28,7 @@ typedef struct {
     const Resource *source; /* NULL if nothing matched */
 } KustomizeVar;
 
-/* What a kustomization hands to the one that includes it. A component adds to its includer's. */
+/* The result of a kustomization, for the one that includes it. A component adds to its includer's. */
 typedef struct {
     ResourceTable resources;
     SpecConfig specs;
@@ -52,15 +52,15 @@ typedef struct Layer {
 
 BuildOutput *build_output_new(Arena *arena, KustomizeBuild *build);
 
-/* The entries of a list in the kustomization. */
+/* Returns the entries of a list in the kustomization. */
 const Nodes *layer_list(const Layer *layer, const char *key);
-/* Adds `step` to the error's chain unless the error lies in the same file. Always false. */
+/* Adds `step` to the error's chain unless the error lies in the same file. Returns false. */
 bool layer_fail_from(const Layer *layer, Location step);
-/* Says that the error arose while editing `resource`. Always false. */
+/* Adds to the error that it arose while editing `resource`. Returns false. */
 bool layer_fail_in_resource(const Layer *layer, const Resource *resource);
 /* Records that what `reference` names is outside git. `why` follows its text. */
 void layer_note_unseen(const Layer *layer, const Node *reference, Unseen reach, const char *why);
-/* Adds a new object to the harvest, within limits.objects. NULL on failure. */
+/* Adds a new object to layer->output, within limits.objects. Returns its resource, or NULL on failure. */
 Resource *layer_add_object(const Layer *layer, Node *object);
 
 const FieldSpecs *layer_specs(const Layer *layer, SpecSet set);

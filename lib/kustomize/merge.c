@@ -7,7 +7,7 @@
 /* In the order of their names below. */
 typedef enum { DIRECTIVE_UNKNOWN = -1, DIRECTIVE_MERGE, DIRECTIVE_REPLACE, DIRECTIVE_DELETE } Directive;
 
-/* The `$patch` value of a map, or of a list's entry that has no other key. */
+/* Returns the `$patch` value of a map, or of a list's entry that has no other key. */
 static const Node *find_directive(const Node *patch) {
     vec_each (item, node_items(patch))
         if (node_get(item, DIRECTIVE_KEY))
@@ -34,7 +34,7 @@ static Directive take_directive(Node *patch) {
     return known;
 }
 
-/* Which of the two the merge starts from, or NULL to delete. `dest` is not null. */
+/* Chooses `dest` or `patch` as the start of the merge, or NULL to delete the value. `dest` is not null. */
 static bool choose_base(const Merger *merger, Node *dest, Node *patch, Node **base) {
     Directive directive = node_is(patch, NODE_NULL) ? DIRECTIVE_DELETE : take_directive(patch);
     *base = directive == DIRECTIVE_DELETE ? NULL : directive == DIRECTIVE_REPLACE ? patch : dest;

@@ -115,7 +115,7 @@ static Strings keep_used_keys(Arena *arena, const Strings *keys, ValueLists *lis
     return used.len ? used : *keys;
 }
 
-/* The first entry with these values. Keys without a value count only if none has one. */
+/* Returns the first entry with these values. Keys without a value count only if none has one. */
 static Node *find_entry(const Node *list, const Strings *keys, const KeyValues *values) {
     bool has_value = false;
     vec_each (value, values)

@@ -9,7 +9,7 @@
 typedef struct {
     bool chosen;       /* the first `openapi` key of a build is the only one that counts */
     bool custom;       /* a file was chosen */
-    bool frozen_asked; /* before that, so kustomize had loaded Kubernetes' types and keeps them */
+    bool frozen_asked; /* Kubernetes' types were used before that, so kustomize keeps them */
     Map definitions;   /* of the file, by name */
     Map roots;         /* its definitions by "apiVersion kind" */
     Map namespaced, cluster_scoped;
@@ -26,7 +26,7 @@ bool merge_schemas_cluster_scoped(Arena *arena, MergeSchemas *schemas, const cha
                                   const char *kind);
 
 bool merge_schema_known(MergeSchema schema);
-/* The schema for a map that has an apiVersion and a kind. */
+/* Returns the schema for a map that has an apiVersion and a kind. */
 MergeSchema merge_schema_of(Arena *arena, MergeSchemas *schemas, const Node *object);
 MergeSchema merge_schema_field(const MergeSchemas *schemas, MergeSchema map, const char *key);
 MergeSchema merge_schema_items(const MergeSchemas *schemas, MergeSchema list);

@@ -3,7 +3,7 @@
 
 #include "kustomize/layer.h"
 
-/* Each is YAML text, or NULL if the build tracks no origins. */
+/* Each returns an origin as YAML text, or NULL if the build tracks no origins. */
 const char *origin_of_file(const Layer *layer, const char *reference);
 /* For a key of the kustomization, which stands for the plugin `kind`. */
 const char *origin_of_builtin(const Layer *layer, const char *kind);

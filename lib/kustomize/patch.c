@@ -90,7 +90,7 @@ static void restore_identity(Arena *arena, Resource *resource, bool name_may_cha
         node_remove(metadata, "namespace");
 }
 
-/* `patch` is used up. */
+/* The merge takes nodes from `patch`, which cannot be used again. */
 static bool merge_into(const Layer *layer, Resource *resource, Node *patch, const Node *options) {
     Arena *arena = layer->arena;
     attempt_progress(patch->file);
@@ -122,7 +122,7 @@ static bool merge_into(const Layer *layer, Resource *resource, Node *patch, cons
     return true;
 }
 
-/* On this road kustomize makes strings of the patch's labels and annotations, even of null. */
+/* For a patch with a target, kustomize makes strings of its labels and annotations, even of null. */
 static bool merge_into_each(const Layer *layer, const Resources *targets, const Node *patch,
                             const Node *options) {
     Arena *arena = layer->arena;

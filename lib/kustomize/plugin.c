@@ -79,7 +79,7 @@ static const FieldSpecs *specs_of(const Layer *layer, const Node *spec) {
     return arena_copy(layer->arena, &specs, sizeof specs);
 }
 
-/* An absent one acts as an empty one. */
+/* Returns a section of the config. An absent one acts as an empty one. */
 static Node *section(const Layer *layer, const Node *spec, const char *key) {
     return node_get(spec, key) ? node_get(spec, key) : node_new(layer->arena, NODE_MAP, node_location(spec));
 }

@@ -153,8 +153,8 @@ static void narrow_by_affixes(Resources *candidates, const ResourceHistory *refe
     candidates->len = kept;
 }
 
-/* Those with the referrer's affixes win. Failing that, a single one with any, or with none that
- * conflict. */
+/* Prefers candidates with the referrer's prefixes and suffixes. Failing that, it takes a single candidate
+ * that has any, or whose affixes do not conflict. */
 static void find_best_candidates(const ReferenceEdit *fix, const char *name, ReferenceQualifiers qualifiers,
                                  Resources *found) {
     const ResourceHistory *history = &fix->referrer->history;
@@ -198,7 +198,7 @@ static bool fix_name(const ReferenceEdit *fix, Node *name) {
     return true;
 }
 
-/* A stated namespace is an original one if anything in sight started there. */
+/* A namespace in a reference means an original namespace if any visible object started there. */
 static ReferenceQualifiers qualifiers_of(const ReferenceEdit *fix, const Node *namespace) {
     if (!namespace || !fix->index->any_renamed)
         return (ReferenceQualifiers){0};
@@ -241,7 +241,8 @@ static bool fix_field(const FieldEdit *edit, Node *field) {
     return field->kind == NODE_LIST || fix_one(fix, field);
 }
 
-/* Its own namespace, the cluster, and for a RoleBinding the namespaces of its ServiceAccounts. */
+/* Finds the places that the referrer can refer to: its own namespace, the cluster, and for a RoleBinding
+ * the namespaces of its ServiceAccounts. */
 static bool find_places(ReferenceEdit *fix) {
     Arena *arena = fix->index->arena;
     const Resource *referrer = fix->referrer;

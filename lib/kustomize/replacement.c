@@ -103,7 +103,7 @@ static bool overwrite(Arena *arena, Node *field, const Node *value) {
     return true;
 }
 
-/* The first scalar on the way that holds a document, and the parts that remain after it. */
+/* Returns the first scalar on the way that holds a document, and the parts that remain after it. */
 static Node *find_embedded(const PathQuery *query, Node *object, Strings *parts, Node **document) {
     PathQuery lookup = {query->arena, NODE_NULL, query->at, query->err};
     for (Node *node = object; node && parts->len > 1;) {

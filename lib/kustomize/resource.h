@@ -21,7 +21,8 @@ typedef enum {
     CONTENT_UNSEEN,    /* part of it comes from outside git */
 } ContentState;
 
-/* kustomize keeps all this in annotations, so an edit that replaces those erases it. */
+/* What has happened to an object during the build. kustomize keeps this in annotations, so an edit that
+ * replaces those erases it. */
 typedef struct {
     VEC(ResourceId) former_ids; /* oldest first */
     Strings prefixes, suffixes;
@@ -49,11 +50,11 @@ typedef VEC(Resource *) Resources;
 
 ResourceId resource_id_of(Arena *arena, MergeSchemas *schemas, const Node *object);
 bool resource_id_eq(const ResourceId *a, const ResourceId *b);
-/* "Kind/namespace/name". */
+/* Returns "Kind/namespace/name". */
 const char *resource_id_format(Arena *arena, const ResourceId *id);
 
 const ResourceId *resource_original_id(const Resource *resource);
-/* NULL after the present one. */
+/* Returns the id that followed `id`, or NULL if `id` is the present one. */
 const ResourceId *resource_next_id(const Resource *resource, const ResourceId *id);
 
 /* Declares `id` as each former id, oldest first, and then the present one. */

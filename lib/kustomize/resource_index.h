@@ -1,10 +1,11 @@
-/* Indexes from a name, a label and the like to the resources that have it, so that a target costs
- * what it selects. Each is made on first use and only grows: whoever reads one tests what it finds. */
+/* Indexes from a name, a label and the like to the resources that have it, so that selecting a target need
+ * not test every resource. Each index is made on first use and never shrinks, so the caller must test the
+ * resources that it gets. */
 #pragma once
 
 #include "kustomize/resource.h"
 
-/* A label's key and its value each count as the trait, and likewise an annotation's. */
+/* Labels and annotations are indexed both by key and by value. */
 typedef enum {
     INDEX_NAME,
     INDEX_NAMESPACE,
@@ -19,10 +20,11 @@ typedef struct {
     Map *indexes[INDEX_COUNT]; /* of Resources */
 } ResourceIndex;
 
-/* In the order of `all`. Noting one of them again does not disturb the result. */
+/* Returns the resources indexed under `word`, in the order of `all`. Adding one of them again does not
+ * change the returned list. */
 Resources resource_index_find(Arena *arena, ResourceIndex *index, const Resources *all, IndexedField indexed,
                               const char *word);
-/* For a resource that is new or was edited. */
+/* Indexes a resource that is new or was edited. */
 void resource_index_add(Arena *arena, ResourceIndex *index, Resource *resource);
-/* In place of noting each resource, after an edit that leaves ids alone. */
+/* Drops the indexes of labels and annotations, after an edit of many resources that leaves ids alone. */
 void resource_index_drop_metadata(ResourceIndex *index);

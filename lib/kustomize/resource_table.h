@@ -18,7 +18,7 @@ typedef struct {
         if (!resource->node) {                                                                               \
         } else
 
-/* A resource that belongs to no set yet. */
+/* Returns a resource that belongs to no set yet. */
 Resource *resource_new(const ResourceTable *set, Node *object);
 /* Fails if its id is taken. */
 bool resources_add(ResourceTable *set, Resource *resource, Error *err);
@@ -29,7 +29,8 @@ void resources_refresh(ResourceTable *set, Resource *resource);
 /* Fails if edits have left two resources with one id. */
 bool resources_check_unique(ResourceTable *set, Error *err);
 
-/* Those that have or had the id, in order. */
+/* Returns the resources that have or had the id, in order. */
 Resources resources_with_id(ResourceTable *set, const ResourceId *id);
-/* In order, at least those that have or had `word` as the trait; some may be deleted. With "", all. */
+/* Returns, in order, every resource whose indexed field is or was `word`, and perhaps others or deleted
+ * ones. For "" it returns all. */
 Resources resources_with(ResourceTable *set, IndexedField indexed, const char *word);

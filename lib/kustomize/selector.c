@@ -108,7 +108,7 @@ bool selector_select(ResourceTable *set, const Node *spec, Resources *selected, 
 
 #define SPECIAL "\\.+*?()|[]{}^$"
 
-/* The longest plain stretch that a match must hold. `text` has no alternatives. */
+/* Returns the longest literal text that a match must contain. `text` has no alternatives. */
 static const char *required_text(Arena *arena, const char *text) {
     Bytes longest = {text, 0};
     const char *start = text;
@@ -122,7 +122,7 @@ static const char *required_text(Arena *arena, const char *text) {
     return str_copy_n(arena, longest.data, longest.len);
 }
 
-/* Understands a|b, and one group of alternatives as in x-(a|b)-y. For more there are no clues. */
+/* Understands a|b, and one group of alternatives as in x-(a|b)-y. For anything more it returns none. */
 static Strings find_required_texts(Arena *arena, const char *text) {
     const char *open = strchr(text, '('), *close = strchr(text, ')');
     const char *head = "", *tail = "";

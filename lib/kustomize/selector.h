@@ -9,12 +9,12 @@
 typedef struct {
     const char *text;       /* "" matches anything */
     const Regex *regex;     /* NULL if `text` can only match itself */
-    Strings required_texts; /* if there are any, what matches holds one of them, which is quick to test */
+    Strings required_texts; /* if any, each match contains one of them: a quick first test */
 } SelectorPattern;
 
 bool pattern_compile(Arena *arena, const char *text, Location at, SelectorPattern *pattern, Error *err);
 bool pattern_matches(const SelectorPattern *pattern, const char *text);
-/* The one text that it matches, or "" if there may be others. */
+/* Returns the only text that the pattern matches, or "" if there may be others. */
 const char *pattern_literal(const SelectorPattern *pattern);
 
 typedef struct {
@@ -22,7 +22,7 @@ typedef struct {
     const LabelSelector *labels, *annotations; /* NULL if not given */
 } Selector;
 
-/* `spec` has SHAPE_SELECTOR. A selector is whole after both. */
+/* Each compiles one half of a selector from `spec`, which has SHAPE_SELECTOR. */
 bool selector_compile_id(Arena *arena, const Node *spec, Selector *selector, Error *err);
 bool selector_compile_metadata(Arena *arena, const Node *spec, Selector *selector, Error *err);
 
@@ -30,8 +30,9 @@ bool selector_constrains_id(const Selector *selector);
 /* Whether one of its present and former ids matches in every part. */
 bool selector_matches_any_id(const Selector *selector, const Resource *resource);
 bool selector_matches_metadata(const Selector *selector, const Resource *resource);
-/* A list, short if it can be, that has all the resources that match. Some may be deleted. */
+/* Returns every resource that matches, and perhaps others or deleted ones. */
 Resources selector_candidates(const Selector *selector, ResourceTable *set);
 
-/* What a patch's target selects: name and namespace may each be the original or the present one. */
+/* Lists the resources that a patch's target selects: name and namespace may each be the original or the
+ * present one. */
 bool selector_select(ResourceTable *set, const Node *spec, Resources *selected, Error *err);

@@ -56,6 +56,6 @@ enum {
     SHAPE_LIST = 1 << 2, /* the node is a list of the shape */
 };
 
-/* A copy of `node` whose keys have their proper case (kustomize ignores it) and no null values.
+/* Returns a copy of `node` whose keys have their proper case (kustomize ignores it) and no null values.
  * `what` names the node in messages. */
 Node *shape_read(Arena *arena, const Node *node, Shape shape, unsigned flags, const char *what, Error *err);

@@ -31,7 +31,7 @@ typedef struct {
 SpecConfig spec_config_defaults(void);
 const FieldSpecs *spec_config_get(Arena *arena, SpecConfig *config, SpecSet set);
 
-/* Each adds to `config`. `at` is blamed if two specs of one field disagree about `create`. */
+/* Each adds to `config`. The error is at `at` if two specs of one field disagree about `create`. */
 bool spec_config_merge(Arena *arena, SpecConfig *config, SpecConfig *more, Location at, Error *err);
 /* `document` is a file that `configurations` names. */
 bool spec_config_add_file(Arena *arena, SpecConfig *config, const Node *document, Error *err);

@@ -15,7 +15,7 @@ typedef struct {
 } NamespaceChange;
 
 bool transform_namespace(const Layer *layer, const NamespaceChange *change);
-/* For one resource, and without remembering its id. */
+/* Sets the namespace of one resource, without remembering its former id. */
 bool transform_namespace_of(const Layer *layer, Resource *resource, const NamespaceChange *change);
 
 bool transform_affix(const Layer *layer, const char *affix, bool is_prefix, const FieldSpecs *specs);

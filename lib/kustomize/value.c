@@ -122,7 +122,7 @@ static void respell(Arena *arena, Node *node, bool quote_all) {
     node->masked_kind = NODE_NULL;
     if (!node_is_scalar(node))
         return;
-    /* The trip that takes the quotes off also takes every number through a double. */
+    /* The conversion that removes the quotes also passes every number through a double. */
     double number;
     if (!quote_all && node->kind == NODE_INT && node->text_len > DBL_DIG && node_number(node, &number)) {
         node->kind = NODE_FLOAT;

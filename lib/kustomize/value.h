@@ -8,15 +8,15 @@
 #include "base/map.h"
 #include "yaml/node.h"
 
-/* A scalar's text as written, even a null's; "" for everything else. */
+/* Returns a scalar's text as written, even a null's; "" for everything else. */
 const char *value_text(const Node *node);
-/* Absent, null, or a list or map with nothing in it. */
+/* Whether the node is absent, null, or a list or map with nothing in it. */
 bool value_is_empty(const Node *node);
 bool value_is_quoted(const Node *scalar);
 /* Whether it is a string, or has no type of its own. */
 bool value_is_text(const Node *node);
 
-/* An empty list or map, or for any scalar `kind` an empty scalar with no type. */
+/* Returns an empty list or map, or for any scalar `kind` an empty scalar with no type. */
 Node *value_new(Arena *arena, NodeKind kind, Location at);
 Node *value_new_untyped(Arena *arena, const char *text, Location at);
 
@@ -33,13 +33,13 @@ void value_protect(Node *node);
 /* Overwrites the field as value_assign_untyped does, or adds it. */
 void value_put_untyped(Arena *arena, Node *map, const char *key, const char *text);
 
-/* A copy as it comes back from a trip through JSON: numbers respelled, dates as strings, and
+/* Returns a copy as it is after conversion to JSON and back: numbers respelled, dates as strings, and
  * quotes on every string or only where they are needed. */
 Node *value_via_json(Arena *arena, const Node *node, bool quote_all);
 /* Whether YAML's syntax, and not only its typing, forbids writing `text` unquoted. */
 bool value_needs_quotes(const char *text);
 
-/* The type of a key that kustomize writes. It never quotes one, so "8080" cannot be printed. */
+/* Returns the type of a key that kustomize writes. It never quotes one, so "8080" cannot be printed. */
 NodeKind value_key_kind(const char *key);
 /* kustomize reads a list in the place of labels or annotations as keys and values in turn. Fails
  * if the one under `key` cannot be read so. */

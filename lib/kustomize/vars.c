@@ -73,7 +73,7 @@ static Strings split_var_path(Arena *arena, const char *path) {
     return parts;
 }
 
-/* A copy of the scalar, spelled as Go prints it. NULL for an integer that is not decimal. */
+/* Returns a copy of the scalar, spelled as Go prints it. NULL for an integer that is not decimal. */
 static Node *primitive(Arena *arena, const Node *scalar) {
     Location at = node_location(scalar);
     int64_t number;

@@ -1,4 +1,5 @@
-/* A child process that is talked to like a server: no shell, no terminal, and no wait without an end. */
+/* A child process whose standard input and output are a connection to it. It has no shell and no terminal,
+ * and every wait has a time limit. */
 #pragma once
 
 #include <sys/types.h>
@@ -14,14 +15,15 @@ typedef struct Coprocess Coprocess;
 Coprocess *coprocess_start(Arena *arena, const Strings *arguments, const Strings *variables, Millis silence,
                            Error *err);
 
-/* From its standard output: a count, 0 at the end, or -1 after too long a silence. */
+/* Reads from the program's output. Returns a count, 0 at the end, or -1 after too long a silence. */
 ssize_t coprocess_read(Coprocess *process, char *buffer, size_t size);
-/* To its standard input. False after too long a silence; what it no longer reads is dropped. */
+/* Writes to the program's input. Returns false after too long a silence. Data that the program no longer
+ * reads is dropped. */
 bool coprocess_write(Coprocess *process, Bytes data);
 
 /* Closes its input, allows it `grace` to exit, then kills it. Returns its exit status, or -1. */
 int coprocess_finish(Coprocess *process, Millis grace);
-/* The same for a program that only answers: gives it no input, and takes up to a megabyte of output. */
+/* Like coprocess_finish, but first reads up to a megabyte of output. */
 int coprocess_collect(Coprocess *process, Buf *output);
-/* The last of what it has written to standard error. */
+/* Returns the last few kilobytes of the program's standard error. */
 const char *coprocess_stderr(const Coprocess *process);

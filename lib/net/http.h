@@ -35,6 +35,6 @@ typedef struct {
     Millis retry_after; /* 0 if not given */
 } HttpResponse;
 
-/* True if the server answered, with whatever status. Errors name the host, never the path. Their
+/* Returns true if the server answered, with whatever status. Errors name the host, never the path. Their
  * kind is ERROR_INVALID where trying again cannot help, as with a certificate that is not trusted. */
 bool http_send(Arena *arena, const HttpRequest *request, HttpResponse *response, Error *err);

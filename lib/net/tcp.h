@@ -4,5 +4,5 @@
 #include "base/clock.h"
 #include "base/error.h"
 
-/* A non-blocking socket, or -1. Each of the host's addresses gets `timeout`. */
+/* Returns a non-blocking socket, or -1. Each of the host's addresses gets `timeout`. */
 int tcp_connect(const char *host, int port, Millis timeout, Error *err);

@@ -68,7 +68,7 @@ static bool read_profile(Arena *arena, const AwsConfig *aws, Profile *profile, F
            read_file(arena, credentials, aws->credentials_file, profile, failure);
 }
 
-/* Its output and its complaints may hold secrets, so neither is ever quoted. */
+/* The program's output and standard error may hold secrets, so neither is ever quoted. */
 static const json_t *run_process(Arena *arena, const char *command_line, Millis timeout, Failure *failure) {
     Strings command = {0};
     vec_push(arena, &command, "/bin/sh");

@@ -15,9 +15,9 @@ typedef struct {
 
 bool aws_credentials(Arena *arena, const AwsConfig *aws, Millis timeout, AwsCredentials *credentials,
                      Failure *failure);
-/* From the config, else the environment, else the profile. */
+/* Returns the region from the config, else the environment, else the profile. */
 const char *aws_region(Arena *arena, const AwsConfig *aws, Failure *failure);
 
-/* The password for a request that is made at `now`. `host` has no port. */
+/* Returns the password for a request that is made at `now`. `host` has no port. */
 const char *codecommit_password(Arena *arena, const char *secret, const char *region, const char *host,
                                 const char *path, Millis now);

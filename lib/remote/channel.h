@@ -27,6 +27,6 @@ Channel *ssh_channel(Arena *arena, const MirrorConfig *mirror, const char *servi
 Channel *command_channel(Arena *arena, const Strings *command, const char *who, Millis timeout,
                          Failure *failure);
 
-/* Fills `failure` for a conversation that ended early, judging by the remote's last words. */
+/* Fills `failure` for a conversation that ended early, from the remote's last messages. */
 void failure_of_last_words(Arena *arena, Failure *failure, const char *who, const char *words);
 bool fail_for_silence(Arena *arena, Failure *failure, const char *who, Millis timeout);

@@ -24,7 +24,7 @@ struct Remote {
 Connection *connection_open(Remote *remote, git_direction direction, Failure *failure);
 void connection_close(Remote *remote);
 
-/* The remote's heads and tags when it was opened: ids by name. */
+/* Returns the remote's heads and tags when it was opened: ids by name. */
 const Map *connection_refs(const Connection *connection);
 
 /* Asks for all of `sends`, against the refs that were read, and notes each result. The pack leaves

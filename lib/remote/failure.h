@@ -19,10 +19,10 @@ void failure_set(Arena *arena, Failure *failure, bool permanent, const char *adv
 #define fail_for_now(arena, failure, ...) (failure_set((arena), (failure), false, __VA_ARGS__), false)
 #define fail_for_good(arena, failure, ...) (failure_set((arena), (failure), true, __VA_ARGS__), false)
 
-/* The other side's words as one short line, with each of `secrets` (which may be NULL) blanked. */
+/* Returns the other side's words as one short line, with each of `secrets` (which may be NULL) blanked. */
 const char *failure_quote(Arena *arena, const char *words, const Strings *secrets);
 
-/* http_send, with its error as a failure. */
+/* Like http_send, but reports its error as a failure. */
 bool http_ask(Arena *arena, const HttpRequest *request, HttpResponse *response, Failure *failure);
 /* Fills `failure` for an unwanted status, telling overload from refusal. `words` may be NULL. */
 void failure_of_status(Arena *arena, Failure *failure, const char *who, const HttpResponse *response,

@@ -1,4 +1,4 @@
-/* Logging in as a GitHub App: a signed JWT buys an installation token that lasts an hour. */
+/* Logging in as a GitHub App: a signed JWT is exchanged for an installation token that lasts an hour. */
 #pragma once
 
 #include "config/mirrors.h"
@@ -9,7 +9,7 @@ typedef struct {
     Millis usable_until; /* some minutes before it expires */
 } InstallationToken;
 
-/* The App's proof of identity, valid around `now`. */
+/* Returns the App's proof of identity, valid around `now`. */
 const char *github_app_jwt(Arena *arena, const GitHubAppConfig *app, Millis now, Failure *failure);
 
 /* Asks for a new token that is good for the mirror's repository alone. */

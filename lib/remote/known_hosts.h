@@ -19,5 +19,5 @@ typedef enum { HOST_TRUSTED, HOST_UNKNOWN, HOST_CHANGED, HOST_REVOKED } HostTrus
 KnownHost known_host_find(Arena *arena, const char *text, const char *host, int port);
 HostTrust known_host_judge(const KnownHost *known, Bytes key);
 
-/* "SHA256:...", as ssh-keygen -l shows it. */
+/* Returns "SHA256:...", as ssh-keygen -l shows it. */
 const char *host_key_fingerprint(Arena *arena, Bytes key);

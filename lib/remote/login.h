@@ -16,7 +16,7 @@ typedef struct {
     Address address;
 
     InstallationToken app;
-    bool app_token_reused; /* it was not bought for the latest request */
+    bool app_token_reused; /* the token is older than the latest request */
     AwsCredentials aws;
 } Login;
 
@@ -25,5 +25,5 @@ bool login_locate(Login *login, Failure *failure);
 bool login_authorize(Login *login, Strings *headers, Failure *failure);
 /* After a 401: forgets a token that may have been revoked, and tells whether there was one. */
 bool login_forget(Login *login);
-/* What to do about a 401, 403 or 404. */
+/* Returns advice for status 401, 403 or 404. */
 const char *login_advice(const Login *login, int status);

@@ -48,15 +48,15 @@ const char *remote_fetch(Remote *remote, const char *ref, Failure *failure) {
     return NULL;
 }
 
-/* What the remote holds, on the connection that the next push will use. */
+/* Returns the remote's refs, on the connection that the next push will use. */
 static const Map *held_refs(Remote *remote, Failure *failure) {
     return remote->open || connection_open(remote, GIT_DIRECTION_PUSH, failure)
                ? connection_refs(remote->open)
                : NULL;
 }
 
-/* Settles a send whose lease does not hold. The remote checks the lease again under its ref's lock,
- * since a push names the id that it replaces. */
+/* Gives a send its result if the remote's ref is not at the expected id, and returns whether it did. The
+ * remote checks again under its ref's lock, since a push names the id that it replaces. */
 static bool settled_by_lease(RefSend *send, const Map *held) {
     const char *id = map_get(held, send->ref);
     if (str_eq(id, send->expected) && !str_eq(id, send->id))
@@ -66,8 +66,8 @@ static bool settled_by_lease(RefSend *send, const Map *held) {
     return true;
 }
 
-/* The remote's refs whose history need not be sent. An update builds on the ref's old value; only a
- * new ref is worth comparing with all branches, or with the tags if there are none. */
+/* Returns the remote's refs whose history need not be sent. An update builds on the ref's old value; only
+ * a new ref is worth comparing with all branches, or with the tags if there are none. */
 static Map bases_for(Arena *arena, const PendingSends *sends, const Map *held) {
     Map bases = {0};
     bool creates = false, has_branches = false;

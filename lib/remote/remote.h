@@ -13,8 +13,8 @@ typedef struct Remote Remote;
 /* Does not connect yet. The arena closes it and holds all results. `tokens` may be NULL. */
 Remote *remote_new(Arena *arena, const Repo *repo, const MirrorConfig *mirror, TokenCache *tokens);
 
-/* The remote's heads and tags, sorted, as a pusher sees them: this also proves the right to write.
- * A remote_push that follows reuses the connection. */
+/* Lists the remote's heads and tags, sorted, as a pusher sees them: this also proves the right to write. A
+ * remote_push that follows reuses the connection. */
 bool remote_list(Remote *remote, Refs *refs, Failure *failure);
 
 typedef struct {
@@ -27,7 +27,7 @@ typedef struct {
 
 typedef VEC(RefSend) RefSends;
 
-/* True if the exchange completed; each ref then has its own result. */
+/* Returns true if the exchange completed; each ref then has its own result. */
 bool remote_push(Remote *remote, RefSends *sends, Failure *failure);
 
 /* Brings the objects of the remote's `ref` into the repository, moves no local ref, and returns

@@ -6,11 +6,11 @@
 
 #define UNREADABLE_ADVICE "see that the file exists, and that the user that runs custody-mirrord may read it"
 
-/* The file's text without one final line break. `key` is the config key that names the file. */
+/* Returns the file's text without one final line break. `key` is the config key that names the file. */
 const char *secret_read(Arena *arena, const char *key, const char *path, Failure *failure);
 
 Bytes hmac_sha256(Arena *arena, Bytes key, Bytes data);
-/* "sha256=HEX", as webhooks carry it. */
+/* Returns "sha256=HEX", as webhooks carry it. */
 const char *body_signature(Arena *arena, const char *secret, Bytes body);
 
 /* Reads the RFC 3339 time at which a credential ends. NULL or other text counts as now, so that

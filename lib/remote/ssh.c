@@ -6,12 +6,12 @@
 #include "base/file.h"
 #include "remote/secret.h"
 
-/* Older ones sign with RSA only through SHA-1, which servers refuse. */
+/* Older versions of libssh2 sign with RSA only through SHA-1, which servers refuse. */
 static bool libssh2_has_rsa_sha2(void) {
     return libssh2_version(0x010b00) != NULL;
 }
 
-/* The start of a key in OpenSSH's format, which names its cipher and its type in the clear. */
+/* Returns the start of a key in OpenSSH's format, which names its cipher and its type in the clear. */
 static Bytes openssh_key_head(Arena *arena, const char *key) {
     static const char begin[] = "-----BEGIN OPENSSH PRIVATE KEY-----";
     const char *body = strstr(key, begin);
@@ -132,7 +132,7 @@ static Strings system_options(Arena *arena, const SshPlan *plan) {
         vec_push(arena, &files, option_path(arena, path));
     vec_push(arena, &options, str_format(arena, "UserKnownHostsFile=%s", str_join(arena, &files, " ")));
 
-    /* We notice silence first; these end an ssh whose daemon was killed. */
+    /* custody's own timeout comes first. These options end an ssh whose daemon was killed. */
     const MirrorConfig *mirror = plan->mirror;
     int seconds = (int)(mirror->timeout / 1000) + 5;
     vec_push(arena, &options, str_format(arena, "ConnectTimeout=%d", seconds));

@@ -17,7 +17,7 @@ typedef struct {
 /* Reads the key and known_hosts, and picks a client. */
 bool ssh_plan(Arena *arena, const MirrorConfig *mirror, SshPlan *plan, Failure *failure);
 
-/* How to record the host's key. */
+/* Returns advice on how to record the host's key. */
 const char *ssh_host_key_advice(Arena *arena, const SshPlan *plan);
 
 /* Runs `command` on the host. Sets `*outmatched` if it failed for want of a common algorithm. */

@@ -26,7 +26,7 @@ static Strings missing_commits(Arena *arena, const Repo *repo, const Strings *ti
     return commits;
 }
 
-/* Those that are no other's parent. */
+/* Returns the commits that are not a parent of another in the list. */
 static Strings newest_of(Arena *arena, const Repo *repo, const char *const *commits, size_t count) {
     Strings newest = {0};
     Map parents = {0};

@@ -9,6 +9,6 @@
 
 typedef VEC(Strings) PushSteps;
 
-/* The commits to tag in each step, so that neither a step nor the final push of `tips` brings
- * more than `size` commits to a remote that has `bases`. Ids that are unknown here are skipped. */
+/* Returns the commits to tag in each step, so that neither a step nor the final push of `tips` brings more
+ * than `size` commits to a remote that has `bases`. Ids that are unknown here are skipped. */
 PushSteps steps_plan(Arena *arena, const Repo *repo, const Strings *tips, const Strings *bases, size_t size);

@@ -10,7 +10,7 @@ typedef struct TokenCache TokenCache;
  * functions take that as a cache that stays empty. */
 TokenCache *token_cache_new(Arena *arena, const MirrorConfig *mirror);
 
-/* The token that was put under `key`, or NULL once `usable_until` has passed. */
+/* Returns the token that was put under `key`, or NULL once `usable_until` has passed. */
 const char *token_cache_get(Arena *arena, const TokenCache *cache, const char *key);
 void token_cache_put(Arena *arena, TokenCache *cache, const char *key, const char *token,
                      Millis usable_until);

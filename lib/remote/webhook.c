@@ -35,7 +35,7 @@ static const char *url_of(Arena *arena, const ReceiverConfig *receiver, const ch
     return url_join(arena, receiver->url, str_format(arena, "hook/%s", sha256_hex(arena, bytes_of(seed))));
 }
 
-/* The fields of a forge's push event that a resourceFilter is likely to read. */
+/* Returns the fields of a forge's push event that a resourceFilter is likely to read. */
 static Bytes push_event(Arena *arena, const char *ref, const char *id) {
     Buf body = buf_new(arena);
     buf_add_str(&body, "{\"ref\":");

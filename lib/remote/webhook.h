@@ -1,16 +1,16 @@
-/* Telling an admin's webhook of an event. */
+/* Webhooks: an admin's, which is told of events, and Flux's Receivers. */
 #pragma once
 
 #include "remote/failure.h"
 #include "remote/remote.h"
 
 typedef struct {
-    const char *url;         /* reader_web_url (config/mirrors.h) reads one */
+    const char *url;         /* http or https */
     const char *secret_file; /* if set, X-Signature carries "sha256=" and the body's HMAC */
     const char *ca_file;
 } Webhook;
 
-/* Any 2xx status is delivery. */
+/* Posts `json`, and returns whether the status was 2xx. */
 bool webhook_post(Arena *arena, const Webhook *webhook, Bytes json, Failure *failure);
 
 /* Tells the receiver that the mirror's `ref` now holds `id`. Only status 200 is delivery. */

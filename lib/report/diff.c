@@ -31,7 +31,7 @@ typedef struct {
     size_t created, updated, moved, removed;
 } Diff;
 
-/* The nearest of `owner` and its ancestors that `fleet` has, if it cannot be built there. */
+/* Returns the nearest of `owner` and its ancestors that `fleet` has, if it cannot be built there. */
 static const Owner *unrendered_ancestor(const Fleet *fleet, const Owner *owner) {
     for (; owner; owner = owner->parent) {
         const Owner *found = fleet_owner(fleet, owner);

@@ -64,7 +64,7 @@ static json_t *locations(Arena *arena, const Finding *finding) {
     return array;
 }
 
-/* The same for a finding from one run to the next, wherever its line has gone. */
+/* Returns an id that a finding keeps from one run to the next, wherever its line has gone. */
 static const char *fingerprint(Arena *arena, const Finding *finding) {
     const char *subject = finding->object ? identity_key(arena, *finding->object) : finding->at.file;
     return sha256_hex(arena, bytes_of(str_format(arena, "%s\n%s\n%s\n%s", rule_names[finding->rule],

@@ -160,7 +160,7 @@ Strings summary_notes(Arena *arena, const Verdict *verdict) {
                  verdict->enforcement == REF_AUDITED
                      ? "in enforce mode this would have been rejected; audit mode only records it"
                      : "no cluster follows this ref, so this is advice: a deploy branch would reject it");
-    /* A grant that is waiting for another push is no news to this pusher. */
+    /* A grant that is waiting for another push does not concern this pusher. */
     vec_each_ref (allowance, &verdict->allowances)
         if (allowance->uses > 0 || allowance->via != VIA_GRANT)
             vec_push(arena, &notes, allowance_note(arena, allowance));

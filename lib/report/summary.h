@@ -1,10 +1,10 @@
-/* What the formats for people say alike: the result, which findings go together, the way ahead.
- * Nothing here is escaped yet. */
+/* The wording that the text and Markdown reports share: the result, groups of findings, and how to go
+ * ahead. Nothing here is escaped yet. */
 #pragma once
 
 #include "model/verdict.h"
 
-/* "refs/heads/main rejected (1 error)". */
+/* Returns "refs/heads/main rejected (1 error)". */
 const char *summary_headline(Arena *arena, const Verdict *verdict);
 
 /* One finding, or many that say the same of different objects. */
@@ -16,31 +16,31 @@ typedef struct {
 
 typedef VEC(Topic) Topics;
 
-/* In the order of their first findings. */
+/* Returns the verdict's topics, in the order of their first findings. */
 Topics summary_topics(Arena *arena, const Verdict *verdict);
-/* A lone finding's message, or "200 objects moved from a/b to c/d would be deleted". */
+/* Returns a lone finding's message, or "200 objects moved from a/b to c/d would be deleted". */
 const char *topic_title(Arena *arena, const Topic *topic);
-/* A finding as one entry in its topic's list. */
+/* Returns a finding as one entry in its topic's list. */
 const char *topic_entry(Arena *arena, const Topic *topic, size_t index);
-/* "and 21 more (1 HelmRelease, 20 PersistentVolumeClaim)", for a list cut off after `shown`. */
+/* Returns "and 21 more (1 HelmRelease, 20 PersistentVolumeClaim)", for a list cut off after `shown`. */
 const char *topic_rest(Arena *arena, const Topic *topic, size_t shown);
 
-/* "error", "warning", or "allowed" for an error that an allowance let pass. */
+/* Returns "error", "warning", or "allowed" for an error that an allowance let pass. */
 const char *finding_label(const Finding *finding);
-/* "infra/db.yaml:1 (was core/db.yaml), cluster clusters/home"; "" if nothing is known. */
+/* Returns "infra/db.yaml:1 (was core/db.yaml), cluster clusters/home"; "" if nothing is known. */
 const char *finding_place(Arena *arena, const Finding *finding);
 
-/* The allowances that would let the errors pass. None if one of them cannot be allowed. */
+/* Returns the allowances that would let the errors pass. None if one of them cannot be allowed. */
 Strings summary_allowances(Arena *arena, const Verdict *verdict);
-/* "git push -o custody.allow=...", quoted for a shell and safe to print. */
+/* Returns "git push -o custody.allow=...", quoted for a shell and safe to print. */
 const char *summary_push_command(Arena *arena, const Strings *allowances);
 
-/* One line each: what the standing means for the errors, what became of each allowance, and the
- * verdict's own notes. */
+/* Returns a line each for what the enforcement means for the errors, what became of each allowance, and
+ * the verdict's own notes. */
 Strings summary_notes(Arena *arena, const Verdict *verdict);
-/* "2 created, 1 moved", or "none". */
+/* Returns "2 created, 1 moved", or "none". */
 const char *summary_changes(Arena *arena, const Verdict *verdict);
-/* "1 cluster, 4 owners (4 whole), 12 objects; no known schema for 2 objects". */
+/* Returns "1 cluster, 4 owners (4 whole), 12 objects; no known schema for 2 objects". */
 const char *summary_coverage(Arena *arena, const Verdict *verdict);
-/* "12 schema, 1 orphan", from a count for each rule. */
+/* Returns "12 schema, 1 orphan", from a count for each rule. */
 const char *rule_counts_format(Arena *arena, const size_t by_rule[RULE_COUNT]);

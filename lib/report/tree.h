@@ -14,5 +14,5 @@ void tree_text(Buf *out, const Fleet *fleet, const LiveObjects *live, bool compa
 void tree_tsv(Buf *out, const Fleet *fleet, const LiveObjects *live);
 void tree_json(Buf *out, const Fleet *fleet, const LiveObjects *live);
 
-/* One line for each reason that an inventory is not whole. */
+/* Returns one line for each reason that an inventory is not whole. */
 Strings inventory_caveats(Arena *arena, const Inventory *inventory);

@@ -3,7 +3,7 @@
 
 #include "base/buf.h"
 
-/* Characters, not bytes. */
+/* Returns the width in characters, not bytes. */
 size_t wrap_width(const char *text);
 
 /* Appends `lead` and then `text`, escaped and broken at spaces to fit 80 columns. Later lines are

@@ -7,7 +7,7 @@ struct Store {
     Arena *arena;
     Cache *cache;
     Map loaded;   /* by id and origin */
-    Map searches; /* their results, for snapshot/search.h */
+    Map searches; /* results of snapshot/search.h */
     /* The directory in which a path was last looked up. The next one is likely to lie there too. */
     struct {
         const Entry *root, *dir;
@@ -20,7 +20,7 @@ struct Store {
     } last_diff;
 };
 
-/* Each is called at most once for an entry, and allocates from the store's arena. */
+/* Each function is called at most once for an entry, and allocates from the store's arena. */
 typedef struct {
     Entries (*list)(const Entry *dir);  /* in any order */
     Bytes (*read)(const Entry *file);   /* NUL-terminated; a symlink's is its target */
@@ -37,13 +37,13 @@ struct Content {
 };
 
 const Entry *entry_new(const char *name, const char *origin, EntryKind kind, Content content);
-/* The origin of the entry `name` in `dir`. */
+/* Returns the origin of the entry `name` in `dir`. */
 const char *entry_child_origin(const Entry *dir, const char *name);
 /* Abandons the work if a file of this size may not be read. */
 void entry_check_size(const Entry *file, uint64_t size);
 
-/* entry_documents, but a small file's first parse goes to `arena`: most are never asked for again, and
- * keeping them all would be a quarter of a cold check's memory. */
+/* Like entry_documents, but a small file's first parse goes to `arena`. Most files are parsed only once,
+ * and keeping them all would take a quarter of a cold check's memory. */
 const Documents *entry_documents_briefly(Arena *arena, const Entry *file, Error *err);
 
 const Snapshot *snapshot_new(const Entry *root);

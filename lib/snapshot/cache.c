@@ -13,7 +13,7 @@
 #include "base/path.h"
 
 enum {
-    /* Stale records may take this much beyond as much again as the used ones. */
+    /* The file is rewritten once stale records exceed the used ones by this many bytes. */
     SLACK = 8 << 20,
     /* What one process may add, or carry over into a new file. */
     LARGEST = 256 << 20,
@@ -26,7 +26,7 @@ typedef struct {
 } RecordHeader;
 
 typedef struct {
-    const char *start; /* of its head */
+    const char *start; /* of the record's header */
     uint32_t older;    /* the position + 1 of the record before it with the same key, or 0 */
     bool used, verified;
 } CacheRecord;
@@ -45,7 +45,7 @@ struct Cache {
     size_t added_size;
 };
 
-/* Against accidents only: whoever can write the file can also change the hook. */
+/* The checksum guards against accidents only: whoever can write the file can also change the hook. */
 static uint64_t checksum_of(Digest key, Bytes value) {
     enum { STREAMS = 4 };
     uint64_t slots[STREAMS] = {0}, words[STREAMS], sum = value.len;

@@ -15,15 +15,16 @@ typedef struct Cache Cache;
 
 /* The file is read on first use. Values stay valid as long as the arena. */
 Cache *cache_open(Arena *arena, const char *path);
-/* From now until cache_save, it takes values. */
+/* Makes cache_put keep values, until cache_save. */
 void cache_start_filling(Cache *cache);
 /* Whether cache_put keeps anything, and so whether a value is worth making. */
 bool cache_takes(const Cache *cache);
 
-/* The value that was put `age` puts ago under this key; no data if there is none. */
+/* Returns a value of the key: the newest for `age` 0, the one before it for 1, and so on. It has no data
+ * if there is none. */
 Bytes cache_get(Cache *cache, Digest key, size_t age);
 /* Counts the key as used without reading it. */
 void cache_touch(Cache *cache, Digest key);
-/* The value is copied, and can be got from the next process on. */
+/* Stores a copy of the value, which later processes can get, but not this one. */
 void cache_put(Cache *cache, Digest key, Bytes value);
 void cache_save(Cache *cache);

@@ -4,14 +4,14 @@
 #include "snapshot/snapshot.h"
 
 const Snapshot *snapshot_empty(Store *store);
-/* A directory on disk, without anything named .git. */
+/* Returns a directory on disk, without anything named .git. */
 const Snapshot *snapshot_of_directory(Store *store, const char *dir, Error *err);
-/* `dir` of `base` as a root; NULL if it is no directory. */
+/* Returns a snapshot whose root is `dir` of `base`, or NULL if `dir` is no directory. */
 const Snapshot *snapshot_subtree(const Snapshot *base, const char *dir);
 
-/* `base` with only the entries that `keep` accepts. It is asked lazily, with paths from the root
- * of `base`, so `context` must live as long as the store. `meaning` is the digest of all that
- * `keep` goes by, beyond the entry and what lies below it; if that is unknown, directories get no ids. */
+/* snapshot_filter returns `base` with only the entries that `keep` accepts. `keep` is called lazily, with
+ * paths from the root of `base`, so `context` must live as long as the store. `meaning` is a digest of the
+ * filter's settings, from which filtered directories get their ids; with a zero digest they get none. */
 typedef bool (*EntryFilter)(void *context, const char *path, const Entry *entry);
 const Snapshot *snapshot_filter(const Snapshot *base, EntryFilter keep, void *context, Digest meaning);
 
@@ -20,7 +20,7 @@ const Snapshot *snapshot_filter(const Snapshot *base, EntryFilter keep, void *co
 typedef struct Draft Draft;
 
 Draft *draft_new(const Snapshot *base);
-/* Grafts a file or a whole directory. A directory merges into one that is already there. */
+/* Adds a file or a whole directory. A directory merges into one that is already there. */
 void draft_put(Draft *draft, const char *path, const Entry *entry);
 void draft_put_text(Draft *draft, const char *path, Bytes text, const char *origin);
 /* The draft as it stands. Later puts do not change the result. */

@@ -9,7 +9,7 @@ typedef struct {
     Location at;        /* no file for one of Flux's defaults */
     const char *domain; /* the directory that it is relative to */
     Strings parts;
-    const char *literal; /* text that every path it matches holds */
+    const char *literal; /* text that every matching path contains */
     bool negated, dir_only;
 } IgnoreRule;
 
@@ -18,12 +18,12 @@ typedef VEC(IgnoreRule) IgnoreRules;
 /* Appends a rule for each line of `text` that holds one. */
 void ignore_add(Arena *arena, IgnoreRules *rules, const char *text, const char *domain, Location at);
 bool is_ignore_file(const Entry *file);
-/* The rules of every .sourceignore file in a tree. */
+/* Returns the rules of every .sourceignore file in a tree. */
 IgnoreRules ignore_files_read(Arena *arena, const Snapshot *tree);
-/* What is in force for a source with these files and this spec.ignore, which may be NULL. */
+/* Returns the rules of a source, from its ignore files and its spec.ignore, which may be NULL. */
 IgnoreRules ignore_for_source(Arena *arena, const IgnoreRules *from_files, const Node *spec_ignore);
-/* What `flux push artifact` leaves out. */
+/* Returns the rules for what `flux push artifact` leaves out. */
 IgnoreRules ignore_for_oci_push(Arena *arena);
 
-/* The rule that excludes `path`, or NULL. */
+/* Returns the rule that excludes `path`, or NULL. */
 const IgnoreRule *ignore_match(const IgnoreRules *rules, const char *path, bool is_dir);

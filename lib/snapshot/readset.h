@@ -1,5 +1,9 @@
-/* What a render asked of a snapshot, and the answers. While another snapshot gives the same
- * answers, the render would give the same result. */
+/* A read set lists the paths that a render read from a snapshot, and what it found there. If another
+ * snapshot has the same at each of those paths, the render would give the same result, so the cached one
+ * can be used.
+ *
+ * Most reads of an owner lie below its spec.path, the main directory. The reads outside it are listed
+ * first: while the main directory keeps its tree id, only they need checking. */
 #pragma once
 
 #include "base/pack.h"
@@ -24,16 +28,17 @@ struct ReadSet {
     Arena *parses;
     Map positions; /* by path */
     bool met_symlink;
-    /* While this directory keeps its id, only the first `outside_count` reads need a look. */
+    /* The first `outside_count` of `all` lie outside `main_dir`. */
     Read main_dir;
     size_t outside_count;
 };
 
-/* `base`, recording into a new read set. */
+/* Returns a view of `base` that records into a new read set. */
 const Snapshot *snapshot_recording(Arena *arena, const Snapshot *base);
-/* Ends the recording, and copies its result to `arena`. `main_dir` is where most of the reads are. */
+/* Ends the recording, and returns its read set, copied to `arena`. */
 const ReadSet *readset_finish(Arena *arena, const Snapshot *recording, const char *main_dir);
 
+/* Whether every read would give the same answer in `snapshot`. */
 bool readset_holds(const ReadSet *reads, const Snapshot *snapshot);
 
 void readset_pack(Buf *out, const ReadSet *reads);

@@ -11,5 +11,6 @@ typedef struct {
     bool (*enters)(const Entry *dir); /* NULL enters all */
 } FileSearch;
 
-/* The files' paths, depth first in name order. They live as long as the store. Nothing is recorded. */
+/* Returns the files' paths, depth first in name order. They live as long as the store. Nothing is
+ * recorded. */
 Strings snapshot_search(const Snapshot *snapshot, const FileSearch *search);

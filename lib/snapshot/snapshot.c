@@ -1,4 +1,4 @@
-/* Looking up paths, and recording the answers. */
+/* Looking up paths, recording the answers in read sets, and packing those for the cache. */
 #include <limits.h>
 
 #include "base/buf.h"
@@ -13,7 +13,8 @@ const Snapshot *snapshot_new(const Entry *root) {
     return arena_copy(store_arena(store), &(Snapshot){.store = store, .root = root}, sizeof(Snapshot));
 }
 
-/* Moves `*path` past the directory of the last look-up, if it lies there. Returns where it then starts. */
+/* Returns the directory from which to look up `*path`: that of the last look-up, if the path lies in it.
+ * `*path` is moved past that directory. */
 static const Entry *resume(const Snapshot *snapshot, const char **path) {
     const Store *store = snapshot->store;
     if (store->last.root != snapshot->root || strncmp(*path, store->last.path, store->last.len) != 0)

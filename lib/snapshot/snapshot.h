@@ -41,30 +41,30 @@ typedef struct {
     ReadSet *reads; /* when set, the snapshot_ functions below record what they are asked */
 } Snapshot;
 
-/* The entry at a clean path, or NULL. Symlinks are followed while they stay inside. */
+/* Returns the entry at a clean path, or NULL. Symlinks are followed while they stay inside. */
 const Entry *snapshot_find(const Snapshot *snapshot, const char *path);
-/* `path` with its symlinks resolved, or NULL if nothing is there. */
+/* Returns `path` with its symlinks resolved, or NULL if nothing is there. */
 const char *snapshot_real_path(Arena *arena, const Snapshot *snapshot, const char *path);
-/* A directory's entries in byte order of their names; NULL if `path` is no directory. */
+/* Returns a directory's entries in byte order of their names; NULL if `path` is no directory. */
 const Entries *snapshot_list(const Snapshot *snapshot, const char *path);
-/* A file's NUL-terminated content; false if `path` is no file. */
+/* Gets a file's NUL-terminated content. Returns false if `path` is no file. */
 bool snapshot_read(const Snapshot *snapshot, const char *path, Bytes *content);
-/* A file's documents, which may be shared. Their locations name the file's origin. Those from a
+/* Returns a file's documents, which may be shared. Their locations name the file's origin. Those from a
  * recording live only as long as it does. */
 const Documents *snapshot_documents(const Snapshot *snapshot, const char *path, Error *err);
 
-/* The same for an entry in hand. These record nothing, so a render must not use them. */
+/* These read an entry directly. They record nothing, so a render must not use them. */
 const Entries *entry_children(const Entry *dir);
 const Entry *entry_child(const Entry *dir, const char *name);
 Bytes entry_read(const Entry *file);
-/* A file's size, which in a commit is known without reading it. */
+/* Returns a file's size, which in a commit is known without reading it. */
 size_t entry_size(const Entry *file);
 const Documents *entry_documents(const Entry *file, Error *err);
-/* For remembering what was worked out from its content and origin, in the arena of its store. */
+/* Returns a map, in the store's arena, for results that depend only on the entry's content and origin. */
 Map *entry_notes(const Entry *entry);
-/* The arena of its store. */
+/* Returns the arena of the entry's store. */
 Arena *entry_arena(const Entry *entry);
-/* A file's git blob id. A directory may have none; two with one id hold the same. */
+/* Returns a file's git blob id, or a directory's id, which may be zero. Directories with one id are equal. */
 Digest entry_id(const Entry *entry);
 
 /* Visits everything below `dir`, depth first in name order, without recording. A directory is
@@ -80,6 +80,6 @@ typedef struct {
 
 typedef VEC(FileChange) FileChanges;
 
-/* Costs what differs, not what the snapshots hold. The store of `after` keeps the result, and gives it
- * again while the same two trees are asked about. */
+/* Returns the files that differ. Directories with equal ids are skipped, so the cost follows the size of
+ * the change. */
 FileChanges snapshot_diff(const Snapshot *before, const Snapshot *after);

@@ -26,7 +26,7 @@ static void release(void *stream) {
     inflateEnd(stream);
 }
 
-/* No data if it is not gzip, whole. */
+/* Returns no data unless the input is a complete gzip stream. */
 static Bytes gunzip(Arena *scratch, const Entry *file) {
     enum { GZIP_ONLY = 16 };
     Bytes packed = entry_read(file);

@@ -18,7 +18,7 @@ static void count_entries(TreeWalk *tree, int64_t entries) {
         abandon(ERROR_LIMIT, "the tree has more than %lld files (limits.files)", (long long)limits.files);
 }
 
-/* Returns what `leave` needs. */
+/* Appends `name` to the current path, and returns the old length for `leave`. */
 static size_t enter(TreeWalk *tree, const char *name) {
     count_entries(tree, 1);
     if (++tree->depth > limits.nesting)
@@ -83,8 +83,7 @@ static Strings search_children(TreeWalk *tree, const Entry *dir, const FileSearc
 
 typedef struct {
     Strings paths;
-    int64_t
-        entries_seen; /* these count whenever the result is used, or the limit would depend on the cache */
+    int64_t entries_seen; /* counted at each use, or limits.files would depend on the cache */
 } SearchResult;
 
 static SearchResult *recall_search(Store *store, Digest key) {

@@ -17,7 +17,7 @@ typedef struct {
     Map anchors;
     Nodes open_items;          /* of the lists being built, innermost last */
     Fields open_fields;        /* of the maps being built */
-    const char *outer_keys[2]; /* that lead to the node being built, from the root */
+    const char *outer_keys[2]; /* the first keys on the way from the root */
     int depth, deepest, flow_depth;
     int64_t nodes;
 } NodeBuilder;
@@ -25,5 +25,5 @@ typedef struct {
 /* Abandons the work if the count passes limits.nodes. */
 void count_values(int64_t *values, int64_t more);
 
-/* The node that starts at the current event; its last event is current afterwards. */
+/* Returns the node that starts at the current event; its last event is current afterwards. */
 Node *build_node(NodeBuilder *builder);

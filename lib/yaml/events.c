@@ -51,7 +51,7 @@ static char byte_at(const Events *events, size_t offset) {
 
 #define NO_BREAK_SPACE "\xc2\xa0"
 
-/* What was pasted or left in a line, and is hard to see or easy to overlook; or NULL. */
+/* Returns advice for pasted text that is easy to overlook in a line, or NULL if the line has none. */
 static const char *pasted_text_hint(const char *line) {
     const char *indented = line + strspn(line, " -");
     if (str_starts(line, "<<<<<<< "))
@@ -63,7 +63,7 @@ static const char *pasted_text_hint(const char *line) {
     return NULL;
 }
 
-/* libyaml trips over such a line there, or on the next one. */
+/* libyaml reports pasted text on its own line or on the next, so both are examined. */
 static bool explain_pasted_text(const Events *events, Error *err) {
     size_t last = events->parser.problem_mark.line;
     const char *at = events->text.data, *end = at + events->text.len;

@@ -21,6 +21,6 @@ Location events_location(const Events *events);
 /* The current event as it was written. Linear over a document, if called in order. */
 Bytes events_source(Events *events);
 
-/* After a failure: if go-yaml would have accepted the spot, the text respelt so that libyaml
- * reads the same there, on the same lines. */
+/* Works around a spot that libyaml has just refused and go-yaml accepts. Sets `text` to a spelling with
+ * the same meaning and the same lines, or returns false if there is none. */
 bool events_respell(Arena *arena, Events *events, Bytes *text);

@@ -62,7 +62,7 @@ static inline bool node_is_scalar(const Node *node) {
     return node && node->kind < NODE_LIST;
 }
 
-/* Absent or null. */
+/* Whether the node is absent or null. */
 static inline bool node_is_nil(const Node *node) {
     return !node || node->kind == NODE_NULL;
 }
@@ -75,23 +75,23 @@ static inline Location field_location(const Field *field) {
     return (Location){field->value->file, field->line};
 }
 
-/* "a string", "a list" and so on, for messages. */
+/* Returns "a string", "a list" and so on, for messages. */
 const char *node_kind_name(const Node *node);
 
 /* Reading. `path` is keys joined by dots, for keys that hold none; "" is the node itself. */
 Field *node_field(const Node *map, const char *key);
 Node *node_get(const Node *map, const char *key);
 Node *node_at(const Node *node, const char *path);
-/* A scalar's text; NULL for null and everything else. */
+/* Returns a scalar's text; NULL for null and everything else. */
 const char *node_text(const Node *node);
-/* The text at `path`, or "". */
+/* Returns the text at `path`, or "". */
 const char *node_str(const Node *node, const char *path);
 /* Whether the boolean true stands at `path`. */
 bool node_true(const Node *node, const char *path);
 /* The value of an integer in any of its spellings; node_number takes floats too. */
 bool node_int(const Node *node, int64_t *value);
 bool node_number(const Node *node, double *value);
-/* Never NULL: vec_each(item, node_items(node)), vec_each(field, node_fields(node)). */
+/* Each returns the children, and an empty list for any other node, so vec_each can take the result. */
 const Nodes *node_items(const Node *list);
 const Fields *node_fields(const Node *map);
 
@@ -99,16 +99,16 @@ const Fields *node_fields(const Node *map);
 Node *node_new(Arena *arena, NodeKind kind, Location at);
 Node *node_new_scalar(Arena *arena, NodeKind kind, const char *text, Location at);
 Node *node_new_string(Arena *arena, const char *text, Location at);
-/* A deep copy that shares text with the original. */
+/* Returns a deep copy that shares text with the original. */
 Node *node_clone(Arena *arena, const Node *node);
-/* A deep copy that shares nothing but file names, so it outlives the original's arena. */
+/* Returns a deep copy that shares nothing but file names, so it outlives the original's arena. */
 Node *node_detach(Arena *arena, const Node *node);
 
 /* Changing. node_set keeps a key's position. */
 void node_set(Arena *arena, Node *map, const char *key, Node *value);
 /* Sets a string that counts as written where `map` is. */
 void node_set_string(Arena *arena, Node *map, const char *key, const char *text);
-/* The map under `key`, which replaces whatever else is there. */
+/* Returns the map under `key`, which replaces whatever else is there. */
 Node *node_ensure_map(Arena *arena, Node *map, const char *key);
 bool node_remove(Node *map, const char *key);
 void node_append(Arena *arena, Node *list, Node *item);
@@ -116,5 +116,5 @@ void node_append(Arena *arena, Node *list, Node *item);
 /* Comparing, as JSON values: key order, style and a number's spelling do not count. */
 bool node_equal(const Node *a, const Node *b);
 Digest node_digest(const Node *node);
-/* Whether nothing at all tells two trees apart: not order, style or place either. */
+/* Whether two trees are equal in order, style and source lines too. */
 bool node_identical(const Node *a, const Node *b);

@@ -8,15 +8,13 @@
 #include "base/buf.h"
 #include "base/limits.h"
 #include "yaml/build.h"
-#include <stdbool.h>
-#include <string.h>
 
 #define UTF8_BOM "\xef\xbb\xbf"
 #define VERSION_DIRECTIVE "%YAML 1.1"
 
 /* Each respelling costs another parse of the document. */
 enum { MOST_BYTES_REREAD = 16 << 20 };
-/* What even an empty document costs. */
+/* What even an empty document counts as in limits.nodes. */
 enum { VALUES_PER_DOCUMENT = 4 };
 
 typedef struct {
@@ -43,7 +41,7 @@ static int count_lines(Bytes text) {
     return lines;
 }
 
-/* The text from its first character that is neither white space nor in a comment. */
+/* Returns the text from its first character that is neither white space nor in a comment. */
 static Bytes skip_comments(Bytes text) {
     for (bool in_comment = false; text.len; text = after(text, 1)) {
         in_comment = *text.data == '#' || (in_comment && *text.data != '\n' && *text.data != '\r');
@@ -112,7 +110,7 @@ static Node *parse_document(DocumentReader *reading, Arena *scratch, Events *eve
     return root;
 }
 
-/* Up to a node for each byte is what the text could hold without aliases. */
+/* One node for each byte is free, since the text could hold that many without aliases. */
 static void count_aliases(int64_t nodes, Bytes piece) {
     if (nodes > (int64_t)piece.len && attempt_count(WORK_ALIAS_NODES, nodes) > 3 * limits.alias_nodes)
         abandon(ERROR_LIMIT,
@@ -215,6 +213,8 @@ Node *document_read(Arena *arena, Bytes text, Location origin, unsigned flags, E
 
 bool is_yaml_name(const char *name) {
     return str_ends(name, ".yaml") || str_ends(name, ".yml");
+}
+
     const char *comment_in_line(const char *line) {
         char quote = '\0';
         for (const char *c = line; *c; c++) {

@@ -8,7 +8,7 @@
 enum {
     READ_KUBECTL = 1 << 0,       /* type scalars by DIALECT_KUBECTL; booleans read "true" or "false" */
     READ_LAST_KEY_WINS = 1 << 1, /* a repeated key is no error */
-    READ_KEEP_REPEATS = 1 << 2,  /* nor is it here, and the map has a field for each */
+    READ_KEEP_REPEATS = 1 << 2,  /* a repeated key is no error, and keeps each field */
 };
 
 /* The subject of the remark that part of the text is never read. */
@@ -24,14 +24,15 @@ typedef struct {
 bool documents_read(Arena *arena, Bytes text, Location origin, unsigned flags, Documents *documents,
                     Error *err);
 
-/* A kustomization, or another file that configures kustomize: YAML 1.1, of which only the first
+/* Reads a kustomization, or another file that configures kustomize: YAML 1.1, of which only the first
  * document is read, even if it is empty. One that follows is remarked. */
 Node *settings_read(Arena *arena, Bytes text, Location origin, Remarks *remarks, Error *err);
 
-/* The first document that is not empty, or a null node if there is none. */
+/* Returns the first document that is not empty, or a null node if there is none. */
 Node *document_read(Arena *arena, Bytes text, Location origin, unsigned flags, Error *err);
 
 /* Whether a file name ends in .yaml or .yml. */
 bool is_yaml_name(const char *name);
-/* From the first # that follows a blank and is outside quotes; "" if there is none. */
+/* Returns the comment in a line, from the first # that follows a blank outside quotes, or "". Nodes keep
+ * no comments, so a caller finds one again by its node's line. */
 const char *comment_in_line(const char *line);

@@ -9,7 +9,7 @@
 
 #define DIGITS "0123456789"
 
-/* A longer run of digits is past every integer and, written plainly, nearly every float. */
+/* More digits than this fit no integer, and nearly no float. */
 enum { LONGEST_NUMBER = 400 };
 
 typedef struct {

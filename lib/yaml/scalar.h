@@ -14,8 +14,8 @@ NodeKind scalar_kind(const char *text, Dialect dialect);
  * and a date gains its time. */
 const char *scalar_canonical(Arena *arena, const Node *scalar);
 
-/* "true" or "false" for a word that only DIALECT_KUBECTL takes for a boolean, else NULL. */
+/* Returns "true" or "false" for a word that only DIALECT_KUBECTL takes for a boolean, else NULL. */
 const char *scalar_old_boolean(const char *text);
 
-/* The shortest digits that read back as `value`, with an exponent only outside the given range. */
+/* Returns the shortest digits that read back as `value`, with an exponent only outside the given range. */
 const char *scalar_format_float(Arena *arena, double value, int least_exponent, int greatest_exponent);

@@ -107,8 +107,7 @@ setup() {
 @test "a plugin of kustomize is not taken for a kpt function" {
     vendored v1
     echo 'transformers: [remove.yaml]' >>ingress/kustomization.yaml
-    run push
-    says "plaintext-secret"
+    accepted
     lacks "kpt-unrendered"
 }
 

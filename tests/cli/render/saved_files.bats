@@ -103,7 +103,7 @@ refused_with() {
     for file in "${YAML_FILES[@]}"; do
         cp "$file" "$T/clean"
         { printf '%b\n' "$1" && cat "$T/clean"; } >"$file"
-        run ! custody check --all
+        run ! custody check --all # 2 for .custody.yaml, else 1
         says "$file:$2"
         says "$3"
         cp "$T/clean" "$file"

@@ -119,7 +119,7 @@ TEST(a_patterns_clues_never_hide_a_match) {
     uint64_t seed = 1;
     size_t matches = 0;
     for (int round = 0; round < 3000; round++) {
-        Pattern pattern;
+        SelectorPattern pattern;
         if (!pattern_compile(arena, random_text(&seed, pieces, COUNT_OF(pieces)), NOWHERE, &pattern, &err) ||
             !pattern.regex)
             continue;
