@@ -15,7 +15,7 @@ typedef struct {
     Expansion *expansion;
     const char *problem;
     int depth;
-} Reader;
+} EnvsubstParser;
 
 /* Operators, each before those that are its prefixes. */
 static const char *const operators[] = {":=", ":-", ":?", ":+", "=",  ":",  "//", "/#", "/%", "/", "##",
@@ -25,25 +25,40 @@ typedef struct {
     const char *name, *op;
     const char *first, *second; /* arguments; NULL if absent */
     bool length;
-} Expression;
+} EnvsubstExpression;
 
-static bool read_expression(Reader *reader, Buf *out);
+static bool read_expression(EnvsubstParser *reader, Buf *out);
 
-size_t envsubst_name_length(const char *text) {
-    size_t len = 0;
-    while (isalnum((unsigned char)text[len]) || text[len] == '_' || (text[len] & 0x80))
-        len++;
-    return len;
+bool envsubst_next_expression(const char **text, Buf *plain) {
+    while (**text) {
+        const char *dollar = strchrnul(*text, '$');
+        bool opens = str_starts(dollar, "${"), literal = *dollar && !opens;
+        if (plain)
+            buf_add(plain, *text, dollar - *text + literal);
+        *text = dollar + (opens || str_starts(dollar, "$$") ? 2 : literal);
+        if (opens)
+            return true;
+    }
+    return false;
 }
 
-static bool take(Reader *reader, const char *word) {
+ExpressionHead envsubst_take_head(Arena *arena, const char **text) {
+    bool length = **text == '#';
+    const char *name = *text + length, *end = name;
+    while (isalnum((unsigned char)*end) || *end == '_' || (*end & 0x80))
+        end++;
+    *text = end;
+    return (ExpressionHead){str_copy_n(arena, name, end - name), length};
+}
+
+static bool take(EnvsubstParser *reader, const char *word) {
     const char *rest = str_after(reader->next, word);
     if (rest)
         reader->next = rest;
     return rest != NULL;
 }
 
-static bool take_run(Reader *reader, const char *characters) {
+static bool take_run(EnvsubstParser *reader, const char *characters) {
     size_t len = strspn(reader->next, characters);
     reader->next += len;
     return len > 0;
@@ -54,7 +69,7 @@ static bool is_escape(const char *text) {
 }
 
 /* One nested expression, or some text up to one of `stops`. */
-static bool read_piece(Reader *reader, const char *stops, bool escapes, Buf *out) {
+static bool read_piece(EnvsubstParser *reader, const char *stops, bool escapes, Buf *out) {
     if (take(reader, "${"))
         return read_expression(reader, out);
     const char *start = reader->next;
@@ -68,7 +83,7 @@ static bool read_piece(Reader *reader, const char *stops, bool escapes, Buf *out
     return reader->next > start;
 }
 
-static bool read_argument(Reader *reader, const char *stops, bool escapes, const char **argument) {
+static bool read_argument(EnvsubstParser *reader, const char *stops, bool escapes, const char **argument) {
     Buf text = buf_new(reader->arena);
     bool read = read_piece(reader, stops, escapes, &text);
     *argument = text.data;
@@ -79,7 +94,7 @@ static bool is_default(const char *op) {
     return str_index(op, WORDS(":=", ":-", ":?", ":+", "=")) >= 0;
 }
 
-static bool read_default(Reader *reader, Expression *expression) {
+static bool read_default(EnvsubstParser *reader, EnvsubstExpression *expression) {
     Buf text = buf_new(reader->arena);
     while (*reader->next != '}') {
         if (!read_piece(reader, "}", false, &text))
@@ -89,7 +104,7 @@ static bool read_default(Reader *reader, Expression *expression) {
     return true;
 }
 
-static bool read_arguments(Reader *reader, Expression *expression) {
+static bool read_arguments(EnvsubstParser *reader, EnvsubstExpression *expression) {
     if (is_default(expression->op))
         return read_default(reader, expression);
     switch (*expression->op) {
@@ -107,7 +122,7 @@ static bool read_arguments(Reader *reader, Expression *expression) {
     }
 }
 
-static bool add_slice(Buf *out, const char *value, const Expression *expression) {
+static bool add_slice(Buf *out, const char *value, const EnvsubstExpression *expression) {
     int64_t size = (int64_t)strlen(value), start, count = size;
     if (!str_to_int(expression->first, &start) ||
         (expression->second && !str_to_int(expression->second, &count))) {
@@ -123,7 +138,7 @@ static bool add_slice(Buf *out, const char *value, const Expression *expression)
     return count >= 0;
 }
 
-static void add_replaced(Buf *out, const char *value, const Expression *expression) {
+static void add_replaced(Buf *out, const char *value, const EnvsubstExpression *expression) {
     const char *from = expression->first, *to = str_or(expression->second, ""), *found = NULL;
     char form = expression->op[1];
     if (form == '/' && *from) {
@@ -168,7 +183,7 @@ static size_t matching_prefix(char *text, const char *pattern, bool longest, con
 }
 
 /* Flux trims a suffix by reversing the value and the pattern's text, brackets and all. */
-static void add_trimmed(Buf *out, const char *value, const Expression *expression, const char *file) {
+static void add_trimmed(Buf *out, const char *value, const EnvsubstExpression *expression, const char *file) {
     bool suffix = *expression->op == '%';
     char *(*prepare)(Arena *, const char *) = suffix ? reversed : str_copy;
     size_t cut = matching_prefix(prepare(out->arena, value), prepare(out->arena, expression->first),
@@ -183,7 +198,7 @@ static void add_cased(Buf *out, const char *value, const char *op) {
     }
 }
 
-static bool evaluate(Reader *reader, const Expression *expression, Buf *out) {
+static bool evaluate(EnvsubstParser *reader, const EnvsubstExpression *expression, Buf *out) {
     Expansion *expansion = reader->expansion;
     const char *op = expression->op;
     const char *value = expansion->value(expansion->context, expression->name, is_default(op));
@@ -205,7 +220,7 @@ static bool evaluate(Reader *reader, const Expression *expression, Buf *out) {
 }
 
 /* Keeps the innermost problem. */
-static bool refuse(Reader *reader, const Expression *expression, const char *problem) {
+static bool refuse(EnvsubstParser *reader, const EnvsubstExpression *expression, const char *problem) {
     if (!reader->problem) {
         reader->problem = problem;
         reader->expansion->fault_name = expression->name;
@@ -214,12 +229,11 @@ static bool refuse(Reader *reader, const Expression *expression, const char *pro
 }
 
 /* Reads what follows "${". */
-static bool read_expression(Reader *reader, Buf *out) {
-    Expression expression = {.length = take(reader, "#"), .op = ""};
-    expression.name = str_copy_n(reader->arena, reader->next, envsubst_name_length(reader->next));
+static bool read_expression(EnvsubstParser *reader, Buf *out) {
+    ExpressionHead head = envsubst_take_head(reader->arena, &reader->next);
+    EnvsubstExpression expression = {.name = head.name, .length = head.length, .op = ""};
     if (!*expression.name)
         return refuse(reader, &expression, "has no variable name");
-    reader->next += strlen(expression.name);
     if (++reader->depth > limits.nesting)
         abandon(ERROR_LIMIT, "variables are nested more than %lld deep (limits.nesting)",
                 (long long)limits.nesting);
@@ -232,19 +246,11 @@ static bool read_expression(Reader *reader, Buf *out) {
 }
 
 bool envsubst(Buf *out, const char *text, Expansion *expansion, Error *err) {
-    Reader reader = {.arena = out->arena, .next = text, .expansion = expansion};
-    while (*reader.next) {
-        size_t plain = strcspn(reader.next, "$");
-        buf_add(out, reader.next, plain);
-        reader.next += plain;
-        if (take(&reader, "${")) {
-            if (!read_expression(&reader, out))
-                return fail_at(err, expansion->at,
-                               "postBuild cannot substitute: ${%s...} %s (write $${ to keep it as text)",
-                               expansion->fault_name, reader.problem);
-        } else if (take(&reader, "$$") || take(&reader, "$")) {
-            buf_add_char(out, '$');
-        }
-    }
+    EnvsubstParser reader = {.arena = out->arena, .next = text, .expansion = expansion};
+    while (envsubst_next_expression(&reader.next, out))
+        if (!read_expression(&reader, out))
+            return fail_at(err, expansion->at,
+                           "postBuild cannot substitute: ${%s...} %s (write $${ to keep it as text)",
+                           expansion->fault_name, reader.problem);
     return true;
 }

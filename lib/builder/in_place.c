@@ -7,7 +7,7 @@
 #include "builder/envsubst.h"
 #include "yaml/scalar.h"
 
-/* Whether it reads as itself in every style of scalar, and wherever it stands in one. */
+/* Whether the value needs no quoting or escape in any style of scalar, wherever it stands in one. */
 static bool is_inert(const char *value) {
     for (const char *c = value; *c; c++) {
         bool inside = c > value && c[1];
@@ -17,44 +17,37 @@ static bool is_inert(const char *value) {
     return *value;
 }
 
-/* Takes "${NAME}" from the start of `*text`. */
+/* Takes "NAME}" from the start of `*text`, and appends the value. Returns false for any other expression. */
 static bool take_variable(Buf *out, const char **text, const Variables *variables) {
-    size_t len = envsubst_name_length(*text + 2);
-    if (len == 0 || (*text)[2 + len] != '}')
+    ExpressionHead head = envsubst_take_head(out->arena, text);
+    if (!*head.name || head.length || **text != '}')
         return false;
-    const char *name = str_copy_n(out->arena, *text + 2, len), *value = map_get(&variables->values, name);
-    if (value ? !is_inert(value) : !variables_leave(variables, name))
+    const char *value = map_get(&variables->values, head.name);
+    if (value ? !is_inert(value) : !variables_leave(variables, head.name))
         return false;
-    buf_add_str(out, value ? value : str_copy_n(out->arena, *text, len + 3));
-    *text += len + 3;
+    buf_add_str(out, value ? value : str_concat(out->arena, WORDS("${", head.name, "}")));
+    ++*text;
     return true;
 }
 
 static bool substitute_string(Arena *arena, Node *string, const Variables *variables) {
-    const char *text = string->text, *dollar = strchr(text, '$');
+    const char *text = string->text;
     if (strlen(text) != string->text_len || !utf8_valid(bytes_of(text)))
         return false;
-    if (!dollar)
+    if (!strchr(text, '$'))
         return true;
     Buf out = buf_new(arena);
-    for (; dollar; dollar = strchr(text, '$')) {
-        buf_add(&out, text, (size_t)(dollar - text));
-        text = dollar;
-        if (text[1] != '{') {
-            buf_add_char(&out, '$');
-            text += text[1] == '$' ? 2 : 1;
-        } else if (!take_variable(&out, &text, variables)) {
+    while (envsubst_next_expression(&text, &out))
+        if (!take_variable(&out, &text, variables))
             return false;
-        }
-    }
-    buf_add_str(&out, text);
     string->text = out.data;
     string->text_len = out.len;
     /* Whether a number stays a string depends on the quotes that it was written out with. */
     return scalar_kind(out.data, DIALECT_KUBECTL) == NODE_STRING;
 }
 
-/* Whether it comes back as it is. Writing replaces what is not UTF-8, which !!binary can bring. */
+/* Whether the key survives substitution and writing unchanged. Writing replaces what is not UTF-8, which
+ * !!binary can bring. */
 static bool is_plain_key(const char *key) {
     return !strchr(key, '$') && !str_eq(key, "<<") && utf8_valid(bytes_of(key));
 }
@@ -66,7 +59,7 @@ static bool substitute_node(Arena *arena, Node *node, const Variables *variables
     vec_each (field, node_fields(node))
         if (!is_plain_key(field.key) || !substitute_node(arena, field.value, variables))
             return false;
-    /* These two are spelt anew when they are written out. */
+    /* Floats and timestamps are spelt anew when they are written out. */
     if (node->kind == NODE_FLOAT || node->kind == NODE_TIMESTAMP)
         return false;
     return node->kind != NODE_STRING || substitute_string(arena, node, variables);

@@ -5,5 +5,6 @@
 
 #include "builder/variables.h"
 
-/* A copy of `object` with its variables substituted; NULL unless the long way surely gives the same. */
+/* Returns a copy of `object` with its variables substituted, or NULL unless substituting in its text would
+ * surely give the same. */
 Node *substitute_in_place(Arena *arena, const Node *object, const Variables *variables);

@@ -122,15 +122,10 @@ typedef struct {
 
 static void search_text(const MentionSearch *search, const char *text, Location at, bool own_lines) {
     at.line += own_lines;
-    for (const char *c = strpbrk(text, "$\n"); c; c = strpbrk(c + 1, "$\n")) {
-        if (*c == '\n') {
-            at.line += own_lines;
-        } else if (c[1] == '$') {
-            c++;
-        } else if (c[1] == '{') {
-            const char *name = c + 2 + (c[2] == '#');
-            search->visit(search->context, str_copy_n(search->arena, name, envsubst_name_length(name)), at);
-        }
+    for (const char *counted = text; envsubst_next_expression(&text, NULL);) {
+        for (; own_lines && counted < text; counted++)
+            at.line += *counted == '\n';
+        search->visit(search->context, envsubst_take_head(search->arena, &text).name, at);
     }
 }
 
