@@ -45,8 +45,8 @@ static Digest digest_spec(Arena *arena, const Node *spec) {
  * and the same from one commit to the next, so it is remembered. */
 static Digest digest_build(Renderer *renderer, const BuildSpec *build) {
     Arena *arena = renderer->arena;
-    Digest *known = MAP_ENSURE(arena, renderer_memo(renderer, "spec digests"),
-                               map_address_key(arena, build->spec), Digest);
+    Digest *known =
+        POINTER_MAP_ENSURE(arena, renderer_memo_by_address(renderer, "spec digests"), build->spec, Digest);
     if (!digest_known(*known))
         *known = digest_spec(arena, build->spec);
     Digest spec = *known;

@@ -15,11 +15,11 @@ struct FleetRender {
 
     Map clusters; /* of Cluster, by name */
     VEC(ClusterWalk *) walks;
-    Map roots;      /* of ClusterWalk, by each text that names its root */
-    Map continued;  /* the names of the previous fleet's clusters that have a successor */
-    Map claimed;    /* the directories whose manifests an owner from add_owners has taken */
-    size_t objects; /* in all walks */
-    Map carried;    /* of ClusterWalk: those of other fleets, over this one's files */
+    Map roots;          /* of ClusterWalk, by each text that names its root */
+    Map continued;      /* the names of the previous fleet's clusters that have a successor */
+    Map claimed;        /* the directories whose manifests an owner from add_owners has taken */
+    size_t objects;     /* in all walks */
+    PointerMap carried; /* of ClusterWalk: those of other fleets, over this one's files */
 };
 
 /* Reads the layout, and leaves the fleet without clusters. */

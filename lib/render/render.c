@@ -4,7 +4,7 @@
 #include "render/scopes.h"
 
 static FleetRender *known_render(Renderer *renderer, const Fleet *fleet) {
-    return map_get(&renderer->fleets, map_address_key(renderer->arena, fleet));
+    return pointer_map_get(&renderer->fleets, fleet);
 }
 
 static FleetRender *walk_fleet(Renderer *renderer, const RenderRequest *request) {
@@ -35,7 +35,7 @@ const Fleet *render_fleet(Renderer *renderer, const RenderRequest *request) {
     vec_each (ref, request->tenant ? &render->followed_of_tenant : &render->followed)
         vec_push(renderer->arena, &fleet->followed_refs, ref.key);
     fleet_sort(fleet);
-    map_put(renderer->arena, &renderer->fleets, map_address_key(renderer->arena, fleet), render);
+    pointer_map_put(renderer->arena, &renderer->fleets, fleet, render);
     return fleet;
 }
 
@@ -49,10 +49,9 @@ static ClusterWalk *later_walk(Renderer *renderer, const Owner *owner, const Fle
     ClusterWalk *after = cluster_walk(map_get(&render->clusters, owner->cluster->name));
     if (after && walk_knows(after, owner_controller_cluster(owner), owner->source))
         return after;
-    const char *key = map_address_key(renderer->arena, before);
-    if (!map_has(&render->carried, key))
-        map_put(renderer->arena, &render->carried, key, walk_carry_over(before, render));
-    return map_get(&render->carried, key);
+    if (!pointer_map_get(&render->carried, before))
+        pointer_map_put(renderer->arena, &render->carried, before, walk_carry_over(before, render));
+    return pointer_map_get(&render->carried, before);
 }
 
 const Inventory *render_old_spec(Renderer *renderer, const Owner *owner, const Fleet *later) {

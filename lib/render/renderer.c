@@ -21,6 +21,10 @@ Map *renderer_memo(Renderer *renderer, const char *name) {
     return MAP_ENSURE(renderer->arena, &renderer->memos, name, Map);
 }
 
+PointerMap *renderer_memo_by_address(Renderer *renderer, const char *name) {
+    return MAP_ENSURE(renderer->arena, &renderer->memos, name, PointerMap);
+}
+
 static const Inventory *recall_or_render(Renderer *renderer, const InventoryJob *job, const Snapshot *files) {
     Arena *arena = renderer->arena;
     const char *name = digest_hex(arena, job->key);

@@ -18,12 +18,14 @@ struct Renderer {
     const Repo *repo;
     RenderTrace *trace; /* of the fleet that is being made, or NULL */
     Map renders;        /* of the inventories of one InventoryJob.key */
-    Map fleets;         /* of FleetRender, by the address of the Fleet */
+    PointerMap fleets;  /* of FleetRender, by Fleet */
     Map memos;          /* see renderer_memo */
 };
 
 /* A map that lasts as long as the renderer, for whoever asks under that name. */
 Map *renderer_memo(Renderer *renderer, const char *name);
+/* Returns such a map with addresses as keys. Its name must differ from those of the others. */
+PointerMap *renderer_memo_by_address(Renderer *renderer, const char *name);
 
 /* Making one inventory: a pure function of a spec and of files. */
 typedef struct {

@@ -165,13 +165,13 @@ static bool roots_stay(const FleetRevision *revision) {
 
 void revise_prepare(FleetRender *render) {
     Arena *scratch = arena_new(render->renderer->arena, "render");
-    Map seen = {0};
+    PointerMap seen = {0};
     vec_each (walk, &render->walks)
         vec_each (owner, &walk->cluster.owners)
-            map_add(scratch, &seen, map_address_key(scratch, owner->inventory->reads), NULL);
+            pointer_map_add(scratch, &seen, owner->inventory->reads, NULL);
     size_t kept = 0;
     vec_each (reads, &render->trace.renders)
-        if (map_add(scratch, &seen, map_address_key(scratch, reads), NULL))
+        if (pointer_map_add(scratch, &seen, reads, NULL))
             render->trace.renders.items[kept++] = reads;
     render->trace.renders.len = kept;
     arena_free(scratch);

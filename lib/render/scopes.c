@@ -88,7 +88,7 @@ const Inventory *scopes_correct(const ClusterWalk *walk, const Inventory *invent
     }
     if (memo_key.len == 0)
         return inventory;
-    buf_add_str(&memo_key, map_address_key(arena, inventory));
+    buf_printf(&memo_key, "%p", (const void *)inventory);
     Map *corrected = renderer_memo(renderer, "scopes");
     if (!map_has(corrected, memo_key.data))
         map_put(arena, corrected, memo_key.data, corrected_copy(arena, inventory, &walk->cluster_scoped));

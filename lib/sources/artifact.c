@@ -72,20 +72,19 @@ const Snapshot *artifact_filter(Arena *arena, const Snapshot *tree, IgnoreRules 
 
 IgnoreRules artifact_rules(Renderer *renderer, const Snapshot *tree, const Node *spec) {
     Arena *arena = renderer->arena;
-    const char *key = map_address_key(arena, tree->root);
-    if (!map_has(renderer_memo(renderer, "ignore files"), key)) {
+    PointerMap *known = renderer_memo_by_address(renderer, "ignore files");
+    if (!pointer_map_get(known, tree->root)) {
         IgnoreRules rules = ignore_files_read(arena, tree);
-        map_put(arena, renderer_memo(renderer, "ignore files"), key, arena_copy(arena, &rules, sizeof rules));
+        pointer_map_put(arena, known, tree->root, arena_copy(arena, &rules, sizeof rules));
     }
-    return ignore_for_source(arena, map_get(renderer_memo(renderer, "ignore files"), key),
-                             node_get(spec, "ignore"));
+    return ignore_for_source(arena, pointer_map_get(known, tree->root), node_get(spec, "ignore"));
 }
 
 const Snapshot *artifact_of_tree(Renderer *renderer, const Snapshot *tree, const Node *spec) {
     Arena *arena = renderer->arena;
     const Node *sparse = node_get(spec, "sparseCheckout");
     Buf key = buf_new(arena);
-    buf_printf(&key, "%s %d ", map_address_key(arena, tree->root), node_true(spec, "recurseSubmodules"));
+    buf_printf(&key, "%p %d ", (const void *)tree->root, node_true(spec, "recurseSubmodules"));
     if (sparse)
         node_write_json(&key, sparse);
     buf_printf(&key, "\n%s", node_str(spec, "ignore"));

@@ -17,12 +17,12 @@ static bool is_pruned(Arena *arena, const Change *change) {
 }
 
 /* By the address of the owner. */
-static Map counts_by_owner(Arena *arena, const Plan *plan) {
-    Map counts = {0};
+static PointerMap counts_by_owner(Arena *arena, const Plan *plan) {
+    PointerMap counts = {0};
     vec_each_ref (change, &plan->changes) {
         if (change->kind != CHANGE_MOVED && !is_pruned(arena, change))
             continue;
-        PruneCount *count = MAP_ENSURE(arena, &counts, map_address_key(arena, change->from), PruneCount);
+        PruneCount *count = POINTER_MAP_ENSURE(arena, &counts, change->from, PruneCount);
         count->owner = change->from;
         count->cluster = change->cluster;
         if (change->kind == CHANGE_MOVED) {
@@ -76,11 +76,11 @@ static void report_emptied(Inspection *inspection, const PruneCount *count, cons
     report_finding(inspection, finding);
 }
 
-static void report_total(Inspection *inspection, const Map *counts, size_t total) {
+static void report_total(Inspection *inspection, const PointerMap *counts, size_t total) {
     Arena *arena = inspection->arena;
     Finding finding = {.rule = RULE_MASS_DELETE, .severity = SEVERITY_ERROR};
     bool several_clusters = false;
-    vec_each (entry, counts) {
+    vec_each (entry, &counts->entries) {
         const PruneCount *count = entry.value;
         if (count->pruned == 0)
             continue;
@@ -104,10 +104,10 @@ static void report_total(Inspection *inspection, const Map *counts, size_t total
 static void judge(Inspection *inspection) {
     Arena *arena = inspection->arena;
     const Plan *plan = inspection->input->plan;
-    Map counts = counts_by_owner(arena, plan);
+    PointerMap counts = counts_by_owner(arena, plan);
     size_t total = 0, reported = 0;
     vec_each (pair, &plan->owners) {
-        const PruneCount *count = map_get(&counts, map_address_key(arena, pair.before));
+        const PruneCount *count = pointer_map_get(&counts, pair.before);
         if (!count)
             continue;
         total += count->pruned;

@@ -169,13 +169,12 @@ static Root make_instance_root(Renderer *renderer, const Node *spec, const char 
 }
 
 Root root_of_instance(Renderer *renderer, const Node *spec, const char *namespace, const char *evidence) {
-    const char *address = map_address_key(renderer->arena, spec);
-    if (!map_has(renderer_memo(renderer, "instances"), address)) {
+    PointerMap *instances = renderer_memo_by_address(renderer, "instances");
+    if (!pointer_map_get(instances, spec)) {
         Root root = make_instance_root(renderer, spec, namespace, evidence);
-        map_put(renderer->arena, renderer_memo(renderer, "instances"), address,
-                arena_copy(renderer->arena, &root, sizeof root));
+        pointer_map_put(renderer->arena, instances, spec, arena_copy(renderer->arena, &root, sizeof root));
     }
-    return *(const Root *)map_get(renderer_memo(renderer, "instances"), address);
+    return *(const Root *)pointer_map_get(instances, spec);
 }
 
 static const Object *own_definition(Arena *arena, const Root *root, const Inventory *inventory) {
