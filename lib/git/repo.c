@@ -10,9 +10,11 @@
 #include "base/file.h"
 #include "base/path.h"
 
-/* Built on mbedTLS, libgit2 parses every certificate of the system as it starts, which takes longer
- * than judging a push. custody never lets it speak TLS, so these take the place of the two readers.
- * With no authorities, any use of that TLS would fail rather than trust. */
+/* Built on mbedTLS, as in Debian 12, libgit2 parses every certificate of the system as it starts. That is
+ * most of the hook's start-up (docs/performance.md has the figures), and no option prevents it:
+ * GIT_OPT_SET_SSL_CERT_LOCATIONS works only after the start. custody never lets libgit2 speak TLS, so
+ * these two take the place of mbedTLS's readers. With no authorities, any use of that TLS would fail
+ * rather than trust. */
 int mbedtls_x509_crt_parse_file(void *chain, const char *path);
 int mbedtls_x509_crt_parse_path(void *chain, const char *path);
 
