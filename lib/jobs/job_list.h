@@ -43,5 +43,5 @@ bool job_list_read(Arena *arena, const char *dir, const LostJobs *lost, const Lo
                    Error *err);
 
 /* For the way from one process to another of the same program. */
-void job_list_encode(Buf *out, const JobList *agenda);
-bool job_list_decode(Arena *arena, Bytes data, JobList *agenda);
+void job_list_encode(Buf *out, const JobList *list);
+bool job_list_decode(Arena *arena, Bytes data, JobList *list);

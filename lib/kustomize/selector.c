@@ -1,7 +1,8 @@
 #include "kustomize/selector.h"
 
-#include "base/attempt.h"
 #include <ctype.h>
+
+#include "base/attempt.h"
 
 static bool compile_pattern(Arena *arena, const Node *spec, const char *key, SelectorPattern *pattern,
                             Error *err) {

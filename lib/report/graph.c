@@ -19,7 +19,7 @@ typedef struct {
     Map ids;     /* of strings, by owner */
     Map awaited; /* the owners that some other depends on */
     Map groups;  /* of Group */
-} Graph;
+} OwnerGraph;
 
 typedef struct {
     const char *fill, *line;
@@ -34,7 +34,7 @@ static const Colours colours[] = {
 
 #define WAIT_COLOUR "#d9730d"
 
-static void join_group(Graph *graph, const Owner *owner, const char *namespace) {
+static void join_group(OwnerGraph *graph, const Owner *owner, const char *namespace) {
     Arena *arena = graph->arena;
     const char *key =
         str_format(arena, "%s\n%s", owner->parent ? owner->parent->name : "", str_or(namespace, ""));
@@ -48,8 +48,8 @@ static void join_group(Graph *graph, const Owner *owner, const char *namespace) 
     vec_push(arena, &group->members, owner);
 }
 
-static Graph graph_of(Arena *arena, const Cluster *cluster, size_t number) {
-    Graph graph = {.arena = arena, .cluster = cluster, .id = str_format(arena, "c%zu", number)};
+static OwnerGraph graph_of(Arena *arena, const Cluster *cluster, size_t number) {
+    OwnerGraph graph = {.arena = arena, .cluster = cluster, .id = str_format(arena, "c%zu", number)};
     Map child_counts = {0};
     vec_each (owner, &cluster->owners) {
         map_put(arena, &graph.ids, owner->key, str_format(arena, "%s_%zu", graph.id, owner_index));
@@ -68,7 +68,7 @@ static Graph graph_of(Arena *arena, const Cluster *cluster, size_t number) {
 }
 
 /* NULL for a name that no owner has. */
-static const char *id_of(const Graph *graph, const char *owner) {
+static const char *id_of(const OwnerGraph *graph, const char *owner) {
     return map_get(&graph->ids, owner);
 }
 
@@ -90,7 +90,7 @@ static const char *dot_text(Arena *arena, const char *text) {
     return str_replace(arena, str_replace(arena, text_line(arena, text), "\\", "\\\\"), "\"", "\\\"");
 }
 
-static void dot_nodes(Buf *out, const Graph *graph, const GraphBox *group) {
+static void dot_nodes(Buf *out, const OwnerGraph *graph, const GraphBox *group) {
     Arena *arena = out->arena;
     if (group->namespace)
         buf_printf(out, "    subgraph cluster_%s {\n      label=\"%s\"; fontsize=12; color=\"#b8c2cc\";\n",
@@ -107,7 +107,7 @@ static void dot_nodes(Buf *out, const Graph *graph, const GraphBox *group) {
 }
 
 /* The arrow to a box must aim at a member. One that nothing waits for stands at its left edge. */
-static const Owner *arrow_target(const Graph *graph, const GraphBox *group) {
+static const Owner *arrow_target(const OwnerGraph *graph, const GraphBox *group) {
     const Owner *found = NULL;
     vec_each (owner, &group->members)
         if (!map_has(&graph->awaited, owner->key) &&
@@ -116,7 +116,7 @@ static const Owner *arrow_target(const Graph *graph, const GraphBox *group) {
     return found ? found : group->members.items[0];
 }
 
-static void dot_edges(Buf *out, const Graph *graph, const GraphBox *group) {
+static void dot_edges(Buf *out, const OwnerGraph *graph, const GraphBox *group) {
     const Owner *target = arrow_target(graph, group);
     vec_each (owner, &group->members) {
         const char *id = id_of(graph, owner->key),
@@ -143,7 +143,7 @@ void graph_dot(Buf *out, const Fleet *fleet) {
         "  edge [color=\"#9aa5b1\", arrowsize=0.7];\n",
         caption_of(arena, fleet));
     vec_each (cluster, &fleet->clusters) {
-        Graph graph = graph_of(arena, cluster, cluster_index);
+        OwnerGraph graph = graph_of(arena, cluster, cluster_index);
         buf_printf(out,
                    "  subgraph cluster_%s {\n    label=\"%s\"; labelloc=t; fontsize=16; style=rounded;\n",
                    graph.id, dot_text(arena, cluster->name));
@@ -167,7 +167,7 @@ static const char *mermaid_text(Arena *arena, const char *text) {
     return str_or(safe.data, " ");
 }
 
-static void mermaid_nodes(Buf *out, const Graph *graph, const GraphBox *group) {
+static void mermaid_nodes(Buf *out, const OwnerGraph *graph, const GraphBox *group) {
     Arena *arena = out->arena;
     if (group->namespace)
         buf_printf(out, "    subgraph %s[\"%s\"]\n", group->id, mermaid_text(arena, group->namespace));
@@ -179,7 +179,7 @@ static void mermaid_nodes(Buf *out, const Graph *graph, const GraphBox *group) {
         buf_add_str(out, "    end\n");
 }
 
-static void mermaid_edges(Buf *out, const Graph *graph, const GraphBox *group) {
+static void mermaid_edges(Buf *out, const OwnerGraph *graph, const GraphBox *group) {
     if (group->namespace)
         buf_printf(out, "  %s --> %s\n", id_of(graph, group->parent->key), group->id);
     vec_each (owner, &group->members) {
@@ -196,7 +196,7 @@ void graph_mermaid(Buf *out, const Fleet *fleet) {
     Arena *arena = out->arena;
     buf_printf(out, "flowchart LR\n  %%%% %s\n", caption_of(arena, fleet));
     vec_each (cluster, &fleet->clusters) {
-        Graph graph = graph_of(arena, cluster, cluster_index);
+        OwnerGraph graph = graph_of(arena, cluster, cluster_index);
         buf_printf(out, "  subgraph %s[\"%s\"]\n    direction LR\n", graph.id,
                    mermaid_text(arena, cluster->name));
         vec_each (group, &graph.groups)

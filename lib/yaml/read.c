@@ -215,18 +215,18 @@ bool is_yaml_name(const char *name) {
     return str_ends(name, ".yaml") || str_ends(name, ".yml");
 }
 
-    const char *comment_in_line(const char *line) {
-        char quote = '\0';
-        for (const char *c = line; *c; c++) {
-            bool starts_word = c == line || strchr(" \t[{,", c[-1]);
-            if (quote && c[1] && (quote == '"' ? *c == '\\' : *c == '\'' && c[1] == '\''))
-                c++;
-            else if (quote && *c == quote)
-                quote = '\0';
-            else if (!quote && starts_word && (*c == '"' || *c == '\''))
-                quote = *c;
-            else if (!quote && *c == '#' && (c == line || c[-1] == ' ' || c[-1] == '\t'))
-                return c;
-        }
-        return "";
+const char *comment_in_line(const char *line) {
+    char quote = '\0';
+    for (const char *c = line; *c; c++) {
+        bool starts_word = c == line || strchr(" \t[{,", c[-1]);
+        if (quote && c[1] && (quote == '"' ? *c == '\\' : *c == '\'' && c[1] == '\''))
+            c++;
+        else if (quote && *c == quote)
+            quote = '\0';
+        else if (!quote && starts_word && (*c == '"' || *c == '\''))
+            quote = *c;
+        else if (!quote && *c == '#' && (c == line || c[-1] == ' ' || c[-1] == '\t'))
+            return c;
     }
+    return "";
+}

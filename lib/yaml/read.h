@@ -33,6 +33,7 @@ Node *document_read(Arena *arena, Bytes text, Location origin, unsigned flags, E
 
 /* Whether a file name ends in .yaml or .yml. */
 bool is_yaml_name(const char *name);
+
 /* Returns the comment in a line, from the first # that follows a blank outside quotes, or "". Nodes keep
  * no comments, so a caller finds one again by its node's line. */
 const char *comment_in_line(const char *line);

@@ -104,7 +104,7 @@ rules_found() {
 }
 
 @test "bash completes commands, options, their choices and rules" {
-    # shellcheck source=../../contrib/completions/custody.bash
+    # shellcheck source=../../../contrib/completions/custody.bash
     source "$PROJECT/contrib/completions/custody.bash"
     completes() {
         COMP_WORDS=(custody "$@") COMP_CWORD=$#

@@ -8,12 +8,12 @@ TENANT_URL=https://git.example.org/acme/shop
 
 # Each makes that repository's work tree the current directory, and its bare one $SERVER.
 in_fleet() {
-    cd "$T/work"
+    cd "$T/work" || return
     SERVER=$T/fleet.git
 }
 
 in_tenant() {
-    cd "$T/shop"
+    cd "$T/shop" || return
     SERVER=$T/shop.git
 }
 
