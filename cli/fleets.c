@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "cli/lists.h"
 #include "cli/range.h"
 #include "kustomize/kustomize.h"
 #include "report/tree.h"
@@ -29,7 +30,10 @@ const Fleet *cli_fleet(Invocation *call, Workspace *workspace) {
         workspace ? workspace_fleet(workspace, cli_revision(call, workspace), &call->err) : NULL;
     if (fleet && fleet->layout_failure.message)
         cli_say(call, "not in use: %s", error_format(&fleet->layout_failure));
-    return fleet && cli_flag(call, "cluster") ? narrow(call, fleet, cli_cluster(call)) : fleet;
+    if (!fleet || !cli_flag(call, "cluster"))
+        return fleet;
+    const Fleet *narrowed = narrow(call, fleet, cli_cluster(call));
+    return narrowed ? narrowed : narrow(call, fleet, cli_current_cluster(call, workspace));
 }
 
 /* Whether a clean path names something from the top of the workspace. The top itself counts only if it can

@@ -1,7 +1,9 @@
 #include "cli/lists.h"
 
+#include "base/file.h"
 #include "base/period.h"
 #include "config/repositories.h"
+#include "import/import.h"
 #include "ledger/pushes.h"
 
 enum { MOST_NAMES = 12 };
@@ -33,14 +35,31 @@ bool cli_list_filter(Invocation *call, ListFilter *filter) {
     return true;
 }
 
+bool cli_confirm_landings(Invocation *call, Workspace *workspace) {
+    Error err = error_in(call->arena);
+    /* Someone who may only read still gets all that is recorded. */
+    if (ledger_confirm(workspace->ledger, workspace->repo, &err))
+        return true;
+    cli_say(call, "the newest push is missing, as its landing cannot be recorded: %s", err.message);
+    return false;
+}
+
 Ledger *cli_current_ledger(Invocation *call, Workspace *workspace) {
     Ledger *ledger = workspace_ledger(workspace, LEDGER_READ, &call->err);
-    Error unconfirmed = error_in(call->arena);
-    /* Someone who may only read still gets all that is recorded. */
-    if (ledger && !ledger_confirm(ledger, workspace->repo, &unconfirmed))
-        cli_say(call, "the newest push is missing, as its landing cannot be recorded: %s",
-                unconfirmed.message);
+    Error err = error_in(call->arena);
+    if (ledger && cli_confirm_landings(call, workspace) && !import_cluster_names(workspace, &err))
+        cli_say(call, "clusters may have earlier names, as the config's cannot be recorded: %s", err.message);
     return ledger;
+}
+
+bool cli_has_ledger(const Workspace *workspace) {
+    return workspace->state_dir && file_exists(workspace_state_file(workspace, "ledger.db"));
+}
+
+const char *cli_current_cluster(Invocation *call, Workspace *workspace) {
+    const char *name = cli_cluster(call);
+    Ledger *ledger = name && cli_has_ledger(workspace) ? cli_current_ledger(call, workspace) : NULL;
+    return ledger ? ledger_current_name(call->arena, ledger, name) : name;
 }
 
 static bool list_repositories(Invocation *call, Strings *dirs) {
@@ -79,9 +98,10 @@ bool cli_each_workspace(Invocation *call,
     return ok;
 }
 
-/* As ListFilter compares them. */
+/* Whether a filter with this value would take `name`. */
 static bool goes_by(Arena *arena, NameKind kind, const char *name, const char *value) {
-    if (kind == NAMES_OF_OWNERS && str_ends(name, str_format(arena, "/%s", value)))
+    if (kind == NAMES_OF_OWNERS &&
+        (str_ends(name, str_format(arena, "/%s", value)) || str_ends(value, str_format(arena, "/%s", name))))
         return true;
     if (kind == NAMES_OF_PUSHERS && (str_starts(name, str_format(arena, "%s <", value)) ||
                                      str_ends(name, str_format(arena, " <%s>", value))))
@@ -105,35 +125,35 @@ static void suggest_names(Invocation *call, Ledger *ledger, NameKind kind, const
 }
 
 typedef struct {
-    Listing *listing;
+    LedgerListing *listing;
     Ledger *ledger; /* if there is only one */
     size_t ledgers;
-} Gathering;
+} ListedLedgers;
 
 static bool gather(Invocation *call, Workspace *workspace, const char *name, void *context) {
-    Gathering *gathering = context;
+    ListedLedgers *listed = context;
     Ledger *ledger = cli_current_ledger(call, workspace);
-    if (!ledger || !listing_add(gathering->listing, ledger, name, &call->err))
+    if (!ledger || !listing_add(listed->listing, ledger, name, &call->err))
         return false;
-    gathering->ledger = name ? NULL : ledger;
-    gathering->ledgers++;
+    listed->ledger = name ? NULL : ledger;
+    listed->ledgers++;
     return true;
 }
 
 int cli_print_list(Invocation *call, ListKind kind, const ListFilter *filter, const char *nothing) {
-    Gathering gathering = {.listing = listing_new(call->arena, kind, filter)};
-    bool whole = cli_each_workspace(call, gather, &gathering);
-    if (gathering.ledgers == 0)
+    ListedLedgers listed = {.listing = listing_new(call->arena, kind, filter)};
+    bool whole = cli_each_workspace(call, gather, &listed);
+    if (listed.ledgers == 0)
         return EXIT_CANNOT_RUN;
     TableFormat format = (TableFormat)cli_choice(call, "format");
-    Table table = listing_table(gathering.listing);
+    Table table = listing_table(listed.listing);
     table_print(&call->out, &table, format);
     if (table.rows.len == 0 && format == TABLE_TEXT) {
         cli_say(call, "%s", nothing);
-        if (gathering.ledger) {
-            suggest_names(call, gathering.ledger, NAMES_OF_CLUSTERS, "cluster", filter->cluster);
-            suggest_names(call, gathering.ledger, NAMES_OF_OWNERS, "owner", filter->owner);
-            suggest_names(call, gathering.ledger, NAMES_OF_PUSHERS, "pusher", filter->pusher);
+        if (listed.ledger) {
+            suggest_names(call, listed.ledger, NAMES_OF_CLUSTERS, "cluster", filter->cluster);
+            suggest_names(call, listed.ledger, NAMES_OF_OWNERS, "owner", filter->owner);
+            suggest_names(call, listed.ledger, NAMES_OF_PUSHERS, "pusher", filter->pusher);
         }
     }
     return whole ? EXIT_DONE : EXIT_CANNOT_RUN;

@@ -3,6 +3,7 @@
 
 #include "cli/cli.h"
 #include "ledger/listing.h"
+#include "report/table.h"
 
 // clang-format off
 #define FORMAT_OPTION {"format", TABLE_FORMATS, "how to print it"}
@@ -20,8 +21,15 @@
 /* Fills in what LIST_OPTIONS say. */
 bool cli_list_filter(Invocation *call, ListFilter *filter);
 
-/* Opens the ledger to read, with every push that has landed known to have. */
+bool cli_has_ledger(const Workspace *workspace);
+/* Records which pushes have landed in the workspace's open ledger. Says so, and returns false, if it cannot.
+ */
+bool cli_confirm_landings(Invocation *call, Workspace *workspace);
+/* Opens the ledger to read, with its landings and its clusters' names up to date. */
 Ledger *cli_current_ledger(Invocation *call, Workspace *workspace);
+/* Returns the value of --cluster, or NULL. Where there is a ledger, an earlier name becomes the current one.
+ */
+const char *cli_current_cluster(Invocation *call, Workspace *workspace);
 
 /* Visits the workspace of -C, with a NULL `name`, or each of --all-repositories. A visit that fails
  * sets call->err, which is printed; the others still happen. Returns whether all succeeded. */

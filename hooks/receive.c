@@ -4,12 +4,13 @@
 #include "git/ref_kind.h"
 #include "hooks/protocol.h"
 #include "ledger/pushes.h"
-#include "ledger/sql.h"
 #include "mirror/release.h"
 #include "mirror/wake.h"
 #include "report/report.h"
 #include "status/notice.h"
 #include "workspace/pusher.h"
+#include "ledger/split.h"
+#include "import/import.h"
 
 /* Forges make refs of their own for pull requests and the like, which no mirror takes. */
 static bool worth_recording(const Verdict *verdict) {
@@ -19,23 +20,29 @@ static bool worth_recording(const Verdict *verdict) {
 /* git moves no ref of a refused push, so only the verdicts that refused it are kept. */
 static bool record(Workspace *workspace, const RefUpdates *updates, const Verdict *verdicts, bool accepted,
                    Error *err) {
-    sql_begin(workspace->ledger);
+    VEC(Push) pushes = {0};
     for (size_t i = 0; i < updates->len; i++) {
         const RefUpdate *update = &updates->items[i];
+        if (verdicts[i].accepted != accepted || !worth_recording(&verdicts[i]))
+            continue;
         Push push = {.ref = update->ref,
                      .old_id = update->old_id,
                      .new_id = update->new_id,
                      .pusher = update->pusher,
-                     .time = clock_now(),
                      .origin = ORIGIN_PUSH,
                      .verdict = &verdicts[i]};
-        if (verdicts[i].accepted == accepted && worth_recording(&verdicts[i]) &&
-            !ledger_record(workspace->ledger, &push, err)) {
-            sql_rollback(workspace->ledger);
+        push_describe(workspace->arena, workspace->repo, &push);
+        vec_push(workspace->arena, &pushes, push);
+    }
+    ledger_begin(workspace->ledger);
+    vec_each_ref (push, &pushes) {
+        push->time = clock_now();
+        if (!ledger_record(workspace->ledger, push, err)) {
+            ledger_rollback(workspace->ledger);
             return false;
         }
     }
-    return sql_commit(workspace->ledger, err);
+    return ledger_commit(workspace->ledger, err);
 }
 
 /* Replaces the client's claims with the truth, and returns the claimed old ids. */
@@ -122,18 +129,19 @@ bool post_receive(Workspace *workspace, RefUpdates *updates, Error *err) {
         if (releases)
             release(workspace, update, pusher);
     }
-    sql_begin_unsynced(ledger);
+    ledger_begin_unsynced(ledger);
     vec_each_ref (update, updates)
         marked =
             marked && ledger_mark_landed(ledger, update->ref, update->old_id, update->new_id, pusher, err);
     if (!marked)
-        sql_rollback(ledger);
-    marked = marked && sql_commit(ledger, err);
+        ledger_rollback(ledger);
+    marked = marked && ledger_commit(ledger, err);
     mirror_wake(workspace);
     if (!marked)
         return false;
     Strings notices = mirror_notices(arena, workspace);
     vec_each (notice, &notices)
         protocol_say(arena, "%s", notice);
-    return true;
+    /* Once after a migration. Later pushes bring their clusters' names themselves. */
+    return !ledger_has_untraced(ledger) || import_cluster_names(workspace, err);
 }

@@ -2,8 +2,9 @@
 
 #include "base/text.h"
 #include "cli/lists.h"
+#include "import/import.h"
 #include "ledger/grants.h"
-#include "ledger/sql.h"
+#include "ledger/pushes.h"
 #include "model/allowance.h"
 
 #define DEFAULT_LIFETIME HOURS(24)
@@ -58,18 +59,23 @@ static bool read_terms(Invocation *call, Grant *grant) {
 static int grant_all(Invocation *call) {
     Grant grant;
     Workspace *workspace = read_terms(call, &grant) ? cli_guarded(call, LEDGER_WRITE) : NULL;
-    if (!workspace)
+    if (!workspace || !ledger_confirm(workspace->ledger, workspace->repo, &call->err) ||
+        !import_cluster_names(workspace, &call->err))
         return cli_failed(call);
     Buf granted = buf_new(call->arena);
-    sql_begin(workspace->ledger);
+    ledger_begin(workspace->ledger);
     vec_each (argument, &call->args) {
+        Allowance allowance;
         grant.allowance = argument;
+        grant.cluster = allowance_parse(call->arena, argument, VIA_GRANT, &allowance, &call->err)
+                            ? allowance.cluster
+                            : NULL;
         int64_t number = ledger_grant(workspace->ledger, &grant, &call->err);
         buf_printf(&granted, "grant %" PRId64 " allows %s for one push by %s until %s\n", number,
                    text_line(call->arena, argument), text_line(call->arena, str_or(grant.pusher, "anyone")),
                    time_format(call->arena, grant.expires));
     }
-    if (!sql_commit(workspace->ledger, &call->err))
+    if (!ledger_commit(workspace->ledger, &call->err))
         return cli_failed(call);
     buf_add_str(&call->out, granted.data);
     return EXIT_DONE;

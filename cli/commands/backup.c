@@ -4,7 +4,10 @@
 static int run(Invocation *call) {
     const char *path = call->args.items[0];
     Workspace *workspace = cli_workspace(call);
-    Ledger *ledger = workspace ? cli_current_ledger(call, workspace) : NULL;
+    Ledger *ledger = workspace ? workspace_ledger(workspace, LEDGER_COPY, &call->err) : NULL;
+    /* An older format is copied as it is, so that the release which wrote it can still restore it. */
+    if (ledger && ledger_stored_version(ledger) == ledger_format_version())
+        cli_confirm_landings(call, workspace);
     if (!ledger || !ledger_backup(ledger, path, &call->err))
         return cli_failed(call);
     buf_printf(&call->out, "copied the ledger to %s\n", text_line(call->arena, path));

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "cli/range.h"
 #include "handover/handover.h"
+#include "import/import.h"
 #include "install/install.h"
 #include "install/owner.h"
 #include "install/tenants.h"
@@ -18,11 +19,15 @@ static bool examine_ledger(Invocation *call, Workspace *workspace, Diagnoses *al
     Landings tips;
     if (!ledger || !ledger_verify(ledger, &call->err) ||
         (ledger_writable(ledger) && !ledger_confirm(ledger, workspace->repo, &call->err)) ||
+        !import_cluster_names(workspace, &call->err) ||
         !ledger_tips(call->arena, ledger, &tips, &call->err)) {
         exam_note(&exam, HEALTH_BROKEN, NULL, "%s", error_format(&call->err));
         return false;
     }
-    exam_note(&exam, HEALTH_OK, NULL, "format %d, undamaged", ledger_format_version());
+    exam_note(&exam, HEALTH_OK, NULL, "format %d, undamaged", ledger_stored_version(ledger));
+    if (ledger_stored_version(ledger) < ledger_format_version())
+        exam_note(&exam, HEALTH_WARNING, "push, or run `custody install`",
+                  "each command that reads it first makes a copy in format %d", ledger_format_version());
     vec_each (tip, &tips)
         if (enforcement_deploys(tip.enforcement) &&
             !str_eq(tip.id, repo_ref(call->arena, workspace->repo, tip.ref)))

@@ -1,6 +1,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "cli/lists.h"
 #include "cli/range.h"
 #include "handover/runbook.h"
 
@@ -91,6 +92,7 @@ static int run(Invocation *call) {
     Workspace *workspace = cli_guarded(call, cli_flag(call, "dry-run") ? LEDGER_READ : LEDGER_WRITE);
     if (!workspace)
         return cli_failed(call);
+    request.cluster = request.cluster ? cli_current_cluster(call, workspace) : NULL;
     request.revision = cli_deployed_revision(call, workspace);
     Runbook *runbook = runbook_open(call->arena, workspace, request, &call->err);
     if (!runbook)

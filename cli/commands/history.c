@@ -49,8 +49,8 @@ const Command history_command = {
     .options =
         (const Option[]){
             {"change", "moved|created|updated|removed|all", "which changes to list; repeatable"},
-            {"cluster", "NAME", "only in this cluster"},
-            {"owner", "OWNER", "only from or to this owner, as [NAMESPACE/]NAME"},
+            {"cluster", "NAME", "only in this cluster; an earlier name will do"},
+            {"owner", "OWNER", "only from or to this owner, as [[KIND/]NAMESPACE/]NAME"},
             {"packages", NULL, "list the upstreams of kpt packages instead; OBJECT is a package's directory"},
             LIST_OPTIONS,
             {0},

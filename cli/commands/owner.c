@@ -1,28 +1,41 @@
-#include "base/file.h"
 #include "cli/lists.h"
 #include "cli/range.h"
+#include "ledger/clusters.h"
 #include "status/ownership.h"
 
-static bool read_arrivals(Invocation *call, Workspace *workspace, const ObjectName *name,
-                          Arrivals *arrivals) {
-    if (!workspace->state_dir || !file_exists(workspace_state_file(workspace, "ledger.db")))
-        return true;
+/* Gives the changes and the search the names that `fleet` uses, which a read-only ledger may not have yet. */
+static bool read_changes(Invocation *call, Workspace *workspace, const Fleet *fleet, OwnerSearch *search,
+                         OwnerChanges *changes) {
     Ledger *ledger = cli_current_ledger(call, workspace);
-    return ledger && ledger_arrivals(call->arena, ledger, name, arrivals, &call->err);
+    if (!ledger)
+        return false;
+    Strings branches = workspace_main_branches(workspace);
+    ClusterSteps steps = cluster_steps_of_fleet(call->arena, fleet, branches.items[0]);
+    Map names = ledger_names_in(call->arena, ledger, &steps);
+    if (search->cluster && !fleet_cluster(fleet, search->cluster))
+        search->cluster =
+            str_or(cluster_name_translate(call->arena, &names, search->cluster), search->cluster);
+    if (!ledger_owner_changes(call->arena, ledger, &search->name, changes, &call->err))
+        return false;
+    vec_each_ref (change, changes)
+        change->cluster =
+            str_or(cluster_name_translate(call->arena, &names, change->cluster), change->cluster);
+    return true;
 }
 
 static bool search_workspace(Invocation *call, Workspace *workspace, const char *repository, void *context) {
     OwnerSearch *search = context;
-    Arrivals arrivals = {0};
+    OwnerChanges changes = {0};
+    search->cluster = cli_cluster(call);
     const Fleet *fleet = workspace_fleet(workspace, cli_deployed_revision(call, workspace), &call->err);
-    if (!fleet || !read_arrivals(call, workspace, &search->name, &arrivals))
+    if (!fleet || (cli_has_ledger(workspace) && !read_changes(call, workspace, fleet, search, &changes)))
         return false;
-    ownership_search(search, fleet, &arrivals, repository);
+    ownership_search(search, fleet, &changes, repository);
     return true;
 }
 
 static int run(Invocation *call) {
-    OwnerSearch search = {.arena = call->arena, .cluster = cli_cluster(call)};
+    OwnerSearch search = {.arena = call->arena};
     if (!object_name_parse(call->arena, call->args.items[0], &search.name, &call->err))
         return cli_failed(call);
     bool whole = cli_each_workspace(call, search_workspace, &search);
@@ -50,7 +63,7 @@ const Command owner_command = {
     .example = "custody owner HelmRelease/assistant/influxdb",
     .options =
         (const Option[]){
-            {"cluster", "NAME", "only in this cluster"},
+            {"cluster", "NAME", "only in this cluster; an earlier name will do"},
             ALL_REPOSITORIES_OPTION,
             FORMAT_OPTION,
             {0},

@@ -1,7 +1,7 @@
 /* What `custody doctor` asks of each cluster that has a kubeconfig. */
 #include "checks/stateful.h"
 #include "handover/handover.h"
-#include "handover/survey.h"
+#include "handover/live_cluster.h"
 
 /* The kinds that the cluster's owners apply, each as an Object of it. */
 static Map kinds_in(Arena *arena, const Cluster *cluster) {
@@ -15,32 +15,32 @@ static Map kinds_in(Arena *arena, const Cluster *cluster) {
     return kinds;
 }
 
-static bool find_unpinnable(const Config *config, const Fleet *fleet, const Survey *survey, Strings *denied,
-                            Error *err) {
-    Map kinds = kinds_in(survey->arena, survey->cluster);
+static bool find_unpinnable(const Config *config, const Fleet *fleet, const LiveCluster *seen,
+                            Strings *denied, Error *err) {
+    Map kinds = kinds_in(seen->arena, seen->cluster);
     vec_each (entry, &kinds) {
         Identity id = ((const Object *)entry.value)->id;
         if (!is_stateful(config, fleet, id) && !pin_is_required(config, id))
             continue;
         const KubeResource *resource;
         bool get = true, patch = true;
-        if (!kube_discover(survey->kube, id.group, id.kind, &resource, err) ||
-            (resource && !(kube_may(survey->kube, "get", resource, "", &get, err) &&
-                           kube_may(survey->kube, "patch", resource, "", &patch, err))))
+        if (!kube_discover(seen->kube, id.group, id.kind, &resource, err) ||
+            (resource && !(kube_may(seen->kube, "get", resource, "", &get, err) &&
+                           kube_may(seen->kube, "patch", resource, "", &patch, err))))
             return false;
         if (!get || !patch)
-            vec_push(survey->arena, denied,
-                     str_format(survey->arena, "%s%s%s", resource->plural, *id.group ? "." : "", id.group));
+            vec_push(seen->arena, denied,
+                     str_format(seen->arena, "%s%s%s", resource->plural, *id.group ? "." : "", id.group));
     }
     strings_sort(denied);
     return true;
 }
 
 static void examine_permissions(const Examination *exam, const Config *config, const Fleet *fleet,
-                                const Survey *survey) {
+                                const LiveCluster *seen) {
     Error err = error_in(exam->arena);
     Strings denied = {0};
-    if (!find_unpinnable(config, fleet, survey, &denied, &err))
+    if (!find_unpinnable(config, fleet, seen, &denied, &err))
         exam_note(exam, HEALTH_BROKEN, NULL, "%s", error_format(&err));
     else if (denied.len)
         exam_note(exam, HEALTH_WARNING,
@@ -54,21 +54,21 @@ static void examine_permissions(const Examination *exam, const Config *config, c
 static void examine_cluster(const Examination *exam, Workspace *workspace, const Fleet *fleet,
                             const char *name) {
     Error err = error_in(exam->arena);
-    const Survey *survey = survey_take(exam->arena, workspace, name, fleet, NULL, NULL, &err);
-    if (!survey) {
+    const LiveCluster *seen = live_cluster_read(exam->arena, workspace, name, fleet, NULL, NULL, &err);
+    if (!seen) {
         exam_note(exam, HEALTH_BROKEN, "check the kubeconfig, and grant contrib/rbac/observe.yaml", "%s",
                   error_format(&err));
-    } else if (!survey->cluster) {
+    } else if (!seen->cluster) {
         exam_note(exam, HEALTH_WARNING, "name it as `custody tree` does, or give its path",
                   "reachable, but the repository has no cluster of this name");
-    } else if (!live_confirm_cluster(&survey->live, survey->cluster, &err)) {
+    } else if (!live_confirm_cluster(&seen->live, seen->cluster, &err)) {
         exam_note(exam, HEALTH_BROKEN, "point the kubeconfig's current-context at this cluster", "%s",
                   error_format(&err));
     } else {
-        if (!config_mirror_of(workspace->config, survey->cluster))
+        if (!config_mirror_of(workspace->config, seen->cluster))
             exam_note(exam, HEALTH_WARNING, "add the URL that Flux reads to a mirror's known_as",
                       "it reads none of the mirrors, so unsafe moves are refused, not handed over");
-        examine_permissions(exam, workspace->config, fleet, survey);
+        examine_permissions(exam, workspace->config, fleet, seen);
     }
 }
 

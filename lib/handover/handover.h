@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/diagnosis.h"
+#include "ledger/handovers.h"
 #include "plan/plan.h"
 #include "workspace/workspace.h"
 
@@ -28,41 +29,3 @@ bool handover_protection_live(Workspace *workspace, const char *ref, const char 
 /* Tries each kubeconfig, and each permission that custody would use through it. `fleet` is the
  * deploy branch's, or NULL if there is none. */
 void handover_diagnose(Arena *arena, Workspace *workspace, const Fleet *fleet, Diagnoses *diagnoses);
-
-/* The rest only reads the ledger. */
-
-typedef enum { ROLLOUT_PENDING, ROLLOUT_APPLIED, ROLLOUT_FAILED, ROLLOUT_UNREACHABLE } RolloutState;
-
-/* Indexed by RolloutState, and NULL-terminated. */
-extern const char *const rollout_state_names[];
-
-/* How far a cluster has got with a commit. */
-typedef struct {
-    const char *cluster, *commit;
-    RolloutState state;
-    const char *message; /* if failed, the owner and Flux's error; if unreachable, why; else NULL */
-    Millis time;         /* when this state was first seen */
-} Rollout;
-
-typedef VEC(Rollout) Rollouts;
-
-/* The last that was seen of `commit` (NULL: of any commit) in each cluster that reads `ref` from
- * the mirror of that name. */
-bool handover_rollouts(Arena *arena, Ledger *ledger, const char *mirror, const char *ref, const char *commit,
-                       Rollouts *rollouts, Error *err);
-
-/* A pin that may be on a live object. */
-typedef struct {
-    int64_t row;
-    const char *mirror, *ref, *cluster;
-    Identity id;
-    const char *uid;
-    const char *section; /* of the metadata: "annotations" or "labels" */
-    Millis since;
-    const char *waits_for; /* a sentence; NULL until the daemon has looked */
-} Pin;
-
-typedef VEC(Pin) Pins;
-
-/* Oldest first. A NULL `mirror` stands for all. */
-bool handover_open_pins(Arena *arena, Ledger *ledger, const char *mirror, Pins *pins, Error *err);

@@ -1,17 +1,16 @@
-/* Pinning: look at every object and rehearse every write, record them all, and only then write. So
+/* Pinning: look at every object and try every write as a dry run, record them all, and only then write. So
  * a missing permission changes nothing, and a crash leaves no pin that the ledger lacks. */
 #include "checks/stateful.h"
 #include "config/mirrors.h"
-#include "handover/parties.h"
-#include "handover/pins.h"
-#include "handover/survey.h"
+#include "handover/involved.h"
+#include "handover/unpin.h"
 
 /* An object that the plan wants pinned. */
 typedef struct {
     const Object *object;
-    bool vital; /* the commit must not go out unless it is */
-    Strings parties;
-} Target;
+    bool required; /* the commit must not go out unless it is */
+    Strings involved;
+} WantedPin;
 
 typedef struct {
     Arena *arena;
@@ -23,7 +22,7 @@ typedef struct {
 
     const Cluster *cluster; /* in the fleet before */
     OwnerIndex before, after;
-    Map targets;  /* of Target, by object key */
+    Map targets;  /* of WantedPin, by object key */
     Map open;     /* of Pin, by uid */
     Map stateful; /* by kind; not NULL if it is */
     Kube *kube;
@@ -35,7 +34,7 @@ static bool contradicts_pin(const Node *manifest, const char *section) {
 }
 
 static bool git_contradicts_pin(const Pinning *job, const Object *object, const char *section) {
-    OwnedObjects holdings = local_holdings(job->arena, &job->after, object->key);
+    OwnedObjects holdings = local_copies(job->arena, &job->after, object->key);
     vec_each (holding, &holdings)
         if (contradicts_pin(object_manifest(holding.object), section))
             return true;
@@ -82,26 +81,26 @@ static bool prepare(const Pinning *job, const Object *object, Pins *pins, Error 
     return true;
 }
 
-static void record_parties(const Pinning *job, const Pin *pin) {
+static void record_involved(const Pinning *job, const Pin *pin) {
     const char *key = identity_key(job->arena, pin->id);
-    const Target *target = map_get(&job->targets, key);
-    Strings parties = target ? target->parties : (Strings){0};
-    parties_add_holders(job->arena, &parties, &job->before, key);
-    parties_add_holders(job->arena, &parties, &job->after, key);
-    pin_record_parties(job->workspace->ledger, pin, &parties);
+    const WantedPin *target = map_get(&job->targets, key);
+    Strings involved = target ? target->involved : (Strings){0};
+    involved_add_holders(job->arena, &involved, &job->before, key);
+    involved_add_holders(job->arena, &involved, &job->after, key);
+    pin_record_owners(job->workspace->ledger, pin, &involved);
 }
 
 static bool record(const Pinning *job, Pins *pins, PinStep step, Error *err) {
     Ledger *ledger = job->workspace->ledger;
-    sql_begin(ledger);
+    ledger_begin(ledger);
     vec_each_ref (pin, pins) {
         if (!pin->row) {
             pin_record(ledger, pin);
-            record_parties(job, pin);
+            record_involved(job, pin);
         }
         pin_record_step(ledger, pin, step, job->commit, NULL);
     }
-    return sql_commit(ledger, err);
+    return ledger_commit(ledger, err);
 }
 
 static bool skip(const Pinning *job, const Error *err) {
@@ -111,50 +110,50 @@ static bool skip(const Pinning *job, const Error *err) {
 }
 
 /* Whether work goes on in spite of `err`, which is about this object. */
-static bool can_do_without(const Pinning *job, Identity id, Error *err) {
-    const Target *target = map_get(&job->targets, identity_key(job->arena, id));
+static bool may_skip(const Pinning *job, Identity id, Error *err) {
+    const WantedPin *target = map_get(&job->targets, identity_key(job->arena, id));
     error_prefix(err, "%s", identity_format(job->arena, id));
-    return !target->vital && skip(job, err);
+    return !target->required && skip(job, err);
 }
 
-static bool any_vital(const Pinning *job) {
+static bool any_required(const Pinning *job) {
     vec_each (entry, &job->targets)
-        if (((const Target *)entry.value)->vital)
+        if (((const WantedPin *)entry.value)->required)
             return true;
     return false;
 }
 
 static bool reach_cluster(Pinning *job, Error *err) {
-    const Survey *survey = survey_take(job->arena, job->workspace, job->cluster->name, job->plan->after,
-                                       job->ref, job->commit, err);
-    if (!survey)
+    const LiveCluster *seen = live_cluster_read(job->arena, job->workspace, job->cluster->name,
+                                                job->plan->after, job->ref, job->commit, err);
+    if (!seen)
         return false;
-    job->kube = survey->kube;
-    return (survey->cluster && live_confirm_cluster(&survey->live, survey->cluster, err)) ||
-           live_confirm_cluster(&survey->live, job->cluster, err);
+    job->kube = seen->kube;
+    return (seen->cluster && live_confirm_cluster(&seen->live, seen->cluster, err)) ||
+           live_confirm_cluster(&seen->live, job->cluster, err);
 }
 
 static bool pin_targets(Pinning *job, Error *err) {
-    Pins rehearsed = {0}, placed = {0};
+    Pins checked = {0}, placed = {0};
     if (!reach_cluster(job, err))
-        return !any_vital(job) && skip(job, err);
+        return !any_required(job) && skip(job, err);
     vec_each (entry, &job->targets) {
-        const Object *object = ((const Target *)entry.value)->object;
-        if (!prepare(job, object, &rehearsed, err) && !can_do_without(job, object->id, err))
+        const Object *object = ((const WantedPin *)entry.value)->object;
+        if (!prepare(job, object, &checked, err) && !may_skip(job, object->id, err))
             return false;
     }
-    if (!record(job, &rehearsed, PIN_PINNING, err))
+    if (!record(job, &checked, PIN_PINNING, err))
         return false;
-    vec_each (pin, &rehearsed) {
+    vec_each (pin, &checked) {
         if (write_pin(job, &pin, false, err))
             vec_push(job->arena, &placed, pin);
-        else if (!can_do_without(job, pin.id, err))
+        else if (!may_skip(job, pin.id, err))
             return false;
     }
     return record(job, &placed, PIN_PINNED, err);
 }
 
-static bool is_vital(Pinning *job, Identity id) {
+static bool is_required(Pinning *job, Identity id) {
     const Config *config = job->workspace->config;
     const char *kind = str_format(job->arena, "%s/%s", id.group, id.kind);
     if (!map_has(&job->stateful, kind)) {
@@ -166,16 +165,16 @@ static bool is_vital(Pinning *job, Identity id) {
 }
 
 static void add_target(Pinning *job, const Change *change, const Object *object) {
-    Target *target = map_get(&job->targets, object->key);
+    WantedPin *target = map_get(&job->targets, object->key);
     if (!target) {
-        target = NEW(job->arena, Target);
+        target = NEW(job->arena, WantedPin);
         target->object = object;
-        target->vital = is_vital(job, object->id);
+        target->required = is_required(job, object->id);
         map_put(job->arena, &job->targets, object->key, target);
     }
-    target->vital |= change->also_deleted.len > 0;
+    target->required |= change->also_deleted.len > 0;
     if (identity_eq(change->id, object->id))
-        parties_add_change(job->arena, &target->parties, change);
+        involved_add_change(job->arena, &target->involved, change);
 }
 
 static bool read_open_pins(Pinning *job, Error *err) {
@@ -190,10 +189,10 @@ static bool read_open_pins(Pinning *job, Error *err) {
 
 /* Even a safe move of an object that is still pinned brings in an owner to wait for. */
 static bool update_open_pins(const Pinning *job, Error *err) {
-    sql_begin(job->workspace->ledger);
+    ledger_begin(job->workspace->ledger);
     vec_each (entry, &job->open)
-        record_parties(job, entry.value);
-    return sql_commit(job->workspace->ledger, err);
+        record_involved(job, entry.value);
+    return ledger_commit(job->workspace->ledger, err);
 }
 
 static bool pin_in_cluster(Pinning job, Error *err) {

@@ -2,77 +2,78 @@
  * asked for: a failing health check must not hold back its own repair. */
 #include "builder/builder.h"
 #include "handover/handover.h"
-#include "handover/parties.h"
-#include "handover/survey.h"
+#include "handover/involved.h"
+#include "handover/live_cluster.h"
 
 typedef struct {
-    const Survey *survey;
+    const LiveCluster *seen;
     OwnerIndex holdings;
-} Site;
+} IndexedCluster;
 
 /* Flux reads the mark from the live object, whichever commit each owner is at. It must be in every
  * copy in git too, or the next apply would take it away. */
-static bool mark_is_live(const Site *site, const Change *change) {
-    const Survey *survey = site->survey;
+static bool mark_is_live(const IndexedCluster *indexed, const Change *change) {
+    const LiveCluster *seen = indexed->seen;
     OwnedObjects holdings =
-        local_holdings(survey->arena, &site->holdings, identity_key(survey->arena, change->id));
+        local_copies(seen->arena, &indexed->holdings, identity_key(seen->arena, change->id));
     if (!change->pins.len || change->cause || !holdings.len)
         return false;
     vec_each (holding, &holdings)
         if (!(holding.object->marks & MARK_PROTECTED))
             return false;
-    Error ignored = error_in(survey->arena);
+    Error ignored = error_in(seen->arena);
     const Node *live;
-    return kube_get(survey->kube, change->id, &live, &ignored) && live && (flux_marks(live) & MARK_PROTECTED);
+    return kube_get(seen->kube, change->id, &live, &ignored) && live &&
+           (flux_marks(live) & MARK_PROTECTED);
 }
 
 /* An owner that cannot apply the commit is still harmless once it has begun on it without pruning:
- * its parent, a party too, shows that this spec is the live one. */
-static bool has_caught_up(const Survey *survey, const char *name) {
-    const LiveOwner *live = survey_live(survey, name);
-    const Owner *wanted = survey_wanted(survey, name);
+ * its parent, which is checked too, shows that this spec is the live one. */
+static bool has_caught_up(const LiveCluster *seen, const char *name) {
+    const LiveOwner *live = live_cluster_owner(seen, name);
+    const Owner *wanted = live_cluster_wanted(seen, name);
     if (!live)
         return !wanted;
     if (wanted && wanted->parent && wanted->suspended && live->suspended)
         return true;
-    if (survey_revision(survey, live) != REVISION_CURRENT)
+    if (live_cluster_revision(seen, live) != REVISION_CURRENT)
         return false;
-    return !survey_lag(survey, name) || (wanted && wanted->parent && !wanted->prune && live->spec_seen);
+    return !live_cluster_lag(seen, name) || (wanted && wanted->parent && !wanted->prune && live->spec_seen);
 }
 
-static bool parties_have_caught_up(const Site *site, const Change *change) {
-    const Survey *survey = site->survey;
-    Strings parties = {0};
-    parties_add_change(survey->arena, &parties, change);
-    parties_add_holders(survey->arena, &parties, &site->holdings, identity_key(survey->arena, change->id));
-    vec_each (name, &parties) {
-        if (!has_caught_up(survey, name))
+static bool owners_have_caught_up(const IndexedCluster *indexed, const Change *change) {
+    const LiveCluster *seen = indexed->seen;
+    Strings involved = {0};
+    involved_add_change(seen->arena, &involved, change);
+    involved_add_holders(seen->arena, &involved, &indexed->holdings, identity_key(seen->arena, change->id));
+    vec_each (name, &involved) {
+        if (!has_caught_up(seen, name))
             return false;
     }
     return true;
 }
 
-static const Site *open_site(Arena *arena, Workspace *workspace, const char *cluster, const char *ref,
-                             const char *commit) {
+static const IndexedCluster *open_cluster(Arena *arena, Workspace *workspace, const char *cluster,
+                                          const char *ref, const char *commit) {
     Error ignored = error_in(arena);
-    const Fleet *fleet = survey_fleet(arena, workspace, ref, commit, &ignored);
-    const Survey *survey =
-        fleet ? survey_take(arena, workspace, cluster, fleet, ref, commit, &ignored) : NULL;
-    if (!survey || !survey->cluster || !live_confirm_cluster(&survey->live, survey->cluster, &ignored))
+    const Fleet *fleet = handover_fleet(arena, workspace, ref, commit, &ignored);
+    const LiveCluster *seen =
+        fleet ? live_cluster_read(arena, workspace, cluster, fleet, ref, commit, &ignored) : NULL;
+    if (!seen || !seen->cluster || !live_confirm_cluster(&seen->live, seen->cluster, &ignored))
         return NULL;
-    Site site = {survey, owner_index_of(arena, survey->cluster, NULL)};
-    return arena_copy(arena, &site, sizeof site);
+    IndexedCluster indexed = {seen, owner_index_of(arena, seen->cluster, NULL)};
+    return arena_copy(arena, &indexed, sizeof indexed);
 }
 
 static bool all_live(Arena *arena, Workspace *workspace, const char *ref, const char *commit,
                      const Changes *regressions) {
-    Map sites = {0};
+    Map clusters = {0};
     vec_each_ref (change, regressions) {
-        if (!map_has(&sites, change->cluster))
-            map_put(arena, &sites, change->cluster,
-                    open_site(arena, workspace, change->cluster, ref, commit));
-        const Site *site = map_get(&sites, change->cluster);
-        if (!site || !(parties_have_caught_up(site, change) || mark_is_live(site, change)))
+        if (!map_has(&clusters, change->cluster))
+            map_put(arena, &clusters, change->cluster,
+                    open_cluster(arena, workspace, change->cluster, ref, commit));
+        const IndexedCluster *indexed = map_get(&clusters, change->cluster);
+        if (!indexed || !(owners_have_caught_up(indexed, change) || mark_is_live(indexed, change)))
             return false;
     }
     return true;

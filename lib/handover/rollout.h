@@ -2,12 +2,12 @@
 #pragma once
 
 #include "handover/handover.h"
-#include "handover/survey.h"
+#include "handover/live_cluster.h"
 
-/* Sets the state and message from a survey. False if nothing in the cluster follows its ref. */
-bool rollout_assess(const Survey *survey, Rollout *rollout);
+/* Sets the state and message from the live cluster. Returns false if nothing in it follows the ref. */
+bool rollout_assess(const LiveCluster *seen, Rollout *rollout);
 
-/* The last record for a cluster; NULL if there is none. */
+/* Returns the last record for a cluster; NULL if there is none. */
 const Rollout *rollout_find(const Rollouts *rollouts, const char *cluster);
 
 /* Adds a row unless `last`, which may be NULL, says the same. */

@@ -1,12 +1,12 @@
 /* Turning what the admin typed into a runbook, and refusing all that would go wrong halfway. */
+#include "handover/live_cluster.h"
 #include "handover/runbook_steps.h"
-#include "handover/survey.h"
 #include "reconcilers/flux/flux.h"
 
 typedef struct {
     const Cluster *cluster;
     Identity id;
-} Match;
+} RunbookObject;
 
 static const char *nearest(Arena *arena, const char *typo, Strings candidates) {
     vec_push(arena, &candidates, NULL);
@@ -14,7 +14,7 @@ static const char *nearest(Arena *arena, const char *typo, Strings candidates) {
     return word ? str_format(arena, "; did you mean %s?", word) : "";
 }
 
-/* Of Match, by how each is shown. `others` gets the objects that it might be a misspelling of. */
+/* Of RunbookObject, by how each is shown. `others` gets the objects that it might be a misspelling of. */
 static Map find_in_git(Arena *arena, const Fleet *fleet, const ObjectName *name, const char *only,
                        Strings *others) {
     Map matches = {0};
@@ -26,7 +26,7 @@ static Map find_in_git(Arena *arena, const Fleet *fleet, const ObjectName *name,
                 continue;
             vec_each (object, &owner->inventory->objects) {
                 const char *shown = identity_format(arena, object->id);
-                Match match = {cluster, object->id};
+                RunbookObject match = {cluster, object->id};
                 if (object_name_matches(name, object->id))
                     map_add(arena, &matches, str_format(arena, "%s in %s", shown, cluster->name),
                             arena_copy(arena, &match, sizeof match));
@@ -38,8 +38,8 @@ static Map find_in_git(Arena *arena, const Fleet *fleet, const ObjectName *name,
     return matches;
 }
 
-static const Match *choose_object(Runbook *runbook, RunbookRequest request, const ObjectName *name,
-                                  Error *err) {
+static const RunbookObject *choose_object(Runbook *runbook, RunbookRequest request, const ObjectName *name,
+                                          Error *err) {
     Arena *arena = runbook->arena;
     const Fleet *fleet = workspace_fleet(runbook->workspace, request.revision, err);
     if (!fleet)
@@ -128,7 +128,7 @@ static bool reach_cluster(Runbook *runbook, Error *err) {
 }
 
 static bool prepare(Runbook *runbook, RunbookRequest request, const ObjectName *name, Error *err) {
-    const Match *match = choose_object(runbook, request, name, err);
+    const RunbookObject *match = choose_object(runbook, request, name, err);
     if (!match)
         return false;
     runbook->cluster = match->cluster->name;
@@ -144,7 +144,7 @@ static bool prepare(Runbook *runbook, RunbookRequest request, const ObjectName *
 
 /* Leaves runbook->row 0 if there is none. */
 static bool find_in_progress(Runbook *runbook, RunbookRequest request, const ObjectName *name, Error *err) {
-    Runbooks all = runbooks_in_progress(runbook->arena, runbook->workspace->ledger);
+    RunbookRows all = ledger_open_runbooks(runbook->arena, runbook->workspace->ledger);
     vec_each (other, &all) {
         if (!object_name_matches(name, other.id) ||
             (request.cluster && !str_eq(request.cluster, other.cluster)))
@@ -152,9 +152,17 @@ static bool find_in_progress(Runbook *runbook, RunbookRequest request, const Obj
         if (runbook->row)
             return fail_at(err, NOWHERE, "several hand-overs match %s: give its namespace or --cluster",
                            request.object);
-        other.arena = runbook->arena;
-        other.workspace = runbook->workspace;
-        *runbook = other;
+        *runbook = (Runbook){.arena = runbook->arena,
+                             .workspace = runbook->workspace,
+                             .row = other.row,
+                             .cluster = other.cluster,
+                             .id = other.id,
+                             .uid = other.uid,
+                             .from = other.from,
+                             .to = other.to,
+                             .held = other.suspended,
+                             .releasing = other.resuming,
+                             .aborting = other.restoring};
     }
     if (runbook->row && request.to && !names_owner(request.to, runbook->to))
         return fail_at(err, NOWHERE, "%s is being handed to %s: finish that, or --abort it", request.object,
@@ -164,7 +172,7 @@ static bool find_in_progress(Runbook *runbook, RunbookRequest request, const Obj
                        request.object);
     if (!runbook->row && !request.to)
         return fail_at(err, NOWHERE, "no hand-over of %s is in progress", request.object);
-    return sql_ok(runbook->workspace->ledger, err);
+    return ledger_ok(runbook->workspace->ledger, err);
 }
 
 Runbook *runbook_open(Arena *arena, Workspace *workspace, RunbookRequest request, Error *err) {

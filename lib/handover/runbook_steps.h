@@ -1,17 +1,10 @@
-/* The single steps of a runbook: in the ledger, where failures stick, and in the cluster. */
+/* The single steps of a runbook: in the ledger and in the cluster. */
 #pragma once
 
 #include "handover/runbook.h"
-#include "ledger/sql.h"
+#include "ledger/handovers.h"
 
-typedef VEC(Runbook) Runbooks;
-
-/* Those in progress, with only what the ledger knows of them. */
-Runbooks runbooks_in_progress(Arena *arena, Ledger *ledger);
-
-/* Sets runbook->row. */
-void runbook_record(Runbook *runbook, const char *user);
-/* Once only, however often the step is retried. `owner` may be NULL. */
+/* Records the step once, however often it is retried. `owner` may be NULL. */
 bool runbook_record_step(const Runbook *runbook, const char *step, const char *owner, Error *err);
 
 /* An owner that no longer exists needs neither suspending nor resuming. */

@@ -1,11 +1,12 @@
-/* Taking the refs that a repository had before the install as accepted. */
+/* Taking over what no push has told the ledger: the refs from before the install, which count as accepted,
+ * and the names that the config gives to clusters. */
 #include "base/attempt.h"
 #include "import/import.h"
 #include "import/past.h"
-#include "ledger/past.h"
-#include "ledger/sql.h"
+#include "push/judge.h"
 #include "workspace/memory.h"
 #include "workspace/role.h"
+#include "ledger/split.h"
 
 static Refs unknown_refs(Arena *arena, Workspace *workspace, const Refs *refs) {
     Refs unknown = {0};
@@ -19,34 +20,34 @@ typedef struct {
     Roles roles;
     Ref ref;
     Enforcement enforcement;
-} Question;
+} RoleQuery;
 
 static void ask_role(void *context) {
-    Question *question = context;
-    RefContext ref_context = {.arena = question->roles.arena, .workspace = question->roles.workspace};
-    RefUpdate update = {.ref = question->ref.name, .old_id = question->ref.id, .new_id = question->ref.id};
-    question->enforcement = REF_ENFORCED;
-    role_find(&question->roles, &update, &ref_context, &question->enforcement);
+    RoleQuery *query = context;
+    RefContext ref_context = {.arena = query->roles.arena, .workspace = query->roles.workspace};
+    RefUpdate update = {.ref = query->ref.name, .old_id = query->ref.id, .new_id = query->ref.id};
+    query->enforcement = REF_ENFORCED;
+    role_find(&query->roles, &update, &ref_context, &query->enforcement);
 }
 
-/* The names of those that the hook would enforce. One that cannot be read is not among them. */
+/* Returns the names of the refs that the hook would enforce, without those that cannot be read. */
 static Map deploying_refs(Arena *arena, Workspace *workspace, const Refs *refs) {
     static const RefUpdates no_push;
     Map deploying = {0};
     Memory memory = {workspace, 0};
-    Question question = {.roles = roles_of(arena, workspace, &no_push)};
+    RoleQuery query = {.roles = roles_of(arena, workspace, &no_push)};
     vec_each (ref, refs) {
         Error ignored = error_in(arena);
-        question.ref = ref;
+        query.ref = ref;
         attempt_start_clock();
-        bool answered = attempt(ask_role, &question, &ignored);
+        bool answered = attempt(ask_role, &query, &ignored);
         attempt_stop_clock();
         if (!answered)
             memory_forget(&memory);
-        else if (question.enforcement == REF_ENFORCED)
+        else if (query.enforcement == REF_ENFORCED)
             map_put(arena, &deploying, ref.name, NULL);
         if (!answered || memory_trim(&memory))
-            question.roles = roles_of(arena, workspace, &no_push);
+            query.roles = roles_of(arena, workspace, &no_push);
     }
     return deploying;
 }
@@ -63,7 +64,10 @@ static void record_tip(Arena *arena, Workspace *workspace, Ref ref, bool deploys
                  .pusher = commit ? commit->author : NULL,
                  .time = commit ? past_time(commit) : clock_now(),
                  .origin = ORIGIN_IMPORT,
-                 .verdict = &verdict};
+                 .verdict = &verdict,
+                 .subject = commit ? commit->subject : NULL,
+                 .author = commit ? commit->author : NULL,
+                 .forced = FORCED_NO};
     ledger_record(workspace->ledger, &push, err);
 }
 
@@ -76,12 +80,73 @@ bool import_baseline(Workspace *workspace, Error *err) {
     refs = unknown_refs(arena, workspace, &refs);
     /* Rendering takes time, so it comes before the lock, and the ledger is asked again after. */
     Map deploying = deploying_refs(arena, workspace, &refs);
-    sql_begin(ledger);
-    /* A ref that a push has just made is that push's. A failure sticks until the commit. */
+    ledger_begin(ledger);
+    /* A ref that a push has just made is recorded as that push, not imported. A failure sticks until the
+     * commit. */
     ledger_confirm(ledger, workspace->repo, err);
     refs = unknown_refs(arena, workspace, &refs);
     vec_each (ref, &refs)
         record_tip(arena, workspace, ref, map_has(&deploying, ref.name), err);
     arena_free(arena);
-    return sql_commit(ledger, err);
+    return ledger_commit(ledger, err);
+}
+
+/* Returns the last accepted commit of `branch`, or NULL. */
+static const char *accepted_tip(Arena *arena, Ledger *ledger, const char *branch, Error *err) {
+    Landings last = {0};
+    return ledger_landings(arena, ledger, branch, INT64_MAX, &last, err) && last.len ? last.items[0].id
+                                                                                     : NULL;
+}
+
+/* A tip that cannot be rendered changes no name. Nor does one that a push replaced meanwhile, since that push
+ * has brought the names itself. */
+static bool adopt_clusters(Arena *arena, Workspace *workspace, const char *branch, Error *err) {
+    Ledger *ledger = workspace->ledger;
+    Error unreadable = error_in(arena);
+    const char *tip = accepted_tip(arena, ledger, branch, err);
+    const Plan *plan = tip ? judge_plan(arena, workspace, branch, tip, tip, &unreadable) : NULL;
+    if (!plan)
+        return true;
+    ClusterSteps steps = cluster_steps_of_fleet(arena, plan->before, branch);
+    ledger_begin(ledger);
+    if (str_eq(tip, accepted_tip(arena, ledger, branch, err)))
+        ledger_adopt_clusters(ledger, branch, &steps);
+    return ledger_commit(ledger, err);
+}
+
+/* Plans the last push of each history that format 1 may have split, and joins those that it did. */
+static bool join_split_histories(Arena *arena, Workspace *workspace, Error *err) {
+    Ledger *ledger = workspace->ledger;
+    SplitHistories all = ledger_untraced(arena, ledger);
+    VEC(const Plan *) plans = {0};
+    vec_each_ref (history, &all) {
+        Error gone = error_in(arena);
+        vec_push(arena, &plans,
+                 history->ref ? judge_plan(arena, workspace, history->ref, history->base, history->commit, &gone) : NULL);
+    }
+    ledger_begin(ledger);
+    vec_each (plan, &plans)
+        ledger_trace(ledger, &all.items[plan_index], plan);
+    if (all.len)
+        ledger_join_split(ledger);
+    return ledger_commit(ledger, err);
+}
+
+bool import_cluster_names(Workspace *workspace, Error *err) {
+    Ledger *ledger = workspace->ledger;
+    const char *digest = digest_hex(workspace->arena, workspace->config->digest);
+    if (!ledger_writable(ledger) || workspace->roots.len || ledger_knows_config(ledger, digest))
+        return ledger_ok(ledger, err);
+    Arena *arena = arena_new(workspace->arena, "clusters");
+    Strings branches = workspace_main_branches(workspace);
+    bool ok = true;
+    vec_each (branch, &branches)
+        ok = ok && adopt_clusters(arena, workspace, branch, err);
+    ok = ok && join_split_histories(arena, workspace, err);
+    arena_free(arena);
+    if (!ok)
+        return false;
+    ledger_begin(ledger);
+    ledger_note_config(ledger, digest);
+    return ledger_commit(ledger, err);
 }

@@ -2,15 +2,14 @@
 
 #include "base/text.h"
 #include "import/past.h"
-#include "ledger/past.h"
 #include "report/summary.h"
 #include "report/wrap.h"
 #include "workspace/role.h"
 
 enum { MOST_REFUSALS = 10 };
 
-/* Oldest first, and as far back as the repository has them: it may be shallow, and what a force push
- * left behind may be gone. */
+/* Returns the first parents of `tip`, oldest first, as far back as the repository has them: it may be
+ * shallow, and what a force push left behind may be gone. */
 static Strings first_parents(Arena *arena, const Repo *repo, const char *tip) {
     Strings newest_first = {0}, commits = {0};
     while (tip) {
@@ -27,7 +26,7 @@ static Strings first_parents(Arena *arena, const Repo *repo, const char *tip) {
     return commits;
 }
 
-/* How many of `commits` need no import: up to the last one imported, and those that the branch
+/* Returns how many of `commits` need no import: up to the last one imported, and those that the branch
  * shares with one that came before it. Adds all to `seen`. */
 static size_t count_done(Arena *arena, const Strings *commits, const char *imported, Map *seen) {
     size_t done = 0;
@@ -86,7 +85,7 @@ static void print_refusals(Buf *out, const ImportSummary *summary) {
                         "Of the last %zu commit%s, custody would have refused %zu (%s):", summary->judged,
                         plural(summary->judged), count, refusals_by_rule(out->arena, summary)));
     for (size_t i = 0; i < count && i < MOST_REFUSALS; i++) {
-        const Refusal *refusal = &summary->refusals.items[count - 1 - i];
+        const ImportRefusal *refusal = &summary->refusals.items[count - 1 - i];
         buf_printf(out, "  %.10s %s\n    error[%s] %s", refusal->commit,
                    text_line(out->arena, refusal->subject), rule_names[refusal->rule],
                    text_line(out->arena, refusal->message));

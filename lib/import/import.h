@@ -1,6 +1,6 @@
 /* Bringing what a repository held before the install into its ledger. Each function opens the
  * ledger for writing, may be killed and called again, and leaves refs alone that the ledger knows:
- * installing again does not bless what has reached them around the hook. */
+ * installing again does not accept what has reached them around the hook. */
 #pragma once
 
 #include <stdio.h>
@@ -15,7 +15,7 @@ typedef struct {
     Rule rule;
     const char *message;
     size_t errors;
-} Refusal;
+} ImportRefusal;
 
 /* What one call did. It lives in the workspace's arena. */
 typedef struct {
@@ -23,7 +23,7 @@ typedef struct {
     size_t commits, moves;
     size_t unreadable; /* commits that pass a limit: their changes count for the next one */
     size_t judged;     /* the newest commits, on which the rules were tried */
-    VEC(Refusal) refusals;
+    VEC(ImportRefusal) refusals;
     bool audit; /* the policy's mode */
 } ImportSummary;
 
@@ -33,6 +33,11 @@ bool import_baseline(Workspace *workspace, Error *err);
 /* The baseline, and then the changes of the deploy branches' first parents. Draws a bar on
  * `progress`, which may be NULL, if that is a terminal. */
 bool import_history(Workspace *workspace, FILE *progress, ImportSummary *summary, Error *err);
+
+/* Gives the ledger's clusters the names and roots that the config gives them now, if it has changed since
+ * they were last compared, and joins the histories that format 1 split. For a workspace whose ledger is open and confirmed; does nothing if that is
+ * read-only. */
+bool import_cluster_names(Workspace *workspace, Error *err);
 
 /* Prints nothing if nothing was imported. */
 void import_summary_print(Buf *out, const ImportSummary *summary);

@@ -2,14 +2,12 @@
 
 #include "base/text.h"
 #include "import/workers.h"
-#include "ledger/past.h"
-#include "ledger/sql.h"
 #include "push/judge.h"
 #include "report/progress.h"
 
 enum {
-    /* A batch is planned first and then written at once, so pushes hardly wait for an import. */
-    BATCH_COMMITS = 100,
+    /* So many commits are planned first and then written at once, so pushes hardly wait for an import. */
+    COMMITS_PER_WRITE = 100,
     TRIED_COMMITS = 200,
 };
 
@@ -28,56 +26,62 @@ typedef struct {
     ImportSummary *summary;
     Arena *arena;
     ImportSteps steps;
-} Batch;
+} ImportWrite;
 
-static bool record_step(const Batch *batch, const ImportStep *step, Error *err) {
-    Workspace *workspace = batch->workspace;
-    const Commit *commit = repo_commit(batch->arena, workspace->repo, step->commit, err);
+static bool record_step(const ImportWrite *pending, const ImportStep *step, Error *err) {
+    Workspace *workspace = pending->workspace;
+    const Commit *commit = repo_commit(pending->arena, workspace->repo, step->commit, err);
     if (!commit)
         return false;
     Verdict verdict = {.base = step->base,
                        .enforcement = past_enforcement(workspace),
                        .accepted = true,
-                       .plan = &(Plan){.changes = step->changes},
-                       .upstreams = step->upstreams};
-    Push push = {.ref = batch->ref,
+                       .plan = &(Plan){.changes = step->changes}, .upstreams = step->upstreams};
+    Push push = {.ref = pending->ref,
                  .old_id = step->base,
                  .new_id = commit->id,
                  .pusher = commit->author,
                  .time = past_time(commit),
                  .origin = ORIGIN_IMPORT,
                  .verdict = &verdict,
-                 .past = true};
-    batch->summary->moves += verdict_tally(&verdict).changes[CHANGE_MOVED];
+                 .past = true,
+                 .subject = commit->subject,
+                 .author = commit->author,
+                 .forced = FORCED_NO,
+                 .clusters = &step->clusters};
+    pending->summary->moves += verdict_tally(&verdict).changes[CHANGE_MOVED];
     return ledger_record(workspace->ledger, &push, err) != 0;
 }
 
-/* `base` is the commit before its first step. */
-static bool write_batch(const Batch *batch, const char *base, Error *err) {
-    Ledger *ledger = batch->workspace->ledger;
+/* `base` is the commit before the first step. */
+static bool write_steps(const ImportWrite *pending, const char *base, bool is_last, Error *err) {
+    Ledger *ledger = pending->workspace->ledger;
     PastRange range;
-    sql_begin(ledger);
-    bool ok = ledger_past_range(batch->arena, ledger, batch->ref, &range, err) &&
+    ledger_begin(ledger);
+    bool ok = ledger_past_range(pending->arena, ledger, pending->ref, &range, err) &&
               (!range.after || str_eq(range.after, base) ||
-               fail(err, "another `custody install` is importing %s; let that one finish", batch->ref));
-    vec_each_ref (step, &batch->steps)
-        ok = ok && record_step(batch, step, err);
+               fail(err, "another `custody install` is importing %s; let that one finish", pending->ref));
+    vec_each_ref (step, &pending->steps)
+        ok = ok && record_step(pending, step, err);
     if (!ok)
-        sql_rollback(ledger);
-    return ok && sql_commit(ledger, err);
+        ledger_rollback(ledger);
+    else if (is_last)
+        ledger_join_past(ledger);
+    return ok && ledger_commit(ledger, err);
 }
 
-/* Takes stretches from `*next` on, until the batch is full. */
-static bool fill_batch(Batch *batch, ImportWorkers *scouts, size_t *next, ProgressBar *progress, Error *err) {
-    while (*next < progress->total && batch->steps.len < BATCH_COMMITS) {
-        CommitRange stretch;
+/* Takes ranges from `*next` on, until there are enough for one write. */
+static bool take_steps(ImportWrite *pending, ImportWorkers *ahead, size_t *next, ProgressBar *progress,
+                       Error *err) {
+    while (*next < progress->total && pending->steps.len < COMMITS_PER_WRITE) {
+        CommitRange range;
         progress_show(progress, *next);
-        if (!import_workers_next(batch->arena, scouts, &stretch, err))
+        if (!import_workers_next(pending->arena, ahead, &range, err))
             return false;
-        vec_append(batch->arena, &batch->steps, &stretch.steps);
-        batch->summary->commits += stretch.end - stretch.first;
-        batch->summary->unreadable += stretch.unreadable;
-        *next = stretch.end;
+        vec_append(pending->arena, &pending->steps, &range.steps);
+        pending->summary->commits += range.end - *next;
+        pending->summary->unreadable += range.unreadable;
+        *next = range.end;
     }
     return true;
 }
@@ -89,17 +93,19 @@ static const char *parent_of(const Strings *commits, size_t index) {
 bool past_record(Workspace *workspace, const char *ref, const Strings *commits, size_t done, FILE *progress,
                  ImportSummary *summary, Error *err) {
     Arena *arena = arena_new(workspace->arena, "import");
-    /* One with no ledger: that knows nothing of the past, and a fork may not use it. */
-    Past past = {.memory = {workspace_open(arena, workspace->dir, err), 0}, .ref = ref, .commits = commits};
+    /* A second workspace, with no ledger: the ledger knows nothing of the past, and a fork may not use it. */
+    BranchPast past = {
+        .memory = {workspace_open(arena, workspace->dir, err), 0}, .ref = ref, .commits = commits};
     bool ok = past.memory.workspace != NULL;
-    ImportWorkers *scouts = ok ? import_workers_start(arena_new(arena, "import"), &past, done) : NULL;
+    ImportWorkers *ahead = ok ? import_workers_start(arena_new(arena, "import"), &past, done) : NULL;
     ProgressBar bar =
         progress_start(progress, str_format(arena, "importing %s", text_line(arena, ref)), commits->len);
     for (size_t next = done; ok && next < commits->len;) {
-        Batch batch = {workspace, ref, summary, arena_new(arena, "import"), {0}};
+        ImportWrite pending = {workspace, ref, summary, arena_new(arena, "import"), {0}};
         const char *base = parent_of(commits, next);
-        ok = fill_batch(&batch, scouts, &next, &bar, err) && write_batch(&batch, base, err);
-        arena_free(batch.arena);
+        ok = take_steps(&pending, ahead, &next, &bar, err) &&
+             write_steps(&pending, base, next == commits->len, err);
+        arena_free(pending.arena);
     }
     progress_end(&bar);
     arena_free(arena);
@@ -114,8 +120,8 @@ static bool note_refusal(Workspace *workspace, const Verdict *verdict, ImportSum
         const Commit *commit = repo_commit(arena, workspace->repo, verdict->commit, err);
         if (commit)
             vec_push(arena, &summary->refusals,
-                     (Refusal){commit->id, commit->subject, finding->rule, str_copy(arena, finding->message),
-                               verdict_tally(verdict).errors});
+                     (ImportRefusal){commit->id, commit->subject, finding->rule,
+                                     str_copy(arena, finding->message), verdict_tally(verdict).errors});
         return commit != NULL;
     }
     return true;

@@ -6,14 +6,15 @@ enum { LONGEST_BREAK = 50 };
 
 typedef struct {
     Arena *arena;
-    Past *past;
-    CommitRange *stretch;
+    BranchPast *past;
+    CommitRange *range;
     const char *base;
-    Map broken_anyway; /* the owners that did not build before the stretch either */
+    Map broken_anyway; /* the owners that did not build before the range began */
     bool over;
-} Walker;
+} RangePlanner;
 
-static const Plan *try_plan(Arena *arena, Past *past, const char *before, const char *after, Error *err) {
+static const Plan *try_plan(Arena *arena, BranchPast *past, const char *before, const char *after,
+                            Error *err) {
     const Plan *plan =
         judge_plan_onward(arena, past->memory.workspace, past->ref, before, after, &past->last, err);
     if (!plan)
@@ -38,52 +39,53 @@ static bool fails_anew(Arena *arena, const Fleet *fleet, const Map *failed_befor
     return false;
 }
 
-static bool mend_break(Arena *scratch, const Walker *walker, Error *err) {
-    ImportSteps *steps = &walker->stretch->steps;
-    const Plan *across = try_plan(scratch, walker->past, steps->items[0].base, walker->base, err);
+static bool complete_steps(Arena *scratch, const RangePlanner *planner, Error *err) {
+    ImportSteps *steps = &planner->range->steps;
+    const Plan *across = try_plan(scratch, planner->past, steps->items[0].base, planner->base, err);
     if (across)
-        steps_mend(walker->arena, steps, &across->changes);
+        steps_complete(planner->arena, steps, &across->changes);
     return across || err->kind != ERROR_SYSTEM;
 }
 
 /* A commit that passes a limit makes no step, so the next one is planned across it. The last one
  * always makes a step, which marks the import as done. */
-static bool take_step(Arena *scratch, Walker *walker, Error *err) {
-    CommitRange *stretch = walker->stretch;
-    ImportStep step = {.commit = walker->past->commits->items[stretch->end++], .base = walker->base};
-    const Plan *plan = try_plan(scratch, walker->past, step.base, step.commit, err);
+static bool take_step(Arena *scratch, RangePlanner *planner, Error *err) {
+    CommitRange *range = planner->range;
+    ImportStep step = {.commit = planner->past->commits->items[range->end++], .base = planner->base};
+    const Plan *plan = try_plan(scratch, planner->past, step.base, step.commit, err);
     if (!plan && err->kind == ERROR_SYSTEM)
         return false;
-    walker->over = stretch->end == walker->past->commits->len;
-    stretch->unreadable += !plan;
+    planner->over = range->end == planner->past->commits->len;
+    range->unreadable += !plan;
     if (plan) {
-        step.changes = changes_detach(walker->arena, &plan->changes);
-        step.upstreams = upstream_changes(walker->arena, &plan->files);
+        step.changes = changes_detach(planner->arena, &plan->changes);
+        step.clusters = cluster_steps_of_plan(planner->arena, plan, planner->past->ref);
+        step.upstreams = upstream_changes(planner->arena, &plan->files);
     }
-    if (plan || walker->over)
-        vec_push(walker->arena, &stretch->steps, step);
+    if (plan || planner->over)
+        vec_push(planner->arena, &range->steps, step);
     if (!plan)
         return true;
-    walker->base = step.commit;
-    if (stretch->steps.len == 1)
-        walker->broken_anyway = failed_owners(walker->arena, plan->before);
-    walker->over |=
-        stretch->steps.len >= LONGEST_BREAK || !fails_anew(scratch, plan->after, &walker->broken_anyway);
-    return !walker->over || stretch->steps.len == 1 || mend_break(scratch, walker, err);
+    planner->base = step.commit;
+    if (range->steps.len == 1)
+        planner->broken_anyway = failed_owners(planner->arena, plan->before);
+    planner->over |=
+        range->steps.len >= LONGEST_BREAK || !fails_anew(scratch, plan->after, &planner->broken_anyway);
+    return !planner->over || range->steps.len == 1 || complete_steps(scratch, planner, err);
 }
 
-bool range_plan(Arena *arena, Past *past, size_t first, size_t limit, CommitRange *stretch, Error *err) {
-    *stretch = (CommitRange){.first = first, .end = first};
-    Walker walker = {.arena = arena,
-                     .past = past,
-                     .stretch = stretch,
-                     .base = first > 0 ? past->commits->items[first - 1] : NULL};
+bool range_plan(Arena *arena, BranchPast *past, size_t first, size_t limit, CommitRange *range, Error *err) {
+    *range = (CommitRange){.end = first};
+    RangePlanner planner = {.arena = arena,
+                            .past = past,
+                            .range = range,
+                            .base = first > 0 ? past->commits->items[first - 1] : NULL};
     bool ok = true;
-    while (ok && !walker.over) {
-        if (stretch->end == limit)
-            return fail(err, "the stretch from %s is too long", past->commits->items[first]);
+    while (ok && !planner.over) {
+        if (range->end == limit)
+            return fail(err, "the range from %s is too long", past->commits->items[first]);
         Arena *scratch = arena_new(arena, "commit");
-        ok = take_step(scratch, &walker, err);
+        ok = take_step(scratch, &planner, err);
         arena_free(scratch);
         if (memory_trim(&past->memory))
             past->last.fleet = NULL;

@@ -1,7 +1,7 @@
-/* Planning a branch's past, a stretch at a time, in bounded memory.
+/* Planning a branch's past, a range at a time, in bounded memory.
  *
- * A stretch is one commit or, if that breaks an owner or cannot be read, all up to the repair. It
- * depends on no other stretch, so they may be planned in any order and by any process. */
+ * A range is one commit or, if that breaks an owner or cannot be read, all commits up to the repair.
+ * It depends on no other range, so ranges may be planned in any order and by any process. */
 #pragma once
 
 #include "import/steps.h"
@@ -9,7 +9,7 @@
 #include "workspace/memory.h"
 
 typedef struct {
-    size_t first, end; /* among the commits */
+    size_t end;        /* the position after its last commit */
     size_t unreadable; /* commits that pass a limit */
     ImportSteps steps;
 } CommitRange;
@@ -19,7 +19,7 @@ typedef struct {
     const char *ref;
     const Strings *commits; /* the branch's first parents, oldest first */
     LastRender last;
-} Past;
+} BranchPast;
 
-/* Plans the stretch that starts at `first`. Fails if that would not end by `limit`. */
-bool range_plan(Arena *arena, Past *past, size_t first, size_t limit, CommitRange *stretch, Error *err);
+/* Plans the range that starts at the position `first`. Fails if it would not end by the position `limit`. */
+bool range_plan(Arena *arena, BranchPast *past, size_t first, size_t limit, CommitRange *range, Error *err);

@@ -1,7 +1,7 @@
-/* Planning the stretches of a long past ahead of time, on all cores.
+/* Planning the ranges of a long past ahead of time, on all cores.
  *
- * The commits are cut into legs, and each leg is planned as if a stretch began where it does. Where
- * that turns out wrong, or a worker fails, the stretch is planned again in turn. So the result does
+ * The commits are cut into batches, and each batch is planned as if a range began where it does. Where
+ * that turns out wrong, or a worker fails, the range is planned again in turn. So the result does
  * not depend on the number of cores. */
 #pragma once
 
@@ -9,7 +9,7 @@
 
 typedef struct ImportWorkers ImportWorkers;
 
-/* For the commits from `first` on. Freeing the arena ends the work. */
-ImportWorkers *import_workers_start(Arena *arena, Past *past, size_t first);
-/* The stretch after the one before, into `arena`. */
-bool import_workers_next(Arena *arena, ImportWorkers *scouts, CommitRange *stretch, Error *err);
+/* Starts planning the commits from the position `first` on. Freeing the arena ends the work. */
+ImportWorkers *import_workers_start(Arena *arena, BranchPast *past, size_t first);
+/* Returns the next range, in `arena`. */
+bool import_workers_next(Arena *arena, ImportWorkers *ahead, CommitRange *range, Error *err);

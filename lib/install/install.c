@@ -168,6 +168,7 @@ bool install_repository(Workspace *workspace, bool import, Buf *out, Error *err)
     /* The hooks are in place before the import starts, which may take minutes. */
     act_as_owner_of(arena, repo->git_dir);
     done = done && (!import || import_history(workspace, stderr, &summary, err));
+    done = done && import_cluster_names(workspace, err);
     workspace_forget(workspace);
     if (done)
         warm_cache(workspace);

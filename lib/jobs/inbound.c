@@ -104,6 +104,7 @@ static bool judge_once(JobRun *run, Push *push, const Landing *tip, int64_t *rej
     RefUpdate update = {
         .ref = push->ref, .old_id = push->old_id, .new_id = push->new_id, .pusher = push->pusher};
     push->verdict = judge_update(run->arena, run->workspace, &update, &run->err);
+    push_describe(run->arena, run->workspace->repo, push);
     int64_t row = push->verdict ? ledger_record(ledger, push, &run->err) : 0;
     *rejection = row && !push->verdict->accepted ? row : 0;
     return row != 0;

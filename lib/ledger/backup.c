@@ -20,7 +20,7 @@ static bool sync_directory(const char *dir) {
 static bool write_copy(Ledger *ledger, int fd, const char *partial, const char *path, Error *err) {
     /* One read transaction, which in WAL mode holds up no writer. */
     sql_run(ledger, "VACUUM INTO ?", "s", partial);
-    if (!sql_ok(ledger, err))
+    if (!ledger_ok(ledger, err))
         return false;
     struct stat original;
     if (stat(ledger->path, &original) != 0 || fchmod(fd, original.st_mode & 0666) != 0 || fsync(fd) != 0 ||

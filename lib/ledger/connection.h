@@ -13,8 +13,9 @@ struct Ledger {
     Arena *arena;
     const char *path;
     sqlite3 *db;
+    int stored_version;
     Map statements; /* of Rows, by their SQL */
-    int depth;      /* of sql_begin */
+    int depth;      /* of ledger_begin */
     bool unsynced;
     char failure[256];
 };

@@ -10,19 +10,25 @@
     "WHERE g.expires > ?1 AND v.used_by_push IS NULL AND v.revoked_by IS NULL "
 
 int64_t ledger_grant(Ledger *ledger, const Grant *grant, Error *err) {
-    sql_begin(ledger);
+    ledger_begin(ledger);
+    /* A name that no deployed cluster has is left for the cluster that a push will give it to. */
     int64_t id =
-        sql_run(ledger, "INSERT INTO allowance_grant VALUES (NULL, ?, ?, ?, ?, ?, ?)", "iissss", grant->time,
-                grant->expires, grant->allowance, grant->granted_by, grant->pusher, grant->reason);
-    return sql_commit(ledger, err) ? id : 0;
+        sql_run(ledger,
+                "INSERT INTO allowance_grant (time, expires, allowance, granted_by, pusher, reason, target) "
+                "VALUES (?, ?, ?, ?, ?, ?, (SELECT cluster_id FROM cluster_names WHERE cluster = ? "
+                "AND root NOT NULL))",
+                "iisssss", grant->time, grant->expires, grant->allowance, grant->granted_by, grant->pusher,
+                grant->reason, grant->cluster);
+    return ledger_commit(ledger, err) ? id : 0;
 }
 
 bool ledger_revoke(Ledger *ledger, int64_t grant, const char *by, Millis now, Error *err) {
-    sql_begin(ledger);
+    ledger_begin(ledger);
     bool open = sql_value(ledger, "SELECT 1 " OPEN_GRANTS "AND g.id = ?2", "ii", now, grant);
     if (open)
-        sql_run(ledger, "INSERT INTO revocation VALUES (?, ?, ?)", "iis", grant, now, by);
-    return sql_commit(ledger, err) &&
+        sql_run(ledger, "INSERT INTO revocation (grant_id, time, revoked_by) VALUES (?, ?, ?)", "iis", grant,
+                now, by);
+    return ledger_commit(ledger, err) &&
            (open || fail(err, "no open grant has the number %" PRId64 "; `custody allow` lists them", grant));
 }
 
@@ -40,5 +46,5 @@ bool ledger_grants(Arena *arena, Ledger *ledger, const char *pusher, Millis now,
         allowance.grant = sql_int(row, 0);
         vec_push(arena, grants, allowance);
     }
-    return sql_ok(ledger, err);
+    return ledger_ok(ledger, err);
 }

@@ -11,6 +11,7 @@ typedef struct {
     const char *pusher; /* NULL for anyone */
     const char *reason; /* may be NULL */
     Millis time, expires;
+    const char *cluster; /* the @CLUSTER of `allowance`, or NULL */
 } Grant;
 
 /* Returns its id, or 0 on failure. */

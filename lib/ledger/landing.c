@@ -85,6 +85,7 @@ bool ledger_deployments(Arena *arena, Ledger *ledger, int64_t most, Deployments 
 
 void landing_add(Ledger *ledger, int64_t push, Millis time) {
     sql_run(ledger, "INSERT INTO landing SELECT NULL, id, ref, ? FROM push WHERE id = ?", "ii", time, push);
+    record_landed(ledger, push);
     /* Earlier pushes and rivals from the same old value have lost, unless they start from here. */
     sql_run(ledger,
             "DELETE FROM pending WHERE ref = (SELECT ref FROM push WHERE id = ?1) AND (push = ?1 OR EXISTS ("

@@ -85,7 +85,7 @@ static void connect_to_file(Ledger *ledger) {
     sqlite3_wal_hook(ledger->db, after_commit, NULL);
 }
 
-static int stored_version(Ledger *ledger) {
+static int read_version(Ledger *ledger) {
     return (int)sql_value(ledger, "PRAGMA user_version", "");
 }
 
@@ -99,18 +99,49 @@ static void use_write_ahead_log(Ledger *ledger) {
 }
 
 static bool migrate(Ledger *ledger, Error *err) {
-    sql_begin(ledger);
+    ledger_begin(ledger);
     /* Read again under the lock: another process may have been first. */
-    for (int version = stored_version(ledger) + 1; version <= ledger_format_version(); version++) {
+    for (int version = read_version(ledger) + 1; version <= ledger_format_version(); version++) {
         for (size_t i = 0; i < embedded_file_count; i++)
             if (version_of(&embedded_files[i]) == version)
                 sql_script(ledger, embedded_files[i].text);
         sql_script(ledger, str_format(ledger->arena, "PRAGMA user_version = %d", version));
     }
-    if (!sql_commit(ledger, err))
+    if (!ledger_commit(ledger, err))
         return false;
     empty_log(ledger->db);
     return true;
+}
+
+static bool migrate_file(Ledger *ledger, Error *err) {
+    if (migrate(ledger, err)) {
+        ledger->stored_version = ledger_format_version();
+        return true;
+    }
+    if (ledger->stored_version > 0)
+        error_prefix(err, "cannot migrate from format %d to %d", ledger->stored_version,
+                     ledger_format_version());
+    return false;
+}
+
+/* A reader may lack the right to write, and must not lock out hooks of the release that wrote the file. So it
+ * goes on with a temporary database, which SQLite deletes on closing. */
+static bool migrate_private_copy(Ledger *ledger, Error *err) {
+    sqlite3 *file = ledger->db;
+    sql_check(ledger, sqlite3_open("", &ledger->db));
+    arena_defer(ledger->arena, close_connection, ledger->db);
+    sqlite3_backup *copying = ledger->db ? sqlite3_backup_init(ledger->db, "main", file, "main") : NULL;
+    int copied = copying ? sqlite3_backup_step(copying, -1) : SQLITE_ERROR;
+    sqlite3_backup_finish(copying);
+    sql_check(ledger, copied);
+    ledger->statements = (Map){0};
+    sql_script(ledger, "PRAGMA journal_mode = MEMORY; PRAGMA cache_size = -32768");
+    if (migrate(ledger, err))
+        return true;
+    error_prefix(
+        err, "cannot read format %d through a temporary copy (`custody install` migrates the file itself)",
+        ledger->stored_version);
+    return false;
 }
 
 static bool refuse_newer(Ledger *ledger, int version, Error *err) {
@@ -124,23 +155,26 @@ static bool refuse_newer(Ledger *ledger, int version, Error *err) {
 
 static bool prepare(Ledger *ledger, LedgerAccess access, Error *err) {
     connect_to_file(ledger);
-    int version = stored_version(ledger);
-    if (!sql_ok(ledger, err))
+    int version = read_version(ledger);
+    if (!ledger_ok(ledger, err))
         return false;
     if (version > ledger_format_version())
         return refuse_newer(ledger, version, err);
     if (version < 0 || (version == 0 && sql_value(ledger, "SELECT count(*) FROM sqlite_master", "") > 0 &&
-                        stored_version(ledger) == 0))
+                        read_version(ledger) == 0))
         return fail(err, "%s is a database, but not a ledger", ledger->path);
-    if (access == LEDGER_READ && version < ledger_format_version())
+    if (access != LEDGER_WRITE && version == 0)
         return fail(err, "the ledger %s has format version %d: run `custody install` to bring it to %d",
                     ledger->path, version, ledger_format_version());
+    ledger->stored_version = version;
     /* The cache grows only as needed, up to 32 MiB: enough that a large push writes each page once. */
     sql_script(ledger, "PRAGMA synchronous = FULL; PRAGMA cache_size = -32768");
     /* On every open, as a restored backup arrives without a log. */
     if (access == LEDGER_WRITE)
         use_write_ahead_log(ledger);
-    return version == ledger_format_version() ? sql_ok(ledger, err) : migrate(ledger, err);
+    if (version == ledger_format_version() || access == LEDGER_COPY)
+        return ledger_ok(ledger, err);
+    return access == LEDGER_WRITE ? migrate_file(ledger, err) : migrate_private_copy(ledger, err);
 }
 
 Ledger *ledger_open(Arena *arena, const char *path, LedgerAccess access, Error *err) {
@@ -155,6 +189,10 @@ Ledger *ledger_open(Arena *arena, const char *path, LedgerAccess access, Error *
     return NULL;
 }
 
+int ledger_stored_version(const Ledger *ledger) {
+    return ledger->stored_version;
+}
+
 bool ledger_writable(const Ledger *ledger) {
     return sqlite3_db_readonly(ledger->db, "main") == 0;
 }
@@ -163,6 +201,6 @@ bool ledger_verify(Ledger *ledger, Error *err) {
     const char *result = NULL;
     for (Rows *row = sql_query(ledger, "PRAGMA quick_check(1)", ""); sql_next(row);)
         result = sql_text(err->arena, row, 0);
-    return sql_ok(ledger, err) &&
+    return ledger_ok(ledger, err) &&
            (str_eq(result, "ok") || fail(err, "the ledger %s is damaged: %s", ledger->path, result));
 }

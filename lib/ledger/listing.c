@@ -1,11 +1,12 @@
 #include "ledger/listing.h"
 
+#include "ledger/clusters.h"
 #include "ledger/sql.h"
 
 typedef struct {
     const char *sql;
     Column column;
-} Selected;
+} ListField;
 
 /* clang-format off */
 #define TEXT(sql, name)   {sql, {name, COLUMN_TEXT, SHOWN_ALWAYS}}
@@ -13,10 +14,11 @@ typedef struct {
 #define SHORT(sql, name)  {sql, {name, COLUMN_TEXT, SHOWN_IN_TEXT}}
 #define NUMBER(sql, name) {sql, {name, COLUMN_NUMBER, SHOWN_ALWAYS}}
 #define COMMIT            {"commit_id", {"commit", COLUMN_COMMIT, SHOWN_ALWAYS}}
+#define REPOSITORY        {NULL, {"repository", COLUMN_TEXT, SHOWN_ALWAYS}}
 /* clang-format on */
 
-/* The time comes first in each. */
-static const Selected change_fields[] = {
+/* The time comes first in each. New fields go at the end, since scripts read CSV by position. */
+static const ListField change_fields[] = {
     TEXT("time", "time"),
     TEXT("change", "change"),
     SHORT("object", "object"),
@@ -39,9 +41,14 @@ static const Selected change_fields[] = {
     DATA("from_file", "from_file"),
     DATA("to_file", "to_file"),
     {"push", {"push", COLUMN_NUMBER, SHOWN_IN_DATA}},
+    REPOSITORY,
+    DATA("subject", "subject"),
+    DATA("author", "author"),
+    DATA("reason", "reason"),
+    {"forced", {"forced", COLUMN_FLAG, SHOWN_IN_DATA}},
 };
 
-static const Selected push_fields[] = {
+static const ListField push_fields[] = {
     TEXT("time", "time"),
     NUMBER("push", "push"),
     TEXT("ref", "ref"),
@@ -61,19 +68,20 @@ static const Selected push_fields[] = {
     NUMBER("warnings", "warnings"),
     TEXT("rules", "rules"),
     TEXT("allowances", "allowances"),
+    REPOSITORY,
 };
 
-static const Selected finding_fields[] = {
+static const ListField finding_fields[] = {
     DATA("time", "time"),         {"push", {"push", COLUMN_NUMBER, SHOWN_IN_DATA}},
     TEXT("severity", "severity"), TEXT("rule", "rule"),
     TEXT("cluster", "cluster"),   DATA("api_group", "object.group"),
     DATA("kind", "object.kind"),  DATA("namespace", "object.namespace"),
     DATA("name", "object.name"),  TEXT("file", "file"),
     NUMBER("line", "line"),       TEXT("allowed_by", "allowed_by"),
-    TEXT("message", "message"),
+    TEXT("message", "message"),   REPOSITORY,
 };
 
-static const Selected grant_fields[] = {
+static const ListField grant_fields[] = {
     TEXT("time", "time"),
     NUMBER("grant_id", "grant"),
     TEXT("allowance", "allowance"),
@@ -83,9 +91,10 @@ static const Selected grant_fields[] = {
     NUMBER("used_by_push", "used_by_push"),
     TEXT("revoked_by", "revoked_by"),
     TEXT("reason", "reason"),
+    REPOSITORY,
 };
 
-static const Selected upstream_fields[] = {
+static const ListField upstream_fields[] = {
     TEXT("time", "time"),
     TEXT("change", "change"),
     TEXT("package", "package"),
@@ -99,16 +108,19 @@ static const Selected upstream_fields[] = {
     DATA("ref", "ref"),
     TEXT("pusher", "pusher"),
     DATA("origin", "origin"),
+    REPOSITORY,
 };
 
 static const struct {
     const char *view;
     const char *newest_first; /* among rows of the same second */
-    const Selected *fields;
+    const ListField *fields;
     size_t field_count;
+    const char *along_index; /* the same order, as the index of pushes by time gives it; or NULL */
 } lists[] = {
-    [LIST_CHANGES] = {"changes", "sequence DESC", change_fields, COUNT_OF(change_fields)},
-    [LIST_PUSHES] = {"pushes", "push DESC", push_fields, COUNT_OF(push_fields)},
+    [LIST_CHANGES] = {"landed_change", "sequence DESC", change_fields, COUNT_OF(change_fields),
+                      "imported, push_row DESC, change_id DESC"},
+    [LIST_PUSHES] = {"pushes", "push DESC", push_fields, COUNT_OF(push_fields), "push_row DESC"},
     [LIST_FINDINGS] = {"findings", "finding DESC", finding_fields, COUNT_OF(finding_fields)},
     [LIST_GRANTS] = {"grants", "grant_id DESC", grant_fields, COUNT_OF(grant_fields)},
     [LIST_UPSTREAMS] = {"upstreams", "sequence DESC", upstream_fields, COUNT_OF(upstream_fields)},
@@ -116,21 +128,23 @@ static const struct {
 
 typedef struct {
     TableRow cells;
-    size_t arrival; /* each ledger's rows arrive newest first */
-} Gathered;
+    size_t position; /* each ledger's rows arrive newest first */
+} ListRow;
 
-struct Listing {
+struct LedgerListing {
     Arena *arena;
     ListKind kind;
     size_t limit;
     Buf sql;
     Strings values;
-    VEC(Gathered) rows;
+    const char *cluster; /* as it was asked for; each ledger has its own current name for it */
+    size_t cluster_at;   /* among the values */
+    VEC(ListRow) rows;
     bool names_repositories;
 };
 
 /* Adds a condition in which each "?" stands for `value`, unless that is NULL. */
-static void require(Listing *listing, const char *condition, const char *value) {
+static void require(LedgerListing *listing, const char *condition, const char *value) {
     if (!value)
         return;
     vec_push(listing->arena, &listing->values, value);
@@ -138,7 +152,7 @@ static void require(Listing *listing, const char *condition, const char *value) 
     buf_printf(&listing->sql, " AND (%s)", str_replace(listing->arena, condition, "?", parameter));
 }
 
-static void require_any(Listing *listing, const char *column, const Strings *values) {
+static void require_any(LedgerListing *listing, const char *column, const Strings *values) {
     vec_each (value, values) {
         vec_push(listing->arena, &listing->values, value);
         buf_printf(&listing->sql, "%s%s = ?%zu%s", value_index == 0 ? " AND (" : " OR ", column,
@@ -146,7 +160,15 @@ static void require_any(Listing *listing, const char *column, const Strings *val
     }
 }
 
-static void add_conditions(Listing *listing, const ListFilter *filter) {
+/* An owner is written NS/NAME or Kind/NS/NAME. Either may be asked for by its bare name, and the first also
+ * with its kind, which format 1 did not record. */
+#define OWNER_IS(owner)                                                                                      \
+    "(instr(" owner ", ?) OR instr(?, " owner ")) AND (? IN (" owner ", coalesce(" owner                     \
+    "_kind, 'Kustomization') || '/' || " owner ") "                                                          \
+    "OR (substr(" owner ", -length(?) - 1) = '/' || ? AND (NOT instr(?, '/') OR " owner "_kind IS NULL "     \
+    "OR instr(" owner ", " owner "_kind || '/') <> 1)))"
+
+static void add_conditions(LedgerListing *listing, const ListFilter *filter) {
     require(listing, "time >= ?", filter->since);
     require(listing, "time <= ?", filter->until);
     require(listing, "pusher = ? OR instr(pusher, ? || ' <') = 1 OR instr(pusher, ' <' || ? || '>')",
@@ -160,11 +182,13 @@ static void add_conditions(Listing *listing, const ListFilter *filter) {
         require(listing, "api_group = ?", filter->object->group);
     }
     require_any(listing, "change", &filter->changes);
-    require(listing, "cluster = ?", filter->cluster);
+    listing->cluster = filter->cluster;
+    listing->cluster_at = listing->values.len;
     require(listing,
-            "? IN (from_owner, to_owner, substr(from_owner, instr(from_owner, '/') + 1), "
-            "substr(to_owner, instr(to_owner, '/') + 1))",
-            filter->owner);
+            "target IN (SELECT t.id FROM target t JOIN cluster k ON k.id = t.cluster WHERE k.name || "
+            "t.suffix = ?)",
+            filter->cluster);
+    require(listing, OWNER_IS("from_owner") " OR " OWNER_IS("to_owner"), filter->owner);
     require(listing, "package = ?", filter->package);
     require_any(listing, "verdict", &filter->verdicts);
     require(listing, "instr(',' || rules || ',', ',' || ? || ',')", filter->rule);
@@ -172,45 +196,67 @@ static void add_conditions(Listing *listing, const ListFilter *filter) {
     require(listing, "expires > ? AND used_by_push IS NULL AND revoked_by IS NULL", filter->open_at);
 }
 
-Listing *listing_new(Arena *arena, ListKind kind, const ListFilter *filter) {
-    Listing *listing = NEW(arena, Listing);
-    *listing = (Listing){.arena = arena, .kind = kind, .limit = filter->limit, .sql = buf_new(arena)};
+LedgerListing *listing_new(Arena *arena, ListKind kind, const ListFilter *filter) {
+    LedgerListing *listing = NEW(arena, LedgerListing);
+    *listing = (LedgerListing){.arena = arena, .kind = kind, .limit = filter->limit, .sql = buf_new(arena)};
     for (size_t i = 0; i < lists[kind].field_count; i++)
-        buf_printf(&listing->sql, "%s %s", i == 0 ? "SELECT" : ",", lists[kind].fields[i].sql);
-    buf_printf(&listing->sql, " FROM %s WHERE 1", lists[kind].view);
+        buf_printf(&listing->sql, "%s %s", i == 0 ? "SELECT" : ",",
+                   str_or(lists[kind].fields[i].sql, "NULL"));
+    /* With a limit, going from the newest push backwards stops at the last row that is wanted. One object's
+     * rows are found sooner by its name. */
+    bool backwards = filter->limit && lists[kind].along_index && !filter->object;
+    if (backwards)
+        buf_printf(&listing->sql,
+                   " FROM (SELECT id AS push_row, time / 1000 AS second, past AS imported FROM push) "
+                   "CROSS JOIN %s WHERE push = push_row",
+                   lists[kind].view);
+    else
+        buf_printf(&listing->sql, " FROM %s WHERE 1", lists[kind].view);
+    require(listing, "second >= CAST(strftime('%s', ?) AS INTEGER)", backwards ? filter->since : NULL);
+    require(listing, "second <= CAST(strftime('%s', ?) AS INTEGER)", backwards ? filter->until : NULL);
     add_conditions(listing, filter);
-    buf_printf(&listing->sql, " ORDER BY time DESC, %s", lists[kind].newest_first);
+    buf_printf(&listing->sql, " ORDER BY %s DESC, %s", backwards ? "second" : "time",
+               backwards ? lists[kind].along_index : lists[kind].newest_first);
     if (filter->limit)
         buf_printf(&listing->sql, " LIMIT %zu", filter->limit);
     return listing;
 }
 
-bool listing_add(Listing *listing, Ledger *ledger, const char *repository, Error *err) {
+/* Whether a field has a column. That of the repository is left out unless the rows name one. */
+static bool is_listed(const LedgerListing *listing, const ListField *field) {
+    return field->sql || listing->names_repositories;
+}
+
+bool listing_add(LedgerListing *listing, Ledger *ledger, const char *repository, Error *err) {
+    const ListField *fields = lists[listing->kind].fields;
     size_t count = lists[listing->kind].field_count;
-    listing->names_repositories |= repository != NULL;
+    listing->names_repositories = repository != NULL;
+    if (listing->cluster)
+        listing->values.items[listing->cluster_at] =
+            ledger_current_name(listing->arena, ledger, listing->cluster);
     for (Rows *row = sql_query_with(ledger, listing->sql.data, &listing->values); sql_next(row);) {
-        const char **cells = NEW_ARRAY(listing->arena, const char *, count + 1);
-        for (size_t i = 0; i < count; i++)
-            cells[i] = sql_text(listing->arena, row, (int)i);
-        cells[count] = repository;
-        vec_push(listing->arena, &listing->rows, (Gathered){cells, listing->rows.len});
+        const char **cells = NEW_ARRAY(listing->arena, const char *, count);
+        for (size_t i = 0, column = 0; i < count; i++)
+            if (is_listed(listing, &fields[i]))
+                cells[column++] = fields[i].sql ? sql_text(listing->arena, row, (int)i) : repository;
+        vec_push(listing->arena, &listing->rows, (ListRow){cells, listing->rows.len});
     }
-    return sql_ok(ledger, err);
+    return ledger_ok(ledger, err);
 }
 
 static int oldest_first(const void *left, const void *right) {
-    const Gathered *a = left, *b = right;
+    const ListRow *a = left, *b = right;
     int by_time = strcmp(str_or(a->cells[0], ""), str_or(b->cells[0], ""));
-    return by_time ? by_time : (a->arrival < b->arrival) - (a->arrival > b->arrival);
+    return by_time ? by_time : (a->position < b->position) - (a->position > b->position);
 }
 
-Table listing_table(Listing *listing) {
+Table listing_table(LedgerListing *listing) {
     size_t count = lists[listing->kind].field_count;
-    Column *columns = NEW_ARRAY(listing->arena, Column, count + 1);
+    Column *columns = NEW_ARRAY(listing->arena, Column, count);
+    Table table = {.columns = columns};
     for (size_t i = 0; i < count; i++)
-        columns[i] = lists[listing->kind].fields[i].column;
-    columns[count] = (Column){.name = "repository"};
-    Table table = {.columns = columns, .column_count = count + listing->names_repositories};
+        if (is_listed(listing, &lists[listing->kind].fields[i]))
+            columns[table.column_count++] = lists[listing->kind].fields[i].column;
 
     vec_sort(&listing->rows, oldest_first);
     bool cut = listing->limit && listing->rows.len > listing->limit;
@@ -221,12 +267,12 @@ Table listing_table(Listing *listing) {
 
 bool ledger_names(Arena *arena, Ledger *ledger, NameKind kind, Strings *names, Error *err) {
     static const char *const queries[] = {
-        [NAMES_OF_CLUSTERS] = "SELECT DISTINCT cluster FROM change ORDER BY 1",
+        [NAMES_OF_CLUSTERS] = "SELECT DISTINCT name FROM cluster_names ORDER BY 1",
         [NAMES_OF_OWNERS] = "SELECT DISTINCT coalesce(to_owner, from_owner) FROM change ORDER BY 1",
         [NAMES_OF_PUSHERS] = "SELECT DISTINCT pusher FROM push WHERE pusher NOT NULL ORDER BY 1",
     };
     *names = (Strings){0};
     for (Rows *row = sql_query(ledger, queries[kind], ""); sql_next(row);)
         vec_push(arena, names, sql_text(arena, row, 0));
-    return sql_ok(ledger, err);
+    return ledger_ok(ledger, err);
 }

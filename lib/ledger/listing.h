@@ -2,9 +2,9 @@
 #pragma once
 
 #include "base/clock.h"
+#include "base/columns.h"
 #include "ledger/ledger.h"
 #include "model/identity.h"
-#include "report/table.h"
 
 typedef enum { LIST_CHANGES, LIST_PUSHES, LIST_FINDINGS, LIST_GRANTS, LIST_UPSTREAMS } ListKind;
 
@@ -16,9 +16,9 @@ typedef struct {
     const char *push;          /* its number */
 
     const ObjectName *object;
-    Strings changes; /* any of these */
-    const char *cluster;
-    const char *owner; /* on either side of the change; the namespace may be left out */
+    Strings changes;     /* any of these */
+    const char *cluster; /* a current or an earlier name */
+    const char *owner;   /* on either side of the change; a bare name will do */
 
     const char *package; /* a kpt package's directory */
 
@@ -32,14 +32,15 @@ typedef struct {
 } ListFilter;
 
 /* A list in the making, which may gather rows from several ledgers. */
-typedef struct Listing Listing;
+typedef struct LedgerListing LedgerListing;
 
-Listing *listing_new(Arena *arena, ListKind kind, const ListFilter *filter);
-/* With a `repository`, the table gets a column that names it. */
-bool listing_add(Listing *listing, Ledger *ledger, const char *repository, Error *err);
+LedgerListing *listing_new(Arena *arena, ListKind kind, const ListFilter *filter);
+/* With a `repository`, which all calls or none must give, the table gets a column that names it. */
+bool listing_add(LedgerListing *listing, Ledger *ledger, const char *repository, Error *err);
 /* Oldest first. */
-Table listing_table(Listing *listing);
+Table listing_table(LedgerListing *listing);
 
-/* Every cluster, owner or pusher that the ledger has seen, sorted: what a filter could have been. */
+/* Returns every name of a cluster, owner or pusher that the ledger has, sorted: what a filter could have
+ * been. */
 typedef enum { NAMES_OF_CLUSTERS, NAMES_OF_OWNERS, NAMES_OF_PUSHERS } NameKind;
 bool ledger_names(Arena *arena, Ledger *ledger, NameKind kind, Strings *names, Error *err);

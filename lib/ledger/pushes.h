@@ -3,7 +3,7 @@
 #pragma once
 
 #include "git/repo.h"
-#include "ledger/ledger.h"
+#include "ledger/clusters.h"
 #include "model/verdict.h"
 
 typedef enum {
@@ -24,10 +24,29 @@ typedef struct {
     PushOrigin origin; /* imported and bypassed pushes have landed already, if accepted */
     const Verdict *verdict;
     bool past; /* an imported commit: it shows in history, before every landing, and is never a tip */
+
+    const char *subject, *author; /* of the new commit, or NULL */
+    enum { FORCED_UNKNOWN, FORCED_NO, FORCED_YES } forced;
+    const ClusterSteps *clusters; /* NULL to take them from the fleets of the verdict's plan */
 } Push;
+
+/* Fills in `subject`, `author` and `forced`, as far as the repository shows them. A push is forced if it
+ * moves a tag, or takes commits off a branch that it does not delete. */
+void push_describe(Arena *arena, const Repo *repo, Push *push);
 
 /* Stores the push with its findings, changes and allowances. Returns its id, or 0 on failure. */
 int64_t ledger_record(Ledger *ledger, const Push *push, Error *err);
+
+/* The part of a ref's past that is still to be imported. */
+typedef struct {
+    const char *after; /* the last commit imported, or NULL */
+    const char *until; /* what the ref held when the ledger first saw it; NULL if it was born later */
+} PastRange;
+
+bool ledger_past_range(Arena *arena, Ledger *ledger, const char *ref, PastRange *range, Error *err);
+
+/* Whether the ledger has a landing on `ref`, or has rejected `id` for it. */
+bool ledger_knows_ref(Ledger *ledger, const char *ref, const char *id);
 
 /* Marks the pending push that moved `ref` from `old_id` to `new_id` as landed. For post-receive,
  * which knows that it did even if the ref has moved on since. */

@@ -40,7 +40,7 @@ bool sql_check(Ledger *ledger, int code) {
     return !failed(ledger);
 }
 
-bool sql_ok(Ledger *ledger, Error *err) {
+bool ledger_ok(Ledger *ledger, Error *err) {
     if (!failed(ledger))
         return true;
     error_set(err, ERROR_SYSTEM, NOWHERE, "the ledger %s: %s", ledger->path, ledger->failure);
@@ -55,17 +55,17 @@ void sql_script(Ledger *ledger, const char *sql) {
         sql_check(ledger, sqlite3_exec(ledger->db, sql, NULL, NULL, NULL));
 }
 
-void sql_begin(Ledger *ledger) {
+void ledger_begin(Ledger *ledger) {
     if (ledger->depth++ == 0)
         sql_script(ledger, "BEGIN IMMEDIATE");
 }
 
-void sql_begin_unsynced(Ledger *ledger) {
+void ledger_begin_unsynced(Ledger *ledger) {
     if (ledger->depth == 0) {
         ledger->unsynced = true;
         sql_script(ledger, "PRAGMA synchronous = NORMAL");
     }
-    sql_begin(ledger);
+    ledger_begin(ledger);
 }
 
 /* Undoes whatever was not committed. */
@@ -77,15 +77,15 @@ static void end_transaction(Ledger *ledger) {
     ledger->unsynced = false;
 }
 
-bool sql_commit(Ledger *ledger, Error *err) {
+bool ledger_commit(Ledger *ledger, Error *err) {
     if (--ledger->depth == 0) {
         sql_script(ledger, "COMMIT");
         end_transaction(ledger);
     }
-    return sql_ok(ledger, err);
+    return ledger_ok(ledger, err);
 }
 
-void sql_rollback(Ledger *ledger) {
+void ledger_rollback(Ledger *ledger) {
     vec_each (entry, &ledger->statements)
         for (Rows *rows = entry.value; rows; rows = rows->spare)
             sql_close(rows);

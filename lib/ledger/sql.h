@@ -2,24 +2,18 @@
  *
  * `types` has one letter for each parameter: 's' for a string (NULL is SQL NULL) and 'i' for an
  * int64_t. The first failure sticks and makes later calls do nothing, so a run of statements
- * needs one test, by sql_commit or sql_ok. */
+ * needs one test, by ledger_commit or ledger_ok. */
 #pragma once
 
 #include "ledger/ledger.h"
 
 typedef struct Rows Rows;
 
-/* Takes the write lock at once. Transactions nest; the outermost one commits. */
-void sql_begin(Ledger *ledger);
-/* The same, but the commit does not wait for the disk, and a power cut may undo it. For what can be
- * worked out again, as landings can from the refs. */
-void sql_begin_unsynced(Ledger *ledger);
-/* After a failure it rolls back instead, and reports and clears the failure. */
-bool sql_commit(Ledger *ledger, Error *err);
-/* Reports and clears the failure, if any. */
-bool sql_ok(Ledger *ledger, Error *err);
-/* Undoes all open transactions and queries: for work that is given up, or was abandoned. */
-void sql_rollback(Ledger *ledger);
+#define sql_begin ledger_begin
+#define sql_begin_unsynced ledger_begin_unsynced
+#define sql_commit ledger_commit
+#define sql_ok ledger_ok
+#define sql_rollback ledger_rollback
 
 /* Returns the id of the row last inserted. */
 int64_t sql_run(Ledger *ledger, const char *sql, const char *types, ...);

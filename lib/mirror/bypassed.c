@@ -92,6 +92,7 @@ static bool record_if_astray(Arena *arena, Workspace *workspace, BypassedRef *st
                  .time = clock_now(),
                  .origin = ORIGIN_BYPASSED,
                  .verdict = verdict};
+    push_describe(arena, workspace->repo, &push);
     int64_t row = ledger_record(workspace->ledger, &push, err);
     if (row && !verdict->accepted) {
         stray->rejected_at = push.time;

@@ -9,7 +9,7 @@ typedef struct {
     const char *text;
     Rule rule;
     const char *subject; /* an object's name, or the file of a finding that has no object; or NULL */
-    const char *cluster; /* a name, "*" or NULL */
+    const char *cluster; /* a name, "*" or NULL; the hook turns an earlier name into the one in use */
     AllowanceVia via;
     int64_t grant; /* its row in the ledger, if via VIA_GRANT */
     size_t uses;   /* findings that it let pass */

@@ -106,6 +106,7 @@ struct Cluster {
      * in the fleet that replaces this one; over longer spans the ledger keeps a cluster's identity. */
     const char *id;
     const char *name;     /* a label for people */
+    const char *next_name; /* the name that it has without the previous fleet, if another; or NULL */
     const char *fleet;    /* the name of the repository that holds its root; NULL for this one */
     const char *root;     /* PATH or DIR//PATH */
     const char *evidence; /* why this is a root, as a phrase */

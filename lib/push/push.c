@@ -117,7 +117,7 @@ static bool offer_allowances(Arena *arena, Workspace *workspace, const RefUpdate
         !ledger_grants(arena, workspace->ledger, update->pusher, clock_now(), &grants, err))
         return false;
     vec_append(arena, &verdict->allowances, &grants);
-    return true;
+    return !workspace->ledger || ledger_translate_allowances(arena, workspace->ledger, verdict, err);
 }
 
 static bool judge_ref(Roles *roles, const RefUpdate *update, Refs moved, Verdict *verdict, Error *err) {

@@ -13,20 +13,16 @@ static bool in_scope(const OwnerSearch *search, const char *cluster) {
     return !search->cluster || str_eq(search->cluster, cluster);
 }
 
-/* The owner's last gain of the object, unless it has lost it since. */
-static Arrival arrival_at(const Arrivals *arrivals, const Ownership *ownership) {
-    vec_each (arrival, arrivals) {
-        if (!str_eq(arrival.cluster, ownership->cluster) || !identity_eq(arrival.id, ownership->id))
-            continue;
-        if (str_eq(arrival.to, ownership->owner))
-            return arrival;
-        if (str_eq(arrival.from, ownership->owner))
-            break;
-    }
-    return (Arrival){0};
+/* Returns the change that gave the object to its owner; a zeroed one if the ledger has none. */
+static OwnerChange since_of(const OwnerChanges *changes, const Ownership *ownership) {
+    vec_each (change, changes)
+        if (change.stands && str_eq(change.to, ownership->owner) &&
+            str_eq(change.cluster, ownership->cluster) && identity_eq(change.id, ownership->id))
+            return change;
+    return (OwnerChange){0};
 }
 
-static void search_owner(OwnerSearch *search, const Owner *owner, const Arrivals *arrivals,
+static void search_owner(OwnerSearch *search, const Owner *owner, const OwnerChanges *changes,
                          const char *repository) {
     Arena *arena = search->arena;
     vec_each (object, &owner->inventory->objects) {
@@ -44,34 +40,34 @@ static void search_owner(OwnerSearch *search, const Owner *owner, const Arrivals
             .id = identity_copy(arena, object->id),
             .at = {str_copy(arena, object->at.file), object->at.line},
         };
-        ownership.arrival = arrival_at(arrivals, &ownership);
+        ownership.since = since_of(changes, &ownership);
         vec_push(arena, &search->found, ownership);
     }
 }
 
-static const char *arrival_credit(Arena *arena, const Arrival *arrival) {
-    return str_format(arena, "by %s in %.10s", str_or(arrival->pusher, "an unknown pusher"),
-                      str_or(arrival->commit, "-"));
+static const char *change_credit(Arena *arena, const OwnerChange *change) {
+    return str_format(arena, "by %s in %.10s", str_or(change->pusher, "an unknown pusher"),
+                      str_or(change->commit, "-"));
 }
 
-static void hint_last_record(OwnerSearch *search, const Arrivals *arrivals) {
-    vec_each_ref (arrival, arrivals) {
-        if (!in_scope(search, arrival->cluster))
+static void hint_last_change(OwnerSearch *search, const OwnerChanges *changes) {
+    vec_each_ref (change, changes) {
+        if (!in_scope(search, change->cluster))
             continue;
         hint(search,
              str_format(search->arena, "it %s %s in cluster %s at %s, %s",
-                        arrival->to ? "last came to" : "was removed from", str_or(arrival->to, arrival->from),
-                        arrival->cluster, arrival->time, arrival_credit(search->arena, arrival)));
+                        change->to ? "last came to" : "was removed from", str_or(change->to, change->from),
+                        change->cluster, change->time, change_credit(search->arena, change)));
         return;
     }
 }
 
-void ownership_search(OwnerSearch *search, const Fleet *fleet, const Arrivals *arrivals,
+void ownership_search(OwnerSearch *search, const Fleet *fleet, const OwnerChanges *changes,
                       const char *repository) {
-    hint_last_record(search, arrivals);
+    hint_last_change(search, changes);
     vec_each (cluster, &fleet->clusters)
         vec_each (owner, &cluster->owners)
-            search_owner(search, owner, arrivals, repository);
+            search_owner(search, owner, changes, repository);
     Coverage coverage = fleet_coverage(fleet);
     if (coverage.owners_by_state[INVENTORY_WHOLE] < coverage.owners)
         hint(search, str_format(search->arena, "git does not show every owner's objects: %s",
@@ -82,12 +78,12 @@ static void add_field(Buf *out, const char *label, const char *text) {
     buf_printf(out, "  %s %s\n", label, text_line(out->arena, text));
 }
 
-static const char *since_text(Arena *arena, const Arrival *arrival) {
-    if (!arrival->time)
+static const char *since_text(Arena *arena, const OwnerChange *change) {
+    if (!change->time)
         return "not recorded";
-    return str_format(arena, "%s, %s %s", arrival->time,
-                      arrival->from ? str_format(arena, "moved from %s", arrival->from) : "created",
-                      arrival_credit(arena, arrival));
+    return str_format(arena, "%s, %s %s", change->time,
+                      change->from ? str_format(arena, "moved from %s", change->from) : "created",
+                      change_credit(arena, change));
 }
 
 static void print_text(Buf *out, const Ownership *ownership) {
@@ -98,7 +94,7 @@ static void print_text(Buf *out, const Ownership *ownership) {
         add_field(out, "in:   ", ownership->repository);
     add_field(out, "owner:", ownership->owner);
     add_field(out, "file: ", location_format(arena, ownership->at));
-    add_field(out, "since:", since_text(arena, &ownership->arrival));
+    add_field(out, "since:", since_text(arena, &ownership->since));
 }
 
 static void print_data(Buf *out, const OwnerSearch *search, TableFormat format) {
@@ -116,8 +112,7 @@ static void print_data(Buf *out, const OwnerSearch *search, TableFormat format) 
         table_add(out->arena, &table,
                   WORDS(it->cluster, it->id.group, it->id.kind, it->id.namespace, it->id.name, it->owner,
                         it->at.file, it->at.line ? str_format(out->arena, "%d", it->at.line) : NULL,
-                        it->arrival.time, it->arrival.from, it->arrival.commit, it->arrival.pusher,
-                        it->repository));
+                        it->since.time, it->since.from, it->since.commit, it->since.pusher, it->repository));
     table_print(out, &table, format);
 }
 

@@ -1,7 +1,7 @@
 /* Who owns an object. The rendered files say who and where; the ledger adds since when. */
 #pragma once
 
-#include "ledger/arrival.h"
+#include "ledger/owners.h"
 #include "model/fleet.h"
 #include "report/table.h"
 
@@ -10,7 +10,7 @@ typedef struct {
     const char *cluster, *owner;
     Identity id;
     Location at;
-    Arrival arrival; /* zeroed if the ledger does not show how it got there */
+    OwnerChange since; /* zeroed if the ledger does not show how the owner got the object */
 } Ownership;
 
 typedef struct {
@@ -18,11 +18,12 @@ typedef struct {
     ObjectName name;
     const char *cluster; /* NULL for any */
     VEC(Ownership) found;
-    Strings hints; /* why it may not have been found */
+    Strings hints; /* sentences that may explain why nothing was found */
 } OwnerSearch;
 
-/* `arrivals` (ledger_arrivals) must live as long as the search, and are none without a ledger. */
-void ownership_search(OwnerSearch *search, const Fleet *fleet, const Arrivals *arrivals,
+/* Adds what `fleet` has. `changes` (ledger_owner_changes) must live as long as the search, and are none
+ * without a ledger. */
+void ownership_search(OwnerSearch *search, const Fleet *fleet, const OwnerChanges *changes,
                       const char *repository);
 
 void ownership_print(Buf *out, const OwnerSearch *search, TableFormat format);

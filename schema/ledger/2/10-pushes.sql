@@ -11,6 +11,7 @@ ALTER TABLE change ADD COLUMN from_kind TEXT;  -- of from_owner
 ALTER TABLE change ADD COLUMN to_kind TEXT;
 ALTER TABLE change ADD COLUMN reason TEXT;     -- for the outcome
 CREATE INDEX change_push ON change (push);
+CREATE INDEX change_removals ON change (push) WHERE change = 'removed';
 
 ALTER TABLE allowance ADD COLUMN granted_by TEXT;  -- whose authority it had; NULL for the pusher's or the grant's
 ALTER TABLE allowance ADD COLUMN reason TEXT;      -- NULL for none, or for the grant's
@@ -20,11 +21,11 @@ CREATE INDEX finding_allowed ON finding (name) WHERE allowed_by NOT NULL;
 
 -- The owners that a push touched, and whose objects custody could not see in whole.
 CREATE TABLE unseen_owner (
-    id         INTEGER PRIMARY KEY,
-    push       INTEGER NOT NULL REFERENCES push,
-    cluster    TEXT NOT NULL,
-    cluster_id INTEGER REFERENCES cluster,
-    owner      TEXT NOT NULL,
-    reason     TEXT NOT NULL
+    id      INTEGER PRIMARY KEY,
+    push    INTEGER NOT NULL REFERENCES push,
+    cluster TEXT NOT NULL,
+    target  INTEGER REFERENCES target,
+    owner   TEXT NOT NULL,
+    reason  TEXT NOT NULL
 );
 CREATE INDEX unseen_owner_push ON unseen_owner (push);

@@ -87,7 +87,7 @@ move_up() {
     git mv apps/influxdb.yaml infra/
     printf '#!/bin/sh\nexit 1\n' >"$SERVER/hooks/update"
     chmod +x "$SERVER/hooks/update"
-    refused
+    run ! push
     rm "$SERVER/hooks/update"
     git push -q origin HEAD:refs/heads/idea
     prints_nothing changes
@@ -181,10 +181,37 @@ move_up() {
     for query in "$T"/query*.sql; do
         [[ -n $(sql <"$query") ]] || flunk "no rows from $(cat "$query")"
     done
-    for view in changes moves owners pushes findings grants upstreams deliveries handovers; do
+    for view in changes moves owners pushes findings grants upstreams deliveries handovers allowances unseen cluster_names; do
         output=$(awk -v view="\`$view\`" '/^#/ {inside = index($0, view)} inside' "$PROJECT/docs/reference/formats.md")
         for column in $(sql "SELECT name FROM pragma_table_info('$view')"); do
             says "\`$column\`"
         done
+    done
+}
+
+@test "history says who wrote a change, why it had its outcome and whether it was forced, after the released columns" {
+    config_map default extra | write apps/extra.yaml
+    GIT_AUTHOR_NAME=Grace commit "Add extra"
+    git push -q origin HEAD
+    git reset -q --hard HEAD~
+    git push -qf origin HEAD
+    same "$(history_json --change all ConfigMap/default/extra | jq -c '.[] | [.change, .forced, .reason != null]' | xargs)" \
+        "[created,false,false] [removed,true,true]"
+    local said='.[] | [.subject, .author, .forced] | join(",")'
+    same "$(history_json --change created --limit 1 | jq -r "$said")" "Add extra,Grace <ada@example.org>,false"
+    same "$(sql "SELECT DISTINCT to_owner_kind FROM changes WHERE to_owner NOT NULL")" Kustomization
+    same "$(history_json --change all --owner Kustomization/flux-system/apps)" "$(history_json --change all --owner apps)"
+    echo "repositories: [$SERVER]" >"$CUSTODY_CONFIG"
+    run -0 custody history --all-repositories --format csv
+    says ",to_file,push,repository,subject,author,reason,forced"
+
+    config_map default extra | write apps/extra.yaml
+    commit "Keep extra"
+    git push -q origin HEAD
+    rm -r "$SERVER/custody"
+    custody install -C "$SERVER"
+    same "$(history_json --change all ConfigMap/default/extra | jq -r "$said")" "Keep extra,Ada <ada@example.org>,false"
+    for limit in 1 2 5; do
+        same "$(history_json --change all --limit $limit | jq -c .)" "$(history_json --change all | jq -c ".[-$limit:]")"
     done
 }

@@ -17,7 +17,7 @@ static const char *mended(Change first, Change second, Change across) {
     ImportSteps steps = {NEW_ARRAY(arena, ImportStep, 3), 3, 3};
     vec_push(arena, &steps.items[0].changes, first);
     vec_push(arena, &steps.items[1].changes, second);
-    steps_mend(arena, &steps, &(Changes){&across, 1, 1});
+    steps_complete(arena, &steps, &(Changes){&across, 1, 1});
     Strings words = {0};
     vec_each (step, &steps)
         vec_each (it, &step.changes)
