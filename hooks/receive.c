@@ -3,14 +3,14 @@
 #include "base/limits.h"
 #include "git/ref_kind.h"
 #include "hooks/protocol.h"
+#include "import/import.h"
 #include "ledger/pushes.h"
+#include "ledger/split.h"
 #include "mirror/release.h"
 #include "mirror/wake.h"
 #include "report/report.h"
 #include "status/notice.h"
 #include "workspace/pusher.h"
-#include "ledger/split.h"
-#include "import/import.h"
 
 /* Forges make refs of their own for pull requests and the like, which no mirror takes. */
 static bool worth_recording(const Verdict *verdict) {

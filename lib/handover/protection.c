@@ -23,8 +23,7 @@ static bool mark_is_live(const IndexedCluster *indexed, const Change *change) {
             return false;
     Error ignored = error_in(seen->arena);
     const Node *live;
-    return kube_get(seen->kube, change->id, &live, &ignored) && live &&
-           (flux_marks(live) & MARK_PROTECTED);
+    return kube_get(seen->kube, change->id, &live, &ignored) && live && (flux_marks(live) & MARK_PROTECTED);
 }
 
 /* An owner that cannot apply the commit is still harmless once it has begun on it without pruning:

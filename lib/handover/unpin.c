@@ -3,9 +3,9 @@
 #include <errno.h>
 #include <sys/file.h>
 
+#include "builder/builder.h"
 #include "handover/involved.h"
 #include "workspace/state_file.h"
-#include "builder/builder.h"
 
 bool pins_lock(Arena *arena, const Workspace *workspace, Error *err) {
     int fd = state_file_open(arena, workspace->state_dir, "pins.lock", err);
@@ -87,8 +87,7 @@ static const char *unfinished_owners(const Unpinning *job, PinnedObject *pinned)
 
 static const char *stale_labels(const Unpinning *job, const PinnedObject *pinned) {
     const char *labelled = live_object_owner(job->arena, pinned->live);
-    bool unapplied = pinned->unapplied ||
-                     (flux_marks(pinned->live) & MARKS_THAT_SKIP_APPLY);
+    bool unapplied = pinned->unapplied || (flux_marks(pinned->live) & MARKS_THAT_SKIP_APPLY);
     if (!pinned->keepers.len || unapplied || (labelled && strings_contain(&pinned->keepers, labelled)))
         return NULL;
     return str_format(job->arena, "its labels do not name %s yet", pinned->keepers.items[0]);

@@ -3,10 +3,10 @@
 #include "base/attempt.h"
 #include "import/import.h"
 #include "import/past.h"
+#include "ledger/split.h"
 #include "push/judge.h"
 #include "workspace/memory.h"
 #include "workspace/role.h"
-#include "ledger/split.h"
 
 static Refs unknown_refs(Arena *arena, Workspace *workspace, const Refs *refs) {
     Refs unknown = {0};
@@ -122,7 +122,9 @@ static bool join_split_histories(Arena *arena, Workspace *workspace, Error *err)
     vec_each_ref (history, &all) {
         Error gone = error_in(arena);
         vec_push(arena, &plans,
-                 history->ref ? judge_plan(arena, workspace, history->ref, history->base, history->commit, &gone) : NULL);
+                 history->ref
+                     ? judge_plan(arena, workspace, history->ref, history->base, history->commit, &gone)
+                     : NULL);
     }
     ledger_begin(ledger);
     vec_each (plan, &plans)

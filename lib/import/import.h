@@ -35,8 +35,8 @@ bool import_baseline(Workspace *workspace, Error *err);
 bool import_history(Workspace *workspace, FILE *progress, ImportSummary *summary, Error *err);
 
 /* Gives the ledger's clusters the names and roots that the config gives them now, if it has changed since
- * they were last compared, and joins the histories that format 1 split. For a workspace whose ledger is open and confirmed; does nothing if that is
- * read-only. */
+ * they were last compared, and joins the histories that format 1 split. For a workspace whose ledger is open
+ * and confirmed; does nothing if that is read-only. */
 bool import_cluster_names(Workspace *workspace, Error *err);
 
 /* Prints nothing if nothing was imported. */

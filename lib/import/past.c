@@ -36,7 +36,8 @@ static bool record_step(const ImportWrite *pending, const ImportStep *step, Erro
     Verdict verdict = {.base = step->base,
                        .enforcement = past_enforcement(workspace),
                        .accepted = true,
-                       .plan = &(Plan){.changes = step->changes}, .upstreams = step->upstreams};
+                       .plan = &(Plan){.changes = step->changes},
+                       .upstreams = step->upstreams};
     Push push = {.ref = pending->ref,
                  .old_id = step->base,
                  .new_id = commit->id,

@@ -1,7 +1,8 @@
 #include "import/steps.h"
 
 static const Owner *detach_owner(Arena *arena, const Owner *owner) {
-    return owner ? arena_copy(arena, &(Owner){.reconciler = owner->reconciler, .name = str_copy(arena, owner->name)},
+    return owner ? arena_copy(arena,
+                              &(Owner){.reconciler = owner->reconciler, .name = str_copy(arena, owner->name)},
                               sizeof *owner)
                  : NULL;
 }

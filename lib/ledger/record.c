@@ -130,8 +130,11 @@ int64_t ledger_record(Ledger *ledger, const Push *push, Error *err) {
     vec_each_ref (allowance, &verdict->allowances)
         record_allowance(ledger, id, allowance);
     vec_each_ref (unseen, &verdict->unseen)
-        sql_run(ledger, "INSERT INTO unseen_owner (push, cluster, target, owner, reason) VALUES (?, ?, nullif(?, 0), ?, ?)",
-                "isiss", id, unseen->cluster, target_of(&targets, unseen->cluster), unseen->owner, unseen->reason);
+        sql_run(ledger,
+                "INSERT INTO unseen_owner (push, cluster, target, owner, reason) VALUES (?, ?, nullif(?, 0), "
+                "?, ?)",
+                "isiss", id, unseen->cluster, target_of(&targets, unseen->cluster), unseen->owner,
+                unseen->reason);
     if (verdict->accepted)
         record_acceptance(&targets, id, push);
     arena_free(targets.arena);

@@ -105,11 +105,11 @@ struct Cluster {
     /* Its root as it was first seen. Naming the cluster or repointing its root leaves this as it is,
      * in the fleet that replaces this one; over longer spans the ledger keeps a cluster's identity. */
     const char *id;
-    const char *name;     /* a label for people */
-    const char *next_name; /* the name that it has without the previous fleet, if another; or NULL */
-    const char *fleet;    /* the name of the repository that holds its root; NULL for this one */
-    const char *root;     /* PATH or DIR//PATH */
-    const char *evidence; /* why this is a root, as a phrase */
+    const char *name;      /* a label for people */
+    const char *next_name; /* the name that it has once the previous fleet no longer counts; may be NULL */
+    const char *fleet;     /* the name of the repository that holds its root; NULL for this one */
+    const char *root;      /* PATH or DIR//PATH */
+    const char *evidence;  /* why this is a root, as a phrase */
     Location evidence_at;
     bool discovered;          /* not named by the server's config or --root */
     const char *source_url;   /* where the root reads this repository; NULL if git does not show it */

@@ -230,7 +230,10 @@ ClusterWalk *render_add_cluster(FleetRender *render, Root root, const char *text
                   .discovered = !root.named,
                   .flux = settings.flux,
                   .kubernetes = settings.kubernetes};
-    if (render->request.previous && (!str_eq(walk->cluster.name, str_or(settings.name, text)) ||
+    const char *wanted = str_or(settings.name, text);
+    if (render->request.previous)
+        walk->cluster.next_name = tenant ? str_concat(arena, WORDS(tenant->fleet, ":", wanted)) : wanted;
+    if (render->request.previous && (!str_eq(walk->cluster.name, wanted) ||
                                      !str_ends(walk->cluster.id, str_concat(arena, WORDS(":", text)))))
         render->fleet.inherits = true;
     if (walk->previous)

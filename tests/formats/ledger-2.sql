@@ -14,24 +14,24 @@ CREATE TABLE push (
     accepted INTEGER NOT NULL,
     past     INTEGER NOT NULL  -- an imported commit: it precedes every landing on its ref
 , subject TEXT, author TEXT, forced INTEGER);
-INSERT INTO push VALUES(1,1798559252777,'refs/heads/main',NULL,'8fe61972600ba22f84559226cd43a966515f05cc',NULL,'ada','push','enforced',1,0,'change','Ada <ada@example.org>',0);
-INSERT INTO push VALUES(2,1798559255493,'refs/heads/main','8fe61972600ba22f84559226cd43a966515f05cc','e8e79810c3e98bd3ecf7b33357783256962d7b90','8fe61972600ba22f84559226cd43a966515f05cc','ada','push','enforced',1,0,'change','Ada <ada@example.org>',0);
-INSERT INTO push VALUES(3,1798559256611,'refs/heads/main','e8e79810c3e98bd3ecf7b33357783256962d7b90','665546f5798dff2ac45dd03825d35c5567997ace','e8e79810c3e98bd3ecf7b33357783256962d7b90','ada','push','enforced',0,0,'change','Ada <ada@example.org>',0);
-INSERT INTO push VALUES(4,1798559256932,'refs/heads/main','e8e79810c3e98bd3ecf7b33357783256962d7b90','2e7eb4786fd071998e799f09385b346e38d75a66','e8e79810c3e98bd3ecf7b33357783256962d7b90','ada','push','enforced',1,0,'change','Ada <ada@example.org>',0);
-INSERT INTO push VALUES(5,1798559257260,'refs/heads/main','2e7eb4786fd071998e799f09385b346e38d75a66','8c0563237ccd14e36171c3cf03c1b164bc4eb78d','2e7eb4786fd071998e799f09385b346e38d75a66','ada','push','enforced',1,0,'change','Ada <ada@example.org>',0);
-INSERT INTO push VALUES(6,1798559258170,'refs/heads/main','8c0563237ccd14e36171c3cf03c1b164bc4eb78d','20cb8b452c8f586449c3a2b2b6b6e5332d6584bd','8c0563237ccd14e36171c3cf03c1b164bc4eb78d','ada','push','enforced',1,0,'change','Ada <ada@example.org>',0);
-INSERT INTO push VALUES(7,1798559258519,'refs/heads/main','20cb8b452c8f586449c3a2b2b6b6e5332d6584bd','4de34d3c1dcbad7e2e0e24812be3dee5549cffd0','20cb8b452c8f586449c3a2b2b6b6e5332d6584bd','ada','push','enforced',1,0,'change','Ada <ada@example.org>',0);
+INSERT INTO push VALUES(1,1798559591192,'refs/heads/main',NULL,'df81e3e9315eacae8b2a02f3d913cb881da52fd6',NULL,'ada','push','enforced',1,0,'change','Ada <ada@example.org>',0);
+INSERT INTO push VALUES(2,1798559593590,'refs/heads/main','df81e3e9315eacae8b2a02f3d913cb881da52fd6','8dc48af95ec51218781c7507769297289f91c353','df81e3e9315eacae8b2a02f3d913cb881da52fd6','ada','push','enforced',1,0,'change','Ada <ada@example.org>',0);
+INSERT INTO push VALUES(3,1798559594705,'refs/heads/main','8dc48af95ec51218781c7507769297289f91c353','41c832cbacb214201bb2ee53342850fbe0fdcfcd','8dc48af95ec51218781c7507769297289f91c353','ada','push','enforced',0,0,'change','Ada <ada@example.org>',0);
+INSERT INTO push VALUES(4,1798559594958,'refs/heads/main','8dc48af95ec51218781c7507769297289f91c353','d522bd7b59aaad651789b6a88f752accb5c16301','8dc48af95ec51218781c7507769297289f91c353','ada','push','enforced',1,0,'change','Ada <ada@example.org>',0);
+INSERT INTO push VALUES(5,1798559595339,'refs/heads/main','d522bd7b59aaad651789b6a88f752accb5c16301','f2c0cd153ce22b23994caffacf9439eb28a067b4','d522bd7b59aaad651789b6a88f752accb5c16301','ada','push','enforced',1,0,'change','Ada <ada@example.org>',0);
+INSERT INTO push VALUES(6,1798559596177,'refs/heads/main','f2c0cd153ce22b23994caffacf9439eb28a067b4','6c72b4e46ca75d1663bf1fdcbcf4047d0dc1d422','f2c0cd153ce22b23994caffacf9439eb28a067b4','ada','push','enforced',1,0,'change','Ada <ada@example.org>',0);
+INSERT INTO push VALUES(7,1798559596510,'refs/heads/main','6c72b4e46ca75d1663bf1fdcbcf4047d0dc1d422','6a4862e662cf9d3002e9b15319f36fc5cca93230','6c72b4e46ca75d1663bf1fdcbcf4047d0dc1d422','ada','push','enforced',1,0,'change','Ada <ada@example.org>',0);
 CREATE TABLE landing (
     id   INTEGER PRIMARY KEY,
     push INTEGER NOT NULL UNIQUE REFERENCES push,
     ref  TEXT NOT NULL,
     time INTEGER NOT NULL
 );
-INSERT INTO landing VALUES(1,1,'refs/heads/main',1798559252908);
-INSERT INTO landing VALUES(2,2,'refs/heads/main',1798559255555);
-INSERT INTO landing VALUES(3,4,'refs/heads/main',1798559257001);
-INSERT INTO landing VALUES(4,5,'refs/heads/main',1798559257356);
-INSERT INTO landing VALUES(5,6,'refs/heads/main',1798559258256);
+INSERT INTO landing VALUES(1,1,'refs/heads/main',1798559591344);
+INSERT INTO landing VALUES(2,2,'refs/heads/main',1798559593621);
+INSERT INTO landing VALUES(3,4,'refs/heads/main',1798559595015);
+INSERT INTO landing VALUES(4,5,'refs/heads/main',1798559595443);
+INSERT INTO landing VALUES(5,6,'refs/heads/main',1798559596262);
 CREATE TABLE pending (
     ref  TEXT NOT NULL,
     push INTEGER NOT NULL REFERENCES push,
@@ -64,8 +64,8 @@ INSERT INTO change VALUES(7,1,'created',NULL,'home','Kustomization/flux-system/f
 INSERT INTO change VALUES(8,1,'created',NULL,'home','Kustomization/flux-system/infra','kustomize.toolkit.fluxcd.io','Kustomization','flux-system','infra',NULL,'flux-system/flux-system',NULL,'clusters/home/layers.yaml',NULL,'Kustomization',NULL,1);
 INSERT INTO change VALUES(9,1,'created',NULL,'home','GitRepository/flux-system/flux-system','source.toolkit.fluxcd.io','GitRepository','flux-system','flux-system',NULL,'flux-system/flux-system',NULL,'clusters/home/flux-system/gotk-sync.yaml',NULL,'Kustomization',NULL,1);
 INSERT INTO change VALUES(10,1,'created',NULL,'home','HelmRepository/flux-system/charts','source.toolkit.fluxcd.io','HelmRepository','flux-system','charts',NULL,'flux-system/flux-system',NULL,'clusters/home/layers.yaml',NULL,'Kustomization',NULL,1);
-INSERT INTO change VALUES(11,2,'moved','deleted','home','PersistentVolumeClaim/default/data','','PersistentVolumeClaim','default','data','flux-system/core','flux-system/infra','core/data.yaml','infra/data.yaml','Kustomization','Kustomization',NULL,1);
-INSERT INTO change VALUES(12,4,'removed','deleted','home','PersistentVolumeClaim/default/data','','PersistentVolumeClaim','default','data','flux-system/infra',NULL,'infra/data.yaml',NULL,'Kustomization',NULL,NULL,1);
+INSERT INTO change VALUES(11,2,'moved','deleted','home','PersistentVolumeClaim/default/data','','PersistentVolumeClaim','default','data','flux-system/core','flux-system/infra','core/data.yaml','infra/data.yaml','Kustomization','Kustomization','new-owner-waits',1);
+INSERT INTO change VALUES(12,4,'removed','deleted','home','PersistentVolumeClaim/default/data','','PersistentVolumeClaim','default','data','flux-system/infra',NULL,'infra/data.yaml',NULL,'Kustomization',NULL,'pruned',1);
 INSERT INTO change VALUES(13,5,'created',NULL,'home','Kustomization/flux-system/elsewhere','kustomize.toolkit.fluxcd.io','Kustomization','flux-system','elsewhere',NULL,'flux-system/flux-system',NULL,'clusters/home/elsewhere.yaml',NULL,'Kustomization',NULL,1);
 INSERT INTO change VALUES(14,6,'created',NULL,'home','ConfigMap/default/more','','ConfigMap','default','more',NULL,'flux-system/apps',NULL,'apps/more.yaml',NULL,'Kustomization',NULL,1);
 INSERT INTO change VALUES(15,7,'created',NULL,'home','ConfigMap/default/late','','ConfigMap','default','late',NULL,'flux-system/apps',NULL,'apps/late.yaml',NULL,'Kustomization',NULL,1);
@@ -98,14 +98,14 @@ CREATE TABLE allowance_grant (
     pusher     TEXT,  -- NULL for anyone
     reason     TEXT
 , target INTEGER REFERENCES target);
-INSERT INTO allowance_grant VALUES(1,1798559256344,1798645656344,'orphan','root',NULL,NULL,NULL);
-INSERT INTO allowance_grant VALUES(2,1798559256758,1798645656758,'stateful-delete@home','root',NULL,'no longer used',1);
+INSERT INTO allowance_grant VALUES(1,1798559594431,1798645994431,'orphan','root',NULL,NULL,NULL);
+INSERT INTO allowance_grant VALUES(2,1798559594813,1798645994813,'stateful-delete@home','root',NULL,'no longer used',1);
 CREATE TABLE revocation (
     grant_id   INTEGER PRIMARY KEY REFERENCES allowance_grant,
     time       INTEGER NOT NULL,
     revoked_by TEXT NOT NULL
 );
-INSERT INTO revocation VALUES(1,1798559256422,'root');
+INSERT INTO revocation VALUES(1,1798559594508,'root');
 CREATE TABLE allowance (
     id       INTEGER PRIMARY KEY,
     push     INTEGER NOT NULL REFERENCES push,
@@ -131,12 +131,12 @@ CREATE TABLE mirror_step (
     advice    TEXT,
     until     INTEGER NOT NULL  -- when to look again; 0 if time alone changes nothing
 );
-INSERT INTO mirror_step VALUES(1,1798559253229,'forge','/tmp/bats-run-kok6x4/test/1/forge','refs/heads/main','sending','8fe61972600ba22f84559226cd43a966515f05cc',NULL,1798559252908,1,NULL,NULL,0);
-INSERT INTO mirror_step VALUES(2,1798559253305,'forge','/tmp/bats-run-kok6x4/test/1/forge','refs/heads/main','mirrored','8fe61972600ba22f84559226cd43a966515f05cc',NULL,1798559252908,1,NULL,NULL,0);
-INSERT INTO mirror_step VALUES(3,1798559255814,'forge','/tmp/bats-run-kok6x4/test/1/forge','refs/heads/main','sending','e8e79810c3e98bd3ecf7b33357783256962d7b90','8fe61972600ba22f84559226cd43a966515f05cc',1798559255555,1,NULL,NULL,0);
-INSERT INTO mirror_step VALUES(4,1798559255850,'forge','/tmp/bats-run-kok6x4/test/1/forge','refs/heads/main','mirrored','e8e79810c3e98bd3ecf7b33357783256962d7b90','8fe61972600ba22f84559226cd43a966515f05cc',1798559255555,1,NULL,NULL,0);
-INSERT INTO mirror_step VALUES(5,1798559257690,'forge','/tmp/bats-run-kok6x4/test/1/forge','refs/heads/main','sending','8c0563237ccd14e36171c3cf03c1b164bc4eb78d','e8e79810c3e98bd3ecf7b33357783256962d7b90',1798559257356,1,NULL,NULL,0);
-INSERT INTO mirror_step VALUES(6,1798559257786,'forge','/tmp/bats-run-kok6x4/test/1/forge','refs/heads/main','mirrored','8c0563237ccd14e36171c3cf03c1b164bc4eb78d','e8e79810c3e98bd3ecf7b33357783256962d7b90',1798559257356,1,NULL,NULL,0);
+INSERT INTO mirror_step VALUES(1,1798559591749,'forge','/tmp/bats-run-37oja7/test/1/forge','refs/heads/main','sending','df81e3e9315eacae8b2a02f3d913cb881da52fd6',NULL,1798559591344,1,NULL,NULL,0);
+INSERT INTO mirror_step VALUES(2,1798559591884,'forge','/tmp/bats-run-37oja7/test/1/forge','refs/heads/main','mirrored','df81e3e9315eacae8b2a02f3d913cb881da52fd6',NULL,1798559591344,1,NULL,NULL,0);
+INSERT INTO mirror_step VALUES(3,1798559593877,'forge','/tmp/bats-run-37oja7/test/1/forge','refs/heads/main','sending','8dc48af95ec51218781c7507769297289f91c353','df81e3e9315eacae8b2a02f3d913cb881da52fd6',1798559593621,1,NULL,NULL,0);
+INSERT INTO mirror_step VALUES(4,1798559593952,'forge','/tmp/bats-run-37oja7/test/1/forge','refs/heads/main','mirrored','8dc48af95ec51218781c7507769297289f91c353','df81e3e9315eacae8b2a02f3d913cb881da52fd6',1798559593621,1,NULL,NULL,0);
+INSERT INTO mirror_step VALUES(5,1798559595754,'forge','/tmp/bats-run-37oja7/test/1/forge','refs/heads/main','sending','f2c0cd153ce22b23994caffacf9439eb28a067b4','8dc48af95ec51218781c7507769297289f91c353',1798559595443,1,NULL,NULL,0);
+INSERT INTO mirror_step VALUES(6,1798559595826,'forge','/tmp/bats-run-37oja7/test/1/forge','refs/heads/main','mirrored','f2c0cd153ce22b23994caffacf9439eb28a067b4','8dc48af95ec51218781c7507769297289f91c353',1798559595443,1,NULL,NULL,0);
 CREATE TABLE mirror_release (
     id          INTEGER PRIMARY KEY,
     time        INTEGER NOT NULL,
@@ -145,13 +145,13 @@ CREATE TABLE mirror_release (
     released_by TEXT, -- NULL if the daemon saw the protection live in the cluster
     mirror      TEXT  -- NULL for all
 );
-INSERT INTO mirror_release VALUES(1,1798559257303,'refs/heads/main','8c0563237ccd14e36171c3cf03c1b164bc4eb78d','ada',NULL);
+INSERT INTO mirror_release VALUES(1,1798559595437,'refs/heads/main','f2c0cd153ce22b23994caffacf9439eb28a067b4','ada',NULL);
 CREATE TABLE mirror_retry (
     id       INTEGER PRIMARY KEY,
     time     INTEGER NOT NULL,
     asked_by TEXT NOT NULL
 );
-INSERT INTO mirror_retry VALUES(1,1798559257582,'root');
+INSERT INTO mirror_retry VALUES(1,1798559595656,'root');
 CREATE TABLE notification (
     id       INTEGER PRIMARY KEY,
     time     INTEGER NOT NULL,
@@ -159,9 +159,9 @@ CREATE TABLE notification (
     receiver TEXT NOT NULL,
     step     INTEGER NOT NULL REFERENCES mirror_step
 );
-INSERT INTO notification VALUES(1,1798559255731,'forge','127.0.0.1:40533',2);
-INSERT INTO notification VALUES(2,1798559255940,'forge','127.0.0.1:40533',4);
-INSERT INTO notification VALUES(3,1798559257825,'forge','127.0.0.1:40533',6);
+INSERT INTO notification VALUES(1,1798559593765,'forge','127.0.0.1:54305',2);
+INSERT INTO notification VALUES(2,1798559594029,'forge','127.0.0.1:54305',4);
+INSERT INTO notification VALUES(3,1798559595876,'forge','127.0.0.1:54305',6);
 CREATE TABLE announcement (
     channel TEXT NOT NULL,
     topic   TEXT NOT NULL,    -- the kind of alert, or the ref of a status
@@ -169,8 +169,8 @@ CREATE TABLE announcement (
     time    INTEGER NOT NULL,
     PRIMARY KEY (channel, topic, subject)
 ) WITHOUT ROWID;
-INSERT INTO announcement VALUES('status','refs/heads/main',2,1798559255689);
-INSERT INTO announcement VALUES('status','refs/heads/main',5,1798559257488);
+INSERT INTO announcement VALUES('status','refs/heads/main',2,1798559593748);
+INSERT INTO announcement VALUES('status','refs/heads/main',5,1798559595567);
 CREATE TABLE job_result (
     id         INTEGER PRIMARY KEY,
     time       INTEGER NOT NULL,
@@ -185,8 +185,8 @@ CREATE TABLE job_result (
     retry_at   INTEGER NOT NULL,
     not_before INTEGER NOT NULL  -- the end of a pause that the other side asked for
 );
-INSERT INTO job_result VALUES(1,1798559257461,'mirror','forge','','/srv/forge.git does not exist','mount its disk, or create it with git init --bare',0,1,1798559257461,1798559258138,0);
-INSERT INTO job_result VALUES(2,1798559257788,'mirror','forge','',NULL,NULL,0,0,0,0,0);
+INSERT INTO job_result VALUES(1,1798559595561,'mirror','forge','','/srv/forge.git does not exist','mount its disk, or create it with git init --bare',0,1,1798559595561,1798559596300,0);
+INSERT INTO job_result VALUES(2,1798559595828,'mirror','forge','',NULL,NULL,0,0,0,0,0);
 CREATE TABLE pin (
     id        INTEGER PRIMARY KEY,
     mirror    TEXT NOT NULL,
@@ -200,7 +200,7 @@ CREATE TABLE pin (
     section   TEXT NOT NULL CHECK (section IN ('annotations', 'labels')),
     time      INTEGER NOT NULL
 , target INTEGER REFERENCES target);
-INSERT INTO pin VALUES(1,'forge','refs/heads/main','home','','PersistentVolumeClaim','default','data','uid-data','annotations',1798559255803,1);
+INSERT INTO pin VALUES(1,'forge','refs/heads/main','home','','PersistentVolumeClaim','default','data','uid-data','annotations',1798559593861,1);
 CREATE TABLE pin_step (
     id        INTEGER PRIMARY KEY,
     pin       INTEGER NOT NULL REFERENCES pin,
@@ -209,11 +209,11 @@ CREATE TABLE pin_step (
     detail    TEXT,
     time      INTEGER NOT NULL
 );
-INSERT INTO pin_step VALUES(1,1,'pinning','e8e79810c3e98bd3ecf7b33357783256962d7b90',NULL,1798559255804);
-INSERT INTO pin_step VALUES(2,1,'pinned','e8e79810c3e98bd3ecf7b33357783256962d7b90',NULL,1798559255812);
-INSERT INTO pin_step VALUES(3,1,'waiting','e8e79810c3e98bd3ecf7b33357783256962d7b90','flux-system/core has not applied e8e79810c3e9 yet',1798559255988);
-INSERT INTO pin_step VALUES(4,1,'unpinning','e8e79810c3e98bd3ecf7b33357783256962d7b90',NULL,1798559256275);
-INSERT INTO pin_step VALUES(5,1,'unpinned','e8e79810c3e98bd3ecf7b33357783256962d7b90','flux-system/infra has it',1798559256285);
+INSERT INTO pin_step VALUES(1,1,'pinning','8dc48af95ec51218781c7507769297289f91c353',NULL,1798559593861);
+INSERT INTO pin_step VALUES(2,1,'pinned','8dc48af95ec51218781c7507769297289f91c353',NULL,1798559593876);
+INSERT INTO pin_step VALUES(3,1,'waiting','8dc48af95ec51218781c7507769297289f91c353','flux-system/core has not applied 8dc48af95ec5 yet',1798559594069);
+INSERT INTO pin_step VALUES(4,1,'unpinning','8dc48af95ec51218781c7507769297289f91c353',NULL,1798559594363);
+INSERT INTO pin_step VALUES(5,1,'unpinned','8dc48af95ec51218781c7507769297289f91c353','flux-system/infra has it',1798559594375);
 CREATE TABLE pin_party (
     pin   INTEGER NOT NULL REFERENCES pin,
     owner TEXT NOT NULL,
@@ -232,10 +232,10 @@ CREATE TABLE rollout (
     message   TEXT,
     time      INTEGER NOT NULL
 );
-INSERT INTO rollout VALUES(1,'forge','refs/heads/main','home','8fe61972600ba22f84559226cd43a966515f05cc','applied',NULL,1798559253444);
-INSERT INTO rollout VALUES(2,'forge','refs/heads/main','home','e8e79810c3e98bd3ecf7b33357783256962d7b90','pending',NULL,1798559255974);
-INSERT INTO rollout VALUES(3,'forge','refs/heads/main','home','e8e79810c3e98bd3ecf7b33357783256962d7b90','applied',NULL,1798559256253);
-INSERT INTO rollout VALUES(4,'forge','refs/heads/main','home','8c0563237ccd14e36171c3cf03c1b164bc4eb78d','pending',NULL,1798559257888);
+INSERT INTO rollout VALUES(1,'forge','refs/heads/main','home','df81e3e9315eacae8b2a02f3d913cb881da52fd6','applied',NULL,1798559591973);
+INSERT INTO rollout VALUES(2,'forge','refs/heads/main','home','8dc48af95ec51218781c7507769297289f91c353','pending',NULL,1798559594061);
+INSERT INTO rollout VALUES(3,'forge','refs/heads/main','home','8dc48af95ec51218781c7507769297289f91c353','applied',NULL,1798559594353);
+INSERT INTO rollout VALUES(4,'forge','refs/heads/main','home','f2c0cd153ce22b23994caffacf9439eb28a067b4','pending',NULL,1798559595923);
 CREATE TABLE runbook (
     id         INTEGER PRIMARY KEY,
     cluster    TEXT NOT NULL,
@@ -249,7 +249,7 @@ CREATE TABLE runbook (
     user       TEXT NOT NULL,
     time       INTEGER NOT NULL
 , target INTEGER REFERENCES target);
-INSERT INTO runbook VALUES(1,'home','','PersistentVolumeClaim','default','data','uid-data','flux-system/core','flux-system/infra','root',1798559255068,1);
+INSERT INTO runbook VALUES(1,'home','','PersistentVolumeClaim','default','data','uid-data','flux-system/core','flux-system/infra','root',1798559593200,1);
 CREATE TABLE runbook_step (
     id      INTEGER PRIMARY KEY,
     runbook INTEGER NOT NULL REFERENCES runbook,
@@ -257,13 +257,13 @@ CREATE TABLE runbook_step (
     owner   TEXT,
     time    INTEGER NOT NULL
 );
-INSERT INTO runbook_step VALUES(1,1,'suspend','flux-system/core',1798559255068);
-INSERT INTO runbook_step VALUES(2,1,'suspend','flux-system/infra',1798559255068);
-INSERT INTO runbook_step VALUES(3,1,'relabel','flux-system/infra',1798559255068);
-INSERT INTO runbook_step VALUES(4,1,'restore','flux-system/core',1798559255311);
-INSERT INTO runbook_step VALUES(5,1,'resume','flux-system/core',1798559255326);
-INSERT INTO runbook_step VALUES(6,1,'resume','flux-system/infra',1798559255336);
-INSERT INTO runbook_step VALUES(7,1,'aborted',NULL,1798559255344);
+INSERT INTO runbook_step VALUES(1,1,'suspend','flux-system/core',1798559593200);
+INSERT INTO runbook_step VALUES(2,1,'suspend','flux-system/infra',1798559593200);
+INSERT INTO runbook_step VALUES(3,1,'relabel','flux-system/infra',1798559593201);
+INSERT INTO runbook_step VALUES(4,1,'restore','flux-system/core',1798559593418);
+INSERT INTO runbook_step VALUES(5,1,'resume','flux-system/core',1798559593431);
+INSERT INTO runbook_step VALUES(6,1,'resume','flux-system/infra',1798559593444);
+INSERT INTO runbook_step VALUES(7,1,'aborted',NULL,1798559593456);
 CREATE TABLE upstream_change (
     id          INTEGER PRIMARY KEY,
     push        INTEGER NOT NULL REFERENCES push,
@@ -286,18 +286,19 @@ CREATE TABLE unseen_owner (
     reason  TEXT NOT NULL
 );
 CREATE TABLE cluster (
-    id   INTEGER PRIMARY KEY AUTOINCREMENT,
-    name TEXT NOT NULL,    -- the current one
-    past INTEGER NOT NULL  -- it belongs to an import that has not yet reached the present
+    id        INTEGER PRIMARY KEY AUTOINCREMENT,
+    name      TEXT NOT NULL,     -- the current one
+    past      INTEGER NOT NULL,  -- it belongs to an import that has not yet reached the present
+    last_root TEXT               -- of a name from format 1 that no cluster has today; '' if git does not show it
 );
-INSERT INTO cluster VALUES(1,'home',0);
+INSERT INTO cluster VALUES(1,'home',0,NULL);
 CREATE TABLE cluster_name (
     cluster INTEGER NOT NULL REFERENCES cluster,
     name    TEXT NOT NULL,
     time    INTEGER NOT NULL,  -- when it last took the name
     PRIMARY KEY (cluster, name)
 ) WITHOUT ROWID;
-INSERT INTO cluster_name VALUES(1,'home',1798559252777);
+INSERT INTO cluster_name VALUES(1,'home',1798559591192);
 CREATE TABLE cluster_root (
     id      INTEGER PRIMARY KEY,
     cluster INTEGER NOT NULL REFERENCES cluster,
@@ -318,7 +319,7 @@ CREATE TABLE cluster_update (
 );
 INSERT INTO cluster_update VALUES(1,1,1,'home',NULL,'clusters/home','refs/heads/main');
 CREATE TABLE cluster_config (digest TEXT NOT NULL);
-INSERT INTO cluster_config VALUES('65e4af1d949404fb9d9fad999c7180c1d603adba');
+INSERT INTO cluster_config VALUES('aa41ee29b3f143f0855147d4367d7016cc25b35b');
 CREATE TABLE target (
     id      INTEGER PRIMARY KEY,
     cluster INTEGER NOT NULL REFERENCES cluster,
@@ -408,6 +409,7 @@ WHERE p.past OR EXISTS (SELECT 1 FROM landing l WHERE l.push = p.id);
 CREATE INDEX push_time ON push (time / 1000, past DESC);
 CREATE INDEX push_commit ON push (new_id);
 CREATE INDEX change_push ON change (push);
+CREATE INDEX change_removals ON change (push) WHERE change = 'removed';
 CREATE INDEX allowance_trailer ON allowance (text) WHERE via = 'trailer';
 CREATE INDEX finding_allowed ON finding (name) WHERE allowed_by NOT NULL;
 CREATE INDEX unseen_owner_push ON unseen_owner (push);
@@ -449,7 +451,7 @@ SELECT p.id AS push,
        (SELECT group_concat(a.text, ' ') FROM allowance a WHERE a.push = p.id AND a.uses > 0) AS allowances,
        p.subject, p.author, p.forced
 FROM push p LEFT JOIN landing l ON l.push = p.id;
-CREATE VIEW changes AS
+CREATE VIEW landed_change AS
 SELECT c.id - p.past * (1 << 52) AS sequence,
        p.id AS push,
        strftime('%Y-%m-%dT%H:%M:%SZ', p.time / 1000, 'unixepoch') AS time,
@@ -457,9 +459,14 @@ SELECT c.id - p.past * (1 << 52) AS sequence,
        (SELECT k.name || t.suffix FROM target t JOIN cluster k ON k.id = t.cluster WHERE t.id = c.target) AS cluster,
        c.object, c.api_group, c.kind, c.namespace, c.name, c.from_owner, c.to_owner, c.from_file, c.to_file,
        c.from_kind AS from_owner_kind, c.to_kind AS to_owner_kind, c.reason, p.subject, p.author, p.forced,
-       (SELECT same_as FROM target WHERE id = c.target) AS cluster_id, c.id AS change_id
+       (SELECT same_as FROM target WHERE id = c.target) AS cluster_id, c.id AS change_id, c.target
 FROM change c CROSS JOIN push p ON p.id = c.push
 WHERE p.past OR EXISTS (SELECT 1 FROM landing l WHERE l.push = p.id);
+CREATE VIEW changes AS
+SELECT sequence, push, time, ref, commit_id, pusher, origin, change, outcome, cluster, object, api_group, kind,
+       namespace, name, from_owner, to_owner, from_file, to_file, from_owner_kind, to_owner_kind, reason, subject,
+       author, forced, cluster_id, change_id
+FROM landed_change;
 CREATE VIEW moves AS
 SELECT * FROM changes WHERE change = 'moved';
 CREATE VIEW owners AS
