@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/url.h"
+#include "config/charts.h"
 #include "config/daemon.h"
 #include "config/functions.h"
 #include "config/mirrors.h"
@@ -103,6 +104,7 @@ Config *config_load(Arena *arena, const char *git_dir, Error *err) {
     read_mirrors(&reader, top, config);
     config->daemon = daemon_config_read(&reader, node_get(top, "daemon"));
     config->functions = functions_config_read(&reader, node_get(top, "functions"));
+    config->charts = charts_config_read(&reader, node_get(top, "charts"));
     config->digest = node_digest(top);
     return reader.failed ? NULL : config;
 }

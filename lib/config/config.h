@@ -53,6 +53,7 @@ typedef struct {
 typedef struct MirrorConfig MirrorConfig;       /* config/mirrors.h */
 typedef struct DaemonConfig DaemonConfig;       /* config/daemon.h */
 typedef struct FunctionsConfig FunctionsConfig; /* config/functions.h */
+typedef struct ChartsConfig ChartsConfig;       /* config/charts.h */
 typedef VEC(const MirrorConfig *) MirrorConfigs;
 
 typedef struct {
@@ -67,6 +68,7 @@ typedef struct {
     MirrorConfigs mirrors;
     const DaemonConfig *daemon;       /* never NULL */
     const FunctionsConfig *functions; /* NULL if no kpt function may run */
+    const ChartsConfig *charts;       /* never NULL */
     Digest digest;                    /* of the files that it came from */
 } Config;
 

@@ -2,6 +2,7 @@
  * its objects that defines another owner, and repeats. */
 #pragma once
 
+#include "charts/charts.h"
 #include "config/config.h"
 #include "git/ref_list.h"
 #include "model/reconciler.h"
@@ -12,6 +13,8 @@ typedef struct Renderer Renderer;
 
 /* `repo` is NULL for a plain directory. */
 Renderer *renderer_new(Store *store, const Config *config, const Repo *repo);
+/* Gives it the remote charts, which have to outlive it. Without them, no such chart is allowed. */
+void renderer_use_charts(Renderer *renderer, ChartSet *charts);
 
 /* One of a fleet's `sources`, when the fleet is rendered for its sake. */
 typedef struct {

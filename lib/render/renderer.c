@@ -14,7 +14,12 @@ struct PastRender {
 Renderer *renderer_new(Store *store, const Config *config, const Repo *repo) {
     Renderer *renderer = NEW(store_arena(store), Renderer);
     *renderer = (Renderer){.arena = store_arena(store), .store = store, .config = config, .repo = repo};
+    renderer->charts = charts_open(renderer->arena, NULL, NULL);
     return renderer;
+}
+
+void renderer_use_charts(Renderer *renderer, ChartSet *charts) {
+    renderer->charts = charts;
 }
 
 Map *renderer_memo(Renderer *renderer, const char *name) {

@@ -16,6 +16,7 @@ struct Renderer {
     Store *store;
     const Config *config;
     const Repo *repo;
+    ChartSet *charts;
     RenderTrace *trace; /* of the fleet that is being made, or NULL */
     Map renders;        /* of the inventories of one InventoryJob.key */
     PointerMap fleets;  /* of FleetRender, by Fleet */

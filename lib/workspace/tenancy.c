@@ -140,6 +140,7 @@ const Config *tenancy_config(Workspace *workspace) {
 static Renderer *renderer_of(const Workspace *workspace, Reader *reader) {
     if (reader->generation != workspace->generation)
         reader->renderer = renderer_new(workspace->store, reader->fleet->config, reader->fleet->repo);
+    renderer_use_charts(reader->renderer, reader->fleet->charts);
     reader->generation = workspace->generation;
     return reader->renderer;
 }

@@ -32,6 +32,8 @@ Workspace *workspace_open(Arena *arena, const char *dir, Error *err) {
     attempt_progress(""); /* a limit that is passed later is not the config file's doing */
     if (workspace->state_dir && file_exists(workspace->state_dir) && !str_eq(getenv("CUSTODY_CACHE"), "off"))
         workspace->cache = cache_open(arena, workspace_state_file(workspace, "cache"));
+    workspace->charts =
+        charts_open(arena, workspace->config->charts, workspace->repo ? workspace->repo->git_dir : NULL);
     workspace_forget(workspace);
     return workspace;
 }
@@ -41,6 +43,8 @@ Workspace *workspace_open_other(Arena *arena, const char *dir, Error *err) {
     bool opened = other && (other->repo || fail(err, "%s is no git repository", dir)) &&
                   (other->config = config_load(arena, other->repo->git_dir, err));
     attempt_progress("");
+    if (opened)
+        other->charts = charts_open(arena, other->config->charts, other->repo->git_dir);
     return opened ? other : NULL;
 }
 
@@ -55,6 +59,7 @@ void workspace_recover(Workspace *workspace) {
     workspace->store = store_new(workspace->renders);
     store_use_cache(workspace->store, workspace->cache);
     workspace->renderer = renderer_new(workspace->store, workspace->config, workspace->repo);
+    renderer_use_charts(workspace->renderer, workspace->charts);
 }
 
 const char *workspace_state_file(const Workspace *workspace, const char *name) {

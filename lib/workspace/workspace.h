@@ -13,9 +13,10 @@ typedef struct {
     Repo *repo;            /* NULL for a plain directory */
     const char *state_dir; /* $GIT_DIR/custody; NULL for a plain directory */
     const Config *config;
-    Strings roots;  /* from --root */
-    Arena *renders; /* holds the store, and any that were set aside */
-    Cache *cache;   /* NULL if the repository is not guarded, or with CUSTODY_CACHE=off */
+    Strings roots;    /* from --root */
+    Arena *renders;   /* holds the store, and any that were set aside */
+    Cache *cache;     /* NULL if the repository is not guarded, or with CUSTODY_CACHE=off */
+    ChartSet *charts; /* outlives the renders */
     Store *store;
     Renderer *renderer;
     unsigned generation; /* counts the stores that it has had */

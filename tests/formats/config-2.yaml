@@ -1,2 +1,8 @@
 # The keys that came after the first release.
 read_by: [/srv/git/fleet.git]
+charts:
+  allow: ["oci://registry.example.org/acme/", "https://charts.example.org/"]
+  store: /var/lib/custody/charts
+  wait: 20s
+  ca_file: /etc/custody/authorities.pem
+  credentials: [{url: "oci://registry.example.org/", username: ci, password_file: /etc/custody/registry}]

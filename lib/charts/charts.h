@@ -1,0 +1,41 @@
+/* The remote charts that the renders of one repository ask for.
+ *
+ * A render never waits for the network. It asks for a reference, and gets what the store has. The answer
+ * is kept, so both sides of a push see the same chart even if a tag moves meanwhile. Whoever started the
+ * renders may then fetch what was missing, and render again. */
+#pragma once
+
+#include "base/map.h"
+#include "charts/chart.h"
+#include "config/config.h"
+
+typedef struct {
+    ChartRef ref; /* in normal form */
+    ChartAnswer answer;
+    const char *name; /* the reference, for messages */
+    bool allowed;     /* its URL is under charts.allow */
+    bool asked;       /* this process has tried to fetch it */
+    Strings owners;   /* the names of those that asked for it */
+    Bytes archive;    /* once it has been read */
+} RemoteChart;
+
+typedef struct {
+    Arena *arena;
+    const ChartsConfig *config;
+    Strings allow;       /* the config's, and any from the command line */
+    const char *git_dir; /* NULL for a plain directory */
+    const char *store;   /* NULL if there is no place for one */
+    Map by_key;          /* of RemoteChart, in the order of asking */
+} ChartSet;
+
+/* Reads nothing yet. `git_dir` may be NULL. */
+ChartSet *charts_open(Arena *arena, const ChartsConfig *config, const char *git_dir);
+
+/* Returns what is known of a reference, which `owner` (an Owner.name) needs. It reads no archive, so
+ * answer.digest is a cheap key for what is made of the chart. Never NULL, and valid as long as the set. */
+const RemoteChart *charts_find(ChartSet *charts, const ChartRef *ref, const char *owner);
+/* Gets the archive of a stored chart. Returns false if it turns out to be damaged; the chart then counts
+ * as not fetched, so nothing that follows from the failure may be cached under its digest. */
+bool charts_read(ChartSet *charts, const RemoteChart *chart, Bytes *archive);
+/* Returns a clause such as "the chart oci://ghcr.io/acme/app 1.2.0 is not under charts.allow". */
+const char *chart_why_missing(Arena *arena, const RemoteChart *chart);
