@@ -114,23 +114,47 @@ static bool adopt_clusters(Arena *arena, Workspace *workspace, const char *branc
     return ledger_commit(ledger, err);
 }
 
-/* Plans the last push of each history that format 1 may have split, and joins those that it did. */
+/* Returns the plan of the history's last push, or NULL. Today's config may name a root that did not exist
+ * then, and so hide a repointing to it. So `discovering`, which lacks the config's clusters, is asked first.
+ */
+static const Plan *plan_last_push(Arena *arena, Workspace *discovering, Workspace *configured,
+                                  const SplitHistory *history) {
+    if (!history->ref)
+        return NULL;
+    Error gone = error_in(arena);
+    const Plan *plan = judge_plan(arena, discovering, history->ref, history->base, history->commit, &gone);
+    if (split_history_in(arena, history, plan))
+        return plan;
+    return judge_plan(arena, configured, history->ref, history->base, history->commit, &gone);
+}
+
+static Workspace *open_without_clusters(Arena *arena, const char *dir, Error *err) {
+    Workspace *workspace = workspace_open(arena, dir, err);
+    if (!workspace)
+        return NULL;
+    Config *config = arena_copy(arena, workspace->config, sizeof *config);
+    config->layout.clusters.len = 0;
+    workspace->config = config;
+    workspace->cache = NULL;
+    workspace_forget(workspace);
+    return workspace;
+}
+
 static bool join_split_histories(Arena *arena, Workspace *workspace, Error *err) {
     Ledger *ledger = workspace->ledger;
     SplitHistories all = ledger_untraced(arena, ledger);
+    if (!all.len)
+        return ledger_ok(ledger, err);
+    Workspace *discovering = open_without_clusters(arena, workspace->dir, err);
+    if (!discovering)
+        return false;
     VEC(const Plan *) plans = {0};
-    vec_each_ref (history, &all) {
-        Error gone = error_in(arena);
-        vec_push(arena, &plans,
-                 history->ref
-                     ? judge_plan(arena, workspace, history->ref, history->base, history->commit, &gone)
-                     : NULL);
-    }
+    vec_each_ref (history, &all)
+        vec_push(arena, &plans, plan_last_push(arena, discovering, workspace, history));
     ledger_begin(ledger);
     vec_each (plan, &plans)
         ledger_trace(ledger, &all.items[plan_index], plan);
-    if (all.len)
-        ledger_join_split(ledger);
+    ledger_join_split(ledger);
     return ledger_commit(ledger, err);
 }
 

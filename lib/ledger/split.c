@@ -55,6 +55,11 @@ static const ClusterStep *step_of(const SplitHistory *history, const Plan *plan,
     return count == 1 ? changed : named;
 }
 
+bool split_history_in(Arena *arena, const SplitHistory *history, const Plan *plan) {
+    ClusterSteps steps = cluster_steps_of_plan(arena, plan, history->ref);
+    return step_of(history, plan, &steps) != NULL;
+}
+
 static void add_former_root(Ledger *ledger, int64_t cluster, ClusterSide side) {
     if (side.root)
         sql_run(ledger,

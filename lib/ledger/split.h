@@ -22,6 +22,8 @@ typedef VEC(SplitHistory) SplitHistories;
 bool ledger_has_untraced(Ledger *ledger);
 /* Returns those names. One with no landed change has no `ref`. */
 SplitHistories ledger_untraced(Arena *arena, Ledger *ledger);
+/* Whether `plan`, which may be NULL, has the history's cluster. */
+bool split_history_in(Arena *arena, const SplitHistory *history, const Plan *plan);
 /* Notes what `plan`, that of the history's last push, shows of its roots. `plan` is NULL if it cannot be
  * made. */
 void ledger_trace(Ledger *ledger, const SplitHistory *history, const Plan *plan);

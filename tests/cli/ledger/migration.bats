@@ -113,3 +113,15 @@ downgrade() {
     same "$(owned)" "lab=3 two+flux-system/far=2 two=10"
     same "$(sql "SELECT commit_id FROM owners WHERE object = 'ConfigMap/default/core'")" "$first"
 }
+
+@test "the first push after the upgrade joins a history whose commits are gone, by its name" {
+    layered_fleet
+    accepted
+    downgrade
+    sqlite3 "$LEDGER" "UPDATE push SET base = '$(printf '1%.0s' {1..40})'"
+    name_clusters prod=home
+    rm apps/settings.yaml
+    config_map default other | write apps/other.yaml
+    accepted
+    same "$(owned)" prod=9
+}

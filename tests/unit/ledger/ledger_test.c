@@ -125,6 +125,8 @@ TEST(asking_for_one_object_or_for_moves_reads_an_index) {
     assert_contains(query_plan(ledger, "SELECT * FROM moves WHERE name = 'db' ORDER BY time"),
                     "INDEX change_object");
     assert_contains(query_plan(ledger, "SELECT * FROM moves"), "INDEX change_moves");
+    assert_contains(query_plan(ledger, "SELECT * FROM owners WHERE name = 'db'"), "PRIMARY KEY (name=?)");
+    assert_null(strstr(query_plan(ledger, "SELECT * FROM owners"), "SCAN c"));
 }
 
 static void record_change(Ledger *ledger, const char *pusher, bool past, Change change) {
