@@ -24,16 +24,6 @@ released_views() {
         FROM sqlite_master v, pragma_table_info(v.name) c WHERE v.type = 'view' GROUP BY v.name" | sqlite3 -bail "$1"
 }
 
-# Leaves only what format 1 has columns for, which is what its release wrote for the same pushes.
-downgrade() {
-    cat "$PROJECT"/schema/ledger/1/*.sql | sqlite3 -bail "$T/old.db"
-    sqlite3 "$T/old.db" "SELECT 'INSERT INTO ' || t || ' SELECT ' || group_concat(c.name) || ' FROM new.' || t || ';'
-        FROM (SELECT column1 AS t FROM (VALUES ('push'), ('landing'), ('change'), ('finding'))), pragma_table_info(t) c
-        GROUP BY t" >"$T/copy.sql"
-    sqlite3 -bail "$T/old.db" "ATTACH '$LEDGER' AS new" ".read $T/copy.sql" 'PRAGMA user_version = 1'
-    restore "$T/old.db"
-}
-
 @test "readers see a format 1 ledger whole, with or without the right to write, and leave it as it is" {
     restore "$T/released.db"
     for how in command read_only; do
@@ -52,7 +42,7 @@ downgrade() {
 }
 
 @test "a migration that is killed, or finds the disk full, loses nothing and is made again" {
-    [[ -z $(readelf -d "$(command -v custody)" | grep asan) ]] || skip "the sanitizer's library has to be loaded first"
+    ! readelf -d "$(command -v custody)" | grep -q asan || skip "the sanitizer's library has to be loaded first"
     sqlite3 "$T/released.db" 'PRAGMA journal_mode = WAL'
     local wanted steps shim
     shim=$(dirname "$(command -v custody)")/fault-shim.so

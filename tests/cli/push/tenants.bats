@@ -3,6 +3,7 @@
 
 load ../support/helpers
 load ../support/flux
+load ../support/ledger
 
 TENANT_URL=https://git.example.org/acme/shop
 
@@ -255,4 +256,16 @@ setup() {
     accepted
     run -0 custody doctor -C "$SERVER"
     says "warning sources: $T/shop.git/custody/config.yaml:1: unknown key 'typo'"
+}
+
+@test "a tenant's push reads its fleet's format 1 ledger, and leaves it as it is" {
+    accepted
+    in_fleet
+    downgrade
+    cp "$SERVER/custody/ledger.db" "$T/before.db"
+    in_tenant
+    rm deploy/data.yaml
+    refused
+    says "$CLAIM"
+    cmp "$T/fleet.git/custody/ledger.db" "$T/before.db"
 }

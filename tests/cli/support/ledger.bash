@@ -68,3 +68,15 @@ read_only() {
     chmod u+w "$SERVER/custody" "$SERVER"/custody/ledger.db*
     return "$status"
 }
+
+# Leaves in the ledger only what format 1 has columns for, which is what its release wrote for the same pushes.
+downgrade() {
+    local ledger=$SERVER/custody/ledger.db
+    cat "$PROJECT"/schema/ledger/1/*.sql | sqlite3 -bail "$T/old.db"
+    sqlite3 "$T/old.db" "SELECT 'INSERT INTO ' || t || ' SELECT ' || group_concat(c.name) || ' FROM new.' || t || ';'
+        FROM (SELECT column1 AS t FROM (VALUES ('push'), ('landing'), ('change'), ('finding'))), pragma_table_info(t) c
+        GROUP BY t" >"$T/copy.sql"
+    sqlite3 -bail "$T/old.db" "ATTACH '$ledger' AS new" ".read $T/copy.sql" 'PRAGMA user_version = 1'
+    rm "$ledger"*
+    mv "$T/old.db" "$ledger"
+}
