@@ -1,4 +1,5 @@
 #include "base/path.h"
+#include "cli/chart.h"
 #include "cli/fleets.h"
 #include "cli/range.h"
 #include "kustomize/kustomize.h"
@@ -81,6 +82,8 @@ static int render_owner(Invocation *call, const char *name) {
 
 static int run(Invocation *call) {
     const char *dir = cli_option(call, "path");
+    if (cli_asks_for_chart(call))
+        return cli_render_chart(call);
     if (!dir == (call->args.len == 0))
         return cli_refuse(call,
                           "name either a Flux Kustomization, as NAMESPACE/NAME, or a directory with --path");
@@ -95,14 +98,21 @@ const Command render_command = {
     .description =
         "Prints what that Flux Kustomization would apply. Encrypted values stay encrypted, and a variable "
         "that git does not hold stays as ${NAME}. With --path, prints what `kustomize build "
-        "--load-restrictor LoadRestrictionsNone DIR` prints. Exits with 1 if it cannot be built.",
+        "--load-restrictor LoadRestrictionsNone DIR` prints. With --chart, prints what `helm template "
+        "--include-crds` prints, and needs no repository. Exits with 1 if it cannot be built.",
     .example = "custody render flux-system/apps --cluster clusters/production\n"
-               "custody render --path apps/production",
+               "custody render --path apps/production\n"
+               "custody render --chart charts/web --values production.yaml --release web",
     .options =
         (const Option[]){
             {"path", "DIR",
              "a directory to build, from the top of the repository or else from the current one"},
             {"cluster", "NAME", "the cluster, where several have that Kustomization"},
+            {"chart", "PATH", "a Helm chart's directory or archive, to render as `helm template` does"},
+            {"values", "FILE", "with --chart, values to lay over the chart's; may be repeated"},
+            {"release", "NAME", "with --chart, the release's name (default: release-name)"},
+            {"namespace", "NS", "with --chart, the release's namespace (default: default)"},
+            {"kube-version", "V", "with --chart, the version of Kubernetes (default: " HELM_KUBE_VERSION ")"},
             {0}},
     .run = run,
 };

@@ -85,22 +85,23 @@ static int run(const Regex *regex, Bytes text, size_t from, pcre2_match_data *fo
     return status;
 }
 
-static void add_groups(Arena *arena, pcre2_match_data *found, const char *text, Strings *groups) {
+static void take_groups(Arena *arena, pcre2_match_data *found, RegexSpans *groups) {
     const PCRE2_SIZE *span = pcre2_get_ovector_pointer(found);
+    groups->len = 0;
     for (uint32_t i = 0; i < pcre2_get_ovector_count(found); i++, span += 2)
-        vec_push(arena, groups,
-                 span[0] < span[1] ? str_copy_n(arena, text + span[0], span[1] - span[0]) : "");
+        vec_push(arena, groups, span[0] < span[1] || !i ? (RegexSpan){span[0], span[1]} : (RegexSpan){0, 0});
 }
 
 /* `groups` and `whole` may be NULL. */
-static bool match(Arena *arena, const Regex *regex, Bytes text, size_t from, Strings *groups, Bytes *whole) {
+static bool match(Arena *arena, const Regex *regex, Bytes text, size_t from, RegexSpans *groups,
+                  Bytes *whole) {
     attempt_progress(NULL);
     size_t free_steps = FREE_STEPS + FREE_STEPS_PER_BYTE * (text.len - from);
     StepCounter counter = {.most = free_steps + (size_t)limits.regex_steps, .position = from};
     pcre2_match_data *found = pcre2_match_data_create_from_pattern(regex->code, NULL);
     int status = found ? run(regex, text, from, found, &counter) : PCRE2_ERROR_NOMEMORY;
     if (status >= 0 && groups)
-        add_groups(arena, found, text.data, groups);
+        take_groups(arena, found, groups);
     if (status >= 0 && whole) {
         const PCRE2_SIZE *span = pcre2_get_ovector_pointer(found);
         *whole = (Bytes){text.data + span[0], span[0] < span[1] ? span[1] - span[0] : 0};
@@ -128,6 +129,18 @@ bool regex_find(const Regex *regex, Bytes text, size_t from, Bytes *found) {
 
 Strings regex_capture(Arena *arena, const Regex *regex, const char *text) {
     Strings groups = {0};
-    match(arena, regex, bytes_of(text), 0, &groups, NULL);
+    RegexSpans spans = {0};
+    match(arena, regex, bytes_of(text), 0, &spans, NULL);
+    vec_each (span, &spans)
+        vec_push(arena, &groups,
+                 span.start < span.end ? str_copy_n(arena, text + span.start, span.end - span.start) : "");
     return groups;
+}
+
+bool regex_search(Arena *arena, const Regex *regex, Bytes text, size_t from, RegexSpans *groups) {
+    return match(arena, regex, text, from, groups, NULL);
+}
+
+int regex_group_number(const Regex *regex, const char *name) {
+    return pcre2_substring_number_from_name(regex->code, (PCRE2_SPTR)name);
 }

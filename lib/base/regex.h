@@ -16,3 +16,15 @@ bool regex_matches(const Regex *regex, const char *text);
 bool regex_find(const Regex *regex, Bytes text, size_t from, Bytes *found);
 /* Returns the first match and its groups ("" for one that took no part); empty if there is none. */
 Strings regex_capture(Arena *arena, const Regex *regex, const char *text);
+
+typedef struct {
+    size_t start, end;
+} RegexSpan;
+
+typedef VEC(RegexSpan) RegexSpans;
+
+/* As regex_find, but `groups` is filled with the match and then each group, which is empty if it took
+ * no part. */
+bool regex_search(Arena *arena, const Regex *regex, Bytes text, size_t from, RegexSpans *groups);
+/* The number of the group with this name; negative if there is none. */
+int regex_group_number(const Regex *regex, const char *name);

@@ -171,3 +171,28 @@ const char *semver_highest(Arena *arena, const char *range, const Strings *tags)
     }
     return best;
 }
+
+bool semver_parse(Arena *arena, const char *text, Semver *version) {
+    const char *numbers = text + (*text == 'v'), *at = numbers + strspn(numbers, "0123456789.");
+    if (*at == '-')
+        at = skip_labels(at + 1, false);
+    if (at && *at == '+')
+        at = skip_labels(at + 1, true);
+    errno = 0;
+    if (!at || *at || !str_eq(read_version(arena, text, version), "") || errno == ERANGE)
+        return false;
+    version->given = PART_COUNT;
+    return true;
+}
+
+bool semver_within(Arena *arena, const char *range, const Semver *version, bool *inside) {
+    Strings choices = str_split(arena, str_replace(arena, range, "||", "|"), '|');
+    *inside = false;
+    vec_each (choice, &choices) {
+        Bounds bounds = {0};
+        if (!read_bounds(arena, choice, &bounds))
+            return false;
+        *inside |= within(version, &bounds);
+    }
+    return true;
+}

@@ -16,3 +16,8 @@ int semver_compare(const Semver *a, const Semver *b);
 
 /* Returns the highest of `tags` that is a version within `range`; NULL if none is, or the range is wrong. */
 const char *semver_highest(Arena *arena, const char *range, const Strings *tags);
+
+/* Reads a version as Helm does: a "v" may lead, and missing parts are 0. */
+bool semver_parse(Arena *arena, const char *text, Semver *version);
+/* False if the range is wrong; else `inside` says whether it holds the version. */
+bool semver_within(Arena *arena, const char *range, const Semver *version, bool *inside);

@@ -25,6 +25,14 @@ typedef enum {
 /* How it was written. Lists and maps are STYLE_PLAIN or STYLE_FLOW. */
 typedef enum { STYLE_PLAIN, STYLE_SINGLE, STYLE_DOUBLE, STYLE_LITERAL, STYLE_FOLDED, STYLE_FLOW } NodeStyle;
 
+/* What is known of a value that went into a template, or came out of one. On a list or map, the
+ * first two hold for everything in it. */
+enum {
+    NODE_UNKNOWN = 1 << 0, /* git cannot tell what it is: this only stands in for it */
+    NODE_SECRET = 1 << 1,  /* it derives from a Secret's value */
+    NODE_OPEN = 1 << 2,    /* a list or map may hold more than it shows */
+};
+
 typedef struct Node Node;
 
 typedef struct {
@@ -43,6 +51,7 @@ struct Node {
     uint8_t kind;        /* a NodeKind */
     uint8_t style;       /* a NodeStyle */
     uint8_t masked_kind; /* lib/kustomize's: the type that a value had before it was put in quotes */
+    uint8_t marks;       /* NODE_UNKNOWN and so on */
     union {
         struct {
             const char *text; /* as written, without quotes and escapes; NUL-terminated */
