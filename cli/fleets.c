@@ -25,9 +25,20 @@ static const Fleet *narrow(Invocation *call, const Fleet *fleet, const char *nam
     return NULL;
 }
 
+bool cli_roots_exist(Invocation *call, const Workspace *workspace, const Fleet *before, const Fleet *after) {
+    vec_each (root, &workspace->roots) {
+        const char *dir = path_confine(call->arena, root);
+        if (!snapshot_list(after->snapshot, dir) && !(before && snapshot_list(before->snapshot, dir)))
+            return fail_at(&call->err, NOWHERE, "--root %s names no directory in %s", root, workspace->dir);
+    }
+    return true;
+}
+
 const Fleet *cli_fleet(Invocation *call, Workspace *workspace) {
     const Fleet *fleet =
         workspace ? workspace_fleet(workspace, cli_revision(call, workspace), &call->err) : NULL;
+    if (fleet && !cli_roots_exist(call, workspace, NULL, fleet))
+        return NULL;
     if (fleet && fleet->layout_failure.message)
         cli_say(call, "not in use: %s", error_format(&fleet->layout_failure));
     if (!fleet || !cli_flag(call, "cluster"))

@@ -13,3 +13,5 @@ const char *cli_path(Invocation *call, const Workspace *workspace, const char *t
 void cli_say_caveats(Invocation *call, const Owner *owner);
 /* Says on stderr that no cluster was found, if so: the directory is then likely the wrong one. */
 void cli_say_if_empty(Invocation *call, const Workspace *workspace, Coverage coverage);
+/* Fails if a --root is a directory of neither fleet. `before` may be NULL. */
+bool cli_roots_exist(Invocation *call, const Workspace *workspace, const Fleet *before, const Fleet *after);

@@ -15,7 +15,9 @@ static int run(Invocation *call) {
         return cli_failed(call);
     const Verdict *verdict = judge_range(call->arena, workspace, cli_flag(call, "all") ? NULL : range.before,
                                          range.after, &call->err);
-    if (!verdict)
+    /* With no base, a missing root is a finding. */
+    if (!verdict || (verdict->base && verdict->plan &&
+                     !cli_roots_exist(call, workspace, verdict->plan->before, verdict->plan->after)))
         return cli_failed(call);
     switch (cli_choice(call, "format")) {
     case FORMAT_JSON:

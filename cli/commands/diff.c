@@ -1,5 +1,6 @@
 #include "report/diff.h"
 #include "base/text.h"
+#include "cli/fleets.h"
 #include "cli/range.h"
 #include "git/tree.h"
 
@@ -20,6 +21,8 @@ static int run(Invocation *call) {
         workspace_render(workspace, &(RenderRequest){.tree = old_tree, .roots = workspace->roots});
     const Fleet *after = workspace_render(
         workspace, &(RenderRequest){.tree = new_tree, .roots = workspace->roots, .previous = before});
+    if (!cli_roots_exist(call, workspace, before, after))
+        return cli_failed(call);
     const char *counts = diff_text(&call->out, before, after, text_wants_colour(stdout));
     cli_flush(call);
     Coverage coverage = fleet_coverage(after);

@@ -3,6 +3,7 @@
 
 #include "config/config.h"
 #include "model/finding.h"
+#include "model/verdict.h"
 #include "plan/plan.h"
 
 /* Why an owner is behind, however long ago the commits landed. */
@@ -46,7 +47,8 @@ typedef struct {
 typedef struct {
     Findings findings; /* with default severities; policy comes later */
     Strings notes;     /* one line each for the pusher: "X will be handed over" */
-    size_t unchecked;  /* objects of kinds with no known schema */
+    UnseenOwners unseen;
+    size_t unchecked; /* objects of kinds with no known schema */
 } CheckResult;
 
 CheckResult checks_run(Arena *arena, const CheckInput *input);

@@ -8,8 +8,9 @@
 #include "model/rule.h"
 
 typedef struct {
-    const char *name; /* the root path, if none is given */
-    const char *path; /* PATH or DIR//PATH; NULL to describe a discovered cluster by its name */
+    const char *name;   /* the root path, if none is given */
+    const char *path;   /* PATH or DIR//PATH; NULL to describe a discovered cluster by its name */
+    const char *source; /* the Flux source that is this repository, where git does not show it; or NULL */
     Version flux, kubernetes;
     Map vars;               /* of strings: values that git does not hold */
     const char *kubeconfig; /* turns on hand-over; never from .custody.yaml */

@@ -45,10 +45,11 @@ static ClusterConfig read_cluster(ConfigReader *reader, const Node *entry, Layou
     if (author == LAYOUT_OF_REPOSITORY && node_get(entry, "kubeconfig"))
         reader_fail(reader, node_get(entry, "kubeconfig"), "only the server's config may name a kubeconfig");
     reader_keys(reader, entry, "a cluster",
-                WORDS("name", "path", "flux", "kubernetes", "vars", "kubeconfig"));
+                WORDS("name", "path", "source", "flux", "kubernetes", "vars", "kubeconfig"));
     ClusterConfig cluster = {
         .name = reader_text(reader, entry, "name"),
         .path = read_repository_path(reader, entry),
+        .source = reader_text(reader, entry, "source"),
         .flux = read_version(reader, entry, "flux", "2.8"),
         .kubernetes = read_version(reader, entry, "kubernetes", "1.34"),
         .vars = read_vars(reader, entry),

@@ -15,6 +15,7 @@
 #include "ledger/pushes.h"
 #include "push/judge.h"
 #include "report/wrap.h"
+#include "status/clusters.h"
 
 static const char first_config[] =
     "# custody needs no config for a usual repository; `man 5 custody.yaml` has every key.\n"
@@ -80,7 +81,22 @@ static bool turn_off(Workspace *workspace, Error *err) {
 }
 
 /* So that the first push is as quick as the rest. */
-static void warm_cache(Workspace *workspace) {
+static void tell_of_clusters(Buf *out, const Fleet *fleet) {
+    Diagnoses shares = {0};
+    vec_each (cluster, &fleet->clusters)
+        if (owner_is_applied(cluster->roots.items[0]))
+            cluster_diagnose_share(out->arena, fleet, cluster, &shares);
+    vec_each (one, &shares) {
+        wrap_add(out, one.health == HEALTH_OK ? "  " : "  But ",
+                 one.health == HEALTH_OK ? str_format(out->arena, "In %s, %s.", one.subject, one.message)
+                                         : one.message);
+        if (one.fix)
+            wrap_add(out, one.health == HEALTH_OK ? "    to see the rest: " : "  fix: ", one.fix);
+    }
+}
+
+/* Renders the main branches, which fills the cache, and says how much of each cluster is seen. */
+static void look_at_clusters(Buf *out, Workspace *workspace) {
     Arena *arena = arena_new(workspace->arena, "warm-up");
     Error ignored = error_in(arena);
     Workspace *fresh = workspace_open(arena, workspace->dir, &ignored);
@@ -89,7 +105,9 @@ static void warm_cache(Workspace *workspace) {
         Strings branches = workspace_main_branches(fresh);
         vec_each (branch, &branches) {
             const char *tip = repo_ref(arena, fresh->repo, branch);
-            judge_plan(arena, fresh, branch, tip, tip, &ignored);
+            const Plan *plan = judge_plan(arena, fresh, branch, tip, tip, &ignored);
+            if (plan)
+                tell_of_clusters(out, plan->after);
         }
         cache_save(fresh->cache);
     }
@@ -171,7 +189,7 @@ bool install_repository(Workspace *workspace, bool import, Buf *out, Error *err)
     done = done && import_cluster_names(workspace, err);
     workspace_forget(workspace);
     if (done)
-        warm_cache(workspace);
+        look_at_clusters(out, workspace);
     act_as_owner_of(arena, NULL);
     if (done)
         import_summary_print(out, &summary);

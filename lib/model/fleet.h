@@ -111,6 +111,7 @@ struct Cluster {
     const char *root;      /* PATH or DIR//PATH */
     const char *evidence;  /* why this is a root, as a phrase */
     Location evidence_at;
+    const char *config_line;  /* if it is one of several readings of a root: the config that chooses it */
     bool discovered;          /* not named by the server's config or --root */
     const char *source_url;   /* where the root reads this repository; NULL if git does not show it */
     const char *source_ref;   /* the full name of the ref that the root follows, or NULL */

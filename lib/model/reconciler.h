@@ -67,6 +67,11 @@ struct Reconciler {
      * variables that it has. */
     const Inventory *(*render_again)(ClusterWalk *walk, const Owner *owner);
 
+    /* For a kind with no read_spec whose objects do make others: why those are not checked, and a
+     * function that sets the `inputs`, `source` and `path` by which a push can change them. */
+    const char *unseen;
+    void (*read_inputs)(Arena *arena, Owner *owner);
+
     /* What becomes of objects. */
 
     OnArrival (*on_arrival)(const Owner *owner, const Object *copy);

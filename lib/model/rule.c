@@ -22,7 +22,9 @@
     X(RULE_KPTFILE, "kptfile", "a Kptfile or function config is invalid, or a dependency has drifted")       \
     X(RULE_KPT_UNRENDERED, "kpt-unrendered", "running a package's functions would change it")                \
     X(RULE_LIMIT, "limit", "a stated limit of size, depth or time is passed")                                \
-    X(RULE_REF, "ref", "a deploy branch is deleted, or a ref would hide what is pushed")
+    X(RULE_REF, "ref", "a deploy branch is deleted, or a ref would hide what is pushed")                     \
+    X(RULE_UNSEEN, "unseen", "a push changes an owner whose objects cannot be seen in whole")                \
+    X(RULE_ROOT, "root", "most of a cluster seems to read another repository, though its paths are here")
 
 #define NAME(rule, name, summary) [rule] = name,
 #define SUMMARY(rule, name, summary) [rule] = summary,

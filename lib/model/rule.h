@@ -25,6 +25,8 @@ typedef enum {
     RULE_KPT_UNRENDERED,
     RULE_LIMIT,
     RULE_REF,
+    RULE_UNSEEN,
+    RULE_ROOT,
     RULE_COUNT,
 } Rule;
 

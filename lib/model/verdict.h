@@ -36,6 +36,8 @@ typedef VEC(UpstreamChange) UpstreamChanges;
 /* An owner that a push changes, and whose objects custody cannot see in whole. */
 typedef struct {
     const char *cluster, *owner, *reason;
+    const char *remedy; /* the way to make them visible; NULL if there is none */
+    const Object *definition;
 } UnseenOwner;
 
 typedef VEC(UnseenOwner) UnseenOwners;

@@ -102,6 +102,7 @@ void ref_check_run(RefCheck *check) {
     verdict->upstreams = upstream_changes(ref_context->arena, &input.plan->files);
     verdict->coverage = fleet_coverage(after);
     verdict->unchecked = result.unchecked;
+    verdict->unseen = result.unseen;
     vec_append(ref_context->arena, &verdict->findings, &result.findings);
     vec_append(ref_context->arena, &verdict->notes, &result.notes);
     offer_trailers(check);

@@ -93,7 +93,7 @@ static const ClusterConfig *entry_for(Arena *arena, const Layout *layout, const 
                                       const char *name) {
     static const ClusterConfig none = {0};
     vec_each_ref (entry, &layout->clusters) {
-        if (entry->path ? str_eq(root_text_clean(arena, entry->path), text)
+        if (entry->path ? str_eq(path_confine(arena, entry->path), path_confine(arena, text))
                         : str_eq(entry->name, text) || str_eq(entry->name, name))
             return entry;
     }
@@ -102,6 +102,7 @@ static const ClusterConfig *entry_for(Arena *arena, const Layout *layout, const 
 
 typedef struct {
     const char *name; /* NULL if it has none */
+    const char *source;
     Version flux, kubernetes;
     Map vars;
 } ClusterSettings;
@@ -119,6 +120,7 @@ static ClusterSettings settings_of(const FleetRender *render, const char *text) 
     if (server->name && !own->name)
         own = entry_for(arena, &render->own_layout, text, server->name);
     ClusterSettings settings = {.name = server->name,
+                                .source = server->source ? server->source : own->source,
                                 .flux = server->flux.major ? server->flux : own->flux,
                                 .kubernetes =
                                     server->kubernetes.major ? server->kubernetes : own->kubernetes};
@@ -140,6 +142,10 @@ const char *render_claimant(const FleetRender *render, const char *path) {
 
 Map render_cluster_vars(const FleetRender *render, const char *text) {
     return settings_of(render, text).vars;
+}
+
+const char *render_cluster_source(const FleetRender *render, const char *text) {
+    return settings_of(render, text).source;
 }
 
 bool render_had_controllers(const FleetRender *render) {
@@ -218,8 +224,11 @@ ClusterWalk *render_add_cluster(FleetRender *render, Root root, const char *text
     ClusterSettings settings = settings_of(render, text);
     const Tenant *tenant = render->request.tenant;
     ClusterWalk *walk = NEW(arena, ClusterWalk);
-    *walk = (ClusterWalk){
-        .fleet = render, .root = root, .vars = settings.vars, .previous = predecessor(render, &root, text)};
+    *walk = (ClusterWalk){.fleet = render,
+                          .root = root,
+                          .vars = settings.vars,
+                          .own_source = settings.source,
+                          .previous = predecessor(render, &root, text)};
     walk->cluster =
         (Cluster){.id = walk->previous ? walk->previous->id : free_id(render, text),
                   .name = walk->previous ? walk->previous->name : free_name(render, settings.name, text),

@@ -3,6 +3,8 @@
 
 #include "render/walk.h"
 
+typedef VEC(ClusterWalk *) ClusterWalks;
+
 struct FleetRender {
     Fleet fleet;
     Renderer *renderer;
@@ -14,7 +16,7 @@ struct FleetRender {
     RenderTrace trace;
 
     Map clusters; /* of Cluster, by name */
-    VEC(ClusterWalk *) walks;
+    ClusterWalks walks;
     Map roots;          /* of ClusterWalk, by each text that names its root */
     Map continued;      /* the names of the previous fleet's clusters that have a successor */
     Map claimed;        /* the directories whose manifests an owner from add_owners has taken */
@@ -36,6 +38,8 @@ Cluster *render_named_cluster(FleetRender *render, const char *name, const char 
 const char *render_claimant(const FleetRender *render, const char *path);
 /* The variables that the config gives the cluster whose root is at `text`. */
 Map render_cluster_vars(const FleetRender *render, const char *text);
+/* Likewise the source that it says is this repository, or NULL. */
+const char *render_cluster_source(const FleetRender *render, const char *text);
 /* Whether the previous fleet had a cluster that was walked. */
 bool render_had_controllers(const FleetRender *render);
 

@@ -24,6 +24,7 @@ struct ClusterWalk {
     FleetRender *fleet;
     Root root;
     Map vars;                /* from the config */
+    const char *own_source;  /* likewise: a source that is this repository, or NULL */
     const Cluster *previous; /* the same cluster in the fleet that this one replaces, or NULL */
     Map indexes;             /* of ObjectIndex, by the name of the cluster: owners may apply to others */
     Map cluster_scoped;      /* for render/scopes.h */

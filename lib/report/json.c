@@ -71,6 +71,15 @@ static json_t *allowance_json(const Allowance *allowance) {
     return json;
 }
 
+static json_t *unseen_json(const UnseenOwners *all) {
+    json_t *array = json_array();
+    vec_each_ref (unseen, all)
+        json_array_append_new(array, json_pack("{so so so so}", "cluster", json_text(unseen->cluster),
+                                               "owner", json_text(unseen->owner), "reason",
+                                               json_text(unseen->reason), "fix", json_text(unseen->remedy)));
+    return array;
+}
+
 static json_t *coverage_json(const Verdict *verdict) {
     json_t *json = json_object();
     set_count(json, "clusters", verdict->coverage.clusters);
@@ -103,5 +112,6 @@ void report_json(Buf *out, const Verdict *verdict) {
     json_object_set_new(json, "allowances_needed", json_strings(&needed));
     json_object_set_new(json, "notes", json_strings(&verdict->notes));
     json_object_set_new(json, "coverage", coverage_json(verdict));
+    json_object_set_new(json, "unseen", unseen_json(&verdict->unseen));
     json_print(out, json);
 }

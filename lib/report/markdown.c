@@ -74,7 +74,7 @@ static void add_block(Buf *out, const Strings *lines) {
 }
 
 static void add_places(Buf *out, const Topic *topic) {
-    const char *place = finding_place(out->arena, topic->items[0]);
+    const char *place = topic_item_place(out->arena, &topic->items[0]);
     if (topic->len > 1) {
         Strings entries = {0};
         for (size_t i = 0; i < topic->len; i++)
@@ -87,7 +87,7 @@ static void add_places(Buf *out, const Topic *topic) {
 }
 
 static void add_topic(Buf *out, const Topic *topic) {
-    const Finding *first = topic->items[0];
+    const Finding *first = topic->items[0].finding;
     buf_printf(out, "\n### %s `%s`:", finding_label(first), rule_names[first->rule]);
     add_prose(out, topic_title(out->arena, topic));
     buf_add_char(out, '\n');
@@ -160,6 +160,9 @@ void report_markdown(Buf *out, const Verdict *verdict) {
     Strings notes = summary_notes(out->arena, verdict);
     vec_each (note, &notes)
         add_item(out, "Note", note);
+    const char *unseen = summary_unseen(out->arena, verdict);
+    if (unseen)
+        add_item(out, "Not checked", unseen);
     if (verdict->plan) {
         add_changes(out, verdict);
         add_item(out, "Checked", summary_coverage(out->arena, verdict));

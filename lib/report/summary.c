@@ -6,7 +6,7 @@
 
 /* How many findings are summarised: of those that share a phrase, and of those that share only a rule. */
 enum { MANY_ALIKE = 4, MANY_OF_A_RULE = 11 };
-enum { MOST_KINDS = 12 };
+enum { MOST_KINDS = 12, MOST_CLUSTERS = 10, MOST_UNSEEN = 3 };
 
 static const char *result_word(const Verdict *verdict, Tally tally) {
     if (!verdict->accepted)
@@ -39,57 +39,92 @@ const char *finding_label(const Finding *finding) {
     return finding->allowed_by ? "allowed" : severity_names[finding->severity];
 }
 
-const char *finding_place(Arena *arena, const Finding *finding) {
+/* "a, b and 3 more" */
+static const char *first_few(Arena *arena, const Strings *names, size_t most) {
+    if (names->len <= most)
+        return str_join(arena, names, ", ");
+    return str_format(arena, "%s and %zu more", str_join(arena, &(Strings){names->items, most, most}, ", "),
+                      names->len - most);
+}
+
+const char *topic_item_place(Arena *arena, const TopicItem *item) {
+    const Finding *finding = item->finding;
     Buf place = buf_new(arena);
     buf_add_str(&place, location_format(arena, finding->at));
     if (finding->was && !str_eq(finding->was, finding->at.file))
         buf_printf(&place, place.len ? " (was %s)" : "was %s", finding->was);
-    if (finding->cluster)
-        buf_printf(&place, "%scluster %s", place.len ? ", " : "", str_or(finding->cluster, "."));
+    if (item->clusters.len)
+        buf_printf(&place, "%scluster%s %s", place.len ? ", " : "", plural(item->clusters.len),
+                   first_few(arena, &item->clusters, MOST_CLUSTERS));
     return place.data;
 }
 
-/* Gathers the findings that have no topic yet, wherever at least `many` share a rule and, if asked,
- * a phrase. */
-static void gather(Arena *arena, const Findings *findings, Topic **topic_of, bool by_phrase, size_t many) {
-    Map alike = {0}; /* of Topic */
+typedef VEC(TopicItem) TopicItems;
+
+/* All that a report prints of a finding, but for its cluster. */
+static const char *printed_text(Arena *arena, const Finding *finding) {
+    return str_format(arena, "%s\n%d\n%s\n%s\n%s\n%s\n%s\n%s\n%s", finding_label(finding), finding->rule,
+                      finding->message, location_format(arena, finding->at), str_or(finding->was, ""),
+                      str_or(finding->why, ""), str_or(finding->fix, ""),
+                      str_join(arena, &finding->details, "\n"), str_join(arena, &finding->fix_lines, "\n"));
+}
+
+static TopicItems across_clusters(Arena *arena, const Findings *findings) {
+    Map by_text = {0};
     vec_each_ref (finding, findings) {
-        if (topic_of[finding - findings->items] || (by_phrase && !finding->group))
+        TopicItem *item = MAP_ENSURE(arena, &by_text, printed_text(arena, finding), TopicItem);
+        if (!item->finding)
+            item->finding = finding;
+        if (finding->cluster)
+            strings_add(arena, &item->clusters, str_or(finding->cluster, "."));
+    }
+    TopicItems items = {0};
+    vec_each (entry, &by_text)
+        vec_push(arena, &items, *(TopicItem *)entry.value);
+    return items;
+}
+
+/* Gathers the items that have no topic yet, wherever at least `many` share a rule and, if asked, a
+ * phrase. */
+static void gather(Arena *arena, const TopicItems *items, Topic **topic_of, bool by_phrase, size_t many) {
+    Map alike = {0}; /* of Topic */
+    Topic **candidate = NEW_ARRAY(arena, Topic *, items->len);
+    vec_each (item, items) {
+        const Finding *finding = item.finding;
+        if (topic_of[item_index] || (by_phrase && !finding->group))
             continue;
+        const char *phrase = by_phrase ? finding->group : NULL;
         const char *key = str_format(arena, "%s %s %s", finding_label(finding), rule_names[finding->rule],
-                                     by_phrase ? finding->group : "");
-        if (!map_has(&alike, key))
-            map_put(arena, &alike, key,
-                    arena_copy(arena, &(Topic){.phrase = by_phrase ? finding->group : NULL}, sizeof(Topic)));
-        Topic *topic = map_get(&alike, key);
-        vec_push(arena, topic, finding);
+                                     str_or(phrase, ""));
+        Topic *topic = candidate[item_index] = MAP_ENSURE(arena, &alike, key, Topic);
+        topic->phrase = phrase;
+        vec_push(arena, topic, item);
     }
-    vec_each (entry, &alike) {
-        Topic *topic = entry.value;
-        for (size_t i = 0; topic->len >= many && i < topic->len; i++)
-            topic_of[topic->items[i] - findings->items] = topic;
-    }
+    for (size_t i = 0; i < items->len; i++)
+        if (candidate[i] && candidate[i]->len >= many)
+            topic_of[i] = candidate[i];
 }
 
 Topics summary_topics(Arena *arena, const Verdict *verdict) {
-    Topic **topic_of = NEW_ARRAY(arena, Topic *, verdict->findings.len);
-    gather(arena, &verdict->findings, topic_of, true, MANY_ALIKE);
-    gather(arena, &verdict->findings, topic_of, false, MANY_OF_A_RULE);
+    TopicItems items = across_clusters(arena, &verdict->findings);
+    Topic **topic_of = NEW_ARRAY(arena, Topic *, items.len);
+    gather(arena, &items, topic_of, true, MANY_ALIKE);
+    gather(arena, &items, topic_of, false, MANY_OF_A_RULE);
     Topics topics = {0};
-    vec_each_ref (finding, &verdict->findings) {
-        Topic *topic = topic_of[finding - verdict->findings.items];
+    vec_each (item, &items) {
+        Topic *topic = topic_of[item_index];
         if (!topic) {
             topic = NEW(arena, Topic);
-            vec_push(arena, topic, finding);
+            vec_push(arena, topic, item);
         }
-        if (topic->items[0] == finding)
+        if (topic->items[0].finding == item.finding)
             vec_push(arena, &topics, *topic);
     }
     return topics;
 }
 
 const char *topic_title(Arena *arena, const Topic *topic) {
-    const Finding *first = topic->items[0];
+    const Finding *first = topic->items[0].finding;
     if (topic->len == 1)
         return first->message;
     if (!topic->phrase)
@@ -98,8 +133,8 @@ const char *topic_title(Arena *arena, const Topic *topic) {
 }
 
 const char *topic_entry(Arena *arena, const Topic *topic, size_t index) {
-    const Finding *finding = topic->items[index];
-    const char *place = finding_place(arena, finding);
+    const Finding *finding = topic->items[index].finding;
+    const char *place = topic_item_place(arena, &topic->items[index]);
     if (topic->phrase && !finding->object && *place)
         return place;
     const char *what =
@@ -110,7 +145,7 @@ const char *topic_entry(Arena *arena, const Topic *topic, size_t index) {
 const char *topic_rest(Arena *arena, const Topic *topic, size_t shown) {
     Map kinds = {0}; /* of size_t */
     for (size_t i = shown; i < topic->len; i++) {
-        const char *kind = topic->items[i]->object ? topic->items[i]->object->kind : "other";
+        const char *kind = topic->items[i].finding->object ? topic->items[i].finding->object->kind : "other";
         if (!map_has(&kinds, kind))
             map_put(arena, &kinds, kind, NEW(arena, size_t));
         ++*(size_t *)map_get(&kinds, kind);
@@ -166,6 +201,27 @@ Strings summary_notes(Arena *arena, const Verdict *verdict) {
             vec_push(arena, &notes, allowance_note(arena, allowance));
     vec_append(arena, &notes, &verdict->notes);
     return notes;
+}
+
+const char *summary_unseen(Arena *arena, const Verdict *verdict) {
+    vec_each_ref (finding, &verdict->findings)
+        if (finding->rule == RULE_UNSEEN)
+            return NULL;
+    Map known = {0};
+    Strings owners = {0}, remedies = {0};
+    vec_each (unseen, &verdict->unseen) {
+        if (map_add(arena, &known, unseen.owner, NULL))
+            vec_push(arena, &owners, unseen.owner);
+        if (unseen.remedy)
+            strings_add(arena, &remedies, unseen.remedy);
+    }
+    if (owners.len == 0)
+        return NULL;
+    const char *names = first_few(arena, &owners, MOST_UNSEEN);
+    if (remedies.len == 0)
+        return str_format(arena, "%s (%s)", names, verdict->unseen.items[0].reason);
+    return str_format(arena, "%s; to see %s, %s", names, owners.len == 1 ? "its objects" : "more",
+                      str_join(arena, &remedies, ", and "));
 }
 
 const char *summary_changes(Arena *arena, const Verdict *verdict) {

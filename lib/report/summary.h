@@ -7,9 +7,15 @@
 /* Returns "refs/heads/main rejected (1 error)". */
 const char *summary_headline(Arena *arena, const Verdict *verdict);
 
+/* A finding, with all the clusters in which it is the same. */
+typedef struct {
+    const Finding *finding;
+    Strings clusters;
+} TopicItem;
+
 /* One finding, or many that say the same of different objects. */
 typedef struct {
-    const Finding **items;
+    TopicItem *items;
     size_t len, cap;
     const char *phrase; /* their `group`; NULL if they share only a rule */
 } Topic;
@@ -28,7 +34,7 @@ const char *topic_rest(Arena *arena, const Topic *topic, size_t shown);
 /* Returns "error", "warning", or "allowed" for an error that an allowance let pass. */
 const char *finding_label(const Finding *finding);
 /* Returns "infra/db.yaml:1 (was core/db.yaml), cluster clusters/home"; "" if nothing is known. */
-const char *finding_place(Arena *arena, const Finding *finding);
+const char *topic_item_place(Arena *arena, const TopicItem *item);
 
 /* Returns the allowances that would let the errors pass. None if one of them cannot be allowed. */
 Strings summary_allowances(Arena *arena, const Verdict *verdict);
@@ -38,6 +44,8 @@ const char *summary_push_command(Arena *arena, const Strings *allowances);
 /* Returns a line each for what the enforcement means for the errors, what became of each allowance, and
  * the verdict's own notes. */
 Strings summary_notes(Arena *arena, const Verdict *verdict);
+/* Returns "a/b and 3 more: REASON; REMEDY", or NULL if all was seen or findings say what was not. */
+const char *summary_unseen(Arena *arena, const Verdict *verdict);
 /* Returns "2 created, 1 moved", or "none". */
 const char *summary_changes(Arena *arena, const Verdict *verdict);
 /* Returns "1 cluster, 4 owners (4 whole), 12 objects; no known schema for 2 objects". */

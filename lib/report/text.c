@@ -33,7 +33,7 @@ static void add_rest(TextReport *page, const char *lead, size_t count, size_t mo
 }
 
 static void add_title(TextReport *page, const Topic *topic) {
-    const Finding *first = topic->items[0];
+    const Finding *first = topic->items[0].finding;
     add_coloured(page, finding_blocks(first) ? RED : YELLOW,
                  str_format(page->arena, "%s[%s]", finding_label(first), rule_names[first->rule]));
     buf_add_char(page->out, ' ');
@@ -55,11 +55,11 @@ static void add_explanation(TextReport *page, const Finding *finding) {
 }
 
 static void add_topic(TextReport *page, const Topic *topic) {
-    const Finding *first = topic->items[0];
+    const Finding *first = topic->items[0].finding;
     buf_add_char(page->out, '\n');
     add_title(page, topic);
     if (topic->len == 1) {
-        const char *place = finding_place(page->arena, first);
+        const char *place = topic_item_place(page->arena, &topic->items[0]);
         if (*place)
             add_line(page, "  --> ", place);
     } else {
@@ -77,7 +77,7 @@ static void add_topic(TextReport *page, const Topic *topic) {
 static void add_left_out(TextReport *page, const Topics *topics) {
     size_t by_rule[RULE_COUNT] = {0};
     for (size_t i = MOST_TOPICS; i < topics->len; i++)
-        by_rule[topics->items[i].items[0]->rule] += topics->items[i].len;
+        by_rule[topics->items[i].items[0].finding->rule] += topics->items[i].len;
     buf_add_char(page->out, '\n');
     wrap_add(page->out, "not shown: ",
              str_format(page->arena, "%s; `custody check --format json` lists every finding",
@@ -122,18 +122,22 @@ static void add_changes(TextReport *page, const Verdict *verdict) {
 void report_text(Buf *out, const Verdict *verdict, TextStyle style) {
     TextReport page = {out->arena, out, style.colour};
     Strings notes = summary_notes(page.arena, verdict);
-    if (style.quiet && verdict->accepted && verdict->findings.len == 0 && notes.len == 0)
+    const char *unseen = summary_unseen(page.arena, verdict);
+    bool nothing_else = style.quiet && verdict->accepted && verdict->findings.len == 0 && notes.len == 0;
+    if (nothing_else && !unseen)
         return;
     buf_add_str(out, "custody: ");
     add_coloured(&page, verdict->accepted ? GREEN : RED, summary_headline(page.arena, verdict));
-    buf_add_char(out, '\n');
+    buf_add_str(out, nothing_else ? "; " : "\n");
     add_findings(&page, verdict);
 
     bool summarise = !style.quiet && verdict->plan;
-    if (verdict->findings.len > 0 && (notes.len > 0 || summarise))
+    if (verdict->findings.len > 0 && (notes.len > 0 || unseen || summarise))
         buf_add_char(out, '\n');
     vec_each (note, &notes)
         wrap_add(out, "note: ", note);
+    if (unseen)
+        add_line(&page, "not checked: ", unseen);
     if (summarise) {
         add_changes(&page, verdict);
         wrap_add(out, "checked: ", summary_coverage(page.arena, verdict));

@@ -52,6 +52,10 @@ void source_keys(Arena *arena, const Object *object, Strings *keys) {
                      index_key(arena, "ExternalArtifact", id.namespace, node_str(artifact, "name")));
 }
 
+bool source_is_called(const char *key, const char *text) {
+    return text && (str_eq(key, text) || str_eq(path_base(key), text));
+}
+
 static const char *root_key(const Sources *sources) {
     return index_key_of(arena_of(sources), sources->walk->root.source->id);
 }
@@ -193,7 +197,8 @@ static Artifact from_git(Sources *sources, const Object *source) {
     const Node *spec = node_get(object_manifest(source), "spec"), *spec_ref = node_get(spec, "ref");
     const char *url = node_str(spec, "url"), *shown = url_identity(arena_of(sources), url);
     const Repo *other = NULL;
-    if (!is_this_repository(sources, url)) {
+    if (!is_this_repository(sources, url) &&
+        !source_is_called(index_key_of(arena_of(sources), source->id), sources->walk->own_source)) {
         const SourceConfig *listed = listed_source(sources, url);
         if (!listed)
             return foreign(sources, "it is another repository, %s", shown);
@@ -274,6 +279,8 @@ static Artifact resolve(Sources *sources, const char *key) {
     if (is_root_source(sources, key))
         return from_root(sources);
     const Object *source = index_find(sources->index, key);
+    if (!source && source_is_called(key, sources->walk->own_source))
+        return from_root(sources);
     Artifact artifact = {.unseen = "no inventory holds it", .state = SOURCE_UNDEFINED};
     if (!str_starts(key, "ExternalArtifact/")) {
         if (source)

@@ -21,6 +21,9 @@ Sources *sources_of(ClusterWalk *walk, const char *cluster);
 /* Adds the index keys of a source, or those of the artifacts that a generator makes. */
 void source_keys(Arena *arena, const Object *object, Strings *keys);
 
+/* Whether the config means the source with this index key by `text`, which may be NULL. */
+bool source_is_called(const char *key, const char *text);
+
 /* `key` is an index key. */
 Artifact sources_artifact(Sources *sources, const char *key);
 SourceState sources_state(Sources *sources, const char *key);

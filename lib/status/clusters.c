@@ -1,7 +1,9 @@
 #include "status/clusters.h"
 
 #include "base/buf.h"
+#include "checks/unseen.h"
 #include "config/config.h"
+#include "why/misread.h"
 
 static const char *describe(Arena *arena, const Cluster *cluster) {
     Fleet alone = {0};
@@ -35,6 +37,30 @@ static void diagnose_owner(Arena *arena, const Owner *owner, const char *subject
         vec_push(arena, diagnoses, diagnosis);
 }
 
+void cluster_diagnose_share(Arena *arena, const Fleet *fleet, const Cluster *cluster, Diagnoses *diagnoses) {
+    Examination exam = {arena, diagnoses, str_format(arena, "cluster %s", cluster->name)};
+    size_t total;
+    UnseenOwners unseen = unseen_in_cluster(arena, cluster, &total);
+    Map counts = {0}; /* of size_t, by remedy or else by reason */
+    vec_each (owner, &unseen) {
+        const char *words =
+            owner.remedy ? owner.remedy : str_format(arena, "review changes by hand, as %s", owner.reason);
+        ++*MAP_ENSURE(arena, &counts, words, size_t);
+    }
+    Strings parts = {0};
+    vec_each (entry, &counts)
+        vec_push(arena, &parts, str_format(arena, "for %zu, %s", *(size_t *)entry.value, entry.key));
+    size_t seen = total - unseen.len;
+    exam_note(&exam, HEALTH_OK, str_or(str_join(arena, &parts, "; "), NULL),
+              "custody sees all objects of %zu of its %zu owner%s (%zu%%)", seen, total, plural(total),
+              total ? seen * 100 / total : 100);
+    Misreading misreading = cluster_misreading(arena, fleet, cluster);
+    if (misreading.message)
+        exam_note(&exam, HEALTH_WARNING, misreading.fix, "%s", misreading.message);
+    if (cluster->config_line)
+        exam_note(&exam, HEALTH_WARNING, cluster->config_line, "%s", cluster_ambiguity(arena, cluster));
+}
+
 void clusters_diagnose(Arena *arena, const Fleet *fleet, Diagnoses *diagnoses) {
     if (fleet->layout_failure.message)
         vec_push(arena, diagnoses,
@@ -46,6 +72,7 @@ void clusters_diagnose(Arena *arena, const Fleet *fleet, Diagnoses *diagnoses) {
     vec_each (cluster, &fleet->clusters) {
         const char *subject = str_format(arena, "cluster %s", cluster->name);
         vec_push(arena, diagnoses, (Diagnosis){HEALTH_OK, subject, describe(arena, cluster), NULL});
+        cluster_diagnose_share(arena, fleet, cluster, diagnoses);
         vec_each (owner, &cluster->owners)
             diagnose_owner(arena, owner, subject, diagnoses);
     }

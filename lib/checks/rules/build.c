@@ -61,23 +61,6 @@ static void report_failure(Inspection *inspection, const Owner *owner) {
     report_finding(inspection, finding);
 }
 
-static void note_unseen(Arena *arena, Strings *notes, OwnerPair pair) {
-    if (pair.after->inventory->state != INVENTORY_PARTIAL &&
-        pair.after->inventory->state != INVENTORY_FOREIGN)
-        return;
-    if (pair.before && pair.before->inventory->state == pair.after->inventory->state)
-        return;
-    vec_each (remark, &pair.after->inventory->remarks)
-        if (remark_is_unseen(&remark)) {
-            vec_push(arena, notes,
-                     str_format(arena, "%s in %s is %s: %s", pair.after->name, pair.after->cluster->name,
-                                pair.after->inventory->state == INVENTORY_PARTIAL ? "only partly checked"
-                                                                                  : "not checked",
-                                remark.message));
-            return;
-        }
-}
-
 /* A config may be ahead of the repository, which no first push is to blame for. */
 static bool is_new_fault(Inspection *inspection, const Map *touched, OwnerPair pair) {
     const CheckInput *input = inspection->input;
@@ -100,7 +83,6 @@ static void judge(Inspection *inspection) {
     Map touched = {0}, refused_roots = {0};
     vec_each (file, &plan->files)
         map_put(arena, &touched, file.path, NULL);
-    Strings notes = {0};
     vec_each (pair, &plan->owners) {
         if (!pair.after)
             continue;
@@ -109,9 +91,7 @@ static void judge(Inspection *inspection) {
             if (!pair.after->parent)
                 map_put(arena, &refused_roots, pair.after->cluster->name, NULL);
         }
-        note_unseen(arena, &notes, pair);
     }
-    add_notes(inspection, &notes);
     vec_each (cluster, &plan->after->clusters)
         if (is_missing_root(arena, plan->after, cluster->roots.items[0]) &&
             !map_has(&refused_roots, cluster->name))

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "reconcilers/flux/evidence.h"
+#include "reconcilers/flux/readings.h"
 
 typedef struct {
     Arena *arena;
@@ -70,6 +71,56 @@ static const Root *installed_at(const Discovery *discovery, const char *text) {
     return found;
 }
 
+static void add_readings(Discovery *discovery, const RootReadings *readings, const char *text) {
+    ClusterWalks walks = readings_add_clusters(discovery->render, readings, text);
+    vec_each (walk, &walks)
+        note_reads(discovery, &walk->cluster, &discovery->read);
+}
+
+/* The Kustomizations that apply a root's directory and lie in it; or else the root itself. */
+static Roots candidates_at(const Discovery *discovery, Root assumed) {
+    Arena *arena = discovery->arena;
+    Roots roots = {0};
+    vec_each (root, &discovery->evidence.self_applying) {
+        if (*assumed.dir || !str_eq(root_path(arena, &root), root_path(arena, &assumed)))
+            continue;
+        root.named = assumed.named;
+        root.evidence = assumed.evidence;
+        root.at = assumed.at;
+        Root settled = root;
+        if (inventory_find(root_settle(discovery->render, &settled), root.definition->id))
+            vec_push(arena, &roots, root);
+    }
+    if (roots.len == 0)
+        vec_push(arena, &roots, assumed);
+    return roots;
+}
+
+static const Cluster *previous_with(const Discovery *discovery, const char *root, const char *file) {
+    const Fleet *previous = discovery->render->request.previous;
+    for (size_t i = 0; previous && i < previous->clusters.len; i++) {
+        const Cluster *old = previous->clusters.items[i];
+        if (root ? str_eq(old->root, root) : str_eq(old->evidence_at.file, file))
+            return old;
+    }
+    return NULL;
+}
+
+/* A root that git showed in the previous fleet is still that Kustomization, wherever its path now leads. */
+static void add_assumed(Discovery *discovery, Root assumed, const char *text) {
+    Roots candidates = candidates_at(discovery, assumed);
+    const ClusterWalk *old = cluster_walk(previous_with(discovery, text, NULL));
+    if (old && !old->root.assumed && candidates.items[0].assumed) {
+        add(discovery, old->root, text);
+        discovery->render->fleet.inherits = true;
+        return;
+    }
+    RootReadings readings = root_readings(discovery->render, &candidates, false);
+    if (readings.len == 0 && old)
+        add(discovery, old->root, text);
+    add_readings(discovery, &readings, text);
+}
+
 static void add_listed(Discovery *discovery, const char *path, const char *words, bool by_server) {
     const char *text = root_text_clean(discovery->arena, path);
     if (!installed_at(discovery, text))
@@ -80,7 +131,10 @@ static void add_listed(Discovery *discovery, const char *path, const char *words
     root.named = by_server;
     if (by_server)
         root.evidence = words;
-    add(discovery, root, by_server ? text : NULL);
+    if (installed)
+        add(discovery, root, by_server ? text : NULL);
+    else if (by_server || !is_taken(discovery, &root))
+        add_assumed(discovery, root, text);
 }
 
 static void add_from_layout(Discovery *discovery, const Layout *layout, const char *words, bool by_server) {
@@ -112,16 +166,6 @@ static void search_overlays(Discovery *discovery) {
         if (!map_has(&discovery->read, file))
             evidence_search_overlay(&discovery->evidence, path_dir(discovery->arena, file));
     }
-}
-
-static const Cluster *previous_with(const Discovery *discovery, const char *root, const char *file) {
-    const Fleet *previous = discovery->render->request.previous;
-    for (size_t i = 0; previous && i < previous->clusters.len; i++) {
-        const Cluster *old = previous->clusters.items[i];
-        if (root ? str_eq(old->root, root) : str_eq(old->evidence_at.file, file))
-            return old;
-    }
-    return NULL;
 }
 
 /* A root whose path does not exist is a cluster that fails, unless it is a base for overlays to
@@ -172,26 +216,86 @@ static bool is_plausible(Discovery *discovery, Root *root, bool alone) {
            (applies(inventory, root->definition) || inventory->state == INVENTORY_FAILED);
 }
 
-/* Those of the candidates that no other applies. Finding that out takes walking them. */
-static Roots outermost(Discovery *discovery, const Roots *candidates, bool alone) {
-    FleetRender trial = render_trial(discovery->render);
-    Map applied = {0};
+/* The roots that seem to be at one directory. */
+typedef struct {
+    const char *text;
+    Roots roots;
+    RootReadings readings;
+} RootDirectory;
+
+typedef VEC(RootDirectory *) RootDirectories;
+
+static bool explains(const RootDirectory *directory, const char *file) {
+    vec_each_ref (reading, &directory->readings)
+        if (map_has(&reading->files, file))
+            return true;
+    return false;
+}
+
+static const Root *first_root(const RootDirectory *directory) {
+    return &directory->readings.items[0].root;
+}
+
+/* Whether a directory so far applies the candidate, and cannot be applied by it in turn. */
+static bool is_applied_already(Arena *arena, const RootDirectories *found, const Root *candidate) {
+    vec_each (other, found)
+        if (explains(other, candidate->at.file) &&
+            (first_root(other)->assumed ||
+             !path_within(root_directory(arena, candidate), first_root(other)->at.file)))
+            return true;
+    return false;
+}
+
+static RootDirectories read_directories(Discovery *discovery, const Roots *candidates, bool alone) {
+    Arena *arena = discovery->arena;
+    Map by_text = {0};
     vec_each (root, candidates) {
-        if (map_has(&applied, root.at.file) || !is_plausible(discovery, &root, alone))
-            continue;
-        const ClusterWalk *walk = root_add_cluster(&trial, root, NULL);
-        Map read = {0};
-        if (walk)
-            note_reads(discovery, &walk->cluster, &read);
-        vec_each (file, &read)
-            if (!str_eq(file.key, root.at.file))
-                map_add(discovery->arena, &applied, file.key, walk);
+        RootDirectory *directory = MAP_ENSURE(arena, &by_text, root_text(arena, &root), RootDirectory);
+        vec_push(arena, &directory->roots, root);
     }
-    Roots roots = {0};
-    vec_each (walk, &trial.walks)
-        if (!map_has(&applied, walk->root.at.file))
-            vec_push(discovery->arena, &roots, walk->root);
-    return roots;
+    RootDirectories found = {0};
+    vec_each (entry, &by_text) {
+        RootDirectory *directory = entry.value;
+        Roots plausible = {0};
+        vec_each (root, &directory->roots)
+            if (!is_applied_already(arena, &found, &root) && is_plausible(discovery, &root, alone))
+                vec_push(arena, &plausible, root);
+        if (plausible.len == 0)
+            continue;
+        directory->text = root_text(arena, &plausible.items[0]);
+        directory->readings = root_readings(discovery->render, &plausible, true);
+        if (directory->readings.len)
+            vec_push(arena, &found, directory);
+    }
+    return found;
+}
+
+/* Of two that apply each other, the root is the one under which more owners find their files. The other
+ * reads another repository. */
+static bool is_outermost(const RootDirectories *all, size_t index) {
+    const RootDirectory *directory = all->items[index];
+    vec_each (other, all) {
+        if (other == directory || !explains(other, first_root(directory)->at.file))
+            continue;
+        size_t ours = directory->readings.items[0].owners, theirs = other->readings.items[0].owners;
+        if (!explains(directory, first_root(other)->at.file) || theirs > ours ||
+            (theirs == ours && other_index < index))
+            return false;
+    }
+    return true;
+}
+
+/* Whether it lies under the path of some Kustomization, in the artifact of another directory's root. */
+static bool is_in_an_artifact(const Discovery *discovery, const RootDirectories *all,
+                              const RootDirectory *directory) {
+    vec_each (other, all) {
+        const char *dir = first_root(other)->dir;
+        const char *inside =
+            *dir && other != directory ? path_within(dir, first_root(directory)->at.file) : NULL;
+        if (inside && first_root(directory)->assumed && evidence_is_covered(&discovery->evidence, inside))
+            return true;
+    }
+    return false;
 }
 
 /* Whether nothing is known to apply this repository. */
@@ -205,13 +309,16 @@ static void add_inferred(Discovery *discovery) {
     Roots unreached = evidence_unreached(&discovery->evidence, &discovery->read);
     vec_sort(&candidates, outermost_first);
     vec_append(discovery->arena, &candidates, &unreached);
-    Roots roots = outermost(discovery, &candidates, stands_alone(discovery));
-    vec_each (root, &roots)
-        if (!root.assumed)
-            add_settled(discovery, root, NULL);
+    RootDirectories found = read_directories(discovery, &candidates, stands_alone(discovery)), roots = {0};
+    vec_each (directory, &found)
+        if (is_outermost(&found, directory_index) && !is_in_an_artifact(discovery, &found, directory))
+            vec_push(discovery->arena, &roots, directory);
+    vec_each (directory, &roots)
+        if (!first_root(directory)->assumed)
+            add_readings(discovery, &directory->readings, directory->text);
     if (stands_alone(discovery))
-        vec_each (root, &roots)
-            add_settled(discovery, root, NULL);
+        vec_each (directory, &roots)
+            add_readings(discovery, &directory->readings, directory->text);
 }
 
 /* Flux goes on building a root's path whatever becomes of the evidence for it, and even if the root

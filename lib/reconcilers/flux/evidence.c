@@ -7,10 +7,6 @@
 
 static const char sync_file[] = "gotk-sync.yaml";
 
-const char *root_directory(Arena *arena, const Root *root) {
-    return path_join(arena, root->dir, root_path(arena, root));
-}
-
 /* Nothing in git ties an OCI artifact to a directory, but the root's path must exist in it. The
  * repository's own word comes last, since it could point away from the real root. */
 static void find_artifact_dir(const Evidence *evidence, Root *root) {

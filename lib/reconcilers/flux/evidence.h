@@ -5,8 +5,6 @@
 #include "reconcilers/flux/root.h"
 #include "sources/files.h"
 
-typedef VEC(Root) Roots;
-
 typedef struct {
     Renderer *renderer;
     ManifestFiles *manifests;
@@ -31,6 +29,3 @@ void evidence_search_overlay(Evidence *evidence, const char *dir);
 bool evidence_is_covered(const Evidence *evidence, const char *file);
 /* The directories of the Flux Kustomizations that are neither covered nor among the files `read`. */
 Roots evidence_unreached(Evidence *evidence, const Map *read);
-
-/* The directory of the repository that a root builds. */
-const char *root_directory(Arena *arena, const Root *root);

@@ -56,6 +56,10 @@ const char *root_path(Arena *arena, const Root *root) {
     return kustomization_path(arena, object_manifest(root->definition));
 }
 
+const char *root_directory(Arena *arena, const Root *root) {
+    return path_join(arena, root->dir, root_path(arena, root));
+}
+
 const char *root_text(Arena *arena, const Root *root) {
     return root_text_join(arena, root->dir, root_path(arena, root));
 }
@@ -71,15 +75,20 @@ Root root_assume(Arena *arena, const char *text, const char *namespace, const ch
     return root;
 }
 
-void root_set_source(Arena *arena, Root *root, const Node *reference, const char *namespace) {
-    Identity id = source_identity(reference, namespace);
-    Node *manifest = node_clone(arena, object_manifest(root->definition));
-    Node *own = node_ensure_map(arena, node_ensure_map(arena, manifest, "spec"), "sourceRef");
-    node_set_string(arena, own, "kind", id.kind);
-    node_set_string(arena, own, "namespace", id.namespace);
-    node_set_string(arena, own, "name", id.name);
+Identity kustomization_source(const Object *kustomization) {
+    return source_identity(node_at(object_manifest(kustomization), "spec.sourceRef"),
+                           kustomization->id.namespace);
+}
+
+void root_assume_source(Arena *arena, Root *root, Identity source, const char *path) {
+    Node *manifest = node_clone(arena, object_manifest(root->definition)), *spec = node_get(manifest, "spec");
+    Node *reference = node_get(spec, "sourceRef");
+    node_set_string(arena, spec, "path", str_format(arena, "./%s", path));
+    node_set_string(arena, reference, "kind", source.kind);
+    node_set_string(arena, reference, "namespace", source.namespace);
+    node_set_string(arena, reference, "name", source.name);
     root->definition = as_object(arena, manifest);
-    root->source = as_object(arena, new_manifest(arena, GROUP_FLUX_SOURCE, id, root->at));
+    root->source = as_object(arena, new_manifest(arena, GROUP_FLUX_SOURCE, source, root->at));
 }
 
 Root root_of_kustomization(Arena *arena, const Node *manifest, const Nodes *beside, const char *evidence) {
@@ -177,49 +186,41 @@ Root root_of_instance(Renderer *renderer, const Node *spec, const char *namespac
     return *(const Root *)pointer_map_get(instances, spec);
 }
 
+/* The root's own Kustomization among what it applies, or NULL. One that only has the name which the root
+ * was assumed to have is a child. */
 static const Object *own_definition(Arena *arena, const Root *root, const Inventory *inventory) {
-    const Object *same_name = inventory_find(inventory, root->definition->id);
-    if (same_name || !root->assumed)
+    const Object *same_name = inventory_find(inventory, root->definition->id), *found = NULL;
+    if (!root->assumed || (same_name && root->bootstrapped))
         return same_name;
     vec_each (object, &inventory->objects) {
         const Node *manifest = is_kustomization(object->id) ? object_manifest(object) : NULL;
         if (*node_str(manifest, "spec.path") &&
-            str_eq(kustomization_path(arena, manifest), root_path(arena, root)))
-            return object;
+            str_eq(kustomization_path(arena, manifest), root_path(arena, root)) &&
+            (!found || identity_eq(kustomization_source(object), root->source->id)))
+            found = object;
     }
-    return NULL;
+    /* Where the root's source is in use, a Kustomization with the same path in another is a child too. */
+    if (found && found != same_name && !identity_eq(kustomization_source(found), root->source->id) &&
+        (root->bootstrapped || inventory_names_source(inventory, root->source->id)))
+        return NULL;
+    return found;
 }
 
-/* Where nothing shows the root's source, it is the one that the root's children find their paths in. */
-static void infer_source(Arena *arena, Root *root, const Inventory *inventory, const Snapshot *files) {
-    const Object *witness = NULL;
-    vec_each (object, &inventory->objects) {
-        if (!is_kustomization(object->id))
-            continue;
-        const Node *manifest = object_manifest(object), *reference = node_at(manifest, "spec.sourceRef");
-        const char *path = kustomization_path(arena, manifest), *kind = node_str(reference, "kind");
-        if (str_eq(kind, root->source->id.kind) && str_eq(node_str(reference, "name"), root->source->id.name))
-            return;
-        if (!witness && *path && !str_eq(kind, "ExternalArtifact") && snapshot_list(files, path))
-            witness = object;
-    }
-    if (witness)
-        root_set_source(arena, root, node_at(object_manifest(witness), "spec.sourceRef"),
-                        witness->id.namespace);
+bool inventory_names_source(const Inventory *inventory, Identity source) {
+    vec_each (object, &inventory->objects)
+        if (is_kustomization(object->id) && identity_eq(kustomization_source(object), source))
+            return true;
+    return false;
 }
 
-static void adopt(Arena *arena, Root *root, const Inventory *inventory, const Snapshot *files) {
+static void adopt(Arena *arena, Root *root, const Inventory *inventory) {
     const Object *definition = own_definition(arena, root, inventory);
     if (definition) {
-        const Object *source =
-            root_of_kustomization(arena, object_manifest(definition), &(Nodes){0}, NULL).source;
         root->definition = definition;
         root->assumed = false;
-        if (!identity_eq(source->id, root->source->id))
-            root->source = source;
-    } else if (root->assumed && !root->bootstrapped && files &&
-               !inventory_find(inventory, root->source->id)) {
-        infer_source(arena, root, inventory, files);
+        if (!identity_eq(kustomization_source(definition), root->source->id))
+            root->source =
+                root_of_kustomization(arena, object_manifest(definition), &(Nodes){0}, NULL).source;
     }
     const Object *source = inventory_find(inventory, root->source->id);
     if (source)
@@ -236,7 +237,7 @@ const Inventory *root_settle(const FleetRender *render, Root *root) {
         ClusterWalk walk = {.cluster = {.name = ""}, .fleet = &given, .root = *root, .vars = vars};
         Owner *owner = owner_read(arena, &walk.cluster, NULL, root->definition);
         walk_render(&walk, owner);
-        adopt(arena, root, owner->inventory, sources_artifact(sources_of(&walk, ""), owner->source).files);
+        adopt(arena, root, owner->inventory);
         walk_trace(&walk);
         if (pass == MOST_PASSES || (digest_eq(walk.root.definition->digest, root->definition->digest) &&
                                     digest_eq(walk.root.source->digest, root->source->digest)))
@@ -244,13 +245,38 @@ const Inventory *root_settle(const FleetRender *render, Root *root) {
     }
 }
 
+/* The name of an assumed root, if a real Kustomization has Flux's default one. */
+static const char unnamed_root[] = "_root";
+
+/* Within a push it keeps its name, or all its objects would seem to move. */
+static void settle_name(ClusterWalk *walk) {
+    Arena *arena = walk->fleet->renderer->arena;
+    const Object *assumed = walk->root.definition;
+    if (!walk->root.assumed || walk->root.bootstrapped || walk->cluster.roots.items[0]->definition != assumed)
+        return;
+    bool taken = index_find(walk_index(walk, walk->cluster.name), index_key_of(arena, assumed->id)) != NULL;
+    const char *name = taken ? unnamed_root : assumed->id.name;
+    const ClusterWalk *previous = cluster_walk(walk->previous);
+    if (previous && taken != str_eq(previous->root.definition->id.name, unnamed_root)) {
+        name = taken ? assumed->id.name : unnamed_root;
+        walk->fleet->fleet.inherits = true;
+    }
+    if (str_eq(name, assumed->id.name))
+        return;
+    Node *manifest = node_clone(arena, object_manifest(assumed));
+    node_set_string(arena, node_get(manifest, "metadata"), "name", name);
+    walk->root.definition = as_object(arena, manifest);
+    walk_cluster(walk);
+}
+
 ClusterWalk *root_add_cluster(FleetRender *render, Root root, const char *text) {
     const char *settled = root_text(render->renderer->arena, &root);
     ClusterWalk *walk = render_add_cluster(render, root, str_or(text, settled), settled);
-    if (walk) {
-        const Sources *sources = sources_of(walk, walk->cluster.name);
-        walk->cluster.source_url = str_or(node_str(sources_root_spec(sources), "url"), NULL);
-        walk->cluster.source_ref = sources_root_ref(sources);
-    }
+    if (!walk)
+        return NULL;
+    settle_name(walk);
+    const Sources *sources = sources_of(walk, walk->cluster.name);
+    walk->cluster.source_url = str_or(node_str(sources_root_spec(sources), "url"), NULL);
+    walk->cluster.source_ref = sources_root_ref(sources);
     return walk;
 }

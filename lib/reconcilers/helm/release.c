@@ -1,6 +1,7 @@
 #include "reconcilers/helm/release.h"
 
 #include "base/path.h"
+#include "render/index.h"
 
 enum { RELEASE_NAME_MAX = 53, RELEASE_NAME_KEPT = 40, RELEASE_HASH_DIGITS = 12 };
 
@@ -109,11 +110,26 @@ static RenameHints rename_hints(Arena *arena, const Object *release) {
                          .content = node_str(spec_of(release), "chart.spec.chart")};
 }
 
+static void read_inputs(Arena *arena, Owner *owner) {
+    const Node *spec = spec_of(owner->definition), *chart = node_at(spec, "chart.spec");
+    const char *namespace = owner->definition->id.namespace;
+    owner->source =
+        index_reference(arena, chart ? node_get(chart, "sourceRef") : node_get(spec, "chartRef"), namespace);
+    if (chart && !str_starts(owner->source, "HelmRepository/"))
+        owner->path = path_confine(arena, node_str(chart, "chart"));
+    vec_each (item, node_items(node_get(spec, "valuesFrom")))
+        vec_push(
+            arena, &owner->inputs,
+            identity_key(arena, (Identity){"", node_str(item, "kind"), namespace, node_str(item, "name")}));
+}
+
 const Reconciler helm_reconciler = {
     .group = GROUP_FLUX_HELM,
     .kind = "HelmRelease",
     .tool = "Helm",
     .mode = APPLIED_BY_CONTROLLER,
+    .unseen = "its chart is not rendered",
+    .read_inputs = read_inputs,
     .survives_deletion = is_suspended,
     .find_reinstalls = helm_find_reinstalls,
     .rename_hints = rename_hints,
