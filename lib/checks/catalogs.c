@@ -93,7 +93,8 @@ Validation validate_object(Inspection *inspection, const Fleet *fleet, const Own
                              validation_flags(owner, object));
 }
 
-Finding finding_for_problem(Rule rule, const Owner *owner, const Object *object, const Problem *problem) {
+Finding finding_for_problem(Rule rule, const Owner *owner, const Object *object,
+                            const SchemaProblem *problem) {
     Finding finding =
         finding_for_object(rule, problem->doubt ? SEVERITY_WARNING : SEVERITY_ERROR, owner, object);
     finding.key = problem->key;

@@ -18,4 +18,5 @@ Validation validate_object(Inspection *inspection, const Fleet *fleet, const Own
                            const Object *object);
 
 /* A finding with the problem's key, place, doubt and fix. It is a warning if there is doubt. */
-Finding finding_for_problem(Rule rule, const Owner *owner, const Object *object, const Problem *problem);
+Finding finding_for_problem(Rule rule, const Owner *owner, const Object *object,
+                            const SchemaProblem *problem);

@@ -73,7 +73,7 @@ bool apply_replacements(Call *call) {
 }
 
 /* A JSON schema knows of no rules beyond these. */
-static bool breaks_json_schema(const Problem *problem, bool strict) {
+static bool breaks_json_schema(const SchemaProblem *problem, bool strict) {
     return !problem->doubt &&
            (problem->cause == CAUSE_MISSING || problem->cause == CAUSE_TYPE ||
             problem->cause == CAUSE_UNQUOTED || (strict && problem->cause == CAUSE_UNKNOWN_FIELD));

@@ -77,7 +77,7 @@ static const char *unknown_release_doubt(const Lookup *lookup) {
 
 static void refuse(Lookup *lookup, const char *field, const char *message, const char *fix,
                    const char *doubt) {
-    lookup->found->unserved = (Problem){.path = field, .message = message, .fix = fix, .doubt = doubt};
+    lookup->found->unserved = (SchemaProblem){.path = field, .message = message, .fix = fix, .doubt = doubt};
 }
 
 static const char *use_one_of(const Lookup *lookup, const char *what, Strings choices) {

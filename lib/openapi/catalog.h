@@ -28,7 +28,7 @@ typedef struct {
     SchemaAge age;
     const char *age_doubt;
     /* Has a message, which follows the name of the field `path`, if the kind may not be served. */
-    Problem unserved;
+    SchemaProblem unserved;
 } KindSchema;
 
 const KindSchema *catalog_find(Catalog *catalog, const char *api_version, const char *kind);

@@ -2,8 +2,8 @@
 
 #include "base/attempt.h"
 #include "base/buf.h"
-#include "openapi/cel.h"
 #include "openapi/invariants.h"
+#include "openapi/rules.h"
 #include "openapi/structure.h"
 #include "openapi/unknown.h"
 #include "syntax/format.h"
@@ -78,7 +78,7 @@ static void check_enum(SchemaWalk *walk, const SchemaPlace *place, const Constra
     if (!node_text(place->node) || is_listed(walk, place->node, constraint->members))
         return;
     const char *meant = walk->trying ? NULL : nearest_member(walk, constraint->members, place->node->text);
-    Problem *problem = complain_as(
+    SchemaProblem *problem = complain_as(
         walk, CAUSE_VALUE, place,
         str_format(walk->arena, "set it to %s", meant ? meant : member_names(walk, constraint->members)),
         "must be %s, not %s", member_names(walk, constraint->members), shown(walk, place->node));
@@ -326,7 +326,8 @@ static void check_constraint(SchemaWalk *walk, const SchemaPlace *place, const C
         check_invariant(walk, place, constraint->operand);
         break;
     case CONSTRAINT_EXPRESSION:
-        check_expression(walk, place, NULL, constraint);
+    case CONSTRAINT_OPTIONAL_TRANSITION:
+        check_rule(walk, place, constraint);
         break;
     default:
         if (node_is(place->node, NODE_MAP))

@@ -1,6 +1,7 @@
 #include "openapi/crd.h"
 
 #include "base/buf.h"
+#include "openapi/rules.h"
 #include "syntax/format.h"
 
 typedef VEC(Member) Members;
@@ -12,6 +13,7 @@ typedef struct {
     VEC(Schema) schemas;
     Members members;
     Constraints constraints;
+    Nodes defaults;
     bool open; /* below a schema that preserves unknown fields */
 } Compiler;
 
@@ -28,7 +30,16 @@ static const Keyword types[] = {
 static const Keyword flags[] = {
     {"nullable", SCHEMA_NULLABLE},
     {"additionalProperties", SCHEMA_OPEN},
+    {"x-kubernetes-preserve-unknown-fields", SCHEMA_PRESERVING},
     {"x-kubernetes-embedded-resource", SCHEMA_RESOURCE},
+    {NULL, 0},
+};
+
+static const Keyword decoded_formats[] = {
+    {"byte", SCHEMA_BYTES},
+    {"date", SCHEMA_DATE},
+    {"date-time", SCHEMA_DATE_TIME},
+    {"duration", SCHEMA_DURATION},
     {NULL, 0},
 };
 
@@ -127,12 +138,19 @@ static void read_bound(Compiler *compiler, const Node *source, const Field *fiel
 static void read_rules(Compiler *compiler, const Node *rules, Constraints *found) {
     vec_each (item, node_items(rules)) {
         const char *rule = node_str(item, "rule");
-        if (node_true(item, "optionalOldSelf"))
-            continue;
+        Members details = {0};
+        for (const char *const *key = WORDS("fieldPath", "messageExpression"); *key; key++)
+            if (*node_str(item, *key))
+                vec_push(compiler->arena, &details,
+                         (Member){add_text(compiler, *key), add_text(compiler, node_str(item, *key))});
+        ConstraintKind kind = !reads_old_self(compiler->arena, rule) ? CONSTRAINT_EXPRESSION
+                              : node_true(item, "optionalOldSelf")   ? CONSTRAINT_OPTIONAL_TRANSITION
+                                                                     : CONSTRAINT_TRANSITION;
         vec_push(compiler->arena, found,
-                 (Constraint){.kind = strstr(rule, "oldSelf") ? CONSTRAINT_TRANSITION : CONSTRAINT_EXPRESSION,
+                 (Constraint){.kind = kind,
                               .text = add_text(compiler, rule),
-                              .operand = add_text(compiler, node_str(item, "message"))});
+                              .operand = add_text(compiler, node_str(item, "message")),
+                              .members = add_members(compiler, &details)});
     }
 }
 
@@ -179,6 +197,8 @@ static void read_default(Compiler *compiler, const Node *value, Schema *schema) 
         schema->default_text = add_text(compiler, scalar_text(value));
     } else if (!node_is_nil(value)) {
         schema->flags |= SCHEMA_ASSIGNED;
+        schema->default_text = compiler->defaults.len;
+        vec_push(compiler->arena, &compiler->defaults, node_detach(compiler->arena, value));
     }
 }
 
@@ -204,8 +224,7 @@ static uint32_t compile(Compiler *compiler, const Node *source) {
     /* In these two cases the server drops unknown fields, and does not refuse them. */
     if (!schema.properties.count || compiler->open)
         schema.flags |= SCHEMA_OPEN;
-    if (words_contain(WORDS("byte", "date", "date-time", "duration"), node_str(source, "format")))
-        schema.flags |= SCHEMA_DECODED;
+    schema.flags |= meaning_of(decoded_formats, node_str(source, "format"));
     compiler->open = was_open;
     read_default(compiler, node_get(source, "default"), &schema);
     schema.constraints = (Span){compiler->constraints.len, found.len};
@@ -220,8 +239,9 @@ const Schema *crd_compile(Arena *arena, const Node *source, SchemaTables *tables
     vec_push(arena, &compiler.schemas, (Schema){0});
     vec_push(arena, &compiler.members, (Member){0});
     vec_push(arena, &compiler.constraints, (Constraint){0});
+    vec_push(arena, &compiler.defaults, NULL);
     uint32_t root = compile(&compiler, source);
     *tables = (SchemaTables){compiler.pool.data, compiler.schemas.items, compiler.members.items,
-                             compiler.constraints.items};
+                             compiler.constraints.items, compiler.defaults.items};
     return schema_get(tables, root);
 }

@@ -24,6 +24,6 @@ typedef struct {
     /* NULL if the refusal is certain. Otherwise full sentences on what git cannot tell. */
     const char *doubt;
     const char *meant; /* the path that an unknown field was probably meant to have, or NULL */
-} Problem;
+} SchemaProblem;
 
-typedef VEC(Problem) Problems;
+typedef VEC(SchemaProblem) SchemaProblems;

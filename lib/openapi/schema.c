@@ -7,7 +7,8 @@
 /* The tables use the names above. */
 #include "schema/kubernetes/tables.inc"
 
-const SchemaTables builtin_tables = {builtin_pool, builtin_schemas, builtin_members, builtin_constraints};
+const SchemaTables builtin_tables = {builtin_pool, builtin_schemas, builtin_members, builtin_constraints,
+                                     NULL};
 
 const BuiltinKind *builtin_kind_list(size_t *count) {
     *count = COUNT_OF(builtin_kinds);
@@ -49,6 +50,12 @@ const Node *schema_default(const SchemaTables *tables, const Schema *schema, Nod
     NodeKind kind = schema->type == TYPE_STRING ? NODE_STRING : scalar_kind(text, DIALECT_KUSTOMIZE);
     *storage = (Node){.kind = kind, .text = text, .text_len = strlen(text)};
     return storage;
+}
+
+const Node *schema_any_default(const SchemaTables *tables, const Schema *schema, Node *storage) {
+    if (schema && (schema->flags & SCHEMA_ASSIGNED) && tables->defaults)
+        return tables->defaults[schema->default_text];
+    return schema_default(tables, schema, storage);
 }
 
 bool schema_has_defaults(const SchemaTables *tables, const Schema *schema) {

@@ -25,16 +25,22 @@ enum {
     SCHEMA_FROZEN = 1 << 2,     /* no later release will add a field */
     SCHEMA_RESOURCE = 1 << 3,   /* a whole object, with apiVersion, kind and metadata */
     SCHEMA_DEFAULTED = 1 << 4,  /* if absent, the value is `default_text` */
-    SCHEMA_ASSIGNED = 1 << 5,   /* if absent, it gets a value that is not known here */
+    SCHEMA_ASSIGNED = 1 << 5,   /* if absent, it gets a list or a map, or a value that the server picks */
     SCHEMA_EXTENSIBLE = 1 << 6, /* installers add values to its enum */
-    SCHEMA_DECODED = 1 << 7,    /* to CEL the string is a time, a duration or bytes, with several spellings */
+    SCHEMA_PRESERVING = 1 << 7, /* fields that it does not list are stored too */
+    /* To CEL, a string with one of these four formats is no string. */
+    SCHEMA_BYTES = 1 << 8,
+    SCHEMA_DATE = 1 << 9,
+    SCHEMA_DATE_TIME = 1 << 10,
+    SCHEMA_DURATION = 1 << 11,
 };
 
 typedef struct {
     uint32_t first, count;
 } Span;
 
-/* A property, or with one half unused, a word or a branch. */
+/* A property has both a name and a schema. An enum's value has only a name, and a branch only a schema.
+ * A rule's messageExpression or fieldPath has a text in the place of the schema. */
 typedef struct {
     uint32_t name, schema;
 } Member;
@@ -65,6 +71,7 @@ typedef enum {
     CONSTRAINT_INVARIANT,  /* the Invariant `operand` holds */
     CONSTRAINT_EXPRESSION, /* the CEL rule `text` holds; the text `operand` is its message */
     CONSTRAINT_TRANSITION, /* the same, for a rule that reads oldSelf */
+    CONSTRAINT_OPTIONAL_TRANSITION, /* the same, where oldSelf is an optional */
 } ConstraintKind;
 
 typedef struct {
@@ -75,10 +82,11 @@ typedef struct {
 } Constraint;
 
 typedef struct {
-    uint8_t type, flags;
-    uint32_t default_text;
-    uint32_t element; /* of a list's entries or a map's values */
-    Span properties;  /* members, sorted by name */
+    uint8_t type;
+    uint16_t flags;
+    uint32_t default_text; /* under SCHEMA_ASSIGNED, a position in `defaults`, or 0 */
+    uint32_t element;      /* of a list's entries or a map's values */
+    Span properties;       /* members, sorted by name */
     Span constraints;
 } Schema;
 
@@ -88,6 +96,7 @@ typedef struct {
     const Schema *schemas;
     const Member *members;
     const Constraint *constraints;
+    Node *const *defaults; /* a CRD's defaults that are lists or maps */
 } SchemaTables;
 
 static inline const char *schema_text(const SchemaTables *tables, uint32_t text) {
@@ -99,7 +108,7 @@ static inline const Schema *schema_get(const SchemaTables *tables, uint32_t inde
 }
 
 static inline bool schema_is_decoded(const Schema *schema) {
-    return schema && (schema->flags & SCHEMA_DECODED);
+    return schema && (schema->flags & (SCHEMA_BYTES | SCHEMA_DATE | SCHEMA_DATE_TIME | SCHEMA_DURATION));
 }
 
 #define each_member(member, tables, span)                                                                    \
@@ -119,6 +128,8 @@ const Schema *schema_element(const SchemaTables *tables, const Schema *schema);
 const Schema *schema_field(const SchemaTables *tables, const Schema *schema, const char *key);
 /* Fills `storage` with a scalar default, and returns it. */
 const Node *schema_default(const SchemaTables *tables, const Schema *schema, Node *storage);
+/* The same, or a default that is a list or a map. */
+const Node *schema_any_default(const SchemaTables *tables, const Schema *schema, Node *storage);
 /* Whether the server may add fields to a map of this schema, which may be NULL. */
 bool schema_has_defaults(const SchemaTables *tables, const Schema *schema);
 

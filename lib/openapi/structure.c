@@ -122,8 +122,8 @@ static void check_custom_null(SchemaWalk *walk, const SchemaPlace *place) {
     const Schema *schema = place->schema;
     if (schema->type == TYPE_ANY || (schema->flags & (SCHEMA_NULLABLE | SCHEMA_DEFAULTED | SCHEMA_ASSIGNED)))
         return;
-    Problem *problem = complain_as(walk, CAUSE_TYPE, place, "give it a value, or remove it",
-                                   "must be %s, not null", type_names[schema->type]);
+    SchemaProblem *problem = complain_as(walk, CAUSE_TYPE, place, "give it a value, or remove it",
+                                         "must be %s, not null", type_names[schema->type]);
     if (problem && place->key && schema_has_defaults(walk->tables, schema))
         problem->doubt = "An object that exists may take it, but a new one would be refused.";
 }
@@ -147,7 +147,8 @@ static void check_overflow(SchemaWalk *walk, const SchemaPlace *place, int64_t v
     cut.node = &(Node){.kind = NODE_INT, .text = digits, .text_len = strlen(digits)};
     SchemaWalk trial = walk_trial(walk);
     check_constraints(&trial, &cut, place->schema);
-    Problem *problem = complain_as(walk, CAUSE_VALUE, place, "use a number up to 2147483647", "is too large");
+    SchemaProblem *problem =
+        complain_as(walk, CAUSE_VALUE, place, "use a number up to 2147483647", "is too large");
     if (problem && !trial.failures)
         problem->doubt = str_format(walk->arena, "The API server may take it for %s.", digits);
 }

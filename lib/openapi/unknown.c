@@ -103,7 +103,8 @@ static bool could_be_newer(const SchemaWalk *walk, const SchemaPlace *field, con
 }
 
 void complain_of_unknown_field(SchemaWalk *walk, const SchemaPlace *field) {
-    Problem *problem = complain_as(walk, CAUSE_UNKNOWN_FIELD, field, "remove it", "is an unknown field");
+    SchemaProblem *problem =
+        complain_as(walk, CAUSE_UNKNOWN_FIELD, field, "remove it", "is an unknown field");
     if (!problem)
         return;
     Arena *arena = walk->arena;

@@ -1,8 +1,10 @@
 #include "openapi/update.h"
 
-#include "openapi/cel.h"
+#include "base/attempt.h"
 #include "openapi/compare.h"
+#include "openapi/rules.h"
 #include "syntax/quantity.h"
+#include "yaml/scalar.h"
 
 static const char restore[] = "restore the old value";
 
@@ -25,8 +27,8 @@ static const char *change_phrase(const SchemaWalk *walk, const SchemaPlace *fiel
 static void report_difference(SchemaWalk *walk, const SchemaPlace *field, ValueDifference difference) {
     if (difference.likeness == VALUES_SAME)
         return;
-    Problem *problem = complain_as(walk, CAUSE_IMMUTABLE, field, restore, "is immutable, and %s",
-                                   change_phrase(walk, field, &difference));
+    SchemaProblem *problem = complain_as(walk, CAUSE_IMMUTABLE, field, restore, "is immutable, and %s",
+                                         change_phrase(walk, field, &difference));
     if (!problem)
         return;
     problem->at = difference.at;
@@ -152,7 +154,7 @@ static void update_deployment(SchemaWalk *walk, const Node *before, const Schema
     if (!str_eq(node_text(type.node), "Recreate") || is_set(before, "spec.strategy.rollingUpdate") ||
         !str_eq(str_or(node_str(before, type.key), "RollingUpdate"), "RollingUpdate"))
         return;
-    Problem *problem = complain_as(
+    SchemaProblem *problem = complain_as(
         walk, CAUSE_IMMUTABLE, &type,
         "first push strategy.rollingUpdate with maxSurge and maxUnavailable at 25%, and then the switch",
         "cannot become Recreate while the cluster holds a default rollingUpdate");
@@ -262,10 +264,27 @@ void check_native_update(SchemaWalk *walk, const Node *before, const SchemaPlace
     }
 }
 
-static const char *entry_name(const SchemaWalk *walk, const Node *entry, Span fields) {
+/* `node`, or the default that takes its place; may be NULL. */
+static const Node *defaulted(const SchemaWalk *walk, const Node *node, const Schema *schema) {
+    Node storage;
+    if (!schema || !node_is_nil(node) || (node && (schema->flags & SCHEMA_NULLABLE)))
+        return node;
+    const Node *fallback = schema_any_default(walk->tables, schema, &storage);
+    return fallback == &storage ? arena_copy(walk->arena, &storage, sizeof storage) : fallback;
+}
+
+/* The entry's keys, with their defaults; NULL if git does not know one. */
+static const char *entry_name(const SchemaWalk *walk, const SchemaPlace *list, const Node *entry,
+                              Span fields) {
+    const Schema *schema = schema_element(walk->tables, list->schema);
     Strings parts = {0};
-    each_member (field, walk->tables, fields)
-        vec_push(walk->arena, &parts, node_str(node_get(entry, schema_text(walk->tables, field->name)), ""));
+    each_member (field, walk->tables, fields) {
+        const char *name = schema_text(walk->tables, field->name);
+        const Node *key = defaulted(walk, node_get(entry, name), schema_field(walk->tables, schema, name));
+        if (!node_text(key) || is_opaque(walk, key))
+            return NULL;
+        vec_push(walk->arena, &parts, scalar_canonical(walk->arena, key));
+    }
     return str_join(walk->arena, &parts, "\n");
 }
 
@@ -273,32 +292,52 @@ static const char *entry_name(const SchemaWalk *walk, const Node *entry, Span fi
 static void check_entry_transitions(SchemaWalk *walk, const Node *before, const SchemaPlace *after,
                                     Span fields) {
     Map old_entries = {0};
-    vec_each (entry, node_items(before))
-        map_put(walk->arena, &old_entries, entry_name(walk, entry, fields), entry);
+    bool all_named = true;
+    vec_each (entry, node_items(before)) {
+        const char *name = entry_name(walk, after, entry, fields);
+        all_named &= name != NULL;
+        if (name)
+            map_put(walk->arena, &old_entries, name, entry);
+    }
     for (size_t i = 0; i < node_items(after->node)->len; i++) {
         SchemaPlace entry = place_of_item(walk, after, i);
-        check_transitions(walk, map_get(&old_entries, entry_name(walk, entry.node, fields)), &entry);
+        const char *name = entry_name(walk, after, entry.node, fields);
+        if (name && (all_named || map_has(&old_entries, name)))
+            check_transitions(walk, map_get(&old_entries, name), &entry);
     }
 }
 
+static void check_field_transitions(SchemaWalk *walk, const Node *before, const SchemaPlace *field) {
+    const Node *old = node_get(before, field->key);
+    bool status = !field->parent->parent && walk->ignores_status && str_eq(field->key, "status");
+    if (!status && (old || !has_opaque_keys(walk, before)) &&
+        (field->node || !has_opaque_keys(walk, field->parent->node)))
+        check_transitions(walk, before ? defaulted(walk, old, field->schema) : NULL, field);
+}
+
 void check_transitions(SchemaWalk *walk, const Node *before, const SchemaPlace *after) {
-    Node old_default, new_default;
     SchemaPlace filled = *after;
-    if (node_is_nil(before))
-        before = schema_default(walk->tables, after->schema, &old_default);
-    if (node_is_nil(after->node))
-        filled.node = schema_default(walk->tables, after->schema, &new_default);
-    if (!after->schema || !before || !filled.node || node_equal(before, filled.node))
+    filled.node = defaulted(walk, after->node, after->schema);
+    before = node_is_nil(before) ? NULL : before;
+    if (!after->schema || node_is_nil(filled.node) || is_opaque(walk, before) ||
+        (before && node_equal(before, filled.node)))
         return;
     each_constraint (constraint, walk->tables, after->schema) {
-        if (constraint->kind == CONSTRAINT_TRANSITION)
-            check_expression(walk, &filled, before, constraint);
+        if (constraint->kind == CONSTRAINT_TRANSITION || constraint->kind == CONSTRAINT_OPTIONAL_TRANSITION)
+            check_transition_rule(walk, &filled, before, constraint);
         else if (constraint->kind == CONSTRAINT_UNIQUE && constraint->members.count)
-            check_entry_transitions(walk, before, after, constraint->members);
+            check_entry_transitions(walk, before, &filled, constraint->members);
     }
+    if (!node_is(filled.node, NODE_MAP))
+        return;
     each_member (property, walk->tables, after->schema->properties) {
         SchemaPlace field = place_of_key(walk, &filled, schema_text(walk->tables, property->name));
-        if (after->parent || !walk->ignores_status || !str_eq(field.key, "status"))
-            check_transitions(walk, node_get(before, field.key), &field);
+        check_field_transitions(walk, before, &field);
+    }
+    for (size_t i = 0; after->schema->element && i < filled.node->map.len; i++) {
+        SchemaPlace field = place_of_field(walk, &filled, &filled.node->map.items[i]);
+        attempt_steps(node_fields(before)->len);
+        if (!text_is_opaque(walk, field.key))
+            check_field_transitions(walk, before, &field);
     }
 }

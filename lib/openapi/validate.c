@@ -6,14 +6,29 @@
 #include "openapi/update.h"
 #include "syntax/format.h"
 
+static const char merged[] =
+    "It is merged into an object that git does not show, with which it may be valid.";
+static const char filled_in[] = "A mutating webhook of its API group may fill it in.";
+
+/* An apply may hold only the fields that it sets in an object made by someone else. */
+static bool is_partial(const Node *manifest) {
+    const char *key = "kustomize.toolkit.fluxcd.io/ssa";
+    return strcasecmp(str_or(manifest_annotation(manifest, key), str_or(manifest_label(manifest, key), "")),
+                      "merge") == 0;
+}
+
 static SchemaWalk walk_new(Arena *arena, Scratch *scratch, const KindSchema *kind, const Node *manifest,
-                           unsigned flags, Problems *problems) {
+                           unsigned flags, SchemaProblems *problems) {
     return (SchemaWalk){.arena = arena,
                         .scratch = scratch,
                         .problems = problems,
                         .tables = &kind->tables,
                         .age = kind->age,
                         .age_doubt = kind->age_doubt,
+                        .additions_doubt = is_partial(manifest) ? merged
+                                           : kind->has_webhook  ? filled_in
+                                                                : NULL,
+                        .creates = flags & VALIDATE_CREATE,
                         .native = kind->native,
                         .ignores_status = kind->ignores_status || (flags & VALIDATE_FLUX),
                         .variables = flags & VALIDATE_VARIABLES,
@@ -26,12 +41,13 @@ static SchemaPlace root_of(const KindSchema *kind, const Node *manifest) {
     return (SchemaPlace){.node = manifest, .schema = kind->schema, .at = node_location(manifest)};
 }
 
-static void check_served(SchemaWalk *walk, const SchemaPlace *root, const Problem *unserved) {
+static void check_served(SchemaWalk *walk, const SchemaPlace *root, const SchemaProblem *unserved) {
     if (!unserved->message || is_opaque(walk, node_get(root->node, "apiVersion")) ||
         is_opaque(walk, node_get(root->node, "kind")))
         return;
     SchemaPlace field = place_of_key(walk, root, unserved->path);
-    Problem *problem = complain_as(walk, CAUSE_UNSERVED, &field, unserved->fix, "%s", unserved->message);
+    SchemaProblem *problem =
+        complain_as(walk, CAUSE_UNSERVED, &field, unserved->fix, "%s", unserved->message);
     if (problem)
         problem->doubt = unserved->doubt;
 }
@@ -77,9 +93,9 @@ static bool path_starts(const char *path, const char *prefix) {
 }
 
 /* A misspelt or misplaced field is one problem, though it is then also missing. */
-static void drop_echoes(Problems *problems) {
+static void drop_echoes(SchemaProblems *problems) {
     for (size_t i = problems->len; i-- > 0;) {
-        const Problem *missing = &problems->items[i];
+        const SchemaProblem *missing = &problems->items[i];
         bool echo = false;
         vec_each_ref (other, problems)
             echo |= other->meant && !other->doubt && path_starts(other->meant, missing->path);
@@ -88,25 +104,17 @@ static void drop_echoes(Problems *problems) {
     }
 }
 
-/* An apply may hold only the fields that it sets in an object made by someone else. */
-static bool is_partial(const Node *manifest) {
-    const char *key = "kustomize.toolkit.fluxcd.io/ssa";
-    return strcasecmp(str_or(manifest_annotation(manifest, key), str_or(manifest_label(manifest, key), "")),
-                      "merge") == 0;
-}
-
 /* The server validates an object after others have added to it. Problems before `first` stand. */
-static void allow_for_additions(Problems *problems, size_t first, const KindSchema *kind,
+static void allow_for_additions(SchemaProblems *problems, size_t first, const KindSchema *kind,
                                 const Node *manifest) {
     for (size_t i = problems->len; i-- > first;) {
-        Problem *problem = &problems->items[i];
+        SchemaProblem *problem = &problems->items[i];
         if (problem->cause == CAUSE_MISSING && is_partial(manifest))
             vec_remove(problems, i);
         else if (problem->cause == CAUSE_VALUE && is_partial(manifest))
-            problem->doubt =
-                "It is merged into an object that git does not show, with which it may be valid.";
+            problem->doubt = merged;
         else if (problem->cause == CAUSE_MISSING && kind->has_webhook)
-            problem->doubt = "A mutating webhook of its API group may fill it in.";
+            problem->doubt = filled_in;
     }
 }
 
@@ -125,9 +133,9 @@ Validation validate_manifest(Arena *arena, Scratch *scratch, const KindSchema *k
     return result;
 }
 
-Problems validate_update(Arena *arena, Scratch *scratch, const KindSchema *kind, const Node *before,
-                         const Node *after, unsigned flags) {
-    Problems problems = {0};
+SchemaProblems validate_update(Arena *arena, Scratch *scratch, const KindSchema *kind, const Node *before,
+                               const Node *after, unsigned flags) {
+    SchemaProblems problems = {0};
     SchemaWalk walk = walk_new(arena, scratch, kind, after, flags, &problems);
     SchemaPlace root = root_of(kind, after);
     if (kind->native)

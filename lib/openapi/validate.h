@@ -16,10 +16,11 @@ enum {
     VALIDATE_FLUX = 1 << 1,      /* Flux applies it: with no default namespace, and without status */
     VALIDATE_ENCRYPTED = 1 << 2, /* a Secret's data may be ciphertext in any form */
     VALIDATE_DISCREET = 1 << 3,  /* any value may have come from a Secret, so none is quoted */
+    VALIDATE_CREATE = 1 << 4, /* the object is new in git, so rules with optionalOldSelf see no old value */
 };
 
 typedef struct {
-    Problems problems;
+    SchemaProblems problems;
     bool has_schema; /* if not, only its API version and metadata were checked */
 } Validation;
 
@@ -28,5 +29,5 @@ Validation validate_manifest(Arena *arena, Scratch *scratch, const KindSchema *k
 
 /* Why the API server would refuse to turn `before` into `after`, though both are valid. `kind`
  * is that of `after`. */
-Problems validate_update(Arena *arena, Scratch *scratch, const KindSchema *kind, const Node *before,
-                         const Node *after, unsigned flags);
+SchemaProblems validate_update(Arena *arena, Scratch *scratch, const KindSchema *kind, const Node *before,
+                               const Node *after, unsigned flags);

@@ -208,14 +208,15 @@ static const char *condition_phrase(const SchemaWalk *walk) {
                       condition->members.count ? member_names(walk, condition->members) : "set");
 }
 
-Problem *walk_add_problem(SchemaWalk *walk, Cause cause, const SchemaPlace *place, const char *fix,
-                          const char *format, ...) {
+SchemaProblem *walk_add_problem(SchemaWalk *walk, Cause cause, const SchemaPlace *place, const char *fix,
+                                const char *format, ...) {
     va_list args;
     va_start(args, format);
     const char *complaint = str_vformat(walk->arena, format, args);
     va_end(args);
 
-    Problem problem = {.cause = cause, .at = place->at, .path = place_path(walk->arena, place), .fix = fix};
+    SchemaProblem problem = {
+        .cause = cause, .at = place->at, .path = place_path(walk->arena, place), .fix = fix};
     problem.message =
         str_format(walk->arena, "%s %s%s", str_or(problem.path, "it"), complaint, condition_phrase(walk));
     Buf key = buf_new(walk->arena);

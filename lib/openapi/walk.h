@@ -29,7 +29,9 @@ typedef struct {
 /* What walks reuse, one after another. It starts as {.arena = ...}. */
 typedef struct {
     Arena *arena;
-    Map patterns; /* of Regex; NULL for one that does not compile */
+    Map patterns;                      /* of Regex; NULL for one that does not compile */
+    Map programs;                      /* of CelProgram, likewise */
+    size_t rules_run, rules_undecided; /* CEL rules, over all walks */
     VEC(EntryKey) keys;
 } Scratch;
 
@@ -39,15 +41,17 @@ typedef enum { SCHEMA_IS_CURRENT, SCHEMA_MAY_BE_OLDER, SCHEMA_IS_OLDER } SchemaA
 typedef struct {
     Arena *arena;
     Scratch *scratch;
-    Problems *problems;
+    SchemaProblems *problems;
     const SchemaTables *tables;
     SchemaAge age;
-    const char *age_doubt; /* for what only a newer schema might allow */
-    bool native;           /* Kubernetes' own kinds, to which "", 0 and [] are the same as absent */
-    bool variables;        /* ${NAME} stands for a value that git does not know */
-    bool ignores_status;   /* the server does not store the status that is applied */
-    bool encrypted;        /* a Secret's data may be ciphertext in any form */
-    bool secret;           /* values may not be shown */
+    const char *age_doubt;       /* for what only a newer schema might allow */
+    const char *additions_doubt; /* set if others may add fields before the object is validated */
+    bool creates;                /* git held no such object before */
+    bool native;                 /* Kubernetes' own kinds, to which "", 0 and [] are the same as absent */
+    bool variables;              /* ${NAME} stands for a value that git does not know */
+    bool ignores_status;         /* the server does not store the status that is applied */
+    bool encrypted;              /* a Secret's data may be ciphertext in any form */
+    bool secret;                 /* values may not be shown */
 
     /* The WHEN or UNLESS being applied, for messages. */
     const Constraint *condition;
@@ -111,5 +115,5 @@ bool keys_contain(const Scratch *scratch, const char *text);
 /* A walk that only counts, from zero. */
 SchemaWalk walk_trial(const SchemaWalk *walk);
 bool walk_wants_problem(SchemaWalk *walk);
-Problem *walk_add_problem(SchemaWalk *walk, Cause cause, const SchemaPlace *place, const char *fix,
-                          const char *format, ...) PRINTF_LIKE(5, 6);
+SchemaProblem *walk_add_problem(SchemaWalk *walk, Cause cause, const SchemaPlace *place, const char *fix,
+                                const char *format, ...) PRINTF_LIKE(5, 6);

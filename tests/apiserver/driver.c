@@ -1,28 +1,41 @@
 /* usage: validate-driver KUBERNETES_VERSION FLUX_VERSION
  *
- * Gives tests/conformance/apiserver the validator with no renderer in between. Each line of input
+ * Gives the comparisons in tests/conformance the validator with no renderer in between. Each line of input
  * is JSON: {"crd": ...}, {"object": ...} or {"before": ..., "object": ...}. Each answer is a line
- * with the list of certain problems. */
+ * with the list of certain problems. {"rule": ...} answers why a CEL rule does not compile, if so, and
+ * {"tally": true} how many rules were run and how many of those were undecided. */
 #include <stdio.h>
 
 #include "base/text.h"
+#include "cel/cel.h"
 #include "openapi/validate.h"
 #include "yaml/read.h"
 
-static Problems answer(Arena *arena, Catalog *catalog, const Node *request) {
+static SchemaProblems answer(Arena *arena, Scratch *scratch, Catalog *catalog, const Node *request) {
     const Node *crd = node_get(request, "crd"), *before = node_get(request, "before");
     const Node *object = node_get(request, "object");
     if (crd) {
         catalog_add(catalog, object_new(arena, identity_of(arena, crd), crd));
-        return (Problems){0};
+        return (SchemaProblems){0};
     }
-    Scratch scratch = {.arena = arena};
+    if (!object) {
+        Error err = error_in(arena);
+        SchemaProblems answers = {0};
+        if (node_true(request, "tally"))
+            vec_push(arena, &answers,
+                     (SchemaProblem){.message = str_format(arena, "%zu %zu", scratch->rules_run,
+                                                           scratch->rules_undecided)});
+        else if (!cel_compile(arena, node_str(request, "rule"), WORDS("self", "oldSelf"), CEL_ANY, NOWHERE,
+                              &err))
+            vec_push(arena, &answers, (SchemaProblem){.message = err.message});
+        return answers;
+    }
     const KindSchema *kind = catalog_find_for(catalog, object);
-    return before ? validate_update(arena, &scratch, kind, before, object, 0)
-                  : validate_manifest(arena, &scratch, kind, object, VALIDATE_FLUX).problems;
+    return before ? validate_update(arena, scratch, kind, before, object, 0)
+                  : validate_manifest(arena, scratch, kind, object, VALIDATE_FLUX).problems;
 }
 
-static void print_problems(Arena *arena, const Problems *problems) {
+static void print_problems(Arena *arena, const SchemaProblems *problems) {
     Buf out = buf_new(arena);
     vec_each_ref (problem, problems) {
         if (problem->doubt)
@@ -40,6 +53,7 @@ int main(int argc, char **argv) {
         return 2;
     Arena *lasting = arena_new(NULL, "driver");
     Catalog *catalog = catalog_new(lasting, kubernetes, flux);
+    Scratch scratch = {.arena = lasting};
     char *line = NULL;
     size_t room = 0;
     int status = 0;
@@ -51,7 +65,7 @@ int main(int argc, char **argv) {
             fprintf(stderr, "%s\n", error_format(&err));
             status = 2;
         }
-        Problems problems = answer(arena, catalog, request);
+        SchemaProblems problems = answer(arena, &scratch, catalog, request);
         print_problems(arena, &problems);
         if (!node_get(request, "crd"))
             arena_free(arena);

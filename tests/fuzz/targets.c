@@ -17,6 +17,7 @@
 #include "builder/envsubst.h"
 #include "builder/in_place.h"
 #include "builder/postbuild.h"
+#include "cel/cel.h"
 #include "checks/checks.h"
 #include "hooks/protocol.h"
 #include "kustomize/kustomize.h"
@@ -153,6 +154,38 @@ static bool selectors(Arena *arena, Bytes input, Error *err) {
     return semver_highest(arena, lines.items[0], &lines) || selector || regex;
 }
 
+static bool holds_variable(const CelView *view __attribute__((unused)), const char *text) {
+    return strstr(text, "${");
+}
+
+/* An expression over `a`, `b` and `c`. What it gives while some values are unknown, it must give once they
+ * are known. */
+static bool cel(Arena *arena, Bytes input, Error *err) {
+    const CelProgram *program = cel_compile(arena, input.data, WORDS("a", "b", "c"), CEL_ANY, ORIGIN, err);
+    if (!program)
+        return false;
+    static const char *const documents[] = {
+        "{s: é, n: 2, l: [x, '${L}', y], m: {k: '${M}', z: 0.5}, v: '${V}'}",
+        "{s: é, n: 2, l: [x, x, y], m: {k: 1, z: 0.5}, v: [1Gi]}"};
+    CelView view = {.is_unknown = holds_variable};
+    CelValue results[2];
+    for (size_t i = 0; i < COUNT_OF(results); i++) {
+        CelValue secret = cel_string("hunter\x7f");
+        secret.secret = true;
+        CelValue bindings[] = {cel_node(&view, document_read(arena, bytes_of(documents[i]), ORIGIN, 0, err)),
+                               i ? cel_bool(true) : cel_unknown(), secret};
+        CelValue result = results[i] = cel_eval(arena, program, bindings);
+        bool text = result.kind == CEL_STRING || result.kind == CEL_ERROR;
+        require(result.kind < CEL_ABSENT && (!text || !result.text.data[result.text.len]),
+                "a result is well formed");
+        if (text && strstr(result.text.data, secret.text.data) && !strcasestr(input.data, "hunter"))
+            require(result.secret && result.kind == CEL_STRING, "a Secret is marked, and no error quotes it");
+    }
+    if (results[0].kind == CEL_BOOL && results[1].kind == CEL_BOOL)
+        require(results[0].truth == results[1].truth, "an unknown value decides nothing");
+    return true;
+}
+
 /* Each line is a rule, and a path to test. */
 static bool ignore(Arena *arena, Bytes input, Error *err) {
     (void)err;
@@ -280,11 +313,17 @@ struct FuzzTarget {
 
 const FuzzTarget *fuzz_target(const char *name) {
     static const FuzzTarget targets[] = {
-        {"yaml", yaml},           {"kustomization", kustomization},
-        {"patches", patches},     {"substitution", substitution},
-        {"selectors", selectors}, {"ignore", ignore},
-        {"config", config},       {"hook-input", hook_input},
-        {"push", push},           {"tarball", tarball},
+        {"cel", cel},
+        {"yaml", yaml},
+        {"kustomization", kustomization},
+        {"patches", patches},
+        {"substitution", substitution},
+        {"selectors", selectors},
+        {"ignore", ignore},
+        {"config", config},
+        {"hook-input", hook_input},
+        {"push", push},
+        {"tarball", tarball},
     };
     for (size_t i = 0; i < COUNT_OF(targets); i++)
         if (str_eq(targets[i].name, name))

@@ -36,7 +36,7 @@ Validation validation_of(Catalog *catalog, const char *manifest, unsigned flags)
     return validate_manifest(arena, &(Scratch){.arena = arena}, catalog_find_for(catalog, node), node, flags);
 }
 
-const char *problem_lines(Problems problems) {
+const char *problem_lines(SchemaProblems problems) {
     Strings lines = {0};
     vec_each (problem, &problems) {
         assert_false(str_empty(problem.fix));

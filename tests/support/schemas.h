@@ -16,5 +16,5 @@ const char *thing_text(const char *spec);
 
 Validation validation_of(Catalog *catalog, const char *manifest, unsigned flags);
 /* The messages, one a line. A "?" goes before one that is in doubt. */
-const char *problem_lines(Problems problems);
+const char *problem_lines(SchemaProblems problems);
 const char *problems_of(Catalog *catalog, const char *manifest, unsigned flags);

@@ -67,7 +67,7 @@ static void suggest_fix(Arena *arena, Finding *finding, const Change *change, bo
     }
 }
 
-static void report_problem(Inspection *inspection, const Change *change, const Problem *problem,
+static void report_problem(Inspection *inspection, const Change *change, const SchemaProblem *problem,
                            bool stateful) {
     Arena *arena = inspection->arena;
     Finding finding = finding_for_problem(RULE_IMMUTABLE, change->to, change->after, problem);
@@ -100,7 +100,7 @@ static void judge_update(Inspection *inspection, const Change *change) {
     const Fleet *after = input->plan->after;
     unsigned flags =
         validation_flags(change->from, change->before) | validation_flags(change->to, change->after);
-    Problems problems =
+    SchemaProblems problems =
         validate_update(inspection->arena, validation_scratch(inspection),
                         schema_for(inspection, after, change->to, change->after),
                         object_manifest(change->before), object_manifest(change->after), flags);

@@ -2,7 +2,7 @@
 #include "checks/catalogs.h"
 #include "reconcilers/flux/flux.h"
 
-static const char *consequence(Arena *arena, const Owner *owner, const Problem *problem) {
+static const char *consequence(Arena *arena, const Owner *owner, const SchemaProblem *problem) {
     if (problem->cause == CAUSE_UNKNOWN_FIELD)
         return "The field cannot take effect: the object is refused, or applied without it.";
     if (!owner_is_controller(owner))
@@ -11,7 +11,8 @@ static const char *consequence(Arena *arena, const Owner *owner, const Problem *
                       owner->name);
 }
 
-static const char *fix_for(Arena *arena, const Owner *owner, const Object *object, const Problem *problem) {
+static const char *fix_for(Arena *arena, const Owner *owner, const Object *object,
+                           const SchemaProblem *problem) {
     bool substitutes = owner_is_flux(owner) && node_at(object_manifest(owner->definition), "spec.postBuild");
     if (problem->cause == CAUSE_UNQUOTED && substitutes)
         return str_format(arena,
@@ -24,7 +25,7 @@ static const char *fix_for(Arena *arena, const Owner *owner, const Object *objec
 }
 
 static void report_problem(Inspection *inspection, const Owner *owner, const Object *object,
-                           const Problem *problem) {
+                           const SchemaProblem *problem) {
     Arena *arena = inspection->arena;
     Finding finding = finding_for_problem(RULE_SCHEMA, owner, object, problem);
     finding.group = str_format(arena, "%s invalid: %s", problem->doubt ? "may be" : "are", problem->message);
@@ -43,12 +44,12 @@ static void check_decryption(Inspection *inspection, const Owner *owner, const O
         return;
     report_problem(
         inspection, owner, object,
-        &(Problem){.key = "sops",
-                   .message =
-                       str_format(inspection->arena, "it is encrypted, and %s does not decrypt", owner->name),
-                   .doubt = "Flux refuses a Secret that is still encrypted, unless the live Kustomization "
-                            "has more settings than git shows.",
-                   .fix = "set spec.decryption in that Kustomization, with provider: sops"});
+        &(SchemaProblem){
+            .key = "sops",
+            .message = str_format(inspection->arena, "it is encrypted, and %s does not decrypt", owner->name),
+            .doubt = "Flux refuses a Secret that is still encrypted, unless the live Kustomization "
+                     "has more settings than git shows.",
+            .fix = "set spec.decryption in that Kustomization, with provider: sops"});
 }
 
 static void inspect_object(Inspection *inspection, const Owner *owner, const Object *object) {
@@ -61,7 +62,7 @@ static void inspect_object(Inspection *inspection, const Owner *owner, const Obj
         report_problem(inspection, owner, object, problem);
 }
 
-static bool has_problem(const Problems *problems, const char *key) {
+static bool has_problem(const SchemaProblems *problems, const char *key) {
     vec_each_ref (problem, problems)
         if (str_eq(problem->key, key))
             return true;

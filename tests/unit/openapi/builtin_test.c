@@ -12,8 +12,9 @@ static const char *verdict(const char *manifest) {
     return on(ANY_VERSION, ANY_VERSION, manifest);
 }
 
-static Problem only_problem(const char *manifest) {
-    Problems problems = validation_of(catalog_new(arena, ANY_VERSION, ANY_VERSION), manifest, 0).problems;
+static SchemaProblem only_problem(const char *manifest) {
+    SchemaProblems problems =
+        validation_of(catalog_new(arena, ANY_VERSION, ANY_VERSION), manifest, 0).problems;
     assert_int_equal(problems.len, 1);
     return problems.items[0];
 }
@@ -116,7 +117,7 @@ TEST(names_follow_their_kind) {
 }
 
 TEST(a_misplaced_field_is_one_problem_with_its_line_and_its_home) {
-    Problem problem =
+    SchemaProblem problem =
         only_problem("apiVersion: batch/v1\nkind: Job\nmetadata: {name: x}\nspec:\n  template:\n"
                      "    spec:\n      restartPolicy: Never\n    containers:\n    - {name: c, image: i}\n");
     assert_null(problem.doubt);

@@ -83,12 +83,25 @@ TEST(a_mutating_webhook_may_fill_in_what_is_required) {
 }
 
 static bool breaks(const char *rule) {
-    const char *schema =
-        str_format(arena,
-                   "{type: object, x-kubernetes-preserve-unknown-fields: true, properties: {d: "
-                   "{type: string, default: x}}, x-kubernetes-validations: [{rule: \"%s\"}]}",
-                   rule);
-    return *verdict(schema, "{s: text, n: 2, l: [1, 2, 2], m: {k: v}, v: '${V}'}");
+    const char *schema = str_format(
+        arena,
+        "{type: object, x-kubernetes-validations: [{rule: \"%s\"}], properties: {"
+        "s: {type: string}, n: {type: integer}, v: {type: string}, absent: {type: string}, "
+        "d: {type: string, default: x}, l: {type: array, items: {type: integer}}, "
+        "m: {type: object, additionalProperties: {type: string}}, "
+        "ratio: {type: number, default: 2}, port: {x-kubernetes-int-or-string: true, default: 80}, "
+        "namespace: {type: string, default: a}, x-y.z: {type: string, default: b}, "
+        "nothing: {type: string, nullable: true, default: c}, "
+        "wait: {type: string, format: duration, default: 90m}, day: {type: string, format: date, default: "
+        "'2026-01-02'}, "
+        "blob: {type: string, format: byte, default: YWJj}, "
+        "deep: {type: object, default: {}, properties: {a: {type: integer, default: 1}}}, "
+        "set: {type: array, x-kubernetes-list-type: set, items: {type: string}, default: [a, b]}, "
+        "keyed: {type: array, x-kubernetes-list-type: map, x-kubernetes-list-map-keys: [k], default: [{k: "
+        "a}, {k: b}], "
+        "items: {type: object, properties: {k: {type: string}}}}}}",
+        rule);
+    return *verdict(schema, "{s: text, n: 2, l: [1, 2, 2], m: {k: v}, v: '${V}', nothing: null}");
 }
 
 TEST(cel_rules_and_their_opposites_disagree) {
@@ -103,7 +116,15 @@ TEST(cel_rules_and_their_opposites_disagree) {
         "self.l.all(a, self.l.exists(b, b >= a)) && self.l.exists_one(a, a == 1) && !self.l.exists_one(a, a "
         "== 2)",
         "self.n == 2 ? self.m['k'] == 'v' : false",
-        "self.l[0] == 1 || novel(self.v, 1)",
+        "self.l[0] == 1 || isURL(self.v)",
+        "!isURL(self.s) && self.n * 2 == 4 && self.?s.orValue('') == 'text' && self.s.split('x').size() == 2",
+        "self.l.filter(a, a > 1).size() == 2 && size(self.m) == 1 && 'oldSelf' != self.s",
+        "type(self.ratio) == double && type(self.port) == int && !has(self.nothing)",
+        "self.__namespace__ == 'a' && self.namespace == 'a' && self.x__dash__y__dot__z == 'b'",
+        "self.wait == duration('1.5h') && self.day.getDate() == 2 && self.blob == b'abc'",
+        "self.deep.a == 1 && self.deep == {'a': 1}",
+        "self.set == ['b', 'a'] && size(self.set + ['a', 'c']) == 3 && self.l != [2, 2, 1]",
+        "self.keyed == [self.keyed[1], self.keyed[0]] && size(self.keyed + self.keyed) == 2",
     };
     for (size_t i = 0; i < COUNT_OF(truths); i++)
         if (breaks(truths[i]) || !breaks(str_format(arena, "!(%s)", truths[i])))
@@ -115,18 +136,75 @@ TEST(cel_that_is_not_understood_refuses_nothing) {
     buf_repeat(&deep, '(', 5000);
     for (int i = 0; i < 30; i++)
         buf_add_str(&costly, "self.l.all(a, ");
-    buf_add_str(&costly, "false");
+    buf_add_str(&costly, "true");
     buf_repeat(&costly, ')', 30);
-    for (const char *const *rule = WORDS(
-             "self.v == 'a'", "isURL(self.s)", "self.n * 2 == 5", "self.?s.orValue('') == ''", "false false",
-             "'open", "self.", "self.l.all(", "", "size(self.v) > 0", "self.s.split('x').size() == 2",
-             "self.l.filter(a, a > 1).size() > 0", deep.data, costly.data);
+    for (const char *const *rule =
+             WORDS("self.v == 'a'", "novel(self.s)", "false false", "'open", "self.", "self.l.all(", "",
+                   "size(self.v) > 0", "has(self.v)", "self.unlisted == 1", deep.data, costly.data);
          *rule; rule++)
         if (breaks(*rule) || breaks(str_format(arena, "!(%s)", *rule)))
             fail_test("refused: %s", *rule);
 }
 
-RUN_TESTS(UNIT_TEST(each_keyword_takes_one_value_and_refuses_another),
+static Catalog *catalog_with_rule(const char *rule) {
+    return catalog_with_thing(str_format(
+        arena,
+        "{type: object, required: [n], properties: {n: {type: integer}, a: {type: string}, m: {type: object, "
+        "additionalProperties: {type: string}}}, x-kubernetes-validations: [%s]}",
+        rule));
+}
+
+TEST(a_broken_rule_gives_its_message_at_its_field) {
+    Catalog *catalog = catalog_with_rule("{rule: self.n < 2, message: too many, fieldPath: \".m['a.b']\", "
+                                         "messageExpression: \"self.a + ' has ' + string(self.n)\"}");
+    assert_string_equal(problems_of(catalog, thing_text("{n: 2, a: web}"), 0),
+                        "spec.m.a.b breaks a rule of its kind: web has 2");
+    const char *fixed = "spec.m.a.b breaks a rule of its kind: too many";
+    assert_string_equal(problems_of(catalog, thing_text("{n: 2}"), 0), fixed);
+    assert_string_equal(problems_of(catalog, thing_text("{n: 2, a: web}"), VALIDATE_DISCREET), fixed);
+    assert_string_equal(validation_of(catalog, thing_text("{n: 2, a: web}"), 0).problems.items[0].key,
+                        validation_of(catalog, thing_text("{n: 3, a: web}"), 0).problems.items[0].key);
+}
+
+TEST(a_rule_that_fails_is_broken_unless_another_problem_explains_it) {
+    Catalog *catalog = catalog_with_rule("{rule: self.n > 0 && int(self.a) > 0, message: count}");
+    assert_string_equal(problems_of(catalog, thing_text("{n: 1}"), 0),
+                        "spec breaks a rule of its kind: count (the rule fails with no such key: a)");
+    assert_contains(problems_of(catalog, thing_text("{n: 1, a: hunter}"), 0),
+                    "cannot convert \"hunter\" to int");
+    assert_contains(problems_of(catalog, thing_text("{n: 1, a: hunter}"), VALIDATE_DISCREET),
+                    "cannot convert (hidden) to int");
+    assert_string_equal(problems_of(catalog, thing_text("{a: '1'}"), 0), "spec.n is required");
+    assert_string_equal(problems_of(catalog, thing_text("{n: x, a: '1'}"), 0),
+                        "spec.n must be an integer, not \"x\"");
+}
+
+TEST(a_mutating_webhook_may_fill_in_what_a_rule_wants) {
+    Catalog *catalog =
+        catalog_with_rule("{rule: has(self.a), message: absent}, {rule: self.n > 1, message: small}");
+    const Node *webhook = yaml(object_text("admissionregistration.k8s.io/v1", "MutatingWebhookConfiguration",
+                                           "webhooks: [{rules: [{apiGroups: [example.org]}]}]"));
+    catalog_add(catalog, object_new(arena, identity_of(arena, webhook), webhook));
+    assert_string_equal(problems_of(catalog, thing_text("{n: 1}"), 0),
+                        "?spec breaks a rule of its kind: absent\nspec breaks a rule of its kind: small");
+}
+
+TEST(an_optional_old_self_is_absent_only_for_a_new_object) {
+    Catalog *catalog = catalog_with_rule("{rule: self.n < 9 && (oldSelf.hasValue() || self.n == 1), "
+                                         "optionalOldSelf: true, message: start at 1}");
+    assert_string_equal(problems_of(catalog, thing_text("{n: 2}"), 0), "");
+    assert_string_equal(problems_of(catalog, thing_text("{n: 1}"), VALIDATE_CREATE), "");
+    assert_string_equal(problems_of(catalog, thing_text("{n: 2}"), VALIDATE_CREATE),
+                        "?spec breaks a rule of its kind: start at 1");
+    assert_string_equal(problems_of(catalog, thing_text("{n: 9}"), VALIDATE_CREATE),
+                        "spec breaks a rule of its kind: start at 1");
+}
+
+RUN_TESTS(UNIT_TEST(a_broken_rule_gives_its_message_at_its_field),
+          UNIT_TEST(a_rule_that_fails_is_broken_unless_another_problem_explains_it),
+          UNIT_TEST(a_mutating_webhook_may_fill_in_what_a_rule_wants),
+          UNIT_TEST(an_optional_old_self_is_absent_only_for_a_new_object),
+          UNIT_TEST(each_keyword_takes_one_value_and_refuses_another),
           UNIT_TEST(a_malformed_schema_refuses_nothing), UNIT_TEST(a_crd_is_found_whatever_its_plural),
           UNIT_TEST(a_mutating_webhook_may_fill_in_what_is_required),
           UNIT_TEST(only_the_versions_of_a_crd_are_served), UNIT_TEST(cel_rules_and_their_opposites_disagree),

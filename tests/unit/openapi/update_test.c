@@ -108,5 +108,32 @@ TEST(a_crds_rules_compare_with_the_old_self) {
                         "spec.disks[1].size breaks a rule of its kind: self >= oldSelf");
 }
 
-RUN_TESTS(UNIT_TEST(updates_that_change_nothing_immutable_pass), UNIT_TEST(others_say_what_changes),
+TEST(an_old_self_is_found_in_maps_and_by_default_keys_and_may_be_optional) {
+    Catalog *catalog = catalog_with_thing(
+        "{type: object, properties: {"
+        "sizes: {type: object, additionalProperties: {type: string, x-kubernetes-validations: [{rule: "
+        "'!quantity(self).isLessThan(quantity(oldSelf))', message: it shrinks}]}}, "
+        "stage: {type: integer, x-kubernetes-validations: [{rule: self == oldSelf.orValue(0) + 1, "
+        "optionalOldSelf: true, message: one by one}]}, "
+        "ports: {type: array, x-kubernetes-list-type: map, x-kubernetes-list-map-keys: [protocol], items: "
+        "{type: object, "
+        "properties: {protocol: {type: string, default: TCP}, n: {type: integer}}, x-kubernetes-validations: "
+        "[{rule: self == oldSelf, message: fixed}]}}}}");
+    static const char *const cases[][3] = {
+        {"{sizes: {a: 1Gi}}", "{sizes: {a: 1024Mi, b: 1Ki}}", ""},
+        {"{sizes: {a: 1Gi}}", "{sizes: {a: 1G}}", "spec.sizes.a breaks a rule of its kind: it shrinks"},
+        {"{}", "{stage: 1}", ""},
+        {"{}", "{stage: 2}", "spec.stage breaks a rule of its kind: one by one"},
+        {"{stage: 1}", "{stage: 2}", ""},
+        {"{stage: 1}", "{stage: 3}", "spec.stage breaks a rule of its kind: one by one"},
+        {"{ports: [{n: 1}]}", "{ports: [{n: 1, protocol: TCP}, {n: 2, protocol: UDP}]}", ""},
+        {"{ports: [{n: 1}]}", "{ports: [{n: 2, protocol: TCP}]}",
+         "spec.ports[0] breaks a rule of its kind: fixed"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_string_equal(update(catalog, thing_text(cases[i][0]), thing_text(cases[i][1])), cases[i][2]);
+}
+
+RUN_TESTS(UNIT_TEST(an_old_self_is_found_in_maps_and_by_default_keys_and_may_be_optional),
+          UNIT_TEST(updates_that_change_nothing_immutable_pass), UNIT_TEST(others_say_what_changes),
           UNIT_TEST(a_crds_rules_compare_with_the_old_self))
