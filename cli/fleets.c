@@ -7,22 +7,28 @@
 #include "cli/lists.h"
 #include "cli/range.h"
 #include "kustomize/kustomize.h"
+#include "model/cluster_name.h"
 #include "report/tree.h"
 
-static const Fleet *narrow(Invocation *call, const Fleet *fleet, const char *name) {
-    Fleet *narrowed = arena_copy(call->arena, fleet, sizeof *fleet);
-    memset(&narrowed->clusters, 0, sizeof narrowed->clusters);
+const char *cli_cluster_in(Invocation *call, Workspace *workspace, const Fleet *fleet, const Fleet *other) {
+    const char *asked = cli_cluster(call), *found;
     Strings names = {0};
-    vec_each (cluster, &fleet->clusters) {
-        vec_push(call->arena, &names, cluster->name);
-        if (str_eq(cluster->name, name) || str_eq(cluster->root, name))
-            vec_push(call->arena, &narrowed->clusters, cluster);
-    }
-    if (narrowed->clusters.len > 0)
-        return narrowed;
-    error_set(&call->err, ERROR_INVALID, NOWHERE, "there is no cluster %s; found: %s", name,
-              str_or(str_join(call->arena, &names, ", "), "none"));
-    return NULL;
+    for (const Fleet *side = fleet; side; side = side == fleet && other != fleet ? other : NULL)
+        vec_each (cluster, &side->clusters) {
+            if (str_eq(cluster->name, asked))
+                return asked;
+            strings_add(call->arena, &names, cluster->name);
+        }
+    vec_each (cluster, &fleet->clusters)
+        if (str_eq(cluster->root, asked))
+            return cluster->name;
+    const char *current = cli_current_cluster(call, workspace);
+    if (!cluster_name_pick(call->arena, current, &names, &found, &call->err))
+        return NULL;
+    if (!found)
+        error_set(&call->err, ERROR_INVALID, NOWHERE, "there is no cluster %s; found: %s", current,
+                  str_or(str_join(call->arena, &names, ", "), "none"));
+    return found;
 }
 
 bool cli_roots_exist(Invocation *call, const Workspace *workspace, const Fleet *before, const Fleet *after) {
@@ -34,17 +40,21 @@ bool cli_roots_exist(Invocation *call, const Workspace *workspace, const Fleet *
     return true;
 }
 
-const Fleet *cli_fleet(Invocation *call, Workspace *workspace) {
-    const Fleet *fleet =
-        workspace ? workspace_fleet(workspace, cli_revision(call, workspace), &call->err) : NULL;
+const Fleet *cli_narrow(Invocation *call, Workspace *workspace, const Fleet *fleet) {
     if (fleet && !cli_roots_exist(call, workspace, NULL, fleet))
         return NULL;
     if (fleet && fleet->layout_failure.message)
         cli_say(call, "not in use: %s", error_format(&fleet->layout_failure));
     if (!fleet || !cli_flag(call, "cluster"))
         return fleet;
-    const Fleet *narrowed = narrow(call, fleet, cli_cluster(call));
-    return narrowed ? narrowed : narrow(call, fleet, cli_current_cluster(call, workspace));
+    const char *name = cli_cluster_in(call, workspace, fleet, NULL);
+    return name ? fleet_with_one_cluster(call->arena, fleet, fleet_cluster(fleet, name)) : NULL;
+}
+
+const Fleet *cli_fleet(Invocation *call, Workspace *workspace) {
+    return workspace ? cli_narrow(call, workspace,
+                                  workspace_fleet(workspace, cli_revision(call, workspace), &call->err))
+                     : NULL;
 }
 
 /* Whether a clean path names something from the top of the workspace. The top itself counts only if it can

@@ -3,6 +3,11 @@
 
 #include "cli/cli.h"
 
+/* Returns the name of the cluster that --cluster means in `fleet`, or in `other`, which may be NULL. NULL
+ * with call->err set. */
+const char *cli_cluster_in(Invocation *call, Workspace *workspace, const Fleet *fleet, const Fleet *other);
+/* Returns the fleet narrowed to --cluster. NULL with call->err set, also if `fleet` is. */
+const Fleet *cli_narrow(Invocation *call, Workspace *workspace, const Fleet *fleet);
 /* Returns the fleet at --rev, narrowed to --cluster. NULL with call->err set, also if `workspace` is. */
 const Fleet *cli_fleet(Invocation *call, Workspace *workspace);
 /* Returns a path from the top of the workspace, for one that was typed from there or, failing that, from

@@ -3,6 +3,20 @@
 #include "cli/fleets.h"
 #include "cli/range.h"
 #include "git/tree.h"
+#include "model/cluster_name.h"
+
+/* GitHub's limit for a comment, which is the lowest among the forges. */
+enum { LONGEST_MARKDOWN = 65000 };
+
+static void print(Invocation *call, const FleetDiff *diff) {
+    if (str_eq(cli_option(call, "format"), "markdown"))
+        diff_markdown(&call->out, diff, cli_flag(call, "stat"), LONGEST_MARKDOWN);
+    else if (cli_flag(call, "stat"))
+        diff_stat(&call->out, diff);
+    else
+        diff_text(&call->out, diff, text_wants_colour(stdout));
+    cli_flush(call);
+}
 
 static int run(Invocation *call) {
     Workspace *workspace = cli_workspace(call);
@@ -23,10 +37,19 @@ static int run(Invocation *call) {
         workspace, &(RenderRequest){.tree = new_tree, .roots = workspace->roots, .previous = before});
     if (!cli_roots_exist(call, workspace, before, after))
         return cli_failed(call);
-    const char *counts = diff_text(&call->out, before, after, text_wants_colour(stdout));
-    cli_flush(call);
+    FleetDiff diff = diff_fleets(call->arena, before, after);
     Coverage coverage = fleet_coverage(after);
-    cli_say(call, "%s; now %s", counts, coverage_format(call->arena, coverage));
+    if (cli_flag(call, "cluster")) {
+        const char *name = cli_cluster_in(call, workspace, after, before);
+        if (!name)
+            return cli_failed(call);
+        const Cluster *cluster = fleet_cluster(after, name);
+        diff_keep_cluster(&diff, name);
+        coverage =
+            cluster ? fleet_coverage(fleet_with_one_cluster(call->arena, after, cluster)) : (Coverage){0};
+    }
+    print(call, &diff);
+    cli_say(call, "%s; now %s", diff_counts(&diff), coverage_format(call->arena, coverage));
     return coverage.owners_by_state[INVENTORY_FAILED] ? EXIT_REJECTED : EXIT_DONE;
 }
 
@@ -40,6 +63,12 @@ const Command diff_command = {
         "starts at their merge base. OLD alone is "
         "compared with the work tree, and is HEAD if left out. Exits with 1 if an owner does not build in "
         "NEW.",
-    .example = "custody diff origin/main...HEAD",
+    .example = "custody diff origin/main...HEAD\n"
+               "custody diff HEAD~5 --cluster prod --stat",
+    .options = (const Option[]){{"cluster", "NAME", "only this cluster; a part of its name will do"},
+                                {"stat", NULL, "list the objects, and only count their lines"},
+                                {"format", "text|markdown",
+                                 "how to print it; Markdown is folded, and fits in a comment"},
+                                {0}},
     .run = run,
 };

@@ -90,6 +90,23 @@ const char *text_shell_word(Arena *arena, const char *text) {
     return *text && !*c ? text : str_format(arena, "'%s'", str_replace(arena, text, "'", "'\\''"));
 }
 
+const char *text_html(Arena *arena, const char *text) {
+    static const char special[] = "&<>\"'";
+    static const char *const entities[] = {"&amp;", "&lt;", "&gt;", "&quot;", "&#39;"};
+    text = text_line(arena, text);
+    if (!strpbrk(text, special))
+        return text;
+    Buf out = buf_new(arena);
+    for (; *text; text++) {
+        const char *found = strchr(special, *text);
+        if (found)
+            buf_add_str(&out, entities[found - special]);
+        else
+            buf_add_char(&out, *text);
+    }
+    return out.data;
+}
+
 static bool needs_no_json_escape(char c) {
     return c >= ' ' && c <= '~' && c != '"' && c != '\\' && c != '<' && c != '>' && c != '&';
 }

@@ -16,6 +16,8 @@ const char *text_line(Arena *arena, const char *text);
 const char *text_utf8(Arena *arena, const char *text);
 /* Returns one word for a POSIX shell, quoted only if needed. */
 const char *text_shell_word(Arena *arena, const char *text);
+/* Returns text_line's result for an HTML element or a quoted attribute. */
+const char *text_html(Arena *arena, const char *text);
 /* Appends a JSON string, with its quotes. */
 void text_add_json(Buf *out, Bytes text);
 

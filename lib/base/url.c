@@ -1,5 +1,8 @@
 #include "base/url.h"
 
+#include <ctype.h>
+
+#include "base/buf.h"
 #include "base/path.h"
 
 bool url_is_web(const Url *url) {
@@ -31,6 +34,29 @@ Url url_split(Arena *arena, const char *text, UrlSyntax syntax) {
     split_authority(arena, str_copy_n(arena, start, end - start), &url);
     url.path = end + url.scp_form;
     return url;
+}
+
+const char *url_escape(Arena *arena, const char *text, const char *kept) {
+    Buf out = buf_new(arena);
+    for (const unsigned char *c = (const unsigned char *)text; *c; c++) {
+        if ((*c < 0x80 && isalnum(*c)) || strchr("-._~", *c) || strchr(kept, *c))
+            buf_add_char(&out, (char)*c);
+        else
+            buf_printf(&out, "%%%02X", *c);
+    }
+    return out.data;
+}
+
+const char *url_unescape(Arena *arena, const char *text) {
+    char *decoded = str_copy(arena, text), *out = decoded;
+    while (*text) {
+        bool escape = text[0] == '%' && isxdigit((unsigned char)text[1]) &&
+                      isxdigit((unsigned char)text[2]) && !str_starts(text, "%00");
+        *out++ = escape ? (char)strtol((char[]){text[1], text[2], 0}, NULL, 16) : *text;
+        text += escape ? 3 : 1;
+    }
+    *out = 0;
+    return decoded;
 }
 
 const char *codecommit_host(Arena *arena, const char *region) {

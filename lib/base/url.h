@@ -34,5 +34,10 @@ const char *url_without_credentials(Arena *arena, const char *text);
 /* Returns `base` and `path` with a slash between them. */
 const char *url_join(Arena *arena, const char *base, const char *path);
 
+/* Returns `text` with "%XX" for each byte but letters, digits, "-._~" and those of `kept`. */
+const char *url_escape(Arena *arena, const char *text, const char *kept);
+/* Undoes that. "%00", and a "%" that two hex digits do not follow, stay as they are. */
+const char *url_unescape(Arena *arena, const char *text);
+
 /* Returns the host that serves CodeCommit's repositories in a region. */
 const char *codecommit_host(Arena *arena, const char *region);

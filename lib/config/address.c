@@ -10,18 +10,6 @@ static bool made_of(const char *text, const char *allowed) {
     return *text && !text[strspn(text, allowed)];
 }
 
-static const char *percent_decode(Arena *arena, const char *text) {
-    char *decoded = str_copy(arena, text), *out = decoded;
-    while (*text) {
-        bool escape = text[0] == '%' && isxdigit((unsigned char)text[1]) &&
-                      isxdigit((unsigned char)text[2]) && !str_starts(text, "%00");
-        *out++ = escape ? (char)strtol((char[]){text[1], text[2], 0}, NULL, 16) : *text;
-        text += escape ? 3 : 1;
-    }
-    *out = 0;
-    return decoded;
-}
-
 static const char *parse_host(Arena *arena, const Url *url, Address *address) {
     size_t bracketed = url->host[0] == '[' && str_ends(url->host, "]");
     address->host =
@@ -73,12 +61,12 @@ static const char *parse_by_scheme(Arena *arena, const char *text, Address *addr
     address->scheme = known;
     address->path = url.path;
     if (address->scheme == SCHEME_FILE) {
-        address->path = percent_decode(arena, url.path);
+        address->path = url_unescape(arena, url.path);
         bool absolute = !url.user && !*url.host && !*url.port && *url.path;
         return absolute ? NULL : "needs an absolute path, as in file:///srv/git/fleet.git";
     }
     if (str_eq(url.scheme, "ssh"))
-        address->path = percent_decode(arena, url.path + str_starts(url.path, "/~"));
+        address->path = url_unescape(arena, url.path + str_starts(url.path, "/~"));
     return parse_authority(arena, &url, address);
 }
 

@@ -8,6 +8,7 @@
 #include "config/functions.h"
 #include "config/mirrors.h"
 #include "config/sections.h"
+#include "config/web.h"
 
 #define SERVER_CONFIG "/etc/custody/config.yaml"
 
@@ -105,6 +106,7 @@ Config *config_load(Arena *arena, const char *git_dir, Error *err) {
     config->daemon = daemon_config_read(&reader, node_get(top, "daemon"));
     config->functions = functions_config_read(&reader, node_get(top, "functions"));
     config->charts = charts_config_read(&reader, node_get(top, "charts"));
+    config->web = web_config_read(&reader, node_get(top, "web"));
     config->digest = node_digest(top);
     return reader.failed ? NULL : config;
 }

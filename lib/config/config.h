@@ -55,6 +55,7 @@ typedef struct MirrorConfig MirrorConfig;       /* config/mirrors.h */
 typedef struct DaemonConfig DaemonConfig;       /* config/daemon.h */
 typedef struct FunctionsConfig FunctionsConfig; /* config/functions.h */
 typedef struct ChartsConfig ChartsConfig;       /* config/charts.h */
+typedef struct WebConfig WebConfig;             /* config/web.h */
 typedef VEC(const MirrorConfig *) MirrorConfigs;
 
 typedef struct {
@@ -70,6 +71,7 @@ typedef struct {
     const DaemonConfig *daemon;       /* never NULL */
     const FunctionsConfig *functions; /* NULL if no kpt function may run */
     const ChartsConfig *charts;       /* never NULL */
+    const WebConfig *web;             /* never NULL */
     Digest digest;                    /* of the files that it came from */
 } Config;
 

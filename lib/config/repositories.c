@@ -50,3 +50,34 @@ Strings config_repositories(Arena *arena, const Config *config) {
     strings_sort(&guarded);
     return guarded;
 }
+
+static size_t length_without_git(const char *git_dir) {
+    return strlen(git_dir) - strlen(str_ends(git_dir, "/.git")  ? "/.git"
+                                    : str_ends(git_dir, ".git") ? ".git"
+                                                                : "");
+}
+
+static bool ends_with_parts(const char *path, size_t len, const char *parts) {
+    size_t tail = strlen(parts);
+    return tail < len && path[len - tail - 1] == '/' && memcmp(path + len - tail, parts, tail) == 0;
+}
+
+bool repository_is_called(const char *git_dir, const char *name) {
+    return ends_with_parts(git_dir, length_without_git(git_dir), name) ||
+           (!str_eq(name, ".git") && ends_with_parts(git_dir, strlen(git_dir), name));
+}
+
+static bool is_unique(const char *name, const char *git_dir, const Strings *all) {
+    vec_each (other, all)
+        if (repository_is_called(other, name) && !str_eq(other, git_dir))
+            return false;
+    return true;
+}
+
+const char *repository_name(Arena *arena, const char *git_dir, const Strings *all) {
+    const char *path = str_copy_n(arena, git_dir, length_without_git(git_dir));
+    for (size_t at = strlen(path); at > 0; at--)
+        if (path[at - 1] == '/' && is_unique(path + at, git_dir, all))
+            return path + at;
+    return git_dir + 1;
+}

@@ -9,3 +9,9 @@ Strings repositories_under(Arena *arena, const char *dir);
 /* Returns the guarded repositories that the config's `repositories` names by path, glob or a directory
  * above them: absolute and sorted. */
 Strings config_repositories(Arena *arena, const Config *config);
+
+/* Returns the name of a repository among `all`, which may lack it: its directory without ".git", with as many
+ * parents as make it unique. */
+const char *repository_name(Arena *arena, const char *git_dir, const Strings *all);
+/* Whether `name` is the repository's directory, with or without ".git", and with any number of parents. */
+bool repository_is_called(const char *git_dir, const char *name);

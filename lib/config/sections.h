@@ -10,7 +10,7 @@ typedef enum { LAYOUT_OF_SERVER, LAYOUT_OF_REPOSITORY } LayoutAuthor;
 #define LAYOUT_KEYS "clusters", "artifacts", "vars", "unapplied"
 #define SERVER_KEYS                                                                                          \
     "branches", "sources", "read_by", "schemas", "policy", "on_error", "limits", "repositories", "mirrors",  \
-        "daemon", "functions", "charts"
+        "daemon", "functions", "charts", "web"
 
 Layout layout_read(ConfigReader *reader, const Node *top, LayoutAuthor author);
 Policy policy_read(ConfigReader *reader, const Node *top);

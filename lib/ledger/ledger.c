@@ -74,8 +74,14 @@ static void keep_log_on_close(Ledger *ledger, bool keep) {
     sqlite3_db_config(ledger->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, keep, NULL);
 }
 
+static int open_mode = SQLITE_OPEN_READWRITE;
+
+void ledger_forbid_writes(void) {
+    open_mode = SQLITE_OPEN_READONLY;
+}
+
 static void connect_to_file(Ledger *ledger) {
-    int code = sqlite3_open_v2(ledger->path, &ledger->db, SQLITE_OPEN_READWRITE, NULL);
+    int code = sqlite3_open_v2(ledger->path, &ledger->db, open_mode, NULL);
     if (ledger->db)
         arena_defer(ledger->arena, close_connection, ledger->db);
     if (!sql_check(ledger, code))

@@ -20,6 +20,9 @@ typedef enum {
 /* The arena closes it. A ledger from a newer release is refused untouched. */
 Ledger *ledger_open(Arena *arena, const char *path, LedgerAccess access, Error *err);
 
+/* From now on this process opens every ledger read-only, whatever rights it has. */
+void ledger_forbid_writes(void);
+
 /* The format that this release writes. */
 int ledger_format_version(void);
 

@@ -1,6 +1,5 @@
 #include "report/diff.h"
 
-#include "base/text.h"
 #include "git/line_diff.h"
 #include "report/diff_mask.h"
 #include "report/tree.h"
@@ -12,24 +11,20 @@ enum { CONTEXT_LINES = 3 };
 typedef struct {
     const Owner *before, *after;
     const Owner *unrendered; /* the failed or foreign owner because of which one side cannot be seen */
-} DiffOwner;
+} ComparedOwner;
 
 typedef struct {
     const Owner *owner;
     const Object *object;
-} DiffObject;
+} HeldObject;
 
 typedef struct {
     Arena *arena;
-    Buf *out;
-    bool colour;
-    VEC(DiffOwner) pairs;
-    Map held[2];      /* of Held, by owner and object: before and after */
-    Map left, joined; /* of Held, by cluster and object: what an owner lost, and what one gained */
+    VEC(ComparedOwner) pairs;
+    Map held[2];      /* of HeldObject, by owner and object: before and after */
+    Map left, joined; /* of HeldObject, by cluster and object: what an owner lost, and what one gained */
     Strings secrets;
-    const char *heading; /* to print before the owner's first line */
-    size_t created, updated, moved, removed;
-} Diff;
+} Comparison;
 
 /* Returns the nearest of `owner` and its ancestors that `fleet` has, if it cannot be built there. */
 static const Owner *unrendered_ancestor(const Fleet *fleet, const Owner *owner) {
@@ -41,9 +36,9 @@ static const Owner *unrendered_ancestor(const Fleet *fleet, const Owner *owner) 
     return NULL;
 }
 
-static void add_pair(Diff *diff, const Fleet *before, const Fleet *after, const Owner *owner) {
-    DiffOwner pair = {fleet_owner(before, owner), fleet_owner(after, owner),
-                      unrendered_ancestor(after, owner)};
+static void add_pair(Comparison *diff, const Fleet *before, const Fleet *after, const Owner *owner) {
+    ComparedOwner pair = {fleet_owner(before, owner), fleet_owner(after, owner),
+                          unrendered_ancestor(after, owner)};
     if (pair.before && pair.after && str_eq(pair.before->target, pair.after->target) &&
         digest_eq(pair.before->inventory->digest, pair.after->inventory->digest))
         return;
@@ -52,7 +47,7 @@ static void add_pair(Diff *diff, const Fleet *before, const Fleet *after, const 
     vec_push(diff->arena, &diff->pairs, pair);
 }
 
-static void find_pairs(Diff *diff, const Fleet *before, const Fleet *after) {
+static void find_pairs(Comparison *diff, const Fleet *before, const Fleet *after) {
     Map secrets = {0};
     for (int side = 0; side < 2; side++) {
         vec_each (cluster, &(side ? before : after)->clusters) {
@@ -68,17 +63,17 @@ static void find_pairs(Diff *diff, const Fleet *before, const Fleet *after) {
     }
 }
 
-static const char *in_cluster(Arena *arena, DiffObject held) {
+static const char *in_cluster(Arena *arena, HeldObject held) {
     return str_format(arena, "%s\n%s", held.owner->target, held.object->key);
 }
 
-static const char *in_owner(Arena *arena, DiffObject held) {
+static const char *in_owner(Arena *arena, HeldObject held) {
     return str_format(arena, "%s\n%s", held.owner->key, in_cluster(arena, held));
 }
 
-static void index_side(Diff *diff, const Owner *owner, Map *held) {
+static void index_side(Comparison *diff, const Owner *owner, Map *held) {
     for (size_t i = 0; owner && i < owner->inventory->objects.len; i++) {
-        DiffObject one = {owner, owner->inventory->objects.items[i]};
+        HeldObject one = {owner, owner->inventory->objects.items[i]};
         map_put(diff->arena, held, in_owner(diff->arena, one), arena_copy(diff->arena, &one, sizeof one));
     }
 }
@@ -86,103 +81,64 @@ static void index_side(Diff *diff, const Owner *owner, Map *held) {
 static void subtract(Arena *arena, const Map *from, const Map *other, Map *rest) {
     vec_each (entry, from) {
         if (!map_has(other, entry.key))
-            map_put(arena, rest, in_cluster(arena, *(DiffObject *)entry.value), entry.value);
+            map_put(arena, rest, in_cluster(arena, *(HeldObject *)entry.value), entry.value);
     }
 }
 
-static void print_line(Diff *diff, const char *colour, const char *line) {
-    if (diff->heading) {
-        const char *heading = diff->heading;
-        diff->heading = NULL;
-        print_line(diff, "1;4", heading);
-    }
-    line = text_line(diff->arena, line);
-    if (diff->colour && colour)
-        buf_printf(diff->out, "\033[%sm%s\033[0m\n", colour, line);
-    else
-        buf_printf(diff->out, "%s\n", line);
-}
-
-static Bytes shown_text(Diff *diff, const Object *object, const Object *earlier) {
-    Buf text = buf_new(diff->arena);
-    if (object)
-        node_write_yaml(&text, mask_manifest(diff->arena, object_manifest(object),
-                                             earlier ? object_manifest(earlier) : NULL, &diff->secrets));
-    return buf_bytes(&text);
-}
-
-static void print_object(Diff *diff, const char *change, const Object *before, const Object *after) {
-    Arena *arena = diff->arena;
-    const Object *object = after ? after : before;
-    print_line(diff, "1",
-               str_format(arena, "%s %s (%s)",
-                          mask_text(arena, identity_format(arena, object->id), &diff->secrets), change,
-                          location_format(arena, object->at)));
-    Strings lines =
-        line_diff(arena, shown_text(diff, before, NULL), shown_text(diff, after, before), CONTEXT_LINES);
-    vec_each (line, &lines)
-        print_line(diff, *line == '+' ? "32" : *line == '-' ? "31" : *line == '@' ? "36" : NULL, line);
-    if (lines.len == 0 && before && after && !digest_eq(before->digest, after->digest))
-        print_line(diff, NULL, " (only hidden values differ)");
-    buf_add_char(diff->out, '\n');
-}
-
-static void print_present(Diff *diff, DiffObject now) {
-    const DiffObject *same = map_get(&diff->held[0], in_owner(diff->arena, now));
-    const DiffObject *elsewhere = map_get(&diff->left, in_cluster(diff->arena, now));
+static void add_present(Comparison *diff, OwnerDiff *owner, HeldObject now) {
+    const HeldObject *same = map_get(&diff->held[0], in_owner(diff->arena, now));
+    const HeldObject *earlier = same ? same : map_get(&diff->left, in_cluster(diff->arena, now));
     if (same && digest_eq(same->object->digest, now.object->digest))
         return;
-    if (same) {
-        diff->updated++;
-        print_object(diff, "updated", same->object, now.object);
-    } else if (elsewhere) {
-        diff->moved++;
-        print_object(diff, str_format(diff->arena, "moved from %s", elsewhere->owner->name),
-                     elsewhere->object, now.object);
-    } else {
-        diff->created++;
-        print_object(diff, "created", NULL, now.object);
-    }
+    vec_push(diff->arena, &owner->objects,
+             (ObjectDiff){.kind = same      ? CHANGE_UPDATED
+                                  : earlier ? CHANGE_MOVED
+                                            : CHANGE_CREATED,
+                          .owner = now.owner,
+                          .from = earlier && !same ? earlier->owner : NULL,
+                          .before = earlier ? earlier->object : NULL,
+                          .after = now.object});
 }
 
-static void print_absent(Diff *diff, DiffObject was) {
-    if (map_has(&diff->held[1], in_owner(diff->arena, was)) ||
-        map_has(&diff->joined, in_cluster(diff->arena, was)))
-        return;
-    diff->removed++;
-    print_object(diff, "removed", was.object, NULL);
+static void add_absent(Comparison *diff, OwnerDiff *owner, HeldObject was) {
+    if (!map_has(&diff->held[1], in_owner(diff->arena, was)) &&
+        !map_has(&diff->joined, in_cluster(diff->arena, was)))
+        vec_push(diff->arena, &owner->objects,
+                 (ObjectDiff){.kind = CHANGE_REMOVED, .owner = was.owner, .before = was.object});
 }
 
-static void print_blind(Diff *diff, const DiffOwner *pair) {
-    const Owner *unrendered = pair->unrendered;
-    if (unrendered != pair->before && unrendered != pair->after)
-        return;
-    print_line(diff, "33",
-               str_format(diff->arena, "not compared, nor is what it applies: it %s %s",
-                          unrendered == pair->after ? "is" : "was",
-                          inventory_state_name(unrendered->inventory->state)));
-    Strings caveats = inventory_caveats(diff->arena, unrendered->inventory);
-    vec_each (caveat, &caveats)
-        print_line(diff, NULL,
-                   str_format(diff->arena, "  %s", mask_text(diff->arena, caveat, &diff->secrets)));
-    buf_add_char(diff->out, '\n');
+static void say_why_not_compared(Comparison *diff, OwnerDiff *owner, const ComparedOwner *pair) {
+    const Inventory *inventory = pair->unrendered->inventory;
+    owner->not_compared = str_format(diff->arena, "it %s %s", pair->unrendered == pair->after ? "is" : "was",
+                                     inventory_state_name(inventory->state));
+    owner->caveats = inventory_caveats(diff->arena, inventory);
+    vec_each_ref (caveat, &owner->caveats)
+        *caveat = mask_text(diff->arena, *caveat, &diff->secrets);
 }
 
-static void print_pair(Diff *diff, const DiffOwner *pair) {
-    const Owner *owner = pair->after ? pair->after : pair->before;
-    diff->heading = str_format(diff->arena, "=== %s in %s", owner->name, owner->target);
+static OwnerDiff compare_owner(Comparison *diff, const ComparedOwner *pair) {
+    OwnerDiff owner = {.owner = pair->after ? pair->after : pair->before};
     if (pair->unrendered) {
-        print_blind(diff, pair);
-        return;
+        if (pair->unrendered == pair->before || pair->unrendered == pair->after)
+            say_why_not_compared(diff, &owner, pair);
+        return owner;
     }
     for (size_t i = 0; pair->after && i < pair->after->inventory->objects.len; i++)
-        print_present(diff, (DiffObject){pair->after, pair->after->inventory->objects.items[i]});
+        add_present(diff, &owner, (HeldObject){pair->after, pair->after->inventory->objects.items[i]});
     for (size_t i = 0; pair->before && i < pair->before->inventory->objects.len; i++)
-        print_absent(diff, (DiffObject){pair->before, pair->before->inventory->objects.items[i]});
+        add_absent(diff, &owner, (HeldObject){pair->before, pair->before->inventory->objects.items[i]});
+    return owner;
 }
 
-const char *diff_text(Buf *out, const Fleet *before, const Fleet *after, bool colour) {
-    Diff diff = {.arena = out->arena, .out = out, .colour = colour};
+static void add_owner(FleetDiff *diff, OwnerDiff owner) {
+    if (owner.objects.len || owner.not_compared)
+        vec_push(diff->arena, &diff->owners, owner);
+    vec_each_ref (object, &owner.objects)
+        diff->counts[object->kind]++;
+}
+
+FleetDiff diff_fleets(Arena *arena, const Fleet *before, const Fleet *after) {
+    Comparison diff = {.arena = arena};
     find_pairs(&diff, before, after);
     vec_each (pair, &diff.pairs) {
         if (!pair.unrendered) {
@@ -190,10 +146,90 @@ const char *diff_text(Buf *out, const Fleet *before, const Fleet *after, bool co
             index_side(&diff, pair.after, &diff.held[1]);
         }
     }
-    subtract(diff.arena, &diff.held[0], &diff.held[1], &diff.left);
-    subtract(diff.arena, &diff.held[1], &diff.held[0], &diff.joined);
+    subtract(arena, &diff.held[0], &diff.held[1], &diff.left);
+    subtract(arena, &diff.held[1], &diff.held[0], &diff.joined);
+    FleetDiff result = {.arena = arena, .secrets = diff.secrets};
     vec_each_ref (pair, &diff.pairs)
-        print_pair(&diff, pair);
-    return str_format(diff.arena, "%zu created, %zu updated, %zu moved, %zu removed", diff.created,
-                      diff.updated, diff.moved, diff.removed);
+        add_owner(&result, compare_owner(&diff, pair));
+    return result;
+}
+
+void diff_keep_cluster(FleetDiff *diff, const char *cluster) {
+    FleetDiff kept = {.arena = diff->arena, .secrets = diff->secrets};
+    vec_each (owner, &diff->owners)
+        if (str_eq(owner.owner->cluster->name, cluster) || str_eq(owner.owner->target, cluster))
+            add_owner(&kept, owner);
+    *diff = kept;
+}
+
+const char *diff_counts(const FleetDiff *diff) {
+    return str_format(diff->arena, "%zu created, %zu updated, %zu moved, %zu removed",
+                      diff->counts[CHANGE_CREATED], diff->counts[CHANGE_UPDATED], diff->counts[CHANGE_MOVED],
+                      diff->counts[CHANGE_REMOVED]);
+}
+
+const char *diff_object_name(const FleetDiff *diff, const ObjectDiff *object) {
+    Identity id = (object->after ? object->after : object->before)->id;
+    return mask_text(diff->arena, identity_format(diff->arena, id), &diff->secrets);
+}
+
+const char *diff_object_change(const FleetDiff *diff, const ObjectDiff *object) {
+    return object->from ? str_format(diff->arena, "moved from %s", object->from->name)
+                        : change_names[object->kind];
+}
+
+static Bytes shown_text(Arena *arena, const FleetDiff *diff, const Object *object, const Object *earlier) {
+    Buf text = buf_new(arena);
+    if (object)
+        node_write_yaml(&text, mask_manifest(arena, object_manifest(object),
+                                             earlier ? object_manifest(earlier) : NULL, &diff->secrets));
+    return buf_bytes(&text);
+}
+
+DiffLines diff_lines(const FleetDiff *diff, const ObjectDiff *object) {
+    const Object *before = object->before, *after = object->after;
+    Arena *scratch = arena_new(diff->arena, "manifests");
+    DiffLines result = {.lines = line_diff(diff->arena, shown_text(scratch, diff, before, NULL),
+                                           shown_text(scratch, diff, after, before), CONTEXT_LINES)};
+    arena_free(scratch);
+    vec_each (line, &result.lines) {
+        result.added += *line == '+';
+        result.removed += *line == '-';
+    }
+    result.only_hidden = !result.lines.len && before && after && !digest_eq(before->digest, after->digest);
+    return result;
+}
+
+/* Line numbers do not count, as an overlay may have added lines further up in one cluster. */
+static const char *group_key(Arena *arena, const char *title, const DiffLines *lines) {
+    Digest digest = digest_of(bytes_of(title));
+    vec_each (line, &lines->lines)
+        digest = digest_with(digest, *line == '@' ? "" : line);
+    return digest_hex(arena, digest_with(digest, lines->only_hidden ? "hidden" : ""));
+}
+
+DiffGroups diff_groups(const FleetDiff *diff, size_t most) {
+    Arena *arena = diff->arena;
+    Map by_key = {0}, titles = {0};
+    DiffGroups result = {0};
+    vec_each_ref (owner, &diff->owners)
+        vec_each_ref (object, &owner->objects) {
+            const char *title =
+                str_concat(arena, WORDS(object->owner->name, "\n", diff_object_name(diff, object), "\n",
+                                        diff_object_change(diff, object)));
+            bool has_room = by_key.len < most;
+            DiffLines lines = has_room || map_has(&titles, title) ? diff_lines(diff, object) : (DiffLines){0};
+            const char *key = group_key(arena, title, &lines);
+            if (has_room && !map_has(&by_key, key)) {
+                *MAP_ENSURE(arena, &by_key, key, DiffGroup) = (DiffGroup){.object = object, .lines = lines};
+                map_put(arena, &titles, title, NULL);
+            }
+            DiffGroup *group = map_get(&by_key, key);
+            if (group)
+                vec_push(arena, &group->clusters, object->owner->target);
+            result.left_out += !group;
+        }
+    vec_each (entry, &by_key)
+        vec_push(arena, &result.groups, *(DiffGroup *)entry.value);
+    return result;
 }

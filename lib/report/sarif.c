@@ -1,21 +1,9 @@
 /* SARIF 2.1.0, which code-scanning services show beside a pull request's lines. */
-#include <ctype.h>
-
 #include "base/digest.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "base/url.h"
 #include "report/report.h"
-
-static const char *file_uri(Arena *arena, const char *path) {
-    Buf uri = buf_new(arena);
-    for (const unsigned char *c = (const unsigned char *)path; *c; c++) {
-        if ((*c < 0x80 && isalnum(*c)) || strchr("/-._~", *c))
-            buf_add_char(&uri, (char)*c);
-        else
-            buf_printf(&uri, "%%%02X", *c);
-    }
-    return uri.data;
-}
 
 /* In a message "[text](uri)" would be a link, and "{0}" a placeholder. */
 static void add_message_line(Buf *message, const char *lead, const char *text) {
@@ -47,7 +35,7 @@ static json_t *locations(Arena *arena, const Finding *finding) {
     json_t *location = json_object();
     const char *file = str_or(finding->at.file, finding->was);
     if (file) {
-        json_t *physical = json_pack("{s:{s:s}}", "artifactLocation", "uri", file_uri(arena, file));
+        json_t *physical = json_pack("{s:{s:s}}", "artifactLocation", "uri", url_escape(arena, file, "/"));
         if (finding->at.file && finding->at.line > 0)
             json_object_set_new(physical, "region", json_pack("{s:i}", "startLine", finding->at.line));
         json_object_set_new(location, "physicalLocation", physical);

@@ -1,5 +1,9 @@
 # The keys that came after the first release.
 read_by: [/srv/git/fleet.git]
+web:
+  url: https://custody.example.org
+  listen: 127.0.0.1:9618
+  auth: {header: X-Forwarded-User, proxies: [127.0.0.1, "fd00::/8"]}
 charts:
   allow: ["oci://registry.example.org/acme/", "https://charts.example.org/"]
   store: /var/lib/custody/charts

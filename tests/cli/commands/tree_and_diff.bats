@@ -107,3 +107,28 @@ secret() {
     says "token: (hidden) (hidden) (hidden) (hidden)"
     lacks sesame
 }
+
+@test "diff narrows to a cluster, counts lines, and groups clusters in Markdown" {
+    git rm -rqf --ignore-unmatch . && git clean -fdq
+    for name in prod preprod; do
+        bootstrap "clusters/$name"
+        kustomization apps ./apps >"clusters/$name/apps.yaml"
+    done
+    config_map default web | write apps/web.yaml
+    commit
+    sed -i 's/value/"``` <b>"/' apps/web.yaml
+    run -0 custody diff --cluster prod --stat
+    says "clusters/prod flux-system/apps ConfigMap/default/web updated +1 -1"
+    lacks preprod
+    says "0 created, 1 updated"
+    run -2 custody diff --cluster rod
+    says "write clusters/preprod or clusters/prod"
+    run -0 custody diff --format markdown
+    says "<summary><code>ConfigMap/default/web</code> updated by <code>flux-system/apps</code>, in <code>clusters/preprod</code>, <code>clusters/prod</code> (+1 -1)</summary> \`\`\`\`diff"
+    same "$(grep -c '<details>' <<<"$output")" 1
+
+    for number in $(seq 900); do config_map default "many-$number"; done >apps/many.yaml
+    run -0 --separate-stderr custody diff --format markdown
+    ((${#output} <= 65000))
+    says "more, which \`custody diff\` shows"
+}
