@@ -11,6 +11,8 @@ typedef enum {
     REMARK_UNDEFINED_VARIABLE, /* no source defines it, and all sources are readable */
     REMARK_UNSUBSTITUTED,      /* postBuild has no variables, so ${..} stays as text */
     REMARK_DROPPED,            /* Flux silently drops this object or key */
+    REMARK_PATCH_MATCHED,      /* the target of a patch, which is the subject, selects something */
+    REMARK_PATCH_UNMATCHED,    /* it selects nothing */
 } RemarkKind;
 
 typedef struct {

@@ -14,6 +14,7 @@ typedef struct {
     const Fleet *fleet; /* the side being inspected; the new one for `judge` */
     CheckResult *result;
     Map stateful_kinds;        /* for checks/harm.h */
+    Map *losing_flux;          /* for checks/bootstrap.h */
     struct Catalogs *catalogs; /* for checks/catalogs.h */
 } Inspection;
 

@@ -12,6 +12,8 @@ static const char *const explanations[REASON_COUNT] = {
     [REASON_NO_PRUNE] = "{A} does not prune, so {a} lets go of it without deleting it",
     [REASON_OWNER_ORPHANS] = "{A} is deleted, but is suspended or set not to delete what it holds",
     [REASON_OWNER_STAYS] = "{A} does not prune, so {a} lets go of it without deleting it",
+    [REASON_IN_USE] = "{a} spares a Namespace in which {A} still has objects. Once the last of them leaves, "
+                      "it may delete the Namespace with all that is in it",
     [REASON_RETARGETED] = "{A} now applies to another cluster, and prunes nothing in this one",
 
     [REASON_PRUNED] = "{A} prunes it",

@@ -173,6 +173,21 @@ static bool find_named(const Layer *layer, const Node *patch, Resources *found) 
                    target, near_miss(layer, &id));
 }
 
+/* Selects the objects of a patch's target, and remarks whether there are any. */
+static bool select_targets(const Layer *layer, const Node *target, Resources *found) {
+    Arena *arena = layer->arena;
+    if (!selector_select(&layer->output->resources, target, found, layer->err))
+        return false;
+    Strings terms = {0};
+    vec_each (field, node_fields(target))
+        vec_push(arena, &terms, str_format(arena, "%s: %s", field.key, node_str(field.value, "")));
+    strings_sort(&terms);
+    vec_push(arena, &layer->build->result->remarks,
+             (Remark){found->len ? REMARK_PATCH_MATCHED : REMARK_PATCH_UNMATCHED, node_location(target),
+                      str_format(arena, "{%s}", str_join(arena, &terms, ", ")), ""});
+    return true;
+}
+
 static bool apply_merges(const Layer *layer, const Node *entry, const Nodes *patches) {
     const Node *target = node_get(entry, "target"), *options = node_get(entry, "options");
     Resources found;
@@ -180,7 +195,7 @@ static bool apply_merges(const Layer *layer, const Node *entry, const Nodes *pat
         return fail_at(layer->err, node_location(target),
                        "a patch with a target must be one document, not %zu", patches->len);
     if (target && patches->len == 1)
-        return selector_select(&layer->output->resources, target, &found, layer->err) &&
+        return select_targets(layer, target, &found) &&
                merge_into_each(layer, &found, patches->items[0], options);
     vec_each (patch, patches)
         if (!find_named(layer, patch, &found) ||
@@ -216,7 +231,7 @@ static bool operate_on(const Layer *layer, Resource *resource, const Node *opera
 static bool apply_operations(const Layer *layer, const Node *target, const Node *operations,
                              bool remember_ids) {
     Resources selected;
-    if (!selector_select(&layer->output->resources, target, &selected, layer->err))
+    if (!select_targets(layer, target, &selected))
         return false;
     operations = value_via_json(layer->arena, operations, false);
     vec_each (resource, &selected) {

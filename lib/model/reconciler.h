@@ -79,6 +79,9 @@ struct Reconciler {
     bool (*yields_to)(const Owner *owner, const Owner *other);
     /* Whether the owner stops at an inventory that did render, before it applies or prunes. */
     bool (*stops_at)(const Owner *owner, const Inventory *inventory);
+    /* Why `owner`, of the old fleet, does not delete an object that it loses, whatever its spec and the
+     * marks say: REASON_NEVER_APPLIED, REASON_TAKEN_OVER or REASON_IN_USE. Else REASON_NONE. */
+    Reason (*spares)(Planner *planner, const Owner *owner, const Object *live);
     /* Whether deleting this definition leaves what it stands for running, and so loses nothing. */
     bool (*survives_deletion)(const Object *definition);
     /* Sets Change.reinstall for the edits that delete what a definition stands for and make it anew. */

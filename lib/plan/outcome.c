@@ -192,7 +192,7 @@ static Prediction worse_of(Prediction pruned, Prediction deleted) {
     return deleted.outcome != OUTCOME_NONE && deleted.outcome >= pruned.outcome ? deleted : pruned;
 }
 
-Prediction predict_outcome(Planner *planner, const Departure *departure) {
+static Prediction by_specs_and_marks(Planner *planner, const Departure *departure) {
     OwnerRuns runs = runs_of(planner, departure->from, departure->live);
     Prediction pruned =
         with_new_owner(planner, departure, &runs, pruning(departure, &runs), racing_the_pruner);
@@ -209,4 +209,17 @@ Prediction predict_outcome(Planner *planner, const Departure *departure) {
     /* This mark stops deletion only on the live object, and its owner never writes it there. */
     return departure->live->marks & MARK_NOT_APPLIED ? (Prediction){OUTCOME_RACE, REASON_MARK_NOT_LIVE}
                                                      : worst;
+}
+
+Prediction predict_outcome(Planner *planner, const Departure *departure) {
+    Prediction prediction = by_specs_and_marks(planner, departure);
+    const Owner *owner = departure->from->before;
+    Reason spared = prediction.outcome >= OUTCOME_ORPHANED && owner->reconciler->spares
+                        ? owner->reconciler->spares(planner, owner, departure->live)
+                        : REASON_NONE;
+    if (spared == REASON_NONE)
+        return prediction;
+    if (departure->to == departure->from)
+        return (Prediction){OUTCOME_NONE, REASON_NONE};
+    return (Prediction){spared == REASON_IN_USE && !departure->to ? OUTCOME_ORPHANED : OUTCOME_KEPT, spared};
 }

@@ -1,4 +1,4 @@
-/* The planner's working state for one cluster. Only lib/plan and a reconciler's find_reinstalls
+/* The planner's working state for one cluster. Only lib/plan and the reconcilers
  * include this.
  *
  * A push is not one step in the cluster. Each owner meets the new files on its own, perhaps first

@@ -15,8 +15,7 @@ typedef struct {
     bool ambiguous;
 } RenameMatch;
 
-/* The name of a generated ConfigMap or Secret without its content hash; NULL for other objects. */
-static const char *generated_name(Arena *arena, Identity id) {
+const char *generated_name(Arena *arena, Identity id) {
     const char *dash = strrchr(id.name, '-');
     if (!dash || (!identity_is(id, "", "ConfigMap") && !identity_is(id, "", "Secret")))
         return NULL;

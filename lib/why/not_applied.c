@@ -50,9 +50,12 @@ NotAppliedSearch not_applied_prepare(FileReaders *files) {
     vec_each (pattern, &files->fleet->unapplied)
         ignore_add(arena, &search.unapplied, pattern, "", NOWHERE);
     IgnoreRules from_files = ignore_files_read(arena, files->fleet->snapshot);
+    map_add(arena, &search.artifact_dirs, "", NULL);
     vec_each (cluster, &files->fleet->clusters) {
         if (cluster->owners.len == 0)
             continue;
+        if (cluster_walk(cluster))
+            map_add(arena, &search.artifact_dirs, cluster_walk(cluster)->root.dir, NULL);
         vec_push(arena, &search.sources, ignore_for_source(arena, &from_files, root_ignore(arena, cluster)));
         if (builds_other_files(cluster->roots.items[0], files->fleet->snapshot))
             search.lagging = cluster;
@@ -107,6 +110,24 @@ static bool includes(NotAppliedSearch *search, const char *dir, const char *path
     return map_has(map_get(&search->included, dir), path);
 }
 
+/* Whether a line such as "# - ./entry" of the kustomization file names the path or a directory above it. */
+static bool is_commented_out(const NotAppliedSearch *search, const char *file, const char *path) {
+    Arena *arena = search->files->arena;
+    Bytes text = bytes_of("");
+    snapshot_read(search->files->fleet->snapshot, file, &text);
+    Strings lines = str_split(arena, text.data, '\n');
+    vec_each (line, &lines) {
+        const char *comment = line + strspn(line, " \t"), *dash = comment + strspn(comment, "# \t");
+        if (*comment != '#' || *dash != '-')
+            continue;
+        const char *start = dash + 1 + strspn(dash + 1, " \"'");
+        const char *entry = str_copy_n(arena, start, strcspn(start, " \t\r\"'"));
+        if (*entry && path_within(path_join(arena, path_dir(arena, file), entry), path))
+            return true;
+    }
+    return false;
+}
+
 static NotAppliedReason unlisted(NotAppliedSearch *search, const char *dir, const char *entry,
                                  const char *path) {
     Arena *arena = search->files->arena;
@@ -114,6 +135,7 @@ static NotAppliedReason unlisted(NotAppliedSearch *search, const char *dir, cons
     if (includes(search, dir, path))
         return not_in_artifact(arena, file_readers_of(search->files, file)->items[0]);
     NotAppliedReason reason = {.key = file, .fix = str_format(arena, "add it to the resources of %s:", file)};
+    reason.switched_off = is_commented_out(search, file, path);
     reason.why =
         str_format(arena, "%s builds %s, which does not list %s.",
                    file_readers_of(search->files, file)->items[0]->name, file, path_within(dir, entry));
@@ -220,17 +242,27 @@ static const Nodes *unread_kustomizations(NotAppliedSearch *search, const char *
     return found;
 }
 
+/* Whether an unread Flux Kustomization would build the file. Its path starts at the directory from which
+ * some cluster's artifact is made. */
+static bool would_build(const NotAppliedSearch *search, const Node *definition, const char *path) {
+    Arena *arena = search->files->arena;
+    const char *own = kustomization_path(arena, definition);
+    vec_each (top, &search->artifact_dirs) {
+        const char *built = path_join(arena, top.key, own);
+        if (*own && path_within(built, path) && !path_within(built, definition->file) &&
+            !map_has(&search->files->builders, built))
+            return true;
+    }
+    return false;
+}
+
 /* A Flux Kustomization nearby that would build the file, if only it were applied itself. */
 static const Node *unapplied_definition(NotAppliedSearch *search, const char *path) {
-    Arena *arena = search->files->arena;
     for (const char *dir = path; *dir;) {
-        dir = path_dir(arena, dir);
-        vec_each (document, unread_kustomizations(search, dir)) {
-            const char *built = kustomization_path(arena, document);
-            if (*built && path_within(built, path) && !path_within(built, document->file) &&
-                !map_has(&search->files->builders, built))
+        dir = path_dir(search->files->arena, dir);
+        vec_each (document, unread_kustomizations(search, dir))
+            if (would_build(search, document, path))
                 return document;
-        }
     }
     return NULL;
 }
@@ -305,6 +337,7 @@ NotAppliedReason not_applied_explain(NotAppliedSearch *search, const char *path)
     if (reason.kind != NOT_APPLIED_FAULT)
         return reason;
     if (definition) {
+        reason.switched_off = true;
         reason.why = str_format(arena, "The Flux Kustomization for it, in %s, is not applied itself. %s",
                                 definition->file, reason.why);
         reason.fix =

@@ -15,6 +15,8 @@ typedef struct {
     const char *why; /* full sentences */
     const char *fix; /* one lower-case sentence, or NULL */
     Strings fix_lines;
+    /* It looks switched off: its Flux Kustomization is in git but not listed, or its entry is a comment. */
+    bool switched_off;
 } NotAppliedReason;
 
 typedef struct {
@@ -22,6 +24,7 @@ typedef struct {
     IgnoreRules unapplied;
     VEC(IgnoreRules) sources; /* the rules of each root's source */
     const Cluster *lagging;   /* one whose root builds another commit, or NULL */
+    Map artifact_dirs;        /* the directories from which the roots' artifacts are made */
     Map included;             /* of sets of paths, by overlay directory; filled on demand */
     Map templated;            /* the fixed starts of the paths in ResourceSets' templates */
     Map definers;             /* of lists of unread Flux Kustomizations, by directory; filled on demand */

@@ -1,4 +1,5 @@
 /* mass-delete: so much is pruned at once that a slip is the likely cause. */
+#include "checks/bootstrap.h"
 #include "checks/wording.h"
 #include "plan/renames.h"
 
@@ -17,10 +18,11 @@ static bool is_pruned(Arena *arena, const Change *change) {
 }
 
 /* By the address of the owner. */
-static PointerMap counts_by_owner(Arena *arena, const Plan *plan) {
+static PointerMap counts_by_owner(Inspection *inspection, const Plan *plan) {
+    Arena *arena = inspection->arena;
     PointerMap counts = {0};
     vec_each_ref (change, &plan->changes) {
-        if (change->kind != CHANGE_MOVED && !is_pruned(arena, change))
+        if (change->kind != CHANGE_MOVED && (!is_pruned(arena, change) || is_loss_of_flux(inspection, change)))
             continue;
         PruneCount *count = POINTER_MAP_ENSURE(arena, &counts, change->from, PruneCount);
         count->owner = change->from;
@@ -102,9 +104,8 @@ static void report_total(Inspection *inspection, const PointerMap *counts, size_
 }
 
 static void judge(Inspection *inspection) {
-    Arena *arena = inspection->arena;
     const Plan *plan = inspection->input->plan;
-    PointerMap counts = counts_by_owner(arena, plan);
+    PointerMap counts = counts_by_owner(inspection, plan);
     size_t total = 0, reported = 0;
     vec_each (pair, &plan->owners) {
         const PruneCount *count = pointer_map_get(&counts, pair.before);

@@ -1,4 +1,7 @@
-/* never-applied: the push adds or edits a file of complete objects that reaches no cluster. */
+/* never-applied: the push adds or edits a file of complete objects that reaches no cluster.
+ *
+ * An edit that goes nowhere is a new problem only if its author can take the file for applied. Bots
+ * go on updating applications that were switched off, and their files were reported when they came. */
 #include "base/path.h"
 #include "checks/check.h"
 #include "kpt/package.h"
@@ -110,6 +113,8 @@ static void judge_file(UnreadFiles *search, FileChange change) {
         return;
     NotAppliedReason reason = not_applied_explain(&search->search, path);
     if (reason.kind != NOT_APPLIED_FAULT || is_input(search, path))
+        return;
+    if (change.before && (reason.switched_off || is_flux_kustomization(object)))
         return;
     if (change.before && !strstr(reason.fix, ".custody.yaml"))
         reason.why = str_format(

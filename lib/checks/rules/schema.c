@@ -36,27 +36,10 @@ static void report_problem(Inspection *inspection, const Owner *owner, const Obj
     report_finding(inspection, finding);
 }
 
-/* Flux refuses such a Secret itself. */
-static void check_decryption(Inspection *inspection, const Owner *owner, const Object *object) {
-    if (!owner_is_flux(owner) || !owner->parent || !identity_is(object->id, "", "Secret") ||
-        node_at(object_manifest(owner->definition), "spec.decryption") ||
-        !node_at(object_manifest(object), "sops.mac"))
-        return;
-    report_problem(
-        inspection, owner, object,
-        &(SchemaProblem){
-            .key = "sops",
-            .message = str_format(inspection->arena, "it is encrypted, and %s does not decrypt", owner->name),
-            .doubt = "Flux refuses a Secret that is still encrypted, unless the live Kustomization "
-                     "has more settings than git shows.",
-            .fix = "set spec.decryption in that Kustomization, with provider: sops"});
-}
-
 static void inspect_object(Inspection *inspection, const Owner *owner, const Object *object) {
     if (!is_applied(object))
         return;
     Validation validation = validate_object(inspection, inspection->fleet, owner, object);
-    check_decryption(inspection, owner, object);
     inspection->result->unchecked += !validation.has_schema;
     vec_each_ref (problem, &validation.problems)
         report_problem(inspection, owner, object, problem);

@@ -1,4 +1,5 @@
 /* stateful-delete: state is or may be deleted, other than by a move. */
+#include "checks/bootstrap.h"
 #include "checks/losses.h"
 #include "reconcilers/helm/release.h"
 
@@ -68,8 +69,10 @@ static void judge_uncertainty(Inspection *inspection, Uncertainty uncertainty) {
 
 static void judge(Inspection *inspection) {
     const Plan *plan = inspection->input->plan;
+    report_loss_of_flux(inspection);
     vec_each (change, &plan->changes) {
-        if (change.kind != CHANGE_MOVED && outcome_loses(change.outcome) && !change.cause)
+        if (change.kind != CHANGE_MOVED && outcome_loses(change.outcome) && !change.cause &&
+            !is_loss_of_flux(inspection, &change))
             report_finding(inspection, finding_for_deletion(inspection, plan, &change));
         if (change.reinstall)
             report_finding(inspection, finding_for_reinstall(inspection, &change));

@@ -2,6 +2,7 @@
 
 #include "reconcilers/flux/discover.h"
 #include "reconcilers/flux/owner.h"
+#include "reconcilers/flux/spared.h"
 
 const Owner *flux_owner_named(Arena *arena, const Cluster *cluster, const char *name) {
     const char *slash = strchr(name, '/');
@@ -118,6 +119,7 @@ const Reconciler flux_reconciler = {
     .on_arrival = on_arrival,
     .yields_to = yields_to,
     .stops_at = stops_at,
+    .spares = flux_spares,
     .rename_hints = rename_hints,
 
     .protection = FLUX_PROTECTION,

@@ -1,5 +1,7 @@
 #include "reconcilers/flux/owner.h"
 
+#include <strings.h>
+
 #include "base/path.h"
 #include "builder/builder.h"
 #include "reconcilers/flux/flux.h"
@@ -22,6 +24,25 @@ static const Node *spec_of(const Owner *owner) {
 bool deletes_without_pruning(const Object *definition) {
     return str_index(node_str(object_manifest(definition), "spec.deletionPolicy"),
                      WORDS("Delete", "WaitForTermination")) >= 0;
+}
+
+static bool has_remote_parts(const Inventory *inventory) {
+    vec_each (remark, &inventory->remarks)
+        if (remark.kind == REMARK_UNSEEN)
+            return true;
+    return false;
+}
+
+bool flux_spec_is_known(const Owner *owner) {
+    const ClusterWalk *walk = cluster_walk(owner->cluster);
+    for (; owner; owner = owner->parent) {
+        const char *policy =
+            manifest_annotation(object_manifest(owner->definition), GROUP_FLUX_KUSTOMIZE "/ssa");
+        if ((owner->definition->marks & MARKS_THAT_SKIP_APPLY) || strcasecmp(str_or(policy, ""), "Merge") == 0 ||
+            (owner->parent && has_remote_parts(owner->parent->inventory)))
+            return false;
+    }
+    return walk && !walk->root.assumed;
 }
 
 /* Another cluster is known only by where its credentials are kept. */

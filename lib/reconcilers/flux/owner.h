@@ -16,3 +16,6 @@ const Inventory *flux_render_again(ClusterWalk *walk, const Owner *owner);
 
 /* Whether its deletionPolicy deletes its objects whatever `prune` says. */
 bool deletes_without_pruning(const Object *definition);
+/* Whether git shows all of its live spec. It does not if the root is only assumed, if a patch that git
+ * lacks may reach the spec, or if Flux leaves the live spec as it is. */
+bool flux_spec_is_known(const Owner *owner);

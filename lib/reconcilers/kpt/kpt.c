@@ -1,9 +1,11 @@
 #include "reconcilers/kpt/kpt.h"
 
+#include "base/attempt.h"
 #include "base/path.h"
 #include "builder/builder.h"
 #include "kpt/package.h"
 #include "openapi/scope.h"
+#include "plan/planner.h"
 #include "render/clusters.h"
 #include "snapshot/search.h"
 #include "sources/files.h"
@@ -141,6 +143,20 @@ static bool yields_to(const Owner *owner, const Owner *other) {
     return owner_is_applied(other);
 }
 
+/* It prunes no Namespace that holds its inventory or an object that it applies. The releases that kept
+ * their inventory in a ConfigMap may not know that. */
+static Reason spares(Planner *planner, const Owner *owner, const Object *live) {
+    const Owner *after = planner_transition(planner, owner->key)->after;
+    if (!identity_is(live->id, "", "Namespace") || (live->marks & MARK_NO_PRUNE) || !after ||
+        !owners_share_target(owner, after) || !str_eq(after->definition->id.kind, kpt_reconciler.kind))
+        return REASON_NONE;
+    attempt_steps(after->inventory->objects.len);
+    bool in_use = str_eq(after->definition->id.namespace, live->id.name);
+    vec_each (object, &after->inventory->objects)
+        in_use |= str_eq(object->id.namespace, live->id.name);
+    return in_use ? REASON_IN_USE : REASON_NONE;
+}
+
 static const char *describe(Arena *arena, const Owner *owner) {
     return str_format(arena, "%s is the inventory of the kpt package ./%s", owner->name, owner->path);
 }
@@ -170,6 +186,7 @@ const Reconciler kpt_reconciler = {
     .add_owners = add_owners,
     .on_arrival = on_arrival,
     .yields_to = yields_to,
+    .spares = spares,
     .protection = "client.lifecycle.config.k8s.io/deletion: detach",
     .apply_command = "kpt live apply",
     .list_command = "kpt live status",
