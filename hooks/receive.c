@@ -66,6 +66,14 @@ static const char **read_real_refs(Workspace *workspace, RefUpdates *updates) {
     return claimed;
 }
 
+/* Whether another push has moved the ref: before this one read it, or while this one was judged. In the
+ * first case git would land a step that nobody judged, should the ref reach the claimed id after all. In
+ * the second the verdict may be against the other push, whose additions this one then seems to delete. */
+static bool lost_race(const Workspace *workspace, const RefUpdate *update, const char *claimed) {
+    return !str_eq(claimed, update->old_id) ||
+           !str_eq(repo_ref(workspace->arena, workspace->repo, update->ref), update->old_id);
+}
+
 bool pre_receive(Workspace *workspace, RefUpdates *updates, bool *accepted, Error *err) {
     Arena *arena = workspace->arena;
     *accepted = (int64_t)updates->len <= limits.refs;
@@ -89,9 +97,8 @@ bool pre_receive(Workspace *workspace, RefUpdates *updates, bool *accepted, Erro
     Buf report = buf_new(arena);
     for (size_t i = 0; i < updates->len; i++) {
         const RefUpdate *update = &updates->items[i];
-        /* Should the ref reach the claimed id after all, git would land a step that nobody judged. */
         if (enforcement_deploys(verdicts[i].enforcement) && update->new_id &&
-            !str_eq(claimed[i], update->old_id)) {
+            lost_race(workspace, update, claimed[i])) {
             protocol_say(arena, "%s has moved since this push began; fetch, and push again", update->ref);
             *accepted = false;
             return true;

@@ -4,9 +4,13 @@
 #include <sys/stat.h>
 
 #include "base/attempt.h"
+#include "base/buf.h"
+#include "base/limits.h"
 #include "git/oid.h"
 #include "snapshot/backend.h"
 #include "snapshot/compose.h"
+
+#define EMPTY_TREE "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
 
 enum { MODE_SUBMODULE = 0160000 };
 
@@ -60,43 +64,89 @@ static EntryKind kind_of(unsigned long mode) {
     return S_ISDIR(mode) ? ENTRY_DIR : S_ISLNK(mode) ? ENTRY_SYMLINK : ENTRY_FILE;
 }
 
-/* A push looks into hundreds of small trees, and unpacking each costs more than all else about it. */
+/* One entry of a git tree. */
+typedef struct {
+    Bytes raw;
+    const char *name;
+    EntryKind kind;
+    Digest id;
+} TreeRow;
+
+/* Takes the first entry off `rest`; false at the end. Parsed here because libgit2 lets through names that
+ * no checkout would write as they stand. */
+static bool next_row(Bytes *rest, TreeRow *row) {
+    if (rest->len == 0)
+        return false;
+    char *space;
+    unsigned long mode = strtoul(rest->data, &space, 8);
+    if (*space != ' ' || (size_t)(rest->data + rest->len - space) < strlen(space) + 1 + DIGEST_SIZE)
+        abandon(ERROR_INVALID, "the git tree is malformed");
+    const char *name = space + 1, *id = name + strlen(name) + 1;
+    if (!*name || str_eq(name, ".") || str_eq(name, "..") || strchr(name, '/') || strlen(name) > NAME_MAX)
+        abandon(ERROR_INVALID, "the git tree holds the name '%.100s', which no checkout can write", name);
+    *row = (TreeRow){{rest->data, (size_t)(id + DIGEST_SIZE - rest->data)}, name, kind_of(mode), {{0}}};
+    memcpy(row->id.bytes, id, DIGEST_SIZE);
+    *rest = (Bytes){rest->data + row->raw.len, rest->len - row->raw.len};
+    return true;
+}
+
+static const Entry *child_of(const Entry *dir, const TreeRow *row) {
+    const Content *own = dir->content;
+    return entry_new(
+        row->name, entry_child_origin(dir, row->name), row->kind,
+        (Content){.store = own->store, .backend = own->backend, .source = own->source, .id = row->id});
+}
+
+/* Whether the entry is a tree with no file below it. git can store one, but no checkout makes a directory
+ * of it. Nearly every tree shows a file at once. */
+static bool is_bare_tree(const Entry *parent, const TreeRow *row, int64_t depth) {
+    if (row->kind != ENTRY_DIR)
+        return false;
+    Store *store = parent->content->store;
+    Bytes known = cache_get(store->cache, row->id, 0);
+    if (known.data)
+        return known.len == 1;
+    const char *id = digest_hex(store->arena, row->id);
+    if (str_eq(id, EMPTY_TREE) || map_has(&store->bare_trees, id))
+        return true;
+    if (depth > limits.nesting)
+        abandon(ERROR_LIMIT, "directories nest more than %lld deep (limits.nesting)",
+                (long long)limits.nesting);
+    const Entry *dir = child_of(parent, row);
+    Bytes tree = read_object(dir);
+    TreeRow child;
+    for (Bytes rest = tree; next_row(&rest, &child);)
+        if (child.kind != ENTRY_DIR)
+            return false;
+    for (Bytes rest = tree; next_row(&rest, &child);)
+        if (!is_bare_tree(dir, &child, depth + 1))
+            return false;
+    map_put(store->arena, &store->bare_trees, id, NULL);
+    return true;
+}
+
+/* The tree without its bare trees. A push looks into hundreds of small ones, and unpacking each costs
+ * more than all else about it. */
 static Bytes read_tree(const Entry *dir) {
-    Cache *cache = dir->content->store->cache;
-    Bytes in = cache_get(cache, dir->content->id, 0);
+    Store *store = dir->content->store;
+    Bytes in = cache_get(store->cache, dir->content->id, 0);
     if (in.data)
         return (Bytes){in.data, in.len - 1};
-    Bytes tree = read_object(dir);
-    cache_put(cache, dir->content->id, (Bytes){tree.data, tree.len + 1});
+    Buf kept = buf_new(store->arena);
+    TreeRow row;
+    for (Bytes rest = read_object(dir); next_row(&rest, &row);)
+        if (!is_bare_tree(dir, &row, 1))
+            buf_add(&kept, row.raw.data, row.raw.len);
+    Bytes tree = kept.len ? buf_bytes(&kept) : bytes_of("");
+    cache_put(store->cache, dir->content->id, (Bytes){tree.data, tree.len + 1});
     return tree;
 }
 
-/* git can store one, but no checkout makes a directory of it. */
-static bool is_empty_tree(const Entry *entry) {
-    git_oid oid = oid_of(entry);
-    return entry->kind == ENTRY_DIR && git_oid_streq(&oid, "4b825dc642cb6eb9a060e54bf8d69288fbee4904") == 0;
-}
-
-/* Parsed here because libgit2 lets through names that no checkout would write as they stand. */
 static Entries list_tree(const Entry *dir) {
-    Bytes tree = read_tree(dir);
-    Content content = {
-        .store = dir->content->store, .backend = dir->content->backend, .source = dir->content->source};
     Entries children = {0};
-    for (const char *at = tree.data, *end = at + tree.len; at < end; at += DIGEST_SIZE) {
-        char *space;
-        unsigned long mode = strtoul(at, &space, 8);
-        if (*space != ' ' || (size_t)(end - space) < strlen(space) + 1 + DIGEST_SIZE)
-            abandon(ERROR_INVALID, "the git tree is malformed");
-        const char *name = space + 1;
-        if (!*name || str_eq(name, ".") || str_eq(name, "..") || strchr(name, '/') || strlen(name) > NAME_MAX)
-            abandon(ERROR_INVALID, "the git tree holds the name '%.100s', which no checkout can write", name);
-        at = name + strlen(name) + 1;
-        memcpy(content.id.bytes, at, DIGEST_SIZE);
-        const Entry *child = entry_new(name, entry_child_origin(dir, name), kind_of(mode), content);
-        if (!is_empty_tree(child))
-            vec_push(store_arena(content.store), &children, child);
-    }
+    TreeRow row;
+    for (Bytes rest = read_tree(dir); next_row(&rest, &row);)
+        vec_push(entry_arena(dir), &children, child_of(dir, &row));
     return children;
 }
 

@@ -8,6 +8,7 @@
 #include "kustomize/plugin.h"
 #include "kustomize/value.h"
 #include "kustomize/vars.h"
+#include "yaml/read.h"
 
 const char *const kustomization_file_names[] = {"kustomization.yaml", "kustomization.yml", "Kustomization",
                                                 NULL};
@@ -73,8 +74,8 @@ static bool check_header(const Layer *layer) {
                    "the apiVersion of a %s must be %s", kind, version);
 }
 
-/* Leaves `*document` NULL if the file is outside git. */
-static bool read_definitions(const Layer *layer, const Node *path, Node **document) {
+/* Leaves `*document` NULL if the file is outside git. If `strict`, no key may come twice. */
+static bool read_definitions(const Layer *layer, const Node *path, bool strict, Node **document) {
     KustomizeInput file;
     *document = NULL;
     if (!input_find(layer, path, INPUT_FILE, UNSEEN_EDITS, &file))
@@ -82,7 +83,9 @@ static bool read_definitions(const Layer *layer, const Node *path, Node **docume
     if (!file.entry)
         return true;
     Bytes text = input_bytes(layer, &file);
-    *document = input_parse_config(layer, text, (Location){file.entry->origin, 1}, text.data[0] == '{');
+    Location origin = {file.entry->origin, 1};
+    *document = strict ? settings_read_strictly(layer->arena, text, origin, &layer->build->result->remarks, layer->err)
+                       : input_parse_config(layer, text, origin, text.data[0] == '{');
     return *document || layer_fail_from(layer, node_location(path));
 }
 
@@ -91,7 +94,7 @@ static bool choose_schemas(const Layer *layer) {
     const Node *path = node_at(layer->spec, "openapi.path"),
                *version = node_at(layer->spec, "openapi.version");
     Node *document = NULL;
-    if (path && !read_definitions(layer, path, &document))
+    if (path && !read_definitions(layer, path, false, &document))
         return false;
     if (schemas->chosen)
         return true;
@@ -207,7 +210,7 @@ static bool add_spec_files(const Layer *layer, const char *key, AddSpecs *add, S
     SpecConfig added = {0};
     vec_each (path, paths) {
         Node *document;
-        if (!read_definitions(layer, path, &document) ||
+        if (!read_definitions(layer, path, str_eq(key, "configurations"), &document) ||
             (document && !add(layer->arena, &added, document, layer->err)))
             return layer_fail_from(layer, node_location(path));
     }

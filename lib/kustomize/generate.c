@@ -17,6 +17,8 @@ enum {
     MAX_ENV_LINE = 64 * 1024, /* kustomize stops reading at a longer one, and says nothing */
 };
 
+static const char merge_key_reason[] = "kustomize writes it without quotes, and reads it back as a YAML merge";
+
 typedef struct {
     const Layer *layer;
     Node *object;
@@ -45,6 +47,8 @@ static bool add_pair(ObjectGenerator *generator, const char *key, Bytes value, L
         return fail_at(generator->layer->err, at, "the generator of %s repeats %s",
                        node_str(generator->object, "metadata.name"),
                        generator->is_secret ? "a key" : str_format(arena, "the key \"%s\"", key));
+    if (str_eq(key, "<<"))
+        return fail_at(generator->layer->err, at, "a generator cannot have the key <<: %s", merge_key_reason);
     bool binary = !generator->is_secret && !utf8_valid(value);
     if (generator->is_secret || binary)
         value = bytes_of(folded_base64(arena, value));
@@ -177,6 +181,16 @@ static void add_options(Arena *arena, Node *object, const Node *options) {
         node_set(arena, object, "immutable", node_clone(arena, node_get(options, "immutable")));
 }
 
+static bool check_options(const Layer *layer, const Node *options) {
+    for (const char *const *key = WORDS("labels", "annotations"); *key; key++) {
+        const Node *value = node_get(node_get(options, *key), "<<");
+        if (value)
+            return fail_at(layer->err, node_location(value), "a generator's %s cannot have the key <<: %s",
+                           *key, merge_key_reason);
+    }
+    return true;
+}
+
 static void quote_labels(Node *object) {
     vec_each (label, node_fields(node_at(object, "metadata.labels")))
         label.value->style = STYLE_SINGLE;
@@ -269,9 +283,9 @@ bool generate_object(const Layer *layer, const char *kind, const Node *spec, con
         return fail_at(layer->err, node_location(spec), "the generated %s has no name", kind);
     ObjectGenerator generator = {
         .layer = layer, .object = new_object(layer->arena, kind, spec), .is_secret = str_eq(kind, "Secret")};
-    if (!add_data(&generator, spec))
-        return false;
     const Node *options = node_get(spec, "options");
+    if (!add_data(&generator, spec) || !check_options(layer, options) || !check_options(layer, defaults))
+        return false;
     add_options(layer->arena, generator.object, options);
     add_options(layer->arena, generator.object, defaults);
     quote_labels(generator.object);

@@ -193,6 +193,16 @@ static void update_quota(SchemaWalk *walk, const Node *before, const SchemaPlace
         keep(walk, before, object, "spec.scopes", NULL);
 }
 
+/* Only an absent policy gets the default. */
+static void update_storage_class(SchemaWalk *walk, const Node *before, const SchemaPlace *object) {
+    SchemaPlace policy = place_at(walk, object, "reclaimPolicy");
+    const Node *old = node_get(before, policy.key);
+    ValueDifference difference = compare_values(walk, old, &policy, NULL);
+    if (!difference.likeness && str_eq(node_text(old), "") != str_eq(node_text(policy.node), ""))
+        difference = (ValueDifference){VALUES_DIFFER, policy.key, policy.at, old, policy.node};
+    report_difference(walk, &policy, difference);
+}
+
 static void update_job(SchemaWalk *walk, const Node *before, const SchemaPlace *object) {
     keep(walk, before, object, "spec.template",
          node_true(before, "spec.suspend") ? WORDS("affinity", "annotations", "labels", "nodeSelector",
@@ -249,7 +259,7 @@ static const struct {
     {"scheduling.k8s.io", WORDS("PriorityClass"), WORDS("value", "preemptionPolicy"), NULL},
     {"storage.k8s.io", WORDS("CSIDriver"), WORDS("spec.attachRequired", "spec.volumeLifecycleModes"), NULL},
     {"storage.k8s.io", WORDS("StorageClass"),
-     WORDS("provisioner", "parameters", "reclaimPolicy", "volumeBindingMode"), NULL},
+     WORDS("provisioner", "parameters", "volumeBindingMode"), update_storage_class},
     {"storage.k8s.io", WORDS("VolumeAttributesClass"), WORDS("driverName", "parameters"), NULL},
 };
 
@@ -339,5 +349,32 @@ void check_transitions(SchemaWalk *walk, const Node *before, const SchemaPlace *
         attempt_steps(node_fields(before)->len);
         if (!text_is_opaque(walk, field.key))
             check_field_transitions(walk, before, &field);
+    }
+}
+
+/* An atomic map is replaced whole. Of those, schemas show only label selectors, by their fields. */
+static bool becomes_null(const SchemaWalk *walk, const Schema *schema) {
+    return schema->type == TYPE_OBJECT &&
+           !(schema->flags & (SCHEMA_NULLABLE | SCHEMA_DEFAULTED | SCHEMA_ASSIGNED)) &&
+           !schema_has_defaults(walk->tables, schema) &&
+           !schema_member(walk->tables, schema->properties, "matchLabels");
+}
+
+void check_emptied_maps(SchemaWalk *walk, const Node *before, const SchemaPlace *after, const char *group) {
+    if (!after->schema || !node_is(after->node, NODE_MAP) || node_fields(before)->len == 0)
+        return;
+    if (after->node->map.len == 0 && becomes_null(walk, after->schema)) {
+        Problem *problem = complain_as(walk, CAUSE_IMMUTABLE, after, "remove the field, in place of {}",
+                                       "cannot be emptied, as server-side apply would leave null there");
+        if (problem && !str_ends(group, ".toolkit.fluxcd.io"))
+            problem->doubt = "The update is refused unless the map is atomic, or a webhook or a controller "
+                             "has put a field of its own into it.";
+    }
+    FieldFinder old = field_finder(walk->arena, before, after->node->map.len);
+    vec_each_ref (field, &after->node->map) {
+        SchemaPlace place = place_of_field(walk, after, field);
+        const Field *was = node_is(field->value, NODE_MAP) ? field_find(&old, field->key) : NULL;
+        if (was && (after->parent || !words_contain(WORDS("metadata", "status"), field->key)))
+            check_emptied_maps(walk, was->value, &place, group);
     }
 }

@@ -140,7 +140,10 @@ SchemaProblems validate_update(Arena *arena, Scratch *scratch, const KindSchema 
     SchemaPlace root = root_of(kind, after);
     if (kind->native)
         check_native_update(&walk, before, &root, kind->group);
-    else if (str_eq(node_str(before, "apiVersion"), node_str(after, "apiVersion")))
-        check_transitions(&walk, before, &root);
+    if (kind->native || !str_eq(node_str(before, "apiVersion"), node_str(after, "apiVersion")))
+        return problems;
+    check_transitions(&walk, before, &root);
+    if (flags & VALIDATE_FLUX)
+        check_emptied_maps(&walk, before, &root, kind->group);
     return problems;
 }

@@ -132,7 +132,7 @@ static bool judge_ref(Roles *roles, const RefUpdate *update, Refs moved, Verdict
         !offer_allowances(arena, roles->workspace, update, verdict, err))
         return false;
     vec_each_ref (finding, &verdict->findings)
-        roles->overspent |= finding->rule == RULE_LIMIT;
+        roles->overspent |= finding->rule == RULE_LIMIT && finding->severity == SEVERITY_ERROR;
     policy_decide(arena, roles->workspace->config, update->pusher, verdict);
     return true;
 }

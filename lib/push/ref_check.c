@@ -6,6 +6,7 @@
 #include "push/push_size.h"
 #include "timeline/earlier.h"
 #include "timeline/planning.h"
+#include "workspace/attempt.h"
 #include "workspace/tenancy.h"
 
 #define ALLOW_TRAILER "Custody-Allow"
@@ -108,15 +109,54 @@ void ref_check_run(RefCheck *check) {
     offer_trailers(check);
 }
 
+/* A check, with the state from which it starts anew. */
+typedef struct {
+    RefCheck *check;
+    void (*work)(void *context);
+    void *context;
+    RefContext ref_context;
+    Verdict verdict;
+} CheckRun;
+
+static void run_check(void *context) {
+    const CheckRun *run = context;
+    run->work(run->context);
+}
+
+static const Snapshot *checked_files(void *context) {
+    const RefCheck *check = ((const CheckRun *)context)->check;
+    return check->verdict->commit ? ref_context_tree(&check->ref_context, check->verdict->commit)
+                                  : check->tree;
+}
+
+static void reset_check(void *context) {
+    const CheckRun *run = context;
+    run->check->ref_context = run->ref_context;
+    *run->check->verdict = run->verdict;
+}
+
+static Finding finding_for_unread(Arena *arena, const char *path) {
+    return (Finding){
+        .rule = RULE_LIMIT,
+        .severity = SEVERITY_WARNING,
+        .key = path,
+        .at = {path, 0},
+        .message = str_format(arena, "an earlier version of %s is past a limit, and was not read", path),
+        .why = "Flux deletes the objects that only that version held, and custody cannot tell which they are.",
+        .fix = "if any of them holds state, check that it is protected or still in git",
+    };
+}
+
 bool ref_check_attempt(RefCheck *check, void (*work)(void *), void *context, Error *err) {
     Arena *arena = check->ref_context.arena;
     Error cause = error_in(arena);
-    attempt_start_clock();
-    bool finished = attempt(work, context, &cause);
-    attempt_stop_clock();
-    if (finished)
+    CheckRun run = {check, work, context, check->ref_context, *check->verdict};
+    StepWork step = {.run = run_check, .new_files = checked_files, .reset = reset_check, .context = &run};
+    if (workspace_attempt(arena, check->ref_context.workspace, &step, &cause)) {
+        vec_each (path, &step.unread)
+            vec_push(arena, &check->verdict->findings, finding_for_unread(arena, path));
         return true;
-    workspace_recover(check->ref_context.workspace);
+    }
     if (cause.kind == ERROR_SYSTEM) {
         error_copy(err, &cause);
         return false;

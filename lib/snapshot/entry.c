@@ -53,6 +53,19 @@ void entry_check_size(const Entry *file, uint64_t size) {
                 (unsigned long long)size, (long long)limits.file_size);
 }
 
+static const char *loaded_key(const Store *store, const Entry *entry) {
+    return path_append(store->arena, digest_hex(store->arena, entry->content->id), entry->origin);
+}
+
+const Entry *store_last_read(const Store *store) {
+    return store->last_read;
+}
+
+void store_read_as_empty(Store *store, const Entry *file) {
+    map_put(store->arena, &store->loaded, loaded_key(store, file),
+            arena_copy(store->arena, &(Loaded){.bytes = bytes_of("")}, sizeof(Loaded)));
+}
+
 /* Entries with one id and origin share what is loaded, whichever snapshots they are in. */
 static Loaded *loaded_for(const Entry *entry) {
     Content *content = entry->content;
@@ -61,7 +74,7 @@ static Loaded *loaded_for(const Entry *entry) {
         return content->loaded;
     const char *key = NULL;
     if (digest_known(content->id)) {
-        key = path_append(store->arena, digest_hex(store->arena, content->id), entry->origin);
+        key = loaded_key(store, entry);
         content->loaded = map_get(&store->loaded, key);
     }
     if (!content->loaded) {
@@ -117,6 +130,7 @@ Bytes entry_read(const Entry *file) {
     if (file->kind != ENTRY_FILE && file->kind != ENTRY_SYMLINK)
         return bytes_of("");
     Loaded *loaded = loaded_for(file);
+    file->content->store->last_read = file;
     if (!loaded->bytes.data)
         loaded->bytes = file->content->backend->read(file);
     return loaded->bytes;

@@ -187,10 +187,10 @@ bool documents_read(Arena *arena, Bytes text, Location origin, unsigned flags, D
     }
 }
 
-Node *settings_read(Arena *arena, Bytes text, Location origin, Remarks *remarks, Error *err) {
+static Node *read_settings(Arena *arena, Bytes text, Location origin, unsigned flags, Remarks *remarks, Error *err) {
     Documents documents = {0};
     DocumentReader reading = {.arena = arena,
-                              .flags = READ_KUBECTL | READ_LAST_KEY_WINS,
+                              .flags = flags,
                               .uncut = true,
                               .documents = &documents,
                               .err = err};
@@ -198,6 +198,14 @@ Node *settings_read(Arena *arena, Bytes text, Location origin, Remarks *remarks,
         return NULL;
     vec_append(arena, remarks, &documents.remarks);
     return documents.roots.items[0];
+}
+
+Node *settings_read(Arena *arena, Bytes text, Location origin, Remarks *remarks, Error *err) {
+    return read_settings(arena, text, origin, READ_KUBECTL | READ_LAST_KEY_WINS, remarks, err);
+}
+
+Node *settings_read_strictly(Arena *arena, Bytes text, Location origin, Remarks *remarks, Error *err) {
+    return read_settings(arena, text, origin, READ_KUBECTL | READ_NO_OVERRIDES, remarks, err);
 }
 
 Node *document_read(Arena *arena, Bytes text, Location origin, unsigned flags, Error *err) {

@@ -9,6 +9,7 @@ enum {
     READ_KUBECTL = 1 << 0,       /* type scalars by DIALECT_KUBECTL; booleans read "true" or "false" */
     READ_LAST_KEY_WINS = 1 << 1, /* a repeated key is no error */
     READ_KEEP_REPEATS = 1 << 2,  /* a repeated key is no error, and keeps each field */
+    READ_NO_OVERRIDES = 1 << 3,  /* a key that a merge brings may not be set otherwise too */
 };
 
 /* The subject of the remark that part of the text is never read. */
@@ -27,6 +28,8 @@ bool documents_read(Arena *arena, Bytes text, Location origin, unsigned flags, D
 /* Reads a kustomization, or another file that configures kustomize: YAML 1.1, of which only the first
  * document is read, even if it is empty. One that follows is remarked. */
 Node *settings_read(Arena *arena, Bytes text, Location origin, Remarks *remarks, Error *err);
+/* The same, but a key may not come twice, even by way of a merge. */
+Node *settings_read_strictly(Arena *arena, Bytes text, Location origin, Remarks *remarks, Error *err);
 
 /* Returns the first document that is not empty, or a null node if there is none. */
 Node *document_read(Arena *arena, Bytes text, Location origin, unsigned flags, Error *err);

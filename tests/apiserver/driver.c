@@ -31,7 +31,7 @@ static SchemaProblems answer(Arena *arena, Scratch *scratch, Catalog *catalog, c
         return answers;
     }
     const KindSchema *kind = catalog_find_for(catalog, object);
-    return before ? validate_update(arena, scratch, kind, before, object, 0)
+    return before ? validate_update(arena, scratch, kind, before, object, VALIDATE_FLUX)
                   : validate_manifest(arena, scratch, kind, object, VALIDATE_FLUX).problems;
 }
 
