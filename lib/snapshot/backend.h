@@ -48,4 +48,9 @@ void entry_check_size(const Entry *file, uint64_t size);
  * and keeping them all would take a quarter of a cold check's memory. */
 const Documents *entry_documents_briefly(Arena *arena, const Entry *file, Error *err);
 
+/* Returns the file whose content was last asked for, or NULL. */
+const Entry *store_last_read(const Store *store);
+/* Makes a store that has not read it yet take this version of a file, at this path, for empty. */
+void store_read_as_empty(Store *store, const Entry *file);
+
 const Snapshot *snapshot_new(const Entry *root);

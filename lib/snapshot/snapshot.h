@@ -16,10 +16,6 @@ typedef struct Store Store;
 
 Store *store_new(Arena *arena);
 Arena *store_arena(const Store *store);
-/* Returns the file whose content was last asked for, or NULL. */
-const Entry *store_last_read(const Store *store);
-/* Makes a store that has not read it yet take this version of a file, at this path, for empty. */
-void store_read_as_empty(Store *store, const Entry *file);
 /* The cache has to outlive the store. */
 void store_use_cache(Store *store, Cache *cache);
 Cache *store_cache(const Store *store);

@@ -1,6 +1,7 @@
 #include "workspace/attempt.h"
 
 #include "base/attempt.h"
+#include "snapshot/backend.h"
 
 enum { MOST_UNREAD = 32 };
 

@@ -154,6 +154,9 @@ static bool merge_one(NodeBuilder *builder, OpenMap *map, const Node *source) {
         Field *own = find_key(builder, map, field.key);
         if (!own) {
             vec_push(builder->scratch, &builder->open_fields, field);
+        } else if (builder->flags & READ_NO_OVERRIDES) {
+            return fail_as(builder->err, ERROR_YAML, field_location(own),
+                           "the key '%s' is set here, and by '<<' too", field.key);
         } else if (own < builder->open_fields.items + map->first + map->merged_at &&
                    !node_equal(own->value, field.value)) {
             if (builder->flags & READ_KUBECTL)
