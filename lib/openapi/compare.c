@@ -35,7 +35,10 @@ static bool is_in_list(const SchemaPlace *place) {
 static void compare_field(Comparison *comparison, const Node *old_map, const Node *before,
                           SchemaPlace after) {
     const SchemaWalk *walk = comparison->walk;
-    if (words_contain(comparison->ignored, after.key))
+    const Schema *map = after.parent->schema;
+    /* A field that a native kind does not have is dropped or refused, and so never stored. */
+    bool unknown = walk->native && !after.schema && map && map->properties.count;
+    if (unknown || words_contain(comparison->ignored, after.key))
         return;
     if (schema_element(walk->tables, after.parent->schema) && (!before || !after.node)) {
         bool renamed = has_opaque_keys(walk, old_map) || has_opaque_keys(walk, after.parent->node);

@@ -364,17 +364,18 @@ void check_emptied_maps(SchemaWalk *walk, const Node *before, const SchemaPlace 
     if (!after->schema || !node_is(after->node, NODE_MAP) || node_fields(before)->len == 0)
         return;
     if (after->node->map.len == 0 && becomes_null(walk, after->schema)) {
-        Problem *problem = complain_as(walk, CAUSE_IMMUTABLE, after, "remove the field, in place of {}",
+        SchemaProblem *problem = complain_as(walk, CAUSE_IMMUTABLE, after, "remove the field, in place of {}",
                                        "cannot be emptied, as server-side apply would leave null there");
         if (problem && !str_ends(group, ".toolkit.fluxcd.io"))
             problem->doubt = "The update is refused unless the map is atomic, or a webhook or a controller "
                              "has put a field of its own into it.";
     }
-    FieldFinder old = field_finder(walk->arena, before, after->node->map.len);
     vec_each_ref (field, &after->node->map) {
+        if (!node_is(field->value, NODE_MAP) ||
+            (!after->parent && words_contain(WORDS("metadata", "status"), field->key)))
+            continue;
         SchemaPlace place = place_of_field(walk, after, field);
-        const Field *was = node_is(field->value, NODE_MAP) ? field_find(&old, field->key) : NULL;
-        if (was && (after->parent || !words_contain(WORDS("metadata", "status"), field->key)))
-            check_emptied_maps(walk, was->value, &place, group);
+        attempt_steps(before->map.len);
+        check_emptied_maps(walk, node_get(before, field->key), &place, group);
     }
 }

@@ -177,8 +177,9 @@ static void judge_reference(ValuesSearch *search, OwnedObject from, const Values
     if ((!deletion && !twin) || may_be_made(search, reference->target))
         return;
 
-    bool certain = deletion && deletion->outcome == OUTCOME_DELETED && near >= NEAR_KIND &&
-                   search->all_seen && !node_true(object_manifest(from.object), "spec.suspend");
+    bool replaced = deletion && deletion->outcome == OUTCOME_DELETED && near >= NEAR_KIND;
+    bool certain = (replaced || (!deletion && near == NEAR_HASH)) && search->all_seen &&
+                   !node_true(object_manifest(from.object), "spec.suspend");
     Finding finding = finding_for_object(RULE_DEPENDENCY, certain ? SEVERITY_ERROR : SEVERITY_WARNING,
                                          from.owner, from.object);
     const char *rest = str_format(arena, "%s, which %s", identity_format(arena, reference->target),

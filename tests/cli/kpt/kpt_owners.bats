@@ -130,3 +130,20 @@ setup() {
     says "fix: run \`kpt live apply\` on the commit that has the protection"
     lacks Flux
 }
+
+@test "a Namespace that leaves a package is spared while the package has objects in it" {
+    inventory a
+    manifest v1 Namespace '' db >a/namespace.yaml
+    claim db data >a/data.yaml
+    accepted
+    rm a/namespace.yaml
+    run -0 custody check
+    says "spares a Namespace in which"
+    claim db data "$DETACH" >a/data.yaml
+    git checkout -q a/namespace.yaml
+    accepted
+    rm a/namespace.yaml a/data.yaml
+    refused
+    says "error[stateful-delete]"
+    says "Namespace/db"
+}

@@ -2,6 +2,7 @@
 # Which refs are enforced, advised or left alone, and what each is judged against.
 
 load ../support/helpers
+load ../support/kpt
 
 setup() {
     new_server
@@ -177,4 +178,22 @@ two_releases() {
     says "has moved since this push began"
     run -2 custody-hook pre-receive <<<"nonsense"
     says "expected 'OLD NEW REF'"
+}
+
+@test "the loser of two racing pushes is told to fetch, and is neither blamed nor recorded" {
+    fleet_with_claim
+    claim default theirs >infra/theirs.yaml
+    commit
+    git push -q origin HEAD:refs/heads/winner 2>/dev/null
+    git reset -q --hard HEAD^
+    claim default ours >infra/ours.yaml
+    kptfile app 'pipeline: {mutators: [{image: example.org/race}]}'
+    config_map default app >app/map.yaml
+    # The hook runs this function while it judges the push, so the other push lands just then.
+    program race <<<"env -i git -C '$SERVER' update-ref refs/heads/main winner; cat"
+    run ! push
+    says "refs/heads/main has moved since this push began; fetch, and push again"
+    lacks stateful-delete
+    run -0 custody pushes -C "$SERVER"
+    lacks "$(git rev-parse --short=7 HEAD)"
 }

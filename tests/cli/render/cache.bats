@@ -98,10 +98,11 @@ random_edit() {
     says limits.files
 }
 
-@test "an empty tree is no directory, as no checkout writes it" {
+@test "a tree with no file below it is no directory, as no checkout writes it" {
     git rm -qr apps
     accepted
-    tree=$({ git ls-tree HEAD && printf '040000 tree %s\tapps\n' "$(git mktree </dev/null)"; } | git mktree)
+    tree=$(printf '040000 tree %s\tinner\n' "$(git mktree </dev/null)" | git mktree)
+    tree=$({ git ls-tree HEAD && printf '040000 tree %s\tapps\n' "$tree"; } | git mktree)
     git push -q origin "$(git commit-tree -p HEAD -m hollow "$tree"):main"
     same_as_cold
     run custody tree -C "$SERVER"

@@ -59,6 +59,19 @@ listed_app() {
     says "- web/ks.yaml"
 }
 
+@test "a file that is switched off warns when it is added, and not when a bot edits it" {
+    listed_app
+    echo '# - two.yaml' >>app/kustomization.yaml
+    config_map default two >app/two.yaml
+    kustomization web ./app/web/files | write app/web/ks.yaml
+    config_map default web | write app/web/files/web.yaml
+    accepted
+    says never-applied
+    echo '# edited' | tee -a app/two.yaml app/web/ks.yaml >>app/web/files/web.yaml
+    accepted
+    lacks never-applied
+}
+
 @test "a symlink and a JSON file in a scanned directory are never applied" {
     app
     config_map default one | write app/one.yaml

@@ -73,6 +73,11 @@ TEST(a_next_line_character_is_folded_before_the_hash_only_in_a_literal) {
     assert_values(result, "metadata.name", "'g-td8729k85d'");
 }
 
+TEST(a_merge_key_fails_as_with_kustomize) {
+    assert_contains(BUILD_ERROR(TOP, "configMapGenerator: [{name: g, literals: ['<<=x']}]"),
+                    "a generator cannot have the key <<");
+}
+
 TEST(errors_show_no_secret_text) {
     assert_string_equal(BUILD_ERROR(TOP, "secretGenerator: [{name: s, literals: [hunter2]}]"),
                         TOP ":1: a literal must have the form KEY=VALUE");
@@ -89,4 +94,4 @@ RUN_TESTS(UNIT_TEST(names_get_the_hashes_that_kustomize_gives),
           UNIT_TEST(an_object_whose_name_needs_a_remote_file_is_unseen),
           UNIT_TEST(a_key_that_looks_like_a_number_fails_as_with_kustomize),
           UNIT_TEST(a_next_line_character_is_folded_before_the_hash_only_in_a_literal),
-          UNIT_TEST(errors_show_no_secret_text))
+          UNIT_TEST(a_merge_key_fails_as_with_kustomize), UNIT_TEST(errors_show_no_secret_text))

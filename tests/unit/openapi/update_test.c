@@ -7,7 +7,7 @@
 static const char *update(Catalog *catalog, const char *before, const char *after) {
     const KindSchema *kind = catalog_find_for(catalog, yaml(after));
     return problem_lines(validate_update(arena, &(Scratch){.arena = arena}, kind, yaml(before), yaml(after),
-                                         VALIDATE_VARIABLES));
+                                         VALIDATE_VARIABLES | VALIDATE_FLUX));
 }
 
 static const char *native_update(const char *const row[4]) {
@@ -57,6 +57,8 @@ TEST(others_say_what_changes) {
          "spec.accessModes is immutable, and it changes"},
         {"v1", "PersistentVolumeClaim", CLAIM("1", ""), CLAIM("1", "dataSourceRef: {name: s}"),
          "spec.dataSourceRef is immutable, and name goes from unset to \"s\""},
+        {"storage.k8s.io/v1", "StorageClass", "provisioner: a", "provisioner: a, reclaimPolicy: ''",
+         "reclaimPolicy is immutable, and it goes from unset to \"\""},
         {"v1", "ResourceQuota", "spec: {scopes: [A]}", "spec: {scopes: [A, B]}",
          "spec.scopes is immutable, and it changes"},
         {"apps/v1", "StatefulSet", TEMPLATES(CLAIM("1", "")), TEMPLATES(CLAIM("1", "storageClassName: a")),
@@ -108,6 +110,15 @@ TEST(a_crds_rules_compare_with_the_old_self) {
                         "spec.disks[1].size breaks a rule of its kind: self >= oldSelf");
 }
 
+TEST(a_map_of_a_custom_kind_cannot_be_emptied) {
+    Catalog *catalog = catalog_with_thing(
+        "{type: object, properties: {a: {type: object, properties: {x: {type: string}}},"
+        "b: {type: object, nullable: true, properties: {x: {type: string}}}}}");
+    assert_string_equal(update(catalog, thing_text("{a: {x: y1}}"), thing_text("{a: {}}")),
+                        "?spec.a cannot be emptied, as server-side apply would leave null there");
+    assert_string_equal(update(catalog, thing_text("{b: {x: y1}}"), thing_text("{a: {}, b: {}}")), "");
+}
+
 TEST(an_old_self_is_found_in_maps_and_by_default_keys_and_may_be_optional) {
     Catalog *catalog = catalog_with_thing(
         "{type: object, properties: {"
@@ -134,6 +145,6 @@ TEST(an_old_self_is_found_in_maps_and_by_default_keys_and_may_be_optional) {
         assert_string_equal(update(catalog, thing_text(cases[i][0]), thing_text(cases[i][1])), cases[i][2]);
 }
 
-RUN_TESTS(UNIT_TEST(an_old_self_is_found_in_maps_and_by_default_keys_and_may_be_optional),
+RUN_TESTS(UNIT_TEST(a_map_of_a_custom_kind_cannot_be_emptied), UNIT_TEST(an_old_self_is_found_in_maps_and_by_default_keys_and_may_be_optional),
           UNIT_TEST(updates_that_change_nothing_immutable_pass), UNIT_TEST(others_say_what_changes),
           UNIT_TEST(a_crds_rules_compare_with_the_old_self))
