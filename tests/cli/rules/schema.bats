@@ -146,7 +146,7 @@ setup() {
         echo 'sops: {mac: "ENC[AES256_GCM,data:AA==,type:str]"}'
     } | write extra/token.yaml
     extra_owner
-    run -0 custody check --all
+    run -1 custody check --all
     says "flux-system/extra does not decrypt"
     extra_owner 'decryption: {provider: sops}'
     accepted
