@@ -84,7 +84,8 @@ static bool read_definitions(const Layer *layer, const Node *path, bool strict, 
         return true;
     Bytes text = input_bytes(layer, &file);
     Location origin = {file.entry->origin, 1};
-    *document = strict ? settings_read_strictly(layer->arena, text, origin, &layer->build->result->remarks, layer->err)
+    *document = strict ? settings_read_strictly(layer->arena, text, origin, &layer->build->result->remarks,
+                                                layer->err)
                        : input_parse_config(layer, text, origin, text.data[0] == '{');
     return *document || layer_fail_from(layer, node_location(path));
 }

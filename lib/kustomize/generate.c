@@ -17,7 +17,8 @@ enum {
     MAX_ENV_LINE = 64 * 1024, /* kustomize stops reading at a longer one, and says nothing */
 };
 
-static const char merge_key_reason[] = "kustomize writes it without quotes, and reads it back as a YAML merge";
+static const char merge_key_reason[] =
+    "kustomize writes it without quotes, and reads it back as a YAML merge";
 
 typedef struct {
     const Layer *layer;

@@ -19,10 +19,10 @@ typedef enum { OUTCOME_NONE, OUTCOME_KEPT, OUTCOME_ORPHANED, OUTCOME_RACE, OUTCO
     X(REASON_NO_PRUNE, "no-prune")           /* A does not prune */                                          \
     X(REASON_UNMANAGED, "unmanaged")         /* nothing applies or prunes A's manifests */                   \
     X(REASON_SUSPENDED, "suspended")         /* A is suspended and stays so */                               \
-    X(REASON_NEVER_APPLIED, "never-applied") /* it came while A was suspended, or cannot exist */                        \
+    X(REASON_NEVER_APPLIED, "never-applied") /* it came while A was suspended, or cannot exist */            \
     X(REASON_ADOPTED_FIRST, "adopted-first") /* B takes it over before A looks */                            \
-    X(REASON_TAKEN_OVER, "taken-over")       /* something that is no owner in git has taken it from A */ \
-    X(REASON_IN_USE, "in-use")               /* A spares a Namespace in which it has objects */ \
+    X(REASON_TAKEN_OVER, "taken-over")       /* something that is no owner in git has taken it from A */     \
+    X(REASON_IN_USE, "in-use")               /* A spares a Namespace in which it has objects */              \
     X(REASON_OWNER_ORPHANS, "owner-orphans") /* A is deleted, and deletes nothing with itself */             \
     X(REASON_OWNER_STAYS, "owner-stays")     /* A leaves git, but nothing deletes it */                      \
     X(REASON_RETARGETED, "retargeted")       /* A turns to another cluster */                                \

@@ -258,8 +258,8 @@ static const struct {
     {"resource.k8s.io", WORDS("ResourceClaim", "ResourceClaimTemplate"), WORDS("spec"), NULL},
     {"scheduling.k8s.io", WORDS("PriorityClass"), WORDS("value", "preemptionPolicy"), NULL},
     {"storage.k8s.io", WORDS("CSIDriver"), WORDS("spec.attachRequired", "spec.volumeLifecycleModes"), NULL},
-    {"storage.k8s.io", WORDS("StorageClass"),
-     WORDS("provisioner", "parameters", "volumeBindingMode"), update_storage_class},
+    {"storage.k8s.io", WORDS("StorageClass"), WORDS("provisioner", "parameters", "volumeBindingMode"),
+     update_storage_class},
     {"storage.k8s.io", WORDS("VolumeAttributesClass"), WORDS("driverName", "parameters"), NULL},
 };
 
@@ -364,8 +364,9 @@ void check_emptied_maps(SchemaWalk *walk, const Node *before, const SchemaPlace 
     if (!after->schema || !node_is(after->node, NODE_MAP) || node_fields(before)->len == 0)
         return;
     if (after->node->map.len == 0 && becomes_null(walk, after->schema)) {
-        SchemaProblem *problem = complain_as(walk, CAUSE_IMMUTABLE, after, "remove the field, in place of {}",
-                                       "cannot be emptied, as server-side apply would leave null there");
+        SchemaProblem *problem =
+            complain_as(walk, CAUSE_IMMUTABLE, after, "remove the field, in place of {}",
+                        "cannot be emptied, as server-side apply would leave null there");
         if (problem && !str_ends(group, ".toolkit.fluxcd.io"))
             problem->doubt = "The update is refused unless the map is atomic, or a webhook or a controller "
                              "has put a field of its own into it.";

@@ -142,7 +142,8 @@ static Finding finding_for_unread(Arena *arena, const char *path) {
         .key = path,
         .at = {path, 0},
         .message = str_format(arena, "an earlier version of %s is past a limit, and was not read", path),
-        .why = "Flux deletes the objects that only that version held, and custody cannot tell which they are.",
+        .why =
+            "Flux deletes the objects that only that version held, and custody cannot tell which they are.",
         .fix = "if any of them holds state, check that it is protected or still in git",
     };
 }

@@ -6,10 +6,10 @@
 struct Store {
     Arena *arena;
     Cache *cache;
-    Map loaded;   /* by id and origin */
+    Map loaded; /* by id and origin */
     const Entry *last_read;
     Map bare_trees; /* for git/tree.c: the ids of trees with no file below them */
-    Map searches; /* results of snapshot/search.h */
+    Map searches;   /* results of snapshot/search.h */
     /* The directory in which a path was last looked up. The next one is likely to lie there too. */
     struct {
         const Entry *root, *dir;

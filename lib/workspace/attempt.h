@@ -14,7 +14,7 @@ typedef struct {
     void (*reset)(void *context); /* undoes the abandoned run */
     void *context;
 
-    Strings unread;   /* set to the paths of the files that were read as empty */
+    Strings unread; /* set to the paths of the files that were read as empty */
 } StepWork;
 
 /* Runs the work with the clock of limits.seconds. Returns false, with `err` filled, if it was abandoned. */

@@ -187,13 +187,11 @@ bool documents_read(Arena *arena, Bytes text, Location origin, unsigned flags, D
     }
 }
 
-static Node *read_settings(Arena *arena, Bytes text, Location origin, unsigned flags, Remarks *remarks, Error *err) {
+static Node *read_settings(Arena *arena, Bytes text, Location origin, unsigned flags, Remarks *remarks,
+                           Error *err) {
     Documents documents = {0};
-    DocumentReader reading = {.arena = arena,
-                              .flags = flags,
-                              .uncut = true,
-                              .documents = &documents,
-                              .err = err};
+    DocumentReader reading = {
+        .arena = arena, .flags = flags, .uncut = true, .documents = &documents, .err = err};
     if (!read_piece(&reading, text.len ? without_crlf(arena, text) : bytes_of(""), origin))
         return NULL;
     vec_append(arena, remarks, &documents.remarks);

@@ -68,9 +68,9 @@ static void judge_object(Inspection *inspection, Lockdown *lockdown, OwnedObject
                                          from.owner, from.object);
     finding.key = "cross-namespace";
     finding.at = node_location(namespace);
-    finding.message = str_format(arena, "%s would be denied its %s in the namespace %s",
-                                 identity_format(arena, from.object->id), restricted[row].field,
-                                 namespace->text);
+    finding.message =
+        str_format(arena, "%s would be denied its %s in the namespace %s",
+                   identity_format(arena, from.object->id), restricted[row].field, namespace->text);
     finding.group = "would be denied a reference to another namespace";
     finding.why = str_format(arena, "%s (%s) runs %s with --no-cross-namespace-refs, so it would %s.",
                              identity_format(arena, lock->id), location_format(arena, lock->at),

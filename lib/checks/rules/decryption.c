@@ -32,8 +32,8 @@ static void report_encrypted(Inspection *inspection, OwnerPair pair, const Objec
     const Owner *owner = pair.after;
     Finding finding =
         finding_for_object(RULE_SCHEMA, certain ? SEVERITY_ERROR : SEVERITY_WARNING, owner, secret);
-    const char *rest = str_format(arena, "encrypted, and %s does not decrypt%s", owner->name,
-                                  decrypts(owner) ? " yet" : "");
+    const char *rest =
+        str_format(arena, "encrypted, and %s does not decrypt%s", owner->name, decrypts(owner) ? " yet" : "");
     finding.key = "sops";
     finding.message = str_format(arena, "%s %s invalid: it is %s", identity_format(arena, secret->id),
                                  certain ? "is" : "may be", rest);
@@ -51,9 +51,8 @@ static void report_encrypted(Inspection *inspection, OwnerPair pair, const Objec
 
 static void judge_owner(Inspection *inspection, OwnerPair pair) {
     const Owner *owner = pair.after;
-    bool known = flux_spec_is_known(owner), applies_itself = known && !owner->parent &&
-                                                             inventory_find(owner->inventory,
-                                                                            owner->definition->id);
+    bool known = flux_spec_is_known(owner),
+         applies_itself = known && !owner->parent && inventory_find(owner->inventory, owner->definition->id);
     bool too_late = applies_itself && pair.before && !decrypts(pair.before);
     if ((decrypts(owner) && !too_late) || (!known && !owner->parent))
         return;

@@ -22,7 +22,8 @@ static PointerMap counts_by_owner(Inspection *inspection, const Plan *plan) {
     Arena *arena = inspection->arena;
     PointerMap counts = {0};
     vec_each_ref (change, &plan->changes) {
-        if (change->kind != CHANGE_MOVED && (!is_pruned(arena, change) || is_loss_of_flux(inspection, change)))
+        if (change->kind != CHANGE_MOVED &&
+            (!is_pruned(arena, change) || is_loss_of_flux(inspection, change)))
             continue;
         PruneCount *count = POINTER_MAP_ENSURE(arena, &counts, change->from, PruneCount);
         count->owner = change->from;

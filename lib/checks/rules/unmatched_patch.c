@@ -58,8 +58,8 @@ static void judge(Inspection *inspection) {
             if (map_has(&excused, patch_key(arena, remark->at.file, remark)))
                 continue;
             Finding finding = finding_for_remark(arena, RULE_DEPENDENCY, pair.after, remark);
-            finding.message =
-                str_format(arena, "the patch for %s matches nothing, and so changes nothing", remark->subject);
+            finding.message = str_format(arena, "the patch for %s matches nothing, and so changes nothing",
+                                         remark->subject);
             finding.why = "kustomize passes over such a patch in silence. A target sees objects as they are "
                           "before the namespace, prefix and suffix of its own kustomization or Flux "
                           "Kustomization, and before any variable is substituted.";

@@ -38,7 +38,8 @@ bool flux_spec_is_known(const Owner *owner) {
     for (; owner; owner = owner->parent) {
         const char *policy =
             manifest_annotation(object_manifest(owner->definition), GROUP_FLUX_KUSTOMIZE "/ssa");
-        if ((owner->definition->marks & MARKS_THAT_SKIP_APPLY) || strcasecmp(str_or(policy, ""), "Merge") == 0 ||
+        if ((owner->definition->marks & MARKS_THAT_SKIP_APPLY) ||
+            strcasecmp(str_or(policy, ""), "Merge") == 0 ||
             (owner->parent && has_remote_parts(owner->parent->inventory)))
             return false;
     }

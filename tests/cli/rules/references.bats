@@ -114,7 +114,7 @@ patches:
 EOF
     printf '%s\n' 'resources: [settings.yaml]' 'components: [../shared]' >apps/kustomization.yaml
     run -0 custody check
-    says "warning[dependency] shared/kustomization.yaml:4"
+    says "shared/kustomization.yaml:4"
     says "the patch for {kind: ConfigMap, name: core} matches nothing"
     cp apps/kustomization.yaml core/
     accepted

@@ -50,11 +50,12 @@ TEST(configurations_and_crds_add_references) {
     assert_contains(BUILD_ERROR(OVERLAY("", "crds: [c.yaml]"), "app/c.yaml",
                                 "T: {Schema: {properties: {apiVersion: {}, kind: {}, metadata: {$ref: T}}}}"),
                     "limits.nesting");
-    assert_contains(BUILD_ERROR(OVERLAY("", "configurations: [c.yaml]"), "app/c.yaml", "images: []\nimages: []"),
-                    "app/c.yaml:2: the key 'images' is already set on line 1");
     assert_contains(
-        BUILD_ERROR(OVERLAY("", "configurations: [c.yaml]"), "app/c.yaml", "images: [{<<: {path: a}, path: b}]"),
-        "the key 'path' is set here, and by '<<' too");
+        BUILD_ERROR(OVERLAY("", "configurations: [c.yaml]"), "app/c.yaml", "images: []\nimages: []"),
+        "app/c.yaml:2: the key 'images' is already set on line 1");
+    assert_contains(BUILD_ERROR(OVERLAY("", "configurations: [c.yaml]"), "app/c.yaml",
+                                "images: [{<<: {path: a}, path: b}]"),
+                    "the key 'path' is set here, and by '<<' too");
 }
 
 TEST(labels_reach_selectors_and_templates_only_on_request) {

@@ -111,9 +111,9 @@ TEST(a_crds_rules_compare_with_the_old_self) {
 }
 
 TEST(a_map_of_a_custom_kind_cannot_be_emptied) {
-    Catalog *catalog = catalog_with_thing(
-        "{type: object, properties: {a: {type: object, properties: {x: {type: string}}},"
-        "b: {type: object, nullable: true, properties: {x: {type: string}}}}}");
+    Catalog *catalog =
+        catalog_with_thing("{type: object, properties: {a: {type: object, properties: {x: {type: string}}},"
+                           "b: {type: object, nullable: true, properties: {x: {type: string}}}}}");
     assert_string_equal(update(catalog, thing_text("{a: {x: y1}}"), thing_text("{a: {}}")),
                         "?spec.a cannot be emptied, as server-side apply would leave null there");
     assert_string_equal(update(catalog, thing_text("{b: {x: y1}}"), thing_text("{a: {}, b: {}}")), "");
@@ -145,6 +145,7 @@ TEST(an_old_self_is_found_in_maps_and_by_default_keys_and_may_be_optional) {
         assert_string_equal(update(catalog, thing_text(cases[i][0]), thing_text(cases[i][1])), cases[i][2]);
 }
 
-RUN_TESTS(UNIT_TEST(a_map_of_a_custom_kind_cannot_be_emptied), UNIT_TEST(an_old_self_is_found_in_maps_and_by_default_keys_and_may_be_optional),
+RUN_TESTS(UNIT_TEST(a_map_of_a_custom_kind_cannot_be_emptied),
+          UNIT_TEST(an_old_self_is_found_in_maps_and_by_default_keys_and_may_be_optional),
           UNIT_TEST(updates_that_change_nothing_immutable_pass), UNIT_TEST(others_say_what_changes),
           UNIT_TEST(a_crds_rules_compare_with_the_old_self))
