@@ -27,7 +27,7 @@ objects = $(patsubst %.c,$(OUT)/obj/%.o,$(call sources,$1))
 LIBRARY := $(OUT)/libcustody.a
 PROGRAMS := $(addprefix $(OUT)/bin/,custody custody-hook custody-mirrord)
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(OUT)/tests/%,$(call sources,tests/unit))
-EMBEDDED := $(sort $(wildcard schema/ledger/*/*.sql docs/rules/*.md))
+EMBEDDED := $(sort $(wildcard schema/ledger/*/*.sql schema/crds/*.yaml docs/rules/*.md))
 
 .PHONY: all unit-tests test lint format demo packages clean help FORCE
 .SECONDARY:

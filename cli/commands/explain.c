@@ -17,12 +17,11 @@ static int run(Invocation *call) {
         return cli_refuse(call, "'%s' is no rule; did you mean %s? `custody explain` lists them all", name,
                           str_nearest(name, rule_names));
     const char *path = str_format(call->arena, "docs/rules/%s.md", name);
-    for (size_t i = 0; i < embedded_file_count; i++)
-        if (str_eq(embedded_files[i].path, path)) {
-            buf_add_str(&call->out, embedded_files[i].text);
-            return EXIT_DONE;
-        }
-    return cli_refuse(call, "this build lacks %s", path);
+    const char *page = embedded_text(path);
+    if (!page)
+        return cli_refuse(call, "this build lacks %s", path);
+    buf_add_str(&call->out, page);
+    return EXIT_DONE;
 }
 
 const Command explain_command = {

@@ -1,5 +1,5 @@
-/* Files compiled into the programs: the ledger's migrations and the rules' pages. The Makefile's
- * EMBEDDED variable lists them. */
+/* Files compiled into the programs: the ledger's migrations, the rules' pages and some CRDs. The
+ * Makefile's EMBEDDED variable lists them. */
 #pragma once
 
 #include <stddef.h>
@@ -11,6 +11,9 @@ typedef struct {
 
 extern const EmbeddedFile embedded_files[];
 extern const size_t embedded_file_count;
+
+/* Returns the text of the file at `path`, or NULL. */
+const char *embedded_text(const char *path);
 
 /* A checksum of the library's objects: the same in all programs of one build, and in no other. */
 extern const char build_stamp[];

@@ -5,7 +5,7 @@
 
 typedef enum {
     REMARK_UNSEEN,             /* git cannot show this part (a remote base): the inventory is partial */
-    REMARK_UNSEEN_CHILD,       /* the same for what an object makes in turn; its owner still prunes */
+    REMARK_UNSEEN_EXTRA,       /* the cluster may add objects, but one that leaves git is still pruned */
     REMARK_AMBIGUOUS_YAML,     /* two readers disagree, or documents are dropped */
     REMARK_MISSING_MERGE_KEY,  /* a patch's list entry lacks the key that it is merged by */
     REMARK_UNDEFINED_VARIABLE, /* no source defines it, and all sources are readable */
@@ -25,5 +25,5 @@ typedef struct {
 typedef VEC(Remark) Remarks;
 
 static inline bool remark_is_unseen(const Remark *remark) {
-    return remark->kind == REMARK_UNSEEN || remark->kind == REMARK_UNSEEN_CHILD;
+    return remark->kind == REMARK_UNSEEN || remark->kind == REMARK_UNSEEN_EXTRA;
 }

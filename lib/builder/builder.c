@@ -25,6 +25,20 @@ static void add_places(Buf *text, const Node *node) {
         add_places(text, field.value);
 }
 
+Digest digest_with_places(Renderer *renderer, const Node *node) {
+    Digest *known =
+        POINTER_MAP_ENSURE(renderer->arena, renderer_memo_by_address(renderer, "node digests"), node, Digest);
+    if (!digest_known(*known)) {
+        Arena *scratch = arena_new(renderer->arena, "build");
+        Buf text = buf_new(scratch);
+        node_write_json(&text, node);
+        add_places(&text, node);
+        *known = digest_of(buf_bytes(&text));
+        arena_free(scratch);
+    }
+    return *known;
+}
+
 static Digest digest_spec(Arena *arena, const Node *spec) {
     Arena *scratch = arena_new(arena, "build");
     Buf text = buf_new(scratch);
@@ -145,7 +159,7 @@ static Nodes read_back(BuildRun *run) {
     return kept;
 }
 
-static void set_common_metadata(Arena *arena, Node *object, const Node *common) {
+void set_common_metadata(Arena *arena, Node *object, const Node *common) {
     for (const char *const *key = WORDS("labels", "annotations"); *key; key++) {
         vec_each (field, node_fields(node_get(common, *key)))
             node_set(arena, node_ensure_map(arena, node_get(object, "metadata"), *key), field.key,
@@ -200,20 +214,21 @@ static void keep_objects(Arena *arena, BuildRun *run, Inventory *inventory) {
         const Object *object = keep_object(arena, run, node, inventory->objects.len);
         if (map_add(run->scratch, &seen, object->key, object))
             vec_push(arena, &inventory->objects, object);
-        if (identity_is(object->id, GROUP_FLUX_OPERATOR, "ResourceSet"))
-            remark(run, REMARK_UNSEEN_CHILD, node,
-                   "makes its objects in the cluster, where git cannot see them");
     }
 }
 
-static void keep_notes(Arena *arena, const KustomizeResult *built, Inventory *inventory) {
-    vec_each (note, &built->remarks) {
+void keep_remarks(Arena *arena, const Remarks *remarks, Inventory *inventory) {
+    vec_each (note, remarks) {
         vec_push(arena, &inventory->remarks,
                  (Remark){note.kind, location_copy(arena, note.at), str_copy(arena, note.subject),
                           str_copy(arena, note.message)});
         if (remark_is_unseen(&note) && inventory->state == INVENTORY_WHOLE)
             inventory->state = INVENTORY_PARTIAL;
     }
+}
+
+static void keep_notes(Arena *arena, const KustomizeResult *built, Inventory *inventory) {
+    keep_remarks(arena, &built->remarks, inventory);
     vec_each (step, &built->inclusions)
         vec_push(arena, &inventory->inclusions,
                  (Inclusion){str_copy(arena, step.path), location_copy(arena, step.from)});
@@ -265,4 +280,24 @@ const Inventory *build_plain_overlay(Renderer *renderer, const char *dir, const 
         return inventory;
     return inventory_foreign(renderer->arena, inventory->failure.at, dir,
                              "it needs Helm or a plugin, which custody does not run");
+}
+
+/* Substitution may have changed its case. */
+static bool holds_text(const Node *node, const char *text) {
+    vec_each (item, node_items(node))
+        if (holds_text(item, text))
+            return true;
+    vec_each (field, node_fields(node))
+        if (holds_text(field.value, text))
+            return true;
+    return strcasestr(node_str(node, ""), text) != NULL;
+}
+
+Strings secrets_in_definition(Arena *arena, const Owner *owner) {
+    Strings secrets = {0};
+    if (owner->parent)
+        vec_each (secret, &owner->parent->secrets)
+            if (holds_text(node_get(object_manifest(owner->definition), "spec"), secret))
+                vec_push(arena, &secrets, secret);
+    return secrets;
 }

@@ -24,3 +24,14 @@ const Inventory *build_plain_overlay(Renderer *renderer, const char *dir, const 
 
 /* The marks that a manifest's labels and annotations are to kustomize-controller. */
 unsigned flux_marks(const Node *manifest);
+
+/* Steps that other kinds of owner share. */
+
+/* Covers a node and its source lines. The node has to last as long as the renderer. */
+Digest digest_with_places(Renderer *renderer, const Node *node);
+/* Sets the labels and annotations of a spec's commonMetadata on an object. */
+void set_common_metadata(Arena *arena, Node *object, const Node *common);
+/* Copies remarks into an inventory, and makes it partial if they say that something is unseen. */
+void keep_remarks(Arena *arena, const Remarks *remarks, Inventory *inventory);
+/* The values from Secrets that an owner's parent has put into its spec. */
+Strings secrets_in_definition(Arena *arena, const Owner *owner);

@@ -46,11 +46,10 @@ static void suggest_keeping(Arena *arena, Finding *finding, const Plan *plan, co
         suggest_protection(arena, finding, plan, change, "change");
         return;
     }
-    if (of_owner && harm->stateful.len) {
+    if (of_owner && (harm->stateful.len || !of_owner->no_prune)) {
         finding->fix = str_format(
-            arena,
-            "push this annotation on each stateful object first, let %s apply it, then push the removal:",
-            of_owner->tool);
+            arena, "push this annotation on each %sobject first, let %s apply it, then push the removal:",
+            harm->stateful.len ? "stateful " : "",            of_owner->tool);
         vec_push(arena, &finding->fix_lines, of_owner->protection);
     } else if (of_owner) {
         finding->fix = str_format(

@@ -7,6 +7,8 @@
 static const char *remedy_for(const Owner *owner, const Remark *remark) {
     if (strstr(remark->subject, "${"))
         return "give the variable under `vars` in the config";
+    if (!*owner->source)
+        return NULL;
     if (!str_eq(remark->subject, owner->source))
         return "commit what it takes from elsewhere to this repository";
     if (owner_lacks_source(owner))
@@ -26,7 +28,7 @@ static UnseenOwner as_unseen(Arena *arena, const Owner *owner) {
         unseen.remedy = "repair its build";
     } else {
         vec_each_ref (remark, &owner->inventory->remarks)
-            if (remark->kind == REMARK_UNSEEN && !unseen.reason) {
+            if (remark_is_unseen(remark) && !unseen.reason) {
                 unseen.reason = remark->message;
                 unseen.remedy = remedy_for(owner, remark);
             }

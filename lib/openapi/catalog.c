@@ -3,9 +3,11 @@
 #include <stdio.h>
 #include <strings.h>
 
+#include "base/embedded.h"
 #include "openapi/crd.h"
 #include "openapi/served.h"
 #include "openapi/unknown.h"
+#include "yaml/read.h"
 
 enum { LONGEST_KEY = 512 };
 
@@ -132,6 +134,23 @@ static void use_crd(Lookup *lookup, const Node *spec) {
                str_format(lookup->arena, "%s is not served by its CustomResourceDefinition",
                           lookup->api_version),
                use_one_of(lookup, "apiVersion", served), NULL);
+}
+
+/* The kinds of schema/crds, which lists one version of each. The cluster's release of them is not known. */
+static bool use_shipped_crd(Lookup *lookup) {
+    Arena *arena = lookup->arena;
+    const char *path = str_format(arena, "schema/crds/%s.yaml", lookup->group), *text = embedded_text(path);
+    Error err = error_in(arena);
+    const Node *kinds = text ? document_read(arena, bytes_of(text), (Location){path, 1}, 0, &err) : NULL;
+    const Node *source = node_get(node_get(kinds, lookup->version), lookup->kind);
+    if (!source)
+        return false;
+    lookup->found->schema = crd_compile(arena, source, &lookup->found->tables);
+    lookup->found->ignores_status = true;
+    lookup->found->age = SCHEMA_MAY_BE_OLDER;
+    lookup->found->age_doubt = "A later release of its controller might allow it. To be sure, put the "
+                               "cluster's CRD in one of the config's `schemas` directories.";
+    return true;
 }
 
 /* Compiled-in kinds. */
@@ -279,7 +298,7 @@ static const KindSchema *look_up(const Catalog *catalog, const char *api_version
     lookup.found->has_webhook = spec && map_has(&catalog->webhook_groups, group);
     if (spec)
         use_crd(&lookup, spec);
-    else
+    else if (!use_shipped_crd(&lookup))
         use_builtins(&lookup);
     return lookup.found;
 }

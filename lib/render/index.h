@@ -19,7 +19,8 @@ typedef struct {
     bool stale;
 } ObjectIndex;
 
-/* The key of objects that stand for others whose names depend on the files. */
+/* The key of objects that are not looked up by name: those that a selector picks, and those that stand for
+ * others whose names depend on the files. */
 #define INDEX_UNNAMED "*"
 
 /* "Kind/namespace/name". */

@@ -289,7 +289,8 @@ static Artifact resolve(Sources *sources, const char *key) {
         from_generator(sources, source, key, &artifact);
     } else {
         vec_each (generator, index_unnamed(sources->index)) {
-            if (from_generator(sources, generator.value, key, &artifact))
+            if (str_eq(((const Object *)generator.value)->id.kind, "ArtifactGenerator") &&
+                from_generator(sources, generator.value, key, &artifact))
                 break;
         }
     }

@@ -1,6 +1,7 @@
 #include "why/misread.h"
 
 #include "base/path.h"
+#include "model/reconciler.h"
 #include "why/readers.h"
 
 /* An artifact may be made from any directory above the root. */
@@ -26,7 +27,7 @@ Misreading cluster_misreading(Arena *arena, const Fleet *fleet, const Cluster *c
     vec_each (owner, &cluster->owners)
         foreign += is_foreign(owner);
     /* A fleet's paths say nothing of a tenant's files. */
-    if (foreign <= half || cluster->fleet)
+    if (foreign <= half || cluster->fleet || !owner_is_controller(cluster->roots.items[0]))
         return (Misreading){0};
     FileReaders readers = file_readers_index(arena, fleet);
     Misreading found = {0};

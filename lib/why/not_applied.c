@@ -61,10 +61,12 @@ NotAppliedSearch not_applied_prepare(FileReaders *files) {
             search.lagging = cluster;
     }
     vec_each (owner, &files->unbuilt) {
-        vec_each (object, &owner->inventory->objects) {
-            if (identity_is(object->id, "fluxcd.controlplane.io", "ResourceSet"))
-                find_templates(&search, owner, node_get(object_manifest(object), "spec"));
-        }
+        if (!identity_is(owner->definition->id, GROUP_FLUX_OPERATOR, "ResourceSet"))
+            continue;
+        const Node *spec = node_get(object_manifest(owner->definition), "spec");
+        find_templates(&search, owner, spec);
+        vec_each (step, node_items(node_get(spec, "steps")))
+            find_templates(&search, owner, step);
     }
     return search;
 }
@@ -295,7 +297,7 @@ static const char *doubt(const NotAppliedSearch *search, const char *path, bool 
                           search->lagging->name);
     vec_each (start, &search->templated) {
         if (str_starts(path, start.key))
-            return str_format(arena, "A ResourceSet of %s makes Kustomizations that might apply it.",
+            return str_format(arena, "%s makes Kustomizations that might apply it.",
                               ((const Owner *)start.value)->name);
     }
     vec_each (owner, &search->files->unbuilt) {

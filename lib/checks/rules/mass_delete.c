@@ -55,7 +55,10 @@ static void report_emptied(Inspection *inspection, const PruneCount *count, cons
     finding.cluster = count->cluster;
     finding.message = str_format(arena, "%s %s prune all its %zu objects", after->name,
                                  count->certain ? "would" : "may", count->pruned);
-    if (count->by_old_spec)
+    if (!*after->source && !*after->path)
+        finding.why = "It stays, but makes none of them any more, as when a selector or a list of inputs "
+                      "comes to match nothing.";
+    else if (count->by_old_spec)
         finding.why =
             "It can meet the new files before it gets its new spec, and its old spec finds none of them.";
     else if (after->inventory->objects.len == 0)

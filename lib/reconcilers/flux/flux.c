@@ -24,10 +24,11 @@ static OnArrival on_arrival(const Owner *owner, const Object *copy) {
     return copy->marks & MARKS_THAT_SKIP_APPLY ? ARRIVAL_SKIPS : ARRIVAL_ADOPTS;
 }
 
-/* It prunes only what still has its labels, and only another Kustomization replaces those. */
+/* It prunes only what still has its labels, which another Kustomization replaces and the Flux Operator
+ * removes. */
 static bool yields_to(const Owner *owner, const Owner *other) {
     (void)owner;
-    return owner_is_flux(other);
+    return owner_is_flux(other) || str_eq(other->reconciler->group, GROUP_FLUX_OPERATOR);
 }
 
 static bool stops_at(const Owner *owner, const Inventory *inventory) {

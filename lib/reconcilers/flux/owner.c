@@ -60,14 +60,14 @@ static const char *target_of(Arena *arena, const char *cluster, const char *name
 
 typedef struct {
     Arena *arena;
-    const Variables *of_parent;
+    const Variables *of_parent; /* NULL for a parent of another kind, which passes on what it was left */
     Strings *names;
 } Unresolved;
 
 static void note_unresolved(void *context, const char *name, Location at) {
     (void)at;
     Unresolved *unresolved = context;
-    if (variables_leave(unresolved->of_parent, name))
+    if (!unresolved->of_parent || variables_leave(unresolved->of_parent, name))
         vec_push(unresolved->arena, unresolved->names, name);
 }
 
@@ -104,7 +104,7 @@ void flux_read_spec(Arena *arena, Owner *owner) {
     read_references(arena, owner, spec);
     const Owner *parent = owner->parent;
     const Variables *variables = parent && owner_is_flux(parent) ? flux_spec(parent)->build.variables : NULL;
-    if (variables)
+    if (variables || (parent && !owner_is_flux(parent)))
         variables_mentioned(arena, spec, note_unresolved,
                             &(Unresolved){arena, variables, &flux_spec(owner)->unresolved});
 }
@@ -209,26 +209,11 @@ bool flux_is_outdated(const Owner *owner) {
     return flux_spec(owner)->build.merges_images != merges_images(owner);
 }
 
-/* Substitution may have changed its case. */
-static bool holds_text(const Node *node, const char *text) {
-    vec_each (item, node_items(node))
-        if (holds_text(item, text))
-            return true;
-    vec_each (field, node_fields(node))
-        if (holds_text(field.value, text))
-            return true;
-    return strcasestr(node_str(node, ""), text) != NULL;
-}
-
 /* The values from Secrets in its own variables, and those that its parent has put into its spec. */
 static Strings secrets_of(Arena *arena, const Owner *owner, const Variables *variables) {
-    Strings secrets = {0};
+    Strings secrets = secrets_in_definition(arena, owner);
     if (variables)
         vec_append(arena, &secrets, &variables->secrets);
-    if (owner->parent)
-        vec_each (secret, &owner->parent->secrets)
-            if (holds_text(spec_of(owner), secret))
-                vec_push(arena, &secrets, secret);
     return secrets;
 }
 

@@ -190,7 +190,8 @@ Root root_of_instance(Renderer *renderer, const Node *spec, const char *namespac
  * was assumed to have is a child. */
 static const Object *own_definition(Arena *arena, const Root *root, const Inventory *inventory) {
     const Object *same_name = inventory_find(inventory, root->definition->id), *found = NULL;
-    if (!root->assumed || (same_name && root->bootstrapped))
+    if (!root->assumed ||
+        (same_name && (root->bootstrapped || str_eq(path_base(same_name->at.file), "gotk-sync.yaml"))))
         return same_name;
     vec_each (object, &inventory->objects) {
         const Node *manifest = is_kustomization(object->id) ? object_manifest(object) : NULL;

@@ -1,4 +1,4 @@
-/* The Flux Operator's kinds. What they make is not rendered, so each is reported as unseen. */
+/* The Flux Operator's kinds of owner. A ResourceSet is rendered. What a FluxInstance makes is not. */
 #pragma once
 
 #include "model/reconciler.h"

@@ -114,7 +114,7 @@ rules_found() {
     same "$(completes -C tree hi)" history
     same "$(completes check --fo)" --format
     same "$(completes check --format '')" "text json sarif markdown"
-    same "$(completes explain uns)" "unsafe-move unsettled"
+    same "$(completes explain uns)" "unsafe-move unsettled unseen"
     prints_nothing completes why ''
 }
 

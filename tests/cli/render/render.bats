@@ -157,11 +157,8 @@ setup() {
     says "silently left out by Flux"
 }
 
-@test "a ResourceSet or a remote base makes an inventory partial" {
+@test "a remote base makes an inventory partial" {
     app
-    manifest fluxcd.controlplane.io/v1 ResourceSet default set | write app/set.yaml
-    run -0 custody tree
-    says "1 whole, 1 partial"
     resources app '"https://example.org/base?ref=v1"'
     run -0 custody tree
     says "1 whole, 1 partial"

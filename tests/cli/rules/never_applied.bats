@@ -103,7 +103,7 @@ listed_app() {
 @test "nothing is said where a foreign owner or a ResourceSet might apply the file" {
     app 'sourceRef: {kind: OCIRepository, name: image}'
     config_map default one | write deploy/app/one.yaml
-    { manifest fluxcd.controlplane.io/v1 ResourceSet flux-system teams && echo 'spec: {resources: [{apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization, spec: {path: "./teams/<< inputs.team >>"}}]}'; } >clusters/home/teams.yaml
+    { manifest fluxcd.controlplane.io/v1 ResourceSet flux-system teams && echo 'spec: {inputsFrom: [{name: teams}], resources: [{apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization, metadata: {name: << inputs.team >>}, spec: {path: "./teams/<< inputs.team >>"}}]}'; } >clusters/home/teams.yaml
     config_map default two | write teams/red/two.yaml
     accepted
     lacks never-applied
