@@ -49,7 +49,7 @@ static void suggest_keeping(Arena *arena, Finding *finding, const Plan *plan, co
     if (of_owner && (harm->stateful.len || !of_owner->no_prune)) {
         finding->fix = str_format(
             arena, "push this annotation on each %sobject first, let %s apply it, then push the removal:",
-            harm->stateful.len ? "stateful " : "",            of_owner->tool);
+            harm->stateful.len ? "stateful " : "", of_owner->tool);
         vec_push(arena, &finding->fix_lines, of_owner->protection);
     } else if (of_owner) {
         finding->fix = str_format(

@@ -38,10 +38,9 @@ static bool keep_object(ResourceSetBuild *build, const Node *step, Node *made) {
     const char *key = identity_key(build->scratch, written);
     const Node *earlier = map_get(&build->steps, key);
     if (earlier)
-        return earlier == step ||
-               fail_at(&build->inventory->failure, node_location(made), "the steps %s and %s both make %s",
-                       node_str(earlier, "name"), node_str(step, "name"),
-                       identity_format(build->scratch, written));
+        return earlier == step || fail_at(&build->inventory->failure, node_location(made),
+                                          "the steps %s and %s both make %s", node_str(earlier, "name"),
+                                          node_str(step, "name"), identity_format(build->scratch, written));
     map_put(build->scratch, &build->steps, key, step);
     set_common_metadata(build->scratch, made, node_get(spec_of(build), "commonMetadata"));
     const Node *manifest = node_detach(build->arena, made);
@@ -86,7 +85,8 @@ static bool run_once(ResourceSetBuild *build, const Node *step, ResourceTemplate
 
 static bool run_template(ResourceSetBuild *build, const Node *step, const Node *source) {
     ResourceTemplate template;
-    if (!resource_template_parse(build->scratch, build->dialect, source, &template, &build->inventory->failure))
+    if (!resource_template_parse(build->scratch, build->dialect, source, &template,
+                                 &build->inventory->failure))
         return false;
     for (size_t i = 0; i == 0 || i < build->sets.len; i++)
         if (!run_once(build, step, template, i))
@@ -110,9 +110,11 @@ static bool run_step(ResourceSetBuild *build, const Node *step) {
 static bool check_steps(const Node *spec, Error *err) {
     vec_each (step, node_items(node_get(spec, "steps"))) {
         if (has_templates(spec))
-            return fail_at(err, node_location(step), "steps cannot stand beside resources or resourcesTemplate");
+            return fail_at(err, node_location(step),
+                           "steps cannot stand beside resources or resourcesTemplate");
         if (!has_templates(step))
-            return fail_at(err, node_location(step), "the step has neither resources nor a resourcesTemplate");
+            return fail_at(err, node_location(step),
+                           "the step has neither resources nor a resourcesTemplate");
     }
     return true;
 }
@@ -120,7 +122,8 @@ static bool check_steps(const Node *spec, Error *err) {
 static bool run_steps(ResourceSetBuild *build) {
     const Node *spec = spec_of(build), *references = node_get(spec, "inputsFrom");
     Error *err = &build->inventory->failure;
-    if (!check_steps(spec, err) || !input_sets(build->scratch, build->spec, &build->sets, &build->remarks, err))
+    if (!check_steps(spec, err) ||
+        !input_sets(build->scratch, build->spec, &build->sets, &build->remarks, err))
         return false;
     if (node_items(references)->len && build->spec->providers.len == 0)
         vec_push(build->scratch, &build->remarks,

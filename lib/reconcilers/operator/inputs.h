@@ -1,8 +1,8 @@
 /* A ResourceSet's input sets: its own and its providers', flattened or permuted. */
 #pragma once
 
-#include "model/object.h"
 #include "base/remark.h"
+#include "model/object.h"
 #include "template/value.h"
 
 /* Stands in an object for a value that only the cluster knows, as a variable that git lacks does. */

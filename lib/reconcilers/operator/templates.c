@@ -133,7 +133,8 @@ static bool has_unknown_identity(const Node *manifest) {
             return true;
     const Node *metadata = node_get(manifest, "metadata");
     return (manifest->marks & NODE_UNKNOWN) ||
-           (!node_get(metadata, "name") && (metadata ? metadata : manifest)->marks & (NODE_UNKNOWN | NODE_OPEN));
+           (!node_get(metadata, "name") &&
+            (metadata ? metadata : manifest)->marks & (NODE_UNKNOWN | NODE_OPEN));
 }
 
 static void add_manifest(Arena *arena, Node *manifest, TemplateOutput *output) {
@@ -153,8 +154,9 @@ static bool read_document(Arena *arena, const Node *source, TemplateValue text, 
         return true;
     }
     if (!root)
-        return fail_at(err, node_location(source), "the template writes a document whose line %d is not YAML: %s",
-                       err->at.line, err->message);
+        return fail_at(err, node_location(source),
+                       "the template writes a document whose line %d is not YAML: %s", err->at.line,
+                       err->message);
     if (node_is_nil(root))
         return true;
     if (cursor)
