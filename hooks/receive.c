@@ -6,10 +6,13 @@
 #include "import/import.h"
 #include "ledger/pushes.h"
 #include "ledger/split.h"
+#include "mirror/bypassed.h"
 #include "mirror/release.h"
 #include "mirror/wake.h"
+#include "push/judge.h"
 #include "report/report.h"
 #include "status/notice.h"
+#include "timeline/keep.h"
 #include "workspace/pusher.h"
 
 /* Forges make refs of their own for pull requests and the like, which no mirror takes. */
@@ -74,6 +77,22 @@ static bool lost_race(const Workspace *workspace, const RefUpdate *update, const
            !str_eq(repo_ref(workspace->arena, workspace->repo, update->ref), update->old_id);
 }
 
+/* What cannot be judged now stays a bypass, and the push answers for it. */
+static void judge_unknown_tips(Workspace *workspace, const RefUpdates *updates) {
+    Error ignored = error_in(workspace->arena);
+    vec_each_ref (update, updates)
+        bypassed_catch_up(workspace->arena, workspace, update->ref, update->old_id, &ignored);
+}
+
+static void keep_running_commits(Workspace *workspace, const RefUpdates *updates, const Verdict *verdicts) {
+    Error err = error_in(workspace->arena);
+    for (size_t i = 0; i < updates->len; i++)
+        if (enforcement_deploys(verdicts[i].enforcement) &&
+            !keep_dropped_commits(workspace, &updates->items[i], &err))
+            protocol_say(workspace->arena, "no copy is kept of what this drops from %s: %s",
+                         updates->items[i].ref, error_format(&err));
+}
+
 bool pre_receive(Workspace *workspace, RefUpdates *updates, bool *accepted, Error *err) {
     Arena *arena = workspace->arena;
     *accepted = (int64_t)updates->len <= limits.refs;
@@ -89,6 +108,7 @@ bool pre_receive(Workspace *workspace, RefUpdates *updates, bool *accepted, Erro
         !repo_add_quarantine(workspace->repo, err))
         return false;
     cache_start_filling(workspace->cache);
+    judge_unknown_tips(workspace, updates);
     const Verdict *verdicts = judge_push(arena, workspace, updates, err);
     if (!verdicts)
         return false;
@@ -113,7 +133,9 @@ bool pre_receive(Workspace *workspace, RefUpdates *updates, bool *accepted, Erro
     protocol_tell(arena, report.data);
     if (!recorded)
         protocol_say(arena, "the refusal is not on record: %s", error_format(err));
-    if (!*accepted)
+    if (*accepted)
+        keep_running_commits(workspace, updates, verdicts);
+    else
         mirror_wake(workspace);
     return true;
 }
@@ -146,6 +168,7 @@ bool post_receive(Workspace *workspace, RefUpdates *updates, Error *err) {
     mirror_wake(workspace);
     if (!marked)
         return false;
+    keep_only_unsettled(workspace);
     Strings notices = mirror_notices(arena, workspace);
     vec_each (notice, &notices)
         protocol_say(arena, "%s", notice);

@@ -1,6 +1,7 @@
 #include "mirrord/metrics.h"
 
 #include "base/text.h"
+#include "status/problem.h"
 
 static void add_family(Buf *out, const char *name, const char *type, const char *help) {
     buf_printf(out, "# HELP custody_%s %s\n# TYPE custody_%s %s\n", name, help, name, type);
@@ -79,7 +80,8 @@ static void add_repository_gauges(Buf *out, const Schedule *schedule) {
         add_sample(out, "repository_up", served, NULL, NULL, served->scan_failures == 0);
     add_family(out, "repository_rejected_tips", "gauge", "Refs that bypassed the hook and stay back.");
     vec_each (served, &schedule->served)
-        add_sample(out, "repository_rejected_tips", served, NULL, NULL, (double)served->job_list.strays);
+        add_sample(out, "repository_rejected_tips", served, NULL, NULL,
+                   (double)served->job_list.rejected_tips);
 }
 
 static void add_job_counts(Buf *out, const Schedule *schedule) {
@@ -118,7 +120,7 @@ bool health_write(Buf *out, const Schedule *schedule) {
         const char *name = text_line(arena, served->git_dir);
         if (served->scan_failures > 0)
             buf_printf(out, "%s: cannot be served\n", name);
-        if (served->job_list.strays > 0)
+        if (served->job_list.rejected_tips > 0)
             buf_printf(out, "%s: a tip that bypassed the hook stays back\n", name);
         vec_each_ref (slot, &served->slots)
             if (slot->task.condition > CONDITION_HELD)

@@ -167,7 +167,7 @@ bool served_set_job_list(ServedRepo *served, Bytes encoded) {
         return false;
     }
     bool stamp_changed = !str_eq(job_list.stamp, served->job_list.stamp);
-    bool retried = served->job_list_arena && job_list.retried_at != served->job_list.retried_at;
+    bool retried = served->job_list_arena && job_list.last_retry != served->job_list.last_retry;
     JobSlot *slots = NEW_ARRAY(arena, JobSlot, job_list.tasks.len);
     for (size_t i = 0; i < job_list.tasks.len; i++) {
         slots[i] =

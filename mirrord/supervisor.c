@@ -235,8 +235,8 @@ static void run(Supervisor *supervisor) {
 }
 
 static bool is_up_to_date(const ServedRepo *served) {
-    bool current = served->last_scan > 0 && served->job_list.strays == 0;
-    if (served->job_list.strays > 0)
+    bool current = served->last_scan > 0 && served->job_list.rejected_tips == 0;
+    if (served->job_list.rejected_tips > 0)
         log_event(&served->log, LEVEL_WARNING, "not up to date", "state",
                   "a tip that bypassed the hook stays back", "fix", "see `custody status`", NULL);
     vec_each_ref (slot, &served->slots) {

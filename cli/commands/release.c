@@ -1,7 +1,7 @@
 #include "mirror/release.h"
 #include "base/text.h"
 #include "cli/lists.h"
-#include "mirror/hold.h"
+#include "ledger/releases.h"
 #include "mirror/wake.h"
 
 static void describe(Invocation *call, const Hold *hold) {
@@ -11,6 +11,13 @@ static void describe(Invocation *call, const Hold *hold) {
                text_line(arena, landing_title(arena, &hold->landing)), text_line(arena, hold->mirror));
     vec_each (risk, &hold->at_risk)
         buf_printf(&call->out, "  at risk: %s\n", text_line(arena, risk));
+}
+
+/* One release serves all mirrors. A mirror that has spent it, and was set back since, needs another. */
+static bool is_released(const Workspace *workspace, const Hold *hold) {
+    const Landing *landing = &hold->landing;
+    return release_was_given(workspace->ledger, landing->ref, landing->id, landing->push) &&
+           release_opens_barriers(workspace->ledger, hold->mirror, landing);
 }
 
 static int run(Invocation *call) {
@@ -24,7 +31,7 @@ static int run(Invocation *call) {
     if (holds.len == 0)
         buf_add_str(&call->out, "no barrier holds anything back\n");
     vec_each_ref (hold, &holds) {
-        if (!dry_run && !landing_released(workspace->ledger, &hold->landing) &&
+        if (!dry_run && !is_released(workspace, hold) &&
             !mirror_release(workspace, hold->landing.ref, hold->landing.id, cli_user(call), &call->err)) {
             cli_failed(call);
             return call->err.kind == ERROR_INVALID ? EXIT_REJECTED : EXIT_CANNOT_RUN;

@@ -1,5 +1,5 @@
 #include "cli/cli.h"
-#include "mirror/job_failure.h"
+#include "ledger/job_results.h"
 #include "mirror/wake.h"
 
 static int run(Invocation *call) {
@@ -7,7 +7,7 @@ static int run(Invocation *call) {
     if (!workspace)
         return cli_failed(call);
     retry_ask(workspace->ledger, cli_user(call));
-    if (!sql_ok(workspace->ledger, &call->err))
+    if (!ledger_ok(workspace->ledger, &call->err))
         return cli_failed(call);
     mirror_wake(workspace);
     buf_add_str(&call->out, mirror_daemon_running(workspace)

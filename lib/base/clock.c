@@ -1,6 +1,8 @@
 #include "base/clock.h"
 
+#include <fcntl.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "base/buf.h"
 
@@ -12,6 +14,9 @@ static const struct {
 };
 
 enum { UNIT_SECOND = 1, UNIT_DAY = 4 };
+
+/* The two clocks of a Moment are not read at the same instant. A smaller difference is no setting. */
+enum { READING_ERROR = 100 };
 
 static Millis read_clock(clockid_t clock) {
     struct timespec now;
@@ -25,6 +30,50 @@ Millis clock_now(void) {
 
 Millis clock_monotonic(void) {
     return read_clock(CLOCK_MONOTONIC);
+}
+
+/* The first 60 bits of the kernel's random id for this boot, or 0 without /proc. */
+static int64_t read_boot(void) {
+    char text[40] = "", digits[16] = "";
+    int fd = open("/proc/sys/kernel/random/boot_id", O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return 0;
+    ssize_t len = read(fd, text, sizeof text - 1);
+    close(fd);
+    for (ssize_t i = 0, count = 0; i < len && count + 1 < (ssize_t)sizeof digits; i++)
+        if (text[i] != '-')
+            digits[count++] = text[i];
+    return strtoll(digits, NULL, 16);
+}
+
+Moment clock_moment(void) {
+    static int64_t boot = -1;
+    if (boot < 0)
+        boot = read_boot();
+    Millis now = clock_now();
+    return (Moment){now, boot, now - read_clock(CLOCK_BOOTTIME)};
+}
+
+Millis moment_time(Moment then, Moment now) {
+    if (!then.boot || then.boot != now.boot)
+        return now.time - llabs(now.time - then.time);
+    Millis set_by = now.booted_at - then.booted_at;
+    return then.time + (llabs(set_by) < READING_ERROR ? 0 : set_by);
+}
+
+ClockRewind clock_rewind_from(Moment now) {
+    return (ClockRewind){now, now.time};
+}
+
+Millis clock_rewind(ClockRewind *rewind, Moment then) {
+    Moment last = rewind->last;
+    Millis span = last.time - moment_time(then, last), uptime = last.time - last.booted_at;
+    if (!then.boot || !last.boot)
+        return rewind->time - span;
+    if (then.boot != last.boot && span > uptime)
+        span = uptime;
+    *rewind = (ClockRewind){then, rewind->time - span};
+    return rewind->time;
 }
 
 char *time_format(Arena *arena, Millis time) {

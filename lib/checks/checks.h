@@ -17,11 +17,10 @@ typedef struct {
 /* A commit that Flux may still be running, other than the live one. */
 typedef struct {
     const char *commit;
-    Millis replaced_at;  /* when its successor landed */
-    const Plan *plan;    /* from it to the fleet being judged */
-    const Plan *to_live; /* from it to the live fleet: what that loses, this push does not introduce */
-    bool on_other_ref;   /* its successor landed on a ref whose barriers are not this one's */
-    Stall stall;         /* if it has an owner, only that one still runs this commit */
+    Millis replaced_at; /* when its successor landed */
+    const Plan *plan;   /* from it to the fleet being judged */
+    Changes lost;       /* the changes of that plan whose losses this push introduces */
+    Stall stall;        /* if it has an owner, only that one still runs this commit */
 } EarlierPlan;
 
 /* A cluster that an earlier commit had, the live one lacks, and the push brings back. */
@@ -38,6 +37,7 @@ typedef struct {
     bool is_push;     /* false for `custody check` */
     VEC(ReturningCluster) returning;
     VEC(EarlierPlan) earlier;
+    Map behind_mirror; /* the names of the clusters for which the daemon holds a commit back */
     Millis now;
     /* The fleet before the previous push, rendered on demand; NULL, or returns NULL, if unknown. */
     const Fleet *(*previous)(void *context);

@@ -9,6 +9,7 @@
 #include "base/buf.h"
 #include "base/file.h"
 #include "base/path.h"
+#include "git/kept.h"
 
 /* Built on mbedTLS, as in Debian 12, libgit2 parses every certificate of the system as it starts. That is
  * most of the hook's start-up (docs/performance.md has the figures), and no option prevents it:
@@ -146,7 +147,7 @@ static void release(void *repo) {
     git_repository_free(((Repo *)repo)->git);
 }
 
-Repo *repo_open(Arena *arena, const char *dir, Error *err) {
+Repo *repo_open_without_kept(Arena *arena, const char *dir, Error *err) {
     repo_library_init();
     Repo *repo = NEW(arena, Repo);
     repo->arena = arena;
@@ -166,6 +167,13 @@ Repo *repo_open(Arena *arena, const char *dir, Error *err) {
     repo->work_dir = work_dir ? absolute(arena, work_dir) : NULL;
     /* A linked work tree has its config elsewhere. */
     return str_eq(repo->git_dir, expected) || format_readable(arena, repo->git_dir, err) ? repo : NULL;
+}
+
+Repo *repo_open(Arena *arena, const char *dir, Error *err) {
+    Repo *repo = repo_open_without_kept(arena, dir, err);
+    if (repo)
+        kept_attach(repo);
+    return repo;
 }
 
 /* Takes one path from a list that git has joined with colons, and C-quoted where it had to. */

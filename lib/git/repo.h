@@ -21,6 +21,8 @@ const char *repo_enclosing(Arena *arena, const char *dir);
 bool repo_exists(const char *dir);
 /* Fails for formats that libgit2 would misread, such as SHA-256 and reftable. */
 Repo *repo_open(Arena *arena, const char *dir, Error *err);
+/* The same without the commits of git/kept.h, for whatever talks to another repository. */
+Repo *repo_open_without_kept(Arena *arena, const char *dir, Error *err);
 /* Adds the objects of the push in progress, as the hook's environment names them. */
 bool repo_add_quarantine(Repo *repo, Error *err);
 /* Returns a value of git's config, or NULL. */

@@ -1,8 +1,8 @@
 #include "handover/live_cluster.h"
 
 #include "base/path.h"
-#include "push/judge.h"
 #include "reconcilers/flux/flux.h"
+#include "timeline/range.h"
 
 const Fleet *handover_fleet(Arena *arena, Workspace *workspace, const char *ref, const char *commit,
                             Error *err) {

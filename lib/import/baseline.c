@@ -5,6 +5,7 @@
 #include "import/past.h"
 #include "ledger/split.h"
 #include "push/judge.h"
+#include "timeline/range.h"
 #include "workspace/memory.h"
 #include "workspace/role.h"
 

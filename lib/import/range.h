@@ -5,7 +5,7 @@
 #pragma once
 
 #include "import/steps.h"
-#include "push/judge.h"
+#include "timeline/range.h"
 #include "workspace/memory.h"
 
 typedef struct {

@@ -13,9 +13,9 @@
 #include "install/scripts.h"
 #include "install/tenants.h"
 #include "ledger/pushes.h"
-#include "push/judge.h"
 #include "report/wrap.h"
 #include "status/clusters.h"
+#include "timeline/range.h"
 
 static const char first_config[] =
     "# custody needs no config for a usual repository; `man 5 custody.yaml` has every key.\n"

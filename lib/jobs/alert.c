@@ -3,7 +3,8 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "jobs/job.h"
-#include "mirror/bypassed.h"
+#include "ledger/announcements.h"
+#include "ledger/rejections.h"
 #include "remote/secret.h"
 #include "remote/webhook.h"
 #include "status/problem.h"
@@ -25,56 +26,38 @@ typedef struct {
     Ledger *ledger;
     const AlertsConfig *config;
     VEC(Alert) alerts;
-} Gathering;
+} AlertList;
 
-/* `select` gives the subject, time, ref, commit, person and a detail of each event in its table. */
-static void add_events(Gathering *gathering, AlertKind kind, const char *topic, const char *select) {
-    Arena *arena = gathering->arena;
-    if (!gathering->config->wanted[kind])
+static const char *event_words(AlertList *list, PushEventKind kind, const PushEvent *event) {
+    if (kind == PUSH_EVENT_REFUSED)
+        return str_format(list->arena, "was refused: %s",
+                          rejection_summary(list->arena, list->ledger, event->subject));
+    return kind == PUSH_EVENT_ALLOWED ? str_format(list->arena, "was allowed: %s", event->allowances)
+                                      : "was released from any hold";
+}
+
+static void add_events(AlertList *list, AlertKind alert, PushEventKind kind) {
+    Arena *arena = list->arena;
+    if (!list->config->wanted[alert])
         return;
-    Millis first_told =
-        sql_value(gathering->ledger, "SELECT min(time) FROM announcement WHERE channel = 'alert'", "");
-    const char *sql = str_format(arena,
-                                 "%s AND id > (SELECT coalesce(max(subject), 0) FROM announcement "
-                                 "WHERE channel = 'alert' AND topic = ?) AND time > ? ORDER BY id",
-                                 select);
-    Millis since = (first_told ? first_told : clock_now()) - BACKLOG;
-    for (Rows *row = sql_query(gathering->ledger, sql, "si", topic, since); sql_next(row);)
-        vec_push(arena, &gathering->alerts,
-                 (Alert){.kind = kind,
-                         .topic = topic,
-                         .subject = sql_int(row, 0),
-                         .time = sql_int(row, 1),
-                         .due = sql_int(row, 1),
-                         .ref = sql_text(arena, row, 2),
-                         .commit = sql_text(arena, row, 3),
-                         .pusher = sql_text(arena, row, 4),
-                         .text = sql_text(arena, row, 5)});
+    PushEvents events = push_events_untold(arena, list->ledger, kind, BACKLOG);
+    vec_each_ref (event, &events)
+        vec_push(arena, &list->alerts,
+                 (Alert){.kind = alert,
+                         .topic = event->topic,
+                         .subject = event->subject,
+                         .time = event->time,
+                         .due = AT_ONCE,
+                         .ref = event->ref,
+                         .commit = event->commit,
+                         .pusher = event->who,
+                         .text = str_format(
+                             arena, "%s at %s (%s) %s", event->ref, short_id(arena, event->commit),
+                             str_or(event->who, "without the hook"), event_words(list, kind, event))});
 }
 
-static void add_pushes(Gathering *gathering) {
-    Arena *arena = gathering->arena;
-    add_events(gathering, ALERT_REFUSED, "refused",
-               "SELECT id, time, ref, new_id, pusher, NULL FROM push WHERE NOT accepted");
-    add_events(gathering, ALERT_ALLOWED, "allowed",
-               "SELECT id, time, ref, new_id, pusher, 'was allowed: ' || (SELECT group_concat(text, ' ') "
-               "FROM allowance WHERE push = push.id AND uses > 0) AS used FROM push "
-               "WHERE accepted AND standing = 'enforced' AND origin <> 'import' AND used NOT NULL");
-    add_events(gathering, ALERT_ALLOWED, "released",
-               "SELECT id, time, ref, git_id, released_by, 'was released from any hold' FROM mirror_release "
-               "WHERE released_by NOT NULL");
-    vec_each_ref (alert, &gathering->alerts) {
-        const char *event = alert->text;
-        if (alert->kind == ALERT_REFUSED)
-            event = str_format(arena, "was refused: %s",
-                               rejection_summary(arena, gathering->ledger, alert->subject));
-        alert->text = str_format(arena, "%s at %s (%s) %s", alert->ref, short_id(arena, alert->commit),
-                                 str_or(alert->pusher, "without the hook"), event);
-    }
-}
-
-static void add_problem(Gathering *gathering, const Problem *problem) {
-    Arena *arena = gathering->arena;
+static void add_problem(AlertList *list, const MirrorProblem *problem) {
+    Arena *arena = list->arena;
     bool held = problem->condition == CONDITION_HELD;
     Alert alert = {
         .kind = held ? ALERT_HELD : ALERT_BROKEN,
@@ -82,37 +65,38 @@ static void add_problem(Gathering *gathering, const Problem *problem) {
                             str_or(problem->ref, str_or(problem->receiver, ""))),
         .subject = problem->since,
         .time = problem->since,
-        .due = problem->since + (held ? gathering->config->held_after : gathering->config->broken_after),
+        .due = moment_time((Moment){.time = problem->since}, clock_moment()) +
+               (held ? list->config->held_after : list->config->broken_after),
         .text = str_format(arena, "%s: %s", problem->summary, problem->reason),
         .ref = problem->ref,
         .mirror = problem->mirror,
         .receiver = problem->receiver,
     };
-    if (gathering->config->wanted[alert.kind] &&
-        !sql_value(gathering->ledger,
-                   "SELECT 1 FROM announcement WHERE channel = 'alert' AND topic = ? AND subject = ?", "si",
-                   alert.topic, alert.subject))
-        vec_push(arena, &gathering->alerts, alert);
+    if (list->config->wanted[alert.kind] &&
+        !announcement_was_made(list->ledger, CHANNEL_ALERT, alert.topic, alert.subject))
+        vec_push(arena, &list->alerts, alert);
 }
 
-static Gathering gather(Arena *arena, const Workspace *workspace, const MirrorStates *states) {
-    Gathering gathering = {
+static AlertList list_alerts(Arena *arena, const Workspace *workspace, const MirrorStates *states) {
+    AlertList list = {
         .arena = arena, .ledger = workspace->ledger, .config = workspace->config->daemon->alerts};
-    if (!gathering.config)
-        return gathering;
-    add_pushes(&gathering);
+    if (!list.config)
+        return list;
+    add_events(&list, ALERT_REFUSED, PUSH_EVENT_REFUSED);
+    add_events(&list, ALERT_ALLOWED, PUSH_EVENT_ALLOWED);
+    add_events(&list, ALERT_ALLOWED, PUSH_EVENT_RELEASED);
     vec_each_ref (state, states) {
-        Problems problems = mirror_problems(arena, workspace->ledger, state);
+        MirrorProblems problems = mirror_problems(arena, workspace->ledger, state);
         vec_each_ref (problem, &problems)
-            add_problem(&gathering, problem);
+            add_problem(&list, problem);
     }
-    return gathering;
+    return list;
 }
 
 Millis alerts_due(Arena *arena, const Workspace *workspace, const MirrorStates *states) {
-    Gathering gathering = gather(arena, workspace, states);
+    AlertList list = list_alerts(arena, workspace, states);
     Millis due = 0;
-    vec_each_ref (alert, &gathering.alerts)
+    vec_each_ref (alert, &list.alerts)
         if (!due || alert->due < due)
             due = alert->due;
     return due;
@@ -140,23 +124,22 @@ bool job_alert(JobRun *run) {
     MirrorStates states;
     if (!mirror_states(run->arena, workspace, &states, &run->err))
         return false;
-    Gathering gathering = gather(run->arena, workspace, &states);
-    const AlertsConfig *config = gathering.config;
+    AlertList list = list_alerts(run->arena, workspace, &states);
+    const AlertsConfig *config = list.config;
     if (!config)
         return true;
     Webhook webhook = {.url = config->url, .secret_file = config->secret_file, .ca_file = config->ca_file};
     if (!webhook.url && !(webhook.url = secret_read(run->arena, "url_file", config->url_file, &run->failure)))
         return false;
-    vec_each_ref (alert, &gathering.alerts) {
+    vec_each_ref (alert, &list.alerts) {
         if (alert->due > clock_now())
             continue;
         if (!webhook_post(run->arena, &webhook, alert_body(run->arena, workspace->repo->git_dir, alert),
                           &run->failure))
             return false;
-        sql_run(workspace->ledger, "INSERT INTO announcement VALUES ('alert', ?, ?, ?)", "sii", alert->topic,
-                alert->subject, clock_now());
+        announcement_add(workspace->ledger, CHANNEL_ALERT, alert->topic, alert->subject);
         log_event(&run->log, LEVEL_INFO, "alerted", "event", alert_names[alert->kind], "text", alert->text,
                   NULL);
     }
-    return sql_ok(workspace->ledger, &run->err);
+    return ledger_ok(workspace->ledger, &run->err);
 }

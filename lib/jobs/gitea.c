@@ -5,6 +5,8 @@
 #include "base/text.h"
 #include "base/url.h"
 #include "jobs/job.h"
+#include "ledger/announcements.h"
+#include "ledger/rejections.h"
 #include "remote/secret.h"
 
 enum { DESCRIPTION_BYTES = 250 };
@@ -16,11 +18,9 @@ bool statuses_owed(Arena *arena, const Workspace *workspace, Landings *owed, Err
         return false;
     vec_each (tip, &tips)
         if (tip.id && ref_is_branch(tip.ref) && tip.origin != ORIGIN_IMPORT &&
-            !sql_value(workspace->ledger,
-                       "SELECT 1 FROM announcement WHERE channel = 'status' AND topic = ? AND subject = ?",
-                       "si", tip.ref, tip.push))
+            !announcement_was_made(workspace->ledger, CHANNEL_STATUS, tip.ref, tip.push))
             vec_push(arena, owed, tip);
-    return sql_ok(workspace->ledger, err);
+    return ledger_ok(workspace->ledger, err);
 }
 
 /* Gitea keeps a repository at OWNER/NAME.git. */
@@ -45,21 +45,12 @@ static const char *shortened(Arena *arena, const char *text) {
 
 /* Warnings pass, as they would in the hook: Gitea's own `warning` state blocks a merge. */
 static Bytes status_body(Arena *arena, Ledger *ledger, int64_t push) {
-    size_t errors = 0, warnings = 0;
-    const char *first = NULL;
-    const char *sql =
-        "SELECT severity = 'error' AND allowed_by IS NULL AS blocks, '[' || rule || '] ' || message "
-        "|| coalesce(' (' || file || coalesce(':' || nullif(line, 0), '') || ')', '') "
-        "FROM finding WHERE push = ? ORDER BY blocks DESC, id";
-    for (Rows *row = sql_query(ledger, sql, "i", push); sql_next(row);) {
-        *(sql_int(row, 0) ? &errors : &warnings) += 1;
-        if (!first)
-            first = sql_text(arena, row, 1);
-    }
+    FindingCounts counts = finding_counts(arena, ledger, push);
+    size_t errors = counts.errors, warnings = counts.warnings;
     const char *description = "no findings";
-    if (first)
+    if (counts.first)
         description = str_format(arena, "%zu error%s, %zu warning%s: %s", errors, plural(errors), warnings,
-                                 plural(warnings), text_line(arena, first));
+                                 plural(warnings), text_line(arena, counts.first));
     Buf body = buf_new(arena);
     json_print(&body, json_pack("{ss ss so}", "context", "custody", "state", errors ? "failure" : "success",
                                 "description", json_text(shortened(arena, description))));
@@ -75,7 +66,7 @@ static bool post_status(JobRun *run, const GiteaConfig *gitea, const char *token
     vec_push(arena, &request.headers, "Content-Type: application/json");
     vec_push(arena, &request.headers, str_format(arena, "Authorization: token %s", token));
     HttpResponse response;
-    if (!sql_ok(run->workspace->ledger, &run->err) || !http_ask(arena, &request, &response, &run->failure))
+    if (!ledger_ok(run->workspace->ledger, &run->err) || !http_ask(arena, &request, &response, &run->failure))
         return false;
     if (response.status / 100 == 2)
         return true;
@@ -99,9 +90,8 @@ bool job_status(JobRun *run) {
     vec_each_ref (tip, &owed) {
         if (!post_status(run, gitea, token, tip))
             return false;
-        sql_run(run->workspace->ledger, "INSERT INTO announcement VALUES ('status', ?, ?, ?)", "sii",
-                tip->ref, tip->push, clock_now());
+        announcement_add(run->workspace->ledger, CHANNEL_STATUS, tip->ref, tip->push);
         log_event(&run->log, LEVEL_INFO, "posted status", "ref", tip->ref, "commit", tip->id, NULL);
     }
-    return sql_ok(run->workspace->ledger, &run->err);
+    return ledger_ok(run->workspace->ledger, &run->err);
 }

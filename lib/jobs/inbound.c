@@ -1,8 +1,9 @@
 #include "jobs/inbound.h"
 
+#include "git/ancestry.h"
 #include "git/oid.h"
+#include "ledger/rejections.h"
 #include "mirror/bypassed.h"
-#include "mirror/timeline.h"
 #include "push/judge.h"
 
 static void free_commit(void *commit) {
@@ -95,10 +96,9 @@ static bool move_ref(JobRun *run, const Push *push, bool *moved) {
 /* Sets `*rejection` to the row of the push if it is rejected. That stands until `custody retry`. */
 static bool judge_once(JobRun *run, Push *push, const Landing *tip, int64_t *rejection) {
     Ledger *ledger = run->workspace->ledger;
-    *rejection = sql_value(ledger,
-                           "SELECT max(id) FROM push WHERE id > ? AND ref = ? AND new_id = ? AND time > ? "
-                           "AND origin = 'inbound' AND NOT accepted",
-                           "issi", tip->push, push->ref, push->new_id, retry_last_asked(ledger));
+    int64_t retried = retry_last(ledger).last_push;
+    *rejection = rejection_find(ledger, ORIGIN_INBOUND, push->ref, push->new_id,
+                                tip->push > retried ? tip->push : retried);
     if (*rejection)
         return true;
     RefUpdate update = {
@@ -142,9 +142,9 @@ static const char *obstacle_in_history(JobRun *run, const MirroredRef *ref, cons
     const Repo *repo = run->workspace->repo;
     if (!repo_merge_base(run->arena, repo, ref->tip.id, theirs))
         return "the two histories are unrelated";
-    if (ref->shown.id && !history_includes(repo, theirs, ref->shown.id))
+    if (ref->shown.id && !repo_includes(repo, theirs, ref->shown.id))
         return "the mirror's history was rewritten";
-    if (ref->shown.id && !history_includes(repo, ref->tip.id, ref->shown.id))
+    if (ref->shown.id && !repo_includes(repo, ref->tip.id, ref->shown.id))
         return "the server's history was rewritten";
     return NULL;
 }
@@ -156,20 +156,20 @@ bool inbound_take(JobRun *run, Remote *remote, const MirroredRef *ref, Inbound *
     if (!theirs)
         return false;
     if (!str_eq(repo_ref(run->arena, repo, ref->tip.ref), ref->tip.id)) {
-        BypassedRefs strays;
-        if (!bypassed_find(run->arena, run->workspace, &strays, &run->err))
+        BypassedRefs bypassed;
+        if (!bypassed_find(run->arena, run->workspace, &bypassed, &run->err))
             return false;
-        vec_each_ref (stray, &strays)
-            if (stray->rejected_at && str_eq(stray->ref, ref->tip.ref))
+        vec_each_ref (moved, &bypassed)
+            if (moved->rejection && str_eq(moved->ref, ref->tip.ref))
                 inbound->obstacle = "the server's branch is at a rejected commit";
         inbound->retry = !inbound->obstacle;
         return true;
     }
-    inbound->retry = history_includes(repo, ref->tip.id, theirs);
+    inbound->retry = repo_includes(repo, ref->tip.id, theirs);
     if (inbound->retry || (inbound->obstacle = obstacle_in_history(run, ref, theirs)))
         return true;
     const char *commit = theirs;
-    if (!history_includes(repo, theirs, ref->tip.id) && !merge(run, &ref->tip, theirs, &commit, inbound))
+    if (!repo_includes(repo, theirs, ref->tip.id) && !merge(run, &ref->tip, theirs, &commit, inbound))
         return false;
     return inbound->obstacle || land(run, &ref->tip, commit, inbound);
 }

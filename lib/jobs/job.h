@@ -6,6 +6,9 @@
 #include "mirror/state.h"
 #include "remote/remote.h"
 
+/* A time that has always passed. */
+#define AT_ONCE ((Millis)1)
+
 /* These are also the exit statuses of a job's process. */
 typedef enum {
     JOB_DONE = 0,
@@ -18,6 +21,10 @@ JobResult job_run(const char *dir, Job job, TokenCache *tokens, Log log);
 
 /* Records and logs the failure of a job that could not do so itself. */
 void job_record_failure(const Workspace *workspace, Job job, Log log, const Failure *failure);
+
+/* The pause after that many failures in a row: it doubles up to the longest, less up to half at
+ * random, so that what failed together does not come back together. */
+Millis backoff(const DaemonConfig *config, int64_t failures, bool permanent);
 
 /* What each kind of job is given. It fails by filling `failure`, or else `err`. */
 typedef struct {

@@ -4,7 +4,9 @@
 #include "base/pack.h"
 #include "jobs/alert.h"
 #include "jobs/gitea.h"
+#include "ledger/releases.h"
 #include "mirror/bypassed.h"
+#include "timeline/keep.h"
 
 /* A cluster is asked this often whether a hold may end while that is new, and then at each poll. */
 #define ASK_CLUSTER_EVERY SECONDS(5)
@@ -16,29 +18,29 @@ typedef struct {
     const LostJobs *lost;
     const Log *log;
     Workspace *workspace;
-    JobList *agenda;
+    JobList *list;
     Error *err;
     bool done;
-} Survey;
+} RepoScan;
 
 static Millis sooner(Millis a, Millis b) {
     return !a || (b && b < a) ? b : a;
 }
 
 /* Something new to deliver cuts a back-off to its first step, as the other side may be back. */
-static void add_task(Survey *survey, Task task, Millis news) {
-    JobFailure trouble = job_failure_of(survey->arena, survey->workspace->ledger, task.job);
-    if (trouble.message && (task.due || task.every)) {
-        Millis retry_at = trouble.retry_at ? trouble.retry_at : trouble.time;
-        if (news > trouble.time)
-            retry_at = sooner(retry_at, trouble.time + survey->workspace->config->daemon->first_retry);
+static void add_task(RepoScan *scan, Task task, Millis news) {
+    JobFailure failure = job_failure_of(scan->arena, scan->workspace->ledger, task.job);
+    if (failure.message && (task.due || task.every)) {
+        Millis retry_at = failure.retry_at ? failure.retry_at : failure.time;
+        if (news > failure.time)
+            retry_at = sooner(retry_at, failure.time + scan->workspace->config->daemon->first_retry);
         task.due = task.every || retry_at > task.due ? retry_at : task.due;
-        task.not_before = trouble.not_before;
+        task.not_before = failure.not_before;
         task.every = 0;
-        task.failures = trouble.failures;
+        task.failures = failure.failures;
         task.condition = CONDITION_FAILING;
     }
-    vec_push(survey->arena, &survey->agenda->tasks, task);
+    vec_push(scan->arena, &scan->list->tasks, task);
 }
 
 static Millis ref_due(const MirroredRef *ref) {
@@ -48,8 +50,8 @@ static Millis ref_due(const MirroredRef *ref) {
                                                                                     : AT_ONCE;
 }
 
-static void add_mirror_task(Survey *survey, const MirrorState *state) {
-    const Config *config = survey->workspace->config;
+static void add_mirror_task(RepoScan *scan, const MirrorState *state) {
+    const Config *config = scan->workspace->config;
     Task task = {.job = {JOB_MIRROR, state->config->name, ""},
                  .condition = state->condition,
                  .behind_since = state->behind_since};
@@ -60,21 +62,21 @@ static void add_mirror_task(Survey *survey, const MirrorState *state) {
         task.refs_by_condition[ref->condition]++;
         if (ref->condition == CONDITION_HELD && landing_deploys(&ref->tip) && ref->last.time > held_at)
             held_at = ref->last.time;
-        news = ref->tip.landed_at > news ? ref->tip.landed_at : news;
+        news = ref->tip.steady_at > news ? ref->tip.steady_at : news;
     }
     bool asks_cluster = held_at && config_has_kubeconfig(config);
     task.watchful =
         asks_cluster || state->config->merge_inbound || task.refs_by_condition[CONDITION_DIVERGED] > 0;
     task.every = task.watchful ? config->daemon->poll : config->daemon->compare;
-    if (asks_cluster && clock_now() - held_at < HOLD_IS_NEW)
+    if (asks_cluster && llabs(clock_now() - held_at) < HOLD_IS_NEW)
         task.every = sooner(task.every, ASK_CLUSTER_EVERY);
-    add_task(survey, task, news);
+    add_task(scan, task, news);
 }
 
-static void add_receiver_task(Survey *survey, const MirrorState *state, const ReceiverState *receiver) {
-    const Steps *owed = &receiver->owed;
+static void add_receiver_task(RepoScan *scan, const MirrorState *state, const ReceiverState *receiver) {
+    const MirrorSteps *owed = &receiver->owed;
     Millis oldest = owed->len > 0 ? owed->items[0].time : 0;
-    add_task(survey,
+    add_task(scan,
              (Task){.job = {JOB_NOTIFY, state->config->name, receiver->config->name},
                     .due = owed->len > 0 ? AT_ONCE : 0,
                     .condition = receiver->condition,
@@ -82,86 +84,86 @@ static void add_receiver_task(Survey *survey, const MirrorState *state, const Re
              owed->len > 0 ? owed->items[owed->len - 1].time : 0);
 }
 
-static bool add_tasks(Survey *survey) {
-    const Workspace *workspace = survey->workspace;
+static bool add_tasks(RepoScan *scan) {
+    const Workspace *workspace = scan->workspace;
     const DaemonConfig *daemon = workspace->config->daemon;
     MirrorStates states;
     Landings statuses;
-    if (!mirror_states(survey->arena, workspace, &states, survey->err) ||
-        !statuses_owed(survey->arena, workspace, &statuses, survey->err))
+    if (!mirror_states(scan->arena, workspace, &states, scan->err) ||
+        !statuses_owed(scan->arena, workspace, &statuses, scan->err))
         return false;
     vec_each_ref (state, &states) {
-        add_mirror_task(survey, state);
+        add_mirror_task(scan, state);
         vec_each_ref (receiver, &state->receivers)
-            add_receiver_task(survey, state, receiver);
+            add_receiver_task(scan, state, receiver);
         if (config_has_kubeconfig(workspace->config))
             add_task(
-                survey,
+                scan,
                 (Task){.job = {JOB_FOLLOW, state->config->name, ""}, .every = daemon->poll, .watchful = true},
                 0);
     }
     if (daemon->alerts)
-        add_task(survey,
-                 (Task){.job = {JOB_ALERT, "", ""}, .due = alerts_due(survey->arena, workspace, &states)}, 0);
+        add_task(scan, (Task){.job = {JOB_ALERT, "", ""}, .due = alerts_due(scan->arena, workspace, &states)},
+                 0);
     if (daemon->gitea)
-        add_task(survey, (Task){.job = {JOB_STATUS, "", ""}, .due = statuses.len > 0 ? AT_ONCE : 0}, 0);
+        add_task(scan, (Task){.job = {JOB_STATUS, "", ""}, .due = statuses.len > 0 ? AT_ONCE : 0}, 0);
     return true;
 }
 
-/* One that cannot be judged stays back, and stops no other ref. Tells whether it stays back. */
-static bool judge_stray(Survey *survey, BypassedRef *stray) {
-    Error err = error_in(survey->arena);
+/* Returns whether the ref stays back. One that cannot be judged does, and stops no other. */
+static bool judge_bypassed_ref(RepoScan *scan, BypassedRef *ref) {
+    Error err = error_in(scan->arena);
     if ((int64_t)arena_bytes_in_use() > limits.memory / 2)
-        workspace_forget(survey->workspace);
-    if (!bypassed_judge(survey->arena, survey->workspace, stray, &err)) {
-        log_event(survey->log, LEVEL_ERROR, "cannot judge a tip that bypassed the hook", "ref", stray->ref,
-                  "commit", stray->id, "error", error_format(&err), NULL);
+        workspace_forget(scan->workspace);
+    if (!bypassed_judge(scan->arena, scan->workspace, ref, &err)) {
+        log_event(scan->log, LEVEL_ERROR, "cannot judge a tip that bypassed the hook", "ref", ref->ref,
+                  "commit", ref->id, "error", error_format(&err), NULL);
         return true;
     }
-    if (stray->rejected_at)
-        log_event(survey->log, LEVEL_ERROR, "rejected a tip that bypassed the hook", "ref", stray->ref,
-                  "commit", stray->id, "reason", stray->reason, "fix", BYPASSED_ADVICE, NULL);
-    return stray->rejected_at != 0;
+    if (ref->rejection)
+        log_event(scan->log, LEVEL_ERROR, "rejected a tip that bypassed the hook", "ref", ref->ref, "commit",
+                  ref->id, "reason", ref->reason, "fix", BYPASSED_ADVICE, NULL);
+    return ref->rejection != 0;
 }
 
 /* `custody retry` has a rejected one judged again, since a grant or the config may now let it pass. */
-static bool judge_strays(Survey *survey) {
-    BypassedRefs strays;
-    if (!bypassed_find(survey->arena, survey->workspace, &strays, survey->err))
+static bool judge_bypassed_refs(RepoScan *scan) {
+    BypassedRefs bypassed;
+    if (!bypassed_find(scan->arena, scan->workspace, &bypassed, scan->err))
         return false;
-    Millis retried_at = survey->agenda->retried_at;
-    vec_each_ref (stray, &strays)
-        survey->agenda->strays += stray->rejected_at > retried_at || judge_stray(survey, stray);
+    int64_t retried = retry_last(scan->workspace->ledger).last_push;
+    vec_each_ref (ref, &bypassed)
+        scan->list->rejected_tips += ref->rejection > retried || judge_bypassed_ref(scan, ref);
     return true;
 }
 
 static const char *stamp_of(Arena *arena, const Workspace *workspace) {
-    int64_t releases =
-        sql_value(workspace->ledger, "SELECT max(id) FROM mirror_release WHERE released_by NOT NULL", "");
+    int64_t releases = release_last(workspace->ledger);
     return str_format(arena, "%s %lld", digest_hex(arena, workspace->config->digest), (long long)releases);
 }
 
-static void run_survey(void *context) {
-    Survey *survey = context;
-    Workspace *workspace = survey->workspace = workspace_open(survey->arena, survey->dir, survey->err);
-    Ledger *ledger = workspace ? workspace_ledger(workspace, LEDGER_WRITE, survey->err) : NULL;
+static void run_scan(void *context) {
+    RepoScan *scan = context;
+    Workspace *workspace = scan->workspace = workspace_open(scan->arena, scan->dir, scan->err);
+    Ledger *ledger = workspace ? workspace_ledger(workspace, LEDGER_WRITE, scan->err) : NULL;
     if (!ledger)
         return;
-    vec_each (lost, survey->lost)
-        job_record_failure(workspace, lost.job, *survey->log, &(Failure){.message = lost.cause});
-    survey->agenda->poll = workspace->config->daemon->poll;
-    survey->agenda->deadline = workspace->config->daemon->deadline;
-    survey->agenda->retried_at = retry_last_asked(ledger);
-    survey->agenda->stamp = stamp_of(survey->arena, workspace);
-    survey->done = ledger_confirm(ledger, workspace->repo, survey->err) && judge_strays(survey) &&
-                   add_tasks(survey) && sql_ok(ledger, survey->err);
+    vec_each (lost, scan->lost)
+        job_record_failure(workspace, lost.job, *scan->log, &(Failure){.message = lost.cause});
+    scan->list->poll = workspace->config->daemon->poll;
+    scan->list->deadline = workspace->config->daemon->deadline;
+    scan->list->last_retry = retry_last(ledger).row;
+    scan->list->stamp = stamp_of(scan->arena, workspace);
+    scan->done = ledger_confirm(ledger, workspace->repo, scan->err) && judge_bypassed_refs(scan) &&
+                 add_tasks(scan) && ledger_ok(ledger, scan->err);
+    keep_only_unsettled(workspace);
 }
 
-bool job_list_read(Arena *arena, const char *dir, const LostJobs *lost, const Log *log, JobList *agenda,
+bool job_list_read(Arena *arena, const char *dir, const LostJobs *lost, const Log *log, JobList *list,
                    Error *err) {
-    *agenda = (JobList){0};
-    Survey survey = {.arena = arena, .dir = dir, .lost = lost, .log = log, .agenda = agenda, .err = err};
-    return attempt(run_survey, &survey, err) && survey.done;
+    *list = (JobList){0};
+    RepoScan scan = {.arena = arena, .dir = dir, .lost = lost, .log = log, .list = list, .err = err};
+    return attempt(run_scan, &scan, err) && scan.done;
 }
 
 static void pack_task(Buf *out, const Task *task) {
@@ -198,8 +200,8 @@ void job_list_encode(Buf *out, const JobList *list) {
     pack_number(out, list->poll);
     pack_number(out, list->deadline);
     pack_text(out, list->stamp);
-    pack_number(out, list->retried_at);
-    pack_number(out, list->strays);
+    pack_number(out, list->last_retry);
+    pack_number(out, list->rejected_tips);
     pack_number(out, list->tasks.len);
     vec_each_ref (task, &list->tasks)
         pack_task(out, task);
@@ -218,8 +220,8 @@ static void unpack_list(void *context) {
     list->poll = (Millis)unpack_number(in);
     list->deadline = (Millis)unpack_number(in);
     list->stamp = unpack_text(in);
-    list->retried_at = (Millis)unpack_number(in);
-    list->strays = (int64_t)unpack_number(in);
+    list->last_retry = (int64_t)unpack_number(in);
+    list->rejected_tips = (int64_t)unpack_number(in);
     unpack_vec(decoder->arena, &list->tasks, in);
     vec_each_ref (task, &list->tasks)
         unpack_task(in, task);

@@ -1,11 +1,9 @@
-/* The agenda: which jobs a repository has, and when each is due. A survey makes it in a process of
+/* Which jobs a repository has, and when each is due. A scan makes the list in a process of
  * its own, so it is all that the daemon's main process knows of a repository. */
 #pragma once
 
 #include "base/buf.h"
 #include "jobs/job.h"
-
-#define AT_ONCE ((Millis)1)
 
 typedef struct {
     Job job;
@@ -26,8 +24,8 @@ typedef struct {
     Tasks tasks;
     Millis poll, deadline; /* as this repository's config has them */
     const char *stamp;     /* changes with the config, and with each release */
-    Millis retried_at;     /* the last `custody retry` */
-    int64_t strays;        /* that stay back */
+    int64_t last_retry;    /* changes with each `custody retry` */
+    int64_t rejected_tips; /* how many refs moved around the hook, and stay back */
 } JobList;
 
 /* A job whose process ended without recording a result. */
@@ -38,8 +36,9 @@ typedef struct {
 
 typedef VEC(LostJob) LostJobs;
 
-/* Confirms landings, judges strays, records the lost jobs as failed, and makes the agenda. */
-bool job_list_read(Arena *arena, const char *dir, const LostJobs *lost, const Log *log, JobList *agenda,
+/* Confirms landings, judges the refs that moved around the hook, records the lost jobs as failed, and
+ * makes the list. */
+bool job_list_read(Arena *arena, const char *dir, const LostJobs *lost, const Log *log, JobList *list,
                    Error *err);
 
 /* For the way from one process to another of the same program. */

@@ -8,11 +8,10 @@ static bool call_receiver(JobRun *run, const ReceiverState *receiver) {
     vec_each_ref (step, &receiver->owed) {
         if (!receiver_notify(run->arena, receiver->config, step->ref, step->id, &run->failure))
             return false;
-        sql_run(ledger, "INSERT INTO notification VALUES (NULL, ?, ?, ?, ?)", "issi", clock_now(),
-                run->mirror->name, receiver->config->name, step->row);
+        notification_add(ledger, run->mirror->name, receiver->config->name, step->row);
         log_event(&run->log, LEVEL_INFO, "notified", "ref", step->ref, "commit", step->id, NULL);
     }
-    return sql_ok(ledger, &run->err);
+    return ledger_ok(ledger, &run->err);
 }
 
 bool job_notify(JobRun *run) {

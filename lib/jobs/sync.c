@@ -3,11 +3,12 @@
  * Every decision rests on what the remote says it holds, and every push carries that value as a
  * lease. So a ref is forced or deleted only while it holds what we put there, and a job that was
  * killed is simply run again. */
+#include "git/ancestry.h"
+#include "handover/handover.h"
 #include "jobs/inbound.h"
-#include "jobs/send_decision.h"
-#include "mirror/blocked.h"
-#include "mirror/rewrite.h"
-#include "mirror/timeline.h"
+#include "ledger/releases.h"
+#include "mirror/bypassed.h"
+#include "mirror/decide.h"
 
 /* What is left after this many is still due, and gets a job of its own. */
 enum { MOST_PASSES = 8 };
@@ -19,8 +20,8 @@ typedef struct {
     Map remote_ids; /* by ref; NULL where it has none */
     Map refused;    /* the refs that this job gave up on */
     /* The rest starts afresh with each pass. */
-    BlockedCommits blocked;
-    Steps sending;
+    bool has_learnt; /* that the mirror holds something other than the ledger said */
+    MirrorDecision decision;
     bool again;  /* another pass has more to do */
     bool relist; /* and the remote may have moved */
 } Sync;
@@ -35,7 +36,7 @@ static bool list_remote(Sync *sync) {
     return true;
 }
 
-static void record(Sync *sync, Step step) {
+static void record(Sync *sync, MirrorStep step) {
     static const Level levels[STEP_REFUSED + 1] = {
         [STEP_HELD] = LEVEL_WARNING, [STEP_DIVERGED] = LEVEL_ERROR, [STEP_REFUSED] = LEVEL_ERROR};
     step_add(sync->ledger, &step);
@@ -45,8 +46,8 @@ static void record(Sync *sync, Step step) {
 }
 
 /* A stop that only goes on is not recorded again. */
-static void record_stop(Sync *sync, const MirroredRef *ref, Step stop) {
-    const Step *last = &ref->last;
+static void record_stop(Sync *sync, const MirroredRef *ref, MirrorStep stop) {
+    const MirrorStep *last = &ref->last;
     if (last->kind != stop.kind || last->until != stop.until || !str_eq(last->id, stop.id) ||
         !str_eq(last->remote_id, stop.remote_id) || !str_eq(last->reason, stop.reason) ||
         !str_eq(last->place, stop.place))
@@ -54,8 +55,8 @@ static void record_stop(Sync *sync, const MirroredRef *ref, Step stop) {
 }
 
 /* The step of a push of ours that arrived but was never recorded as having done so. */
-static const Step *unconfirmed_push(Sync *sync, const MirroredRef *ref, const char *remote_id) {
-    Steps steps =
+static const MirrorStep *unconfirmed_push(Sync *sync, const MirroredRef *ref, const char *remote_id) {
+    MirrorSteps steps =
         steps_after(sync->run->arena, sync->ledger, sync->run->mirror->name, ref->tip.ref, ref->shown.row);
     vec_each_ref (step, &steps)
         if (step->kind == STEP_SENDING && str_eq(step->id, remote_id))
@@ -75,6 +76,22 @@ static const char *way_out(Sync *sync, const Landing *tip, const char *remote_id
                       tip->ref, sync->run->mirror->merge_inbound ? "" : ", or set `inbound: merge`", discard);
 }
 
+/* The server has the mirror's commit, but the ledger has not accepted it: no advice may discard it. */
+static bool handle_unaccepted(Sync *sync, const MirroredRef *ref, const char *remote_id) {
+    JobRun *run = sync->run;
+    const Repo *repo = run->workspace->repo;
+    const char *real = repo_ref(run->arena, repo, ref->tip.ref);
+    if (ref_is_tag(ref->tip.ref) ? !str_eq(real, remote_id) : !repo_includes(repo, real, remote_id))
+        return false;
+    MirrorStep step = step_for(run->arena, run->mirror, &ref->tip, STEP_HELD, remote_id);
+    step.reason =
+        str_format(run->arena, "the mirror is ahead, at %s, which the server has but has not accepted",
+                   short_id(run->arena, remote_id));
+    step.advice = "grant an allowance for that commit with `custody allow`, and run `custody retry`";
+    record_stop(sync, ref, step);
+    return true;
+}
+
 static bool handle_divergence(Sync *sync, const MirroredRef *ref, const char *remote_id) {
     JobRun *run = sync->run;
     Inbound inbound = {0};
@@ -86,7 +103,7 @@ static bool handle_divergence(Sync *sync, const MirroredRef *ref, const char *re
             return true;
         }
     }
-    Step step = step_for(run->arena, run->mirror, &ref->tip, STEP_DIVERGED, remote_id);
+    MirrorStep step = step_for(run->arena, run->mirror, &ref->tip, STEP_DIVERGED, remote_id);
     step.reason = str_format(run->arena, "it holds %s, which did not come from this server%s%s",
                              short_id(run->arena, remote_id), inbound.obstacle ? ", and " : "",
                              str_or(inbound.obstacle, ""));
@@ -100,74 +117,75 @@ static bool account_for(Sync *sync, const MirroredRef *ref, const char *remote_i
     bool known = str_eq(ref->shown.id, remote_id);
     if (!remote_id || (known && ref->shown.kind == STEP_MIRRORED))
         return true;
-    const Step *ours = unconfirmed_push(sync, ref, remote_id);
+    const MirrorStep *ours = unconfirmed_push(sync, ref, remote_id);
     if (ours) {
-        Step arrived = *ours;
+        MirrorStep arrived = *ours;
         arrived.kind = STEP_MIRRORED;
         record(sync, arrived);
+        sync->has_learnt = true;
         return true;
     }
-    if (ref_is_tag(ref->tip.ref) || !history_includes(sync->run->workspace->repo, ref->tip.id, remote_id))
+    if (ref_is_tag(ref->tip.ref) || !repo_includes(sync->run->workspace->repo, ref->tip.id, remote_id))
         return false;
     if (!known) {
-        Step found = step_for(sync->run->arena, sync->run->mirror, &ref->tip, STEP_FOUND, remote_id);
+        MirrorStep found = step_for(sync->run->arena, sync->run->mirror, &ref->tip, STEP_FOUND, remote_id);
         found.id = remote_id;
-        found.landed_at = 0;
+        found.push = found.landed_at = 0;
         record(sync, found);
+        sync->has_learnt = true;
     }
     return true;
 }
 
-static bool queue_deploy_ref(Sync *sync, const MirroredRef *ref, const char *remote_id) {
-    JobRun *run = sync->run;
-    SendDecision decision;
-    if (!send_decide(run, &ref->tip, remote_id, &decision))
+static bool probe_protection(void *context, const char *ref, const char *shown, const Changes *at_risk) {
+    return handover_protection_live(((JobRun *)context)->workspace, ref, shown, at_risk);
+}
+
+typedef struct {
+    JobRun *run;
+    Ref ref; /* as handover_pin takes it */
+} PinRequest;
+
+static bool pin_plan(void *context, const Plan *plan, Error *err) {
+    const PinRequest *request = context;
+    JobRun *run = request->run;
+    Strings skipped = {0};
+    if (!handover_pin(run->workspace, run->mirror, request->ref, plan, &skipped, err))
         return false;
-    if (decision.held_id)
-        vec_push(run->arena, &sync->blocked.commits,
-                 (BlockedCommit){decision.held_id, ref->tip.ref, .rejected = false});
-    sync->again |= decision.send && decision.held_id;
-    if (decision.send) {
-        vec_push(run->arena, &sync->sending,
-                 step_for(run->arena, run->mirror, decision.send, STEP_SENDING, remote_id));
-    } else {
-        decision.hold.remote_id = remote_id;
-        record_stop(sync, ref, decision.hold);
-    }
+    vec_each (why, &skipped)
+        log_event(&run->log, LEVEL_WARNING, "sending without a pin", "ref", request->ref.name, "commit",
+                  request->ref.id, "error", why, NULL);
     return true;
 }
 
-static bool queue_side_ref(Sync *sync, const MirroredRef *ref, Step step) {
-    JobRun *run = sync->run;
-    if (!blocked_apply(run->arena, run->workspace, &sync->blocked, &ref->tip, &step, &run->err))
-        return false;
-    if (step.kind == STEP_HELD)
-        record_stop(sync, ref, step);
-    else
-        vec_push(run->arena, &sync->sending, step);
-    return true;
-}
-
-static bool decide(Sync *sync, const MirroredRef *ref) {
-    const char *remote_id = map_get(&sync->remote_ids, ref->tip.ref);
-    if (str_eq(remote_id, ref->tip.id) || map_has(&sync->refused, ref->tip.ref))
-        return true;
-    if (!account_for(sync, ref, remote_id))
-        return handle_divergence(sync, ref, remote_id);
-    JobRun *run = sync->run;
-    Step step = step_for(run->arena, run->mirror, &ref->tip, STEP_SENDING, remote_id);
-    if (rewrite_is_held(run->arena, run->workspace, &ref->tip, &step)) {
-        record_stop(sync, ref, step);
-        return true;
+/* Pins what the pushes move before Flux can see them. A release, and audit mode, let them go even if that
+ * fails. What the probe saw is recorded: once the objects have moved, the cluster could not tell it again. */
+static const char *pin_before_sending(void *context, const MirroredRefs *refs, const Barrier *barrier) {
+    JobRun *run = context;
+    Ledger *ledger = run->workspace->ledger;
+    const Landing *send = barrier->newest;
+    if (barrier->seen_protected) {
+        release_add(ledger, send->ref, send->id, NULL, run->mirror->name);
+        log_event(&run->log, LEVEL_INFO, "protection is live", "ref", send->ref, "commit", send->id, NULL);
     }
-    return landing_deploys(&ref->tip) ? queue_deploy_ref(sync, ref, remote_id)
-                                      : queue_side_ref(sync, ref, step);
+    PinRequest request = {run, {send->ref, send->id}};
+    vec_each_ref (ref, refs)
+        if (!send->id && str_eq(ref->tip.ref, send->ref))
+            request.ref.id = ref->shown.id;
+    Error err = error_in(run->arena);
+    if (barrier_each_plan(barrier, pin_plan, &request, &err))
+        return NULL;
+    if (send->enforcement == REF_ENFORCED && !release_was_given(ledger, send->ref, send->id, send->push))
+        return str_format(run->arena, PIN_FAILURE ": %s", error_format(&err));
+    log_event(&run->log, LEVEL_WARNING, "sending without pins", "ref", send->ref, "commit", send->id, "error",
+              error_format(&err), NULL);
+    return NULL;
 }
 
-static void record_refusal(Sync *sync, Step step, const MirroredRef *ref, const char *words) {
+static void record_refusal(Sync *sync, MirrorStep step, const MirroredRef *ref, const char *words) {
     JobRun *run = sync->run;
     int64_t refusals = 1;
-    Steps earlier = steps_after(run->arena, sync->ledger, step.mirror, step.ref, ref->shown.row);
+    MirrorSteps earlier = steps_after(run->arena, sync->ledger, step.mirror, step.ref, ref->shown.row);
     vec_each_ref (before, &earlier)
         refusals += before->kind == STEP_REFUSED;
     step = step_for(run->arena, run->mirror, &ref->tip, STEP_REFUSED, step.remote_id);
@@ -179,13 +197,13 @@ static void record_refusal(Sync *sync, Step step, const MirroredRef *ref, const 
     map_put(run->arena, &sync->refused, step.ref, step.ref);
 }
 
-static void record_result(Sync *sync, Step step, const MirroredRef *ref, const RefSend *send) {
+static void record_result(Sync *sync, MirrorStep step, const MirroredRef *ref, const RefSend *send) {
     if (send->result == SENT) {
         step.kind = STEP_MIRRORED;
         record(sync, step);
         map_put(sync->run->arena, &sync->remote_ids, step.ref, step.id);
         /* What was held may have waited for this one. */
-        sync->again |= sync->blocked.commits.len > 0;
+        sync->again |= sync->decision.holds.len > 0;
     } else if (send->result == SEND_STALE) {
         sync->again = sync->relist = true;
     } else {
@@ -196,80 +214,139 @@ static void record_result(Sync *sync, Step step, const MirroredRef *ref, const R
 /* Deletions first, which may free a name. Deploy refs last, and in the order in which they landed:
  * one call then covers all the others. */
 static int by_sending_order(const void *a, const void *b) {
-    const Step *left = a, *right = b;
+    const MirrorStep *left = a, *right = b;
     if (!left->id != !right->id)
         return left->id ? 1 : -1;
     if (left->deploys != right->deploys)
         return left->deploys - right->deploys;
-    if (left->landed_at != right->landed_at)
-        return left->landed_at > right->landed_at ? 1 : -1;
+    if (left->push != right->push)
+        return left->push > right->push ? 1 : -1;
     return strcmp(left->ref, right->ref);
 }
 
-static bool send_queued(Sync *sync, const MirrorState *state) {
+/* `refs` are the mirror's, by name. */
+static bool send_decided(Sync *sync, const Map *refs) {
     JobRun *run = sync->run;
     RefSends sends = {0};
-    vec_sort(&sync->sending, by_sending_order);
-    sql_begin(sync->ledger);
-    vec_each_ref (step, &sync->sending) {
+    vec_sort(&sync->decision.sends, by_sending_order);
+    ledger_begin(sync->ledger);
+    vec_each_ref (step, &sync->decision.sends) {
         step_add(sync->ledger, step);
         vec_push(run->arena, &sends,
                  (RefSend){.ref = step->ref, .expected = step->remote_id, .id = step->id});
     }
-    if (!sql_commit(sync->ledger, &run->err) || !remote_push(sync->remote, &sends, &run->failure))
+    if (!ledger_commit(sync->ledger, &run->err) || !remote_push(sync->remote, &sends, &run->failure))
         return false;
-    Map refs = {0};
-    vec_each_ref (ref, &state->refs)
-        map_put(run->arena, &refs, ref->tip.ref, ref);
-    sql_begin(sync->ledger);
+    ledger_begin(sync->ledger);
     for (size_t i = 0; i < sends.len; i++)
-        record_result(sync, sync->sending.items[i], map_get(&refs, sends.items[i].ref), &sends.items[i]);
-    return sql_commit(sync->ledger, &run->err);
+        record_result(sync, sync->decision.sends.items[i], map_get(refs, sends.items[i].ref),
+                      &sends.items[i]);
+    return ledger_commit(sync->ledger, &run->err);
 }
 
 /* In one transaction: a mirror that is new to us may already hold thousands of tags. */
 static bool confirm_arrived(Sync *sync, const MirrorState *state) {
     JobRun *run = sync->run;
-    Steps arrived = {0};
-    vec_each_ref (ref, &state->refs)
-        if (ref->condition != CONDITION_CURRENT &&
-            str_eq(map_get(&sync->remote_ids, ref->tip.ref), ref->tip.id))
-            vec_push(run->arena, &arrived,
-                     step_for(run->arena, run->mirror, &ref->tip, STEP_MIRRORED, ref->tip.id));
+    MirrorSteps arrived = {0};
+    vec_each_ref (ref, &state->refs) {
+        const Landing *tip = &ref->tip;
+        if (ref->condition == CONDITION_CURRENT || !str_eq(map_get(&sync->remote_ids, tip->ref), tip->id))
+            continue;
+        const MirrorStep *ours = unconfirmed_push(sync, ref, tip->id);
+        MirrorStep step =
+            step_for(run->arena, run->mirror, tip, STEP_MIRRORED, ours ? ours->remote_id : tip->id);
+        vec_push(run->arena, &arrived, step);
+    }
     if (arrived.len == 0)
         return true;
+    sync->has_learnt = true;
     vec_sort(&arrived, by_sending_order);
-    sql_begin(sync->ledger);
+    ledger_begin(sync->ledger);
     vec_each (step, &arrived)
         record(sync, step);
-    return sql_commit(sync->ledger, &run->err);
+    return ledger_commit(sync->ledger, &run->err);
 }
 
-/* Deploy refs are decided first, as what they hold back is kept from the others too. */
+/* Brings the ledger up to what the mirror holds. `stuck` gets the refs that may not be replaced there. */
+static bool read_state(Sync *sync, MirrorState *state, Map *stuck) {
+    JobRun *run = sync->run;
+    sync->has_learnt = false;
+    if (!mirror_state(run->arena, run->workspace, run->mirror, state, &run->err) ||
+        !confirm_arrived(sync, state))
+        return false;
+    *stuck = map_copy(run->arena, &sync->refused);
+    vec_each_ref (ref, &state->refs) {
+        const char *remote_id = map_get(&sync->remote_ids, ref->tip.ref);
+        if (str_eq(remote_id, ref->tip.id) || map_has(stuck, ref->tip.ref) ||
+            account_for(sync, ref, remote_id))
+            continue;
+        map_put(run->arena, stuck, ref->tip.ref, NULL);
+        if (!handle_unaccepted(sync, ref, remote_id) && !handle_divergence(sync, ref, remote_id))
+            return false;
+    }
+    return !sync->has_learnt || mirror_state(run->arena, run->workspace, run->mirror, state, &run->err);
+}
+
 static bool pass(Sync *sync) {
     JobRun *run = sync->run;
-    sync->blocked = (BlockedCommits){0};
-    sync->sending = (Steps){0};
     sync->again = sync->relist = false;
     MirrorState state;
-    if (!mirror_state(run->arena, run->workspace, run->mirror, &state, &run->err) ||
-        !confirm_arrived(sync, &state))
+    bool can_ask = config_has_kubeconfig(run->workspace->config);
+    DecisionInput input = {.workspace = run->workspace,
+                           .state = &state,
+                           .remote_ids = &sync->remote_ids,
+                           .probe = can_ask ? probe_protection : NULL,
+                           .clear = can_ask ? pin_before_sending : NULL,
+                           .context = run};
+    if (!read_state(sync, &state, &input.stuck) ||
+        !mirror_decide(run->arena, &input, &sync->decision, &run->err))
         return false;
+    sync->again |= sync->decision.has_more;
+    Map refs = {0}, sent = {0};
     vec_each_ref (ref, &state.refs)
-        if (landing_deploys(&ref->tip) && !decide(sync, ref))
-            return false;
-    vec_each_ref (ref, &state.refs)
-        if (!landing_deploys(&ref->tip) && !decide(sync, ref))
-            return false;
-    return sql_ok(sync->ledger, &run->err) && (sync->sending.len == 0 || send_queued(sync, &state));
+        map_put(run->arena, &refs, ref->tip.ref, ref);
+    vec_each_ref (step, &sync->decision.sends)
+        map_put(run->arena, &sent, step->ref, NULL);
+    /* The hold of a ref that goes part of the way is the next pass's to record. */
+    ledger_begin(sync->ledger);
+    vec_each (step, &sync->decision.holds)
+        if (!map_has(&sent, step.ref))
+            record_stop(sync, map_get(&refs, step.ref), step);
+    return ledger_commit(sync->ledger, &run->err) && (sent.len == 0 || send_decided(sync, &refs));
 }
 
+/* After the ledger was restored from a backup, the mirror may have commits that the ledger never saw. */
+static bool take_mirrored(Sync *sync) {
+    JobRun *run = sync->run;
+    BypassedRefs bypassed;
+    if (!bypassed_find(run->arena, run->workspace, &bypassed, &run->err))
+        return false;
+    vec_each_ref (ref, &bypassed) {
+        const char *remote_id =
+            mirror_takes(run->mirror, ref->ref) ? map_get(&sync->remote_ids, ref->ref) : NULL;
+        bool taken;
+        Error err = error_in(run->arena);
+        if (!bypassed_take_mirrored(run->arena, run->workspace, run->mirror, ref, remote_id, &taken, &err))
+            log_event(&run->log, LEVEL_ERROR, "cannot judge what the mirror holds", "ref", ref->ref, "commit",
+                      remote_id, "error", error_format(&err), NULL);
+        else if (taken)
+            log_event(&run->log, LEVEL_WARNING, "took as live what the mirror holds", "ref", ref->ref,
+                      "commit", remote_id, NULL);
+    }
+    return true;
+}
+
+/* The remote has a view of the repository without the kept commits, so that it can never send one. */
 bool job_mirror(JobRun *run) {
+    const Repo *repo = repo_open_without_kept(run->arena, run->workspace->dir, &run->err);
+    if (!repo)
+        return false;
     Sync sync = {.run = run,
                  .ledger = run->workspace->ledger,
-                 .remote = remote_new(run->arena, run->workspace->repo, run->mirror, run->tokens),
-                 .again = true,
-                 .relist = true};
+                 .remote = remote_new(run->arena, repo, run->mirror, run->tokens),
+                 .again = true};
+    if (!list_remote(&sync) || !take_mirrored(&sync))
+        return false;
     for (int passes = 0; sync.again && passes < MOST_PASSES; passes++)
         if ((sync.relist && !list_remote(&sync)) || !pass(&sync))
             return false;

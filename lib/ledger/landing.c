@@ -7,12 +7,11 @@
 #include "ledger/landing.h"
 
 #include "ledger/connection.h"
-#include "ledger/pushes.h"
 
 typedef struct {
     int64_t push;
     const char *old_id, *new_id, *base, *pusher;
-    Millis time;
+    Moment time;
     bool deploys;
 } Pending;
 
@@ -23,39 +22,62 @@ typedef struct {
     VEC(Pending) pending; /* newest first */
 } RefState;
 
-#define LANDING_ROWS                                                                                         \
-    "SELECT p.id, l.ref, p.new_id, l.time, p.origin, p.standing FROM landing l JOIN push p ON p.id = "       \
-    "l.push "
+/* In the order of PushEffect. */
+static const char *const effect_names[] = {"", "reshapes", "edits", "stands alone", NULL};
 
-static Landing read_landing(Arena *arena, Rows *row) {
+#define LANDING_ROWS                                                                                         \
+    "SELECT p.id, l.ref, p.new_id, p.base, p.pusher, l.time, l.boot, l.booted_at, p.origin, p.standing, "    \
+    "coalesce(e.effect, ''), e.losses FROM landing l CROSS JOIN push p ON p.id = l.push "                    \
+    "LEFT JOIN push_effect e ON e.push = l.push "
+#define DEPLOYS "p.standing IN ('enforced', 'audited') "
+
+static Landing read_landing(Arena *arena, Rows *row, ClockRewind *rewind) {
     return (Landing){
         .push = sql_int(row, 0),
         .ref = sql_text(arena, row, 1),
         .id = sql_text(arena, row, 2),
-        .landed_at = sql_int(row, 3),
-        .origin = (PushOrigin)str_index(sql_text(arena, row, 4), origin_names),
-        .enforcement = (Enforcement)str_index(sql_text(arena, row, 5), enforcement_names),
+        .base = sql_text(arena, row, 3),
+        .pusher = sql_text(arena, row, 4),
+        .landed_at = sql_int(row, 5),
+        .steady_at = clock_rewind(rewind, sql_moment(row, 5)),
+        .origin = (PushOrigin)str_index(sql_text(arena, row, 8), origin_names),
+        .enforcement = (Enforcement)str_index(sql_text(arena, row, 9), enforcement_names),
+        .effect = (PushEffect)str_index(sql_text(arena, row, 10), effect_names),
+        .losses = sql_text(arena, row, 11),
     };
 }
 
-static Landings landings_since(Arena *arena, Ledger *ledger, const char *ref, Millis since) {
-    Landings newest_first = {0}, landings = {0};
-    Rows *row = sql_query(ledger, LANDING_ROWS "WHERE l.ref = ? ORDER BY l.id DESC", "s", ref);
-    for (bool recent = true; recent && sql_next(row);) {
-        Landing landing = read_landing(arena, row);
-        vec_push(arena, &newest_first, landing);
-        recent = landing.landed_at > since;
+/* Reads rows that come newest first: all after `since`, and `more` beyond those. */
+static Landings read_back(Arena *arena, Rows *row, Millis since, size_t more) {
+    Landings landings = {0};
+    ClockRewind rewind = clock_rewind_from(clock_moment());
+    while (more > 0 && sql_next(row)) {
+        Landing landing = read_landing(arena, row, &rewind);
+        vec_push(arena, &landings, landing);
+        more -= landing.steady_at <= since;
     }
     sql_close(row);
-    while (newest_first.len > 0)
-        vec_push(arena, &landings, newest_first.items[--newest_first.len]);
     return landings;
+}
+
+static Landings reversed(Landings landings) {
+    for (size_t i = 0, j = landings.len; i + 1 < j--; i++) {
+        Landing first = landings.items[i];
+        landings.items[i] = landings.items[j];
+        landings.items[j] = first;
+    }
+    return landings;
+}
+
+static Landings landings_since(Arena *arena, Ledger *ledger, const char *ref, Millis since) {
+    Rows *row = sql_query(ledger, LANDING_ROWS "WHERE l.ref = ? ORDER BY l.id DESC", "s", ref);
+    return reversed(read_back(arena, row, since, 1));
 }
 
 bool ledger_landings(Arena *arena, Ledger *ledger, const char *ref, Millis since, Landings *landings,
                      Error *err) {
     *landings = landings_since(arena, ledger, ref, since);
-    return sql_ok(ledger, err);
+    return ledger_ok(ledger, err);
 }
 
 bool ledger_tips(Arena *arena, Ledger *ledger, Landings *tips, Error *err) {
@@ -66,25 +88,68 @@ bool ledger_tips(Arena *arena, Ledger *ledger, Landings *tips, Error *err) {
         "WHERE l.id IN (SELECT (SELECT max(id) FROM landing WHERE ref = name) FROM refs) "
         "ORDER BY l.ref";
     *tips = (Landings){0};
-    for (Rows *row = sql_query(ledger, sql, ""); sql_next(row);)
-        vec_push(arena, tips, read_landing(arena, row));
-    return sql_ok(ledger, err);
+    Moment now = clock_moment();
+    for (Rows *row = sql_query(ledger, sql, ""); sql_next(row);) {
+        ClockRewind rewind = clock_rewind_from(now);
+        vec_push(arena, tips, read_landing(arena, row, &rewind));
+    }
+    return ledger_ok(ledger, err);
 }
 
-bool ledger_deployments(Arena *arena, Ledger *ledger, int64_t most, Deployments *deployments, Error *err) {
-    const char *sql = "SELECT l.ref, p.base, p.new_id, l.time FROM landing l JOIN push p ON p.id = l.push "
-                      "WHERE p.standing IN ('enforced', 'audited') AND p.origin != 'import' "
-                      "ORDER BY l.id DESC LIMIT ?";
-    *deployments = (Deployments){0};
-    for (Rows *row = sql_query(ledger, sql, "i", most); sql_next(row);)
-        vec_push(arena, deployments,
-                 (Deployment){sql_text(arena, row, 0), sql_text(arena, row, 1), sql_text(arena, row, 2),
-                              sql_int(row, 3)});
-    return sql_ok(ledger, err);
+Landings ledger_landings_after(Arena *arena, Ledger *ledger, const char *ref, int64_t push, int64_t most) {
+    const char *sql = LANDING_ROWS "WHERE l.ref = ? AND l.push > ? ORDER BY l.push DESC LIMIT ?";
+    return reversed(read_back(arena, sql_query(ledger, sql, "sii", ref, push, most), INT64_MIN, 1));
 }
 
-void landing_add(Ledger *ledger, int64_t push, Millis time) {
-    sql_run(ledger, "INSERT INTO landing SELECT NULL, id, ref, ? FROM push WHERE id = ?", "ii", time, push);
+/* The unary plus keeps SQLite to the index on the push, and so to the rows after it. */
+Landings ledger_tag_landings_after(Arena *arena, Ledger *ledger, int64_t push) {
+    const char *sql =
+        LANDING_ROWS "WHERE l.push > ? AND +l.ref GLOB 'refs/tags/*' AND " DEPLOYS "ORDER BY l.push DESC";
+    return reversed(read_back(arena, sql_query(ledger, sql, "i", push), INT64_MIN, 1));
+}
+
+Millis ledger_next_landed_at(Ledger *ledger, const char *ref, int64_t push) {
+    return sql_value(ledger, "SELECT time FROM landing WHERE ref = ? AND push > ? ORDER BY push", "si", ref,
+                     push);
+}
+
+Landings ledger_deployments(Arena *arena, Ledger *ledger, Millis since, size_t more) {
+    const char *sql = LANDING_ROWS "WHERE " DEPLOYS "AND p.origin != 'import' ORDER BY l.id DESC";
+    return read_back(arena, sql_query(ledger, sql, ""), since, more);
+}
+
+Landings ledger_last_deployed(Arena *arena, Ledger *ledger, size_t most,
+                              bool (*takes)(const void *context, const char *ref), const void *context) {
+    Landings landings = {0};
+    ClockRewind rewind = clock_rewind_from(clock_moment());
+    Rows *row =
+        sql_query(ledger, LANDING_ROWS "WHERE " DEPLOYS "AND p.new_id NOT NULL ORDER BY l.id DESC", "");
+    while (landings.len < most && sql_next(row)) {
+        Landing landing = read_landing(arena, row, &rewind);
+        if (takes(context, landing.ref))
+            vec_push(arena, &landings, landing);
+    }
+    sql_close(row);
+    return landings;
+}
+
+InboundPush ledger_inbound_before(Arena *arena, Ledger *ledger, const char *mirror, const char *ref,
+                                  int64_t before) {
+    const char *sql = "SELECT p.id, old_id, new_id FROM landing l JOIN push p ON p.id = l.push "
+                      "WHERE l.ref = ? AND l.push < ? AND origin = 'inbound' AND pusher = 'mirror:' || ? "
+                      "ORDER BY l.push DESC LIMIT 1";
+    InboundPush found = {0};
+    for (Rows *row = sql_query(ledger, sql, "sis", ref, before, mirror); sql_next(row);)
+        found = (InboundPush){sql_int(row, 0), sql_text(arena, row, 1), sql_text(arena, row, 2)};
+    return found;
+}
+
+/* Makes a recorded push the last landing on its ref. Needs an open transaction. */
+static void landing_add(Ledger *ledger, int64_t push, Moment at) {
+    sql_run(ledger,
+            "INSERT INTO landing (push, ref, time, boot, booted_at) SELECT id, ref, ?, ?, ? FROM push WHERE "
+            "id = ?",
+            "iiii", at.time, at.boot, at.booted_at, push);
     record_landed(ledger, push);
     /* Earlier pushes and rivals from the same old value have lost, unless they start from here. */
     sql_run(ledger,
@@ -94,17 +159,32 @@ void landing_add(Ledger *ledger, int64_t push, Millis time) {
             "i", push);
 }
 
+void landing_expect(Ledger *ledger, int64_t id, const Push *push) {
+    const Verdict *verdict = push->verdict;
+    if (verdict->effect != EFFECT_UNKNOWN)
+        sql_run(ledger, "INSERT INTO push_effect (push, effect, losses) VALUES (?, ?, ?)", "iss", id,
+                effect_names[verdict->effect], verdict->losses);
+    /* An import is dated by its commit, which is no reading of this machine's clock. */
+    Moment at = push->origin == ORIGIN_IMPORT ? (Moment){0} : clock_moment();
+    at.time = push->time;
+    if (push->origin == ORIGIN_IMPORT || push->origin == ORIGIN_BYPASSED)
+        landing_add(ledger, id, at);
+    else
+        sql_run(ledger, "INSERT INTO pending (ref, push, boot, booted_at) VALUES (?, ?, ?, ?)", "siii",
+                push->ref, id, at.boot, at.booted_at);
+}
+
 static RefState read_ref_state(Arena *arena, Ledger *ledger, const char *ref) {
     Landings last = landings_since(arena, ledger, ref, INT64_MAX);
     RefState state = {.has_landing = last.len > 0, .live = last.len > 0 ? last.items[0].id : NULL};
-    const char *sql = "SELECT p.id, p.old_id, p.new_id, p.base, p.pusher, p.time, "
+    const char *sql = "SELECT p.id, p.old_id, p.new_id, p.base, p.pusher, p.time, w.boot, w.booted_at, "
                       "p.standing IN ('enforced', 'audited') FROM pending w JOIN push p ON p.id = w.push "
                       "WHERE w.ref = ? AND p.old_id IS NOT p.new_id ORDER BY w.push DESC";
     for (Rows *row = sql_query(ledger, sql, "s", ref); sql_next(row);)
         vec_push(arena, &state.pending,
                  (Pending){sql_int(row, 0), sql_text(arena, row, 1), sql_text(arena, row, 2),
-                           sql_text(arena, row, 3), sql_text(arena, row, 4), sql_int(row, 5),
-                           sql_int(row, 6) != 0});
+                           sql_text(arena, row, 3), sql_text(arena, row, 4), sql_moment(row, 5),
+                           sql_int(row, 8) != 0});
     return state;
 }
 
@@ -123,7 +203,7 @@ static const Pending *leading_to(const RefState *state, const char *id, const Pe
 }
 
 /* Lands `last`, after the unconfirmed pushes that it was made on top of. */
-static void land_chain(Ledger *ledger, const RefState *state, const Pending *last, Millis time) {
+static void land_chain(Ledger *ledger, const RefState *state, const Pending *last, Moment time) {
     const Pending *previous = leading_to(state, last->old_id, last);
     if (previous)
         land_chain(ledger, state, previous, previous->time);
@@ -180,12 +260,12 @@ bool ledger_confirm(Ledger *ledger, const Repo *repo, Error *err) {
         if (has_news(arena, ledger, repo, ref))
             vec_push(arena, &moved, ref);
     }
-    bool ok = sql_ok(ledger, err);
+    bool ok = ledger_ok(ledger, err);
     if (ok && moved.len > 0) {
-        sql_begin(ledger);
+        ledger_begin(ledger);
         vec_each (ref, &moved)
             confirm_ref(arena, ledger, repo, ref);
-        ok = sql_commit(ledger, err);
+        ok = ledger_commit(ledger, err);
     }
     arena_free(arena);
     return ok;
@@ -212,11 +292,11 @@ static const Pending *reported(const RefState *state, const char *old_id, const 
 bool ledger_mark_landed(Ledger *ledger, const char *ref, const char *old_id, const char *new_id,
                         const char *pusher, Error *err) {
     Arena *arena = arena_new(ledger->arena, "landing");
-    sql_begin_unsynced(ledger);
+    ledger_begin_unsynced(ledger);
     RefState state = read_ref_state(arena, ledger, ref);
     const Pending *landed = reported(&state, old_id, new_id, pusher);
     if (landed)
-        land_chain(ledger, &state, landed, clock_now());
+        land_chain(ledger, &state, landed, clock_moment());
     arena_free(arena);
-    return sql_commit(ledger, err);
+    return ledger_commit(ledger, err);
 }

@@ -1,10 +1,10 @@
 /* What record.c and landing.c need from each other. */
 #pragma once
 
-#include "base/clock.h"
-#include "ledger/ledger.h"
+#include "ledger/pushes.h"
 
-/* Makes a recorded push the last landing on its ref. Needs an open transaction. */
-void landing_add(Ledger *ledger, int64_t push, Millis time);
+/* Keeps the effect of the accepted push whose row is `id`. An imported or bypassed one has landed
+ * already; any other becomes pending. Needs an open transaction. */
+void landing_expect(Ledger *ledger, int64_t id, const Push *push);
 /* Brings owners and clusters up to date with a push that has just landed. Needs an open transaction. */
 void record_landed(Ledger *ledger, int64_t push);

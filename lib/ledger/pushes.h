@@ -61,13 +61,22 @@ bool ledger_confirm(Ledger *ledger, const Repo *repo, Error *err);
 typedef struct {
     int64_t push;
     const char *ref;
-    const char *id; /* NULL if it deleted the ref */
-    Millis landed_at;
+    const char *id;     /* NULL if it deleted the ref */
+    const char *base;   /* the commit that it was judged against, or NULL */
+    const char *pusher; /* may be NULL */
+    Millis landed_at;   /* as the clock stood then: for showing */
+    Millis steady_at;   /* on the present clock (clock_rewind): for counting */
     PushOrigin origin;
     Enforcement enforcement;
+    PushEffect effect;
+    const char *losses; /* as in its Verdict; NULL if the effect is unknown */
 } Landing;
 
 typedef VEC(Landing) Landings;
+
+static inline bool landing_deploys(const Landing *landing) {
+    return enforcement_deploys(landing->enforcement);
+}
 
 /* The landings on `ref` after `since`, oldest first, preceded by the last one before. So with
  * `since` in the future the only one is the live tip. None if the ledger has never seen one. */
@@ -76,14 +85,29 @@ bool ledger_landings(Arena *arena, Ledger *ledger, const char *ref, Millis since
 /* The last landing on every ref, by name. */
 bool ledger_tips(Arena *arena, Ledger *ledger, Landings *tips, Error *err);
 
-/* A landing on a ref that some cluster follows. */
+/* A failure of the functions below sticks to the ledger: test with ledger_ok. */
+
+/* The landings on `ref` of pushes after `push`, oldest first; only the newest `most` of them. */
+Landings ledger_landings_after(Arena *arena, Ledger *ledger, const char *ref, int64_t push, int64_t most);
+/* The same for all the tags that were pushed for a cluster. */
+Landings ledger_tag_landings_after(Arena *arena, Ledger *ledger, int64_t push);
+/* When the first push after `push` landed on `ref`; 0 if none has. */
+Millis ledger_next_landed_at(Ledger *ledger, const char *ref, int64_t push);
+
+/* The landings on all refs that a cluster follows, newest first, without the install's own: all after
+ * `since`, and `more` before them. */
+Landings ledger_deployments(Arena *arena, Ledger *ledger, Millis since, size_t more);
+/* The newest `most` of those, the install's own included, that `takes` and that delete nothing. */
+Landings ledger_last_deployed(Arena *arena, Ledger *ledger, size_t most,
+                              bool (*takes)(const void *context, const char *ref), const void *context);
+
+/* A push by which the daemon took in what was made on a mirror. */
 typedef struct {
-    const char *ref;
-    const char *base, *id; /* the commit that it replaced, and the ref's new value; NULL for none */
-    Millis landed_at;
-} Deployment;
+    int64_t push;
+    const char *old_id, *new_id;
+} InboundPush;
 
-typedef VEC(Deployment) Deployments;
-
-/* The last `most` since the install, on all refs, newest first. */
-bool ledger_deployments(Arena *arena, Ledger *ledger, int64_t most, Deployments *deployments, Error *err);
+/* The newest from `mirror` on `ref` that is older than the push `before`; its `push` is 0 if there is none.
+ */
+InboundPush ledger_inbound_before(Arena *arena, Ledger *ledger, const char *mirror, const char *ref,
+                                  int64_t before);

@@ -95,10 +95,8 @@ static void record_acceptance(Targets *targets, int64_t id, const Push *push) {
     }
     if (push->past)
         record_landed(ledger, id);
-    else if (push->origin == ORIGIN_IMPORT || push->origin == ORIGIN_BYPASSED)
-        landing_add(ledger, id, push->time);
     else
-        sql_run(ledger, "INSERT INTO pending (ref, push) VALUES (?, ?)", "si", push->ref, id);
+        landing_expect(ledger, id, push);
 }
 
 static int64_t record_push(Ledger *ledger, const Push *push) {

@@ -5,15 +5,10 @@
  * needs one test, by ledger_commit or ledger_ok. */
 #pragma once
 
+#include "base/clock.h"
 #include "ledger/ledger.h"
 
 typedef struct Rows Rows;
-
-#define sql_begin ledger_begin
-#define sql_begin_unsynced ledger_begin_unsynced
-#define sql_commit ledger_commit
-#define sql_ok ledger_ok
-#define sql_rollback ledger_rollback
 
 /* Returns the id of the row last inserted. */
 int64_t sql_run(Ledger *ledger, const char *sql, const char *types, ...);
@@ -29,3 +24,8 @@ void sql_close(Rows *rows);
 /* NULL for SQL NULL. */
 const char *sql_text(Arena *arena, Rows *row, int column);
 int64_t sql_int(Rows *row, int column);
+
+/* Reads three columns in a row: a time, its boot and its booted_at. */
+static inline Moment sql_moment(Rows *row, int column) {
+    return (Moment){sql_int(row, column), sql_int(row, column + 1), sql_int(row, column + 2)};
+}

@@ -1,289 +1,414 @@
 #include "mirror/barrier.h"
 
-#include "mirror/release.h"
-#include "plan/plan.h"
+#include "base/path.h"
+#include "git/ancestry.h"
+#include "git/ref_list.h"
+#include "ledger/releases.h"
+#include "mirror/queue.h"
+#include "mirror/shown.h"
 #include "push/judge.h"
+#include "timeline/effect.h"
+#include "timeline/history.h"
+#include "timeline/range.h"
+#include "workspace/tenancy.h"
 
 enum { RISKS_NAMED = 3 };
 
-typedef struct {
+struct BarrierSearch {
     Arena *arena;
-    const BarrierInput *input;
-    const Timeline *timeline;
-    Map released;     /* the ids that pass all barriers */
-    size_t *reshaped; /* for each landing, how many before it did more than add and edit */
-    Map losses;       /* by "BEFORE..AFTER": a Map from cluster and identity to a phrase */
-    Error *err;
-    bool failed;
-} Search;
+    BarrierInput input;
+    const MirroredRef *newest; /* the ref that was pushed last, under whose name states are planned */
+    bool is_tags;
+    MirrorQueue queue;
+    Timeline timeline;
+    bool has_past;
+    ShownRefs shown;
+    const char *waits_for;    /* another ref that its mirror is behind on; or NULL */
+    int send, seen_protected; /* positions */
+    Error err;                /* has a message once something has failed */
+};
 
-/* What stands in the way of one commit. */
-typedef struct {
-    Map at_risk; /* as in Search.losses */
-    const char *from;
-    Millis until;     /* when the last of the replaced commits that it is unsafe from has passed */
-    bool from_newest; /* it is unsafe even from what the mirror shows now */
-} Hazard;
-
-/* Adds what dies by the change: its object, and those that go down with it. */
-static void add_losses(Arena *arena, const Change *change, Map *losses) {
-    VEC(Identity) dying = {0};
-    if (outcome_loses(change->outcome) || change->reinstall)
-        vec_push(arena, &dying, change->id);
-    vec_each (casualty, &change->also_deleted)
-        vec_push(arena, &dying, casualty.object->id);
-    vec_each (id, &dying)
-        map_add(arena, losses, str_format(arena, "%s\n%s", change->cluster, identity_key(arena, id)),
-                str_format(arena, "%s in %s %s be deleted", identity_format(arena, id), change->cluster,
-                           change->outcome == OUTCOME_RACE ? "might" : "would"));
+static const QueueEntry *entry_at(const BarrierSearch *search, int position) {
+    return &search->queue.entries.items[position - 1];
 }
 
-static bool loses_any_of(Arena *arena, const Change *change, const Map *at_risk) {
-    Map own = {0};
-    add_losses(arena, change, &own);
-    vec_each (entry, &own)
-        if (map_has(at_risk, entry.key))
-            return true;
-    return false;
+static const ShownChange *change_after(const BarrierSearch *search, int position) {
+    return &search->shown.changes.items[-position - 1];
+}
+
+static bool is_in_queue(const BarrierSearch *search, const char *ref) {
+    return search->is_tags ? ref_is_tag(ref) : str_eq(ref, search->newest->tip.ref);
+}
+
+/* Only the queue of a ref waits for a commit of it that git has lost. To any other it stays where it was. */
+static void set_value(const BarrierSearch *search, Arena *arena, Map *values, Ref ref) {
+    if (!ref.id || ref_is_of_other(ref.name) || is_in_queue(search, ref.name) ||
+        repo_has_commit(search->input.workspace->repo, ref.id))
+        map_put(arena, values, ref.name, ref.id);
+}
+
+/* The tags for no cluster go out with the last of the queue. */
+static void apply_queue(const BarrierSearch *search, Arena *arena, int position, Map *values) {
+    for (int at = 1; at <= position; at++) {
+        const QueueEntry *entry = entry_at(search, at);
+        if (entry->push.is_stop || !search->is_tags)
+            map_put(arena, values, entry->landing.ref, entry->landing.id);
+    }
+    if (search->is_tags && position == (int)search->queue.entries.len)
+        vec_each_ref (ref, &search->input.state->refs)
+            if (!landing_deploys(&ref->tip) && map_has(values, ref->tip.ref))
+                map_put(arena, values, ref->tip.ref, ref->tip.id);
+}
+
+/* The refs' values at a position, by name. */
+static Map values_at(const BarrierSearch *search, Arena *arena, int position) {
+    Map values = {0};
+    vec_each (ref, &search->shown.now)
+        set_value(search, arena, &values, ref);
+    const MirroredRef *newest = search->newest;
+    map_put(arena, &values, newest->tip.ref, search->is_tags ? newest->shown.id : search->queue.start);
+    for (int at = -1; at >= position; at--) {
+        set_value(search, arena, &values, change_after(search, at)->replaced);
+        vec_each (ref, &change_after(search, at)->with)
+            set_value(search, arena, &values, ref);
+    }
+    apply_queue(search, arena, position, &values);
+    return values;
+}
+
+/* Sets `*missing` to a commit of the state that git no longer has, if there is one. */
+static Refs refs_at(const BarrierSearch *search, Arena *arena, int position, const char **missing) {
+    Map values = values_at(search, arena, position);
+    Refs refs = {0};
+    vec_each (entry, &values) {
+        vec_push(arena, &refs, (Ref){entry.key, entry.value});
+        if (entry.value && is_in_queue(search, entry.key) &&
+            !repo_has_commit(search->input.workspace->repo, entry.value))
+            *missing = entry.value;
+    }
+    return refs;
+}
+
+/* NULL if git has lost one of the commits, and also, with the search's error set, on failure. */
+static const Plan *plan_jump(BarrierSearch *search, Arena *arena, int from, int to) {
+    Workspace *workspace = search->input.workspace;
+    const char *missing = NULL, *ref = search->newest->tip.ref;
+    Refs before = refs_at(search, arena, from, &missing), after = refs_at(search, arena, to, &missing);
+    if (missing || search->err.message)
+        return NULL;
+    if ((int64_t)arena_bytes_in_use() > limits.memory / 2)
+        workspace_forget(workspace);
+    RefUpdate update = {.ref = ref,
+                        .old_id = search->is_tags ? search->newest->shown.id : refs_find(&before, ref)->id,
+                        .new_id = search->is_tags ? search->newest->tip.id : refs_find(&after, ref)->id};
+    return plan_between_refs(arena, workspace, &update, &before, &after, &search->err);
 }
 
 /* A cluster that reads another of our mirrors is that one's to guard, and hand-over saves what it
  * can pin. A cluster that reads none may know this one by a name that the config lacks. */
-static bool is_ours_to_guard(Arena *arena, const BarrierInput *input, const Change *change) {
-    const Config *config = input->workspace->config;
-    if (!change->from || !config_mirror_of(config, change->from->cluster))
+static bool is_ours_to_guard(const BarrierInput *input, const Change *change) {
+    const Cluster *cluster = change->from ? change->from->cluster : NULL;
+    if (!cluster || !tenancy_reads_any_mirror(input->workspace, cluster))
         return true;
-    return mirror_is_known_by(arena, input->mirror, change->from->cluster->source_url) &&
-           !(change->pins.len > 0 && config_kubeconfig(config, change->cluster));
+    bool is_pinned = !cluster->fleet && change->pins.len > 0 &&
+                     config_kubeconfig(input->workspace->config, change->cluster);
+    return tenancy_reads_mirror(input->workspace, cluster, input->state->config) && !is_pinned;
 }
 
-static Changes lost_between(Search *search, Arena *arena, const char *before, const char *after) {
-    Changes lost = {0};
-    const Plan *plan =
-        judge_plan(arena, search->input->workspace, search->timeline->ref, before, after, search->err);
-    if (!plan) {
-        search->failed = true;
-        return lost;
-    }
-    Changes all = plan_regressions(arena, &(Plan){0}, plan);
+static Changes guarded_losses(const BarrierSearch *search, Arena *arena, const Plan *plan, const Map *keys) {
+    Changes all = changes_losing(arena, plan, keys), guarded = {0};
     vec_each_ref (change, &all)
-        if (is_ours_to_guard(arena, search->input, change))
-            vec_push(arena, &lost, *change);
-    return lost;
+        if (is_ours_to_guard(&search->input, change))
+            vec_push(arena, &guarded, *change);
+    return guarded;
 }
 
-/* Only text is kept, so that a long backlog need not hold all its fleets in memory. */
-static const Map *losses(Search *search, const char *before, const char *after) {
-    Arena *arena = search->arena;
-    const char *range = str_format(arena, "%s..%s", before, after);
-    Map *known = map_get(&search->losses, range);
-    if (known)
-        return known;
-    known = NEW(arena, Map);
-    map_put(arena, &search->losses, range, known);
-    if (search->failed)
-        return known;
-    if ((int64_t)arena_bytes_in_use() > limits.memory / 2)
-        workspace_forget(search->input->workspace);
-    Arena *scratch = arena_new(arena, "barrier plan");
-    Changes lost = lost_between(search, scratch, before, after);
-    vec_each_ref (change, &lost)
-        add_losses(arena, change, known);
-    arena_free(scratch);
-    return known;
-}
-
-static Map without(Arena *arena, const Map *all, const Map *accepted) {
-    Map rest = {0};
-    vec_each (entry, all)
-        if (!map_has(accepted, entry.key))
-            map_put(arena, &rest, entry.key, entry.value);
-    return rest;
-}
-
-/* Whether the landings from `first` to `last` only added and edited objects that have no say in
- * what Flux applies. Then no jump across them loses anything, and nothing need be rendered. */
-static bool only_edits(const Search *search, size_t first, size_t last) {
-    return search->reshaped[last + 1] == search->reshaped[first];
-}
-
-/* The condition is that of the index, which says why. */
-static bool reshapes(Ledger *ledger, const Landing *landing) {
-    const char *sql =
-        "SELECT EXISTS (SELECT 1 FROM change INDEXED BY change_reshaping WHERE push = ?1 "
-        "AND (outcome NOT NULL OR kind IN ('ConfigMap', 'Secret') "
-        "OR (api_group GLOB '*fluxcd*' AND kind <> 'HelmRelease'))) "
-        "OR EXISTS (SELECT 1 FROM finding WHERE push = ?1 AND rule IN ('yaml', 'build', 'limit'))";
-    bool changes_recorded = landing->enforcement == REF_ENFORCED && landing->origin != ORIGIN_IMPORT;
-    return !changes_recorded || sql_value(ledger, sql, "i", landing->push);
-}
-
-static void read_marks(Search *search) {
-    Ledger *ledger = search->input->workspace->ledger;
-    const Landings *line = &search->timeline->landings;
-    size_t first = search->timeline->tip;
-    vec_each_ref (running, &search->timeline->running)
-        first = running->next < first ? running->next : first;
-    search->reshaped = NEW_ARRAY(search->arena, size_t, line->len + 1);
-    for (size_t i = first; i < line->len; i++) {
-        const Landing *landing = &line->items[i];
-        search->reshaped[i + 1] = search->reshaped[i] + reshapes(ledger, landing);
-        if (landing_passes_barriers(ledger, search->input->mirror->name, landing))
-            map_put(search->arena, &search->released, landing->id, landing);
-    }
-}
-
-/* What a jump from `from` to the landing `to` loses, and no push or release between them did. */
-static Map regressions(Search *search, const Running *from, size_t to) {
-    const Landing *line = search->timeline->landings.items;
-    if (from->next > to || (from->landed && (from->next == to || only_edits(search, from->next, to))))
-        return (Map){0};
-    Map left = *losses(search, from->id, line[to].id);
-    for (size_t i = to + 1; left.len > 0 && i-- > from->next;) {
-        left = without(search->arena, &left, losses(search, i > 0 ? line[i - 1].id : from->id, line[i].id));
-        if (left.len > 0 && map_has(&search->released, line[i].id))
-            left = without(search->arena, &left, losses(search, from->id, line[i].id));
-    }
-    return left;
-}
-
-static Hazard hazard_of(Search *search, size_t to) {
-    Hazard hazard = {0};
-    if (map_has(&search->released, search->timeline->landings.items[to].id))
-        return hazard;
-    vec_each_ref (from, &search->timeline->running) {
-        Map lost = regressions(search, from, to);
-        if (lost.len == 0)
-            continue;
-        vec_each (entry, &lost)
-            map_add(search->arena, &hazard.at_risk, entry.key, entry.value);
-        hazard.from = from->id;
-        hazard.from_newest |= from->until == 0;
-        if (from->until > hazard.until)
-            hazard.until = from->until;
-    }
-    return hazard;
-}
-
-static bool seen_protected(Search *search, const Hazard *hazard, size_t to) {
-    const Timeline *timeline = search->timeline;
-    if (!search->input->protection_live || hazard->from_newest)
-        return false;
-    const char *commit = timeline->landings.items[to].id;
+/* Only text is kept, so that a long queue need not hold all its fleets in memory. */
+static const Map *losses_of_jump(void *context, int from, int to) {
+    BarrierSearch *search = context;
     Arena *scratch = arena_new(search->arena, "barrier plan");
-    Changes at_risk = {0};
-    vec_each_ref (from, &timeline->running) {
-        if (from->until == 0 || from->next > to)
-            continue;
-        Changes lost = lost_between(search, scratch, from->id, commit);
-        vec_each_ref (change, &lost)
-            if (loses_any_of(scratch, change, &hazard->at_risk))
-                vec_push(scratch, &at_risk, *change);
+    const Plan *plan = plan_jump(search, scratch, from, to);
+    Map *losses = plan ? NEW(search->arena, Map) : NULL;
+    if (plan) {
+        Changes lost = guarded_losses(search, scratch, plan, NULL);
+        *losses = losses_of_changes(search->arena, &lost);
     }
-    const char *shown = timeline->running.items[timeline->running.len - 1].id;
-    bool live =
-        !search->failed && search->input->protection_live(search->input->context, shown, commit, &at_risk);
     arena_free(scratch);
-    return live;
+    return losses;
 }
 
-/* A ref may stop at a value that it had on the way, but never at one that lacks what someone made
- * on the mirror. */
-static bool is_stop(const Search *search, const Running *newest, size_t at) {
-    const Landing *landing = &search->timeline->landings.items[at];
-    return at == search->timeline->tip ||
-           (str_eq(landing->ref, search->input->tip->ref) &&
-            (newest->landed || history_includes(search->input->workspace->repo, landing->id, newest->id)));
+/* A commit from the middle of a push goes out alone only if it would be accepted alone. */
+static bool may_stop(void *context, int at) {
+    BarrierSearch *search = context;
+    const QueueEntry *entry = entry_at(search, at);
+    if (!entry->is_unjudged)
+        return true;
+    Arena *scratch = arena_new(search->arena, "verdict");
+    const Verdict *verdict = judge_range(scratch, search->input.workspace, search->queue.start,
+                                         entry->landing.id, &(Error){.arena = scratch});
+    bool accepted = verdict && verdict->accepted;
+    arena_free(scratch);
+    return accepted;
 }
 
-static Strings phrases(Arena *arena, const Hazard *hazard) {
-    Strings all = {0};
+/* The commit by which to name a state: that of the ref which moved on from it, or else of the queue's
+ * branch or newest tag. */
+static const char *commit_at(const BarrierSearch *search, int position) {
+    if (position < 0 && change_after(search, position)->replaced.id)
+        return change_after(search, position)->replaced.id;
+    Map values = values_at(search, search->arena, position);
+    const MirroredRef *newest = NULL;
+    vec_each_ref (ref, &search->input.state->refs)
+        if (is_in_queue(search, ref->tip.ref) &&
+            (map_has(&values, ref->tip.ref) ? map_get(&values, ref->tip.ref) : ref->shown.id) &&
+            (!newest || ref->shown.push > newest->shown.push))
+            newest = ref;
+    return newest ? str_or(map_get(&values, newest->tip.ref), newest->shown.id) : NULL;
+}
+
+/* The probe sees only whether a cluster has caught up with this queue's ref, so it cannot vouch for a
+ * protection that came by another. Each state is asked about before the next is planned, which may free it.
+ */
+static bool is_outdated(void *context, int at, const TimelineHazard *hazard) {
+    BarrierSearch *search = context;
+    Arena *scratch = arena_new(search->arena, "barrier plan");
+    TimelinePositions running = timeline_running(&search->timeline);
+    bool outdated = true;
+    vec_each (from, &running) {
+        if (!outdated || timeline_jump(&search->timeline, from, at).len == 0)
+            continue;
+        const Plan *plan = is_in_queue(search, change_after(search, from)->replaced.name)
+                               ? plan_jump(search, scratch, from, at)
+                               : NULL;
+        Changes lost = plan ? guarded_losses(search, scratch, plan, &hazard->at_risk) : (Changes){0};
+        outdated = plan && search->input.probe(search->input.context, search->newest->tip.ref,
+                                               commit_at(search, 0), &lost);
+    }
+    arena_free(scratch);
+    search->seen_protected = outdated ? at : search->seen_protected;
+    return outdated;
+}
+
+static const Fleet *fleet_of_tip(void *context) {
+    BarrierSearch *search = context;
+    const Landing *tip = &search->newest->tip;
+    const Plan *plan =
+        judge_plan(search->arena, search->input.workspace, tip->ref, tip->id, tip->id, &search->err);
+    return plan ? plan->after : NULL;
+}
+
+/* A push to another ref was judged with all of this queue before it, and may take effect only with it. */
+static bool read_accepted_elsewhere(BarrierSearch *search) {
+    Millis since = entry_at(search, 1)->landing.steady_at;
+    Landings pushes;
+    if (!history_deployments(search->arena, search->input.workspace, since, 1, &pushes, &search->err))
+        return false;
+    vec_each_ref (push, &pushes)
+        if (push->steady_at > since && !is_in_queue(search, push->ref))
+            vec_push(search->arena, &search->timeline.accepted_elsewhere, push->losses);
+    return true;
+}
+
+/* It opens the repository's fleets and tenants, so it is left until a push may rely on a protection. */
+static bool read_past(BarrierSearch *search) {
+    Timeline *timeline = &search->timeline;
+    if (search->has_past)
+        return true;
+    search->has_past = true;
+    if (!shown_read(search->arena, search->input.workspace, search->input.state,
+                    timeline->now - timeline->settle, fleet_of_tip, search, &search->shown, &search->err) ||
+        !read_accepted_elsewhere(search))
+        return false;
+    vec_each_ref (change, &search->shown.changes)
+        vec_push(search->arena, &timeline->past, (PastChange){change->time, change->only_edits});
+    vec_each (ref, &search->shown.behind)
+        if (!is_in_queue(search, ref))
+            search->waits_for = ref;
+    timeline->first_was_judged_from_now = search->queue.follows_start && !search->waits_for;
+    return true;
+}
+
+/* A mirror that has never held a ref has no queue: custody cannot know what clusters read elsewhere. */
+static BarrierSearch *search_new(Arena *arena, const BarrierInput *input) {
+    Workspace *workspace = input->workspace;
+    const char *mirror = input->state->config->name;
+    BarrierSearch *search = NEW(arena, BarrierSearch);
+    *search = (BarrierSearch){.arena = arena, .input = *input, .err = error_in(arena)};
+    search->newest = &input->refs.items[0];
+    vec_each_ref (ref, &input->refs)
+        if (ref->tip.push > search->newest->tip.push)
+            search->newest = ref;
+    search->is_tags = ref_is_tag(search->newest->tip.ref);
+    if (input->presume || steps_show_any(workspace->ledger, mirror))
+        search->queue = search->is_tags
+                            ? queue_of_tags(arena, workspace, input->state, &input->refs)
+                            : queue_of_branch(arena, workspace, mirror, search->newest, input->presume);
+    search->timeline = (Timeline){.arena = arena,
+                                  .now = clock_now(),
+                                  .settle = workspace->config->policy.settle,
+                                  .context = search,
+                                  .losses = losses_of_jump,
+                                  .may_stop = may_stop,
+                                  .is_outdated = input->probe ? is_outdated : NULL};
+    vec_each_ref (entry, &search->queue.entries)
+        vec_push(arena, &search->timeline.queue, entry->push);
+    return search;
+}
+
+static bool may_hold(const BarrierSearch *search, int to) {
+    const Policy *policy = &search->input.workspace->config->policy;
+    bool off = policy->rules[RULE_UNSETTLED].set && policy->rules[RULE_UNSETTLED].severity == SEVERITY_OFF;
+    return search->newest->tip.enforcement == REF_ENFORCED && !policy->audit && !off &&
+           !timeline_stands_alone(&search->timeline, to) && !entry_at(search, to)->push.released;
+}
+
+static Strings risk_phrases(const BarrierSearch *search, const TimelineHazard *hazard) {
+    Strings phrases = {0};
     vec_each (entry, &hazard->at_risk)
-        vec_push(arena, &all, entry.value);
-    return all;
+        vec_push(search->arena, &phrases,
+                 str_or(entry.value,
+                        "custody cannot tell what would be deleted, as git no longer has that commit"));
+    return phrases;
 }
 
-/* Whether a tag that is yet to go out comes before the landing `at`, and may bring the protection. */
-static bool follows_another_tag(const Timeline *timeline, size_t at) {
-    const Landing *line = timeline->landings.items;
-    for (size_t i = timeline->running.items[timeline->running.len - 1].next; i < at; i++)
-        if (!str_eq(line[i].ref, line[at].ref))
-            return true;
+static const char *first_risks(Arena *arena, const Strings *phrases) {
+    Strings named = {.items = phrases->items, .len = phrases->len < RISKS_NAMED ? phrases->len : RISKS_NAMED};
+    const char *text = str_join(arena, &named, "; ");
+    size_t more = phrases->len - named.len;
+    return more == 0 ? text : str_format(arena, "%s; and %zu more", text, more);
+}
+
+/* "refs/heads/main of fleet.git" for another repository's. */
+static const char *ref_title(Arena *arena, const char *ref) {
+    const char *colon = ref_is_of_other(ref) ? strrchr(ref, ':') : NULL;
+    return colon ? str_format(arena, "%s of %s", colon + 1, path_base(str_copy_n(arena, ref, colon - ref)))
+                 : ref;
+}
+
+static void explain_hold(const BarrierSearch *search, const TimelineStop *stop, Barrier *barrier) {
+    Arena *arena = search->arena;
+    const TimelineHazard *hazard = &stop->hazard;
+    const Timeline *timeline = &search->timeline;
+    Strings risks = risk_phrases(search, hazard);
+    barrier->held = &entry_at(search, stop->held)->landing;
+    barrier->reason = str_format(arena, "Flux may still be running %s; if it skipped from there to %s, %s",
+                                 short_id(arena, commit_at(search, hazard->from)),
+                                 short_id(arena, barrier->held->id), first_risks(arena, &risks));
+    barrier->advice = "wait for the protection to settle, or revert; " RELEASE_ADVICE;
+    if (hazard->from < 0) {
+        barrier->until = hazard->until;
+    } else if (stop->send) {
+        barrier->until = timeline->now + timeline->settle;
+    } else if (map_has(&hazard->at_risk, TIMELINE_UNKNOWN)) {
+        barrier->advice =
+            "compare the mirror's commit with this one in a clone, by `custody check`; " RELEASE_ADVICE;
+    } else if (search->waits_for) {
+        /* Nothing wakes this daemon when another repository's mirror catches up. */
+        Millis poll = search->input.workspace->config->daemon->poll;
+        barrier->until = timeline->now + (timeline->settle > poll ? timeline->settle : poll);
+        barrier->advice =
+            str_format(arena, "wait for %s to reach its mirror and settle, or revert; " RELEASE_ADVICE,
+                       ref_title(arena, search->waits_for));
+    } else {
+        barrier->advice = "the protection cannot go out without the change that relies on it: "
+                          "revert that change and push it again later; " RELEASE_ADVICE;
+    }
+}
+
+/* Each ref goes to its last stop up to the position. One that the queue lacks goes to its tip. */
+static void add_sends(const BarrierSearch *search, Barrier *barrier) {
+    Arena *arena = search->arena;
+    const MirrorConfig *mirror = search->input.state->config;
+    Map last_stops = {0}; /* by each ref of the queue; NULL if it stays */
+    vec_each_ref (entry, &search->queue.entries)
+        if (entry->push.is_stop) {
+            bool goes = entry - search->queue.entries.items < search->send;
+            map_put(arena, &last_stops, entry->landing.ref,
+                    goes ? entry : map_get(&last_stops, entry->landing.ref));
+        }
+    bool only_edits = true;
+    for (int at = 1; at <= search->send; at++) {
+        const QueueEntry *entry = entry_at(search, at);
+        only_edits = only_edits && effect_only_edits(entry->push.effect);
+        if (map_get(&last_stops, entry->landing.ref) != entry)
+            continue;
+        MirrorStep step = step_for(arena, mirror, &entry->landing, STEP_SENDING, NULL);
+        step.only_edits = only_edits;
+        vec_push(arena, &barrier->sends, step);
+        only_edits = true;
+    }
+    vec_each_ref (ref, &search->input.refs)
+        if (!map_has(&last_stops, ref->tip.ref)) {
+            MirrorStep step = step_for(arena, mirror, &ref->tip, STEP_SENDING, NULL);
+            step.only_edits = true;
+            vec_push(arena, &barrier->sends, step);
+        }
+}
+
+static bool has_succeeded(BarrierSearch *search, Error *err) {
+    if (!search->err.message)
+        return ledger_ok(search->input.workspace->ledger, err);
+    error_copy(err, &search->err);
     return false;
 }
 
-static void hold(Search *search, const Hazard *hazard, size_t at, Barrier *barrier) {
-    barrier->held = &barrier->timeline.landings.items[at];
-    barrier->from = hazard->from;
-    barrier->until = hazard->until;
-    if (hazard->from_newest) {
-        bool protection_goes = barrier->send || follows_another_tag(search->timeline, at);
-        barrier->until = protection_goes ? clock_now() + search->input->workspace->config->policy.settle : 0;
-    }
-    barrier->at_risk = phrases(search->arena, hazard);
-}
-
-/* From the tip backwards, so that a burst goes out as one push and a revert dissolves a hold. */
-static void search_back(Search *search, Barrier *barrier) {
-    const Timeline *timeline = search->timeline;
-    const Running *newest = &timeline->running.items[timeline->running.len - 1];
-    size_t first = newest->next < timeline->tip ? newest->next : timeline->tip, held = 0;
-    Hazard oldest = {0};
-    for (size_t at = timeline->tip + 1; !search->failed && at-- > first;) {
-        if (!is_stop(search, newest, at))
-            continue;
-        Hazard hazard = hazard_of(search, at);
-        if (hazard.at_risk.len == 0 || seen_protected(search, &hazard, at)) {
-            barrier->send = &timeline->landings.items[at];
-            break;
-        }
-        if (at == timeline->tip)
-            barrier->tip_at_risk = phrases(search->arena, &hazard);
-        oldest = hazard;
-        held = at;
-    }
-    if (oldest.at_risk.len > 0)
-        hold(search, &oldest, held, barrier);
-}
-
-static bool barriers_apply(const BarrierInput *input) {
-    const Policy *policy = &input->workspace->config->policy;
-    bool off = policy->rules[RULE_UNSETTLED].set && policy->rules[RULE_UNSETTLED].severity == SEVERITY_OFF;
-    return input->tip->enforcement == REF_ENFORCED && !policy->audit && !off;
-}
-
 bool barrier_find(Arena *arena, const BarrierInput *input, Barrier *barrier, Error *err) {
-    *barrier = (Barrier){0};
-    Timeline *timeline = &barrier->timeline;
-    if (input->presume ? !timeline_presume(arena, input->workspace, input->tip, timeline, err)
-                       : !timeline_read(arena, input->workspace, input->mirror, input->tip, timeline, err))
+    BarrierSearch *search = search_new(arena, input);
+    TimelineStop stop = {.send = (int)search->queue.entries.len};
+    if (may_hold(search, stop.send) && read_past(search))
+        stop = timeline_find_stop(&search->timeline);
+    if (!has_succeeded(search, err))
         return false;
-    if (!barriers_apply(input) || timeline->running.len == 0) {
-        barrier->send = input->tip;
-        return true;
+    search->send = stop.send;
+    *barrier = (Barrier){.newest = stop.send ? &entry_at(search, stop.send)->landing : NULL,
+                         .stands_alone = timeline_stands_alone(&search->timeline, stop.send),
+                         .seen_protected = stop.send && stop.send == search->seen_protected,
+                         .search = search};
+    add_sends(search, barrier);
+    if (stop.held)
+        explain_hold(search, &stop, barrier);
+    return true;
+}
+
+Strings barrier_risks(Arena *arena, const BarrierInput *input, const Landing *landing) {
+    BarrierSearch *search = search_new(arena, input);
+    int at = (int)search->queue.entries.len;
+    while (at > 0 && (entry_at(search, at)->landing.push != landing->push ||
+                      !str_eq(entry_at(search, at)->landing.id, landing->id)))
+        at--;
+    TimelineHazard hazard = {0};
+    if (may_hold(search, at) && read_past(search))
+        hazard = timeline_hazard(&search->timeline, at);
+    Error err = error_in(arena);
+    if (has_succeeded(search, &err))
+        return risk_phrases(search, &hazard);
+    Strings unknown = {0};
+    vec_push(arena, &unknown, str_format(arena, "unknown: %s", error_format(&err)));
+    return unknown;
+}
+
+static bool was_released(const BarrierSearch *search, const ShownChange *change) {
+    return change->push && !ref_is_of_other(change->replaced.name) &&
+           release_was_given(search->input.workspace->ledger, change->replaced.name, change->id,
+                             change->push);
+}
+
+bool barrier_each_plan(const Barrier *barrier, bool (*visit)(void *context, const Plan *plan, Error *err),
+                       void *context, Error *err) {
+    BarrierSearch *search = barrier->search;
+    if (barrier->stands_alone || !read_past(search))
+        return has_succeeded(search, err);
+    int oldest = 0;
+    while ((size_t)-oldest < search->shown.changes.len &&
+           !was_released(search, change_after(search, oldest - 1)))
+        oldest--;
+    TimelinePositions running = timeline_running(&search->timeline);
+    bool ok = true;
+    vec_each (from, &running) {
+        Arena *scratch = arena_new(search->arena, "barrier plan");
+        const Plan *plan = ok && from >= oldest ? plan_jump(search, scratch, from, search->send) : NULL;
+        ok = ok && (!plan || visit(context, plan, err));
+        arena_free(scratch);
     }
-    Ledger *ledger = input->workspace->ledger;
-    Search search = {.arena = arena, .input = input, .timeline = timeline, .err = err};
-    read_marks(&search);
-    search_back(&search, barrier);
-    return !search.failed && sql_ok(ledger, err);
-}
-
-static const char *risks_phrase(Arena *arena, const Strings *at_risk) {
-    Strings named = {.items = at_risk->items, .len = at_risk->len < RISKS_NAMED ? at_risk->len : RISKS_NAMED};
-    const char *phrase = str_join(arena, &named, "; ");
-    size_t more = at_risk->len - named.len;
-    return more == 0 ? phrase : str_format(arena, "%s; and %zu more", phrase, more);
-}
-
-Step barrier_step(Arena *arena, const BarrierInput *input, const Barrier *barrier) {
-    Step step = step_for(arena, input->mirror, input->tip, STEP_HELD, NULL);
-    step.until = barrier->until;
-    step.reason = str_format(arena, "Flux may still be running %s; if it skipped from there to %s, %s",
-                             short_id(arena, barrier->from), short_id(arena, barrier->held->id),
-                             risks_phrase(arena, &barrier->at_risk));
-    step.advice = barrier->until ? "wait for the protection to settle, or revert; " RELEASE_ADVICE
-                                 : "the protection cannot go out without the change that relies on it: "
-                                   "revert that change and push it again later; " RELEASE_ADVICE;
-    return step;
+    return ok && has_succeeded(search, err);
 }

@@ -1,120 +1,151 @@
 #include "mirror/bypassed.h"
 
-#include "git/ref_kind.h"
-#include "mirror/steps.h"
+#include "git/ancestry.h"
+#include "ledger/rejections.h"
+#include "mirror/state.h"
 #include "push/judge.h"
+#include "timeline/keep.h"
+#include "workspace/tenancy.h"
 
-const char *rejection_summary(Arena *arena, Ledger *ledger, int64_t push) {
-    const char *first = NULL;
-    size_t count = 0;
-    const char *sql = "SELECT 'error[' || rule || '] ' || message FROM finding "
-                      "WHERE push = ? AND severity = 'error' AND allowed_by IS NULL ORDER BY id";
-    for (Rows *row = sql_query(ledger, sql, "i", push); sql_next(row);)
-        if (count++ == 0)
-            first = sql_text(arena, row, 0);
-    if (count > 1)
-        return str_format(arena, "%s (and %zu more)", first, count - 1);
-    return str_or(first, "refused with the rest of its push");
-}
-
-const char *bypassed_problem(Arena *arena, const BypassedRef *stray) {
-    const char *event =
-        stray->id ? str_format(arena, "moved to %s", short_id(arena, stray->id)) : "was deleted";
-    return str_format(arena, "%s %s without the hook, and that is kept from the mirrors: %s", stray->ref,
-                      event, str_or(stray->reason, "custody-mirrord has yet to judge it"));
+const char *bypassed_problem(Arena *arena, const BypassedRef *ref) {
+    const char *event = ref->id ? str_format(arena, "moved to %s", short_id(arena, ref->id)) : "was deleted";
+    return str_format(arena, "%s %s without the hook, and that is kept from the mirrors: %s", ref->ref, event,
+                      str_or(ref->reason, "custody-mirrord has yet to judge it"));
 }
 
 /* Only a verdict that is newer than the live tip was made against it. */
-static void add_stray(Arena *arena, Ledger *ledger, BypassedRefs *strays, const char *ref, const char *id,
-                      const Landing *tip) {
-    BypassedRef stray = {.ref = ref, .id = id, .live_id = tip ? tip->id : NULL};
-    int64_t push = sql_value(ledger,
-                             "SELECT max(id) FROM push WHERE id > ? AND ref = ? AND new_id IS ? "
-                             "AND origin = 'bypassed' AND NOT accepted",
-                             "iss", tip ? tip->push : 0, ref, id);
-    if (push) {
-        stray.rejected_at = sql_value(ledger, "SELECT time FROM push WHERE id = ?", "i", push);
-        stray.reason = rejection_summary(arena, ledger, push);
-    }
-    vec_push(arena, strays, stray);
+static BypassedRef look_up(Arena *arena, Ledger *ledger, const char *name, const char *id,
+                           const Landing *tip) {
+    BypassedRef ref = {.ref = name, .id = id, .live_id = tip ? tip->id : NULL};
+    ref.rejection = rejection_find(ledger, ORIGIN_BYPASSED, name, id, tip ? tip->push : 0);
+    ref.reason = ref.rejection ? rejection_summary(arena, ledger, ref.rejection) : NULL;
+    return ref;
 }
 
-bool bypassed_ever_rejected(Ledger *ledger) {
-    return sql_value(ledger, "SELECT 1 FROM push WHERE NOT accepted AND origin = 'bypassed'", "") != 0;
-}
-
-bool bypassed_find(Arena *arena, const Workspace *workspace, BypassedRefs *strays, Error *err) {
+bool bypassed_find(Arena *arena, const Workspace *workspace, BypassedRefs *refs, Error *err) {
     Ledger *ledger = workspace->ledger;
     Landings tips;
-    *strays = (BypassedRefs){0};
+    *refs = (BypassedRefs){0};
     if (!ledger_tips(arena, ledger, &tips, err))
         return false;
     Map accepted = {0}, present = {0};
     vec_each_ref (tip, &tips)
         map_put(arena, &accepted, tip->ref, tip);
-    Refs refs = repo_refs(arena, workspace->repo, "refs/heads/");
-    Refs tags = repo_refs(arena, workspace->repo, "refs/tags/");
-    vec_append(arena, &refs, &tags);
-    vec_each (ref, &refs) {
+    Refs real = repo_branches_and_tags(arena, workspace->repo);
+    vec_each (ref, &real) {
         const Landing *tip = map_get(&accepted, ref.name);
         map_put(arena, &present, ref.name, ref.id);
         if (!tip || !str_eq(tip->id, ref.id))
-            add_stray(arena, ledger, strays, ref.name, ref.id, tip);
+            vec_push(arena, refs, look_up(arena, ledger, ref.name, ref.id, tip));
     }
     vec_each_ref (tip, &tips)
         if (tip->id && ref_is_branch_or_tag(tip->ref) && !map_has(&present, tip->ref))
-            add_stray(arena, ledger, strays, tip->ref, NULL, tip);
-    return sql_ok(ledger, err);
+            vec_push(arena, refs, look_up(arena, ledger, tip->ref, NULL, tip));
+    return ledger_ok(ledger, err);
 }
 
-/* Not so if it was a push after all, caught between moving its ref and being marked as landed. */
-static bool still_astray(Arena *arena, const Workspace *workspace, const BypassedRef *stray, bool *astray,
-                         Error *err) {
+/* `*unchanged` is false if it was a push after all, caught between moving its ref and being marked as
+ * landed, or if the ref has moved again. */
+static bool check_unchanged(Arena *arena, const Workspace *workspace, const BypassedRef *ref, bool *unchanged,
+                            Error *err) {
     Landings live;
     if (!ledger_confirm(workspace->ledger, workspace->repo, err) ||
-        !ledger_landings(arena, workspace->ledger, stray->ref, INT64_MAX, &live, err))
+        !ledger_landings(arena, workspace->ledger, ref->ref, INT64_MAX, &live, err))
         return false;
-    *astray = str_eq(live.len > 0 ? live.items[0].id : NULL, stray->live_id) &&
-              str_eq(repo_ref(arena, workspace->repo, stray->ref), stray->id);
+    *unchanged = str_eq(live.len > 0 ? live.items[0].id : NULL, ref->live_id) &&
+                 str_eq(repo_ref(arena, workspace->repo, ref->ref), ref->id);
     return true;
 }
 
-static bool record_if_astray(Arena *arena, Workspace *workspace, BypassedRef *stray, const Verdict *verdict,
-                             Error *err) {
-    bool astray;
-    if (!still_astray(arena, workspace, stray, &astray, err))
-        return false;
-    if (!astray)
-        return true;
-    Push push = {.ref = stray->ref,
-                 .old_id = stray->live_id,
-                 .new_id = stray->id,
+/* Records the verdict on the ref's step to `id`. `*row` is 0 if the ref has changed meanwhile. */
+static bool record(Arena *arena, Workspace *workspace, const BypassedRef *ref, const char *id,
+                   const Verdict *verdict, int64_t *row, Error *err) {
+    Push push = {.ref = ref->ref,
+                 .old_id = ref->live_id,
+                 .new_id = id,
                  .time = clock_now(),
                  .origin = ORIGIN_BYPASSED,
                  .verdict = verdict};
     push_describe(arena, workspace->repo, &push);
-    int64_t row = ledger_record(workspace->ledger, &push, err);
-    if (row && !verdict->accepted) {
-        stray->rejected_at = push.time;
-        stray->reason = rejection_summary(arena, workspace->ledger, row);
-    }
-    return row != 0;
+    bool unchanged;
+    *row = 0;
+    ledger_begin(workspace->ledger);
+    if (check_unchanged(arena, workspace, ref, &unchanged, err) &&
+        (!unchanged || (*row = ledger_record(workspace->ledger, &push, err))))
+        return ledger_commit(workspace->ledger, err);
+    ledger_rollback(workspace->ledger);
+    return false;
 }
 
-bool bypassed_judge(Arena *arena, Workspace *workspace, BypassedRef *stray, Error *err) {
-    bool astray;
-    stray->rejected_at = 0;
-    if (!still_astray(arena, workspace, stray, &astray, err))
-        return false;
-    if (!astray)
-        return true;
-    RefUpdate update = {.ref = stray->ref, .old_id = stray->live_id, .new_id = stray->id};
+/* If git has lost the live commit, the new one is judged as a first push. A commit that cannot be kept only
+ * makes a later barrier more careful. */
+static const Verdict *judge_step(Arena *arena, Workspace *workspace, const BypassedRef *ref, const char *id,
+                                 Error *err) {
+    bool is_lost = id && !repo_has_commit(workspace->repo, ref->live_id);
+    RefUpdate update = {.ref = ref->ref, .old_id = is_lost ? NULL : ref->live_id, .new_id = id};
     const Verdict *verdict = judge_update(arena, workspace, &update, err);
-    if (!verdict)
+    if (verdict && enforcement_deploys(verdict->enforcement))
+        keep_dropped_commits(workspace, &update, &(Error){.arena = arena});
+    return verdict;
+}
+
+bool bypassed_judge(Arena *arena, Workspace *workspace, BypassedRef *ref, Error *err) {
+    bool unchanged;
+    int64_t row;
+    ref->rejection = 0;
+    if (!check_unchanged(arena, workspace, ref, &unchanged, err))
         return false;
-    sql_begin(workspace->ledger);
-    if (record_if_astray(arena, workspace, stray, verdict, err))
-        return sql_commit(workspace->ledger, err);
-    sql_rollback(workspace->ledger);
-    return false;
+    if (!unchanged)
+        return true;
+    const Verdict *verdict = judge_step(arena, workspace, ref, ref->id, err);
+    if (!verdict || !record(arena, workspace, ref, ref->id, verdict, &row, err))
+        return false;
+    if (row && !verdict->accepted) {
+        ref->rejection = row;
+        ref->reason = rejection_summary(arena, workspace->ledger, row);
+    }
+    return true;
+}
+
+bool bypassed_catch_up(Arena *arena, Workspace *workspace, const char *ref, const char *id, Error *err) {
+    Landings live;
+    if (!ledger_landings(arena, workspace->ledger, ref, INT64_MAX, &live, err))
+        return false;
+    if (!id || live.len == 0 || !landing_deploys(&live.items[0]) || str_eq(live.items[0].id, id) ||
+        !repo_has_commit(workspace->repo, live.items[0].id))
+        return true;
+    BypassedRef bypassed = look_up(arena, workspace->ledger, ref, id, &live.items[0]);
+    return bypassed.rejection || bypassed_judge(arena, workspace, &bypassed, err);
+}
+
+static bool is_read_by_all(Workspace *workspace, const MirrorConfig *mirror, const Plan *plan) {
+    if (!plan)
+        return workspace->config->mirrors.len == 1;
+    vec_each (cluster, &plan->before->clusters)
+        if (tenancy_reads_any_mirror(workspace, cluster) ? !tenancy_reads_mirror(workspace, cluster, mirror)
+                                                         : workspace->config->mirrors.len > 1)
+            return false;
+    return true;
+}
+
+bool bypassed_take_mirrored(Arena *arena, Workspace *workspace, const MirrorConfig *mirror,
+                            const BypassedRef *ref, const char *remote_id, bool *taken, Error *err) {
+    const Repo *repo = workspace->repo;
+    *taken = false;
+    if (!(ref_is_tag(ref->ref) ? remote_id && str_eq(ref->id, remote_id)
+                               : repo_includes(repo, ref->id, remote_id)) ||
+        repo_includes(repo, ref->live_id, remote_id) ||
+        str_eq(step_last_shown(arena, workspace->ledger, mirror->name, ref->ref).id, remote_id))
+        return true;
+    const Verdict *judged = judge_step(arena, workspace, ref, remote_id, err);
+    if (!judged)
+        return false;
+    if (!judged->accepted && !is_read_by_all(workspace, mirror, judged->plan))
+        return true;
+    Verdict verdict = *judged;
+    verdict.accepted = true;
+    int64_t row;
+    bool recorded = record(arena, workspace, ref, remote_id, &verdict, &row, err);
+    *taken = row != 0;
+    return recorded;
 }

@@ -1,25 +1,23 @@
-/* Lifting a hold by hand: `custody release` and the push option custody.release. */
+/* Lifting a hold by hand: `custody release` and the push option custody.release. ledger/releases.h says
+ * how far a release reaches. */
 #pragma once
 
-#include "ledger/pushes.h"
-#include "workspace/workspace.h"
+#include "mirror/state.h"
 
 /* Records that `commit` (NULL: the deletion) may go to every mirror as `ref` now, with all that
  * landed before it. Fails with ERROR_INVALID if policy does not let `who` allow the rule `unsettled`.
  * It sends nothing that has not landed, and does not wake the daemon. */
 bool mirror_release(Workspace *workspace, const char *ref, const char *commit, const char *who, Error *err);
 
-/* Records that the daemon saw, in the clusters, the protection that `commit` relies on. */
-void release_as_settled(Ledger *ledger, const char *mirror, const char *ref, const char *commit);
+/* What a release would let go, and at what risk. */
+typedef struct {
+    const char *mirror;
+    Landing landing;
+    Strings at_risk; /* a phrase each */
+} Hold;
 
-/* Whether someone released the landing, which lifts every hold but that of a rejected commit. */
-bool landing_released(Ledger *ledger, const Landing *landing);
-/* What people have released for `ref` since then. */
-Strings commits_released(Arena *arena, Ledger *ledger, const char *ref, Millis since);
+typedef VEC(Hold) Holds;
 
-/* Whether no barrier may hold the landing: it was released, its protection was seen live, or its
- * pusher was allowed to go ahead in spite of the rule `unsettled`. It may still need pins. */
-bool landing_passes_barriers(Ledger *ledger, const char *mirror, const Landing *landing);
-
-#define RELEASE_ADVICE                                                                                       \
-    "to send it now, run `custody release` on the server or push any commit with -o custody.release"
+/* The held tips that a release frees. `which` may be NULL; else it names one ref, or a commit that
+ * is held or waits behind one that is. The ledger must be open. */
+bool holds_find(Arena *arena, Workspace *workspace, const char *which, Holds *holds, Error *err);

@@ -20,21 +20,26 @@ bool mirror_takes(const MirrorConfig *mirror, const char *ref) {
     return included || !restricted;
 }
 
+const char *short_id(Arena *arena, const char *id) {
+    return id ? str_format(arena, "%.10s", id) : "nothing";
+}
+
 const char *landing_title(Arena *arena, const Landing *landing) {
     return str_format(arena, "%s of %s", landing->id ? short_id(arena, landing->id) : "the deletion",
                       landing->ref);
 }
 
-Step step_for(Arena *arena, const MirrorConfig *mirror, const Landing *landing, StepKind kind,
-              const char *remote_id) {
-    return (Step){.mirror = mirror->name,
-                  .place = url_identity(arena, mirror->url),
-                  .ref = landing->ref,
-                  .kind = kind,
-                  .id = landing->id,
-                  .remote_id = remote_id,
-                  .landed_at = landing->landed_at,
-                  .deploys = landing_deploys(landing)};
+MirrorStep step_for(Arena *arena, const MirrorConfig *mirror, const Landing *landing, MirrorStepKind kind,
+                    const char *remote_id) {
+    return (MirrorStep){.mirror = mirror->name,
+                        .place = url_identity(arena, mirror->url),
+                        .ref = landing->ref,
+                        .kind = kind,
+                        .id = landing->id,
+                        .remote_id = remote_id,
+                        .push = landing->push,
+                        .landed_at = landing->landed_at,
+                        .deploys = landing_deploys(landing)};
 }
 
 /* A step speaks only for the tip and the URL that it was taken for. */
@@ -60,9 +65,8 @@ static Condition condition_of(const MirroredRef *ref, const char *place) {
 static Millis first_landing_after(Ledger *ledger, const MirroredRef *ref) {
     if (ref->condition == CONDITION_CURRENT || str_eq(ref->shown.id, ref->tip.id))
         return 0;
-    Millis first = sql_value(ledger, "SELECT min(time) FROM landing WHERE ref = ? AND time > ?", "si",
-                             ref->tip.ref, ref->shown.landed_at);
-    return first > 0 && ref->shown.landed_at > 0 ? first : ref->tip.landed_at;
+    Millis first = ref->shown.push ? ledger_next_landed_at(ledger, ref->tip.ref, ref->shown.push) : 0;
+    return first ? first : ref->tip.landed_at;
 }
 
 /* Whether the mirror has, or may have, a value of the ref that we sent. */
@@ -71,7 +75,7 @@ static bool was_sent(Arena *arena, Ledger *ledger, const char *mirror, const Mir
         return true;
     if (ref->last.kind == STEP_NONE || ref->last.kind == STEP_MIRRORED)
         return false;
-    Steps steps = steps_after(arena, ledger, mirror, ref->tip.ref, ref->shown.row);
+    MirrorSteps steps = steps_after(arena, ledger, mirror, ref->tip.ref, ref->shown.row);
     vec_each_ref (step, &steps)
         if (step->kind == STEP_SENDING)
             return true;
@@ -101,18 +105,19 @@ static void add_ref(Arena *arena, const Workspace *workspace, MirrorState *state
 }
 
 static int by_row(const void *a, const void *b) {
-    int64_t left = ((const Step *)a)->row, right = ((const Step *)b)->row;
+    int64_t left = ((const MirrorStep *)a)->row, right = ((const MirrorStep *)b)->row;
     return (left > right) - (left < right);
 }
 
 /* One call for each ref that a cluster follows, and one for all the others together: a first push
  * of a thousand tags is no reason for a thousand calls. Deleting a followed tag moves a cluster too. */
-static Steps calls_owed(Arena *arena, const MirrorState *state, const Map *last_steps, int64_t notified) {
-    Steps calls = {0};
-    const Step *other = NULL;
+static MirrorSteps calls_owed(Arena *arena, const MirrorState *state, const Map *last_steps,
+                              int64_t notified) {
+    MirrorSteps calls = {0};
+    const MirrorStep *other = NULL;
     const char *place = url_identity(arena, state->config->url);
     vec_each_ref (ref, &state->refs) {
-        const Step *shown = &ref->shown;
+        const MirrorStep *shown = &ref->shown;
         if (shown->kind != STEP_MIRRORED || !shown->id || shown->row <= notified ||
             ref->last.kind == STEP_DIVERGED || !str_eq(shown->place, place))
             continue;
@@ -122,7 +127,7 @@ static Steps calls_owed(Arena *arena, const MirrorState *state, const Map *last_
             other = shown;
     }
     vec_each (entry, last_steps) {
-        const Step *last = entry.value;
+        const MirrorStep *last = entry.value;
         if (last->kind == STEP_MIRRORED && !last->id && last->deploys && last->row > notified &&
             str_eq(last->place, place) && (!other || last->row > other->row))
             other = last;
@@ -136,27 +141,18 @@ static Steps calls_owed(Arena *arena, const MirrorState *state, const Map *last_
 static void add_receiver(Arena *arena, Ledger *ledger, MirrorState *state, const Map *last_steps,
                          const ReceiverConfig *config) {
     const char *mirror = state->config->name;
-    ReceiverState receiver = {.config = config};
-    Rows *row = sql_query(ledger,
-                          "SELECT step, time FROM notification WHERE mirror = ? AND receiver = ? "
-                          "ORDER BY step DESC",
-                          "ss", mirror, config->name);
-    int64_t notified = 0;
-    if (sql_next(row)) {
-        notified = sql_int(row, 0);
-        receiver.notified_at = sql_int(row, 1);
-    }
-    sql_close(row);
-    receiver.owed = calls_owed(arena, state, last_steps, notified);
+    Notification last = notification_last(ledger, mirror, config->name);
+    ReceiverState receiver = {
+        .config = config, .notified_at = last.time, .owed = calls_owed(arena, state, last_steps, last.step)};
     if (receiver.owed.len > 0) {
-        receiver.trouble = job_failure_of(arena, ledger, (Job){JOB_NOTIFY, mirror, config->name});
-        receiver.condition = receiver.trouble.message ? CONDITION_FAILING : CONDITION_PENDING;
+        receiver.failure = job_failure_of(arena, ledger, (Job){JOB_NOTIFY, mirror, config->name});
+        receiver.condition = receiver.failure.message ? CONDITION_FAILING : CONDITION_PENDING;
     }
     vec_push(arena, &state->receivers, receiver);
 }
 
 Condition mirror_condition(const MirrorState *state) {
-    Condition worst = state->trouble.message ? CONDITION_FAILING : CONDITION_CURRENT;
+    Condition worst = state->failure.message ? CONDITION_FAILING : CONDITION_CURRENT;
     vec_each_ref (ref, &state->refs)
         worst = ref->condition > worst ? ref->condition : worst;
     return worst;
@@ -169,12 +165,12 @@ static MirrorState read_state(Arena *arena, const Workspace *workspace, const Mi
     Map last_steps = steps_last(arena, ledger, mirror->name);
     const char *place = url_identity(arena, mirror->url);
     vec_each (tip, tips) {
-        const Step *last = map_get(&last_steps, tip.ref);
+        const MirrorStep *last = map_get(&last_steps, tip.ref);
         if (mirror_takes(mirror, tip.ref))
             add_ref(arena, workspace, &state, place,
-                    (MirroredRef){.tip = tip, .last = last ? *last : (Step){0}});
+                    (MirroredRef){.tip = tip, .last = last ? *last : (MirrorStep){0}});
     }
-    state.trouble = job_failure_of(arena, ledger, (Job){JOB_MIRROR, mirror->name, ""});
+    state.failure = job_failure_of(arena, ledger, (Job){JOB_MIRROR, mirror->name, ""});
     state.condition = mirror_condition(&state);
     vec_each_ref (receiver, &mirror->receivers)
         add_receiver(arena, ledger, &state, &last_steps, receiver);
@@ -187,7 +183,7 @@ bool mirror_state(Arena *arena, const Workspace *workspace, const MirrorConfig *
     if (!ledger_tips(arena, workspace->ledger, &tips, err))
         return false;
     *state = read_state(arena, workspace, mirror, &tips);
-    return sql_ok(workspace->ledger, err);
+    return ledger_ok(workspace->ledger, err);
 }
 
 bool mirror_states(Arena *arena, const Workspace *workspace, MirrorStates *states, Error *err) {
@@ -197,5 +193,5 @@ bool mirror_states(Arena *arena, const Workspace *workspace, MirrorStates *state
         return false;
     vec_each (mirror, &workspace->config->mirrors)
         vec_push(arena, states, read_state(arena, workspace, mirror, &tips));
-    return sql_ok(workspace->ledger, err);
+    return ledger_ok(workspace->ledger, err);
 }

@@ -2,11 +2,12 @@
  * `status`, `doctor` and the hook describe it. */
 #pragma once
 
+#include "config/daemon.h"
 #include "config/mirrors.h"
 #include "git/ref_kind.h"
+#include "ledger/job_results.h"
+#include "ledger/mirror_steps.h"
 #include "ledger/pushes.h"
-#include "mirror/job_failure.h"
-#include "mirror/steps.h"
 #include "workspace/workspace.h"
 
 /* From best to worst. */
@@ -24,8 +25,8 @@ extern const char *const condition_names[];
 
 typedef struct {
     Landing tip; /* the server's last accepted value */
-    Step last;
-    Step shown; /* what the mirror was last known to hold */
+    MirrorStep last;
+    MirrorStep shown; /* what the mirror was last known to hold */
     Condition condition;
     Millis behind_since; /* when the oldest push that the mirror lacks landed; 0 if there is none */
 } MirroredRef;
@@ -35,15 +36,15 @@ typedef VEC(MirroredRef) MirroredRefs;
 typedef struct {
     const ReceiverConfig *config;
     Condition condition;
-    JobFailure trouble;
-    Steps owed;         /* the calls that it has yet to get, in order */
+    JobFailure failure;
+    MirrorSteps owed;   /* the calls that it has yet to get, in order */
     Millis notified_at; /* 0 if never */
 } ReceiverState;
 
 typedef struct {
     const MirrorConfig *config;
     Condition condition;
-    JobFailure trouble;
+    JobFailure failure;
     Millis behind_since;
     MirroredRefs refs; /* by name */
     VEC(ReceiverState) receivers;
@@ -56,14 +57,15 @@ bool mirror_state(Arena *arena, const Workspace *workspace, const MirrorConfig *
                   Error *err);
 bool mirror_states(Arena *arena, const Workspace *workspace, MirrorStates *states, Error *err);
 
-/* The worst of its own and its refs'. */
+/* The worst condition among the mirror's job and its refs. */
 Condition mirror_condition(const MirrorState *state);
 
 /* Whether the mirror's filter takes `ref`. Only heads and tags ever pass. */
 bool mirror_takes(const MirrorConfig *mirror, const char *ref);
 
-static inline bool landing_deploys(const Landing *landing) {
-    return enforcement_deploys(landing->enforcement);
+/* Whether it is a tag for a cluster, and the mirror lacks its value. */
+static inline bool is_waiting_deploy_tag(const MirroredRef *ref) {
+    return ref_is_tag(ref->tip.ref) && landing_deploys(&ref->tip) && !str_eq(ref->shown.id, ref->tip.id);
 }
 
 /* Whether the daemon has yet to learn what the mirror holds under a branch's name. */
@@ -71,9 +73,12 @@ static inline bool branch_is_unseen(const MirroredRef *ref) {
     return ref->tip.id && !ref_is_tag(ref->tip.ref) && ref->last.kind == STEP_NONE;
 }
 
+/* An id as people read it; "nothing" for NULL. */
+const char *short_id(Arena *arena, const char *id);
+
 /* "5d41c0a9be of refs/heads/main", or "the deletion of refs/tags/v1". */
 const char *landing_title(Arena *arena, const Landing *landing);
 
-/* The step that says `kind` of the landing's way to the mirror. */
-Step step_for(Arena *arena, const MirrorConfig *mirror, const Landing *landing, StepKind kind,
-              const char *remote_id);
+/* A step of that kind for the landing, not yet recorded. */
+MirrorStep step_for(Arena *arena, const MirrorConfig *mirror, const Landing *landing, MirrorStepKind kind,
+                    const char *remote_id);

@@ -42,6 +42,18 @@ typedef struct {
 
 typedef VEC(UnseenOwner) UnseenOwners;
 
+/* What a push means for a cluster that skips it. timeline/effect.h works it out. */
+typedef enum {
+    EFFECT_UNKNOWN,
+    EFFECT_RESHAPES,     /* it may bring a protection, or rely on one */
+    EFFECT_EDITS,        /* it brings no protection: the commits before and after it are equally safe */
+    EFFECT_STANDS_ALONE, /* nor can it rely on one */
+} PushEffect;
+
+static inline bool effect_only_edits(PushEffect effect) {
+    return effect >= EFFECT_EDITS;
+}
+
 typedef struct {
     const char *ref;    /* NULL for `custody check` */
     const char *base;   /* the commit that it was judged against, or NULL */
@@ -55,6 +67,8 @@ typedef struct {
     Strings notes;
     UnseenOwners unseen;
     UpstreamChanges upstreams;
+    PushEffect effect;  /* only for a ref that deploys */
+    const char *losses; /* with a known effect: the key of each object that it loses, a line each */
     Coverage coverage;
     size_t unchecked; /* objects of kinds with no known schema */
 } Verdict;

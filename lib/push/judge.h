@@ -17,19 +17,3 @@ const Verdict *judge_push(Arena *arena, Workspace *workspace, const RefUpdates *
  * empty repository, and a NULL `after` the work tree or plain directory. */
 const Verdict *judge_range(Arena *arena, Workspace *workspace, const char *before, const char *after,
                            Error *err);
-
-/* The plan alone, for `ref` going from one id to another; either may be NULL for an absent ref.
- * With a NULL `ref` the commits stand for whatever each root follows. */
-const Plan *judge_plan(Arena *arena, Workspace *workspace, const char *ref, const char *before,
-                       const char *after, Error *err);
-
-/* What one step through history leaves for the next. It lasts as long as the workspace's fleets. */
-typedef struct {
-    const char *commit;
-    const char *ref;    /* which the commit stood for; NULL for whatever each root follows */
-    const Fleet *fleet; /* NULL unless the commit alone would make the same one */
-} LastRender;
-
-/* The same for a walk through history. Starts from `last` where it can, and leaves the next there. */
-const Plan *judge_plan_onward(Arena *arena, Workspace *workspace, const char *ref, const char *before,
-                              const char *after, LastRender *last, Error *err);

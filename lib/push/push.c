@@ -5,6 +5,7 @@
 #include "push/judge.h"
 #include "push/policy.h"
 #include "push/ref_check.h"
+#include "workspace/tenancy.h"
 
 /* A push of more branches than this is a bulk copy, and nobody reads advice on each. */
 enum { MOST_ADVISED = 20 };
@@ -58,6 +59,31 @@ static const char *live_commit(Case *job) {
     return live ? live : commit_of(roles, old_id);
 }
 
+static bool has_finding_like(const Verdict *verdict, const Finding *finding) {
+    vec_each_ref (other, &verdict->findings)
+        if (other->rule == finding->rule && str_eq(other->cluster, finding->cluster) && other->object &&
+            identity_eq(*other->object, *finding->object))
+            return true;
+    return false;
+}
+
+/* A cluster that reads no mirror has the ref's real value, though that was never accepted. So what the
+ * push deletes from there counts too. Behind a mirror the daemon sees to it. */
+static void add_losses_from_real_tip(Case *job, RefContext ref_context, const char *real) {
+    Verdict *verdict = job->check.verdict;
+    Verdict from_real = {
+        .ref = verdict->ref, .base = real, .commit = verdict->commit, .enforcement = REF_ADVISED};
+    ref_check_run(&(RefCheck){.ref_context = ref_context, .verdict = &from_real});
+    vec_each_ref (finding, &from_real.findings) {
+        if ((finding->rule != RULE_STATEFUL_DELETE && finding->rule != RULE_UNSAFE_MOVE) ||
+            !finding->object || has_finding_like(verdict, finding))
+            continue;
+        const Cluster *cluster = fleet_cluster(from_real.plan->before, finding->cluster);
+        if (!cluster || !tenancy_reads_any_mirror(ref_context.workspace, cluster))
+            vec_push(ref_context.arena, &verdict->findings, *finding);
+    }
+}
+
 static void check_deployed(Case *job) {
     Arena *arena = job->roles->arena;
     const RefUpdate *update = job->update;
@@ -74,6 +100,9 @@ static void check_deployed(Case *job) {
     if (!verdict->base && !job->check.ref_context.root_branch.name && !is_main)
         verdict->base = fork_point(job);
     ref_check_run(&job->check);
+    const char *real = commit_of(job->roles, update->old_id);
+    if (real && !str_eq(real, verdict->base))
+        add_losses_from_real_tip(job, job->check.ref_context, real);
 }
 
 static void check_advised(Case *job) {

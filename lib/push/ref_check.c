@@ -96,10 +96,10 @@ void ref_check_run(RefCheck *check) {
         .previous = fleet_before_live,
         .context = history,
     };
-    add_earlier_plans(history, enforcement_deploys(verdict->enforcement), &input);
+    verdict->plan = input.plan;
+    add_earlier_plans(history, verdict, &input);
     add_returning_clusters(ref_context->arena, history, &input);
     CheckResult result = checks_run(ref_context->arena, &input);
-    verdict->plan = input.plan;
     verdict->upstreams = upstream_changes(ref_context->arena, &input.plan->files);
     verdict->coverage = fleet_coverage(after);
     verdict->unchecked = result.unchecked;

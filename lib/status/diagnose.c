@@ -1,8 +1,8 @@
 #include "status/diagnose.h"
 
 #include "base/url.h"
+#include "git/ancestry.h"
 #include "mirror/bypassed.h"
-#include "mirror/timeline.h"
 #include "mirror/wake.h"
 #include "remote/remote.h"
 #include "status/problem.h"
@@ -15,18 +15,20 @@ static void examine_daemon(const Examination *exam, const Workspace *workspace) 
     else
         exam_note(exam, HEALTH_WARNING, "start its service, or run `custody-mirrord --once` after each push",
                   "custody-mirrord is not running, so nothing reaches the mirrors");
-    BypassedRefs strays;
+    BypassedRefs bypassed;
     Error err = error_in(exam->arena);
-    if (!bypassed_find(exam->arena, workspace, &strays, &err))
+    if (!bypassed_find(exam->arena, workspace, &bypassed, &err))
         return;
-    vec_each_ref (stray, &strays)
-        if (stray->rejected_at)
-            exam_note(exam, HEALTH_BROKEN, BYPASSED_ADVICE, "%s", bypassed_problem(exam->arena, stray));
+    vec_each_ref (ref, &bypassed)
+        if (ref->rejection)
+            exam_note(exam, HEALTH_BROKEN, BYPASSED_ADVICE, "%s", bypassed_problem(exam->arena, ref));
 }
 
-static bool is_foreign(const Repo *repo, const MirroredRef *ref, const char *remote_id) {
+/* The server's ref may be ahead of the ledger, as after a restore. */
+static bool is_foreign(Arena *arena, const Repo *repo, const MirroredRef *ref, const char *remote_id) {
     return remote_id && !str_eq(remote_id, ref->shown.id) && ref->condition != CONDITION_DIVERGED &&
-           !history_includes(repo, ref->tip.id, remote_id);
+           !repo_includes(repo, ref->tip.id, remote_id) &&
+           !repo_includes(repo, repo_ref(arena, repo, ref->tip.ref), remote_id);
 }
 
 static void compare_tips(const Examination *exam, const Workspace *workspace, const MirrorState *state,
@@ -42,7 +44,7 @@ static void compare_tips(const Examination *exam, const Workspace *workspace, co
             continue;
         differing++;
         example = str_or(example, ref->tip.ref);
-        if (is_foreign(workspace->repo, ref, remote_id) && !state->config->merge_inbound)
+        if (is_foreign(exam->arena, workspace->repo, ref, remote_id) && !state->config->merge_inbound)
             exam_note(exam, HEALTH_BROKEN, "stop whatever else writes to it, or set `inbound: merge`",
                       "it has diverged: %s is at %s, which did not come from this server", ref->tip.ref,
                       short_id(exam->arena, remote_id));
@@ -88,7 +90,7 @@ static void examine_mirror(const Examination *exam, const Workspace *workspace, 
         compare_tips(exam, workspace, state, &refs);
     else if (!is_noted(exam, failure.message))
         exam_note(exam, HEALTH_BROKEN, failure.advice, "%s", failure.message);
-    Problems problems = mirror_problems(arena, workspace->ledger, state);
+    MirrorProblems problems = mirror_problems(arena, workspace->ledger, state);
     vec_each_ref (problem, &problems) {
         bool own_failure = problem->condition == CONDITION_FAILING && !problem->receiver;
         if (reached || !own_failure)
@@ -100,7 +102,7 @@ static void examine_mirror(const Examination *exam, const Workspace *workspace, 
     examine_other_pushers(exam, workspace, state->config);
 }
 
-/* One that pushes to a branch of its own is no trouble: that branch is the mirror's alone. */
+/* One that pushes to a branch of its own does no harm: that branch is the mirror's alone. */
 static const Object *image_automation_of(Arena *arena, const Cluster *cluster) {
     vec_each (owner, &cluster->owners)
         vec_each (object, &owner->inventory->objects) {

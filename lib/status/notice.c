@@ -1,9 +1,9 @@
 #include "status/notice.h"
 
 #include "base/attempt.h"
-#include "mirror/barrier.h"
+#include "ledger/rejections.h"
 #include "mirror/bypassed.h"
-#include "mirror/forecast.h"
+#include "mirror/decide.h"
 #include "mirror/wake.h"
 #include "status/problem.h"
 
@@ -27,7 +27,7 @@ static void tell(Notices *notices, const char *summary, const char *reason, cons
 }
 
 static void tell_problems(Notices *notices, const MirrorState *state) {
-    Problems problems = mirror_problems(notices->arena, notices->workspace->ledger, state);
+    MirrorProblems problems = mirror_problems(notices->arena, notices->workspace->ledger, state);
     for (size_t i = 0; i < problems.len && i < PROBLEMS_TOLD; i++)
         tell(notices, problems.items[i].summary, problems.items[i].reason, problems.items[i].advice);
     if (problems.len > PROBLEMS_TOLD)
@@ -38,17 +38,16 @@ static void tell_problems(Notices *notices, const MirrorState *state) {
 }
 
 /* Whether a barrier stands depends on what the mirror turns out to hold. */
-static void tell_likely_hold(Notices *notices, const MirrorConfig *mirror, const Landing *tip) {
+static void tell_likely_hold(Notices *notices, const MirrorState *state, MirroredRef *ref) {
     Arena *arena = notices->arena;
-    BarrierInput input = {.workspace = notices->workspace, .mirror = mirror, .tip = tip, .presume = true};
+    BarrierInput input = {
+        .workspace = notices->workspace, .state = state, .refs = {ref, 1, 1}, .presume = true};
     Barrier barrier;
-    if (!barrier_find(arena, &input, &barrier, notices->err) || !barrier.held)
-        return;
-    Step hold = barrier_step(arena, &input, &barrier);
-    tell(notices,
-         str_format(arena, "%s will be held back from mirror %s, if that already has the branch",
-                    landing_title(arena, tip), mirror->name),
-         hold.reason, hold.advice);
+    if (barrier_find(arena, &input, &barrier, notices->err) && barrier.held)
+        tell(notices,
+             str_format(arena, "%s will be held back from mirror %s, if that already has the branch",
+                        landing_title(arena, &ref->tip), state->config->name),
+             barrier.reason, barrier.advice);
 }
 
 static void gather(void *context) {
@@ -56,21 +55,21 @@ static void gather(void *context) {
     Arena *arena = notices->arena;
     Workspace *workspace = notices->workspace;
     MirrorStates states;
-    BypassedRefs strays = {0};
+    BypassedRefs bypassed = {0};
     if (!workspace_ledger(workspace, LEDGER_READ, notices->err) ||
         !mirror_states(arena, workspace, &states, notices->err) ||
-        (bypassed_ever_rejected(workspace->ledger) &&
-         !bypassed_find(arena, workspace, &strays, notices->err)))
+        (rejection_exists(workspace->ledger, ORIGIN_BYPASSED) &&
+         !bypassed_find(arena, workspace, &bypassed, notices->err)))
         return;
-    vec_each_ref (stray, &strays)
-        if (stray->rejected_at)
-            tell(notices, bypassed_problem(arena, stray), NULL, BYPASSED_ADVICE);
+    vec_each_ref (ref, &bypassed)
+        if (ref->rejection)
+            tell(notices, bypassed_problem(arena, ref), NULL, BYPASSED_ADVICE);
     vec_each_ref (state, &states) {
-        forecast_holds(arena, workspace, state, notices->err);
+        mirror_forecast(arena, workspace, state, notices->err);
         tell_problems(notices, state);
         vec_each_ref (ref, &state->refs)
             if (branch_is_unseen(ref) && landing_deploys(&ref->tip))
-                tell_likely_hold(notices, state->config, &ref->tip);
+                tell_likely_hold(notices, state, ref);
     }
 }
 

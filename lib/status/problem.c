@@ -4,18 +4,33 @@ const char *whole_seconds(Arena *arena, Millis span) {
     return duration_format(arena, span <= 0 ? SECONDS(1) : SECONDS((span + 999) / 1000));
 }
 
-Problem problem_of_job_failure(Arena *arena, Job job, const JobFailure *trouble) {
-    return (Problem){
+const char *job_title(Arena *arena, Job job) {
+    switch (job.kind) {
+    case JOB_MIRROR:
+        return str_format(arena, "mirror %s", job.mirror);
+    case JOB_NOTIFY:
+        return str_format(arena, "receiver %s of mirror %s", job.receiver, job.mirror);
+    case JOB_FOLLOW:
+        return str_format(arena, "hand-over for mirror %s", job.mirror);
+    case JOB_ALERT:
+        return "the alert webhook";
+    default:
+        return "Gitea's commit statuses";
+    }
+}
+
+MirrorProblem problem_of_job_failure(Arena *arena, Job job, const JobFailure *failure) {
+    return (MirrorProblem){
         .condition = CONDITION_FAILING,
         .mirror = job.mirror,
         .receiver = str_or(job.receiver, NULL),
         .summary = str_format(arena, "%s has been failing for %s%s", job_title(arena, job),
-                              whole_seconds(arena, clock_now() - trouble->since),
-                              trouble->permanent ? ", and will until someone acts" : ""),
-        .reason = trouble->message,
-        .advice = trouble->advice,
-        .since = trouble->since,
-        .retry_at = trouble->retry_at,
+                              whole_seconds(arena, clock_now() - failure->since),
+                              failure->permanent ? ", and will until someone acts" : ""),
+        .reason = failure->message,
+        .advice = failure->advice,
+        .since = failure->since,
+        .retry_at = failure->retry_at,
     };
 }
 
@@ -34,7 +49,7 @@ static const char *ref_summary(Arena *arena, const char *mirror, const MirroredR
 
 /* The first stop since the mirror last took something; later pushes do not start the clock anew. */
 static Millis stopped_since(Arena *arena, Ledger *ledger, const char *mirror, const MirroredRef *ref) {
-    Steps steps = steps_after(arena, ledger, mirror, ref->tip.ref, ref->shown.row);
+    MirrorSteps steps = steps_after(arena, ledger, mirror, ref->tip.ref, ref->shown.row);
     vec_each_ref (step, &steps)
         if (step->kind == ref->last.kind)
             return step->time;
@@ -58,26 +73,26 @@ static MirroredRefs stopped_refs(Arena *arena, const MirrorState *state) {
     return stopped;
 }
 
-Problems mirror_problems(Arena *arena, Ledger *ledger, const MirrorState *state) {
+MirrorProblems mirror_problems(Arena *arena, Ledger *ledger, const MirrorState *state) {
     const char *mirror = state->config->name;
-    Problems problems = {0};
-    if (state->trouble.message)
+    MirrorProblems problems = {0};
+    if (state->failure.message)
         vec_push(arena, &problems,
-                 problem_of_job_failure(arena, (Job){JOB_MIRROR, mirror, ""}, &state->trouble));
+                 problem_of_job_failure(arena, (Job){JOB_MIRROR, mirror, ""}, &state->failure));
     MirroredRefs stopped = stopped_refs(arena, state);
     vec_each_ref (ref, &stopped)
         vec_push(arena, &problems,
-                 (Problem){.condition = ref->condition,
-                           .mirror = mirror,
-                           .ref = ref->tip.ref,
-                           .summary = ref_summary(arena, mirror, ref),
-                           .reason = ref->last.reason,
-                           .advice = ref->last.advice,
-                           .since = stopped_since(arena, ledger, mirror, ref)});
+                 (MirrorProblem){.condition = ref->condition,
+                                 .mirror = mirror,
+                                 .ref = ref->tip.ref,
+                                 .summary = ref_summary(arena, mirror, ref),
+                                 .reason = ref->last.reason,
+                                 .advice = ref->last.advice,
+                                 .since = stopped_since(arena, ledger, mirror, ref)});
     vec_each_ref (receiver, &state->receivers)
-        if (receiver->trouble.message)
+        if (receiver->failure.message)
             vec_push(arena, &problems,
                      problem_of_job_failure(arena, (Job){JOB_NOTIFY, mirror, receiver->config->name},
-                                            &receiver->trouble));
+                                            &receiver->failure));
     return problems;
 }

@@ -13,12 +13,15 @@ typedef struct {
     const char *advice; /* may be NULL */
     Millis since;
     Millis retry_at; /* of a job that fails; else 0 */
-} Problem;
+} MirrorProblem;
 
-typedef VEC(Problem) Problems;
+typedef VEC(MirrorProblem) MirrorProblems;
 
-Problems mirror_problems(Arena *arena, Ledger *ledger, const MirrorState *state);
-Problem problem_of_job_failure(Arena *arena, Job job, const JobFailure *trouble);
+MirrorProblems mirror_problems(Arena *arena, Ledger *ledger, const MirrorState *state);
+MirrorProblem problem_of_job_failure(Arena *arena, Job job, const JobFailure *failure);
+
+/* "mirror github", "receiver flux of mirror github". */
+const char *job_title(Arena *arena, Job job);
 
 /* A span as people read it, rounded up. */
 const char *whole_seconds(Arena *arena, Millis span);

@@ -1,15 +1,12 @@
 #include "status/status.h"
 
-#include "mirror/forecast.h"
+#include "mirror/decide.h"
 #include "mirror/wake.h"
 
-static Millis all_notified_at(Ledger *ledger, const MirrorConfig *mirror, const Step *step) {
+static Millis all_notified_at(Ledger *ledger, const MirrorConfig *mirror, const MirrorStep *step) {
     Millis last = 0;
     vec_each_ref (receiver, &mirror->receivers) {
-        Millis time = sql_value(
-            ledger,
-            "SELECT time FROM notification WHERE mirror = ? AND receiver = ? AND step >= ? ORDER BY step",
-            "ssi", mirror->name, receiver->name, step->row);
+        Millis time = notification_time(ledger, mirror->name, receiver->name, step->row);
         if (!time)
             return 0;
         last = time > last ? time : last;
@@ -33,48 +30,43 @@ static void inherit_applied(Arena *arena, Rollouts *rollouts, const Rollouts *ne
     }
 }
 
-static bool follow(Arena *arena, Ledger *ledger, const MirrorStatus *status, Progress *progress, Error *err) {
+static bool follow(Arena *arena, Ledger *ledger, const MirrorStatus *status, PushProgress *progress,
+                   Error *err) {
     const MirrorConfig *mirror = status->state.config;
     const Landing *landing = &progress->landing;
-    Step step = step_bringing(arena, ledger, mirror->name, landing->ref, landing->landed_at);
+    MirrorStep step = step_bringing(arena, ledger, mirror->name, landing->ref, landing->push);
     if (step.kind == STEP_NONE)
         return true;
     progress->mirrored_at = step.time;
     progress->notified_at = all_notified_at(ledger, mirror, &step);
     if (!handover_rollouts(arena, ledger, mirror->name, landing->ref, step.id, &progress->rollouts, err))
         return false;
-    const Progress *newer = status->commits.len > 0 ? &status->commits.items[status->commits.len - 1] : NULL;
+    const PushProgress *newer =
+        status->commits.len > 0 ? &status->commits.items[status->commits.len - 1] : NULL;
     if (newer && str_eq(newer->landing.ref, landing->ref))
         inherit_applied(arena, &progress->rollouts, &newer->rollouts);
     return true;
 }
 
+static bool is_taken(const void *mirror, const char *ref) {
+    return mirror_takes(mirror, ref);
+}
+
 static bool read_commits(Arena *arena, Ledger *ledger, size_t most, MirrorStatus *status, Error *err) {
-    VEC(Progress) recent = {0};
-    Rows *row = sql_query(
-        ledger,
-        "SELECT l.ref, p.new_id, l.time, p.pusher FROM landing l CROSS JOIN push p ON p.id = l.push "
-        "WHERE p.standing IN ('enforced', 'audited') AND p.new_id NOT NULL ORDER BY l.id DESC",
-        "");
-    while (recent.len < most && sql_next(row)) {
-        Landing landing = {
-            .ref = sql_text(arena, row, 0), .id = sql_text(arena, row, 1), .landed_at = sql_int(row, 2)};
-        if (mirror_takes(status->state.config, landing.ref))
-            vec_push(arena, &recent, (Progress){.landing = landing, .pusher = sql_text(arena, row, 3)});
-    }
-    sql_close(row);
-    vec_each_ref (progress, &recent) {
-        if (!follow(arena, ledger, status, progress, err))
+    Landings recent = ledger_last_deployed(arena, ledger, most, is_taken, status->state.config);
+    vec_each (landing, &recent) {
+        PushProgress progress = {.landing = landing};
+        if (!follow(arena, ledger, status, &progress, err))
             return false;
-        vec_push(arena, &status->commits, *progress);
+        vec_push(arena, &status->commits, progress);
     }
     return true;
 }
 
-static void add_trouble(Arena *arena, Ledger *ledger, Job job, Problems *problems) {
-    JobFailure trouble = job_failure_of(arena, ledger, job);
-    if (trouble.message)
-        vec_push(arena, problems, problem_of_job_failure(arena, job, &trouble));
+static void add_job_failure(Arena *arena, Ledger *ledger, Job job, MirrorProblems *problems) {
+    JobFailure failure = job_failure_of(arena, ledger, job);
+    if (failure.message)
+        vec_push(arena, problems, problem_of_job_failure(arena, job, &failure));
 }
 
 bool status_read(Arena *arena, Workspace *workspace, size_t commits, Status *status, Error *err) {
@@ -83,22 +75,22 @@ bool status_read(Arena *arena, Workspace *workspace, size_t commits, Status *sta
     *status =
         (Status){.repository = workspace->repo->git_dir, .daemon_running = mirror_daemon_running(workspace)};
     if (!mirror_states(arena, workspace, &states, err) ||
-        !bypassed_find(arena, workspace, &status->strays, err))
+        !bypassed_find(arena, workspace, &status->bypassed, err))
         return false;
     vec_each_ref (state, &states) {
         /* If that fails, so does the mirror's job, whose error is the one to show. */
-        forecast_holds(arena, workspace, state, &(Error){.arena = arena});
+        mirror_forecast(arena, workspace, state, &(Error){.arena = arena});
         MirrorStatus mirror = {.state = *state, .problems = mirror_problems(arena, ledger, state)};
         if (!read_commits(arena, ledger, commits, &mirror, err) ||
             !handover_open_pins(arena, ledger, state->config->name, &mirror.pins, err))
             return false;
         vec_push(arena, &status->mirrors, mirror);
         if (config_has_kubeconfig(workspace->config))
-            add_trouble(arena, ledger, (Job){JOB_FOLLOW, state->config->name, ""}, &status->others);
+            add_job_failure(arena, ledger, (Job){JOB_FOLLOW, state->config->name, ""}, &status->others);
     }
     if (workspace->config->daemon->alerts)
-        add_trouble(arena, ledger, (Job){JOB_ALERT, "", ""}, &status->others);
+        add_job_failure(arena, ledger, (Job){JOB_ALERT, "", ""}, &status->others);
     if (workspace->config->daemon->gitea)
-        add_trouble(arena, ledger, (Job){JOB_STATUS, "", ""}, &status->others);
-    return sql_ok(ledger, err);
+        add_job_failure(arena, ledger, (Job){JOB_STATUS, "", ""}, &status->others);
+    return ledger_ok(ledger, err);
 }

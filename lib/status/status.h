@@ -9,24 +9,23 @@
 /* How far one push has got by way of one mirror. A time is 0 until that has happened. */
 typedef struct {
     Landing landing;
-    const char *pusher;
     Millis mirrored_at;
     Millis notified_at; /* when the last of the receivers was */
     Rollouts rollouts;  /* in each cluster that can be asked */
-} Progress;
+} PushProgress;
 
 typedef struct {
     MirrorState state;
-    Problems problems;
-    VEC(Progress) commits; /* newest first */
+    MirrorProblems problems;
+    VEC(PushProgress) commits; /* newest first */
     Pins pins;
 } MirrorStatus;
 
 typedef struct {
     const char *repository;
     bool daemon_running;
-    BypassedRefs strays;
-    Problems others; /* of the jobs that are neither a mirror nor a receiver */
+    BypassedRefs bypassed;
+    MirrorProblems others; /* of the jobs that are neither a mirror nor a receiver */
     VEC(MirrorStatus) mirrors;
 } Status;
 

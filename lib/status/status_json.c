@@ -10,17 +10,17 @@ static json_t *json_lag(Millis since) {
     return json_integer(lag > 0 ? lag / 1000 : 0);
 }
 
-static json_t *json_trouble(Arena *arena, const JobFailure *trouble) {
-    if (!trouble->message)
+static json_t *json_failure(Arena *arena, const JobFailure *failure) {
+    if (!failure->message)
         return json_null();
-    return json_pack("{so so sb sI so so}", "message", json_text(trouble->message), "fix",
-                     json_text(trouble->advice), "permanent", trouble->permanent, "failures",
-                     (json_int_t)trouble->failures, "since", json_time(arena, trouble->since), "retry_at",
-                     json_time(arena, trouble->retry_at));
+    return json_pack("{so so sb sI so so}", "message", json_text(failure->message), "fix",
+                     json_text(failure->advice), "permanent", failure->permanent, "failures",
+                     (json_int_t)failure->failures, "since", json_time(arena, failure->since), "retry_at",
+                     json_time(arena, failure->retry_at));
 }
 
 static json_t *json_ref(Arena *arena, const MirroredRef *ref) {
-    Step stop = ref->condition >= CONDITION_HELD ? ref->last : (Step){0};
+    MirrorStep stop = ref->condition >= CONDITION_HELD ? ref->last : (MirrorStep){0};
     return json_pack("{so ss so so so so so}", "ref", json_text(ref->tip.ref), "state",
                      condition_names[ref->condition], "server", json_text(ref->tip.id), "mirror",
                      json_text(stop.remote_id ? stop.remote_id : ref->shown.id), "reason",
@@ -33,10 +33,10 @@ static json_t *json_receiver(Arena *arena, const ReceiverState *receiver) {
                      condition_names[receiver->condition], "lag_seconds",
                      json_lag(receiver->owed.len > 0 ? receiver->owed.items[0].time : 0), "notified",
                      json_time(arena, receiver->notified_at), "error",
-                     json_trouble(arena, &receiver->trouble));
+                     json_failure(arena, &receiver->failure));
 }
 
-static json_t *json_progress(Arena *arena, const Progress *progress) {
+static json_t *json_progress(Arena *arena, const PushProgress *progress) {
     json_t *clusters = json_array();
     vec_each_ref (rollout, &progress->rollouts)
         json_array_append_new(clusters, json_pack("{so ss so so}", "cluster", json_text(rollout->cluster),
@@ -44,8 +44,8 @@ static json_t *json_progress(Arena *arena, const Progress *progress) {
                                                   json_time(arena, rollout->time), "message",
                                                   json_text(rollout->message)));
     return json_pack("{so so so so so so so}", "commit", json_text(progress->landing.id), "ref",
-                     json_text(progress->landing.ref), "pusher", json_text(progress->pusher), "pushed",
-                     json_time(arena, progress->landing.landed_at), "mirrored",
+                     json_text(progress->landing.ref), "pusher", json_text(progress->landing.pusher),
+                     "pushed", json_time(arena, progress->landing.landed_at), "mirrored",
                      json_time(arena, progress->mirrored_at), "notified",
                      json_time(arena, progress->notified_at), "applied", clusters);
 }
@@ -69,17 +69,17 @@ static json_t *json_mirror(Arena *arena, const MirrorStatus *mirror) {
         json_array_append_new(pins, json_pin(arena, pin));
     return json_pack("{so ss so so so so so so}", "name", json_text(state->config->name), "state",
                      condition_names[state->condition], "lag_seconds", json_lag(state->behind_since), "error",
-                     json_trouble(arena, &state->trouble), "refs", refs, "receivers", receivers, "commits",
+                     json_failure(arena, &state->failure), "refs", refs, "receivers", receivers, "commits",
                      commits, "pins", pins);
 }
 
 void status_json(Buf *out, const Status *status) {
     json_t *bypassed = json_array(), *others = json_array(), *mirrors = json_array();
-    vec_each_ref (stray, &status->strays)
-        json_array_append_new(bypassed, json_pack("{so so ss so}", "ref", json_text(stray->ref), "commit",
-                                                  json_text(stray->id), "state",
-                                                  stray->rejected_at ? "rejected" : "unjudged", "reason",
-                                                  json_text(stray->reason)));
+    vec_each_ref (ref, &status->bypassed)
+        json_array_append_new(bypassed,
+                              json_pack("{so so ss so}", "ref", json_text(ref->ref), "commit",
+                                        json_text(ref->id), "state", ref->rejection ? "rejected" : "unjudged",
+                                        "reason", json_text(ref->reason)));
     vec_each_ref (problem, &status->others)
         json_array_append_new(others,
                               json_pack("{so so so}", "summary", json_text(problem->summary), "message",

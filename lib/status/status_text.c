@@ -20,7 +20,7 @@ static const char *after(Arena *arena, Millis start, Millis time) {
                                          : whole_seconds(arena, span));
 }
 
-static void add_problems(Buf *out, const char *indent, const Problems *problems) {
+static void add_problems(Buf *out, const char *indent, const MirrorProblems *problems) {
     Arena *arena = out->arena;
     const char *deeper = str_format(arena, "%s  ", indent);
     vec_each_ref (problem, problems) {
@@ -33,7 +33,7 @@ static void add_problems(Buf *out, const char *indent, const Problems *problems)
     }
 }
 
-static const char *applied(Arena *arena, const Progress *progress) {
+static const char *applied(Arena *arena, const PushProgress *progress) {
     Strings parts = {0};
     vec_each_ref (rollout, &progress->rollouts)
         vec_push(arena, &parts,
@@ -59,7 +59,7 @@ static void add_commits(Buf *out, const MirrorStatus *mirror) {
     vec_each_ref (progress, &mirror->commits) {
         Millis pushed = progress->landing.landed_at;
         table_add(arena, &table,
-                  (const char *const[]){progress->landing.id, progress->landing.ref, progress->pusher,
+                  (const char *const[]){progress->landing.id, progress->landing.ref, progress->landing.pusher,
                                         ago(arena, pushed), after(arena, pushed, progress->mirrored_at),
                                         after(arena, pushed, progress->notified_at),
                                         applied(arena, progress)});
@@ -117,9 +117,9 @@ void status_text(Buf *out, const Status *status) {
     buf_printf(out, "custody-mirrord is %s\n", status->daemon_running ? "running" : "not running");
     if (status->mirrors.len == 0)
         buf_add_str(out, "no mirror is configured\n");
-    vec_each_ref (stray, &status->strays) {
-        add_line(out, "", bypassed_problem(arena, stray));
-        add_line(out, "  fix: ", stray->rejected_at ? BYPASSED_ADVICE : NULL);
+    vec_each_ref (ref, &status->bypassed) {
+        add_line(out, "", bypassed_problem(arena, ref));
+        add_line(out, "  fix: ", ref->rejection ? BYPASSED_ADVICE : NULL);
     }
     add_problems(out, "", &status->others);
     vec_each_ref (mirror, &status->mirrors)

@@ -7,15 +7,15 @@
 typedef struct {
     enum { UNKNOWN, NEVER, RAN } outcome;
     unsigned depth; /* states back */
-} Answer;
+} LastRunAnswer;
 
 typedef struct {
     DeployHistory *history;
     const Owner *owner;
     RunTest test;
-} Search;
+} LastRunSearch;
 
-static Digest question(const Search *search, size_t age) {
+static Digest question(const LastRunSearch *search, size_t age) {
     const RefContext *ref_context = &history_state(search->history, age)->ref_context;
     Workspace *workspace = ref_context->workspace;
     return digest_with(tenancy_config(workspace)->digest,
@@ -25,7 +25,7 @@ static Digest question(const Search *search, size_t age) {
                                   search->owner->cluster->name, search->owner->key));
 }
 
-static bool recall(const RefContext *ref_context, Digest key, Answer *answer) {
+static bool recall(const RefContext *ref_context, Digest key, LastRunAnswer *answer) {
     const void *known = map_get(&ref_context->workspace->last_runs, digest_hex(ref_context->arena, key));
     Bytes stored = known ? (Bytes){known, sizeof *answer} : cache_get(ref_context->workspace->cache, key, 0);
     if (stored.len == sizeof *answer)
@@ -33,7 +33,7 @@ static bool recall(const RefContext *ref_context, Digest key, Answer *answer) {
     return stored.len == sizeof *answer;
 }
 
-static void remember(const RefContext *ref_context, Digest key, const Answer *answer) {
+static void remember(const RefContext *ref_context, Digest key, const LastRunAnswer *answer) {
     Workspace *workspace = ref_context->workspace;
     map_put(workspace->arena, &workspace->last_runs, digest_hex(workspace->arena, key),
             arena_copy(workspace->arena, answer, sizeof *answer));
@@ -47,8 +47,8 @@ static bool any_hides_children(const Cluster *cluster) {
     return false;
 }
 
-/* Whether the state settles the question. */
-static bool examine(const Search *search, DeployedState *state, Answer *answer) {
+/* Returns whether the search ends at this state, with `answer` or without one. */
+static bool examine(const LastRunSearch *search, DeployedState *state, LastRunAnswer *answer) {
     const Cluster *cluster = fleet_cluster(state_fleet(state), search->owner->cluster->name);
     const Owner *then = cluster_find_owner(cluster, search->owner->key);
     if (then && !owner_is_dormant(then) && !owner_lacks_source(then) &&
@@ -59,8 +59,8 @@ static bool examine(const Search *search, DeployedState *state, Answer *answer) 
     return !cluster || answer->outcome != UNKNOWN;
 }
 
-static Answer look_back(const Search *search, size_t age) {
-    Answer answer = {0};
+static LastRunAnswer look_back(const LastRunSearch *search, size_t age) {
+    LastRunAnswer answer = {0};
     for (unsigned depth = 1; history_state(search->history, age + depth); depth++) {
         DeployedState *state = history_state(search->history, age + depth);
         if (examine(search, state, &answer) ||
@@ -73,10 +73,10 @@ static Answer look_back(const Search *search, size_t age) {
 }
 
 LastRun last_run_of(DeployHistory *history, size_t age, const Owner *owner, RunTest test) {
-    const Search search = {history, owner, test};
+    const LastRunSearch search = {history, owner, test};
     const RefContext *ref_context = &history_state(history, age)->ref_context;
     Digest key = question(&search, age);
-    Answer answer;
+    LastRunAnswer answer;
     if (!recall(ref_context, key, &answer)) {
         answer = look_back(&search, age);
         remember(ref_context, key, &answer);

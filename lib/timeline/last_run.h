@@ -17,5 +17,5 @@ typedef struct {
     bool never;         /* history shows that it never has */
 } LastRun;
 
-/* Of an owner in the state of that age. */
+/* The newest state before the one of that age in which the owner passed the test. */
 LastRun last_run_of(DeployHistory *history, size_t age, const Owner *owner, RunTest test);

@@ -10,12 +10,13 @@
 typedef struct {
     const char *name; /* comes before the names of its clusters: "fleet", "fleet/staging" */
     Workspace *fleet;
-    Refs live; /* all of the fleet's deploy branches */
+    Refs live;    /* all of the fleet's deploy branches */
+    Strings urls; /* by which the fleet reads this repository */
     const char *branch;
     bool is_first;
     Renderer *renderer; /* see renderer_of */
     unsigned generation;
-} Reader;
+} ReadingFleet;
 
 struct Tenancy {
     Map readers; /* by name */
@@ -83,15 +84,20 @@ static const char *free_name(Arena *arena, const Repo *repo, const Map *taken) {
     return name;
 }
 
-static bool add_fleet(Tenancy *tenancy, Workspace *fleet, Error *err) {
+static bool add_fleet(Tenancy *tenancy, const Repo *tenant, Workspace *fleet, Error *err) {
     Arena *arena = fleet->arena;
     Config *config = &tenancy->config;
     Refs live = {0};
     if (!read_live(fleet, &live, err))
         return false;
     const char *name = free_name(arena, fleet->repo, &tenancy->readers);
+    Strings urls = {0};
+    vec_each_ref (source, &fleet->config->sources)
+        if (is_repository(arena, source->path, tenant))
+            vec_push(arena, &urls, source->url);
     vec_each (branch, &live) {
-        Reader reader = {.fleet = fleet, .live = live, .branch = branch.name, .is_first = branch_index == 0};
+        ReadingFleet reader = {
+            .fleet = fleet, .live = live, .urls = urls, .branch = branch.name, .is_first = branch_index == 0};
         reader.name = reader.is_first ? name : path_append(arena, name, branch.name + strlen("refs/heads/"));
         map_put(arena, &tenancy->readers, reader.name, arena_copy(arena, &reader, sizeof reader));
         config->digest = digest_with(config->digest, branch.id);
@@ -106,7 +112,7 @@ static bool add_fleet(Tenancy *tenancy, Workspace *fleet, Error *err) {
 static bool add_if_reading(Tenancy *tenancy, const Workspace *tenant, const char *path, Error *err) {
     Workspace *fleet = workspace_open_other(tenant->arena, path, err);
     return fleet && (str_eq(fleet->repo->git_dir, tenant->repo->git_dir) ||
-                     !tenancy_listing(fleet, tenant->repo) || add_fleet(tenancy, fleet, err));
+                     !tenancy_listing(fleet, tenant->repo) || add_fleet(tenancy, tenant->repo, fleet, err));
 }
 
 bool tenancy_open(Workspace *workspace, Error *err) {
@@ -137,7 +143,7 @@ const Config *tenancy_config(Workspace *workspace) {
 }
 
 /* A renderer lasts as long as the workspace's store. */
-static Renderer *renderer_of(const Workspace *workspace, Reader *reader) {
+static Renderer *renderer_of(const Workspace *workspace, ReadingFleet *reader) {
     if (reader->generation != workspace->generation)
         reader->renderer = renderer_new(workspace->store, reader->fleet->config, reader->fleet->repo);
     renderer_use_charts(reader->renderer, reader->fleet->charts);
@@ -145,7 +151,8 @@ static Renderer *renderer_of(const Workspace *workspace, Reader *reader) {
     return reader->renderer;
 }
 
-static const Fleet *render_reader(Workspace *workspace, Reader *reader, const RenderRequest *of_tenant) {
+static const Fleet *render_reader(Workspace *workspace, ReadingFleet *reader,
+                                  const RenderRequest *of_tenant) {
     Arena *arena = store_arena(workspace->store);
     const Repo *repo = reader->fleet->repo;
     RenderRequest request = {
@@ -164,7 +171,7 @@ static const Fleet *render_reader(Workspace *workspace, Reader *reader, const Re
 }
 
 /* A further branch adds the clusters that follow it, unless the first has shown them already. */
-static bool adds_cluster(Arena *arena, const Reader *reader, const Cluster *cluster, Map *shown) {
+static bool adds_cluster(Arena *arena, const ReadingFleet *reader, const Cluster *cluster, Map *shown) {
     return cluster->fleet && (reader->is_first || str_eq(cluster->source_ref, reader->branch)) &&
            map_add(arena, shown,
                    str_format(arena, "%s\n%s\n%s", reader->fleet->repo->git_dir, cluster->root,
@@ -209,46 +216,40 @@ Counterpart tenancy_counterpart(Workspace *workspace, const Owner *owner, const 
                          map_get(&other->parts, name)};
 }
 
-/* Both are newest first. */
-static Deployments merged(Arena *arena, const Deployments *ours, const Deployments *theirs) {
-    Deployments all = {0};
-    for (size_t i = 0, j = 0; i < ours->len || j < theirs->len;) {
-        bool takes_ours =
-            j == theirs->len || (i < ours->len && ours->items[i].landed_at >= theirs->items[j].landed_at);
-        vec_push(arena, &all, takes_ours ? ours->items[i++] : theirs->items[j++]);
-    }
-    return all;
+bool tenancy_reads_mirror(Workspace *workspace, const Cluster *cluster, const MirrorConfig *mirror) {
+    Arena *scratch = arena_new(workspace->arena, "look-up");
+    const ReadingFleet *reader =
+        cluster->fleet ? map_get(&workspace->tenancy->readers, cluster->fleet) : NULL;
+    bool reads = reader || (cluster->source_url && mirror_is_known_by(scratch, mirror, cluster->source_url));
+    for (size_t i = 0; reader && i < reader->urls.len; i++)
+        reads = reads && mirror_is_known_by(scratch, mirror, reader->urls.items[i]);
+    arena_free(scratch);
+    return reads;
 }
 
-static bool add_deployments_of(Arena *arena, const Workspace *other, int64_t most, Deployments *all,
-                               Error *err) {
-    Deployments recorded = {0}, usable = {0};
-    if (other->ledger && !ledger_deployments(arena, other->ledger, most, &recorded, err))
+bool tenancy_reads_any_mirror(Workspace *workspace, const Cluster *cluster) {
+    vec_each (mirror, &workspace->config->mirrors)
+        if (tenancy_reads_mirror(workspace, cluster, mirror))
+            return true;
+    return false;
+}
+
+bool tenancy_each_linked(Workspace *workspace, LinkedVisitor visit, void *context, Error *err) {
+    if (!tenancy_open(workspace, err))
         return false;
-    vec_each (push, &recorded) {
-        push.ref = ref_of_other(arena, other->repo, push.ref);
-        if (!push.base || repo_resolve(arena, other->repo, push.base, err))
-            vec_push(arena, &usable, push);
+    for (size_t i = 0; workspace->tenancy && i < workspace->tenancy->readers.len; i++) {
+        const ReadingFleet *reader = workspace->tenancy->readers.items[i].value;
+        if (reader->is_first && reader->fleet->ledger && !visit(context, reader->fleet, NULL, err))
+            return false;
     }
-    *all = merged(arena, all, &usable);
-    return true;
-}
-
-void tenancy_add_deployments(Arena *arena, Workspace *workspace, int64_t most, Deployments *deployments) {
-    Error err = error_in(arena);
-    if (tenancy_exists(workspace))
-        vec_each (entry, &workspace->tenancy->readers) {
-            const Reader *reader = entry.value;
-            if (reader->is_first && !add_deployments_of(arena, reader->fleet, most, deployments, &err))
-                abandon(ERROR_SYSTEM, "%s", err.message);
-        }
-    /* A tenant that is out of order must not stop the fleet's pushes. */
     vec_each (source, &workspace->config->sources) {
-        Arena *scratch = arena_new(arena, "tenant");
-        Workspace *tenant = workspace_open_other(scratch, source.path, &err);
+        Arena *scratch = arena_new(workspace->arena, "tenant");
+        Error ignored = error_in(scratch);
+        Workspace *tenant = workspace_open_other(scratch, source.path, &ignored);
         if (tenant && !str_eq(tenant->repo->git_dir, workspace->repo->git_dir) &&
-            tenancy_is_named(tenant, workspace->repo) && open_ledger(tenant, &err))
-            add_deployments_of(arena, tenant, most, deployments, &err);
+            tenancy_is_named(tenant, workspace->repo) && open_ledger(tenant, &ignored) && tenant->ledger)
+            visit(context, tenant, source.url, &ignored);
         arena_free(scratch);
     }
+    return true;
 }

@@ -35,6 +35,15 @@ Counterpart tenancy_counterpart(Workspace *workspace, const Owner *owner, const 
  * digest changes with their configs and live commits. */
 const Config *tenancy_config(Workspace *workspace);
 
-/* Merges in, by time, the last `most` deployments of each fleet that reads the repository and of
- * each of its tenants. Their refs are named by ref_of_other. */
-void tenancy_add_deployments(Arena *arena, Workspace *workspace, int64_t most, Deployments *deployments);
+/* Whether the cluster gets this repository's commits from the mirror: by its root's URL or, if it is a
+ * fleet's, by every URL under which that fleet lists this repository. */
+bool tenancy_reads_mirror(Workspace *workspace, const Cluster *cluster, const MirrorConfig *mirror);
+bool tenancy_reads_any_mirror(Workspace *workspace, const Cluster *cluster);
+
+/* `url` is the one by which this repository reads `other`, a tenant; NULL if `other` is a fleet. A tenant is
+ * closed after the call. */
+typedef bool (*LinkedVisitor)(void *context, Workspace *other, const char *url, Error *err);
+
+/* Visits each guarded fleet that reads the repository, and each of its guarded tenants, with its ledger
+ * open. A tenant that is out of order is passed over, as it must not stop the fleet's pushes. */
+bool tenancy_each_linked(Workspace *workspace, LinkedVisitor visit, void *context, Error *err);

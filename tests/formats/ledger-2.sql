@@ -14,30 +14,30 @@ CREATE TABLE push (
     accepted INTEGER NOT NULL,
     past     INTEGER NOT NULL  -- an imported commit: it precedes every landing on its ref
 , subject TEXT, author TEXT, forced INTEGER);
-INSERT INTO push VALUES(1,1798559591192,'refs/heads/main',NULL,'df81e3e9315eacae8b2a02f3d913cb881da52fd6',NULL,'ada','push','enforced',1,0,'change','Ada <ada@example.org>',0);
-INSERT INTO push VALUES(2,1798559593590,'refs/heads/main','df81e3e9315eacae8b2a02f3d913cb881da52fd6','8dc48af95ec51218781c7507769297289f91c353','df81e3e9315eacae8b2a02f3d913cb881da52fd6','ada','push','enforced',1,0,'change','Ada <ada@example.org>',0);
-INSERT INTO push VALUES(3,1798559594705,'refs/heads/main','8dc48af95ec51218781c7507769297289f91c353','41c832cbacb214201bb2ee53342850fbe0fdcfcd','8dc48af95ec51218781c7507769297289f91c353','ada','push','enforced',0,0,'change','Ada <ada@example.org>',0);
-INSERT INTO push VALUES(4,1798559594958,'refs/heads/main','8dc48af95ec51218781c7507769297289f91c353','d522bd7b59aaad651789b6a88f752accb5c16301','8dc48af95ec51218781c7507769297289f91c353','ada','push','enforced',1,0,'change','Ada <ada@example.org>',0);
-INSERT INTO push VALUES(5,1798559595339,'refs/heads/main','d522bd7b59aaad651789b6a88f752accb5c16301','f2c0cd153ce22b23994caffacf9439eb28a067b4','d522bd7b59aaad651789b6a88f752accb5c16301','ada','push','enforced',1,0,'change','Ada <ada@example.org>',0);
-INSERT INTO push VALUES(6,1798559596177,'refs/heads/main','f2c0cd153ce22b23994caffacf9439eb28a067b4','6c72b4e46ca75d1663bf1fdcbcf4047d0dc1d422','f2c0cd153ce22b23994caffacf9439eb28a067b4','ada','push','enforced',1,0,'change','Ada <ada@example.org>',0);
-INSERT INTO push VALUES(7,1798559596510,'refs/heads/main','6c72b4e46ca75d1663bf1fdcbcf4047d0dc1d422','6a4862e662cf9d3002e9b15319f36fc5cca93230','6c72b4e46ca75d1663bf1fdcbcf4047d0dc1d422','ada','push','enforced',1,0,'change','Ada <ada@example.org>',0);
+INSERT INTO push VALUES(1,1798699886367,'refs/heads/main',NULL,'0b2b7ccc9674f98968541f08b667ade990f61af2',NULL,'ada','push','enforced',1,0,'change','Ada <ada@example.org>',0);
+INSERT INTO push VALUES(2,1798699891110,'refs/heads/main','0b2b7ccc9674f98968541f08b667ade990f61af2','258197ee24ae8c38ea4b61e9412140131fc5a14f','0b2b7ccc9674f98968541f08b667ade990f61af2','ada','push','enforced',1,0,'change','Ada <ada@example.org>',0);
+INSERT INTO push VALUES(3,1798699893277,'refs/heads/main','258197ee24ae8c38ea4b61e9412140131fc5a14f','7b7fe7b1e605007a61d27829097871430f81ed00','258197ee24ae8c38ea4b61e9412140131fc5a14f','ada','push','enforced',0,0,'change','Ada <ada@example.org>',0);
+INSERT INTO push VALUES(4,1798699893732,'refs/heads/main','258197ee24ae8c38ea4b61e9412140131fc5a14f','48236ea9ca9234bcce72589d74692c6eb64f6d02','258197ee24ae8c38ea4b61e9412140131fc5a14f','ada','push','enforced',1,0,'change','Ada <ada@example.org>',0);
+INSERT INTO push VALUES(5,1798699894347,'refs/heads/main','48236ea9ca9234bcce72589d74692c6eb64f6d02','6980fc94d7588c02b0b555082830a68c544ac845','48236ea9ca9234bcce72589d74692c6eb64f6d02','ada','push','enforced',1,0,'change','Ada <ada@example.org>',0);
+INSERT INTO push VALUES(6,1798699896235,'refs/heads/main','6980fc94d7588c02b0b555082830a68c544ac845','45ba74cc3dd78f05193526570b86892893fd6cc0','6980fc94d7588c02b0b555082830a68c544ac845','ada','push','enforced',1,0,'change','Ada <ada@example.org>',0);
+INSERT INTO push VALUES(7,1798699896871,'refs/heads/main','45ba74cc3dd78f05193526570b86892893fd6cc0','7033e16ae0a3c80a8d4dee35da1912bd51597ef1','45ba74cc3dd78f05193526570b86892893fd6cc0','ada','push','enforced',1,0,'change','Ada <ada@example.org>',0);
 CREATE TABLE landing (
     id   INTEGER PRIMARY KEY,
     push INTEGER NOT NULL UNIQUE REFERENCES push,
     ref  TEXT NOT NULL,
     time INTEGER NOT NULL
-);
-INSERT INTO landing VALUES(1,1,'refs/heads/main',1798559591344);
-INSERT INTO landing VALUES(2,2,'refs/heads/main',1798559593621);
-INSERT INTO landing VALUES(3,4,'refs/heads/main',1798559595015);
-INSERT INTO landing VALUES(4,5,'refs/heads/main',1798559595443);
-INSERT INTO landing VALUES(5,6,'refs/heads/main',1798559596262);
+, boot INTEGER, booted_at INTEGER);
+INSERT INTO landing VALUES(1,1,'refs/heads/main',1798699886549,823457207141749911,1798698797107);
+INSERT INTO landing VALUES(2,2,'refs/heads/main',1798699891204,823457207141749911,1798698797106);
+INSERT INTO landing VALUES(3,4,'refs/heads/main',1798699893834,823457207141749911,1798698797107);
+INSERT INTO landing VALUES(4,5,'refs/heads/main',1798699894519,823457207141749911,1798698797107);
+INSERT INTO landing VALUES(5,6,'refs/heads/main',1798699896333,823457207141749911,1798698797107);
 CREATE TABLE pending (
     ref  TEXT NOT NULL,
-    push INTEGER NOT NULL REFERENCES push,
+    push INTEGER NOT NULL REFERENCES push, boot INTEGER, booted_at INTEGER,
     PRIMARY KEY (ref, push)
 ) WITHOUT ROWID;
-INSERT INTO pending VALUES('refs/heads/main',7);
+INSERT INTO pending VALUES('refs/heads/main',7,823457207141749911,1798698797106);
 CREATE TABLE change (
     id         INTEGER PRIMARY KEY,
     push       INTEGER NOT NULL REFERENCES push,
@@ -98,14 +98,14 @@ CREATE TABLE allowance_grant (
     pusher     TEXT,  -- NULL for anyone
     reason     TEXT
 , target INTEGER REFERENCES target);
-INSERT INTO allowance_grant VALUES(1,1798559594431,1798645994431,'orphan','root',NULL,NULL,NULL);
-INSERT INTO allowance_grant VALUES(2,1798559594813,1798645994813,'stateful-delete@home','root',NULL,'no longer used',1);
+INSERT INTO allowance_grant VALUES(1,1798699892871,1798786292871,'orphan','root',NULL,NULL,NULL);
+INSERT INTO allowance_grant VALUES(2,1798699893489,1798786293489,'stateful-delete@home','root',NULL,'no longer used',1);
 CREATE TABLE revocation (
     grant_id   INTEGER PRIMARY KEY REFERENCES allowance_grant,
     time       INTEGER NOT NULL,
     revoked_by TEXT NOT NULL
 );
-INSERT INTO revocation VALUES(1,1798559594508,'root');
+INSERT INTO revocation VALUES(1,1798699892959,'root');
 CREATE TABLE allowance (
     id       INTEGER PRIMARY KEY,
     push     INTEGER NOT NULL REFERENCES push,
@@ -130,13 +130,13 @@ CREATE TABLE mirror_step (
     reason    TEXT,
     advice    TEXT,
     until     INTEGER NOT NULL  -- when to look again; 0 if time alone changes nothing
-);
-INSERT INTO mirror_step VALUES(1,1798559591749,'forge','/tmp/bats-run-37oja7/test/1/forge','refs/heads/main','sending','df81e3e9315eacae8b2a02f3d913cb881da52fd6',NULL,1798559591344,1,NULL,NULL,0);
-INSERT INTO mirror_step VALUES(2,1798559591884,'forge','/tmp/bats-run-37oja7/test/1/forge','refs/heads/main','mirrored','df81e3e9315eacae8b2a02f3d913cb881da52fd6',NULL,1798559591344,1,NULL,NULL,0);
-INSERT INTO mirror_step VALUES(3,1798559593877,'forge','/tmp/bats-run-37oja7/test/1/forge','refs/heads/main','sending','8dc48af95ec51218781c7507769297289f91c353','df81e3e9315eacae8b2a02f3d913cb881da52fd6',1798559593621,1,NULL,NULL,0);
-INSERT INTO mirror_step VALUES(4,1798559593952,'forge','/tmp/bats-run-37oja7/test/1/forge','refs/heads/main','mirrored','8dc48af95ec51218781c7507769297289f91c353','df81e3e9315eacae8b2a02f3d913cb881da52fd6',1798559593621,1,NULL,NULL,0);
-INSERT INTO mirror_step VALUES(5,1798559595754,'forge','/tmp/bats-run-37oja7/test/1/forge','refs/heads/main','sending','f2c0cd153ce22b23994caffacf9439eb28a067b4','8dc48af95ec51218781c7507769297289f91c353',1798559595443,1,NULL,NULL,0);
-INSERT INTO mirror_step VALUES(6,1798559595826,'forge','/tmp/bats-run-37oja7/test/1/forge','refs/heads/main','mirrored','f2c0cd153ce22b23994caffacf9439eb28a067b4','8dc48af95ec51218781c7507769297289f91c353',1798559595443,1,NULL,NULL,0);
+, boot INTEGER, booted_at INTEGER, push INTEGER NOT NULL DEFAULT 0, only_edits INTEGER NOT NULL DEFAULT 0);
+INSERT INTO mirror_step VALUES(1,1798699886993,'forge','/tmp/bats-run-jq7afe/test/1/forge','refs/heads/main','sending','0b2b7ccc9674f98968541f08b667ade990f61af2',NULL,1798699886549,1,NULL,NULL,0,823457207141749911,1798698797106,1,1);
+INSERT INTO mirror_step VALUES(2,1798699887169,'forge','/tmp/bats-run-jq7afe/test/1/forge','refs/heads/main','mirrored','0b2b7ccc9674f98968541f08b667ade990f61af2',NULL,1798699886549,1,NULL,NULL,0,823457207141749911,1798698797106,1,1);
+INSERT INTO mirror_step VALUES(3,1798699891772,'forge','/tmp/bats-run-jq7afe/test/1/forge','refs/heads/main','sending','258197ee24ae8c38ea4b61e9412140131fc5a14f','0b2b7ccc9674f98968541f08b667ade990f61af2',1798699891204,1,NULL,NULL,0,823457207141749911,1798698797107,2,0);
+INSERT INTO mirror_step VALUES(4,1798699891883,'forge','/tmp/bats-run-jq7afe/test/1/forge','refs/heads/main','mirrored','258197ee24ae8c38ea4b61e9412140131fc5a14f','0b2b7ccc9674f98968541f08b667ade990f61af2',1798699891204,1,NULL,NULL,0,823457207141749911,1798698797106,2,0);
+INSERT INTO mirror_step VALUES(5,1798699895128,'forge','/tmp/bats-run-jq7afe/test/1/forge','refs/heads/main','sending','6980fc94d7588c02b0b555082830a68c544ac845','258197ee24ae8c38ea4b61e9412140131fc5a14f',1798699894519,1,NULL,NULL,0,823457207141749911,1798698797106,5,0);
+INSERT INTO mirror_step VALUES(6,1798699895400,'forge','/tmp/bats-run-jq7afe/test/1/forge','refs/heads/main','mirrored','6980fc94d7588c02b0b555082830a68c544ac845','258197ee24ae8c38ea4b61e9412140131fc5a14f',1798699894519,1,NULL,NULL,0,823457207141749911,1798698797106,5,0);
 CREATE TABLE mirror_release (
     id          INTEGER PRIMARY KEY,
     time        INTEGER NOT NULL,
@@ -144,14 +144,14 @@ CREATE TABLE mirror_release (
     git_id      TEXT NOT NULL,
     released_by TEXT, -- NULL if the daemon saw the protection live in the cluster
     mirror      TEXT  -- NULL for all
-);
-INSERT INTO mirror_release VALUES(1,1798559595437,'refs/heads/main','f2c0cd153ce22b23994caffacf9439eb28a067b4','ada',NULL);
+, last_push INTEGER NOT NULL DEFAULT 0, last_step INTEGER NOT NULL DEFAULT 0);
+INSERT INTO mirror_release VALUES(1,1798699894494,'refs/heads/main','6980fc94d7588c02b0b555082830a68c544ac845','ada',NULL,5,4);
 CREATE TABLE mirror_retry (
     id       INTEGER PRIMARY KEY,
     time     INTEGER NOT NULL,
     asked_by TEXT NOT NULL
-);
-INSERT INTO mirror_retry VALUES(1,1798559595656,'root');
+, last_push INTEGER NOT NULL DEFAULT 0, last_result INTEGER NOT NULL DEFAULT 0);
+INSERT INTO mirror_retry VALUES(1,1798699894938,'root',5,1);
 CREATE TABLE notification (
     id       INTEGER PRIMARY KEY,
     time     INTEGER NOT NULL,
@@ -159,9 +159,9 @@ CREATE TABLE notification (
     receiver TEXT NOT NULL,
     step     INTEGER NOT NULL REFERENCES mirror_step
 );
-INSERT INTO notification VALUES(1,1798559593765,'forge','127.0.0.1:54305',2);
-INSERT INTO notification VALUES(2,1798559594029,'forge','127.0.0.1:54305',4);
-INSERT INTO notification VALUES(3,1798559595876,'forge','127.0.0.1:54305',6);
+INSERT INTO notification VALUES(1,1798699891513,'forge','127.0.0.1:55891',2);
+INSERT INTO notification VALUES(2,1798699892073,'forge','127.0.0.1:55891',4);
+INSERT INTO notification VALUES(3,1798699895629,'forge','127.0.0.1:55891',6);
 CREATE TABLE announcement (
     channel TEXT NOT NULL,
     topic   TEXT NOT NULL,    -- the kind of alert, or the ref of a status
@@ -169,8 +169,8 @@ CREATE TABLE announcement (
     time    INTEGER NOT NULL,
     PRIMARY KEY (channel, topic, subject)
 ) WITHOUT ROWID;
-INSERT INTO announcement VALUES('status','refs/heads/main',2,1798559593748);
-INSERT INTO announcement VALUES('status','refs/heads/main',5,1798559595567);
+INSERT INTO announcement VALUES('status','refs/heads/main',2,1798699891511);
+INSERT INTO announcement VALUES('status','refs/heads/main',5,1798699894770);
 CREATE TABLE job_result (
     id         INTEGER PRIMARY KEY,
     time       INTEGER NOT NULL,
@@ -184,9 +184,9 @@ CREATE TABLE job_result (
     since      INTEGER NOT NULL, -- the first of them
     retry_at   INTEGER NOT NULL,
     not_before INTEGER NOT NULL  -- the end of a pause that the other side asked for
-);
-INSERT INTO job_result VALUES(1,1798559595561,'mirror','forge','','/srv/forge.git does not exist','mount its disk, or create it with git init --bare',0,1,1798559595561,1798559596300,0);
-INSERT INTO job_result VALUES(2,1798559595828,'mirror','forge','',NULL,NULL,0,0,0,0,0);
+, boot INTEGER, booted_at INTEGER);
+INSERT INTO job_result VALUES(1,1798699894727,'mirror','forge','','/srv/forge.git does not exist','mount its disk, or create it with git init --bare',0,1,1798699894727,1798699895316,0,823457207141749911,1798698797107);
+INSERT INTO job_result VALUES(2,1798699895406,'mirror','forge','',NULL,NULL,0,0,0,0,0,823457207141749911,1798698797106);
 CREATE TABLE pin (
     id        INTEGER PRIMARY KEY,
     mirror    TEXT NOT NULL,
@@ -200,7 +200,7 @@ CREATE TABLE pin (
     section   TEXT NOT NULL CHECK (section IN ('annotations', 'labels')),
     time      INTEGER NOT NULL
 , target INTEGER REFERENCES target);
-INSERT INTO pin VALUES(1,'forge','refs/heads/main','home','','PersistentVolumeClaim','default','data','uid-data','annotations',1798559593861,1);
+INSERT INTO pin VALUES(1,'forge','refs/heads/main','home','','PersistentVolumeClaim','default','data','uid-data','annotations',1798699891750,1);
 CREATE TABLE pin_step (
     id        INTEGER PRIMARY KEY,
     pin       INTEGER NOT NULL REFERENCES pin,
@@ -209,11 +209,11 @@ CREATE TABLE pin_step (
     detail    TEXT,
     time      INTEGER NOT NULL
 );
-INSERT INTO pin_step VALUES(1,1,'pinning','8dc48af95ec51218781c7507769297289f91c353',NULL,1798559593861);
-INSERT INTO pin_step VALUES(2,1,'pinned','8dc48af95ec51218781c7507769297289f91c353',NULL,1798559593876);
-INSERT INTO pin_step VALUES(3,1,'waiting','8dc48af95ec51218781c7507769297289f91c353','flux-system/core has not applied 8dc48af95ec5 yet',1798559594069);
-INSERT INTO pin_step VALUES(4,1,'unpinning','8dc48af95ec51218781c7507769297289f91c353',NULL,1798559594363);
-INSERT INTO pin_step VALUES(5,1,'unpinned','8dc48af95ec51218781c7507769297289f91c353','flux-system/infra has it',1798559594375);
+INSERT INTO pin_step VALUES(1,1,'pinning','258197ee24ae8c38ea4b61e9412140131fc5a14f',NULL,1798699891751);
+INSERT INTO pin_step VALUES(2,1,'pinned','258197ee24ae8c38ea4b61e9412140131fc5a14f',NULL,1798699891770);
+INSERT INTO pin_step VALUES(3,1,'waiting','258197ee24ae8c38ea4b61e9412140131fc5a14f','flux-system/core has not applied 258197ee24ae yet',1798699892222);
+INSERT INTO pin_step VALUES(4,1,'unpinning','258197ee24ae8c38ea4b61e9412140131fc5a14f',NULL,1798699892753);
+INSERT INTO pin_step VALUES(5,1,'unpinned','258197ee24ae8c38ea4b61e9412140131fc5a14f','flux-system/infra has it',1798699892781);
 CREATE TABLE pin_party (
     pin   INTEGER NOT NULL REFERENCES pin,
     owner TEXT NOT NULL,
@@ -232,10 +232,10 @@ CREATE TABLE rollout (
     message   TEXT,
     time      INTEGER NOT NULL
 );
-INSERT INTO rollout VALUES(1,'forge','refs/heads/main','home','df81e3e9315eacae8b2a02f3d913cb881da52fd6','applied',NULL,1798559591973);
-INSERT INTO rollout VALUES(2,'forge','refs/heads/main','home','8dc48af95ec51218781c7507769297289f91c353','pending',NULL,1798559594061);
-INSERT INTO rollout VALUES(3,'forge','refs/heads/main','home','8dc48af95ec51218781c7507769297289f91c353','applied',NULL,1798559594353);
-INSERT INTO rollout VALUES(4,'forge','refs/heads/main','home','f2c0cd153ce22b23994caffacf9439eb28a067b4','pending',NULL,1798559595923);
+INSERT INTO rollout VALUES(1,'forge','refs/heads/main','home','0b2b7ccc9674f98968541f08b667ade990f61af2','applied',NULL,1798699887316);
+INSERT INTO rollout VALUES(2,'forge','refs/heads/main','home','258197ee24ae8c38ea4b61e9412140131fc5a14f','pending',NULL,1798699892182);
+INSERT INTO rollout VALUES(3,'forge','refs/heads/main','home','258197ee24ae8c38ea4b61e9412140131fc5a14f','applied',NULL,1798699892725);
+INSERT INTO rollout VALUES(4,'forge','refs/heads/main','home','6980fc94d7588c02b0b555082830a68c544ac845','pending',NULL,1798699895653);
 CREATE TABLE runbook (
     id         INTEGER PRIMARY KEY,
     cluster    TEXT NOT NULL,
@@ -249,7 +249,7 @@ CREATE TABLE runbook (
     user       TEXT NOT NULL,
     time       INTEGER NOT NULL
 , target INTEGER REFERENCES target);
-INSERT INTO runbook VALUES(1,'home','','PersistentVolumeClaim','default','data','uid-data','flux-system/core','flux-system/infra','root',1798559593200,1);
+INSERT INTO runbook VALUES(1,'home','','PersistentVolumeClaim','default','data','uid-data','flux-system/core','flux-system/infra','root',1798699890503,1);
 CREATE TABLE runbook_step (
     id      INTEGER PRIMARY KEY,
     runbook INTEGER NOT NULL REFERENCES runbook,
@@ -257,13 +257,13 @@ CREATE TABLE runbook_step (
     owner   TEXT,
     time    INTEGER NOT NULL
 );
-INSERT INTO runbook_step VALUES(1,1,'suspend','flux-system/core',1798559593200);
-INSERT INTO runbook_step VALUES(2,1,'suspend','flux-system/infra',1798559593200);
-INSERT INTO runbook_step VALUES(3,1,'relabel','flux-system/infra',1798559593201);
-INSERT INTO runbook_step VALUES(4,1,'restore','flux-system/core',1798559593418);
-INSERT INTO runbook_step VALUES(5,1,'resume','flux-system/core',1798559593431);
-INSERT INTO runbook_step VALUES(6,1,'resume','flux-system/infra',1798559593444);
-INSERT INTO runbook_step VALUES(7,1,'aborted',NULL,1798559593456);
+INSERT INTO runbook_step VALUES(1,1,'suspend','flux-system/core',1798699890503);
+INSERT INTO runbook_step VALUES(2,1,'suspend','flux-system/infra',1798699890503);
+INSERT INTO runbook_step VALUES(3,1,'relabel','flux-system/infra',1798699890503);
+INSERT INTO runbook_step VALUES(4,1,'restore','flux-system/core',1798699890778);
+INSERT INTO runbook_step VALUES(5,1,'resume','flux-system/core',1798699890804);
+INSERT INTO runbook_step VALUES(6,1,'resume','flux-system/infra',1798699890820);
+INSERT INTO runbook_step VALUES(7,1,'aborted',NULL,1798699890838);
 CREATE TABLE upstream_change (
     id          INTEGER PRIMARY KEY,
     push        INTEGER NOT NULL REFERENCES push,
@@ -285,6 +285,7 @@ CREATE TABLE unseen_owner (
     owner   TEXT NOT NULL,
     reason  TEXT NOT NULL
 );
+INSERT INTO unseen_owner VALUES(1,5,'home',1,'flux-system/elsewhere','the source GitRepository/flux-system/elsewhere cannot be read: no inventory holds it');
 CREATE TABLE cluster (
     id        INTEGER PRIMARY KEY AUTOINCREMENT,
     name      TEXT NOT NULL,     -- the current one
@@ -298,7 +299,7 @@ CREATE TABLE cluster_name (
     time    INTEGER NOT NULL,  -- when it last took the name
     PRIMARY KEY (cluster, name)
 ) WITHOUT ROWID;
-INSERT INTO cluster_name VALUES(1,'home',1798559591192);
+INSERT INTO cluster_name VALUES(1,'home',1798699886367);
 CREATE TABLE cluster_root (
     id      INTEGER PRIMARY KEY,
     cluster INTEGER NOT NULL REFERENCES cluster,
@@ -319,7 +320,7 @@ CREATE TABLE cluster_update (
 );
 INSERT INTO cluster_update VALUES(1,1,1,'home',NULL,'clusters/home','refs/heads/main');
 CREATE TABLE cluster_config (digest TEXT NOT NULL);
-INSERT INTO cluster_config VALUES('aa41ee29b3f143f0855147d4367d7016cc25b35b');
+INSERT INTO cluster_config VALUES('e8968b82907aa96ed38bc91b4f4f750975d91212');
 CREATE TABLE target (
     id      INTEGER PRIMARY KEY,
     cluster INTEGER NOT NULL REFERENCES cluster,
@@ -352,6 +353,17 @@ INSERT INTO ownership VALUES('flux-system','flux-system','Kustomization','kustom
 INSERT INTO ownership VALUES('infra','default','ConfigMap','',1,'flux-system/infra',1,3,3);
 INSERT INTO ownership VALUES('infra','flux-system','Kustomization','kustomize.toolkit.fluxcd.io',1,'flux-system/flux-system',1,8,8);
 INSERT INTO ownership VALUES('more','default','ConfigMap','',1,'flux-system/apps',1,14,14);
+CREATE TABLE push_effect (
+    push   INTEGER PRIMARY KEY REFERENCES push,
+    effect TEXT NOT NULL, -- reshapes, edits or stands alone
+    losses TEXT NOT NULL  -- a line for each object that it was accepted to lose
+);
+INSERT INTO push_effect VALUES(1,'reshapes','');
+INSERT INTO push_effect VALUES(2,'reshapes','b015954f8010750306c8160aac272e70050ead11');
+INSERT INTO push_effect VALUES(4,'edits','b015954f8010750306c8160aac272e70050ead11');
+INSERT INTO push_effect VALUES(5,'reshapes','');
+INSERT INTO push_effect VALUES(6,'stands alone','');
+INSERT INTO push_effect VALUES(7,'stands alone','');
 DELETE FROM sqlite_sequence;
 INSERT INTO sqlite_sequence VALUES('cluster',1);
 CREATE INDEX push_past ON push (ref) WHERE past;
@@ -372,9 +384,6 @@ SELECT g.id AS grant_id,
        (SELECT revoked_by FROM revocation r WHERE r.grant_id = g.id) AS revoked_by
 FROM allowance_grant g;
 CREATE INDEX mirror_step_ref ON mirror_step (mirror, ref);
-CREATE INDEX change_reshaping ON change (push)
-WHERE outcome NOT NULL OR kind IN ('ConfigMap', 'Secret')
-      OR (api_group GLOB '*fluxcd*' AND kind <> 'HelmRelease');
 CREATE INDEX mirror_release_ref ON mirror_release (ref);
 CREATE INDEX notification_step ON notification (mirror, receiver, step);
 CREATE INDEX job_result_job ON job_result (job, mirror, receiver);
@@ -434,6 +443,7 @@ SELECT o.*, a.from_owner, a.to_owner, o.present AND a.to_owner IS o.owner AS gai
 FROM ownership o
      LEFT JOIN change a ON a.id = o.arrival & ((1 << 52) - 1)
      LEFT JOIN push p ON p.id = a.push;
+CREATE INDEX landing_ref_push ON landing (ref, push);
 CREATE VIEW pushes AS
 SELECT p.id AS push,
        strftime('%Y-%m-%dT%H:%M:%SZ', p.time / 1000, 'unixepoch') AS time,

@@ -60,6 +60,6 @@ const char *ledger_column(Ledger *ledger, const char *sql) {
     Strings values = {0};
     for (Rows *row = sql_query(ledger, sql, ""); sql_next(row);)
         vec_push(arena, &values, str_or(sql_text(arena, row, 0), "NULL"));
-    assert_ok(sql_ok(ledger, &err));
+    assert_ok(ledger_ok(ledger, &err));
     return str_join(arena, &values, " ");
 }

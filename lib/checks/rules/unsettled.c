@@ -6,12 +6,6 @@ typedef struct {
     const EarlierPlan *earlier;
 } Exposure;
 
-/* What is lost on the way from `earlier` because of this push, and not of those in between. */
-static Changes introduced_regressions(Arena *arena, const Plan *plan, const EarlierPlan *earlier) {
-    Plan narrowed = {.changes = plan_regressions(arena, plan, earlier->plan)};
-    return plan_regressions(arena, earlier->to_live, &narrowed);
-}
-
 static bool is_owner(const Owner *owner, const Owner *other) {
     return str_eq(owner->name, other->name) && str_eq(owner->cluster->name, other->cluster->name);
 }
@@ -45,8 +39,7 @@ static Map find_exposures(Arena *arena, const CheckInput *input) {
     Map exposures = {0};
     for (size_t i = 0; i < input->earlier.len; i++) {
         const EarlierPlan *earlier = &input->earlier.items[i];
-        Changes regressions = introduced_regressions(arena, input->plan, earlier);
-        vec_each (change, &regressions) {
+        vec_each (change, &earlier->lost) {
             const char *place = place_key(arena, change.cluster, change.before);
             const Exposure *known = map_get(&exposures, place);
             if (!change.cause && concerns(input->plan, &earlier->stall, &change) &&
@@ -124,8 +117,8 @@ static void report_exposure(Inspection *inspection, const Exposure *exposure) {
 /* Behind a mirror the daemon holds the commit instead, and post-receive says so. A hold from the
  * commit that settles last outlasts the others. */
 static bool is_held(const Inspection *inspection, const Exposure *exposure) {
-    return !exposure->earlier->stall.owner && !exposure->earlier->on_other_ref &&
-           mirror_in_front_of(inspection, exposure->change.from);
+    return !exposure->earlier->stall.owner &&
+           map_has(&inspection->input->behind_mirror, exposure->change.from->cluster->name);
 }
 
 static void judge(Inspection *inspection) {

@@ -2,14 +2,10 @@
 load ../support/helpers
 load ../support/servers
 load ../support/mirrord
+load ../support/clock
 
 teardown() {
     stop_everything
-}
-
-# Makes all that the mirror was shown an hour older.
-an_hour_passes() {
-    ledger "UPDATE mirror_step SET time = time - 3600000, until = max(until - 3600000, 0)"
 }
 
 @test "a move waits until its protection has settled on the mirror, and the pusher is told" {
@@ -52,7 +48,7 @@ an_hour_passes() {
     protect_and_move
     lacks "held back"
     configure_hub
-    ledger "UPDATE landing SET time = time - 3600000; UPDATE mirror_step SET landed_at = landed_at - 3600000"
+    an_hour_passes
     behind
     mirror_at HEAD~
 }
@@ -250,4 +246,86 @@ fleet_by_tag() {
     git push -q origin HEAD:refs/tags/v1.1.1
     an_hour_passes
     up_to_date
+}
+
+@test "a tag that no source selects yet does not go out in place of one that is held" {
+    fleet_by_tag 'semver: ">=1.0.0"' v1.0.0
+    protect_and_move
+    git push -q origin HEAD~:refs/tags/v1.1.0
+    edit later
+    commit
+    git push -q origin HEAD~:refs/tags/v1.2.0 HEAD:refs/tags/v1.3.0
+    behind
+    same "$(git -C "$MIRROR" tag | xargs)" "v1.0.0 v1.1.0"
+    an_hour_passes
+    up_to_date
+    same "$(git -C "$MIRROR" tag | xargs)" "v1.0.0 v1.1.0 v1.2.0 v1.3.0"
+}
+
+@test "a release is for one jump: a rollback to the released commit is held again" {
+    mirrored_fleet
+    protect_and_move -o custody.release
+    up_to_date
+    released=$(git rev-parse HEAD)
+    git mv infra/influxdb.yaml core/
+    accepted
+    helm_release assistant influxdb | write core/influxdb.yaml
+    accepted -o custody.release
+    up_to_date
+    an_hour_passes
+
+    helm_release assistant influxdb "$PIN" | write core/influxdb.yaml
+    accepted
+    up_to_date
+    run -0 git push -qf origin "$released:main"
+    says "is held back from mirror hub"
+    behind
+    mirror_at HEAD
+    an_hour_passes
+    up_to_date
+    mirror_at "$released"
+}
+
+@test "a release is spent on a mirror that is then set back" {
+    mirrored_fleet
+    protect_and_move -o custody.release
+    up_to_date
+    git -C "$MIRROR" update-ref refs/heads/main "$(git rev-parse HEAD~2)"
+    behind
+    mirror_at HEAD~
+    run -0 custody release -C "$SERVER"
+    up_to_date
+}
+
+@test "a protection on one branch settles on the mirror before the branch that relies on it goes" {
+    new_server
+    new_mirror hub
+    configure_hub
+    bootstrap clusters/home
+    {
+        manifest source.toolkit.fluxcd.io/v1 GitRepository flux-system release
+        echo "spec: {interval: 1m, url: \"$FLEET_URL\", ref: {branch: release}}"
+        kustomization apps ./apps 'sourceRef: {kind: GitRepository, name: release}'
+    } >clusters/home/apps.yaml
+    edit a
+    claim default data >apps/data.yaml
+    accepted
+    git push -q origin HEAD:refs/heads/release
+    up_to_date
+
+    sed -i 's/prune: true/prune: false/' clusters/home/apps.yaml
+    accepted
+    an_hour_passes
+    git rm -q apps/data.yaml
+    commit
+    run -0 git push -q origin HEAD:release
+    says "of refs/heads/release is held back"
+    behind
+    mirror_at HEAD~
+    mirror_at HEAD~2 refs/heads/release
+    time_passes 540
+    behind
+    time_passes 61
+    up_to_date
+    mirror_at HEAD refs/heads/release
 }

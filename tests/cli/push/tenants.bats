@@ -4,6 +4,7 @@
 load ../support/helpers
 load ../support/flux
 load ../support/ledger
+load ../support/clock
 
 TENANT_URL=https://git.example.org/acme/shop
 
@@ -188,6 +189,61 @@ setup() {
     says "error[unsettled]"
     settle 0
     accepted
+}
+
+# Each gets a mirror, which the cluster reads, and which is up to date.
+mirror_both() {
+    accepted
+    for name in fleet shop; do git init -q --bare -b main "$T/$name-mirror.git"; done
+    echo "{sources: [{url: '$TENANT_URL', path: '$T/shop.git'}],
+          mirrors: [{name: hub, url: 'file://$T/fleet-mirror.git', known_as: ['$FLEET_URL']}]}" >"$T/fleet.git/custody/config.yaml"
+    echo "{read_by: ['$T/fleet.git'],
+          mirrors: [{name: hub, url: 'file://$T/shop-mirror.git', known_as: ['$TENANT_URL']}]}" >"$T/shop.git/custody/config.yaml"
+    sync_mirror 0 fleet
+    sync_mirror 0 shop
+}
+
+# sync_mirror STATUS NAME
+sync_mirror() {
+    run "-$1" custody-mirrord --once "$T/$2.git"
+}
+
+@test "behind mirrors a tenant's push is held until the fleet's protection has settled on its mirror" {
+    mirror_both
+    reads 'branch: main' 'prune: false'
+    accepted
+    in_tenant
+    rm deploy/data.yaml
+    accepted
+    says "is held back from mirror hub"
+    says "wait for refs/heads/main of fleet.git to reach its mirror"
+    an_hour_passes
+    sync_mirror 1 shop
+    sync_mirror 0 fleet
+    sync_mirror 1 shop
+    same "$(git -C "$T/shop-mirror.git" rev-parse main)" "$(git rev-parse HEAD~)"
+    an_hour_passes
+    sync_mirror 0 shop
+}
+
+@test "behind mirrors a fleet's push waits for its tenant's protection, and for nothing else" {
+    mirror_both
+    claim '' data "$PIN" >deploy/data.yaml
+    accepted
+    in_fleet
+    rm core/settings.yaml
+    config_map default other >core/other.yaml
+    accepted
+    sync_mirror 0 fleet
+    rm clusters/home/shop.yaml
+    accepted
+    an_hour_passes
+    sync_mirror 1 fleet
+    sync_mirror 0 shop
+    sync_mirror 1 fleet
+    says "$CLAIM in clusters/home would be deleted"
+    an_hour_passes
+    sync_mirror 0 fleet
 }
 
 @test "what a tenant removed while it was suspended is judged when the fleet resumes it" {

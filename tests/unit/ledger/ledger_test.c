@@ -29,13 +29,13 @@ static bool record_once(const char *path, const Plan *plan) {
 TEST(a_failure_sticks_and_undoes_the_whole_transaction) {
     Ledger *ledger = scratch_ledger().ledger;
     sql_run(ledger, "CREATE TABLE t (n UNIQUE)", "");
-    sql_begin(ledger);
+    ledger_begin(ledger);
     sql_run(ledger, "INSERT INTO t VALUES (1)", "");
-    sql_begin(ledger);
+    ledger_begin(ledger);
     assert_int_equal(sql_run(ledger, "INSERT INTO t VALUES (1)", ""), 0);
-    assert_false(sql_commit(ledger, &err));
+    assert_false(ledger_commit(ledger, &err));
     sql_run(ledger, "INSERT INTO t VALUES (2)", "");
-    assert_false(sql_commit(ledger, &err));
+    assert_false(ledger_commit(ledger, &err));
     assert_contains(err.message, "UNIQUE");
     assert_string_equal(ledger_column(ledger, "SELECT count(*) FROM t"), "0");
 }
@@ -43,11 +43,11 @@ TEST(a_failure_sticks_and_undoes_the_whole_transaction) {
 TEST(only_an_unsynced_transaction_skips_the_disk) {
     enum { NORMAL = 1, FULL = 2 };
     Ledger *ledger = scratch_ledger().ledger;
-    sql_begin_unsynced(ledger);
+    ledger_begin_unsynced(ledger);
     assert_int_equal(sql_value(ledger, "SELECT * FROM pragma_synchronous", ""), NORMAL);
-    assert_ok(sql_commit(ledger, &err));
-    sql_begin(ledger);
-    sql_begin_unsynced(ledger);
+    assert_ok(ledger_commit(ledger, &err));
+    ledger_begin(ledger);
+    ledger_begin_unsynced(ledger);
     assert_int_equal(sql_value(ledger, "SELECT * FROM pragma_synchronous", ""), FULL);
 }
 
@@ -116,7 +116,7 @@ static const char *query_plan(Ledger *ledger, const char *sql) {
     Strings steps = {0};
     for (Rows *row = sql_query(ledger, str_format(arena, "EXPLAIN QUERY PLAN %s", sql), ""); sql_next(row);)
         vec_push(arena, &steps, sql_text(arena, row, 3));
-    assert_ok(sql_ok(ledger, &err));
+    assert_ok(ledger_ok(ledger, &err));
     return str_join(arena, &steps, "\n");
 }
 

@@ -1,4 +1,4 @@
-#include "mirror/job_failure.h"
+#include "jobs/job.h"
 #include "mirror/state.h"
 #include "tests/support/unit.h"
 

@@ -1,0 +1,27 @@
+/* What waits to go to one mirror, for one branch or for all the tags that clusters follow. Those tags
+ * share a queue because a source goes from one to the next as it does along a branch. */
+#pragma once
+
+#include "mirror/state.h"
+#include "timeline/timeline.h"
+
+typedef struct {
+    Landing landing; /* made up for a commit that the ledger has no push of */
+    QueuedPush push;
+    bool is_unjudged; /* it came within a larger push, so no verdict speaks for it alone */
+} QueueEntry;
+
+typedef struct {
+    VEC(QueueEntry) entries; /* oldest first; none if the mirror has only lost what it had */
+    const char *start;       /* for a branch, the commit that the mirror holds; may be NULL */
+    bool follows_start;      /* whether the first entry was judged against what the mirror holds */
+} MirrorQueue;
+
+/* With `presume`, for a branch that the daemon has yet to look for on the mirror: as if that held the last
+ * settled push. A failure sticks to the ledger. */
+MirrorQueue queue_of_branch(Arena *arena, const Workspace *workspace, const char *mirror,
+                            const MirroredRef *branch, bool presume);
+
+/* `waiting` are the tags of `state` that may be sent. */
+MirrorQueue queue_of_tags(Arena *arena, const Workspace *workspace, const MirrorState *state,
+                          const MirroredRefs *waiting);
