@@ -147,3 +147,34 @@ setup() {
     says "error[stateful-delete]"
     says "Namespace/db"
 }
+
+@test "a package keeps its cluster when another cluster appears, so its claim stays guarded" {
+    layered_fleet
+    inventory pkg
+    claim default data >pkg/claim.yaml
+    accepted
+    bootstrap clusters/second
+    rm pkg/claim.yaml
+    refused
+    says "PersistentVolumeClaim/default/data would be deleted"
+    lacks "stays in the cluster"
+    git checkout -q origin/main -- pkg/claim.yaml
+    accepted
+    lacks warning
+    run -0 sqlite3 "$SERVER/custody/ledger.db" "SELECT change FROM changes WHERE name = 'data'"
+    same "$output" created
+    rm pkg/claim.yaml
+    refused
+    says "PersistentVolumeClaim/default/data would be deleted"
+}
+
+@test "an inventory that is named like a Kustomization shares that one's cluster" {
+    layered_fleet
+    kptfile pkg 'inventory: {namespace: flux-system, name: core, inventoryID: id-core}'
+    claim default data >core/claim.yaml
+    accepted
+    claim default data >pkg/claim.yaml
+    run push
+    says duplicate-owner
+    says PersistentVolumeClaim/default/data
+}
