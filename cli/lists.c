@@ -1,38 +1,18 @@
 #include "cli/lists.h"
 
+#include <sys/resource.h>
+
 #include "base/file.h"
-#include "base/period.h"
 #include "config/repositories.h"
 #include "import/import.h"
 #include "ledger/pushes.h"
+#include "ledger/search.h"
+#include "query/export.h"
 
 enum { MOST_NAMES = 12 };
 
-/* Leaves `period` alone if the option is absent. */
-static bool read_period(Invocation *call, const char *option, Period *period) {
-    const char *text = cli_option(call, option);
-    if (!text || period_parse(call->arena, text, clock_now(), period, &call->err))
-        return true;
-    error_prefix(&call->err, "--%s", option);
-    return false;
-}
-
-bool cli_list_filter(Invocation *call, ListFilter *filter) {
-    Period since = {0}, until = {.last = INT64_MAX};
-    if (!read_period(call, "since", &since) || !read_period(call, "until", &until))
-        return false;
-    filter->since = cli_option(call, "since") ? time_format(call->arena, since.first) : NULL;
-    filter->until = cli_option(call, "until") ? time_format(call->arena, until.last) : NULL;
-    if (since.first > until.last)
-        return fail(&call->err, "--since (%s) is later than --until (%s)", filter->since, filter->until);
-    const char *text = cli_option(call, "limit");
-    int64_t limit = 0;
-    if (text && (!str_to_int(text, &limit) || limit < 1))
-        return fail(&call->err, "--limit takes a whole number from 1 up, not '%s'", text);
-    filter->limit = (size_t)limit;
-    filter->pusher = cli_option(call, "pusher");
-    filter->ref = cli_option(call, "ref");
-    return true;
+bool cli_list_filter(Invocation *call, const char *object, ListFilter *filter) {
+    return filter_read(&(ListRequest){call->arena, &call->options, "--", object}, filter, &call->err);
 }
 
 bool cli_confirm_landings(Invocation *call, Workspace *workspace) {
@@ -126,32 +106,51 @@ static void suggest_names(Invocation *call, Ledger *ledger, NameKind kind, const
 
 typedef struct {
     LedgerListing *listing;
-    Ledger *ledger; /* if there is only one */
+    const ListFilter *asked;
+    ListFilter resolved; /* for the last ledger */
+    Ledger *ledger;      /* if there is only one */
     size_t ledgers;
 } ListedLedgers;
 
+/* The rows of all ledgers are merged as they are printed, so each ledger outlives its workspace. */
+static bool keep_ledger_open(Invocation *call, Workspace *workspace) {
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+    workspace->ledger =
+        ledger_open(call->arena, workspace_state_file(workspace, "ledger.db"), LEDGER_READ, &call->err);
+    return workspace->ledger;
+}
+
 static bool gather(Invocation *call, Workspace *workspace, const char *name, void *context) {
     ListedLedgers *listed = context;
-    Ledger *ledger = cli_current_ledger(call, workspace);
-    if (!ledger || !listing_add(listed->listing, ledger, name, &call->err))
+    listed->resolved = *listed->asked;
+    Ledger *ledger = !name || keep_ledger_open(call, workspace) ? cli_current_ledger(call, workspace) : NULL;
+    if (!ledger || !filter_resolve(call->arena, workspace, &listed->resolved, &call->err) ||
+        !listing_add(listed->listing, ledger, &listed->resolved, name, &call->err))
         return false;
     listed->ledger = name ? NULL : ledger;
     listed->ledgers++;
     return true;
 }
 
+size_t cli_print_listing(Invocation *call, LedgerListing *listing, TableFormat format) {
+    ListExport *export = export_new(call->arena, listing, format);
+    for (Bytes piece; (piece = export_next(export)).data; cli_flush(call))
+        buf_add(&call->out, piece.data, piece.len);
+    return export->printer.rows;
+}
+
 int cli_print_list(Invocation *call, ListKind kind, const ListFilter *filter, const char *nothing) {
-    ListedLedgers listed = {.listing = listing_new(call->arena, kind, filter)};
+    ListedLedgers listed = {.listing = listing_new(call->arena, kind), .asked = filter};
     bool whole = cli_each_workspace(call, gather, &listed);
     if (listed.ledgers == 0)
         return EXIT_CANNOT_RUN;
     TableFormat format = (TableFormat)cli_choice(call, "format");
-    Table table = listing_table(listed.listing);
-    table_print(&call->out, &table, format);
-    if (table.rows.len == 0 && format == TABLE_TEXT) {
+    if (cli_print_listing(call, listed.listing, format) == 0 && format == TABLE_TEXT) {
         cli_say(call, "%s", nothing);
         if (listed.ledger) {
-            suggest_names(call, listed.ledger, NAMES_OF_CLUSTERS, "cluster", filter->cluster);
+            suggest_names(call, listed.ledger, NAMES_OF_CLUSTERS, "cluster", listed.resolved.cluster);
             suggest_names(call, listed.ledger, NAMES_OF_OWNERS, "owner", filter->owner);
             suggest_names(call, listed.ledger, NAMES_OF_PUSHERS, "pusher", filter->pusher);
         }

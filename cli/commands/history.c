@@ -1,56 +1,59 @@
 #include "base/path.h"
 #include "cli/lists.h"
 
-static Strings wanted_changes(Invocation *call) {
-    Strings changes = *cli_option_all(call, "change");
-    if (changes.len == 0)
-        vec_push(call->arena, &changes, "moved");
-    return strings_contain(&changes, "all") ? (Strings){0} : changes;
+static int list_upstreams(Invocation *call) {
+    for (const char *const *name = WORDS("change", "cluster", "owner", "namespace", "kind"); *name; name++)
+        if (cli_option(call, *name))
+            return cli_refuse(call, "--packages does not go with --%s", *name);
+    ListFilter filter;
+    if (!cli_list_filter(call, NULL, &filter))
+        return cli_failed(call);
+    filter.package = call->args.len ? path_display(path_clean(call->arena, call->args.items[0])) : NULL;
+    return cli_print_list(call, LIST_UPSTREAMS, &filter, "no package with an upstream matches");
 }
 
-static int list_upstreams(Invocation *call) {
-    if (cli_option(call, "change") || cli_option(call, "cluster") || cli_option(call, "owner"))
-        return cli_refuse(call, "--packages does not go with --change, --cluster or --owner");
-    ListFilter filter = {
-        .package = call->args.len ? path_display(path_clean(call->arena, call->args.items[0])) : NULL};
-    if (!cli_list_filter(call, &filter))
-        return cli_failed(call);
-    return cli_print_list(call, LIST_UPSTREAMS, &filter, "no package with an upstream matches");
+static const char *why_nothing(Invocation *call, const ListFilter *filter) {
+    const char *name = filter->object.name;
+    if (filter->changes.len && !cli_option(call, "change"))
+        return "nothing matches; `--change all` widens the search";
+    if (filter->push || filter->commits.len)
+        return "nothing matches; only a push that landed on a deploy ref has changes, and `custody pushes` "
+               "shows which did";
+    if (name && !filter->object.kind && !strpbrk(name, "*?["))
+        return str_format(call->arena, "nothing matches; '*%s*' finds the names that hold that", name);
+    return "nothing matches";
 }
 
 static int run(Invocation *call) {
     if (cli_flag(call, "packages"))
         return list_upstreams(call);
-    ObjectName object;
-    ListFilter filter = {
-        .object = call->args.len ? &object : NULL,
-        .changes = wanted_changes(call),
-        .cluster = cli_cluster(call),
-        .owner = cli_option(call, "owner"),
-    };
-    if ((filter.object && !object_name_parse(call->arena, call->args.items[0], &object, &call->err)) ||
-        !cli_list_filter(call, &filter))
+    ListFilter filter;
+    if (!cli_list_filter(call, call->args.len ? call->args.items[0] : NULL, &filter))
         return cli_failed(call);
-    return cli_print_list(call, LIST_CHANGES, &filter,
-                          cli_option(call, "change") ? "nothing matches"
-                                                     : "nothing matches; `--change all` widens the search");
+    return cli_print_list(call, LIST_CHANGES, &filter, why_nothing(call, &filter));
 }
 
 const Command history_command = {
     .name = "history",
-    .summary = "show which objects moved between owners, when, and by whom",
+    .summary = "show what happened to objects, when, and by whom",
     .arguments = "[OBJECT]",
     .max_args = 1,
     .description =
-        "Lists the changes that landed on deploy branches, oldest first: moves, unless --change says "
-        "otherwise. OBJECT is KIND[.GROUP]/[NAMESPACE/]NAME, with the kind in any case. Times are UTC.",
-    .example = "custody history HelmRelease/assistant/influxdb\n"
+        "Lists the changes that landed on deploy branches, oldest first. OBJECT is NAME or "
+        "KIND[.GROUP]/[NAMESPACE/]NAME, with the kind in any case, and each part may be a glob. Without "
+        "--change "
+        "it lists only moves, but all changes for a bare name, a glob, --push and --commit. Times are UTC.",
+    .example = "custody history influxdb\n"
+               "custody history --push 42 --cluster prod\n"
                "custody history --change removed --since \"2 weeks ago\" --format csv",
     .options =
         (const Option[]){
-            {"change", "moved|created|updated|removed|all", "which changes to list; repeatable"},
-            {"cluster", "NAME", "only in this cluster; an earlier name will do"},
+            {"change", CHANGE_CHOICES, "which changes to list; repeatable"},
+            CLUSTER_OPTION,
             {"owner", "OWNER", "only from or to this owner, as [[KIND/]NAMESPACE/]NAME"},
+            {"namespace", "NAMESPACE", "only objects in this namespace"},
+            {"kind", "KIND", "only objects of this kind"},
+            {"push", "N", "only what this push changed"},
             {"packages", NULL, "list the upstreams of kpt packages instead; OBJECT is a package's directory"},
             LIST_OPTIONS,
             {0},

@@ -1,6 +1,7 @@
 #include "cli/lists.h"
 #include "cli/range.h"
 #include "ledger/clusters.h"
+#include "model/cluster_name.h"
 #include "status/ownership.h"
 
 /* Gives the changes and the search the names that `fleet` uses, which a read-only ledger may not have yet. */
@@ -23,12 +24,27 @@ static bool read_changes(Invocation *call, Workspace *workspace, const Fleet *fl
     return true;
 }
 
+/* Makes a part of a name the whole one. */
+static bool widen_cluster_name(Invocation *call, const Fleet *fleet, const char **name) {
+    Strings names = {0};
+    const char *found;
+    vec_each (cluster, &fleet->clusters)
+        vec_each (owner, &cluster->owners)
+            strings_add(call->arena, &names, owner->target);
+    if (!cluster_name_pick(call->arena, *name, &names, &found, &call->err))
+        return false;
+    *name = str_or(found, *name);
+    return true;
+}
+
 static bool search_workspace(Invocation *call, Workspace *workspace, const char *repository, void *context) {
     OwnerSearch *search = context;
     OwnerChanges changes = {0};
     search->cluster = cli_cluster(call);
     const Fleet *fleet = workspace_fleet(workspace, cli_deployed_revision(call, workspace), &call->err);
     if (!fleet || (cli_has_ledger(workspace) && !read_changes(call, workspace, fleet, search, &changes)))
+        return false;
+    if (search->cluster && !widen_cluster_name(call, fleet, &search->cluster))
         return false;
     ownership_search(search, fleet, &changes, repository);
     return true;
@@ -63,7 +79,7 @@ const Command owner_command = {
     .example = "custody owner HelmRelease/assistant/influxdb",
     .options =
         (const Option[]){
-            {"cluster", "NAME", "only in this cluster; an earlier name will do"},
+            CLUSTER_OPTION,
             ALL_REPOSITORIES_OPTION,
             FORMAT_OPTION,
             {0},

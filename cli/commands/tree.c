@@ -1,6 +1,9 @@
 #include "report/tree.h"
+#include "base/period.h"
 #include "cli/fleets.h"
+#include "cli/lists.h"
 #include "kube/live.h"
+#include "query/past.h"
 #include "report/graph.h"
 
 enum { FORMAT_TEXT, FORMAT_TSV, FORMAT_JSON, FORMAT_DOT, FORMAT_MERMAID };
@@ -43,9 +46,30 @@ static const LiveObjects *look_at_clusters(Invocation *call, const Workspace *wo
     return live;
 }
 
+static const Fleet *past_fleet(Invocation *call, Workspace *workspace) {
+    Period period;
+    PastFleet past;
+    if (!period_parse(call->arena, cli_option(call, "at"), clock_now(), &period, &call->err)) {
+        error_prefix(&call->err, "--at");
+        return NULL;
+    }
+    if ((cli_has_ledger(workspace) && !cli_current_ledger(call, workspace)) ||
+        !fleet_at(workspace, period.last, &past, &call->err))
+        return NULL;
+    cli_say(call, "at %s, %s held %.10s%s%s", time_format(call->arena, period.last), past.branch, past.commit,
+            past.push ? str_format(call->arena, ", from push %lld", (long long)past.push)
+                      : ", going by the dates of its commits",
+            past.is_recorded ? "; git has lost a commit of that time, so this is what the ledger recorded"
+                             : "");
+    return cli_narrow(call, workspace, past.fleet);
+}
+
 static int run(Invocation *call) {
+    if (cli_flag(call, "at") && (cli_flag(call, "rev") || cli_flag(call, "live")))
+        return cli_refuse(call, "--at does not go with --rev or --live");
     Workspace *workspace = cli_workspace(call);
-    const Fleet *fleet = cli_fleet(call, workspace);
+    const Fleet *fleet =
+        workspace && cli_flag(call, "at") ? past_fleet(call, workspace) : cli_fleet(call, workspace);
     const LiveObjects *live = NULL;
     if (!fleet || (cli_flag(call, "live") && !(live = look_at_clusters(call, workspace, fleet))))
         return cli_failed(call);
@@ -64,11 +88,13 @@ const Command tree_command = {
         "an owner does not build.",
     .example = "custody tree --compact\n"
                "custody tree --format dot | dot -Tsvg >fleet.svg",
-    .options = (const Option[]){{"format", "text|tsv|json|dot|mermaid", "how to print it"},
-                                {"cluster", "NAME", "only this cluster"},
-                                {"compact", NULL, "in text, only the owners"},
-                                {"live", NULL,
-                                 "add what only the clusters show: Helm releases, and owners that differ"},
-                                {0}},
+    .options =
+        (const Option[]){
+            {"format", "text|tsv|json|dot|mermaid", "how to print it"},
+            CLUSTER_OPTION,
+            {"at", "TIME", "as it was at the end of this time: 2026-03, yesterday, \"2 weeks ago\""},
+            {"compact", NULL, "in text, only the owners"},
+            {"live", NULL, "add what only the clusters show: Helm releases, and owners that differ"},
+            {0}},
     .run = run,
 };

@@ -1,6 +1,7 @@
 #include "import/past.h"
 
 #include "base/text.h"
+#include "git/authorship.h"
 #include "import/workers.h"
 #include "push/judge.h"
 #include "report/progress.h"
@@ -47,7 +48,7 @@ static bool record_step(const ImportWrite *pending, const ImportStep *step, Erro
                  .verdict = &verdict,
                  .past = true,
                  .subject = commit->subject,
-                 .author = commit->author,
+                 .author = commit_written_by(pending->arena, workspace->repo, commit, step->base),
                  .forced = FORCED_NO,
                  .clusters = &step->clusters};
     pending->summary->moves += verdict_tally(&verdict).changes[CHANGE_MOVED];

@@ -24,3 +24,5 @@ struct Ledger {
 bool sql_check(Ledger *ledger, int code);
 /* Runs any number of statements that have no parameters. */
 void sql_script(Ledger *ledger, const char *sql);
+/* Copies a column's text into `text`, cut to `size`, for loops that must not fill an arena. */
+void sql_copy_text(Rows *row, int column, char *text, size_t size);

@@ -1,4 +1,5 @@
 /* Writing a push with all that belongs to it, and finding where an import has stopped. */
+#include "git/authorship.h"
 #include "git/ref_kind.h"
 #include "ledger/connection.h"
 #include "ledger/landing.h"
@@ -17,7 +18,7 @@ void push_describe(Arena *arena, const Repo *repo, Push *push) {
     const char *new_id = push->new_id ? repo_resolve(arena, repo, push->new_id, &absent) : NULL;
     const Commit *commit = new_id ? repo_commit(arena, repo, new_id, &absent) : NULL;
     push->subject = commit ? commit->subject : NULL;
-    push->author = commit ? commit->author : NULL;
+    push->author = commit ? commit_written_by(arena, repo, commit, push->old_id) : NULL;
     if (!push->old_id || !push->new_id || str_eq(push->old_id, push->new_id))
         push->forced = FORCED_NO;
     else if (ref_is_tag(push->ref))

@@ -190,3 +190,7 @@ const char *sql_text(Arena *arena, Rows *row, int column) {
 int64_t sql_int(Rows *row, int column) {
     return sqlite3_column_int64(row->statement, column);
 }
+
+void sql_copy_text(Rows *row, int column, char *text, size_t size) {
+    snprintf(text, size, "%s", str_or((const char *)sqlite3_column_text(row->statement, column), ""));
+}

@@ -29,40 +29,36 @@ static const char *text_cell(Arena *arena, const Column *column, const char *cel
                      column->type == COLUMN_COMMIT ? str_format(arena, "%.*s", SHORT_COMMIT, cell) : cell);
 }
 
-/* Line 0 is the header. */
-static const char *text_at(Arena *arena, const Table *table, size_t line, size_t column) {
-    return line == 0 ? text_heading(arena, &table->columns[column])
-                     : text_cell(arena, &table->columns[column], table->rows.items[line - 1][column]);
+/* A NULL row is the header. */
+static const char *text_at(Arena *arena, const Table *table, TableRow row, size_t column) {
+    return row ? text_cell(arena, &table->columns[column], row[column])
+               : text_heading(arena, &table->columns[column]);
 }
 
-static size_t column_width(Arena *arena, const Table *table, size_t column) {
-    size_t widest = 0;
-    for (size_t line = 0; line <= table->rows.len; line++) {
-        size_t width = wrap_width(text_at(arena, table, line, column));
-        if (width > widest && width <= WIDEST_COLUMN)
-            widest = width;
+void table_measure(TablePrinter *printer, Arena *scratch, TableRow row) {
+    const Table *table = printer->table;
+    for (size_t column = 0; column < table->column_count; column++) {
+        size_t width = table->columns[column].shown == SHOWN_IN_DATA
+                           ? 0
+                           : wrap_width(text_at(scratch, table, row, column));
+        if (width > printer->widths[column] && width <= WIDEST_COLUMN)
+            printer->widths[column] = width;
     }
-    return widest;
 }
 
-static void print_text(Buf *out, const Table *table) {
-    size_t *widths = NEW_ARRAY(out->arena, size_t, table->column_count);
-    for (size_t column = 0; column < table->column_count; column++)
-        if (table->columns[column].shown != SHOWN_IN_DATA)
-            widths[column] = column_width(out->arena, table, column);
-    for (size_t line = 0; table->rows.len > 0 && line <= table->rows.len; line++) {
-        size_t padding = 0;
-        for (size_t column = 0; column < table->column_count; column++) {
-            if (table->columns[column].shown == SHOWN_IN_DATA)
-                continue;
-            const char *text = text_at(out->arena, table, line, column);
-            size_t width = wrap_width(text);
-            buf_repeat(out, ' ', padding);
-            buf_add_str(out, text);
-            padding = GAP + (width < widths[column] ? widths[column] - width : 0);
-        }
-        buf_add_char(out, '\n');
+static void add_text_row(Buf *out, const TablePrinter *printer, TableRow row) {
+    const Table *table = printer->table;
+    size_t padding = 0;
+    for (size_t column = 0; column < table->column_count; column++) {
+        if (table->columns[column].shown == SHOWN_IN_DATA)
+            continue;
+        const char *text = text_at(out->arena, table, row, column);
+        size_t width = wrap_width(text);
+        buf_repeat(out, ' ', padding);
+        buf_add_str(out, text);
+        padding = GAP + (width < printer->widths[column] ? printer->widths[column] - width : 0);
     }
+    buf_add_char(out, '\n');
 }
 
 static json_t *json_cell(const Column *column, const char *cell) {
@@ -93,16 +89,6 @@ static void add_json_row(Buf *out, const Table *table, TableRow row) {
             set_member(object, table->columns[i].name, json_cell(&table->columns[i], row[i]));
     json_print(out, object);
     buf_truncate(out, out->len - strlen("\n"));
-}
-
-/* Row by row: as one value, a long history would take many times its own size. */
-static void print_json(Buf *out, const Table *table) {
-    buf_add_char(out, '[');
-    vec_each (row, &table->rows) {
-        buf_add_str(out, row_index > 0 ? ", " : "");
-        add_json_row(out, table, row);
-    }
-    buf_add_str(out, "]\n");
 }
 
 static bool starts_formula(const char *text) {
@@ -139,17 +125,47 @@ static void add_csv_row(Buf *out, const Table *table, TableRow row) {
     buf_add_char(out, '\n');
 }
 
-static void print_csv(Buf *out, const Table *table) {
-    add_csv_row(out, table, NULL);
-    vec_each (row, &table->rows)
-        add_csv_row(out, table, row);
+TablePrinter table_printer(Arena *arena, const Table *table, TableFormat format) {
+    TablePrinter printer = {table, format, NEW_ARRAY(arena, size_t, table->column_count), 0};
+    table_measure(&printer, arena, NULL);
+    return printer;
+}
+
+void table_print_row(TablePrinter *printer, Buf *out, TableRow row) {
+    bool is_first = printer->rows++ == 0;
+    if (printer->format == TABLE_JSON) {
+        buf_add_str(out, is_first ? "[" : ", ");
+        add_json_row(out, printer->table, row);
+    } else if (printer->format == TABLE_CSV) {
+        if (is_first)
+            add_csv_row(out, printer->table, NULL);
+        add_csv_row(out, printer->table, row);
+    } else {
+        if (is_first)
+            add_text_row(out, printer, NULL);
+        add_text_row(out, printer, row);
+    }
+}
+
+void table_print_end(const TablePrinter *printer, Buf *out) {
+    if (printer->format == TABLE_JSON)
+        buf_add_str(out, printer->rows ? "]\n" : "[]\n");
+    else if (printer->format == TABLE_CSV && !printer->rows)
+        add_csv_row(out, printer->table, NULL);
 }
 
 void table_print(Buf *out, const Table *table, TableFormat format) {
-    if (format == TABLE_JSON)
-        print_json(out, table);
-    else if (format == TABLE_CSV)
-        print_csv(out, table);
-    else
-        print_text(out, table);
+    TablePrinter printer = table_printer(out->arena, table, format);
+    for (size_t i = 0; format == TABLE_TEXT && i < table->rows.len; i++)
+        table_measure(&printer, out->arena, table->rows.items[i]);
+    vec_each (row, &table->rows)
+        table_print_row(&printer, out, row);
+    table_print_end(&printer, out);
+}
+
+const char *table_cell(const Table *table, TableRow row, const char *name) {
+    for (size_t i = 0; i < table->column_count; i++)
+        if (table->columns[i].shown != SHOWN_IN_TEXT && str_eq(table->columns[i].name, name))
+            return row[i];
+    return NULL;
 }

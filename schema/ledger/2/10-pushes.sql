@@ -6,6 +6,7 @@ ALTER TABLE push ADD COLUMN forced INTEGER;  -- NULL if git could not tell
 -- The order of every list, so that the newest rows are found without reading the others.
 CREATE INDEX push_time ON push (time / 1000, past DESC);
 CREATE INDEX push_commit ON push (new_id);
+CREATE INDEX finding_object ON finding (name);
 
 ALTER TABLE change ADD COLUMN from_kind TEXT;  -- of from_owner
 ALTER TABLE change ADD COLUMN to_kind TEXT;

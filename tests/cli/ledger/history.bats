@@ -61,8 +61,8 @@ move_up() {
     says "unsafe-move"
     run -2 custody pushes -C "$SERVER" HEAD
     says "write a number"
-    run -0 custody history -C "$SERVER" --cluster home
-    says "knows no cluster 'home'; try clusters/home"
+    run -0 custody history -C "$SERVER" --cluster hone
+    says "knows no cluster 'hone'; try clusters/home"
     run -0 custody history -C "$SERVER" --owner flux-system/cor
     says "knows no owner 'flux-system/cor'"
     run -2 custody history
