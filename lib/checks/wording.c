@@ -6,7 +6,8 @@
 enum { DELETED_LISTED = 10, NOTES_LISTED = 5 };
 
 /* {A} is the old owner, {B} the new one and {C} the third. {a} and {b} are the tools of the first two, and
- * {K} is the kind of the third. Each ends where a clause can follow. */
+ * {K} is the kind of the third. {S} is the source at fault, and {old} its old spec or else the third's. Each
+ * ends where a clause can follow. */
 static const char *const explanations[REASON_COUNT] = {
     [REASON_PROTECTED] = "It is marked against pruning, so {a} lets go of it without deleting it",
     [REASON_NO_PRUNE] = "{A} does not prune, so {a} lets go of it without deleting it",
@@ -21,15 +22,21 @@ static const char *const explanations[REASON_COUNT] = {
     [REASON_OLD_SPEC] =
         "{A} can meet the new files before it gets its new spec or variables. With the old ones "
         "it does not find the object there, so it prunes it",
+    [REASON_OLD_SOURCE] =
+        "{S} can fetch the new files before it gets its new spec. {A} does not find the object "
+        "in what the old one makes of them, so it prunes it",
+    [REASON_SAME_REVISION] =
+        "{A} waits for {B}, but the new spec of {S} changes their files within one revision, "
+        "and nothing orders them after that. If {A} runs first, it prunes it",
+    [REASON_MARK_IGNORED] = "{A} never wrote its mark against pruning to the live object, so it deletes it",
     [REASON_PRUNE_ENABLED] =
         "{A} starts to prune with this push. If its new spec is the first to meet the new "
         "files, it prunes it",
     [REASON_MARK_NOT_LIVE] = "Its mark stops {a} from applying it, so the mark may never have reached the "
                              "cluster. If it did not, {A} deletes it",
-    [REASON_THIRD_OWNER] =
-        "{C} can meet the new files with its old spec, which finds the object there and takes it "
-        "over. It then lets go, which deletes it",
-    [REASON_TRANSIENT] = "{C} can meet the new files with its old spec, and apply a {K} in a form "
+    [REASON_THIRD_OWNER] = "{C} can meet the new files with {old}, which finds the object there and takes it "
+                           "over. It then lets go, which deletes it",
+    [REASON_TRANSIENT] = "{C} can meet the new files with {old}, and apply a {K} in a form "
                          "that neither commit means it to have. That one deletes the object",
     [REASON_SHARED] =
         "Both apply it today, and it bears the label of whichever ran last. If that is {A}, {A} "
@@ -91,6 +98,9 @@ const char *explain_reason(Arena *arena, const Change *change) {
         from = path_base(from);
         to = path_base(to);
     }
+    text = str_replace(arena, text, "{old}", change->old_source ? "the old spec of {S}" : "its old spec");
+    if (change->old_source)
+        text = str_replace(arena, text, "{S}", identity_format(arena, change->old_source->id));
     text = str_replace(arena, text, "{a}", reconciler->tool);
     if (change->to)
         text = str_replace(arena, text, "{b}", change->to->reconciler->tool);
@@ -158,6 +168,13 @@ void suggest_protection(Arena *arena, Finding *finding, const Plan *plan, const 
                         const char *step) {
     Advice advice = change->from->reconciler->protect(arena, plan, change, step);
     finding->fix = advice.text;
+    if (change->reason == REASON_OLD_SOURCE)
+        finding->fix =
+            str_format(arena,
+                       "change %s in a push of its own, so that it yields the object before and after the "
+                       "%s, and let %s apply that first; or %s",
+                       identity_format(arena, change->old_source->id), step, change->from->reconciler->tool,
+                       advice.text);
     finding->fix_lines = advice.lines;
 }
 

@@ -31,6 +31,9 @@ typedef enum { OUTCOME_NONE, OUTCOME_KEPT, OUTCOME_ORPHANED, OUTCOME_RACE, OUTCO
     X(REASON_PRUNED, "pruned")                /* A prunes it */                                              \
     X(REASON_ON_RESUME, "pruned-on-resume")   /* it defines an owner, and A prunes it once resumed */        \
     X(REASON_OLD_SPEC, "old-spec")            /* A's old spec may meet the new files */                      \
+    X(REASON_OLD_SOURCE, "old-source")        /* the old spec of A's source may meet the new files */        \
+    X(REASON_SAME_REVISION, "same-revision")  /* A waits for B, but their files change within a revision */  \
+    X(REASON_MARK_IGNORED, "mark-ignored")    /* A's spec kept it from applying the mark */                  \
     X(REASON_PRUNE_ENABLED, "prune-enabled")  /* A starts to prune with this push */                         \
     X(REASON_MARK_NOT_LIVE, "mark-not-live")  /* its mark stops A from applying the mark itself */           \
     X(REASON_THIRD_OWNER, "third-owner")      /* a third owner's old spec may take it, then drop it */       \
@@ -82,6 +85,7 @@ typedef struct {
 
     Reason reason;
     const Owner *third_owner; /* whose old spec is at fault, for REASON_THIRD_OWNER and REASON_TRANSIENT */
+    const Object *old_source; /* the live definition of the source whose old spec is at fault, or NULL */
     /* The object whose deletion decides this outcome; NULL if the change stands on its own. */
     const Object *cause;
     /* For a loss that stands on its own: the live objects that are deleted with it, and the names of
@@ -102,7 +106,7 @@ static inline bool outcome_loses(Outcome outcome) {
 typedef enum {
     UNCERTAIN_HISTORY,    /* the owner prunes again, and history does not show what it last applied */
     UNCERTAIN_HIDDEN,     /* the object is gone from sight, but may be in a part that git cannot show */
-    UNCERTAIN_PROTECTION, /* the object is protected, but only ever created, so that may not be live */
+    UNCERTAIN_PROTECTION, /* the object is protected, but its owner does not write that to a live one */
 } UncertaintyKind;
 
 typedef struct {
@@ -110,6 +114,14 @@ typedef struct {
     const Owner *owner;
     const Object *object; /* NULL for UNCERTAIN_HISTORY */
 } Uncertainty;
+
+/* An owner that applies its own source, and does not build from what the source's old spec makes of the
+ * new files. So the new spec never arrives. */
+typedef struct {
+    const Owner *owner;
+    const Object *source; /* the new definition */
+    const Error *failure;
+} Deadlock;
 
 /* The same cluster or owner on both sides. One side is NULL if it comes or goes. */
 typedef struct {
@@ -129,6 +141,7 @@ typedef struct {
     VEC(OwnerPair) owners; /* those that come, go, or differ in definition or inventory */
     ClusterPairs clusters; /* those that have such an owner */
     VEC(Uncertainty) uncertainties;
+    VEC(Deadlock) deadlocks;
 } Plan;
 
 /* By cluster, identity, and then the owners' names. */

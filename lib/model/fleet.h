@@ -35,7 +35,7 @@ typedef struct {
 
 typedef enum {
     SOURCE_FETCHES,
-    SOURCE_SUSPENDED,
+    SOURCE_SUSPENDED, /* it gets no new files at all */
     SOURCE_UNDEFINED, /* no inventory holds it, so it is a slip or was made by hand */
     SOURCE_STRANDED,  /* it selects a ref that its repository lacks */
 } SourceState;
@@ -72,10 +72,16 @@ struct Owner {
     const char *source; /* Kind/namespace/name of what hands it its files; "" for the repository itself */
     const char *path;   /* clean, within those files */
     SourceState source_state;
-    bool prune;     /* it deletes an object that leaves its inventory */
-    bool cascades;  /* deleting its definition deletes its objects */
-    bool suspended; /* it applies and prunes nothing for now */
-    bool force;     /* it deletes and recreates an object whose update is refused */
+    /* The objects whose specs shape those files: the source's own, then those that it is made from. */
+    Objects source_definitions;
+    /* Equal for two specs of the source that give one revision for one commit, whatever their files.
+     * NULL if other files are another revision. */
+    const char *source_revision;
+    const char *source_suspended; /* Kind/namespace/name of one among them that is suspended, or NULL */
+    bool prune;                   /* it deletes an object that leaves its inventory */
+    bool cascades;                /* deleting its definition deletes its objects */
+    bool suspended;               /* it applies and prunes nothing for now */
+    bool force;                   /* it deletes and recreates an object whose update is refused */
     VEC(Dependency) depends_on;
     Strings inputs;  /* the keys of the live objects that its spec takes values from */
     Strings secrets; /* values from Secrets, which may stand in any of its objects: never to be shown */

@@ -66,6 +66,9 @@ struct Reconciler {
     /* The inventory that a rendered owner makes of the files of `walk`, with the spec and the
      * variables that it has. */
     const Inventory *(*render_again)(ClusterWalk *walk, const Owner *owner);
+    /* Sets the fields that start with source_, as `walk` defines the sources. With it, plans also try
+     * the old specs of sources (plan/source_runs.h). */
+    void (*read_source)(ClusterWalk *walk, Owner *owner);
 
     /* For a kind with no read_spec whose objects do make others: why those are not checked, and a
      * function that sets the `inputs`, `source` and `path` by which a push can change them. */
@@ -77,6 +80,10 @@ struct Reconciler {
     OnArrival (*on_arrival)(const Owner *owner, const Object *copy);
     /* Whether `owner` leaves an object alone once `other` has adopted it. */
     bool (*yields_to)(const Owner *owner, const Owner *other);
+    /* The marks of `copy` that the owner's spec keeps it from writing to an object that exists. */
+    unsigned (*ignored_marks)(const Owner *owner, const Object *copy);
+    /* Whether the owner is ready only once the controller of one of its objects has acted on it. */
+    bool (*awaits)(const Owner *owner, const Object *object);
     /* Whether the owner stops at an inventory that did render, before it applies or prunes. */
     bool (*stops_at)(const Owner *owner, const Inventory *inventory);
     /* Why `owner`, of the old fleet, does not delete an object that it loses, whatever its spec and the
@@ -128,6 +135,10 @@ Owner *owner_new(Arena *arena, const Reconciler *reconciler, const Cluster *clus
                  const Object *definition);
 /* Whether a person means this owner by NAME, NAMESPACE/NAME or KIND/NAMESPACE/NAME. */
 bool owner_is_called(const Owner *owner, const char *text);
+
+static inline unsigned owner_ignored_marks(const Owner *owner, const Object *copy) {
+    return owner->reconciler->ignored_marks ? owner->reconciler->ignored_marks(owner, copy) : 0;
+}
 
 static inline bool owner_is_controller(const Owner *owner) {
     return owner->reconciler->mode == APPLIED_BY_CONTROLLER;

@@ -2,6 +2,7 @@
  * CustomResourceDefinition's kind. No protection stops the last two. */
 #include "plan/order.h"
 #include "plan/outcome.h"
+#include "plan/source_runs.h"
 
 typedef struct {
     Planner *planner;
@@ -85,8 +86,12 @@ static bool is_deleted_with_owner(Planner *planner, OwnerTransition *transition,
     const Change *change = map_get(&transition->changes, live->key);
     if (change && transition_is_deleted(transition)) /* predict_outcome has seen to this deletion */
         return change->kind == CHANGE_REMOVED && outcome_loses(change->outcome);
-    if (is_unprotected(live) || is_unprotected(view_find(&transition->wanted, live->key)))
+    if (is_unprotected(live) || is_unprotected(view_find(&transition->wanted, live->key)) ||
+        transition_protection(planner, transition, live) == PROTECTION_NOT_WRITTEN)
         return true;
+    vec_each_ref (run, transition_source_runs(planner, transition))
+        if (is_unprotected(view_find(&run->view, live->key)))
+            return true;
     InventoryView *old = order_old_run(planner, transition);
     return old && is_unprotected(view_find(old, live->key));
 }
@@ -126,8 +131,11 @@ static void reach_inventory(Cascade *cascade, const Reconciler *reconciler, cons
             reach(cascade, (OwnedObject){transition->before, object}, REASON_OWNER_DELETED);
     if (transition->after && !transition->after->suspended)
         reach_gains(cascade, transition, &transition->wanted);
-    if (transition->after)
-        reach_gains(cascade, transition, order_old_run(planner, transition));
+    if (!transition->after)
+        return;
+    reach_gains(cascade, transition, order_old_run(planner, transition));
+    vec_each_ref (run, transition_source_runs(planner, transition))
+        reach_gains(cascade, transition, &run->view);
 }
 
 static void spread(Cascade *cascade, OwnedObject deleted) {

@@ -1,6 +1,7 @@
 /* The changes of one cluster, owner by owner: what arrives, what leaves, and with what outcome. */
 #include "plan/order.h"
 #include "plan/outcome.h"
+#include "plan/source_runs.h"
 
 /* An object that is new to an owner. It is a creation unless it has left another owner. */
 typedef struct {
@@ -94,8 +95,9 @@ static Prediction predict(Planner *planner, const Departure *departure) {
         return (Prediction){departure->to ? OUTCOME_KEPT : OUTCOME_ORPHANED, REASON_UNMANAGED};
     if (stays_suspended(from)) {
         /* Later plans will not know the inventory of an owner that it drops, so it is judged now. */
-        bool doomed = !departure->to && !(departure->protection & MARK_NO_PRUNE) && from->after->prune &&
-                      reconciler_of_owner(departure->live->id);
+        bool doomed = !departure->to && from->after->prune && reconciler_of_owner(departure->live->id) &&
+                      (!(departure->protection & MARK_NO_PRUNE) ||
+                       transition_protection(planner, from, departure->live) == PROTECTION_NOT_WRITTEN);
         return doomed ? (Prediction){OUTCOME_DELETED, REASON_ON_RESUME}
                       : (Prediction){OUTCOME_KEPT, REASON_SUSPENDED};
     }
@@ -125,19 +127,23 @@ static void record(Planner *planner, const Departure *departure, Prediction pred
                                                      .before = departure->live,
                                                      .after = departure->copy,
                                                  });
+    change->old_source = source_at_fault(planner, departure, prediction.reason);
     if (departure->to && outcome_loses(prediction.outcome) && can_be_pinned(departure))
         vec_push(planner->arena, &change->pins, departure->live);
     if (!departure->to &&
         (prediction.reason == REASON_OWNER_DELETED || prediction.reason == REASON_OWNER_STAYS))
         change->cause = from->removed_with;
-    if (prediction.reason == REASON_PROTECTED && (departure->live->marks & MARKS_THAT_SKIP_APPLY))
+    if (prediction.reason == REASON_PROTECTED &&
+        ((departure->live->marks & MARKS_THAT_SKIP_APPLY) ||
+         transition_protection(planner, from, departure->live) == PROTECTION_UNKNOWN))
         planner_add_uncertainty(planner, UNCERTAIN_PROTECTION, from->before, departure->live);
 }
 
 /* An object that its owner holds on both sides may still be pruned in between. */
 static void check_gap(Planner *planner, Departure *departure) {
     OwnerTransition *transition = departure->from;
-    if (transition->before->suspended || !transition_can_lag(planner, transition))
+    if ((transition->before->suspended || !transition_can_lag(planner, transition)) &&
+        transition_source_runs(planner, transition)->len == 0)
         return;
     departure->to = transition;
     Prediction prediction = predict_outcome(planner, departure);
@@ -146,6 +152,7 @@ static void check_gap(Planner *planner, Departure *departure) {
     Change *change = planner_change_in_place(planner, transition, departure->live);
     change->outcome = prediction.outcome;
     change->reason = prediction.reason;
+    change->old_source = source_at_fault(planner, departure, prediction.reason);
 }
 
 /* Whether the new fleet shows that the owner no longer holds the object. */
@@ -239,7 +246,6 @@ void plan_departures(Planner *planner) {
         if (transition->before)
             find_departures(&moves, transition);
     vec_each (transition, &planner->touched)
-        if (transition->before)
-            plan_third_owner(planner, transition);
+        plan_third_owner(planner, transition);
     record_creations(&moves);
 }

@@ -49,14 +49,13 @@ bool order_depends_on(const Owner *spec, const OwnerTransition *other) {
     return false;
 }
 
-/* Whether `holder` has applied the new copy of `key` by the time `transition` may run. */
-static bool arrives_first(Planner *planner, const OwnerTransition *transition, const Owner *holder,
-                          const char *key) {
+/* Whether `holder` has applied the new copy of `key` by the time `spec` may run. */
+static bool arrives_first(Planner *planner, const Owner *spec, const Owner *holder, const char *key) {
     OwnerTransition *from = planner_transition(planner, holder->key);
     const Object *wanted = transition_keeps(from, key), *live = view_find(&from->listed, key);
     if (!wanted || (live && digest_eq(live->digest, wanted->digest)))
         return wanted != NULL;
-    if (!order_waits_for(planner, transition->before, from) || (wanted->marks & MARKS_THAT_SKIP_APPLY))
+    if (!order_waits_for(planner, spec, from) || (wanted->marks & MARKS_THAT_SKIP_APPLY))
         return false;
     const Object *first = view_find(transition_lagged(planner, from), key);
     return first && digest_eq(first->digest, wanted->digest);
@@ -67,7 +66,7 @@ static bool inputs_arrive_first(Planner *planner, const OwnerTransition *transit
     vec_each (key, &owner->inputs) {
         OwnedObjects copies = planner_live_copies(planner, owner->parent, key);
         vec_each (owned, &copies)
-            if (!arrives_first(planner, transition, owned.owner, key))
+            if (!arrives_first(planner, owner, owned.owner, key))
                 return false;
     }
     return true;
@@ -78,14 +77,40 @@ static bool updated_before_it_runs(Planner *planner, OwnerTransition *transition
     const Owner *owner = transition->before;
     return owner->parent && owner->depends_on.len && transition->after &&
            transition_can_lag(planner, transition) &&
-           arrives_first(planner, transition, owner->parent, owner->definition->key) &&
+           arrives_first(planner, owner, owner->parent, owner->definition->key) &&
            inputs_arrive_first(planner, transition);
+}
+
+static bool awaits(const Owner *owner, const Object *object) {
+    return owner && owner->reconciler->awaits && owner->reconciler->awaits(owner, object);
+}
+
+/* Applying a source only starts its fetch, so whoever applies it has to wait for it in turn. That says
+ * nothing of an artifact that is made from it later. */
+bool order_source_is_first(Planner *planner, const Owner *spec, const Object *source) {
+    if (!spec->parent || !spec->depends_on.len || !spec->source_definitions.len ||
+        !str_eq(spec->source_definitions.items[0]->key, source->key))
+        return false;
+    OwnedObjects copies = planner_live_copies(planner, spec->parent, source->key);
+    vec_each (owned, &copies) {
+        OwnerTransition *holder = planner_transition(planner, owned.owner->key);
+        if (!awaits(holder->before, source) || !awaits(holder->after, source) ||
+            !order_waits_for(planner, spec, holder) ||
+            !arrives_first(planner, spec, owned.owner, source->key))
+            return false;
+    }
+    return copies.len > 0;
+}
+
+bool order_old_spec_runs(Planner *planner, OwnerTransition *transition) {
+    const Owner *owner = transition->before;
+    return owner && owner_is_controller(owner) && !owner->suspended &&
+           !updated_before_it_runs(planner, transition);
 }
 
 static InventoryView *find_old_run(Planner *planner, OwnerTransition *transition) {
     const Owner *owner = transition->before;
-    if (!owner || !owner_is_controller(owner) || owner->suspended ||
-        updated_before_it_runs(planner, transition))
+    if (!order_old_spec_runs(planner, transition))
         return NULL;
     InventoryView *lagged = transition_lagged(planner, transition);
     bool stops = lagged != &transition->wanted && owner->reconciler->stops_at &&

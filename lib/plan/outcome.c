@@ -1,6 +1,7 @@
 #include "plan/outcome.h"
 
 #include "plan/order.h"
+#include "plan/source_runs.h"
 
 /* What each of an owner's two specs does with one of its objects when it meets the new files. */
 typedef struct {
@@ -68,8 +69,38 @@ static Prediction pruning(const Departure *departure, const OwnerRuns *runs) {
     return surviving(departure, runs);
 }
 
+static bool run_adopts(SourceRun *run, const Object *live) {
+    const Object *copy = view_find(&run->view, live->key);
+    return copy && owner_adopts(run->spec, copy);
+}
+
+/* A run through an old source after which the new owner is ready without the object, or NULL. With
+ * `same_revision`, only one at the revision that the new source has too. */
+static const SourceRun *run_without_gain(Planner *planner, const Departure *departure, bool same_revision) {
+    vec_each_ref (run, transition_source_runs(planner, departure->to))
+        if ((run->same_revision || !same_revision) && !run_adopts(run, departure->live))
+            return run;
+    return NULL;
+}
+
+/* One such run in which the old owner takes the object back, or NULL. */
+static const SourceRun *run_taking_back(Planner *planner, const Departure *departure) {
+    vec_each_ref (run, transition_source_runs(planner, departure->from))
+        if (run->same_revision && run_adopts(run, departure->live))
+            return run;
+    return NULL;
+}
+
+/* A run that defeats a wait for the new revision, or NULL. */
+static const SourceRun *run_within_revision(Planner *planner, const Departure *departure) {
+    const SourceRun *run = run_without_gain(planner, departure, true);
+    return run ? run : run_taking_back(planner, departure);
+}
+
 /* Whether the new owner has the object whenever it is ready at the new revision. */
 static bool new_owner_gains_at_once(Planner *planner, const Departure *departure) {
+    if (run_without_gain(planner, departure, true))
+        return false;
     InventoryView *old = order_old_run(planner, departure->to);
     if (!old)
         return !departure->to->before || departure->to->listed.inventory->state != INVENTORY_FOREIGN;
@@ -113,6 +144,8 @@ static Prediction racing_the_pruner(Planner *planner, const Departure *departure
                                     Prediction alone) {
     const OwnerTransition *to = departure->to;
     if (prunes_after(planner, departure->from, runs, departure->to)) {
+        if (run_within_revision(planner, departure))
+            return (Prediction){OUTCOME_RACE, REASON_SAME_REVISION};
         if (!new_owner_gains_at_once(planner, departure))
             return (Prediction){OUTCOME_RACE, REASON_NEW_OLD_SPEC};
         if (runs->old_copy)
@@ -124,7 +157,9 @@ static Prediction racing_the_pruner(Planner *planner, const Departure *departure
     if (to->after->suspended && (!to->before || to->before->suspended))
         return (Prediction){OUTCOME_DELETED, REASON_NEW_SUSPENDED};
     if (new_owner_waits(planner, departure))
-        return (Prediction){runs->old_copy ? OUTCOME_RACE : OUTCOME_DELETED, REASON_NEW_WAITS};
+        return (Prediction){runs->old_copy || run_taking_back(planner, departure) ? OUTCOME_RACE
+                                                                                  : OUTCOME_DELETED,
+                            REASON_NEW_WAITS};
     if (new_owner_is_new_descendant(departure))
         return (Prediction){OUTCOME_DELETED, REASON_NEW_IS_CHILD};
     return (Prediction){OUTCOME_RACE, why_unordered(planner, departure)};
@@ -145,8 +180,9 @@ static bool adopted_before_deletion(Planner *planner, const Departure *departure
 static Prediction racing_the_deletion(Planner *planner, const Departure *departure, const OwnerRuns *runs,
                                       Prediction alone) {
     if (adopted_before_deletion(planner, departure))
-        return runs->old_copy ? (Prediction){OUTCOME_RACE, REASON_TAKEN_BACK}
-                              : (Prediction){OUTCOME_KEPT, REASON_ADOPTED_FIRST};
+        return runs->old_copy || run_taking_back(planner, departure)
+                   ? (Prediction){OUTCOME_RACE, REASON_TAKEN_BACK}
+                   : (Prediction){OUTCOME_KEPT, REASON_ADOPTED_FIRST};
     if (departure->to->after->suspended && (!departure->to->before || departure->to->before->suspended))
         return (Prediction){alone.outcome, REASON_NEW_SUSPENDED};
     if (!departure->to->before)
@@ -173,11 +209,57 @@ static Prediction with_new_owner(Planner *planner, const Departure *departure, c
     return yields ? race(planner, departure, runs, alone) : (Prediction){alone.outcome, REASON_NOT_YIELDED};
 }
 
-/* Whether the object still has `mark` when it would be deleted. The old spec's last apply takes the
+static bool run_prunes(Planner *planner, const Departure *departure, SourceRun *run) {
+    return run->spec->prune && owners_share_target(departure->from->before, run->spec) &&
+           view_lacks(&run->view, transition_applied(planner, departure->from), departure->live);
+}
+
+/* Whether the run waits for a new owner that has the object by then, whichever sources it has met. */
+static bool run_comes_second(Planner *planner, const Departure *departure, const SourceRun *run) {
+    OwnerTransition *to = departure->to;
+    if (!to || to == departure->from || departure->shared)
+        return false;
+    return run->spec->reconciler->yields_to(run->spec, to->after) &&
+           owner_adopts(to->after, departure->copy) && order_waits_for(planner, run->spec, to) &&
+           new_owner_gains_at_once(planner, departure) && !run_without_gain(planner, departure, false);
+}
+
+/* The worst run through an old source that prunes the object, or NULL. */
+static const SourceRun *run_that_deletes(Planner *planner, const Departure *departure) {
+    const SourceRun *worst = NULL;
+    vec_each_ref (run, transition_source_runs(planner, departure->from))
+        if ((!worst || (run->certain && !worst->certain)) && run_prunes(planner, departure, run) &&
+            !run_comes_second(planner, departure, run))
+            worst = run;
+    return worst;
+}
+
+static Prediction by_pruning(Planner *planner, const Departure *departure, const OwnerRuns *runs) {
+    Prediction pruned = with_new_owner(planner, departure, runs, pruning(departure, runs), racing_the_pruner);
+    const SourceRun *run = outcome_loses(pruned.outcome) ? NULL : run_that_deletes(planner, departure);
+    if (!run)
+        return pruned;
+    bool certain = run->certain && departure->to == departure->from;
+    return (Prediction){certain ? OUTCOME_DELETED : OUTCOME_RACE, REASON_OLD_SOURCE};
+}
+
+const Object *source_at_fault(Planner *planner, const Departure *departure, Reason reason) {
+    if (reason == REASON_OLD_SOURCE)
+        return run_that_deletes(planner, departure)->source;
+    return reason == REASON_SAME_REVISION ? run_within_revision(planner, departure)->source : NULL;
+}
+
+static bool takes_mark_off(const Object *copy, unsigned mark) {
+    return copy && !(copy->marks & (mark | MARKS_THAT_SKIP_APPLY));
+}
+
+/* Whether the object still has `mark` when it would be deleted. A last apply with an old spec takes the
  * mark off if the new file has none. */
-static bool stays_marked(const Departure *departure, const OwnerRuns *runs, unsigned mark) {
-    return (departure->protection & mark) &&
-           (!runs->old_copy || (runs->old_copy->marks & (mark | MARKS_THAT_SKIP_APPLY)));
+static bool stays_marked(Planner *planner, const Departure *departure, const OwnerRuns *runs, unsigned mark) {
+    vec_each_ref (run, transition_source_runs(planner, departure->from))
+        if (takes_mark_off(view_find(&run->view, departure->live->key), mark))
+            return false;
+    return (departure->protection & mark) && !takes_mark_off(runs->old_copy, mark);
 }
 
 static Prediction by_deletion(Planner *planner, const Departure *departure, const OwnerRuns *runs) {
@@ -194,14 +276,15 @@ static Prediction worse_of(Prediction pruned, Prediction deleted) {
 
 static Prediction by_specs_and_marks(Planner *planner, const Departure *departure) {
     OwnerRuns runs = runs_of(planner, departure->from, departure->live);
-    Prediction pruned =
-        with_new_owner(planner, departure, &runs, pruning(departure, &runs), racing_the_pruner);
+    Prediction pruned = by_pruning(planner, departure, &runs);
     Prediction deleted = by_deletion(planner, departure, &runs), worst = worse_of(pruned, deleted);
     if (!outcome_loses(worst.outcome))
         return worst;
+    if (transition_protection(planner, departure->from, departure->live) == PROTECTION_NOT_WRITTEN)
+        return (Prediction){worst.outcome, REASON_MARK_IGNORED};
     const Prediction none = {OUTCOME_NONE, REASON_NONE};
-    worst = worse_of(stays_marked(departure, &runs, MARK_NO_PRUNE) ? none : pruned,
-                     stays_marked(departure, &runs, MARK_NO_CASCADE) ? none : deleted);
+    worst = worse_of(stays_marked(planner, departure, &runs, MARK_NO_PRUNE) ? none : pruned,
+                     stays_marked(planner, departure, &runs, MARK_NO_CASCADE) ? none : deleted);
     if (!outcome_loses(worst.outcome))
         return departure->to == departure->from
                    ? none

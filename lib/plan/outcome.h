@@ -25,6 +25,8 @@ typedef struct {
 
 /* OUTCOME_NONE for an object that stays with its owner and is never at risk. */
 Prediction predict_outcome(Planner *planner, const Departure *departure);
+/* Change.old_source for a prediction with that reason. */
+const Object *source_at_fault(Planner *planner, const Departure *departure, Reason reason);
 
 /* Whether the owner takes over an object that exists when `copy` is its manifest. */
 bool owner_adopts(const Owner *owner, const Object *copy);

@@ -17,7 +17,8 @@ static bool becomes(Planning *planning, const Cluster *old, const Cluster *new) 
     const char *evidence = new->evidence_at.file;
     if (evidence && str_eq(evidence, old->evidence_at.file) && !str_eq(path_base(evidence), LAYOUT_FILE))
         return true;
-    const PlanAnswer *old_spec = planning_ask(planning, (PlanQuestion){QUESTION_OLD_SPEC, old_root, NULL});
+    const PlanAnswer *old_spec =
+        planning_ask(planning, (PlanQuestion){.kind = QUESTION_OLD_SPEC, .owner = old_root});
     const Object *definition =
         old_spec ? inventory_find(old_spec->inventory, new_root->definition->id) : NULL;
     return definition && digest_eq(definition->digest, new_root->definition->digest);
@@ -100,11 +101,29 @@ const Plan *plan_make(Arena *arena, const PlanInput *input, PlanQuestions *quest
     *plan = (Plan){.before = input->before, .after = input->after, .files = input->files};
     plan_fleet(&planning);
     *questions = (PlanQuestions){0};
-    vec_append(arena, questions, &planning.questions);
+    vec_each (question, &planning.questions) {
+        PlanQuestion copy = question;
+        copy.sources = (Objects){0};
+        vec_append(arena, &copy.sources, &question.sources);
+        vec_push(arena, questions, copy);
+    }
     if (questions->len) {
         arena_free(planning.arena);
         return NULL;
     }
     changes_sort(&plan->changes);
     return plan;
+}
+
+/* Its questions stay unanswered, so each owner is taken to hold what it lists. */
+Change plan_as_deletion(Arena *arena, const Plan *plan, const Change *change) {
+    PlanInput input = {.before = plan->before, .after = plan->after, .files = plan->files};
+    Planning planning = {.arena = arena, .input = &input, .plan = NEW(arena, Plan)};
+    Planner planner = {
+        .arena = arena, .planning = &planning, .clusters = {change->from->cluster, change->to->cluster}};
+    planner_pair_owners(&planner);
+    Change *deletion = planner_add_change(&planner, *change);
+    deletion->outcome = OUTCOME_DELETED;
+    plan_cascades(&planner);
+    return *deletion;
 }

@@ -14,6 +14,10 @@
 typedef enum {
     /* The inventory that an owner of `before` renders from the files of `after`. */
     QUESTION_OLD_SPEC,
+    /* An owner of either fleet, as it is while `sources` keep those definitions over the files of `after`. */
+    QUESTION_OLD_SOURCES,
+    /* Whether the live object has the protection of `definition`, which the owner does not write to it. */
+    QUESTION_PROTECTION,
     /* The inventory that a suspended or failing owner last applied: an empty one if it never applied
      * anything, and NULL if history does not show. */
     QUESTION_LAST_APPLIED,
@@ -28,6 +32,7 @@ typedef struct {
     PlanQuestionKind kind;
     const Owner *owner; /* of `before`, or from an earlier answer */
     const Object *definition;
+    Objects sources;
 } PlanQuestion;
 
 typedef VEC(PlanQuestion) PlanQuestions;
@@ -38,11 +43,18 @@ typedef struct {
     const Inventory *inventory; /* what it renders from the files of `before` */
 } HiddenChild;
 
+typedef enum {
+    PROTECTION_UNKNOWN,
+    PROTECTION_WRITTEN, /* the object was created with it, or got it from a spec that did write it */
+    PROTECTION_NOT_WRITTEN,
+} ProtectionHistory;
+
 /* Only the member that the question speaks of is set. */
 typedef struct {
     const Inventory *inventory;
     VEC(HiddenChild) children;
     const Owner *owner;
+    ProtectionHistory protection;
 } PlanAnswer;
 
 typedef struct {
@@ -56,6 +68,9 @@ typedef struct {
 /* Returns NULL and sets `questions` if the input lacks answers. */
 const Plan *plan_make(Arena *arena, const PlanInput *input, PlanQuestions *questions);
 void plan_answer(Arena *arena, PlanInput *input, PlanQuestion question, PlanAnswer answer);
+
+/* An update or a move of `plan` as it is if the object is deleted after all, with its also_deleted. */
+Change plan_as_deletion(Arena *arena, const Plan *plan, const Change *change);
 
 /* The changes of `earlier`, a plan from a commit that a cluster may still be running, that lose an
  * object which `accepted`, the plan from the live commit to the same fleet, does not. Their

@@ -1,6 +1,7 @@
 #include "plan/planner.h"
 
 #include "plan/order.h"
+#include "plan/source_runs.h"
 
 static OwnerTransition *transition_for(Planner *planner, const Owner *owner) {
     return MAP_ENSURE(planner->arena, &planner->transitions, owner->key, OwnerTransition);
@@ -16,7 +17,7 @@ static void add_live_owner(Planner *planner, const Owner *owner, const Inventory
 static void add_hidden_children(Planner *planner, const Owner *owner) {
     if (!owner_hides_children(owner) || !owner_is_controller(owner))
         return;
-    PlanQuestion question = {QUESTION_HIDDEN_CHILDREN, owner, NULL};
+    PlanQuestion question = {.kind = QUESTION_HIDDEN_CHILDREN, .owner = owner};
     const Owner *after = cluster_find_owner(planner->clusters.after, owner->key);
     bool can_wait = owner->parent && after && owner_hides_children(after);
     const PlanAnswer *answer =
@@ -33,7 +34,7 @@ static void add_hidden_children(Planner *planner, const Owner *owner) {
 /* NULL if history does not show it, or has yet to be asked. */
 static const Inventory *last_applied(Planner *planner, const Owner *owner) {
     const PlanAnswer *answer =
-        planning_ask(planner->planning, (PlanQuestion){QUESTION_LAST_APPLIED, owner, NULL});
+        planning_ask(planner->planning, (PlanQuestion){.kind = QUESTION_LAST_APPLIED, .owner = owner});
     return answer ? answer->inventory : NULL;
 }
 
@@ -134,8 +135,8 @@ static bool spec_differs(const OwnerTransition *transition) {
 /* Until the question is answered, the live inventory stands in. */
 static InventoryView *render_old_spec(Planner *planner, OwnerTransition *transition) {
     if (!transition->lagged.inventory) {
-        const PlanAnswer *answer =
-            planning_ask(planner->planning, (PlanQuestion){QUESTION_OLD_SPEC, transition->before, NULL});
+        const PlanAnswer *answer = planning_ask(
+            planner->planning, (PlanQuestion){.kind = QUESTION_OLD_SPEC, .owner = transition->before});
         transition->lagged =
             view_of(planner->arena, answer ? answer->inventory : transition->listed.inventory);
     }
@@ -160,7 +161,9 @@ bool transition_can_lag(Planner *planner, OwnerTransition *transition) {
 void planner_find_touched(Planner *planner) {
     vec_each (entry, &planner->transitions) {
         OwnerTransition *transition = entry.value;
-        if (!spec_differs(transition) && same_inventory(&transition->listed, &transition->wanted) &&
+        bool source_lags = transition_source_runs(planner, transition)->len > 0;
+        if (!source_lags && !spec_differs(transition) &&
+            same_inventory(&transition->listed, &transition->wanted) &&
             !transition_can_lag(planner, transition))
             continue;
         vec_push(planner->arena, &planner->touched, transition);
@@ -194,6 +197,16 @@ InventoryView *transition_applied(Planner *planner, OwnerTransition *transition)
 InventoryView *transition_lagged(Planner *planner, OwnerTransition *transition) {
     return transition_can_lag(planner, transition) ? render_old_spec(planner, transition)
                                                    : &transition->wanted;
+}
+
+ProtectionHistory transition_protection(Planner *planner, const OwnerTransition *transition,
+                                        const Object *live) {
+    if (!owner_ignored_marks(transition->before, live))
+        return PROTECTION_WRITTEN;
+    const PlanAnswer *answer = planning_ask(
+        planner->planning,
+        (PlanQuestion){.kind = QUESTION_PROTECTION, .owner = transition->before, .definition = live});
+    return answer ? answer->protection : PROTECTION_UNKNOWN;
 }
 
 const Object *transition_keeps(OwnerTransition *transition, const char *key) {

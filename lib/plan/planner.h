@@ -14,6 +14,17 @@
 
 typedef struct OwnerTransition OwnerTransition;
 
+/* An owner meeting the new files through the old spec of a source. See plan/source_runs.h. */
+typedef struct {
+    const Owner *spec;    /* either side of the owner */
+    const Object *source; /* the live definition that is at fault */
+    InventoryView view;
+    bool same_revision; /* nothing that waits for a revision tells it from the run with the new source */
+    bool certain;       /* only this run can bring the source its new spec */
+} SourceRun;
+
+typedef VEC(SourceRun) SourceRuns;
+
 /* One owner across the push. */
 struct OwnerTransition {
     const Owner *before, *after;   /* one may be NULL */
@@ -30,6 +41,8 @@ struct OwnerTransition {
 
     bool old_run_known; /* see order_old_run */
     InventoryView *old_run;
+    bool source_runs_known; /* see transition_source_runs */
+    SourceRuns source_runs;
     Map waits; /* for owners that may wait for this one: whether they do */
 };
 
@@ -78,5 +91,8 @@ bool transition_is_deleted(const OwnerTransition *transition);
 InventoryView *transition_applied(Planner *planner, OwnerTransition *transition);
 /* What the old spec and inputs make of the new files. */
 InventoryView *transition_lagged(Planner *planner, OwnerTransition *transition);
+/* Whether the live object has the protection that the owner's copy of it shows. */
+ProtectionHistory transition_protection(Planner *planner, const OwnerTransition *transition,
+                                        const Object *live);
 /* The new inventory's copy of a live object, if that goes to the same cluster; or NULL. */
 const Object *transition_keeps(OwnerTransition *transition, const char *key);

@@ -1,9 +1,15 @@
 #include "plan/questions.h"
 
+#include "base/buf.h"
+
 /* By address, since a hidden or transient owner may have the key of one in the fleet. */
 static const char *question_key(Arena *arena, PlanQuestion question) {
-    return str_format(arena, "%d %p %p", question.kind, (const void *)question.owner,
-                      (const void *)question.definition);
+    Buf key = buf_new(arena);
+    buf_printf(&key, "%d %p %p", question.kind, (const void *)question.owner,
+               (const void *)question.definition);
+    vec_each (source, &question.sources)
+        buf_printf(&key, " %p", (const void *)source);
+    return key.data;
 }
 
 void plan_answer(Arena *arena, PlanInput *input, PlanQuestion question, PlanAnswer answer) {

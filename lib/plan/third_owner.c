@@ -4,20 +4,21 @@
  * With its old spec C finds that object and adopts it. With its new spec it then prunes it. */
 #include "plan/order.h"
 #include "plan/outcome.h"
+#include "plan/source_runs.h"
 
 typedef struct {
     Planner *planner;
-    const Owner *owner; /* whose old spec it is */
-    Map followed;       /* the transient owners so far, which may form a cycle */
+    const Owner *owner;   /* whose old spec it is */
+    const Object *source; /* set if the old spec is that of its source */
+    Map followed;         /* the transient owners so far, which may form a cycle */
 } OldRun;
 
 /* The mark that would keep an object from being deleted once the owner has lost it; 0 if none is needed. */
-static unsigned mark_needed(const OwnerTransition *transition) {
+static unsigned mark_needed(const OwnerTransition *transition, const Owner *taker) {
     if (!transition->after)
         return transition_is_deleted(transition) && transition->before->cascades ? MARK_NO_CASCADE : 0;
     bool prunes = transition->after->prune && !transition->after->suspended &&
-                  view_builds(&transition->wanted) &&
-                  owners_share_target(transition->before, transition->after);
+                  view_builds(&transition->wanted) && owners_share_target(taker, transition->after);
     return prunes ? MARK_NO_PRUNE : 0;
 }
 
@@ -30,6 +31,7 @@ static void endanger(const OldRun *run, OwnedObject owned, Reason reason) {
     change->outcome = OUTCOME_RACE;
     change->reason = reason;
     change->third_owner = run->owner;
+    change->old_source = run->source;
 }
 
 /* Whether the owner has the object before or after the push. `transition` may be NULL. */
@@ -83,8 +85,9 @@ static void follow_transient(OldRun *run, const Owner *parent, const Inventory *
         if (defines(before, object) || defines(after, object) || (before && !owner_adopts(parent, object)) ||
             !map_add(planner->arena, &run->followed, object->key, NULL))
             continue;
-        const PlanAnswer *answer =
-            planning_ask(planner->planning, (PlanQuestion){QUESTION_TRANSIENT_OWNER, parent, object});
+        const PlanAnswer *answer = planning_ask(
+            planner->planning,
+            (PlanQuestion){.kind = QUESTION_TRANSIENT_OWNER, .owner = parent, .definition = object});
         if (!answer || answer->owner->suspended)
             continue;
         const Owner *transient = answer->owner;
@@ -98,13 +101,19 @@ static void follow_transient(OldRun *run, const Owner *parent, const Inventory *
     }
 }
 
+static void follow_run(OldRun run, const OwnerTransition *transition, const Inventory *rendered) {
+    unsigned mark = mark_needed(transition, run.owner);
+    if (mark)
+        take_and_drop(&run, run.owner, rendered, mark, REASON_THIRD_OWNER);
+    follow_transient(&run, run.owner, rendered);
+}
+
 void plan_third_owner(Planner *planner, OwnerTransition *transition) {
     const InventoryView *old =
         transition_can_lag(planner, transition) ? order_old_run(planner, transition) : NULL;
-    if (!old)
-        return;
-    OldRun run = {.planner = planner, .owner = transition->before};
-    if (mark_needed(transition))
-        take_and_drop(&run, transition->before, old->inventory, mark_needed(transition), REASON_THIRD_OWNER);
-    follow_transient(&run, transition->before, old->inventory);
+    if (old)
+        follow_run((OldRun){.planner = planner, .owner = transition->before}, transition, old->inventory);
+    vec_each_ref (run, transition_source_runs(planner, transition))
+        follow_run((OldRun){.planner = planner, .owner = run->spec, .source = run->source}, transition,
+                   run->view.inventory);
 }

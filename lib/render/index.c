@@ -61,14 +61,28 @@ ObjectIndex *index_borrow(const ObjectIndex *index) {
     return arena_copy(index->arena, &copy, sizeof copy);
 }
 
+static void put_in_own_copy(ObjectIndex *index, const char *key, const Object *object) {
+    if (index->borrowed)
+        index->known = map_copy(index->arena, &index->known);
+    index->borrowed = false;
+    map_put(index->arena, &index->known, key, object);
+}
+
+void index_override(ObjectIndex *index, const Object *object) {
+    Strings keys = index_keys_for(index->arena, object);
+    vec_each (key, &keys) {
+        if (!str_eq(key, INDEX_UNNAMED)) {
+            put_in_own_copy(index, key, object);
+            continue;
+        }
+        index->unnamed = map_copy(index->arena, &index->unnamed);
+        map_put(index->arena, &index->unnamed, object->key, object);
+    }
+}
+
 void index_replace(ObjectIndex *index, const Object *old, const Object *new) {
     Strings keys = old == new ? (Strings){0} : index_keys_for(index->arena, old);
-    vec_each (key, &keys) {
-        if (map_get(&index->known, key) != old)
-            continue;
-        if (index->borrowed)
-            index->known = map_copy(index->arena, &index->known);
-        index->borrowed = false;
-        map_put(index->arena, &index->known, key, new);
-    }
+    vec_each (key, &keys)
+        if (map_get(&index->known, key) == old)
+            put_in_own_copy(index, key, new);
 }

@@ -39,6 +39,8 @@ void index_learn(ObjectIndex *index, const Object *object);
 const Object *index_find(ObjectIndex *index, const char *key);
 const Map *index_unnamed(ObjectIndex *index);
 
-/* An index that knows the same, and may learn no more than index_replace tells it. */
+/* An index that knows the same, and may learn no more than the two functions below tell it. */
 ObjectIndex *index_borrow(const ObjectIndex *index);
+/* Makes such an index find `object` under all of its keys. */
+void index_override(ObjectIndex *index, const Object *object);
 void index_replace(ObjectIndex *index, const Object *old, const Object *new);

@@ -1,5 +1,6 @@
 #include "render/render.h"
 
+#include "base/buf.h"
 #include "render/revise.h"
 #include "render/scopes.h"
 
@@ -57,6 +58,38 @@ static ClusterWalk *later_walk(Renderer *renderer, const Owner *owner, const Fle
 const Inventory *render_old_spec(Renderer *renderer, const Owner *owner, const Fleet *later) {
     const Inventory *inventory = owner->reconciler->render_again(later_walk(renderer, owner, later), owner);
     return scopes_correct(cluster_walk(owner->cluster), inventory);
+}
+
+/* It is remembered, so that the owners of one source share its artifact. */
+static ClusterWalk *with_old_sources(Renderer *renderer, const ClusterWalk *walk, const char *cluster,
+                                     const Objects *old) {
+    Arena *arena = renderer->arena;
+    Buf key = buf_new(arena);
+    buf_printf(&key, "%p %s", (const void *)walk, cluster);
+    vec_each (source, old)
+        buf_printf(&key, " %p", (const void *)source);
+    Map *known = renderer_memo(renderer, "walks with old sources");
+    if (map_has(known, key.data))
+        return map_get(known, key.data);
+    ClusterWalk *copy = walk_carry_over(walk, walk->fleet);
+    vec_each (source, old) {
+        if (walk_is_root_source(copy, cluster, index_key_of(arena, source->id)))
+            copy->root.source = source;
+        index_override(walk_index(copy, cluster), source);
+    }
+    map_put(arena, known, key.data, copy);
+    return copy;
+}
+
+const Owner *render_old_sources(Renderer *renderer, const Owner *owner, const Objects *old,
+                                const Fleet *later) {
+    ClusterWalk *walk =
+        with_old_sources(renderer, later_walk(renderer, owner, later), owner_controller_cluster(owner), old);
+    Owner *copy = arena_copy(renderer->arena, owner, sizeof *owner);
+    copy->inventory =
+        scopes_correct(cluster_walk(owner->cluster), owner->reconciler->render_again(walk, owner));
+    owner->reconciler->read_source(walk, copy);
+    return copy;
 }
 
 const Owner *render_transient(Renderer *renderer, const Owner *parent, const Object *definition,

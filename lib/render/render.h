@@ -46,6 +46,10 @@ const Fleet *render_fleet(Renderer *renderer, const RenderRequest *request);
 /* The inventory that a controller's owner, with the spec and variables that it has, makes of the files
  * of the `later` fleet. Of a fleet that this renderer did not make, only the snapshot counts. */
 const Inventory *render_old_spec(Renderer *renderer, const Owner *owner, const Fleet *later);
+/* A copy of an owner, of `later` or of an earlier fleet, with the inventory and the source that it has
+ * while the sources in `old` still have those definitions, and already fetch the files of `later`. */
+const Owner *render_old_sources(Renderer *renderer, const Owner *owner, const Objects *old,
+                                const Fleet *later);
 /* The owner that `definition` makes below `parent`, which is of an earlier fleet, with what it
  * renders from the files of `later`. */
 const Owner *render_transient(Renderer *renderer, const Owner *parent, const Object *definition,

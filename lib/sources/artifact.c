@@ -2,23 +2,13 @@
 
 #include "base/path.h"
 #include "snapshot/compose.h"
-#include "yaml/write.h"
 
 typedef struct {
     const Snapshot *tree;
     IgnoreRules rules;
     bool any_negated;
-    Strings sparse; /* the only directories that are checked out; none means all */
     bool submodules;
 } ArtifactFilter;
-
-static bool is_checked_out(const ArtifactFilter *filter, const char *path) {
-    vec_each (dir, &filter->sparse) {
-        if (path_within(dir, path) || path_within(path, dir))
-            return true;
-    }
-    return filter->sparse.len == 0;
-}
 
 typedef struct {
     const ArtifactFilter *filter;
@@ -34,8 +24,7 @@ static bool look_for_kept(void *context, const char *path, const Entry *entry) {
 
 static bool keeps(void *context, const char *path, const Entry *entry) {
     const ArtifactFilter *filter = context;
-    if (entry->kind == ENTRY_SYMLINK || (entry->kind == ENTRY_SUBMODULE && !filter->submodules) ||
-        !is_checked_out(filter, path))
+    if (entry->kind == ENTRY_SYMLINK || (entry->kind == ENTRY_SUBMODULE && !filter->submodules))
         return false;
     if (!ignore_match(&filter->rules, path, entry->kind != ENTRY_FILE))
         return true;
@@ -56,9 +45,7 @@ static ArtifactFilter *filter_new(Arena *arena, const Snapshot *tree, IgnoreRule
 
 static const Snapshot *apply_filter(Arena *arena, ArtifactFilter *filter) {
     Buf meaning = buf_new(arena);
-    buf_printf(&meaning, "%d %zu ", filter->submodules, filter->sparse.len);
-    vec_each (dir, &filter->sparse)
-        pack_text(&meaning, dir);
+    buf_printf(&meaning, "%d ", filter->submodules);
     vec_each_ref (rule, &filter->rules) {
         pack_text(&meaning, rule->domain);
         pack_text(&meaning, rule->text);
@@ -70,7 +57,7 @@ const Snapshot *artifact_filter(Arena *arena, const Snapshot *tree, IgnoreRules 
     return apply_filter(arena, filter_new(arena, tree, rules));
 }
 
-IgnoreRules artifact_rules(Renderer *renderer, const Snapshot *tree, const Node *spec) {
+static IgnoreRules artifact_rules(Renderer *renderer, const Snapshot *tree, const Node *spec) {
     Arena *arena = renderer->arena;
     PointerMap *known = renderer_memo_by_address(renderer, "ignore files");
     if (!pointer_map_get(known, tree->root)) {
@@ -82,19 +69,57 @@ IgnoreRules artifact_rules(Renderer *renderer, const Snapshot *tree, const Node 
 
 const Snapshot *artifact_of_tree(Renderer *renderer, const Snapshot *tree, const Node *spec) {
     Arena *arena = renderer->arena;
-    const Node *sparse = node_get(spec, "sparseCheckout");
     Buf key = buf_new(arena);
     buf_printf(&key, "%p %d ", (const void *)tree->root, node_true(spec, "recurseSubmodules"));
-    if (sparse)
-        node_write_json(&key, sparse);
     buf_printf(&key, "\n%s", node_str(spec, "ignore"));
     if (!map_has(renderer_memo(renderer, "artifacts"), key.data)) {
         ArtifactFilter *filter = filter_new(arena, tree, artifact_rules(renderer, tree, spec));
         filter->submodules =
             node_true(spec, "recurseSubmodules") || node_items(node_get(spec, "include"))->len > 0;
-        vec_each (dir, node_items(sparse))
-            vec_push(arena, &filter->sparse, path_confine(arena, node_str(dir, "")));
         map_put(arena, renderer_memo(renderer, "artifacts"), key.data, apply_filter(arena, filter));
     }
     return map_get(renderer_memo(renderer, "artifacts"), key.data);
+}
+
+/* To go-git an entry is a prefix of text, so `apps` also brings apps-old/. */
+static bool is_checked_out(void *context, const char *path, const Entry *entry) {
+    const Strings *prefixes = context;
+    vec_each (prefix, prefixes) {
+        const char *rest = str_after(prefix, path);
+        if (str_starts(path, prefix) || (entry->kind == ENTRY_DIR && rest && *rest == '/'))
+            return true;
+    }
+    return false;
+}
+
+static const Snapshot *sparse_tree(Renderer *renderer, const Snapshot *tree, const Nodes *entries) {
+    Arena *arena = renderer->arena;
+    Strings *prefixes = NEW(arena, Strings);
+    Buf meaning = buf_new(arena);
+    buf_add_str(&meaning, "sparse ");
+    vec_each (entry, entries) {
+        const char *text = node_str(entry, ""), *prefix = str_starts(text, "./") ? text + 2 : text;
+        vec_push(arena, prefixes, prefix);
+        pack_text(&meaning, prefix);
+    }
+    Digest digest = digest_of(buf_bytes(&meaning));
+    const char *key = str_format(arena, "%p %s", (const void *)tree->root, digest_hex(arena, digest));
+    Map *known = renderer_memo(renderer, "checkouts");
+    if (!map_has(known, key))
+        map_put(arena, known, key, snapshot_filter(tree, is_checked_out, prefixes, digest));
+    return map_get(known, key);
+}
+
+const Snapshot *artifact_checkout(Renderer *renderer, const Snapshot *tree, const Node *spec, Error *err) {
+    const Nodes *entries = node_items(node_get(spec, "sparseCheckout"));
+    const Snapshot *files = entries->len ? sparse_tree(renderer, tree, entries) : tree;
+    vec_each (entry, entries) {
+        const char *text = node_str(entry, ""), *path = path_confine(renderer->arena, text);
+        if (snapshot_find(files, path) || strstr(text, "${"))
+            continue;
+        error_set(err, ERROR_INVALID, node_location(entry), "sparseCheckout lists %s, which %s", text,
+                  snapshot_find(tree, path) ? "matches no file in that spelling" : "does not exist");
+        return NULL;
+    }
+    return files;
 }

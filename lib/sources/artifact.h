@@ -10,11 +10,15 @@ typedef struct {
     const char *unseen;    /* why it is foreign */
     const Error *failure;  /* why Flux could not make it */
     SourceState state;
+    /* As the fields of Owner that start with source_. */
+    Objects definitions;
+    const char *revision, *suspended;
 } Artifact;
 
-/* The rules of a source with `spec`, which may be NULL, over `tree`. */
-IgnoreRules artifact_rules(Renderer *renderer, const Snapshot *tree, const Node *spec);
-/* What such a source keeps of `tree`. */
+/* The files that git checks out for a GitRepository with `spec`. NULL if its sparseCheckout lists a path
+ * that is not among them, which fails the source. */
+const Snapshot *artifact_checkout(Renderer *renderer, const Snapshot *tree, const Node *spec, Error *err);
+/* What a source with `spec`, which may be NULL, keeps of the files that it has fetched. */
 const Snapshot *artifact_of_tree(Renderer *renderer, const Snapshot *tree, const Node *spec);
 /* `tree` without what `rules` exclude. */
 const Snapshot *artifact_filter(Arena *arena, const Snapshot *tree, IgnoreRules rules);

@@ -208,6 +208,19 @@ static bool run_copy(ArtifactCopy *copy) {
     return glob_is_pattern(copy->pattern) ? copy_matches(copy) : copy_one(copy);
 }
 
+/* An entry may borrow the revision of a source. Otherwise it is a digest of the files. */
+static const char *revision_of(const ArtifactGenerator *generator, const Node *entry) {
+    const char *alias = str_after(node_str(entry, "revision"), "@");
+    vec_each (source, node_items(node_at(object_manifest(generator->object), "spec.sources"))) {
+        if (!str_eq(node_str(source, "alias"), alias))
+            continue;
+        const char *key =
+            index_reference(generator->renderer->arena, source, generator->object->id.namespace);
+        return str_or(generator->source(generator->context, key).revision, "");
+    }
+    return NULL;
+}
+
 Artifact generator_build(const ArtifactGenerator *generator, const Node *entry) {
     Arena *arena = generator->renderer->arena;
     Error *err = NEW(arena, Error);
@@ -224,7 +237,8 @@ Artifact generator_build(const ArtifactGenerator *generator, const Node *entry) 
             return (Artifact){.failure = err};
     }
     IgnoreRules defaults = ignore_for_source(arena, &(IgnoreRules){0}, NULL);
-    return (Artifact){.files = artifact_filter(arena, draft_snapshot(draft), defaults)};
+    return (Artifact){.files = artifact_filter(arena, draft_snapshot(draft), defaults),
+                      .revision = revision_of(generator, entry)};
 }
 
 /* A pathPattern, as a glob that finds directories and a regex that takes their names apart. */

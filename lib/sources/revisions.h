@@ -13,6 +13,9 @@ typedef struct {
     const Tenant *tenant;
 } Revisions;
 
+/* False if Flux can never resolve it, whatever is pushed. `revisions` is NULL for a repository that is
+ * not here. */
+bool revisions_check(const Revisions *revisions, const Node *spec_ref, Error *err);
 /* A ref's full name or a commit's id, which need not exist. NULL if no tag is in a semver range. */
 const char *revisions_select(const Revisions *revisions, const Node *spec_ref);
 /* NULL if it does not exist. */

@@ -1,10 +1,14 @@
 #include "sources/sources.h"
 
+#include <strings.h>
+
 #include "base/limits.h"
 #include "base/path.h"
 #include "base/url.h"
 #include "snapshot/compose.h"
 #include "sources/generator.h"
+
+#define GROUP_GENERATOR "source.extensions.fluxcd.io"
 
 static Arena *arena_of(const Sources *sources) {
     return sources->index->arena;
@@ -16,9 +20,14 @@ static Renderer *renderer_of(const Sources *sources) {
 
 #define foreign(sources, ...) ((Artifact){.unseen = str_format(arena_of(sources), __VA_ARGS__)})
 
-static Artifact failed(const Sources *sources, ErrorKind kind, Location at, const char *message) {
+static Error *new_error(const Sources *sources) {
     Error *err = NEW(arena_of(sources), Error);
     *err = error_in(arena_of(sources));
+    return err;
+}
+
+static Artifact failed(const Sources *sources, ErrorKind kind, Location at, const char *message) {
+    Error *err = new_error(sources);
     error_set(err, kind, at, "%s", message);
     return (Artifact){.failure = err};
 }
@@ -37,11 +46,15 @@ Sources *sources_of(ClusterWalk *walk, const char *cluster) {
     return sources;
 }
 
+static bool is_generator(Identity id) {
+    return identity_is(id, GROUP_GENERATOR, "ArtifactGenerator");
+}
+
 void source_keys(Arena *arena, const Object *object, Strings *keys) {
     Identity id = object->id;
     if (str_eq(id.group, GROUP_FLUX_SOURCE) && !str_eq(id.kind, "ExternalArtifact"))
         vec_push(arena, keys, index_key_of(arena, id));
-    if (!identity_is(id, "source.extensions.fluxcd.io", "ArtifactGenerator"))
+    if (!is_generator(id))
         return;
     const Node *spec = node_get(object_manifest(object), "spec");
     if (*node_str(spec, "pathPattern"))
@@ -64,12 +77,16 @@ static bool is_root_source(const Sources *sources, const char *key) {
     return walk_is_root_source(sources->walk, sources->cluster, key);
 }
 
-const Node *sources_root_spec(const Sources *sources) {
+static const Object *root_source(const Sources *sources) {
     const Node *spec = node_get(object_manifest(sources->walk->root.source), "spec");
     const Object *rendered = *node_str(spec, "url") || !str_eq(sources->cluster, sources->walk->cluster.name)
                                  ? NULL
                                  : index_find(sources->index, root_key(sources));
-    return rendered ? node_get(object_manifest(rendered), "spec") : spec;
+    return rendered ? rendered : sources->walk->root.source;
+}
+
+const Node *sources_root_spec(const Sources *sources) {
+    return node_get(object_manifest(root_source(sources)), "spec");
 }
 
 static bool root_reads_git(const Sources *sources) {
@@ -140,6 +157,16 @@ static Artifact with_includes(Sources *sources, const Snapshot *tree, const Node
                           artifact_of_tree(renderer_of(sources), draft ? draft_snapshot(draft) : tree, spec)};
 }
 
+/* What a GitRepository makes of the tree of the ref or commit `selected`. */
+static Artifact from_tree(Sources *sources, const Snapshot *tree, const Node *spec, const char *namespace,
+                          const char *selected) {
+    Error *err = new_error(sources);
+    const Snapshot *files = artifact_checkout(renderer_of(sources), tree, spec, err);
+    Artifact artifact = files ? with_includes(sources, files, spec, namespace) : (Artifact){.failure = err};
+    artifact.revision = str_or(selected, "");
+    return artifact;
+}
+
 static const SourceConfig *listed_source(const Sources *sources, const char *url) {
     vec_each_ref (listed, &renderer_of(sources)->config->sources) {
         if (url_same_repository(arena_of(sources), url, listed->url))
@@ -197,8 +224,11 @@ static Artifact from_git(Sources *sources, const Object *source) {
     const Node *spec = node_get(object_manifest(source), "spec"), *spec_ref = node_get(spec, "ref");
     const char *url = node_str(spec, "url"), *shown = url_identity(arena_of(sources), url);
     const Repo *other = NULL;
+    Error *err = new_error(sources);
     if (!is_this_repository(sources, url) &&
         !source_is_called(index_key_of(arena_of(sources), source->id), sources->walk->own_source)) {
+        if (!revisions_check(NULL, spec_ref, err))
+            return (Artifact){.failure = err};
         const SourceConfig *listed = listed_source(sources, url);
         if (!listed)
             return foreign(sources, "it is another repository, %s", shown);
@@ -207,6 +237,8 @@ static Artifact from_git(Sources *sources, const Object *source) {
                            shown);
     }
     SelectedRef selected = other ? select_of_other(sources, other, spec_ref) : select_own(sources, spec_ref);
+    if (!other && !revisions_check(&sources->revisions, spec_ref, err))
+        return (Artifact){.failure = err};
     if (!selected.tree) {
         Artifact artifact = foreign(sources, "it selects %s of %s, which is not here",
                                     str_or(selected.name, node_str(spec_ref, "semver")), shown);
@@ -214,7 +246,7 @@ static Artifact from_git(Sources *sources, const Object *source) {
         artifact.state = selected.repo && !selected.repo->work_dir ? SOURCE_STRANDED : SOURCE_FETCHES;
         return artifact;
     }
-    return with_includes(sources, selected.tree, spec, source->id.namespace);
+    return from_tree(sources, selected.tree, spec, source->id.namespace, selected.name);
 }
 
 static Artifact from_directory(Sources *sources, const char *dir, const Node *spec) {
@@ -225,8 +257,8 @@ static Artifact from_directory(Sources *sources, const char *dir, const Node *sp
                       str_format(renderer->arena,
                                  "the directory %s, from which the artifact is made, does not exist", dir));
     const Snapshot *pulled = artifact_of_tree(renderer, tree, spec);
-    return (Artifact){.files =
-                          artifact_filter(renderer->arena, pulled, ignore_for_oci_push(renderer->arena))};
+    return (Artifact){.files = artifact_filter(renderer->arena, pulled, ignore_for_oci_push(renderer->arena)),
+                      .revision = node_str(spec, "ref.tag")};
 }
 
 static Artifact from_registry(Sources *sources, const Object *source) {
@@ -249,7 +281,10 @@ static Artifact from_root(Sources *sources) {
     if (!str_eq(root->source->id.kind, "GitRepository") || *root->dir)
         return from_directory(sources, root->dir, spec);
     follow(sources, &sources->walk->fleet->followed, root_selection(sources));
-    return with_includes(sources, root_tree(sources), spec, root->source->id.namespace);
+    Error *err = new_error(sources);
+    if (!revisions_check(&sources->revisions, node_get(spec, "ref"), err))
+        return (Artifact){.failure = err};
+    return from_tree(sources, root_tree(sources), spec, root->source->id.namespace, root_selection(sources));
 }
 
 static Artifact generator_source(void *context, const char *key) {
@@ -275,51 +310,100 @@ static bool from_generator(Sources *sources, const Object *object, const char *k
     return map_has(entries, name);
 }
 
-static Artifact resolve(Sources *sources, const char *key) {
-    if (is_root_source(sources, key))
+/* `source` is set to the object that makes the artifact, or NULL. */
+static Artifact resolve(Sources *sources, const char *key, const Object **source) {
+    if (is_root_source(sources, key)) {
+        *source = root_source(sources);
         return from_root(sources);
-    const Object *source = index_find(sources->index, key);
-    if (!source && source_is_called(key, sources->walk->own_source))
+    }
+    *source = index_find(sources->index, key);
+    if (!*source && source_is_called(key, sources->walk->own_source))
         return from_root(sources);
     Artifact artifact = {.unseen = "no inventory holds it", .state = SOURCE_UNDEFINED};
     if (!str_starts(key, "ExternalArtifact/")) {
-        if (source)
-            artifact = (str_eq(source->id.kind, "GitRepository") ? from_git : from_registry)(sources, source);
-    } else if (source) {
-        from_generator(sources, source, key, &artifact);
+        if (*source)
+            artifact =
+                (str_eq((*source)->id.kind, "GitRepository") ? from_git : from_registry)(sources, *source);
+    } else if (*source) {
+        from_generator(sources, *source, key, &artifact);
     } else {
         vec_each (generator, index_unnamed(sources->index)) {
-            if (str_eq(((const Object *)generator.value)->id.kind, "ArtifactGenerator") &&
-                from_generator(sources, generator.value, key, &artifact))
+            if (is_generator(((const Object *)generator.value)->id) &&
+                from_generator(sources, generator.value, key, &artifact)) {
+                *source = generator.value;
                 break;
+            }
         }
     }
     return artifact;
 }
 
-SourceState sources_state(Sources *sources, const char *key) {
-    const Object *source =
-        is_root_source(sources, key) ? sources->walk->root.source : index_find(sources->index, key);
-    bool suspended = source && node_true(node_get(object_manifest(source), "spec"), "suspend");
-    return suspended ? SOURCE_SUSPENDED : sources_artifact(sources, key).state;
+static bool is_suspended(const Object *source) {
+    const Node *manifest = object_manifest(source);
+    if (!is_generator(source->id))
+        return node_true(node_get(manifest, "spec"), "suspend");
+    return strcasecmp(str_or(manifest_annotation(manifest, GROUP_GENERATOR "/reconcile"), ""), "disabled") ==
+           0;
+}
+
+static Artifact make_artifact(Sources *sources, const char *key) {
+    Arena *arena = arena_of(sources);
+    SourceInputs inputs = {0}, *outer = sources->inputs;
+    const Object *source;
+    sources->inputs = &inputs;
+    sources->depth++;
+    Artifact artifact = resolve(sources, key, &source);
+    sources->depth--;
+    sources->inputs = outer;
+    if (!source)
+        return artifact;
+    artifact.definitions = (Objects){0};
+    vec_push(arena, &artifact.definitions, source);
+    vec_each (entry, &inputs.definitions)
+        vec_push(arena, &artifact.definitions, entry.value);
+    artifact.suspended = is_suspended(source) ? index_key_of(arena, source->id) : inputs.suspended;
+    /* A generator has no files but those of its sources. */
+    if (is_suspended(source) || (is_generator(source->id) && inputs.suspended && !inputs.any_fetches))
+        artifact.state = SOURCE_SUSPENDED;
+    else if (artifact.state == SOURCE_SUSPENDED)
+        artifact.state = SOURCE_FETCHES;
+    return artifact;
+}
+
+/* Files that git does not show hold no protection that a suspended source could keep back. */
+static void note_input(Arena *arena, SourceInputs *inputs, const Artifact *artifact) {
+    vec_each (definition, &artifact->definitions)
+        map_add(arena, &inputs->definitions, definition->key, definition);
+    if (artifact->files && !inputs->suspended)
+        inputs->suspended = artifact->suspended;
+    inputs->any_fetches |= artifact->state != SOURCE_SUSPENDED;
 }
 
 Artifact sources_artifact(Sources *sources, const char *key) {
     Arena *arena = arena_of(sources);
     Artifact *artifact = map_get(&sources->artifacts, key);
-    if (artifact && (artifact->files || artifact->unseen || artifact->failure))
-        return *artifact;
-    if (artifact || sources->depth >= limits.include_depth) {
+    bool is_made = artifact && (artifact->files || artifact->unseen || artifact->failure);
+    if (!is_made && (artifact || sources->depth >= limits.include_depth)) {
         const Object *source = map_get(&sources->index->known, key);
         const char *fault = artifact ? "is made from itself"
                                      : "is made from too long a chain of sources (limits.include_depth)";
         return failed(sources, artifact ? ERROR_INVALID : ERROR_LIMIT, source ? source->at : NOWHERE,
                       str_format(arena, "%s %s", key, fault));
     }
-    /* It stays blank while it is being made, which is how a cycle shows. */
-    map_put(arena, &sources->artifacts, key, artifact = NEW(arena, Artifact));
-    sources->depth++;
-    *artifact = resolve(sources, key);
-    sources->depth--;
+    if (!is_made) {
+        /* It stays blank while it is being made, which is how a cycle shows. */
+        map_put(arena, &sources->artifacts, key, artifact = NEW(arena, Artifact));
+        *artifact = make_artifact(sources, key);
+    }
+    if (sources->inputs)
+        note_input(arena, sources->inputs, artifact);
     return *artifact;
+}
+
+void sources_describe(Sources *sources, Owner *owner) {
+    Artifact artifact = sources_artifact(sources, owner->source);
+    owner->source_state = artifact.state;
+    owner->source_definitions = artifact.definitions;
+    owner->source_revision = artifact.revision;
+    owner->source_suspended = artifact.suspended;
 }

@@ -6,6 +6,13 @@
 #include "sources/artifact.h"
 #include "sources/revisions.h"
 
+/* The artifacts that have gone into the one that is being made. */
+typedef struct {
+    Map definitions; /* of Object, by key */
+    const char *suspended;
+    bool any_fetches;
+} SourceInputs;
+
 /* The sources that the controllers of one cluster can read, in one pass of a walk. */
 typedef struct {
     ClusterWalk *walk;
@@ -15,6 +22,7 @@ typedef struct {
     Map artifacts; /* of Artifact, by index key */
     Map generated; /* of each generator's entries */
     int depth;
+    SourceInputs *inputs; /* NULL unless an artifact is being made */
 } Sources;
 
 Sources *sources_of(ClusterWalk *walk, const char *cluster);
@@ -26,7 +34,8 @@ bool source_is_called(const char *key, const char *text);
 
 /* `key` is an index key. */
 Artifact sources_artifact(Sources *sources, const char *key);
-SourceState sources_state(Sources *sources, const char *key);
+/* Sets the fields of an owner that start with source_, from Owner.source. */
+void sources_describe(Sources *sources, Owner *owner);
 
 /* The spec of the root's source, and the ref that it follows (NULL for none or a commit). */
 const Node *sources_root_spec(const Sources *sources);

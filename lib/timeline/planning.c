@@ -16,6 +16,11 @@ static const Inventory *with_old_spec(const PlanSources *sources, const Owner *o
     return render_old_spec(other.renderer, owner, other.fleet);
 }
 
+static const Owner *with_old_sources(const PlanSources *sources, const Owner *owner, const Objects *old) {
+    Counterpart other = tenancy_counterpart(sources->workspace, owner, sources->after);
+    return render_old_sources(other.renderer, owner, old, other.fleet);
+}
+
 static const Owner *transient_owner(const PlanSources *sources, const Owner *parent,
                                     const Object *definition) {
     Counterpart other = tenancy_counterpart(sources->workspace, parent, sources->after);
@@ -57,10 +62,53 @@ static PlanAnswer hidden_children(const PlanSources *sources, const Owner *owner
     return answer;
 }
 
+/* The copy of an object that the owner has in that cluster, or else any other owner with its target. */
+static OwnedObject find_copy(const Cluster *cluster, const Owner *owner, Identity id) {
+    const Owner *same = cluster_find_owner(cluster, owner->key);
+    OwnedObject found = {same, same ? inventory_find(same->inventory, id) : NULL};
+    vec_each (other, &cluster->owners)
+        if (!found.object && owners_share_target(other, owner))
+            found = (OwnedObject){other, inventory_find(other->inventory, id)};
+    return found;
+}
+
+static bool any_is_failing(const Cluster *cluster) {
+    vec_each (owner, &cluster->owners)
+        if (owner_hides_children(owner))
+            return true;
+    return false;
+}
+
+/* Each state costs a render of the fleet, and the answer is not remembered. */
+enum { MOST_STATES_FOR_A_MARK = 100 };
+
+static ProtectionHistory protection_history(const PlanSources *sources, const Owner *owner,
+                                            const Object *live) {
+    for (size_t back = 1; back <= MOST_STATES_FOR_A_MARK; back++) {
+        DeployedState *state = history_state(sources->history, sources->age + back);
+        const Cluster *cluster = state ? fleet_same_cluster(state_fleet(state), owner->cluster) : NULL;
+        if (!cluster)
+            break;
+        OwnedObject then = find_copy(cluster, owner, live->id);
+        if (!then.object && !any_is_failing(cluster))
+            return PROTECTION_WRITTEN;
+        if (then.object && !(then.object->marks & MARK_PROTECTED))
+            return PROTECTION_NOT_WRITTEN;
+        if (then.object && !owner_ignored_marks(then.owner, then.object) &&
+            !stall_of(sources->arena, then.owner))
+            return PROTECTION_WRITTEN;
+    }
+    return PROTECTION_UNKNOWN;
+}
+
 static PlanAnswer answer(const PlanSources *sources, PlanQuestion question) {
     switch (question.kind) {
     case QUESTION_OLD_SPEC:
         return (PlanAnswer){.inventory = with_old_spec(sources, question.owner, sources->after)};
+    case QUESTION_OLD_SOURCES:
+        return (PlanAnswer){.owner = with_old_sources(sources, question.owner, &question.sources)};
+    case QUESTION_PROTECTION:
+        return (PlanAnswer){.protection = protection_history(sources, question.owner, question.definition)};
     case QUESTION_LAST_APPLIED:
         return (PlanAnswer){.inventory = last_applied(sources, question.owner)};
     case QUESTION_HIDDEN_CHILDREN:

@@ -7,8 +7,8 @@ bool owner_is_dormant(const Owner *owner) {
 static const char *own_stall(Arena *arena, const Owner *owner) {
     if (owner->suspended)
         return str_format(arena, "%s is suspended", owner->name);
-    if (owner->source_state == SOURCE_SUSPENDED)
-        return str_format(arena, "%s is suspended", owner->source);
+    if (owner->source_suspended)
+        return str_format(arena, "%s is suspended", owner->source_suspended);
     if (owner->source_state == SOURCE_STRANDED)
         return str_format(arena, "%s selects a ref that does not exist", owner->source);
     if (owner->inventory->state == INVENTORY_FAILED)
@@ -18,8 +18,7 @@ static const char *own_stall(Arena *arena, const Owner *owner) {
 
 /* A suspended owner stays ready at its old revision, which is compared only within a source. */
 static bool may_hold_up(const Owner *waiting, const Owner *awaited) {
-    return !(awaited->suspended || awaited->source_state == SOURCE_SUSPENDED) ||
-           str_eq(waiting->source, awaited->source);
+    return !(awaited->suspended || awaited->source_suspended) || str_eq(waiting->source, awaited->source);
 }
 
 const char *stall_of(Arena *arena, const Owner *owner) {

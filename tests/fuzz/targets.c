@@ -282,6 +282,8 @@ static const Plan *plan_of(Arena *arena, Renderer *renderer, const Fleet *before
             PlanAnswer answer = {0};
             if (question.kind == QUESTION_OLD_SPEC)
                 answer.inventory = render_old_spec(renderer, question.owner, after);
+            else if (question.kind == QUESTION_OLD_SOURCES)
+                answer.owner = render_old_sources(renderer, question.owner, &question.sources, after);
             else if (question.kind == QUESTION_TRANSIENT_OWNER)
                 answer.owner = render_transient(renderer, question.owner, question.definition, after);
             plan_answer(arena, &input, question, answer);

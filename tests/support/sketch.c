@@ -129,6 +129,8 @@ const Plan *plan_between(Renderer *renderer, const Fleet *held, const Fleet *bef
             PlanAnswer answer = {0};
             if (question.kind == QUESTION_OLD_SPEC)
                 answer.inventory = render_old_spec(renderer, question.owner, after);
+            else if (question.kind == QUESTION_OLD_SOURCES)
+                answer.owner = render_old_sources(renderer, question.owner, &question.sources, after);
             else if (question.kind == QUESTION_TRANSIENT_OWNER)
                 answer.owner = render_transient(renderer, question.owner, question.definition, after);
             else if (held)

@@ -61,6 +61,21 @@ static void report_failure(Inspection *inspection, const Owner *owner) {
     report_finding(inspection, finding);
 }
 
+static void report_deadlock(Inspection *inspection, Deadlock deadlock) {
+    Arena *arena = inspection->arena;
+    const char *source = identity_format(arena, deadlock.source->id);
+    Finding finding = finding_for_object(RULE_BUILD, SEVERITY_ERROR, deadlock.owner, deadlock.source);
+    finding.message = str_format(arena, "%s would never get its new spec", source);
+    finding.why =
+        str_format(arena,
+                   "It fetches this commit with its old spec, and with that %s does not build: %s. Only "
+                   "%s could apply the new spec.",
+                   deadlock.owner->name, deadlock.failure->message, deadlock.owner->name);
+    finding.fix = str_format(arena, "push the change to %s alone first, let %s apply it, then push the rest",
+                             source, deadlock.owner->reconciler->tool);
+    report_finding(inspection, finding);
+}
+
 /* A config may be ahead of the repository, which no first push is to blame for. */
 static bool is_new_fault(Inspection *inspection, const Map *touched, OwnerPair pair) {
     const CheckInput *input = inspection->input;
@@ -92,6 +107,8 @@ static void judge(Inspection *inspection) {
                 map_put(arena, &refused_roots, pair.after->cluster->name, NULL);
         }
     }
+    vec_each (deadlock, &plan->deadlocks)
+        report_deadlock(inspection, deadlock);
     vec_each (cluster, &plan->after->clusters)
         if (is_missing_root(arena, plan->after, cluster->roots.items[0]) &&
             !map_has(&refused_roots, cluster->name))

@@ -58,9 +58,13 @@ static void judge_uncertainty(Inspection *inspection, Uncertainty uncertainty) {
             arena, "to be sure, push this annotation on it first and let %s apply it:", reconciler->tool);
         vec_push(arena, &finding.fix_lines, reconciler->protection);
     } else {
-        finding.why =
-            "It is marked against pruning, but another mark stops Flux from updating it. The first protects "
-            "it only if the object was created with it.";
+        finding.why = object->marks & MARKS_THAT_SKIP_APPLY
+                          ? "It is marked against pruning, but another mark stops Flux from updating it. The "
+                            "first protects "
+                            "it only if the object was created with it."
+                          : "It is marked against pruning, but its owner's spec.ignore covers the mark. "
+                            "History does not show "
+                            "whether the object had it before that, or was created with it.";
         finding.fix = "check that the live object has this annotation:";
         vec_push(arena, &finding.fix_lines, reconciler->protection);
     }

@@ -19,9 +19,28 @@ static void lookup_keys(Arena *arena, const Object *object, Strings *keys) {
         source_keys(arena, object, keys);
 }
 
+/* The JSON pointers of one of Flux's own labels or annotations. */
+#define LABEL(name) "/metadata/labels/" GROUP_FLUX_KUSTOMIZE "~1" name
+#define ANNOTATION(name) "/metadata/annotations/" GROUP_FLUX_KUSTOMIZE "~1" name
+
+static bool ignores_owner_label(const Owner *owner, const Object *copy) {
+    return flux_ignores(owner, copy, LABEL("name"));
+}
+
 static OnArrival on_arrival(const Owner *owner, const Object *copy) {
-    (void)owner;
-    return copy->marks & MARKS_THAT_SKIP_APPLY ? ARRIVAL_SKIPS : ARRIVAL_ADOPTS;
+    bool skips = (copy->marks & MARKS_THAT_SKIP_APPLY) || ignores_owner_label(owner, copy);
+    return skips ? ARRIVAL_SKIPS : ARRIVAL_ADOPTS;
+}
+
+static unsigned ignored_marks(const Owner *owner, const Object *copy) {
+    bool label = flux_ignores(owner, copy, LABEL("prune")),
+         annotation = flux_ignores(owner, copy, ANNOTATION("prune"));
+    if (!label && !annotation)
+        return 0;
+    const Node *manifest = object_manifest(copy);
+    bool written = (!label && manifest_label(manifest, GROUP_FLUX_KUSTOMIZE "/prune")) ||
+                   (!annotation && manifest_annotation(manifest, GROUP_FLUX_KUSTOMIZE "/prune"));
+    return written ? 0 : copy->marks & MARK_PROTECTED;
 }
 
 /* It prunes only what still has its labels, which another Kustomization replaces and the Flux Operator
@@ -51,6 +70,14 @@ static const char *describe(Arena *arena, const Owner *owner) {
 }
 
 static const char *explain(Reason reason) {
+    if (reason == REASON_MARK_IGNORED)
+        return "Its mark against pruning lies under a path in the spec.ignore of {A}, and came after the "
+               "object "
+               "was created. So the live object lacks it, and {A} deletes it";
+    if (reason == REASON_NOT_ADOPTED)
+        return "A mark on it, or the spec.ignore of {B}, keeps {B} from relabelling an object that exists, "
+               "so it "
+               "keeps the label of {A}. {A} deletes it";
     if (reason != REASON_ANY_REVISION)
         return NULL;
     return "{A} depends on {B}, but with another source or a readyExpr Flux does not wait for the same "
@@ -84,6 +111,12 @@ static Advice protect(Arena *arena, const Plan *plan, const Change *change, cons
         advice.text = str_format(
             arena, "have %s run again with the object in place and this annotation on it, then push the %s:",
             owner->name, step);
+    else if (flux_ignores(owner, change->before, ANNOTATION("prune")))
+        advice.text =
+            str_format(arena,
+                       "narrow the spec.ignore of %s first, so that Flux writes this annotation to it; "
+                       "let Flux apply that, then push the %s:",
+                       owner->name, step);
     else if ((change->before->marks & MARK_PROTECTED) && change->reason != REASON_SHARED)
         advice.text = "keep this annotation on it in this push, and drop it in a later one:";
     else
@@ -116,9 +149,12 @@ const Reconciler flux_reconciler = {
     .render = flux_render,
     .is_outdated = flux_is_outdated,
     .render_again = flux_render_again,
+    .read_source = flux_read_source,
 
     .on_arrival = on_arrival,
     .yields_to = yields_to,
+    .ignored_marks = ignored_marks,
+    .awaits = flux_awaits,
     .stops_at = stops_at,
     .spares = flux_spares,
     .rename_hints = rename_hints,

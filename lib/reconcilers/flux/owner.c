@@ -5,11 +5,13 @@
 #include "base/path.h"
 #include "builder/builder.h"
 #include "reconcilers/flux/flux.h"
+#include "reconcilers/flux/ignored_fields.h"
 #include "reconcilers/flux/root.h"
 
 /* Owner.spec */
 typedef struct {
     BuildSpec build;
+    IgnoredFields ignored;
     Strings unresolved; /* variables in its definition that its parent had to leave as text */
 } FluxSpec;
 
@@ -101,6 +103,7 @@ void flux_read_spec(Arena *arena, Owner *owner) {
         !owner->suspended && (deletes_without_pruning(owner->definition) ||
                               (owner->prune && !str_eq(node_str(spec, "deletionPolicy"), "Orphan")));
     owner->force = node_true(spec, "force");
+    flux_spec(owner)->ignored = ignored_fields_read(arena, spec);
     read_references(arena, owner, spec);
     const Owner *parent = owner->parent;
     const Variables *variables = parent && owner_is_flux(parent) ? flux_spec(parent)->build.variables : NULL;
@@ -201,6 +204,25 @@ const Inventory *flux_render_again(ClusterWalk *walk, const Owner *owner) {
     return inventory->state == INVENTORY_FAILED ? explain_failure(owner, sources, inventory) : inventory;
 }
 
+void flux_read_source(ClusterWalk *walk, Owner *owner) {
+    sources_describe(sources_of(walk, owner_controller_cluster(owner)), owner);
+}
+
+bool flux_awaits(const Owner *owner, const Object *object) {
+    if (node_true(spec_of(owner), "wait"))
+        return true;
+    vec_each (check, node_items(node_get(spec_of(owner), "healthChecks")))
+        if (str_eq(node_str(check, "kind"), object->id.kind) &&
+            str_eq(node_str(check, "name"), object->id.name) &&
+            str_eq(node_str(check, "namespace"), object->id.namespace))
+            return true;
+    return false;
+}
+
+bool flux_ignores(const Owner *owner, const Object *object, const char *pointer) {
+    return ignored_fields_cover(&flux_spec(owner)->ignored, object, pointer);
+}
+
 static bool merges_images(const Owner *owner) {
     return node_get(spec_of(owner), "images") && version_at_least(owner->cluster->flux, 2, 9);
 }
@@ -232,5 +254,5 @@ void flux_render(ClusterWalk *walk, Owner *owner) {
         .has_secrets = owner->secrets.len > 0,
     };
     owner->inventory = flux_render_again(walk, owner);
-    owner->source_state = sources_state(sources, owner->source);
+    sources_describe(sources, owner);
 }

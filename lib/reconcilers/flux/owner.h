@@ -13,7 +13,11 @@ bool flux_is_ready(ClusterWalk *walk, const Owner *owner);
 void flux_render(ClusterWalk *walk, Owner *owner);
 bool flux_is_outdated(const Owner *owner);
 const Inventory *flux_render_again(ClusterWalk *walk, const Owner *owner);
+void flux_read_source(ClusterWalk *walk, Owner *owner);
+bool flux_awaits(const Owner *owner, const Object *object);
 
+/* Whether its spec.ignore keeps it from changing the field at a JSON pointer, once the object exists. */
+bool flux_ignores(const Owner *owner, const Object *object, const char *pointer);
 /* Whether its deletionPolicy deletes its objects whatever `prune` says. */
 bool deletes_without_pruning(const Object *definition);
 /* Whether git shows all of its live spec. It does not if the root is only assumed, if a patch that git
