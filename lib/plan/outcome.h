@@ -7,7 +7,7 @@
 
 #include "plan/planner.h"
 
-/* An object that its owner may stop owned. */
+/* An object that its owner may stop holding. */
 typedef struct {
     OwnerTransition *from;
     const Object *live;

@@ -1,6 +1,7 @@
 #include "timeline/planning.h"
 
 #include "timeline/last_run.h"
+#include "timeline/stall.h"
 #include "workspace/tenancy.h"
 
 typedef struct {

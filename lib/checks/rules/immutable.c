@@ -1,5 +1,6 @@
 /* immutable: an update changes what the API server does not let change. */
 #include "checks/catalogs.h"
+#include "checks/force.h"
 #include "checks/stateful.h"
 
 /* An object that is deleted first is created anew, and some marks keep its owner from updating one. */
@@ -8,11 +9,6 @@ static bool is_update(const Change *change) {
         digest_eq(change->before->digest, change->after->digest))
         return false;
     return !(change->after->marks & MARKS_THAT_SKIP_APPLY);
-}
-
-static bool is_forced(const Change *change) {
-    return change->to->force ||
-           (change->to->reconciler->force && ((change->before->marks | change->after->marks) & MARK_FORCE));
 }
 
 static bool is_revert(const CheckInput *input, const Change *change) {
@@ -71,8 +67,8 @@ static void report_problem(Inspection *inspection, const Change *change, const S
                            bool stateful) {
     Arena *arena = inspection->arena;
     Finding finding = finding_for_problem(RULE_IMMUTABLE, change->to, change->after, problem);
-    bool forced = is_forced(change);
-    const char *verb = problem->doubt ? "may" : "would";
+    bool forced = stateful && is_forced(change);
+    const char *verb = problem->doubt || (forced && !new_spec_forces(change)) ? "may" : "would";
     const char *result = forced ? "be deleted and recreated" : "fail to update";
     finding.message =
         str_format(arena, "%s %s %s: %s", identity_format(arena, change->id), verb, result, problem->message);
@@ -107,9 +103,9 @@ static void judge_update(Inspection *inspection, const Change *change) {
     if (!problems.len)
         return;
     bool stateful = is_stateful(input->config, after, change->id);
-    if (is_forced(change) && !stateful)
+    if (new_spec_forces(change) && !stateful)
         return;
-    const char *excuse = is_forced(change) ? NULL : excuse_for(inspection, change);
+    const char *excuse = stateful && is_forced(change) ? NULL : excuse_for(inspection, change);
     vec_each_ref (problem, &problems) {
         problem->doubt = str_or(excuse, problem->doubt);
         report_problem(inspection, change, problem, stateful);

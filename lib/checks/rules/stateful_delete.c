@@ -1,5 +1,6 @@
 /* stateful-delete: state is or may be deleted, other than by a move. */
 #include "checks/bootstrap.h"
+#include "checks/force.h"
 #include "checks/losses.h"
 #include "reconcilers/helm/release.h"
 
@@ -58,13 +59,13 @@ static void judge_uncertainty(Inspection *inspection, Uncertainty uncertainty) {
             arena, "to be sure, push this annotation on it first and let %s apply it:", reconciler->tool);
         vec_push(arena, &finding.fix_lines, reconciler->protection);
     } else {
-        finding.why = object->marks & MARKS_THAT_SKIP_APPLY
-                          ? "It is marked against pruning, but another mark stops Flux from updating it. The "
-                            "first protects "
-                            "it only if the object was created with it."
-                          : "It is marked against pruning, but its owner's spec.ignore covers the mark. "
-                            "History does not show "
-                            "whether the object had it before that, or was created with it.";
+        if (object->marks & MARKS_THAT_SKIP_APPLY)
+            finding.why = "It is marked against pruning, but another mark stops Flux from updating it. "
+                          "The first protects it only if the object was created with it.";
+        else
+            finding.why =
+                "It is marked against pruning, but its owner's spec.ignore covers the mark. "
+                "History does not show whether it had the mark before that, or was created with it.";
         finding.fix = "check that the live object has this annotation:";
         vec_push(arena, &finding.fix_lines, reconciler->protection);
     }
@@ -85,6 +86,7 @@ static void judge(Inspection *inspection) {
     }
     vec_each (uncertainty, &plan->uncertainties)
         judge_uncertainty(inspection, uncertainty);
+    judge_invalid_under_force(inspection);
 }
 
 const Check stateful_delete_check = {.judge = judge};

@@ -72,12 +72,10 @@ static const char *describe(Arena *arena, const Owner *owner) {
 static const char *explain(Reason reason) {
     if (reason == REASON_MARK_IGNORED)
         return "Its mark against pruning lies under a path in the spec.ignore of {A}, and came after the "
-               "object "
-               "was created. So the live object lacks it, and {A} deletes it";
+               "object was created. So the live object lacks it, and {A} deletes it";
     if (reason == REASON_NOT_ADOPTED)
         return "A mark on it, or the spec.ignore of {B}, keeps {B} from relabelling an object that exists, "
-               "so it "
-               "keeps the label of {A}. {A} deletes it";
+               "so it keeps the label of {A}. {A} deletes it";
     if (reason != REASON_ANY_REVISION)
         return NULL;
     return "{A} depends on {B}, but with another source or a readyExpr Flux does not wait for the same "
