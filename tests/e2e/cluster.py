@@ -11,10 +11,12 @@ MARK = ("custody-e2e", "disposable")
 COLLECTIONS = {
     "Kustomization": "/apis/kustomize.toolkit.fluxcd.io/v1/namespaces/{}/kustomizations",
     "GitRepository": "/apis/source.toolkit.fluxcd.io/v1/namespaces/{}/gitrepositories",
+    "ArtifactGenerator": "/apis/source.extensions.fluxcd.io/v1beta1/namespaces/{}/artifactgenerators",
     "Receiver": "/apis/notification.toolkit.fluxcd.io/v1/namespaces/{}/receivers",
     "HelmRelease": "/apis/helm.toolkit.fluxcd.io/v2/namespaces/{}/helmreleases",
     "PersistentVolumeClaim": "/api/v1/namespaces/{}/persistentvolumeclaims",
     "ConfigMap": "/api/v1/namespaces/{}/configmaps",
+    "Secret": "/api/v1/namespaces/{}/secrets",
 }
 
 

@@ -6,9 +6,9 @@ import json
 import time
 
 from cluster import wait_until
-from layout import PINNED, PRUNE, Copy, Owner, claim, helm_release
-from rows import BY_NAME
+from layout import PINNED, PRUNE, Copy, Owner, claim, release_with_claim
 from stage import Stage
+from table import BY_NAME
 
 KINDS = ("PersistentVolumeClaim", "HelmRelease")
 PER_PUSH = 20
@@ -21,7 +21,7 @@ class Moves:
 
     def __init__(self, stage, rows):
         self.stage, self.rows = stage, rows
-        self.copies = [Copy(number, stage.options.random, (claim, helm_release)) for number in range(len(rows))]
+        self.copies = [Copy(number, stage.options.random, (claim, release_with_claim)) for number in range(len(rows))]
         self.kills = 0
         if stage.guarded:
             stage.configure(stage.account("observe", "handover"), settle="20s")

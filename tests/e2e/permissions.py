@@ -1,15 +1,9 @@
 """Each feature with only its own roles from contrib/rbac, and with one of them missing."""
 
-import base64
-import gzip
-import json
-
-import yaml
-
 from cluster import Failure, wait_until
-from layout import Copy, claim, helm_release, manifest
-from rows import BY_NAME
+from layout import Copy, claim, release_with_claim
 from stage import Stage
+from table import BY_NAME
 
 CLAIM = "PersistentVolumeClaim"
 ROW = BY_NAME["b-waits"]
@@ -76,23 +70,19 @@ def command_hand_over(stage, copy):
 
 
 def live_tree(stage, copy):
-    record = {"namespace": stage.namespace, "manifest": yaml.safe_dump(claim(None, "from-the-chart", None))}
-    secret = manifest("v1", "Secret", stage.namespace, f"sh.helm.release.v1.{copy.x}.v1",
-                      stringData={"release": base64.b64encode(gzip.compress(json.dumps(record).encode())).decode()})
-    secret["metadata"]["labels"] = {"owner": "helm", "name": copy.x, "status": "deployed", "version": "1"}
-    stage.cluster.apply(secret)
     stage.cluster.kubectl("label", "-n", stage.namespace, "pvc", copy.x, "--overwrite",
                           "kustomize.toolkit.fluxcd.io/name=stranger")
     stage.configure(stage.account("observe"))
     expect(stage.custody("tree", "--live").stderr, "is forbidden")
     stage.configure(stage.account("live"))
     tree = stage.custody("tree", "--live").stdout
-    expect(tree, f"{CLAIM}/{stage.namespace}/from-the-chart")
+    expect(tree, f"{CLAIM}/{stage.namespace}/{copy.x}-in-chart")
     expect(tree, f"live owner: {stage.namespace}/stranger")
 
 
 def play(options):
-    for feature, makers in (daemon_hand_over, [claim]), (command_hand_over, [claim]), (live_tree, [claim, helm_release]):
+    for feature, makers in ((daemon_hand_over, (claim,)), (command_hand_over, (claim,)),
+                            (live_tree, (claim, release_with_claim))):
         with Stage(options) as stage:
             copy = Copy(0, options.random, makers)
             stage.start_daemon()

@@ -6,8 +6,8 @@ import functools
 from layout import PINNED
 from layout import Owner as O
 
-# `earlier` is a fleet that Flux runs before `before`.
-Row = collections.namedtuple("Row", "name case before after earlier", defaults=[None])
+# `earlier` are the fleets that Flux runs before `before`.
+Row = collections.namedtuple("Row", "name case before after earlier", defaults=[()])
 
 C = functools.partial(O, parent="P")
 Files = functools.partial(O, defined=False)
@@ -28,7 +28,7 @@ def having(**fields):
     return functools.partial(O, **fields)
 
 
-ROWS = [
+KUSTOMIZATION_ROWS = [
     plain("b-waits", "B depends on A", b=having(after="A")),
     under_parent("b-waits-spec", "B depends on A, and X leaves only by a change of A's spec",
                  {"A": C(x=True), "B": C(after="A")},
@@ -82,7 +82,7 @@ ROWS = [
     plain("marked-late", "B depends on A, and X gains `prune: disabled` in this commit",
           b=having(after="A", annotations=PINNED)),
     plain("hands-off", "B depends on A, and an earlier commit gave X `reconcile: disabled`",
-          a=having(annotations=HANDS_OFF), b=having(after="A"))._replace(earlier={"A": O(x=True), "B": O(after="A")}),
+          a=having(annotations=HANDS_OFF), b=having(after="A"))._replace(earlier=[{"A": O(x=True), "B": O(after="A")}]),
     plain("a-suspended", "A is suspended, live and staying", a=having(suspend=True)),
     under_parent("a-suspending", "A is suspended in this commit",
                  {"A": C(x=True), "B": C()}, {"A": C(suspend=True), "B": C(x=True)}),
@@ -90,9 +90,9 @@ ROWS = [
                  {"A": C(x=True, suspend=True), "B": C()}, {"A": C(), "B": C(x=True)}),
     plain("b-suspended", "B is suspended", b=having(suspend=True)),
     Row("b-failing", "B fails, on a fault that git cannot show",
-        {"A": O(x=True), "B": O()}, {"A": O(), "B": O(x=True, failing=True)}),
+        {"A": O(x=True), "B": O()}, {"A": O(), "B": O(x=True, broken=True)}),
     Row("b-failing-a-waits", "B fails, and A depends on B",
-        {"A": O(x=True, after="B"), "B": O()}, {"A": O(after="B", blocked=True), "B": O(x=True, failing=True)}),
+        {"A": O(x=True, after="B"), "B": O()}, {"A": O(after="B", blocked=True), "B": O(x=True, broken=True)}),
     plain("two-sources", "A depends on B, but they read two sources with one URL", a=having(after="B"),
           b=having(source="twin")),
     plain("remote-a-waits", "both have the same `kubeConfig`, and A depends on B",
@@ -107,5 +107,3 @@ ROWS = [
         {"A": O(), "B": O(after="A"), "C": O(x=True, parent="A")},
         {"A": O(), "B": O(after="A"), "C": O(x=True, parent="B")}),
 ]
-
-BY_NAME = {row.name: row for row in ROWS}

@@ -1,6 +1,7 @@
 """A stage: a guarded repository, its mirror and daemon, and a namespace in which Flux follows that mirror."""
 
 import contextlib
+import json
 import os
 import pathlib
 import secrets
@@ -15,22 +16,42 @@ import yaml
 
 import git_http
 from cluster import COLLECTIONS, Failure, run, wait_until
-from layout import Owner, kustomization, manifest
+from layout import CHART, NOTIFIED, Owner, Release, git_repository, kustomization, manifest
 
 RBAC = pathlib.Path(__file__).resolve().parents[2] / "contrib/rbac"
-SOURCES = ("fleet", "twin")
+OWNER_KINDS = ("Kustomization", "HelmRelease")
+
+
+def ready_condition(live):
+    """Empty unless it is about the present spec."""
+    return next((c for c in live.get("status", {}).get("conditions", [])
+                 if c["type"] == "Ready" and c.get("observedGeneration") == live["metadata"]["generation"]), {})
+
+
+def release_is_at_rest(live, owner, x):
+    """New values from a ConfigMap leave the generation alone, so the inventory has to show them."""
+    ready, status = ready_condition(live), live.get("status", {})
+    if owner.suspend:
+        return live["spec"].get("suspend")
+    if owner.failing or owner.broken:
+        return any(c["type"] == "Stalled" for c in status.get("conditions", [])) and ready.get("status") == "False"
+    entries = [entry["id"].split("_")[1] for entry in status.get("inventory", {}).get("entries") or []]
+    return ready.get("status") == "True" and (x in entries) == owner.x
 
 
 def is_at_rest(live, owner, commit):
     status = live.get("status", {})
     ready = next((c for c in status.get("conditions", []) if c["type"] == "Ready"), {})
+    if owner.stalled:
+        return ready.get("status") == "True"
     if owner.suspend:
         return live["spec"].get("suspend") and ready.get("status") != "Unknown"
     if owner.blocked:
         return ready.get("reason") == "DependencyNotReady"
     return (status.get("lastAttemptedRevision", "").endswith(commit)
             and ready.get("observedGeneration") == live["metadata"]["generation"]
-            and ready.get("reason") == ("ReconciliationFailed" if owner.failing else "ReconciliationSucceeded"))
+            and ready.get("reason") == ("ReconciliationFailed" if owner.failing or owner.broken
+                                        else "ReconciliationSucceeded"))
 
 
 class Stage(contextlib.ExitStack):
@@ -45,7 +66,7 @@ class Stage(contextlib.ExitStack):
         self.environment = {**os.environ, "HOME": str(self.dir), "CUSTODY_CONFIG": str(self.dir / "none.yaml"),
                             "GIT_CONFIG_NOSYSTEM": "1", "NO_COLOR": "1"}
         self.daemon = None
-        self.owners = {}
+        self.owners, self.x_of = {}, {}  # by the owner's name
         self.commit = None
 
     def __enter__(self):
@@ -78,7 +99,7 @@ class Stage(contextlib.ExitStack):
 
     def make_namespace(self):
         token = secrets.token_hex(16)
-        resources = [{"kind": "GitRepository", "name": name} for name in SOURCES]
+        resources = [{"kind": "GitRepository", "name": "*", "matchLabels": NOTIFIED}]
         self.cluster.apply(
             manifest("v1", "Namespace", None, self.namespace),
             manifest("v1", "Secret", self.namespace, "token", stringData={"token": token}),
@@ -94,11 +115,12 @@ class Stage(contextlib.ExitStack):
 
     def remove_namespace(self, cluster):
         def remaining():
-            cluster.delete_all("Kustomization", self.namespace)
-            return list(cluster.objects("Kustomization", self.namespace))
+            cluster.delete_all(kind, self.namespace)
+            return list(cluster.objects(kind, self.namespace))
 
         if cluster is self.cluster:
-            wait_until(remaining)
+            for kind in OWNER_KINDS:
+                wait_until(remaining)
             for kind in COLLECTIONS:
                 cluster.delete_all(kind, self.namespace)
         cluster.kubectl("delete", "--raw", f"/api/v1/namespaces/{self.namespace}")
@@ -154,24 +176,26 @@ class Stage(contextlib.ExitStack):
             return ledger.execute("SELECT step, detail, max(id) FROM pin_step GROUP BY pin"
                                   " HAVING step NOT IN ('unpinned', 'gone')").fetchone()
 
-    def sync_manifests(self):
-        """The sources are never polled, so only the receiver can bring Flux a commit."""
-        spec = {"interval": "24h", "url": self.url, "ref": {"branch": "main"}}
-        sources = [manifest("source.toolkit.fluxcd.io/v1", "GitRepository", self.namespace, name, spec=spec)
-                   for name in SOURCES]
-        return [*sources, kustomization(self.namespace, "fleet", "cluster")]
+    def sync_manifests(self, ignore=None):
+        return [git_repository(self.namespace, "fleet", self.url, ignore=ignore or None),
+                git_repository(self.namespace, "twin", self.url), kustomization(self.namespace, "fleet", "cluster")]
 
     def write(self, fleets):
         """Commits the fleets, each a pair of a Copy and its roles, in place of all that was there."""
-        files, self.owners = {"cluster/sync.yaml": self.sync_manifests()}, {"fleet": Owner()}
+        files, self.owners, self.x_of = {}, {"fleet": Owner()}, {}
         for copy, fleet in fleets:
-            files.update(copy.files(self.namespace, fleet))
+            files.update(copy.files(self.namespace, self.url, fleet))
             self.owners.update(copy.owners(fleet))
+            self.x_of.update(dict.fromkeys(copy.owners(fleet), copy.x))
+        files["cluster/sync.yaml"] = self.sync_manifests("".join(copy.root_ignores(fleet) for copy, fleet in fleets))
+        self.commit_files({**CHART, **{path: yaml.safe_dump_all(objects) for path, objects in files.items() if objects}})
+
+    def commit_files(self, texts):
         for directory in self.work.glob("[!.]*"):
             shutil.rmtree(directory)
-        for path, manifests in files.items():
+        for path, text in texts.items():
             (self.work / path).parent.mkdir(parents=True, exist_ok=True)
-            (self.work / path).write_text(yaml.safe_dump_all(manifests))
+            (self.work / path).write_text(text)
         self.git("add", "-A")
         self.git("commit", "-q", "--allow-empty", "-m", "Change the fleet")
         self.commit = self.git("rev-parse", "HEAD").stdout.strip()
@@ -179,6 +203,16 @@ class Stage(contextlib.ExitStack):
     def send(self, fleets, *options):
         """Returns what the hook said."""
         self.write(fleets)
+        return self.push(*options)
+
+    def verdict_on(self, fleets):
+        """Commits the fleets, and returns what the server would make of that commit."""
+        old = self.commit
+        self.write(fleets)
+        self.git("push", self.server, "main:refs/heads/proposal")
+        return json.loads(self.custody("check", f"{old}..{self.commit}", "--format", "json", check=False).stdout)
+
+    def push(self, *options):
         said = self.git("push", *options, self.server if self.guarded else self.mirror, "main").stderr
         if not self.guarded:
             urllib.request.build_opener(urllib.request.ProxyHandler({})).open(self.webhook, b"{}").close()
@@ -189,15 +223,29 @@ class Stage(contextlib.ExitStack):
 
     def unrest(self):
         """What Flux has yet to do with the last commit, if anything."""
-        live = self.cluster.objects("Kustomization", self.namespace)
-        if set(live) != set(self.owners):
-            return f"missing or not yet deleted: {sorted(set(live) ^ set(self.owners))}"
-        return next((f"{name}: {live[name].get('status')}" for name, owner in self.owners.items()
-                     if not is_at_rest(live[name], owner, self.commit)), None)
+        owners = {name: owner for name, owner in self.owners.items() if not isinstance(owner, Release)}
+        releases = {name: owner for name, owner in self.owners.items() if isinstance(owner, Release)}
+        return (self.unrest_of("Kustomization", owners, lambda live, name: is_at_rest(live, owners[name], self.commit))
+                or self.unrest_of("HelmRelease", releases,
+                                  lambda live, name: release_is_at_rest(live, releases[name], self.x_of[name])))
 
-    def deploy(self, fleets, *options):
-        self.send(fleets, *options)
+    def unrest_of(self, kind, names, at_rest):
+        """A HelmRelease that is X itself is no owner of the fleet, and only has to be ready."""
+        live = self.cluster.objects(kind, self.namespace)
+        movers = set(live) & set(self.x_of.values())
+        if set(live) - movers != set(names):
+            return f"missing or not yet deleted: {sorted((set(live) - movers) ^ set(names))}"
+        return next((f"{name}: {item.get('status')}" for name, item in live.items()
+                     if not (ready_condition(item).get("status") == "True" if name in movers else at_rest(item, name))),
+                    None)
+
+    def await_rest(self):
         try:
-            wait_until(self.unrest, pause=2)
+            wait_until(self.unrest, self.options.patience, pause=2)
         except Failure as failure:
             raise Failure(f"{failure}\n{self.custody('status', check=False).stdout}") from None
+
+    def deploy(self, fleets, *options):
+        said = self.send(fleets, *options)
+        self.await_rest()
+        return said

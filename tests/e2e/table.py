@@ -1,69 +1,97 @@
-"""Plays each row of the move table with nothing to protect X, and compares Flux with custody's plan."""
+"""Plays each row of the move table with custody only watching, and compares Flux with custody's verdict."""
 
 import dataclasses
-import json
+import fnmatch
+from argparse import Namespace
+from typing import Any
 
 from cluster import Failure
-from layout import Copy
-from rows import BY_NAME
+from helm_rows import HELM_ROWS
+from layout import Copy, Fleet
+from rows import KUSTOMIZATION_ROWS, Row
+from source_rows import SOURCE_ROWS
 from stage import Stage
 
 CLAIM = "PersistentVolumeClaim"
+BY_NAME = {row.name: row for row in KUSTOMIZATION_ROWS + SOURCE_ROWS + HELM_ROWS}
+
+Play = tuple[Copy, Row]
 
 
-def set_up(stage, copies, row):
+def history(row: Row) -> list[Fleet]:
     """An owner must have run before it is suspended, or it would hold nothing."""
-    first = row.earlier or {role: dataclasses.replace(owner, suspend=False) for role, owner in row.before.items()}
-    stage.deploy([(copy, first) for copy in copies])
-    if first != row.before:
-        stage.deploy([(copy, row.before) for copy in copies])
+    running = {role: dataclasses.replace(owner, suspend=False) for role, owner in row.before.items()}
+    return [*(row.earlier or ([running] if running != row.before else [])), row.before]
 
 
-def predicted(stage, old, copies):
-    """The outcome that custody gives X, or else X's own Kustomization C. If neither moves, X is kept."""
-    verdict = json.loads(stage.custody("check", f"{old}..{stage.commit}", "--format", "json", check=False).stdout)
+def set_up(stage: Stage, plays: list[Play]) -> None:
+    """Rows with a shorter history stay at their first fleet until it is their turn."""
+    for left in range(max(len(history(row)) for _, row in plays), 0, -1):
+        stage.deploy([(copy, history(row)[-left:][0]) for copy, row in plays])
+
+
+def predicted(verdict: dict[str, Any], copy: Copy) -> str:
+    """The outcome that custody gives X, or else X's own Kustomization C. If neither moves, X is kept. A loss
+    that no single plan shows, as under `force`, is a finding."""
     outcomes = {change["object"]["name"]: change["outcome"] for change in verdict["changes"] if change.get("outcome")}
-    return "/".join(sorted({outcomes.get(copy.x) or outcomes.get(copy.names["C"], "kept") for copy in copies}))
+    outcome: str = outcomes.get(copy.x) or outcomes.get(copy.names["C"], "kept")
+    for finding in verdict["findings"]:
+        if (outcome in ("kept", "orphaned") and finding["rule"] in ("stateful-delete", "unsettled")
+                and finding["severity"] == "error" and (finding.get("object") or {}).get("name") == copy.x):
+            outcome = "race" if " may " in finding["message"] else "deleted"
+    return outcome
 
 
-def play_batch(options, row, size):
-    """Returns the predicted outcome, and how many copies of X were lost."""
-    copies = [Copy(number, options.random) for number in range(size)]
+def play_batch(options: Namespace, rows: list[Row]) -> list[tuple[str, bool]]:
+    """For each play, the predicted outcome and whether X was lost."""
+    plays = [(Copy(number, options.random), row) for number, row in enumerate(rows)]
     with Stage(options) as stage:
-        for remote in {owner.remote for owner in row.after.values()} - {None}:
+        for remote in {owner.remote for row in rows for owner in row.after.values()} - {None}:
             stage.lend_kubeconfig(remote, options.second if remote == "second" else options.cluster)
         stage.configure(mode="audit")
         stage.start_daemon()
-        set_up(stage, copies, row)
-        old, before = stage.commit, stage.cluster.uids(CLAIM, stage.namespace)
-        stage.deploy([(copy, row.after) for copy in copies])
-        after = stage.cluster.uids(CLAIM, stage.namespace)
-        return predicted(stage, old, copies), sum(after.get(copy.x) != before[copy.x] for copy in copies)
+        set_up(stage, plays)
+        before = stage.cluster.uids(CLAIM, stage.namespace)
+        after = [(copy, row.after) for copy, row in plays]
+        verdict = stage.verdict_on(after)
+        stage.push()
+        stage.await_rest()
+        now = stage.cluster.uids(CLAIM, stage.namespace)
+        return [(predicted(verdict, copy), now.get(copy.x) != before[copy.x]) for copy, _ in plays]
 
 
-def play_row(options, row):
-    sizes = [min(options.batch, options.copies - done) for done in range(0, options.copies, options.batch)]
-    outcomes, losses = zip(*(play_batch(options, row, size) for size in sizes))
-    return "/".join(sorted(set(outcomes))), sum(losses)
-
-
-def agrees(outcome, lost, plays):
+def agrees(outcome: str, lost: int, plays: int) -> bool:
     """A race may go either way. A deletion that Flux once in a while escapes is still a deletion."""
-    return {"kept": lost == 0, "race": True, "deleted": lost >= 0.9 * plays}.get(outcome, False)
+    return {"kept": lost == 0, "orphaned": lost == 0, "race": True, "deleted": lost >= 0.9 * plays}.get(outcome, False)
 
 
-def play(options):
-    faults = []
+def chosen_rows(options: Namespace) -> list[Row]:
+    names = []
+    for pattern in options.rows or ["*"]:
+        if not fnmatch.filter(BY_NAME, pattern):
+            raise Failure(f"there is no row {pattern}")
+        names += fnmatch.filter(BY_NAME, pattern)
+    return [BY_NAME[name] for name in dict.fromkeys(names)]
+
+
+def play(options: Namespace) -> list[str]:
+    faults, queue = [], []
     print("| Row | Case | custody says | Lost |\n|---|---|---|---|")
-    for name in options.rows or BY_NAME:
-        if name not in BY_NAME:
-            raise Failure(f"there is no row {name}")
-        row = BY_NAME[name]
+    for row in chosen_rows(options):
         if any(owner.remote == "second" for owner in row.after.values()) and not options.second:
-            print(f"| {name} | {row.case} | | not played: needs --second-kubeconfig |")
-            continue
-        outcome, lost = play_row(options, row)
-        print(f"| {name} | {row.case} | {outcome} | {lost} of {options.copies} |")
-        if not agrees(outcome, lost, options.copies):
-            faults.append(f"{name}: custody says {outcome}, and Flux lost {lost} of {options.copies}")
+            print(f"| {row.name} | {row.case} | | not played: needs --second-kubeconfig |")
+        else:
+            queue += [row] * options.copies
+    results: dict[str, list[tuple[str, bool]]] = {}
+    for start in range(0, len(queue), options.batch):
+        rows = queue[start:start + options.batch]
+        for row, result in zip(rows, play_batch(options, rows)):
+            plays = results.setdefault(row.name, [])
+            plays.append(result)
+            if len(plays) < options.copies:
+                continue
+            outcome, lost = "/".join(sorted({said for said, _ in plays})), sum(lost for _, lost in plays)
+            print(f"| {row.name} | {row.case} | {outcome} | {lost} of {options.copies} |")
+            if not agrees(outcome, lost, options.copies):
+                faults.append(f"{row.name}: custody says {outcome}, and Flux lost {lost} of {options.copies}")
     return faults
