@@ -1,4 +1,4 @@
-# `make` builds the three programs into build/bin. `make help` lists the other targets.
+# `make` builds the programs into build/bin. `make help` lists the other targets.
 VERSION := 0.1.0
 
 # FLAVOUR=sanitize builds with ASan and UBSan, into build/sanitize.
@@ -25,7 +25,7 @@ sources = $(sort $(shell find $1 -name '*.c' 2>/dev/null))
 objects = $(patsubst %.c,$(OUT)/obj/%.o,$(call sources,$1))
 
 LIBRARY := $(OUT)/libcustody.a
-PROGRAMS := $(addprefix $(OUT)/bin/,custody custody-hook custody-mirrord)
+PROGRAMS := $(addprefix $(OUT)/bin/,custody custody-hook custody-mirrord custody-fetcher)
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(OUT)/tests/%,$(call sources,tests/unit))
 EMBEDDED := $(sort $(wildcard schema/ledger/*/*.sql schema/crds/*.yaml docs/rules/*.md))
 
@@ -37,7 +37,8 @@ all: $(PROGRAMS) ## build the programs
 
 $(OUT)/bin/custody: $(call objects,cli) $(LIBRARY)
 $(OUT)/bin/custody-mirrord: $(call objects,mirrord) $(LIBRARY)
-$(OUT)/bin/custody $(OUT)/bin/custody-mirrord:
+$(OUT)/bin/custody-fetcher: $(call objects,fetcher) $(LIBRARY)
+$(OUT)/bin/custody $(OUT)/bin/custody-mirrord $(OUT)/bin/custody-fetcher:
 	@mkdir -p $(@D)
 	$(LINK) $(call pkg,--libs,$(ALL_PACKAGES)) -lm
 

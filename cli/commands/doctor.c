@@ -10,6 +10,7 @@
 #include "ledger/pushes.h"
 #include "status/clusters.h"
 #include "status/diagnose.h"
+#include "workspace/confinement.h"
 
 static const char *const health_names[] = {"ok", "warning", "broken"};
 
@@ -69,6 +70,7 @@ static void examine(Invocation *call, const Workspace *unconfigured, Diagnoses *
     else
         note_failure(call, all, "clusters");
     if (guarded) {
+        confinement_diagnose(call->arena, all);
         tenants_diagnose(call->arena, workspace, all);
         mirror_diagnose(call->arena, workspace, fleet, all);
         handover_diagnose(call->arena, workspace, fleet, all);

@@ -74,6 +74,7 @@ def main(bin_dir: Path, docs: Path, out: Path, version: str) -> None:
         "custody-rules.7": ("what custody refuses, and what to do then", pages("rules", "moving", *rules)),
         "custody-hook.8": ("the git hook that judges a push", synopsis("custody-hook") + pages("install")),
         "custody-mirrord.8": ("mirror accepted revisions and wake Flux", synopsis("custody-mirrord") + pages("operations", "mirrors")),
+        "custody-fetcher.8": ("fetch the Helm charts that the config allows", synopsis("custody-fetcher") + pages("charts")),
         "custody-formats.7": ("custody's JSON, SQL views, logs, metrics and alerts", pages("reference/formats")),
     }
     for file, (summary, body) in manual.items():

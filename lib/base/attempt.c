@@ -115,6 +115,11 @@ void attempt_share_clock(void) {
     shared_start = limit_clock();
 }
 
+void attempt_extend_shared_clock(int64_t millis) {
+    if (shared_start)
+        shared_start += millis;
+}
+
 void attempt_stop_clock(void) {
     deadline = 0;
 }

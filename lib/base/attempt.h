@@ -36,3 +36,5 @@ void attempt_start_clock(void);
 void attempt_stop_clock(void);
 /* From now on each start of the clock counts from this moment: the refs of a push share its time. */
 void attempt_share_clock(void);
+/* Leaves a span of waiting out of that shared time. */
+void attempt_extend_shared_clock(int64_t millis);

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <signal.h>
 #include <spawn.h>
 #include <sys/prctl.h>
@@ -9,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/path.h"
 
 enum { CANNOT_START = 126, NAP_MICROSECONDS = 200 };
 
@@ -85,6 +87,13 @@ pid_t process_spawn(Arena *arena, const ProcessSpec *spec) {
     pid_t pid = -1;
     errno = (spec->prepare ? spawn_prepared : spawn_directly)(spec, command, environment, &pid);
     return errno ? -1 : pid;
+}
+
+const char *process_sibling(Arena *arena, const char *name) {
+    /* Not realpath: an upgrade may have replaced this program's file. */
+    char self[PATH_MAX];
+    ssize_t len = readlink("/proc/self/exe", self, sizeof self);
+    return len > 0 ? path_append(arena, path_dir(arena, str_copy_n(arena, self, len)), name) : name;
 }
 
 bool process_has_ended(pid_t pid) {

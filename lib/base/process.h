@@ -21,6 +21,9 @@ typedef struct {
 /* Starts a program, with no shell. Returns its id, or -1 with errno set. */
 pid_t process_spawn(Arena *arena, const ProcessSpec *spec);
 
+/* Returns the path of a program that lies beside this one. */
+const char *process_sibling(Arena *arena, const char *name);
+
 /* Whether the child has ended. It is not reaped, so its id still names its group. */
 bool process_has_ended(pid_t pid);
 /* Reaps the child if it ends before the monotonic `deadline`, and returns whether it did. */

@@ -150,16 +150,18 @@ ChartRef chart_ref_from_json(Arena *arena, const json_t *object) {
 }
 
 json_t *chart_answer_to_json(const ChartAnswer *answer) {
-    return json_pack("{ss so so so so sI sI}", "state", chart_state_names[answer->state], "why",
-                     json_text(answer->why), "version", json_text(answer->version), "digest",
-                     json_text(answer->digest), "manifest", json_text(answer->manifest), "size",
-                     (json_int_t)answer->size, "time", (json_int_t)answer->time);
+    return json_pack("{ss so so so so so sI sI}", "state", chart_state_names[answer->state], "why",
+                     json_text(answer->why), "prefix", json_text(answer->prefix), "version",
+                     json_text(answer->version), "digest", json_text(answer->digest), "manifest",
+                     json_text(answer->manifest), "size", (json_int_t)answer->size, "time",
+                     (json_int_t)answer->time);
 }
 
 bool chart_answer_from_json(Arena *arena, const json_t *object, ChartAnswer *answer) {
     int state = str_index(str_or(text_at(arena, object, "state"), ""), chart_state_names);
     *answer = (ChartAnswer){.state = state < 0 ? CHART_NOT_FETCHED : (ChartState)state,
                             .why = text_at(arena, object, "why"),
+                            .prefix = text_at(arena, object, "prefix"),
                             .version = text_at(arena, object, "version"),
                             .digest = text_at(arena, object, "digest"),
                             .manifest = text_at(arena, object, "manifest"),

@@ -34,6 +34,7 @@ extern const char *const chart_state_names[];
 typedef struct {
     ChartState state;
     const char *why;      /* unless stored: a clause such as "ghcr.io answers 403" */
+    const char *prefix;   /* if it led off charts.allow: the entry that would let it pass */
     const char *version;  /* as the index or the tag has it; NULL for a reference by digest */
     const char *digest;   /* of the archive: "sha256:HEX" */
     const char *manifest; /* the digest of its OCI manifest; NULL over HTTP, and if it was added by hand */

@@ -1,12 +1,17 @@
 #include "charts/charts.h"
 
+#include "base/file.h"
 #include "base/path.h"
 #include "charts/store.h"
 #include "config/charts.h"
 
 static const char *default_store(Arena *arena, const char *git_dir) {
-    if (git_dir)
-        return path_join(arena, git_dir, "custody/charts");
+    if (git_dir) {
+        /* Making the directory `custody` would make a clone look guarded. */
+        const char *apart = path_join(arena, git_dir, "custody-charts");
+        bool is_guarded = file_exists(path_join(arena, git_dir, "custody"));
+        return is_guarded && !file_exists(apart) ? path_join(arena, git_dir, "custody/charts") : apart;
+    }
     if (!str_empty(getenv("XDG_CACHE_HOME")))
         return path_join(arena, getenv("XDG_CACHE_HOME"), "custody/charts");
     return str_empty(getenv("HOME")) ? NULL : path_join(arena, getenv("HOME"), ".cache/custody/charts");
@@ -20,7 +25,13 @@ ChartSet *charts_open(Arena *arena, const ChartsConfig *config, const char *git_
     charts->git_dir = git_dir;
     charts->store = config ? str_or(config->store, default_store(arena, git_dir)) : NULL;
     vec_append(arena, &charts->allow, &charts->config->allow);
+    vec_push(arena, &charts->linked, charts);
     return charts;
+}
+
+void charts_look_back(ChartSet *charts, bool looks_back) {
+    vec_each (linked, &charts->linked)
+        linked->looks_back = looks_back;
 }
 
 static ChartAnswer never_fetched(const RemoteChart *chart) {
@@ -31,6 +42,8 @@ static ChartAnswer recall(const ChartSet *charts, const RemoteChart *chart) {
     ChartAnswer answer;
     if (!charts->store || !chart_store_find(charts->arena, charts->store, &chart->ref, &answer) ||
         (answer.state != CHART_STORED && !chart->allowed))
+        return never_fetched(chart);
+    if (answer.prefix && chart_prefixes_cover(&charts->allow, answer.prefix))
         return never_fetched(chart);
     /* It may have been published since. */
     if (answer.state == CHART_ABSENT)
@@ -53,6 +66,8 @@ const RemoteChart *charts_find(ChartSet *charts, const ChartRef *ref, const char
         chart->answer = fault ? (ChartAnswer){CHART_NOT_ALLOWED, .why = fault} : recall(charts, chart);
         map_put(arena, &charts->by_key, str_copy(arena, key), chart);
     }
+    if (!charts->looks_back && chart->need == CHART_OF_PAST)
+        chart->need = CHART_OF_SIDE;
     if (!strings_contain(&chart->owners, owner))
         vec_push(arena, &chart->owners, str_copy(arena, owner));
     arena_free(scratch);

@@ -9,6 +9,9 @@
 #include "charts/chart.h"
 #include "config/config.h"
 
+/* Why a judgement needs a chart: for an earlier commit, for either side, or for a release that changes. */
+typedef enum { CHART_OF_PAST, CHART_OF_SIDE, CHART_OF_CHANGE } ChartNeed;
+
 typedef struct {
     ChartRef ref; /* in normal form */
     ChartAnswer answer;
@@ -17,19 +20,31 @@ typedef struct {
     bool asked;       /* this process has tried to fetch it */
     Strings owners;   /* the names of those that asked for it */
     Bytes archive;    /* once it has been read */
+    ChartNeed need;
+    ChartAnswer earlier;     /* what the store had, if fetching gave another archive */
+    const char *not_renewed; /* why fetching a stored chart again gave nothing */
 } RemoteChart;
 
-typedef struct {
+typedef VEC(RemoteChart *) RemoteCharts;
+
+typedef struct ChartSet ChartSet;
+
+struct ChartSet {
     Arena *arena;
     const ChartsConfig *config;
-    Strings allow;       /* the config's, and any from the command line */
-    const char *git_dir; /* NULL for a plain directory */
-    const char *store;   /* NULL if there is no place for one */
-    Map by_key;          /* of RemoteChart, in the order of asking */
-} ChartSet;
+    Strings allow;          /* the config's, and any from the command line */
+    const char *git_dir;    /* NULL for a plain directory */
+    const char *store;      /* NULL if there is no place for one */
+    Map by_key;             /* of RemoteChart, in the order of asking */
+    bool looks_back;        /* see charts_look_back */
+    VEC(ChartSet *) linked; /* itself, and those of the fleets that read the repository */
+};
 
 /* Reads nothing yet. `git_dir` may be NULL. */
 ChartSet *charts_open(Arena *arena, const ChartsConfig *config, const char *git_dir);
+
+/* Says whether the next renders, here and in the linked sets, are of the past. No push fetches for those. */
+void charts_look_back(ChartSet *charts, bool looks_back);
 
 /* Returns what is known of a reference, which `owner` (an Owner.name) needs. It reads no archive, so
  * answer.digest is a cheap key for what is made of the chart. Never NULL, and valid as long as the set. */

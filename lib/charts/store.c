@@ -144,6 +144,10 @@ static bool make_dirs(const char *dir, struct stat *info, Error *err) {
     return stat(dir, info) == 0 || fail(err, "cannot open %s: %s", dir, strerror(errno));
 }
 
+bool chart_store_make(const char *store, Error *err) {
+    return make_dirs(store, &(struct stat){0}, err);
+}
+
 static bool write_file(const char *path, Bytes content, Error *err) {
     struct stat dir;
     if (!make_dirs(path_dir(err->arena, path), &dir, err) ||

@@ -15,6 +15,11 @@
 
 enum { CHART_LARGEST_ARCHIVE = 10 << 20, CHART_KEPT_DAYS = 90 };
 
+#define CHART_NO_STORE "there is no place for the store; set charts.store or HOME"
+
+/* Makes the directory, if it is not there. */
+bool chart_store_make(const char *store, Error *err);
+
 /* Gets the last answer for a reference, or else what was added by hand for it, and counts it as needed.
  * Returns false if there is neither. The archive of a stored chart exists, but has not been read. */
 bool chart_store_find(Arena *arena, const char *store, const ChartRef *ref, ChartAnswer *answer);

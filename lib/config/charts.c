@@ -131,7 +131,8 @@ static ChartCredentials read_credentials(ConfigReader *reader, const Node *entry
 }
 
 const ChartsConfig *charts_config_read(ConfigReader *reader, const Node *section) {
-    reader_keys(reader, section, "charts", WORDS("allow", "store", "wait", "credentials", "ca_file"));
+    reader_keys(reader, section, "charts",
+                WORDS("allow", "store", "wait", "credentials", "ca_file", "proxy"));
     ChartsConfig *config = NEW(reader->arena, ChartsConfig);
     const Node *allow = node_get(section, "allow");
     config->allow = reader_strings(reader, section, "allow");
@@ -142,6 +143,8 @@ const ChartsConfig *charts_config_read(ConfigReader *reader, const Node *section
     }
     config->store = reader_path(reader, section, "store");
     config->ca_file = reader_path(reader, section, "ca_file");
+    const char *proxy = reader_text(reader, section, "proxy");
+    config->proxy = str_eq(proxy, "none") ? "" : proxy;
     config->wait = reader_duration(reader, section, "wait", SECONDS(DEFAULT_WAIT_SECONDS));
     vec_each (entry, reader_list(reader, section, "credentials"))
         vec_push(reader->arena, &config->credentials, read_credentials(reader, entry));

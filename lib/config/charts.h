@@ -14,6 +14,7 @@ struct ChartsConfig {
     Strings allow;       /* prefixes in normal form */
     const char *store;   /* NULL for the default */
     const char *ca_file; /* or NULL */
+    const char *proxy;   /* NULL takes the environment's; "" is none */
     Millis wait;
     VEC(ChartCredentials) credentials;
 };

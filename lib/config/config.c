@@ -104,7 +104,7 @@ Config *config_load(Arena *arena, const char *git_dir, Error *err) {
     config->repositories = reader_paths(&reader, top, "repositories");
     read_mirrors(&reader, top, config);
     config->daemon = daemon_config_read(&reader, node_get(top, "daemon"));
-    config->functions = functions_config_read(&reader, node_get(top, "functions"));
+    config->functions = functions_config_read(&reader, node_get(top, "functions"), git_dir);
     config->charts = charts_config_read(&reader, node_get(top, "charts"));
     config->web = web_config_read(&reader, node_get(top, "web"));
     config->digest = node_digest(top);

@@ -11,12 +11,13 @@ static FunctionProgram read_program(ConfigReader *reader, const Node *entry) {
     return program;
 }
 
-const FunctionsConfig *functions_config_read(ConfigReader *reader, const Node *section) {
+const FunctionsConfig *functions_config_read(ConfigReader *reader, const Node *section, const char *git_dir) {
     if (node_is_nil(section))
         return NULL;
     reader_keys(reader, section, "functions",
                 WORDS("programs", "engine", "images", "skip", "timeout", "memory", "output"));
     FunctionsConfig *config = NEW(reader->arena, FunctionsConfig);
+    config->git_dir = str_copy(reader->arena, git_dir);
     vec_each (entry, reader_list(reader, section, "programs"))
         vec_push(reader->arena, &config->programs, read_program(reader, entry));
     config->engine = str_or(reader_text(reader, section, "engine"), "podman");

@@ -17,7 +17,8 @@ struct FunctionsConfig {
     Strings skip;       /* patterns for what never runs, even if it is built in */
     Millis timeout;     /* this and the next two: for one call */
     int64_t memory, output;
+    const char *git_dir; /* of the repository that this config is for; may be NULL */
 };
 
 /* NULL if the section is absent. */
-const FunctionsConfig *functions_config_read(ConfigReader *reader, const Node *section);
+const FunctionsConfig *functions_config_read(ConfigReader *reader, const Node *section, const char *git_dir);

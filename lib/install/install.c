@@ -1,13 +1,14 @@
 #include "install/install.h"
 
 #include <errno.h>
-#include <limits.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "base/path.h"
+#include "base/process.h"
 #include "base/text.h"
+#include "charts/fetch.h"
 #include "import/import.h"
 #include "install/owner.h"
 #include "install/scripts.h"
@@ -31,10 +32,7 @@ static const char first_config[] =
     "#       known_hosts: /etc/custody/known_hosts\n";
 
 static const char *find_hook_program(Arena *arena, Error *err) {
-    char self[PATH_MAX];
-    const char *program = realpath("/proc/self/exe", self)
-                              ? path_join(arena, path_dir(arena, self), "custody-hook")
-                              : "custody-hook";
+    const char *program = process_sibling(arena, "custody-hook");
     if (access(program, X_OK) == 0 && !strchr(program, '\n'))
         return program;
     error_set(err, ERROR_SYSTEM, NOWHERE, "cannot run %s, which has to lie beside custody: %s", program,
@@ -95,8 +93,9 @@ static void tell_of_clusters(Buf *out, const Fleet *fleet) {
     }
 }
 
-/* Renders the main branches, which fills the cache, and says how much of each cluster is seen. */
-static void look_at_clusters(Buf *out, Workspace *workspace) {
+/* Renders the main branches, which fills the cache, and says how much of each cluster is seen. What
+ * charts.allow lacks goes to `advice`. */
+static void look_at_clusters(Buf *out, Buf *advice, Workspace *workspace) {
     Arena *arena = arena_new(workspace->arena, "warm-up");
     Error ignored = error_in(arena);
     Workspace *fresh = workspace_open(arena, workspace->dir, &ignored);
@@ -110,6 +109,7 @@ static void look_at_clusters(Buf *out, Workspace *workspace) {
                 tell_of_clusters(out, plan->after);
         }
         cache_save(fresh->cache);
+        charts_print_prefixes_needed(advice, fresh->charts);
     }
     arena_free(arena);
 }
@@ -188,11 +188,14 @@ bool install_repository(Workspace *workspace, bool import, Buf *out, Error *err)
     done = done && (!import || import_history(workspace, stderr, &summary, err));
     done = done && import_cluster_names(workspace, err);
     workspace_forget(workspace);
+    Buf advice = buf_new(arena);
     if (done)
-        look_at_clusters(out, workspace);
+        look_at_clusters(out, &advice, workspace);
     act_as_owner_of(arena, NULL);
     if (done)
         import_summary_print(out, &summary);
+    if (advice.len)
+        buf_printf(out, "\n%s", advice.data);
     return done;
 }
 

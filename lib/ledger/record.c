@@ -2,6 +2,7 @@
 #include "git/authorship.h"
 #include "git/ref_kind.h"
 #include "ledger/connection.h"
+#include "ledger/judged_charts.h"
 #include "ledger/landing.h"
 #include "ledger/owners.h"
 #include "ledger/pushes.h"
@@ -134,6 +135,7 @@ int64_t ledger_record(Ledger *ledger, const Push *push, Error *err) {
                 "?, ?)",
                 "isiss", id, unseen->cluster, target_of(&targets, unseen->cluster), unseen->owner,
                 unseen->reason);
+    ledger_record_charts(ledger, id, &verdict->charts);
     if (verdict->accepted)
         record_acceptance(&targets, id, push);
     arena_free(targets.arena);

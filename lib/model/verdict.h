@@ -54,6 +54,15 @@ static inline bool effect_only_edits(PushEffect effect) {
     return effect >= EFFECT_EDITS;
 }
 
+/* A remote chart of a release that a push changes, on either side. */
+typedef struct {
+    const char *reference, *state;
+    const char *version, *digest; /* what the reference selected; NULL if the chart is missing */
+    bool is_late;                 /* it is allowed, and may yet come */
+} JudgedChart;
+
+typedef VEC(JudgedChart) JudgedCharts;
+
 typedef struct {
     const char *ref;    /* NULL for `custody check` */
     const char *base;   /* the commit that it was judged against, or NULL */
@@ -66,6 +75,7 @@ typedef struct {
     Strings push_needs;    /* the push options with which all refs of its push would pass */
     Strings notes;
     UnseenOwners unseen;
+    JudgedCharts charts;
     UpstreamChanges upstreams;
     PushEffect effect;  /* only for a ref that deploys */
     const char *losses; /* with a known effect: the key of each object that it loses, a line each */

@@ -1,11 +1,12 @@
 #include "net/http.h"
 
 #include <curl/curl.h>
+#include <strings.h>
 
 #include "base/buf.h"
 #include "base/url.h"
 
-enum { HTTP_OK = 200, LARGEST_BODY = 256 << 20 };
+enum { HTTP_OK = 200, LARGEST_BODY = 256 << 20, MOST_HEADERS = 200 };
 
 struct HttpSession {
     CURL *curl; /* made by the first request */
@@ -15,6 +16,8 @@ typedef struct {
     const HttpRequest *request;
     CURL *curl;
     Buf body;
+    Strings headers;
+    size_t largest;
     Millis timeout, last_movement;
     curl_off_t moved;
     bool too_large;
@@ -41,11 +44,33 @@ static size_t take_body(char *data, size_t size, size_t count, void *context) {
     Transfer *transfer = context;
     if (transfer->request->download && status_of(transfer->curl) == HTTP_OK)
         return fwrite(data, size, count, transfer->request->download);
-    transfer->too_large = transfer->body.len + count > LARGEST_BODY;
+    transfer->too_large = transfer->body.len + count > transfer->largest;
     if (transfer->too_large)
         return 0;
     buf_add(&transfer->body, data, count);
     return count;
+}
+
+/* A status line starts anew, as after a proxy's answer. */
+static size_t take_header(char *data, size_t size, size_t count, void *context) {
+    Transfer *transfer = context;
+    Arena *arena = transfer->body.arena;
+    if (transfer->headers.len == MOST_HEADERS)
+        return size * count;
+    const char *line = str_trim(arena, str_copy_n(arena, data, size * count));
+    if (str_starts(line, "HTTP/"))
+        transfer->headers.len = 0;
+    else if (*line)
+        vec_push(arena, &transfer->headers, line);
+    return size * count;
+}
+
+const char *http_header(const HttpResponse *response, const char *name) {
+    size_t len = strlen(name);
+    vec_each (line, &response->headers)
+        if (strncasecmp(line, name, len) == 0 && line[len] == ':')
+            return line + len + 1 + strspn(line + len + 1, " \t");
+    return NULL;
 }
 
 static int watch_silence(void *context, curl_off_t to_receive, curl_off_t received, curl_off_t to_send,
@@ -143,11 +168,13 @@ static CURLcode perform(Transfer *transfer) {
     struct curl_slist *route = set_url(curl, request, transfer->body.arena);
     curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
     curl_easy_setopt(curl, CURLOPT_USERAGENT, "custody/" CUSTODY_VERSION);
-    curl_easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, "");
+    curl_easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, request->verbatim ? NULL : "");
     curl_easy_setopt(curl, CURLOPT_PROXY, request->proxy);
     curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, transfer->detail);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, take_body);
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, transfer);
+    curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, take_header);
+    curl_easy_setopt(curl, CURLOPT_HEADERDATA, transfer);
     set_body(curl, request);
     set_tls(curl, request);
     set_timeout(curl, transfer);
@@ -172,7 +199,7 @@ static bool explain(const Transfer *transfer, CURLcode code, const char *host, E
         return fail_at(err, NOWHERE, "the URL for %s is malformed", host);
     default:
         if (transfer->too_large)
-            return fail(err, "the answer of %s is larger than %d MiB", host, LARGEST_BODY >> 20);
+            return fail(err, "the answer of %s is larger than %zu MiB", host, transfer->largest >> 20);
         return fail(err, "no answer from %s: %s", host, detail);
     }
 }
@@ -189,11 +216,12 @@ static bool exchange(Arena *arena, CURL *curl, const HttpRequest *request, HttpR
 
     Transfer transfer = {.request = request, .curl = curl, .body = buf_new(arena)};
     transfer.timeout = request->timeout ? request->timeout : SECONDS(30);
+    transfer.largest = request->largest_body ? request->largest_body : LARGEST_BODY;
     CURLcode code = perform(&transfer);
     curl_off_t pause = 0;
     curl_easy_getinfo(curl, CURLINFO_RETRY_AFTER, &pause);
     pause = pause < 0 ? 0 : pause > INT32_MAX ? INT32_MAX : pause;
-    *response = (HttpResponse){status_of(curl), buf_bytes(&transfer.body), SECONDS(pause)};
+    *response = (HttpResponse){status_of(curl), buf_bytes(&transfer.body), SECONDS(pause), transfer.headers};
     curl_easy_reset(curl);
     return code == CURLE_OK || explain(&transfer, code, host, err);
 }

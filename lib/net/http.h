@@ -21,6 +21,8 @@ typedef struct {
     const char *tls_server_name; /* the name that the certificate must bear, if not the URL's host */
     const char *proxy;           /* NULL takes the environment's; "" is none */
     Millis timeout;              /* for the whole exchange; 0 is 30 seconds */
+    size_t largest_body;         /* of the answer; 0 is 256 MiB */
+    bool verbatim;               /* a Content-Encoding is not undone, as an archive may be sent with one */
 
     /* For transfers of any size. */
     bool timeout_is_silence; /* the timeout starts anew whenever bytes move */
@@ -33,7 +35,11 @@ typedef struct {
     int status;
     Bytes body;         /* NUL-terminated */
     Millis retry_after; /* 0 if not given */
+    Strings headers;    /* "Name: value" */
 } HttpResponse;
+
+/* Returns the value of the first header of that name, in any case; or NULL. */
+const char *http_header(const HttpResponse *response, const char *name);
 
 /* Returns true if the server answered, with whatever status. Errors name the host, never the path. Their
  * kind is ERROR_INVALID where trying again cannot help, as with a certificate that is not trusted. */

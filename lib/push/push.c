@@ -1,9 +1,11 @@
 /* Judging the refs of a push: each one's role, what is live on it, and who may allow what. */
 #include "base/attempt.h"
+#include "config/charts.h"
 #include "ledger/grants.h"
 #include "ledger/pushes.h"
 #include "push/judge.h"
 #include "push/policy.h"
+#include "push/push_charts.h"
 #include "push/ref_check.h"
 #include "workspace/tenancy.h"
 
@@ -208,7 +210,8 @@ static void share_needs(Arena *arena, Verdict *verdicts, size_t count) {
         verdicts[i].push_needs = needs;
 }
 
-const Verdict *judge_push(Arena *arena, Workspace *workspace, const RefUpdates *updates, Error *err) {
+static const Verdict *judge_with_store(Arena *arena, Workspace *workspace, const RefUpdates *updates,
+                                       Error *err) {
     Verdict *verdicts = NEW_ARRAY(arena, Verdict, updates->len);
     Roles *roles = NEW(arena, Roles);
     *roles = roles_of(arena, workspace, updates);
@@ -228,6 +231,13 @@ const Verdict *judge_push(Arena *arena, Workspace *workspace, const RefUpdates *
     }
     forget_unused_twins(arena, verdicts, updates->len);
     share_needs(arena, verdicts, updates->len);
+    return verdicts;
+}
+
+const Verdict *judge_push(Arena *arena, Workspace *workspace, const RefUpdates *updates, Error *err) {
+    const Verdict *verdicts = judge_with_store(arena, workspace, updates, err);
+    for (Millis wait = workspace->config->charts->wait; verdicts && push_charts_fetch(workspace, &wait);)
+        verdicts = judge_with_store(arena, workspace, updates, err);
     return verdicts;
 }
 

@@ -3,6 +3,7 @@
 #include "base/attempt.h"
 #include "kpt/upstream.h"
 #include "push/policy.h"
+#include "push/push_charts.h"
 #include "push/push_size.h"
 #include "timeline/earlier.h"
 #include "timeline/planning.h"
@@ -87,6 +88,7 @@ void ref_check_run(RefCheck *check) {
     DeployHistory *history = history_of(ref_context, verdict->base);
     const Fleet *before = ref_context_fleet(ref_context, verdict->base);
     const Fleet *after = ref_context_next_fleet(ref_context, before, verdict->commit, check->tree);
+    charts_look_back(ref_context->workspace->charts, true);
     CheckInput input = {
         .config = tenancy_config(ref_context->workspace),
         .plan = plan_from_state(history, 0, after),
@@ -106,6 +108,7 @@ void ref_check_run(RefCheck *check) {
     verdict->unseen = result.unseen;
     vec_append(ref_context->arena, &verdict->findings, &result.findings);
     vec_append(ref_context->arena, &verdict->notes, &result.notes);
+    push_charts_describe(ref_context->arena, ref_context->workspace, verdict);
     offer_trailers(check);
 }
 
@@ -120,6 +123,7 @@ typedef struct {
 
 static void run_check(void *context) {
     const CheckRun *run = context;
+    charts_look_back(run->check->ref_context.workspace->charts, false);
     run->work(run->context);
 }
 

@@ -80,6 +80,16 @@ static json_t *unseen_json(const UnseenOwners *all) {
     return array;
 }
 
+static json_t *charts_json(const JudgedCharts *charts) {
+    json_t *array = json_array();
+    vec_each_ref (chart, charts)
+        json_array_append_new(array,
+                              json_pack("{so so so so}", "reference", json_text(chart->reference), "state",
+                                        json_text(chart->state), "version", json_text(chart->version),
+                                        "digest", json_text(chart->digest)));
+    return array;
+}
+
 static json_t *coverage_json(const Verdict *verdict) {
     json_t *json = json_object();
     set_count(json, "clusters", verdict->coverage.clusters);
@@ -113,5 +123,6 @@ void report_json(Buf *out, const Verdict *verdict) {
     json_object_set_new(json, "notes", json_strings(&verdict->notes));
     json_object_set_new(json, "coverage", coverage_json(verdict));
     json_object_set_new(json, "unseen", unseen_json(&verdict->unseen));
+    json_object_set_new(json, "charts", charts_json(&verdict->charts));
     json_print(out, json);
 }

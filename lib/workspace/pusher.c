@@ -11,7 +11,7 @@ static const char *unix_user(Arena *arena) {
 const char *pusher_name(Arena *arena) {
     /* Our own, then Gitea's and Forgejo's, GitLab's, gitolite's and git http-backend's. */
     for (const char *const *name =
-             WORDS("CUSTODY_PUSHER", "GITEA_PUSHER_NAME", "GL_USERNAME", "GL_USER", "REMOTE_USER");
+             WORDS(PUSHER_VARIABLE, "GITEA_PUSHER_NAME", "GL_USERNAME", "GL_USER", "REMOTE_USER");
          *name; name++)
         if (!str_empty(getenv(*name)))
             return getenv(*name);

@@ -111,8 +111,11 @@ static bool add_fleet(Tenancy *tenancy, const Repo *tenant, Workspace *fleet, Er
 /* The server's config may name a fleet for all repositories: for itself, and those that it does not read. */
 static bool add_if_reading(Tenancy *tenancy, const Workspace *tenant, const char *path, Error *err) {
     Workspace *fleet = workspace_open_other(tenant->arena, path, err);
-    return fleet && (str_eq(fleet->repo->git_dir, tenant->repo->git_dir) ||
-                     !tenancy_listing(fleet, tenant->repo) || add_fleet(tenancy, tenant->repo, fleet, err));
+    if (!fleet || str_eq(fleet->repo->git_dir, tenant->repo->git_dir) ||
+        !tenancy_listing(fleet, tenant->repo))
+        return fleet != NULL;
+    vec_push(tenant->arena, &tenant->charts->linked, fleet->charts);
+    return add_fleet(tenancy, tenant->repo, fleet, err);
 }
 
 bool tenancy_open(Workspace *workspace, Error *err) {

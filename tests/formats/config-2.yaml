@@ -9,4 +9,5 @@ charts:
   store: /var/lib/custody/charts
   wait: 20s
   ca_file: /etc/custody/authorities.pem
+  proxy: http://proxy.example.org:3128
   credentials: [{url: "oci://registry.example.org/", username: ci, password_file: /etc/custody/registry}]

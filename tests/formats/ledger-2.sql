@@ -531,5 +531,22 @@ FROM (SELECT s.time, p.cluster, p.target, p.api_group, p.kind, p.namespace, p.na
       SELECT s.time, r.cluster, r.target, r.api_group, r.kind, r.namespace, r.name, r.uid, s.step, NULL, s.owner, r.user
       FROM runbook r JOIN runbook_step s ON s.runbook = r.id) h
      LEFT JOIN target t ON t.id = h.target LEFT JOIN cluster k ON k.id = t.cluster;
+CREATE TABLE judged_chart (
+    id        INTEGER PRIMARY KEY,
+    push      INTEGER NOT NULL REFERENCES push,
+    reference TEXT NOT NULL,    -- as messages name it: the URL, and the version, range, tag or digest
+    state     TEXT NOT NULL,    -- stored, or why it was not
+    version   TEXT,             -- that the reference selected
+    digest    TEXT,             -- of the archive
+    late      INTEGER NOT NULL  -- it was allowed, but did not come in time
+);
+CREATE INDEX judged_chart_reference ON judged_chart (reference);
+CREATE INDEX judged_chart_push ON judged_chart (push);
+INSERT INTO judged_chart VALUES(1,4,'web 1.0.0 from https://charts.example.org','not-allowed',NULL,NULL,0);
+CREATE VIEW charts AS
+SELECT p.id AS push,
+       strftime('%Y-%m-%dT%H:%M:%SZ', p.time / 1000, 'unixepoch') AS time,
+       p.ref, p.new_id AS commit_id, p.pusher, c.reference, c.state, c.version, c.digest
+FROM judged_chart c JOIN push p ON p.id = c.push;
 COMMIT;
 PRAGMA user_version = 2;

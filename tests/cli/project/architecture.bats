@@ -28,7 +28,7 @@ rule_names() {
 }
 
 @test "every header opens with what it is for" {
-    same "$(find lib cli hooks mirrord -name '*.h' -exec awk 'FNR == 1 && !/^\/\*/ {print FILENAME}' {} +)" ""
+    same "$(find lib cli hooks mirrord fetcher -name '*.h' -exec awk 'FNR == 1 && !/^\/\*/ {print FILENAME}' {} +)" ""
 }
 
 @test "the hook does not load libcurl" {

@@ -1,10 +1,7 @@
-#include "kpt/sandbox.h"
+#include "base/sandbox.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <linux/audit.h>
-#include <linux/filter.h>
-#include <linux/seccomp.h>
 #include <poll.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -14,42 +11,19 @@
 #include <unistd.h>
 
 #include "base/buf.h"
+#include "base/confine.h"
 #include "base/file.h"
 #include "base/process.h"
 
-#if defined(__x86_64__)
-#define NATIVE_ARCH AUDIT_ARCH_X86_64
-#elif defined(__aarch64__)
-#define NATIVE_ARCH AUDIT_ARCH_AARCH64
-#else
-#define NATIVE_ARCH 0 /* matches no call, so nothing runs unconfined */
-#endif
-
-enum { X32_CALLS = 0x40000000, NAP_MILLIS = 5, CHUNK = 65536 };
-
-#define LOAD(field) BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, field))
-#define REFUSE BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM)
-#define REFUSE_IF(test, value) BPF_JUMP(BPF_JMP | (test) | BPF_K, value, 0, 1), REFUSE
+enum { NAP_MILLIS = 5, CHUNK = 65536 };
 
 /* A filter needs no privilege, where a network namespace often does. */
 static bool confine(const SandboxJob *job) {
-    struct sock_filter filter[] = {
-        LOAD(arch),
-        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, NATIVE_ARCH, 1, 0),
-        REFUSE,
-        LOAD(nr),
-        REFUSE_IF(BPF_JGE, X32_CALLS),
-        REFUSE_IF(BPF_JEQ, SYS_socket),
-        REFUSE_IF(BPF_JEQ, SYS_io_uring_setup),
-        REFUSE_IF(BPF_JEQ, SYS_setsid),
-        REFUSE_IF(BPF_JEQ, SYS_setpgid),
-        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
-    };
+    static const int leaving_the_group[] = {SYS_setsid, SYS_setpgid};
     /* Not RLIMIT_AS: Go reserves far more address space than it uses. */
     return setrlimit(RLIMIT_DATA, &(struct rlimit){job->memory, job->memory}) == 0 &&
            setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0}) == 0 &&
-           prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
-           prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){COUNT_OF(filter), filter}) == 0;
+           confine_calls(leaving_the_group, COUNT_OF(leaving_the_group));
 }
 
 static bool prepare(const void *context) {
