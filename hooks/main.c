@@ -5,6 +5,7 @@
 
 #include "base/attempt.h"
 #include "base/file.h"
+#include "config/policy.h"
 #include "hooks/protocol.h"
 #include "hooks/receive.h"
 #include "workspace/confinement.h"
@@ -37,12 +38,13 @@ static void run(void *context) {
 
 static int give_up(const Hook *hook) {
     const Policy *policy = hook->workspace ? &hook->workspace->config->policy : NULL;
+    bool audits = policy && config_only_audits(hook->workspace->config);
     /* A pusher can bring a limit about, so on_error must not excuse one. */
-    if (policy && !policy->audit && !hook->is_post && hook->err.kind == ERROR_LIMIT) {
+    if (policy && !audits && !hook->is_post && hook->err.kind == ERROR_LIMIT) {
         protocol_say(hook->arena, "error[limit] %s", error_format(&hook->err));
         return REJECTED;
     }
-    bool accepts = hook->is_post || (policy && (policy->accept_on_error || policy->audit));
+    bool accepts = hook->is_post || audits || (policy && policy->accept_on_error);
     protocol_say(hook->arena, "could not run: %s", error_format(&hook->err));
     protocol_say(hook->arena, "%s; tell the server's admin, who can run `custody doctor`",
                  hook->is_post ? "the push has landed, and is recorded later"

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "cli/lists.h"
+#include "config/policy.h"
 #include "import/import.h"
 #include "ledger/grants.h"
 #include "ledger/pushes.h"
@@ -32,6 +33,10 @@ static bool is_allowance(Invocation *call, const char *text) {
     Allowance allowance;
     ObjectName name;
     if (!allowance_parse(call->arena, text, VIA_GRANT, &allowance, &call->err))
+        return false;
+    const Workspace *workspace = allowance.check ? cli_workspace(call) : NULL;
+    if (allowance.check &&
+        (!workspace || !config_has_rule(call->arena, workspace->config, allowance.check, &call->err)))
         return false;
     bool may_be_file =
         !allowance.subject || strpbrk(allowance.subject, "./") || str_eq(allowance.subject, "Kptfile");

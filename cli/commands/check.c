@@ -13,8 +13,9 @@ static int run(Invocation *call) {
     Range range;
     if (!workspace || !cli_range(call, workspace, &range))
         return cli_failed(call);
-    const Verdict *verdict = judge_range(call->arena, workspace, cli_flag(call, "all") ? NULL : range.before,
-                                         range.after, &call->err);
+    const Verdict *verdict =
+        judge_range_as(call->arena, workspace, cli_option(call, "pusher"),
+                       cli_flag(call, "all") ? NULL : range.before, range.after, &call->err);
     /* With no base, a missing root is a finding. */
     if (!verdict || (verdict->base && verdict->plan &&
                      !cli_roots_exist(call, workspace, verdict->plan->before, verdict->plan->after)))
@@ -51,6 +52,7 @@ const Command check_command = {
                "custody check origin/main...HEAD --format markdown\n"
                "custody check --all --format json",
     .options = (const Option[]){{"all", NULL, "report every finding in one snapshot, old ones too"},
+                                {"pusher", "NAME", "judge as if this user pushed, for checks and allowances"},
                                 {"format", "text|json|sarif|markdown", "how to print the verdict"},
                                 {0}},
     .run = run,

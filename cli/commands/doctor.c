@@ -2,6 +2,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "cli/range.h"
+#include "config/policy.h"
 #include "handover/handover.h"
 #include "import/import.h"
 #include "install/install.h"
@@ -10,6 +11,7 @@
 #include "ledger/pushes.h"
 #include "status/clusters.h"
 #include "status/diagnose.h"
+#include "status/policy.h"
 #include "workspace/confinement.h"
 
 static const char *const health_names[] = {"ok", "warning", "broken"};
@@ -44,7 +46,7 @@ static Workspace *examine_config(Invocation *call, Diagnoses *all) {
     Workspace *workspace = cli_workspace(call);
     if (workspace)
         exam_note(&exam, HEALTH_OK, NULL, "valid, %s",
-                  workspace->config->policy.audit ? "in audit mode" : "enforcing");
+                  config_only_audits(workspace->config) ? "in audit mode" : "enforcing");
     else
         exam_note(&exam, HEALTH_BROKEN, "correct it: until then the hook refuses every push", "%s",
                   error_format(&call->err));
@@ -69,6 +71,8 @@ static void examine(Invocation *call, const Workspace *unconfigured, Diagnoses *
         clusters_diagnose(call->arena, fleet, all);
     else
         note_failure(call, all, "clusters");
+    if (fleet)
+        policy_diagnose(call->arena, workspace->config, fleet, all);
     if (guarded) {
         confinement_diagnose(call->arena, all);
         tenants_diagnose(call->arena, workspace, all);

@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "cli/lists.h"
+#include "config/policy.h"
 
 static void add_fact(Invocation *call, const char *label, const char *text) {
     if (text)
@@ -57,12 +58,20 @@ static bool show_push(Invocation *call, Workspace *workspace, const char *reposi
            print_section(call, ledger, LIST_CHANGES, &filter, "Changes");
 }
 
+/* Over all repositories, a check may be in any one's config. */
+static bool is_rule(Invocation *call, const char *name) {
+    if (words_contain(rule_names, name) || cli_flag(call, "all-repositories"))
+        return true;
+    const Workspace *workspace = cli_workspace(call);
+    return !workspace || config_has_rule(call->arena, workspace->config, name, &call->err);
+}
+
 static int run(Invocation *call) {
     ListFilter filter;
     if (!cli_list_filter(call, NULL, &filter))
         return cli_failed(call);
-    if (filter.rule && str_index(filter.rule, rule_names) < 0)
-        return cli_refuse(call, "--rule: '%s' is no rule; write %s", filter.rule,
+    if (filter.rule && !is_rule(call, filter.rule))
+        return cli_refuse(call, "--rule: '%s' is no rule; write a check's name, or %s", filter.rule,
                           str_alternatives(call->arena, rule_names));
     if (!call->args.len)
         return cli_print_list(call, LIST_PUSHES, &filter, "nothing matches");

@@ -82,13 +82,21 @@ void attempt_progress(const char *file) {
     attempt_steps(STEPS_PER_PROGRESS);
 }
 
+static bool steps_exceed(int64_t most) {
+    return deadline && steps_taken - FREE_STEPS_PER_BYTE * (int64_t)arena_bytes_in_use() > most;
+}
+
+bool attempt_steps_are_short(void) {
+    return steps_exceed(limits.steps / 2);
+}
+
 void attempt_steps(size_t steps) {
     steps_taken += (int64_t)steps;
     if (steps_taken - steps_at_check < STEPS_PER_CHECK)
         return;
     steps_at_check = steps_taken;
     check_deadline();
-    if (deadline && steps_taken - FREE_STEPS_PER_BYTE * (int64_t)arena_bytes_in_use() > limits.steps)
+    if (steps_exceed(limits.steps))
         abandon(ERROR_LIMIT,
                 "the work is out of proportion to the files, by more than %lld steps (limits.steps)",
                 (long long)limits.steps);

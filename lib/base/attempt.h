@@ -21,6 +21,8 @@ void attempt_progress(const char *file);
  * comparison of two names. While the clock runs, limits.steps bounds those that the memory in use
  * does not account for, so a large fleet may take more than a small one. */
 void attempt_steps(size_t steps);
+/* Whether half of limits.steps is spent. Work that may be left undone stops there, and refuses nothing. */
+bool attempt_steps_are_short(void);
 
 /* Kinds of work that are not linear in their input. Each is counted over a whole judgement, since many
  * small pieces would each stay below the limit. */

@@ -99,13 +99,15 @@ struct CelValue {
 };
 
 /* How nodes look to an expression. Nothing is converted until it is read. Each member may be NULL,
- * and a zeroed view shows nodes as they are written. To give the functions more to work with, make
+ * and a zeroed view shows nodes as they are written and marked. To give the functions more to work with, make
  * the view the first member of a larger struct. */
 struct CelView {
     /* Whether a string or a key stands for something that git does not know. */
     bool (*is_unknown)(const CelView *view, const char *text);
     /* Whether the node, and all that is below it, derives from a Secret. */
     bool (*is_secret)(const CelView *view, const Node *node);
+    /* Is told of each node that becomes a value. */
+    void (*on_read)(const CelView *view, const Node *node);
 
     /* A view that knows a schema replaces these four, to add defaults and types. */
     CelValue (*field)(Arena *arena, CelValue map, const char *key); /* CEL_ABSENT if there is none */

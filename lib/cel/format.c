@@ -116,12 +116,12 @@ static CelValue add_fixed(CelRun *run, Buf *out, double number, int precision) {
     return added(run, out, text + whole);
 }
 
-/* 1.052033 × 10⁰³. The precision goes unused. */
+/* 1.052033×10⁰³. The precision goes unused. */
 static CelValue add_scientific(CelRun *run, Buf *out, double number) {
     static const char *const raised[] = {"⁰", "¹", "²", "³", "⁴", "⁵", "⁶", "⁷", "⁸", "⁹"};
     const char *text = str_format(run->arena, "%e", number), *exponent = strchr(text, 'e');
     cel_append(run, out, (Bytes){text, exponent - text});
-    added(run, out, exponent[1] == '-' ? "\u202f×\u202f10⁻" : "\u202f×\u202f10");
+    added(run, out, exponent[1] == '-' ? "×10⁻" : "×10");
     for (const char *digit = exponent + 2; *digit; digit++)
         added(run, out, raised[*digit - '0']);
     return cel_bool(true);

@@ -122,12 +122,17 @@ static CelValue written_value(const CelView *view, const Node *node) {
 CelValue cel_node(const CelView *view, const Node *node) {
     if (!node)
         return cel_null();
-    CelValue value = written_value(view, node);
-    value.secret = view->is_secret && view->is_secret(view, node);
+    bool unknown = (node->marks & NODE_UNKNOWN) || (node->kind == NODE_LIST && (node->marks & NODE_OPEN));
+    CelValue value = unknown ? cel_unknown() : written_value(view, node);
+    value.secret = (node->marks & NODE_SECRET) || (view->is_secret && view->is_secret(view, node));
+    if (view->on_read)
+        view->on_read(view, node);
     return value;
 }
 
 static bool has_unknown_keys(CelValue map) {
+    if (map.node->marks & NODE_OPEN)
+        return true;
     if (map.view->is_unknown)
         vec_each_ref (field, &map.node->map)
             if (is_unknown(map.view, field->key))
@@ -163,8 +168,11 @@ CelValue cel_lookup(CelRun *run, CelValue map, CelValue key) {
     if (key.kind != CEL_STRING || !cel_lacks_nul(key))
         return cel_absent();
     cel_charge(run, map.node->map.len / FIELDS_PER_COST + key.text.len / CEL_BYTES_PER_COST);
-    if (map.view->field)
-        return read_entry(run, map, map.view->field(run->arena, map, key.text.data));
+    if (map.view->field) {
+        CelValue value = map.view->field(run->arena, map, key.text.data);
+        bool may_be_set = value.kind == CEL_ABSENT && (map.node->marks & NODE_OPEN);
+        return may_be_set ? cel_unknown() : read_entry(run, map, value);
+    }
     const Node *node = node_get(map.node, key.text.data);
     if (node)
         return read_entry(run, map, cel_node(map.view, node));
@@ -179,8 +187,13 @@ bool cel_keys(CelRun *run, CelValue map, CelValues *keys) {
     }
     Strings names = {0};
     bool exact = !map.view->keys || map.view->keys(run->arena, map, &names);
-    for (size_t i = 0; !map.view->keys && i < map.node->map.len; i++)
-        vec_push(run->arena, &names, map.node->map.items[i].key);
+    exact &= !(map.node->marks & NODE_OPEN);
+    vec_each_ref (field, &map.node->map) {
+        /* An unknown value may come out as null, and take its key with it. */
+        exact &= !(field->value->marks & NODE_UNKNOWN);
+        if (!map.view->keys)
+            vec_push(run->arena, &names, field->key);
+    }
     vec_each (name, &names) {
         cel_charge(run, 1 + strlen(name) / CEL_BYTES_PER_COST);
         if (is_unknown(map.view, name))

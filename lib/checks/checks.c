@@ -1,4 +1,6 @@
 #include "checks/check.h"
+#include "checks/protect.h"
+#include "config/policy.h"
 
 #define X(name) extern const Check name##_check;
 #include "checks.inc"
@@ -25,7 +27,7 @@ void report_finding(Inspection *inspection, Finding finding) {
 }
 
 static const char *finding_key(Arena *arena, const Finding *finding) {
-    return str_format(arena, "%d\n%s\n%s", finding->rule,
+    return str_format(arena, "%s\n%s\n%s", finding_rule(finding),
                       finding->object ? identity_key(arena, *finding->object) : "", str_or(finding->key, ""));
 }
 
@@ -102,8 +104,14 @@ static void run_check(const Check *check, Inspection *inspection) {
         inspect_both(check, inspection, inspect_fleet, &(Subject){0}, (Subject){0});
 }
 
-/* One problem is one finding. A fault in a file is one problem however many clusters read it. */
-static Findings without_repeats(Arena *arena, const Findings *findings) {
+static Ruling ruling_on(Arena *arena, const CheckInput *input, const Finding *finding) {
+    Policies policies = policies_of_finding(arena, input->config, input->plan, NULL, finding);
+    return policies_rule_on(&policies, finding);
+}
+
+/* One problem is one finding. A fault in a file is one problem however many clusters read it, and is
+ * reported for the one that takes it hardest. */
+static Findings without_repeats(Arena *arena, const CheckInput *input, const Findings *findings) {
     Map firsts = {0};
     vec_each (finding, findings) {
         const char *place =
@@ -112,7 +120,7 @@ static Findings without_repeats(Arena *arena, const Findings *findings) {
         Finding *first = map_get(&firsts, key);
         if (!first)
             map_put(arena, &firsts, key, arena_copy(arena, &finding, sizeof finding));
-        else if (finding.severity > first->severity)
+        else if (ruling_is_stricter(ruling_on(arena, input, &finding), ruling_on(arena, input, first)))
             *first = finding;
     }
     Findings distinct = {0};
@@ -145,7 +153,8 @@ CheckResult checks_run(Arena *arena, const CheckInput *input) {
         run_check(
             all_checks[i],
             &(Inspection){.arena = arena, .input = input, .fleet = input->plan->after, .result = &result});
-    result.findings = without_repeats(arena, &result.findings);
+    mark_protected(arena, input, &result.findings);
+    result.findings = without_repeats(arena, input, &result.findings);
     result.findings = without_false_orphans(arena, &result.findings);
     return result;
 }

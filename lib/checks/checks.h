@@ -32,9 +32,10 @@ typedef struct {
 
 typedef struct {
     const Config *config;
-    const Plan *plan; /* its `before` is an empty fleet for a first push and for `check --all` */
-    bool has_base;    /* false in those two cases */
-    bool is_push;     /* false for `custody check` */
+    const Plan *plan;   /* its `before` is an empty fleet for a first push and for `check --all` */
+    bool has_base;      /* false in those two cases */
+    bool is_push;       /* false for `custody check` */
+    const char *pusher; /* NULL if unknown */
     VEC(ReturningCluster) returning;
     VEC(EarlierPlan) earlier;
     Map behind_mirror; /* the names of the clusters for which the daemon holds a commit back */

@@ -1,18 +1,24 @@
 #include "checks/harm.h"
 
+#include "checks/operators.h"
+#include "checks/protect.h"
 #include "checks/stateful.h"
+#include "config/policy.h"
 #include "model/owner_index.h"
+#include "plan/renames.h"
 #include "reconcilers/helm/release.h"
 
-bool holds_state(Inspection *inspection, Identity id) {
+bool holds_state(Inspection *inspection, const Owner *owner, Identity id) {
     Arena *arena = inspection->arena;
     const CheckInput *input = inspection->input;
-    const char *kind = str_format(arena, "%s.%s", id.kind, id.group);
+    const Policy *policy = config_policy(input->config, owner->cluster);
+    if (policy_protection(policy, id))
+        return true;
+    const char *kind = str_format(arena, "%s.%s %p", id.kind, id.group, (const void *)policy);
     bool *known = map_get(&inspection->stateful_kinds, kind);
     if (!known) {
         known = NEW(arena, bool);
-        *known = is_stateful(input->config, input->plan->before, id) ||
-                 is_stateful(input->config, input->plan->after, id);
+        *known = is_stateful(policy, input->plan->before, id) || is_stateful(policy, input->plan->after, id);
         map_put(arena, &inspection->stateful_kinds, kind, known);
     }
     return *known;
@@ -20,9 +26,14 @@ bool holds_state(Inspection *inspection, Identity id) {
 
 /* `change` is NULL if git keeps the object as it is. Removing a HelmRelease is everyday work, and
  * most charts hold nothing. */
-static Severity harm_of_deleting(Inspection *inspection, const Object *object, const Change *change) {
-    if (!holds_state(inspection, object->id) || survives_deletion(object))
+static Severity harm_of_deleting(Inspection *inspection, const Owner *owner, const Object *object,
+                                 const Change *change) {
+    if (!holds_state(inspection, owner, object->id) || survives_deletion(object))
         return SEVERITY_OFF;
+    if (protection_of(inspection->input->config, owner, object->id))
+        return change && is_rehash(inspection->arena, change) ? SEVERITY_OFF : SEVERITY_ERROR;
+    if (stateful_operator(inspection->arena, owner, object))
+        return SEVERITY_ERROR;
     bool plain_removal = change && change->kind == CHANGE_REMOVED && !change->renamed_to;
     if (is_helm_release(object->id) && plain_removal && helm_claims(inspection->arena, object).len == 0)
         return SEVERITY_WARNING;
@@ -30,12 +41,12 @@ static Severity harm_of_deleting(Inspection *inspection, const Object *object, c
 }
 
 Harm harm_of_loss(Inspection *inspection, const Plan *plan, const Change *change) {
-    Harm harm = {harm_of_deleting(inspection, change->before, change), change->before, {0}};
+    Harm harm = {harm_of_deleting(inspection, change->from, change->before, change), change->before, {0}};
     vec_each (deleted, &change->also_deleted) {
         const char *cluster =
             owners_share_target(deleted.owner, change->from) ? change->cluster : deleted.owner->target;
-        Severity severity =
-            harm_of_deleting(inspection, deleted.object, plan_find(plan, cluster, deleted.object->id));
+        Severity severity = harm_of_deleting(inspection, deleted.owner, deleted.object,
+                                             plan_find(plan, cluster, deleted.object->id));
         if (severity != SEVERITY_OFF)
             vec_push(inspection->arena, &harm.stateful, deleted);
         if (severity > harm.severity) {

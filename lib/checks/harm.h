@@ -9,8 +9,9 @@ typedef struct {
     OwnedObjects stateful; /* the also_deleted that hold state */
 } Harm;
 
-/* is_stateful, on either side of the push. */
-bool holds_state(Inspection *inspection, Identity id);
+/* Whether the policy of the owner's cluster protects the object, or is_stateful on either side of the push.
+ */
+bool holds_state(Inspection *inspection, const Owner *owner, Identity id);
 
 /* The harm of deleting the object of `change`, which is of `plan`, and all that dies with it. */
 Harm harm_of_loss(Inspection *inspection, const Plan *plan, const Change *change);

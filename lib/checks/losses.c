@@ -1,5 +1,6 @@
 #include "checks/losses.h"
 
+#include "checks/operators.h"
 #include "reconcilers/helm/release.h"
 
 static void list_helm_claims(Arena *arena, Finding *finding, const Object *release) {
@@ -78,6 +79,11 @@ Finding finding_for_deletion(Inspection *inspection, const Plan *plan, const Cha
         finding.why =
             str_format(arena, "%s To %s, %s is another object, which starts empty.", finding.why,
                        worst->from->reconciler->tool, identity_format(arena, worst->renamed_to->id));
+    const char *chart = stateful_operator(arena, change->from, harm.worst);
+    if (chart)
+        finding.why =
+            str_format(arena, "%s The chart %s runs storage or databases, whose data may go with it.",
+                       finding.why, chart);
     finding.group = str_format(arena, "%s be deleted from %s", would_or_may(change), change->from->name);
     suggest_keeping(arena, &finding, plan, change, &harm);
     return finding;
@@ -94,9 +100,10 @@ static void suggest_staying(Arena *arena, Finding *finding, const Reinstall *rei
 }
 
 static Severity harm_of_reinstall(Inspection *inspection, const Change *change) {
-    if (!holds_state(inspection, change->id))
+    if (!holds_state(inspection, change->from, change->id))
         return SEVERITY_OFF;
-    bool unsure = change->reinstall->inferred && helm_claims(inspection->arena, change->before).len == 0;
+    bool unsure = change->reinstall->inferred && helm_claims(inspection->arena, change->before).len == 0 &&
+                  !stateful_operator(inspection->arena, change->from, change->before);
     return unsure ? SEVERITY_WARNING : SEVERITY_ERROR;
 }
 

@@ -1,7 +1,6 @@
 #include "checks/stateful.h"
 
-#include <strings.h>
-
+#include "config/policy.h"
 #include "model/reconciler.h"
 
 static const struct {
@@ -32,18 +31,6 @@ static bool is_built_in(Identity id) {
     return false;
 }
 
-/* Entries are Kind or Kind.group. */
-static bool is_listed(const Strings *entries, Identity id) {
-    size_t len = strlen(id.kind);
-    vec_each (entry, entries) {
-        if (strncasecmp(entry, id.kind, len) != 0)
-            continue;
-        if (!entry[len] || (entry[len] == '.' && str_eq(entry + len + 1, id.group)))
-            return true;
-    }
-    return false;
-}
-
 /* Crossplane 2 has no claims: its composites take their place. */
 static bool declares(const Object *object, Identity id) {
     if (!identity_is(object->id, GROUP_CROSSPLANE, "CompositeResourceDefinition"))
@@ -64,14 +51,14 @@ static bool is_crossplane_claim(const Fleet *fleet, Identity id) {
     return false;
 }
 
-bool is_stateful(const Config *config, const Fleet *fleet, Identity id) {
-    if (is_listed(&config->policy.stateless, id))
+bool is_stateful(const Policy *policy, const Fleet *fleet, Identity id) {
+    if (kinds_include(&policy->stateless, id))
         return false;
-    return is_built_in(id) || is_listed(&config->policy.stateful, id) || is_crossplane_claim(fleet, id);
+    return is_built_in(id) || kinds_include(&policy->stateful, id) || is_crossplane_claim(fleet, id);
 }
 
-bool pin_is_required(const Config *config, Identity id) {
-    const Policy *policy = &config->policy;
-    return reconciler_of_owner(id) || (policy->rules[RULE_UNSAFE_MOVE].set &&
-                                       policy->rules[RULE_UNSAFE_MOVE].severity == SEVERITY_ERROR);
+bool pin_is_required(const Policy *policy, Identity id) {
+    return reconciler_of_owner(id) || policy_protection(policy, id) ||
+           (policy->rules[RULE_UNSAFE_MOVE].set &&
+            policy->rules[RULE_UNSAFE_MOVE].severity == SEVERITY_ERROR);
 }

@@ -187,3 +187,8 @@ void add_notes(Inspection *inspection, const Strings *lines) {
         vec_push(arena, &inspection->result->notes,
                  str_format(arena, "and %zu more like these", lines->len - NOTES_LISTED));
 }
+
+const char *first_and_more(Arena *arena, const Strings *names) {
+    return names->len == 1 ? names->items[0]
+                           : str_format(arena, "%s and %zu more", names->items[0], names->len - 1);
+}

@@ -22,3 +22,5 @@ void suggest_protection(Arena *arena, Finding *finding, const Plan *plan, const 
                         const char *step);
 /* Adds up to a few `lines` to the result's notes, and says how many more there are. */
 void add_notes(Inspection *inspection, const Strings *lines);
+/* "a", or "a and 3 more". There is at least one name. */
+const char *first_and_more(Arena *arena, const Strings *names);

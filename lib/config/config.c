@@ -99,7 +99,7 @@ Config *config_load(Arena *arena, const char *git_dir, Error *err) {
     read_sources(&reader, top, config);
     config->read_by = reader_paths(&reader, top, "read_by");
     config->schema_dirs = reader_paths(&reader, top, "schemas");
-    config->policy = policy_read(&reader, top);
+    policies_read(&reader, top, config);
     config->limits = read_limits(&reader, node_get(top, "limits"));
     config->repositories = reader_paths(&reader, top, "repositories");
     read_mirrors(&reader, top, config);

@@ -35,21 +35,57 @@ typedef struct {
     const char *path;
 } SourceConfig;
 
+/* Who may allow a rule. */
+typedef struct {
+    bool restricted;
+    Strings pushers;
+} Allowers;
+
+typedef struct {
+    const char *text;
+    Location at;
+    ObjectName globs;
+} ProtectPattern;
+
+#define CHECK_VARIABLES "object", "oldObject", "pusher", "change"
+
+/* One of the admin's own checks. */
+typedef struct {
+    const char *name, *expression;
+    const char *message; /* may be NULL */
+    Location at;
+    const struct CelProgram *program;
+    Strings kinds;    /* Kind or Kind.group; none means all */
+    unsigned changes; /* a bit for each ChangeKind */
+    Severity severity;
+    Allowers allow;
+} PolicyCheck;
+
+typedef VEC(ProtectPattern) ProtectPatterns;
+typedef VEC(PolicyCheck) PolicyChecks;
+
 typedef struct {
     bool audit;           /* record and warn, never reject */
     bool accept_on_error; /* when the hook itself cannot run */
+    bool require_reason;  /* an allowance must say why */
     struct {
         bool set;
         Severity severity;
     } rules[RULE_COUNT];
-    struct {
-        bool restricted;
-        Strings pushers;
-    } allow[RULE_COUNT];
+    Allowers allow[RULE_COUNT];
     Strings stateful;  /* Kind or Kind.group, added to the built-in list */
     Strings stateless; /* Kind or Kind.group, removed from the built-in list */
+    ProtectPatterns protect;
+    PolicyChecks checks;
     Millis settle;
 } Policy;
+
+/* A cluster's own policy, laid over the top level's. config/policy.h finds the one that holds. */
+typedef struct {
+    const char *fleet; /* as in Cluster */
+    const char *root;  /* a clean path; NULL for all the other clusters of that fleet */
+    Policy policy;
+} ClusterPolicy;
 
 typedef struct MirrorConfig MirrorConfig;       /* config/mirrors.h */
 typedef struct DaemonConfig DaemonConfig;       /* config/daemon.h */
@@ -65,6 +101,7 @@ typedef struct {
     Strings read_by;     /* the fleet repositories that have this one among their sources */
     Strings schema_dirs; /* directories of CRDs on the server */
     Policy policy;
+    VEC(ClusterPolicy) cluster_policies;
     Limits limits;
     Strings repositories; /* paths or globs: what the daemon and server-wide queries cover */
     MirrorConfigs mirrors;
@@ -93,5 +130,5 @@ bool config_has_kubeconfig(const Config *config);
 bool mirror_is_known_by(Arena *arena, const MirrorConfig *mirror, const char *url);
 /* Returns the mirror that a cluster's root reads, or NULL. */
 const MirrorConfig *config_mirror_of(const Config *config, const Cluster *cluster);
-/* Whether policy lets `who` go ahead in spite of the rule. */
+/* Whether the top-level policy lets `who` go ahead in spite of the rule. */
 bool config_may_allow(const Config *config, Rule rule, const char *who);

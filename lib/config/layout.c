@@ -44,8 +44,10 @@ static const char *name_from_path(Arena *arena, const char *path) {
 static ClusterConfig read_cluster(ConfigReader *reader, const Node *entry, LayoutAuthor author) {
     if (author == LAYOUT_OF_REPOSITORY && node_get(entry, "kubeconfig"))
         reader_fail(reader, node_get(entry, "kubeconfig"), "only the server's config may name a kubeconfig");
+    if (author == LAYOUT_OF_REPOSITORY && node_get(entry, "policy"))
+        reader_fail(reader, node_get(entry, "policy"), "only the server's config may set a cluster's policy");
     reader_keys(reader, entry, "a cluster",
-                WORDS("name", "path", "source", "flux", "kubernetes", "vars", "kubeconfig"));
+                WORDS("name", "path", "source", "flux", "kubernetes", "vars", "policy", "kubeconfig"));
     ClusterConfig cluster = {
         .name = reader_text(reader, entry, "name"),
         .path = read_repository_path(reader, entry),

@@ -13,4 +13,5 @@ typedef enum { LAYOUT_OF_SERVER, LAYOUT_OF_REPOSITORY } LayoutAuthor;
         "daemon", "functions", "charts", "web"
 
 Layout layout_read(ConfigReader *reader, const Node *top, LayoutAuthor author);
-Policy policy_read(ConfigReader *reader, const Node *top);
+/* Sets the config's policy and cluster_policies. */
+void policies_read(ConfigReader *reader, const Node *top, Config *config);

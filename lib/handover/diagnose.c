@@ -1,5 +1,6 @@
 /* What `custody doctor` asks of each cluster that has a kubeconfig. */
 #include "checks/stateful.h"
+#include "config/policy.h"
 #include "handover/handover.h"
 #include "handover/live_cluster.h"
 
@@ -17,10 +18,11 @@ static Map kinds_in(Arena *arena, const Cluster *cluster) {
 
 static bool find_unpinnable(const Config *config, const Fleet *fleet, const LiveCluster *seen,
                             Strings *denied, Error *err) {
+    const Policy *policy = config_policy(config, seen->cluster);
     Map kinds = kinds_in(seen->arena, seen->cluster);
     vec_each (entry, &kinds) {
         Identity id = ((const Object *)entry.value)->id;
-        if (!is_stateful(config, fleet, id) && !pin_is_required(config, id))
+        if (!is_stateful(policy, fleet, id) && !pin_is_required(policy, id))
             continue;
         const KubeResource *resource;
         bool get = true, patch = true;

@@ -2,6 +2,7 @@
  * a missing permission changes nothing, and a crash leaves no pin that the ledger lacks. */
 #include "checks/stateful.h"
 #include "config/mirrors.h"
+#include "config/policy.h"
 #include "handover/involved.h"
 #include "handover/unpin.h"
 
@@ -154,14 +155,14 @@ static bool pin_targets(Pinning *job, Error *err) {
 }
 
 static bool is_required(Pinning *job, Identity id) {
-    const Config *config = job->workspace->config;
+    const Policy *policy = config_policy(job->workspace->config, job->cluster);
     const char *kind = str_format(job->arena, "%s/%s", id.group, id.kind);
     if (!map_has(&job->stateful, kind)) {
         bool stateful =
-            is_stateful(config, job->plan->before, id) || is_stateful(config, job->plan->after, id);
+            is_stateful(policy, job->plan->before, id) || is_stateful(policy, job->plan->after, id);
         map_put(job->arena, &job->stateful, kind, stateful ? kind : NULL);
     }
-    return map_get(&job->stateful, kind) || pin_is_required(config, id);
+    return map_get(&job->stateful, kind) || pin_is_required(policy, id);
 }
 
 static void add_target(Pinning *job, const Change *change, const Object *object) {
@@ -173,6 +174,7 @@ static void add_target(Pinning *job, const Change *change, const Object *object)
         map_put(job->arena, &job->targets, object->key, target);
     }
     target->required |= change->also_deleted.len > 0;
+    target->required &= !config_policy(job->workspace->config, job->cluster)->audit;
     if (identity_eq(change->id, object->id))
         involved_add_change(job->arena, &target->involved, change);
 }

@@ -1,6 +1,7 @@
 #include "import/import.h"
 
 #include "base/text.h"
+#include "config/policy.h"
 #include "import/past.h"
 #include "report/summary.h"
 #include "report/wrap.h"
@@ -53,7 +54,7 @@ static bool import_branch(Workspace *workspace, const char *ref, bool is_main, M
 }
 
 bool import_history(Workspace *workspace, FILE *progress, ImportSummary *summary, Error *err) {
-    *summary = (ImportSummary){.audit = workspace->config->policy.audit};
+    *summary = (ImportSummary){.audit = config_only_audits(workspace->config)};
     Landings tips;
     if (!import_baseline(workspace, err) || !ledger_tips(workspace->arena, workspace->ledger, &tips, err))
         return false;
@@ -72,10 +73,10 @@ bool import_history(Workspace *workspace, FILE *progress, ImportSummary *summary
 }
 
 static const char *refusals_by_rule(Arena *arena, const ImportSummary *summary) {
-    size_t by_rule[RULE_COUNT] = {0};
+    Strings rules = {0};
     vec_each (refusal, &summary->refusals)
-        by_rule[refusal.rule]++;
-    return rule_counts_format(arena, by_rule);
+        vec_push(arena, &rules, refusal.rule);
+    return rule_counts_format(arena, &rules);
 }
 
 static void print_refusals(Buf *out, const ImportSummary *summary) {
@@ -87,7 +88,7 @@ static void print_refusals(Buf *out, const ImportSummary *summary) {
     for (size_t i = 0; i < count && i < MOST_REFUSALS; i++) {
         const ImportRefusal *refusal = &summary->refusals.items[count - 1 - i];
         buf_printf(out, "  %.10s %s\n    error[%s] %s", refusal->commit,
-                   text_line(out->arena, refusal->subject), rule_names[refusal->rule],
+                   text_line(out->arena, refusal->subject), refusal->rule,
                    text_line(out->arena, refusal->message));
         if (refusal->errors > 1)
             buf_printf(out, " (and %zu more)", refusal->errors - 1);

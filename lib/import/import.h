@@ -12,7 +12,7 @@
 /* A past commit that the hook would have refused, by its first error. */
 typedef struct {
     const char *commit, *subject;
-    Rule rule;
+    const char *rule;
     const char *message;
     size_t errors;
 } ImportRefusal;

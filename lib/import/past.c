@@ -1,6 +1,7 @@
 #include "import/past.h"
 
 #include "base/text.h"
+#include "config/policy.h"
 #include "git/authorship.h"
 #include "import/workers.h"
 #include "push/judge.h"
@@ -13,7 +14,7 @@ enum {
 };
 
 Enforcement past_enforcement(const Workspace *workspace) {
-    return workspace->config->policy.audit ? REF_AUDITED : REF_ENFORCED;
+    return config_only_audits(workspace->config) ? REF_AUDITED : REF_ENFORCED;
 }
 
 Millis past_time(const Commit *commit) {
@@ -122,7 +123,7 @@ static bool note_refusal(Workspace *workspace, const Verdict *verdict, ImportSum
         const Commit *commit = repo_commit(arena, workspace->repo, verdict->commit, err);
         if (commit)
             vec_push(arena, &summary->refusals,
-                     (ImportRefusal){commit->id, commit->subject, finding->rule,
+                     (ImportRefusal){commit->id, commit->subject, finding_rule(finding),
                                      str_copy(arena, finding->message), verdict_tally(verdict).errors});
         return commit != NULL;
     }

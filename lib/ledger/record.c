@@ -66,10 +66,10 @@ static void record_finding(Targets *targets, int64_t push, const Finding *findin
             "namespace, "
             "name, file, line, message, allowed_by) "
             "VALUES (?, ?, ?, ?, nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, nullif(?, 0), ?, ?)",
-            "isssisssssssiss", push, rule_names[finding->rule], severity_names[finding->severity],
+            "isssisssssssiss", push, finding_rule(finding), severity_names[finding->severity],
             finding->cluster, target_of(targets, finding->cluster), finding->owner, object, id.group, id.kind,
             id.namespace, id.name, finding->at.file, (int64_t)finding->at.line, finding->message,
-            finding->allowed_by);
+            finding->audited ? "audit mode" : finding->allowed_by);
 }
 
 static void record_allowance(Ledger *ledger, int64_t push, const Allowance *allowance) {

@@ -1,6 +1,7 @@
 #include "mirror/barrier.h"
 
 #include "base/path.h"
+#include "config/policy.h"
 #include "git/ancestry.h"
 #include "git/ref_list.h"
 #include "ledger/releases.h"
@@ -108,6 +109,8 @@ static const Plan *plan_jump(BarrierSearch *search, Arena *arena, int from, int 
  * can pin. A cluster that reads none may know this one by a name that the config lacks. */
 static bool is_ours_to_guard(const BarrierInput *input, const Change *change) {
     const Cluster *cluster = change->from ? change->from->cluster : NULL;
+    if (!config_may_hold(input->workspace->config, cluster))
+        return false;
     if (!cluster || !tenancy_reads_any_mirror(input->workspace, cluster))
         return true;
     bool is_pinned = !cluster->fleet && change->pins.len > 0 &&
@@ -256,9 +259,8 @@ static BarrierSearch *search_new(Arena *arena, const BarrierInput *input) {
 }
 
 static bool may_hold(const BarrierSearch *search, int to) {
-    const Policy *policy = &search->input.workspace->config->policy;
-    bool off = policy->rules[RULE_UNSETTLED].set && policy->rules[RULE_UNSETTLED].severity == SEVERITY_OFF;
-    return search->newest->tip.enforcement == REF_ENFORCED && !policy->audit && !off &&
+    return search->newest->tip.enforcement == REF_ENFORCED &&
+           config_may_hold(search->input.workspace->config, NULL) &&
            !timeline_stands_alone(&search->timeline, to) && !entry_at(search, to)->push.released;
 }
 

@@ -27,16 +27,16 @@ bool allowance_parse(Arena *arena, const char *text, AllowanceVia via, Allowance
                        "unsafe-move:HelmRelease/assistant/influxdb",
                        text);
     int index = str_index(rule, rule_names);
-    if (index < 0)
-        return fail_at(err, NOWHERE,
-                       "'%s' is no rule; did you mean '%s'? An allowance is RULE[:OBJECT][@CLUSTER], and "
-                       "`custody explain` lists the rules",
-                       rule, str_nearest(rule, rule_names));
-    allowance->rule = (Rule)index;
+    allowance->rule = index < 0 ? RULE_CHECK : (Rule)index;
+    allowance->check = allowance->rule == RULE_CHECK ? rule : NULL;
     if (!rule_may_be_allowed(allowance->rule))
         return fail_at(err, NOWHERE, "no allowance lifts '%s'; `custody explain %s` says what does", rule,
                        rule);
     return true;
+}
+
+const char *allowance_rule(const Allowance *allowance) {
+    return str_or(allowance->check, rule_names[allowance->rule]);
 }
 
 static bool subject_matches(const char *subject, const Finding *finding) {
@@ -57,8 +57,8 @@ bool allowance_matches(const Allowance *allowance, const Finding *finding) {
     const char *cluster = allowance->cluster;
     if (cluster && finding->cluster && !str_eq(cluster, "*") && !str_eq(cluster, finding->cluster))
         return false;
-    return allowance->rule == finding->rule &&
-           (!allowance->subject || subject_matches(allowance->subject, finding));
+    return allowance->rule == finding->rule && str_eq(allowance->check, finding->check) &&
+           !finding->audited && (!allowance->subject || subject_matches(allowance->subject, finding));
 }
 
 Strings allowance_clusters(Arena *arena, const Allowance *allowance, const Findings *findings) {
@@ -79,8 +79,10 @@ static const char *subject_of(Arena *arena, const Finding *finding) {
 
 static const char *covering(Arena *arena, const Finding *finding, const char *subject, const Findings *all) {
     const char *text =
-        str_format(arena, "%s%s%s", rule_names[finding->rule], subject ? ":" : "", str_or(subject, ""));
-    if (allowance_clusters(arena, &(Allowance){.rule = finding->rule, .subject = subject}, all).len < 2)
+        str_format(arena, "%s%s%s", finding_rule(finding), subject ? ":" : "", str_or(subject, ""));
+    if (allowance_clusters(
+            arena, &(Allowance){.rule = finding->rule, .check = finding->check, .subject = subject}, all)
+            .len < 2)
         return text;
     const char *cluster = finding->cluster;
     bool usable = subject && cluster && !strchr(cluster, '@') && text_line(arena, cluster) == cluster;
@@ -97,8 +99,8 @@ Strings allowances_to_cover(Arena *arena, const Findings *findings) {
         if (!finding_blocks(finding) || !rule_may_be_allowed(finding->rule))
             continue;
         const char *subject = counts[finding->rule] > MOST_NAMED ? NULL : subject_of(arena, finding);
-        const char *key =
-            str_format(arena, "%d\n%s\n%s", finding->rule, str_or(subject, ""), str_or(finding->cluster, ""));
+        const char *key = str_format(arena, "%s\n%s\n%s", finding_rule(finding), str_or(subject, ""),
+                                     str_or(finding->cluster, ""));
         if (map_add(arena, &done, key, NULL))
             strings_add(arena, &texts, covering(arena, finding, subject, findings));
     }

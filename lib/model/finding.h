@@ -7,6 +7,7 @@
 
 typedef struct {
     Rule rule;
+    const char *check; /* the name of the admin's check, for RULE_CHECK */
     Severity severity; /* the rule's default for this case, until policy is applied */
     /* Tells it from others of its rule, cluster and object, whatever its line. A finding that
      * the live side has too is old and is dropped. May be NULL. */
@@ -27,10 +28,17 @@ typedef struct {
      * "moved from a/b to c/d would be deleted". May be NULL. */
     const char *group;
     const char *allowed_by; /* the allowance that let this error pass, or NULL */
+    bool is_protected; /* it loses an object of policy.protect, so no setting makes it less than an error */
+    bool audited;      /* its cluster is in audit mode, though its ref is not */
 } Finding;
 
 typedef VEC(Finding) Findings;
 
+/* The name of its rule, or of its check. */
+static inline const char *finding_rule(const Finding *finding) {
+    return finding->check ? finding->check : rule_names[finding->rule];
+}
+
 static inline bool finding_blocks(const Finding *finding) {
-    return finding->severity == SEVERITY_ERROR && !finding->allowed_by;
+    return finding->severity == SEVERITY_ERROR && !finding->allowed_by && !finding->audited;
 }

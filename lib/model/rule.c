@@ -1,6 +1,7 @@
 #include "model/rule.h"
 
-#include <stddef.h>
+#include <ctype.h>
+#include <string.h>
 
 #define RULES(X)                                                                                             \
     X(RULE_YAML, "yaml", "a file that some owner reads does not parse")                                      \
@@ -24,7 +25,9 @@
     X(RULE_LIMIT, "limit", "a stated limit of size, depth or time is passed")                                \
     X(RULE_REF, "ref", "a deploy branch is deleted, or a ref would hide what is pushed")                     \
     X(RULE_UNSEEN, "unseen", "a push changes an owner whose objects cannot be seen in whole")                \
-    X(RULE_ROOT, "root", "most of a cluster seems to read another repository, though its paths are here")
+    X(RULE_ROOT, "root", "most of a cluster seems to read another repository, though its paths are here")    \
+    X(RULE_ADMISSION, "admission", "one of the cluster's admission policies would refuse a change")          \
+    X(RULE_CHECK, "check", "a change fails one of the server's own checks, whose name the finding has")
 
 #define NAME(rule, name, summary) [rule] = name,
 #define SUMMARY(rule, name, summary) [rule] = summary,
@@ -35,4 +38,11 @@ const char *const severity_names[] = {"off", "warning", "error", NULL};
 const char *rule_summary(Rule rule) {
     static const char *const summaries[] = {RULES(SUMMARY)};
     return summaries[rule];
+}
+
+bool rule_name_is_valid(const char *name) {
+    for (const char *at = name; *at; at++)
+        if (!isalnum((unsigned char)*at) && !strchr("-_.", *at))
+            return false;
+    return isalnum((unsigned char)*name);
 }

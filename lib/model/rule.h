@@ -27,6 +27,8 @@ typedef enum {
     RULE_REF,
     RULE_UNSEEN,
     RULE_ROOT,
+    RULE_ADMISSION,
+    RULE_CHECK, /* stands for all of the admin's own checks, each of which has a name */
     RULE_COUNT,
 } Rule;
 
@@ -38,6 +40,9 @@ extern const char *const severity_names[];
 static inline bool rule_may_be_allowed(Rule rule) {
     return rule != RULE_LIMIT && rule != RULE_REF;
 }
+
+/* Whether a check could have this name. */
+bool rule_name_is_valid(const char *name);
 
 /* One line on when the rule fires. */
 const char *rule_summary(Rule rule);

@@ -12,6 +12,8 @@ Tally verdict_tally(const Verdict *verdict) {
     vec_each_ref (finding, &verdict->findings) {
         if (finding->allowed_by)
             tally.allowed++;
+        else if (finding->audited)
+            tally.audited++;
         else if (finding->severity == SEVERITY_ERROR)
             tally.errors++;
         else

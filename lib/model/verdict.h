@@ -85,7 +85,7 @@ typedef struct {
 
 typedef struct {
     size_t errors; /* that no allowance let pass */
-    size_t allowed, warnings;
+    size_t allowed, audited, warnings;
     size_t changes[CHANGE_REMOVED + 1]; /* by ChangeKind */
 } Tally;
 

@@ -216,7 +216,7 @@ static bool is_secret(const CelView *view, const Node *node __attribute__((unuse
 }
 
 SchemaView schema_view(const SchemaWalk *walk, const SchemaPlace *place, bool additions) {
-    return (SchemaView){{is_unknown, is_secret, field, item, keys, list_keys}, walk, place, additions};
+    return (SchemaView){{is_unknown, is_secret, NULL, field, item, keys, list_keys}, walk, place, additions};
 }
 
 CelValue schema_view_value(Arena *arena, const SchemaView *view, const Node *node) {

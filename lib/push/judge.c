@@ -27,14 +27,20 @@ static void hold(void *context) {
 
 const Verdict *judge_range(Arena *arena, Workspace *workspace, const char *before, const char *after,
                            Error *err) {
+    return judge_range_as(arena, workspace, NULL, before, after, err);
+}
+
+const Verdict *judge_range_as(Arena *arena, Workspace *workspace, const char *pusher, const char *before,
+                              const char *after, Error *err) {
     Verdict *verdict = NEW(arena, Verdict);
     *verdict = (Verdict){.base = before, .commit = after, .enforcement = REF_ENFORCED};
     RefCheck *check = NEW(arena, RefCheck);
-    *check = (RefCheck){.ref_context = {.arena = arena, .workspace = workspace}, .verdict = verdict};
+    *check = (RefCheck){
+        .ref_context = {.arena = arena, .workspace = workspace}, .verdict = verdict, .pusher = pusher};
     if (!after && !(check->tree = workspace_snapshot(workspace, NULL, err)))
         return NULL;
     if (!ref_check_attempt(check, hold, check, err))
         return NULL;
-    policy_decide(arena, workspace->config, local_user_name(arena), verdict);
+    policy_decide(arena, workspace->config, pusher ? pusher : local_user_name(arena), verdict);
     return verdict;
 }

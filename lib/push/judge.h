@@ -17,3 +17,6 @@ const Verdict *judge_push(Arena *arena, Workspace *workspace, const RefUpdates *
  * empty repository, and a NULL `after` the work tree or plain directory. */
 const Verdict *judge_range(Arena *arena, Workspace *workspace, const char *before, const char *after,
                            Error *err);
+/* The same, as if `pusher` pushed it. With NULL, the checks that ask who pushes are not decided. */
+const Verdict *judge_range_as(Arena *arena, Workspace *workspace, const char *pusher, const char *before,
+                              const char *after, Error *err);

@@ -155,10 +155,11 @@ static bool judge_ref(Roles *roles, const RefUpdate *update, Refs moved, Verdict
     Arena *arena = roles->arena;
     *verdict = (Verdict){.ref = update->ref, .enforcement = REF_ENFORCED};
     Case *job = NEW(arena, Case);
-    *job = (Case){
-        roles,
-        update,
-        {.ref_context = {.arena = arena, .workspace = roles->workspace, .moved = moved}, .verdict = verdict}};
+    *job = (Case){roles,
+                  update,
+                  {.ref_context = {.arena = arena, .workspace = roles->workspace, .moved = moved},
+                   .verdict = verdict,
+                   .pusher = update->pusher}};
     if (!ref_check_attempt(&job->check, hear, job, err) ||
         !offer_allowances(arena, roles->workspace, update, verdict, err))
         return false;

@@ -94,6 +94,7 @@ void ref_check_run(RefCheck *check) {
         .plan = plan_from_state(history, 0, after),
         .has_base = verdict->base,
         .is_push = verdict->ref,
+        .pusher = check->pusher,
         .now = clock_now(),
         .previous = fleet_before_live,
         .context = history,

@@ -8,6 +8,7 @@ typedef struct {
     RefContext ref_context;
     Verdict *verdict;     /* its base and commit are the step */
     const Snapshot *tree; /* in place of the commit's, for the work tree */
+    const char *pusher;   /* NULL if unknown */
 } RefCheck;
 
 /* Fills the verdict's plan, findings and coverage, and offers the commits' trailers. */

@@ -34,7 +34,7 @@ static const char *whole_fix(Arena *arena, const Finding *finding) {
 
 static json_t *finding_json(Arena *arena, const Finding *finding) {
     json_t *json = json_object();
-    set_text(json, "rule", rule_names[finding->rule]);
+    set_text(json, "rule", finding_rule(finding));
     set_text(json, "severity", severity_names[finding->severity]);
     set_text(json, "cluster", finding->cluster);
     json_object_set_new(json, "object", json_identity(finding->object));
@@ -47,6 +47,7 @@ static json_t *finding_json(Arena *arena, const Finding *finding) {
     set_text(json, "owner", finding->owner);
     set_text(json, "was", finding->was);
     set_text(json, "allowed_by", finding->allowed_by);
+    json_object_set_new(json, "audited", json_boolean(finding->audited));
     return json;
 }
 

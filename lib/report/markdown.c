@@ -88,7 +88,7 @@ static void add_places(Buf *out, const Topic *topic) {
 
 static void add_topic(Buf *out, const Topic *topic) {
     const Finding *first = topic->items[0].finding;
-    buf_printf(out, "\n### %s `%s`:", finding_label(first), rule_names[first->rule]);
+    buf_printf(out, "\n### %s `%s`:", finding_label(first), finding_rule(first));
     add_prose(out, topic_title(out->arena, topic));
     buf_add_char(out, '\n');
     add_places(out, topic);

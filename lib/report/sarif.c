@@ -55,7 +55,7 @@ static json_t *locations(Arena *arena, const Finding *finding) {
 /* Returns an id that a finding keeps from one run to the next, wherever its line has gone. */
 static const char *fingerprint(Arena *arena, const Finding *finding) {
     const char *subject = finding->object ? identity_key(arena, *finding->object) : finding->at.file;
-    return sha256_hex(arena, bytes_of(str_format(arena, "%s\n%s\n%s\n%s", rule_names[finding->rule],
+    return sha256_hex(arena, bytes_of(str_format(arena, "%s\n%s\n%s\n%s", finding_rule(finding),
                                                  str_or(finding->cluster, ""), str_or(subject, ""),
                                                  str_or(finding->key, ""))));
 }
@@ -64,9 +64,11 @@ static json_t *with_text(const char *key, const char *text) {
     return json_pack("{s:o}", key, json_text(text));
 }
 
-static json_t *result(Arena *arena, const Finding *finding) {
-    json_t *json = with_text("ruleId", rule_names[finding->rule]);
-    json_object_set_new(json, "ruleIndex", json_integer(finding->rule));
+static json_t *result(Arena *arena, const Finding *finding, const Strings *checks) {
+    json_t *json = with_text("ruleId", finding_rule(finding));
+    json_object_set_new(json, "ruleIndex",
+                        json_integer(finding->check ? RULE_COUNT + str_index(finding->check, checks->items)
+                                                    : (int)finding->rule));
     json_object_set_new(json, "level", json_text(severity_names[finding->severity]));
     json_object_set_new(json, "message", with_text("text", message_text(arena, finding)));
     json_object_set_new(json, "locations", locations(arena, finding));
@@ -81,26 +83,34 @@ static json_t *result(Arena *arena, const Finding *finding) {
     return json;
 }
 
-static json_t *rule_descriptor(Arena *arena, Rule rule) {
+static json_t *rule_descriptor(Arena *arena, Rule rule, const char *name) {
     const char *help = str_format(arena, "Run `custody explain %s`.", rule_names[rule]);
-    json_t *json = with_text("id", rule_names[rule]);
+    json_t *json = with_text("id", name);
     json_object_set_new(json, "shortDescription", with_text("text", rule_summary(rule)));
     json_object_set_new(json, "help", with_text("text", help));
     return json;
 }
 
-static json_t *driver(Arena *arena) {
+static json_t *driver(Arena *arena, const Strings *checks) {
     json_t *rules = json_array();
     for (Rule rule = 0; rule < RULE_COUNT; rule++)
-        json_array_append_new(rules, rule_descriptor(arena, rule));
+        json_array_append_new(rules, rule_descriptor(arena, rule, rule_names[rule]));
+    vec_each (check, checks)
+        if (check)
+            json_array_append_new(rules, rule_descriptor(arena, RULE_CHECK, check));
     return json_pack("{s:s, s:s, s:o}", "name", "custody", "version", CUSTODY_VERSION, "rules", rules);
 }
 
 void report_sarif(Buf *out, const Verdict *verdict) {
+    Strings checks = {0}; /* NULL-terminated */
+    vec_each_ref (finding, &verdict->findings)
+        if (finding->check)
+            strings_add(out->arena, &checks, finding->check);
+    vec_push(out->arena, &checks, NULL);
     json_t *results = json_array();
     vec_each_ref (finding, &verdict->findings)
-        json_array_append_new(results, result(out->arena, finding));
+        json_array_append_new(results, result(out->arena, finding, &checks));
     json_print(out, json_pack("{s:s, s:s, s:[{s:{s:o}, s:o}]}", "$schema",
                               "https://json.schemastore.org/sarif-2.1.0.json", "version", "2.1.0", "runs",
-                              "tool", "driver", driver(out->arena), "results", results));
+                              "tool", "driver", driver(out->arena, &checks), "results", results));
 }

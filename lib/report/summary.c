@@ -24,6 +24,9 @@ const char *summary_headline(Arena *arena, const Verdict *verdict) {
     if (tally.allowed)
         vec_push(arena, &counts,
                  str_format(arena, "%zu error%s allowed", tally.allowed, plural(tally.allowed)));
+    if (tally.audited)
+        vec_push(arena, &counts,
+                 str_format(arena, "%zu error%s in audit mode", tally.audited, plural(tally.audited)));
     if (tally.warnings)
         vec_push(arena, &counts, str_format(arena, "%zu warning%s", tally.warnings, plural(tally.warnings)));
     Buf line = buf_new(arena);
@@ -36,7 +39,7 @@ const char *summary_headline(Arena *arena, const Verdict *verdict) {
 }
 
 const char *finding_label(const Finding *finding) {
-    return finding->allowed_by ? "allowed" : severity_names[finding->severity];
+    return finding->allowed_by ? "allowed" : finding->audited ? "audited" : severity_names[finding->severity];
 }
 
 /* "a, b and 3 more" */
@@ -94,8 +97,8 @@ static void gather(Arena *arena, const TopicItems *items, Topic **topic_of, bool
         if (topic_of[item_index] || (by_phrase && !finding->group))
             continue;
         const char *phrase = by_phrase ? finding->group : NULL;
-        const char *key = str_format(arena, "%s %s %s", finding_label(finding), rule_names[finding->rule],
-                                     str_or(phrase, ""));
+        const char *key =
+            str_format(arena, "%s %s %s", finding_label(finding), finding_rule(finding), str_or(phrase, ""));
         Topic *topic = candidate[item_index] = MAP_ENSURE(arena, &alike, key, Topic);
         topic->phrase = phrase;
         vec_push(arena, topic, item);
@@ -195,6 +198,9 @@ Strings summary_notes(Arena *arena, const Verdict *verdict) {
                  verdict->enforcement == REF_AUDITED
                      ? "in enforce mode this would have been rejected; audit mode only records it"
                      : "no cluster follows this ref, so this is advice: a deploy branch would reject it");
+    if (verdict_tally(verdict).audited)
+        vec_push(arena, &notes,
+                 "an error in a cluster that is in audit mode is recorded, and refuses nothing");
     /* A grant that is waiting for another push does not concern this pusher. */
     vec_each_ref (allowance, &verdict->allowances)
         if (allowance->uses > 0 || allowance->via != VIA_GRANT)
@@ -241,10 +247,15 @@ const char *summary_coverage(Arena *arena, const Verdict *verdict) {
                       plural(verdict->unchecked));
 }
 
-const char *rule_counts_format(Arena *arena, const size_t by_rule[RULE_COUNT]) {
-    Strings counts = {0};
+const char *rule_counts_format(Arena *arena, const Strings *rules) {
+    Map by_name = {0}; /* of size_t */
     for (Rule rule = 0; rule < RULE_COUNT; rule++)
-        if (by_rule[rule])
-            vec_push(arena, &counts, str_format(arena, "%zu %s", by_rule[rule], rule_names[rule]));
+        map_put(arena, &by_name, rule_names[rule], NEW(arena, size_t));
+    vec_each (rule, rules)
+        ++*MAP_ENSURE(arena, &by_name, rule, size_t);
+    Strings counts = {0};
+    vec_each (entry, &by_name)
+        if (*(size_t *)entry.value)
+            vec_push(arena, &counts, str_format(arena, "%zu %s", *(size_t *)entry.value, entry.key));
     return str_join(arena, &counts, ", ");
 }

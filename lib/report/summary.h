@@ -31,7 +31,8 @@ const char *topic_entry(Arena *arena, const Topic *topic, size_t index);
 /* Returns "and 21 more (1 HelmRelease, 20 PersistentVolumeClaim)", for a list cut off after `shown`. */
 const char *topic_rest(Arena *arena, const Topic *topic, size_t shown);
 
-/* Returns "error", "warning", or "allowed" for an error that an allowance let pass. */
+/* Returns "error", "warning", "allowed" for an error that an allowance let pass, or "audited" for one in an
+ * audited cluster. */
 const char *finding_label(const Finding *finding);
 /* Returns "infra/db.yaml:1 (was core/db.yaml), cluster clusters/home"; "" if nothing is known. */
 const char *topic_item_place(Arena *arena, const TopicItem *item);
@@ -50,5 +51,5 @@ const char *summary_unseen(Arena *arena, const Verdict *verdict);
 const char *summary_changes(Arena *arena, const Verdict *verdict);
 /* Returns "1 cluster, 4 owners (4 whole), 12 objects; no known schema for 2 objects". */
 const char *summary_coverage(Arena *arena, const Verdict *verdict);
-/* Returns "12 schema, 1 orphan", from a count for each rule. */
-const char *rule_counts_format(Arena *arena, const size_t by_rule[RULE_COUNT]);
+/* Returns "12 schema, 1 orphan", from the rule or check of each finding. */
+const char *rule_counts_format(Arena *arena, const Strings *rules);

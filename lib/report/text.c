@@ -35,7 +35,7 @@ static void add_rest(TextReport *page, const char *lead, size_t count, size_t mo
 static void add_title(TextReport *page, const Topic *topic) {
     const Finding *first = topic->items[0].finding;
     add_coloured(page, finding_blocks(first) ? RED : YELLOW,
-                 str_format(page->arena, "%s[%s]", finding_label(first), rule_names[first->rule]));
+                 str_format(page->arena, "%s[%s]", finding_label(first), finding_rule(first)));
     buf_add_char(page->out, ' ');
     add_coloured(page, BOLD, topic_title(page->arena, topic));
     buf_add_char(page->out, '\n');
@@ -75,13 +75,14 @@ static void add_topic(TextReport *page, const Topic *topic) {
 
 /* What is left out is counted by rule, so that no kind of fault goes unmentioned. */
 static void add_left_out(TextReport *page, const Topics *topics) {
-    size_t by_rule[RULE_COUNT] = {0};
+    Strings rules = {0};
     for (size_t i = MOST_TOPICS; i < topics->len; i++)
-        by_rule[topics->items[i].items[0].finding->rule] += topics->items[i].len;
+        vec_each (entry, &topics->items[i])
+            vec_push(page->arena, &rules, finding_rule(entry.finding));
     buf_add_char(page->out, '\n');
     wrap_add(page->out, "not shown: ",
              str_format(page->arena, "%s; `custody check --format json` lists every finding",
-                        rule_counts_format(page->arena, by_rule)));
+                        rule_counts_format(page->arena, &rules)));
 }
 
 static void add_findings(TextReport *page, const Verdict *verdict) {

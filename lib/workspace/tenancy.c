@@ -84,6 +84,19 @@ static const char *free_name(Arena *arena, const Repo *repo, const Map *taken) {
     return name;
 }
 
+/* What a fleet protects is protected from its tenants too. The rest is the tenant's own policy. */
+static void add_protection(Arena *arena, Config *config, const char *fleet, const char *root,
+                           const Policy *of_fleet) {
+    ClusterPolicy entry = {fleet, root, config->policy};
+    entry.policy.protect = (ProtectPatterns){0};
+    vec_append(arena, &entry.policy.protect, &config->policy.protect);
+    vec_append(arena, &entry.policy.protect, &of_fleet->protect);
+    entry.policy.stateful = (Strings){0};
+    vec_append(arena, &entry.policy.stateful, &config->policy.stateful);
+    vec_append(arena, &entry.policy.stateful, &of_fleet->stateful);
+    vec_push(arena, &config->cluster_policies, entry);
+}
+
 static bool add_fleet(Tenancy *tenancy, const Repo *tenant, Workspace *fleet, Error *err) {
     Arena *arena = fleet->arena;
     Config *config = &tenancy->config;
@@ -101,9 +114,11 @@ static bool add_fleet(Tenancy *tenancy, const Repo *tenant, Workspace *fleet, Er
         reader.name = reader.is_first ? name : path_append(arena, name, branch.name + strlen("refs/heads/"));
         map_put(arena, &tenancy->readers, reader.name, arena_copy(arena, &reader, sizeof reader));
         config->digest = digest_with(config->digest, branch.id);
+        vec_each_ref (entry, &fleet->config->cluster_policies)
+            add_protection(arena, config, reader.name, entry->root, &entry->policy);
+        add_protection(arena, config, reader.name, NULL, &fleet->config->policy);
     }
     config->digest = digest_with(config->digest, digest_hex(arena, fleet->config->digest));
-    vec_append(arena, &config->policy.stateful, &fleet->config->policy.stateful);
     vec_append(arena, &config->schema_dirs, &fleet->config->schema_dirs);
     return true;
 }

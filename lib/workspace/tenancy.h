@@ -31,8 +31,8 @@ typedef struct {
 
 Counterpart tenancy_counterpart(Workspace *workspace, const Owner *owner, const Fleet *other);
 
-/* The workspace's config, with the stateful kinds and schemas of the fleets that read it. Its
- * digest changes with their configs and live commits. */
+/* The workspace's config, with the stateful kinds, protected objects and schemas of the fleets that read it.
+ * Its digest changes with their configs and live commits. */
 const Config *tenancy_config(Workspace *workspace);
 
 /* Whether the cluster gets this repository's commits from the mirror: by its root's URL or, if it is a

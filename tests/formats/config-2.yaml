@@ -11,3 +11,13 @@ charts:
   ca_file: /etc/custody/authorities.pem
   proxy: http://proxy.example.org:3128
   credentials: [{url: "oci://registry.example.org/", username: ci, password_file: /etc/custody/registry}]
+policy:
+  protect: ["HelmRelease/rook-ceph/*"]
+  require_reason: true
+  checks:
+    - name: replicas
+      kinds: [Deployment]
+      changes: [created, updated]
+      expression: object.spec.replicas > 1
+      message: run at least two
+      severity: warning

@@ -86,7 +86,7 @@ static void report_duplicate(Inspection *inspection, const Change *change, const
     OwnedObject ours = {change->to, change->after};
     OwnedObject theirs = differing ? *differing : copies->items[copies->items[0].owner == change->to];
     FieldDifference difference = copies_differ(arena, ours.object, theirs.object);
-    bool grave = differing || holds_state(inspection, change->id);
+    bool grave = differing || holds_state(inspection, change->to, change->id);
 
     Finding finding =
         finding_for_change(RULE_DUPLICATE_OWNER, grave ? SEVERITY_ERROR : SEVERITY_WARNING, change);

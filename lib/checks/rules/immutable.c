@@ -1,7 +1,7 @@
 /* immutable: an update changes what the API server does not let change. */
 #include "checks/catalogs.h"
 #include "checks/force.h"
-#include "checks/stateful.h"
+#include "checks/harm.h"
 
 /* An object that is deleted first is created anew, and some marks keep its owner from updating one. */
 static bool is_update(const Change *change) {
@@ -102,7 +102,7 @@ static void judge_update(Inspection *inspection, const Change *change) {
                         object_manifest(change->before), object_manifest(change->after), flags);
     if (!problems.len)
         return;
-    bool stateful = is_stateful(input->config, after, change->id);
+    bool stateful = holds_state(inspection, change->to, change->id);
     if (new_spec_forces(change) && !stateful)
         return;
     const char *excuse = stateful && is_forced(change) ? NULL : excuse_for(inspection, change);

@@ -1,6 +1,7 @@
 /* mass-delete: so much is pruned at once that a slip is the likely cause. */
 #include "checks/bootstrap.h"
 #include "checks/wording.h"
+#include "config/policy.h"
 #include "plan/renames.h"
 
 enum { WHOLE_INVENTORY_FROM = 5, PRUNED_AT_MOST = 100, OWNERS_LISTED = 10 };
@@ -82,13 +83,17 @@ static void report_emptied(Inspection *inspection, const PruneCount *count, cons
     report_finding(inspection, finding);
 }
 
-static void report_total(Inspection *inspection, const PointerMap *counts, size_t total) {
+static bool is_audited(const Inspection *inspection, const PruneCount *count) {
+    return config_policy(inspection->input->config, count->owner->cluster)->audit;
+}
+
+static void report_total(Inspection *inspection, const PointerMap *counts, size_t total, bool audited) {
     Arena *arena = inspection->arena;
-    Finding finding = {.rule = RULE_MASS_DELETE, .severity = SEVERITY_ERROR};
+    Finding finding = {.rule = RULE_MASS_DELETE, .severity = SEVERITY_ERROR, .audited = audited};
     bool several_clusters = false;
     vec_each (entry, &counts->entries) {
         const PruneCount *count = entry.value;
-        if (count->pruned == 0)
+        if (count->pruned == 0 || is_audited(inspection, count) != audited)
             continue;
         several_clusters |= finding.cluster && !str_eq(finding.cluster, count->cluster);
         finding.cluster = count->cluster;
@@ -110,19 +115,21 @@ static void report_total(Inspection *inspection, const PointerMap *counts, size_
 static void judge(Inspection *inspection) {
     const Plan *plan = inspection->input->plan;
     PointerMap counts = counts_by_owner(inspection, plan);
-    size_t total = 0, reported = 0;
+    size_t total[2] = {0}, reported[2] = {0}; /* of the enforced clusters, and of the audited ones */
     vec_each (pair, &plan->owners) {
         const PruneCount *count = pointer_map_get(&counts, pair.before);
         if (!count)
             continue;
-        total += count->pruned;
+        bool audited = is_audited(inspection, count);
+        total[audited] += count->pruned;
         if (pair.after && is_emptied(count, pair.after)) {
             report_emptied(inspection, count, pair.after);
-            reported += count->pruned;
+            reported[audited] += count->pruned;
         }
     }
-    if (total > PRUNED_AT_MOST && total > reported)
-        report_total(inspection, &counts, total);
+    for (int audited = 0; audited < 2; audited++)
+        if (total[audited] > PRUNED_AT_MOST && total[audited] > reported[audited])
+            report_total(inspection, &counts, total[audited], audited);
 }
 
 const Check mass_delete_check = {.judge = judge};

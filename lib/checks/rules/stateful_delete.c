@@ -7,7 +7,7 @@
 static void judge_dropped_claims(Inspection *inspection, const Change *change) {
     Arena *arena = inspection->arena;
     HelmClaims before = helm_claims(arena, change->before);
-    if (before.len == 0 || !holds_state(inspection, change->id))
+    if (before.len == 0 || !holds_state(inspection, change->from, change->id))
         return;
     HelmClaims after = helm_claims(arena, change->after);
     Map kept = {0};
@@ -34,7 +34,7 @@ static void judge_uncertainty(Inspection *inspection, Uncertainty uncertainty) {
     Arena *arena = inspection->arena;
     const Reconciler *reconciler = uncertainty.owner->reconciler;
     const Object *object = uncertainty.object ? uncertainty.object : uncertainty.owner->definition;
-    if (uncertainty.object && !holds_state(inspection, object->id))
+    if (uncertainty.object && !holds_state(inspection, uncertainty.owner, object->id))
         return;
     const char *name = identity_format(arena, object->id), *owner = uncertainty.owner->name;
     Finding finding = finding_for_object(RULE_STATEFUL_DELETE, SEVERITY_WARNING, uncertainty.owner, object);

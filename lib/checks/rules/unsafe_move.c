@@ -1,11 +1,13 @@
 /* unsafe-move: an object changes owner, and may not survive it. */
 #include "checks/losses.h"
 #include "checks/stateful.h"
+#include "config/policy.h"
 
 static const char *handover_note(Inspection *inspection, const Change *change) {
     Arena *arena = inspection->arena;
-    bool certain = change->also_deleted.len || holds_state(inspection, change->id) ||
-                   pin_is_required(inspection->input->config, change->id);
+    bool certain =
+        change->also_deleted.len || holds_state(inspection, change->from, change->id) ||
+        pin_is_required(config_policy(inspection->input->config, change->from->cluster), change->id);
     return str_format(arena, "%s will be handed over from %s to %s in cluster %s%s",
                       identity_format(arena, change->id), change->from->name, change->to->name,
                       change->cluster,

@@ -102,7 +102,7 @@ static void report_exposure(Inspection *inspection, const Exposure *exposure) {
     Arena *arena = inspection->arena;
     const Change *change = &exposure->change;
     Harm harm = harm_of_loss(inspection, exposure->earlier->plan, change);
-    bool grave = harm.stateful.len || holds_state(inspection, change->id);
+    bool grave = harm.stateful.len || holds_state(inspection, change->from, change->id);
     Finding finding = finding_for_change(RULE_UNSETTLED, grave ? SEVERITY_ERROR : SEVERITY_WARNING, change);
     finding.details = list_also_deleted(arena, change, &harm);
     const char *loss =

@@ -100,13 +100,14 @@ TEST(many_findings_that_share_no_phrase_are_cut_short_too) {
 
 TEST(no_way_ahead_is_offered_that_would_not_work) {
     Verdict verdict = rejection(unsafe_move("db"));
-    vec_push(arena, &verdict.findings, (Finding){RULE_LIMIT, SEVERITY_ERROR, .message = "too large"});
+    vec_push(arena, &verdict.findings,
+             (Finding){.rule = RULE_LIMIT, .severity = SEVERITY_ERROR, .message = "too large"});
     assert_null(strstr(as_text(&verdict), "go ahead"));
 }
 
 TEST(the_line_to_paste_is_quoted_for_a_shell) {
-    Verdict verdict =
-        rejection((Finding){RULE_YAML, SEVERITY_ERROR, .at = {"it's $(x).yaml", 1}, .message = "bad"});
+    Verdict verdict = rejection((Finding){
+        .rule = RULE_YAML, .severity = SEVERITY_ERROR, .at = {"it's $(x).yaml", 1}, .message = "bad"});
     assert_contains(as_text(&verdict), "git push -o 'custody.allow=yaml:it'\\''s $(x).yaml'\n");
 }
 
@@ -166,7 +167,8 @@ TEST(pushed_text_is_no_markup) {
 }
 
 TEST(json_has_null_for_what_is_absent) {
-    Verdict verdict = rejection((Finding){RULE_LIMIT, SEVERITY_ERROR, .message = "too large"});
+    Verdict verdict =
+        rejection((Finding){.rule = RULE_LIMIT, .severity = SEVERITY_ERROR, .message = "too large"});
     Plan plan = {0};
     Owner apps = {.name = "flux-system/apps"};
     vec_push(arena, &plan.changes,
