@@ -8,7 +8,7 @@
 static Map kinds_in(Arena *arena, const Cluster *cluster) {
     Map kinds = {0};
     vec_each (owner, &cluster->owners) {
-        if (!flux_applies_here(owner))
+        if (!owner->reconciler->hands_over || !owner_is_local(owner))
             continue;
         vec_each (object, &owner->inventory->objects)
             map_add(arena, &kinds, str_format(arena, "%s/%s", object->id.group, object->id.kind), object);

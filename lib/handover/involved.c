@@ -1,12 +1,12 @@
 #include "handover/involved.h"
 
-#include "kube/flux.h"
+#include "handover/live_cluster.h"
 
 OwnedObjects local_copies(Arena *arena, const OwnerIndex *index, const char *key) {
     OwnedObjects local = {0};
     const OwnedObjects *all = map_get(&index->by_key, key);
     for (size_t i = 0; all && i < all->len; i++)
-        if (flux_applies_here(all->items[i].owner))
+        if (all->items[i].owner->reconciler->hands_over && owner_is_local(all->items[i].owner))
             vec_push(arena, &local, all->items[i]);
     return local;
 }
@@ -18,8 +18,16 @@ static void involved_add(Arena *arena, Strings *involved, const Owner *owner) {
 
 void involved_add_holders(Arena *arena, Strings *involved, const OwnerIndex *index, const char *key) {
     OwnedObjects holdings = local_copies(arena, index, key);
-    vec_each (holding, &holdings)
+    vec_each (holding, &holdings) {
         involved_add(arena, involved, holding.owner);
+        if (!is_release_name(holding.owner->name))
+            continue;
+        vec_each (input, &holding.owner->inputs) {
+            OwnedObjects values = local_copies(arena, index, input);
+            vec_each (owned, &values)
+                involved_add(arena, involved, owned.owner);
+        }
+    }
 }
 
 void involved_add_change(Arena *arena, Strings *involved, const Change *change) {

@@ -10,6 +10,7 @@
 typedef struct {
     const Object *object;
     bool required; /* the commit must not go out unless it is */
+    bool for_helm; /* a release loses or gains it */
     Strings involved;
 } WantedPin;
 
@@ -50,9 +51,31 @@ static const char *free_section(const Pinning *job, const Object *object, const 
     return NULL;
 }
 
+static bool contradicts_keep(const Node *manifest) {
+    return !str_eq(str_or(manifest_annotation(manifest, HELM_POLICY_KEY), "keep"), "keep");
+}
+
+static bool can_keep(const Pinning *job, const Object *object, const Node *live) {
+    OwnedObjects holdings = local_copies(job->arena, &job->after, object->key);
+    vec_each (holding, &holdings)
+        if (contradicts_keep(object_manifest(holding.object)))
+            return false;
+    return !contradicts_keep(live);
+}
+
+#define PRUNE_MARK "\"" FLUX_PRUNE_KEY "\": \"disabled\""
+#define KEEP_MARK "\"" HELM_POLICY_KEY "\": \"keep\""
+
+static const char *marks_of(const Pin *pin) {
+    if (str_eq(pin->section, "labels"))
+        return pin->keeps ? "\"labels\": {" PRUNE_MARK "}, \"annotations\": {" KEEP_MARK "}"
+                          : "\"labels\": {" PRUNE_MARK "}";
+    return pin->keeps ? "\"annotations\": {" PRUNE_MARK ", " KEEP_MARK "}"
+                      : "\"annotations\": {" PRUNE_MARK "}";
+}
+
 static bool write_pin(const Pinning *job, const Pin *pin, bool dry_run, Error *err) {
-    const char *fields = str_format(
-        job->arena, "{\"metadata\": {\"%s\": {\"" FLUX_PRUNE_KEY "\": \"disabled\"}}}", pin->section);
+    const char *fields = str_format(job->arena, "{\"metadata\": {%s}}", marks_of(pin));
     bool gone;
     if (!kube_write(job->kube, (KubeWrite){KUBE_APPLY, pin->id, pin->uid, fields, dry_run}, &gone, err))
         return false;
@@ -60,7 +83,8 @@ static bool write_pin(const Pinning *job, const Pin *pin, bool dry_run, Error *e
 }
 
 /* Adds the object's pin to `pins`, unless it is absent and so needs none. */
-static bool prepare(const Pinning *job, const Object *object, Pins *pins, Error *err) {
+static bool prepare(const Pinning *job, const WantedPin *target, Pins *pins, Error *err) {
+    const Object *object = target->object;
     const Node *live;
     if (!kube_get(job->kube, object->id, &live, err))
         return false;
@@ -74,10 +98,14 @@ static bool prepare(const Pinning *job, const Object *object, Pins *pins, Error 
                .section = free_section(job, object, live)};
     if (!pin.section)
         return fail(err, "both its annotations and its labels set " FLUX_PRUNE_KEY " to another value");
+    if (target->for_helm && !can_keep(job, object, live))
+        return fail(err, "it has another " HELM_POLICY_KEY " than keep");
+    /* Each write replaces the last, whose mark a release of an earlier move may still need. */
+    const Pin *open = map_get(&job->open, pin.uid);
+    pin.keeps = target->for_helm || (open && str_eq(manifest_annotation(live, HELM_POLICY_KEY), "keep"));
+    pin.row = open ? open->row : 0;
     if (!write_pin(job, &pin, true, err))
         return false;
-    const Pin *open = map_get(&job->open, pin.uid);
-    pin.row = open ? open->row : 0;
     vec_push(job->arena, pins, pin);
     return true;
 }
@@ -139,8 +167,8 @@ static bool pin_targets(Pinning *job, Error *err) {
     if (!reach_cluster(job, err))
         return !any_required(job) && skip(job, err);
     vec_each (entry, &job->targets) {
-        const Object *object = ((const WantedPin *)entry.value)->object;
-        if (!prepare(job, object, &checked, err) && !may_skip(job, object->id, err))
+        const WantedPin *target = entry.value;
+        if (!prepare(job, target, &checked, err) && !may_skip(job, target->object->id, err))
             return false;
     }
     if (!record(job, &checked, PIN_PINNING, err))
@@ -175,8 +203,10 @@ static void add_target(Pinning *job, const Change *change, const Object *object)
     }
     target->required |= change->also_deleted.len > 0;
     target->required &= !config_policy(job->workspace->config, job->cluster)->audit;
-    if (identity_eq(change->id, object->id))
-        involved_add_change(job->arena, &target->involved, change);
+    if (!identity_eq(change->id, object->id))
+        return;
+    involved_add_change(job->arena, &target->involved, change);
+    target->for_helm |= is_release_name(change->from->name) || is_release_name(change->to->name);
 }
 
 static bool read_open_pins(Pinning *job, Error *err) {

@@ -16,25 +16,39 @@ static bool mark_is_live(const IndexedCluster *indexed, const Change *change) {
     const LiveCluster *seen = indexed->seen;
     OwnedObjects holdings =
         local_copies(seen->arena, &indexed->holdings, identity_key(seen->arena, change->id));
-    if (!change->pins.len || change->cause || !holdings.len)
+    if (!change->pins.len || change->cause || !holdings.len || is_release_name(change->from->name))
         return false;
     vec_each (holding, &holdings)
-        if (!(holding.object->marks & MARK_PROTECTED))
+        if (is_release_name(holding.owner->name) || !(holding.object->marks & MARK_PROTECTED))
             return false;
     Error ignored = error_in(seen->arena);
     const Node *live;
     return kube_get(seen->kube, change->id, &live, &ignored) && live && (flux_marks(live) & MARK_PROTECTED);
 }
 
+/* A release shows no commit, and new values from a ConfigMap do not even change its generation. But if Helm
+ * has written the mark and is at rest, both an upgrade and an uninstall will heed it. */
+static bool release_has_protected(const LiveCluster *seen, const LiveOwner *release, Identity id) {
+    Error ignored = error_in(seen->arena);
+    const Node *live;
+    return release->applied && kube_get(seen->kube, id, &live, &ignored) && live &&
+           live_object_kept_by_helm(live) && str_eq(live_object_release(seen->arena, live), release->name);
+}
+
 /* An owner that cannot apply the commit is still harmless once it has begun on it without pruning:
  * its parent, which is checked too, shows that this spec is the live one. */
-static bool has_caught_up(const LiveCluster *seen, const char *name) {
+static bool has_caught_up(const LiveCluster *seen, const char *name, const Change *change) {
+    if (!is_kustomization_name(name) && !is_release_name(name))
+        return false;
     const LiveOwner *live = live_cluster_owner(seen, name);
     const Owner *wanted = live_cluster_wanted(seen, name);
     if (!live)
         return !wanted;
     if (wanted && wanted->parent && wanted->suspended && live->suspended)
         return true;
+    if (is_release_name(name))
+        return str_eq(name, change->from->name) ? release_has_protected(seen, live, change->id)
+                                                : live->applied;
     if (live_cluster_revision(seen, live) != REVISION_CURRENT)
         return false;
     return !live_cluster_lag(seen, name) || (wanted && wanted->parent && !wanted->prune && live->spec_seen);
@@ -45,10 +59,12 @@ static bool owners_have_caught_up(const IndexedCluster *indexed, const Change *c
     Strings involved = {0};
     involved_add_change(seen->arena, &involved, change);
     involved_add_holders(seen->arena, &involved, &indexed->holdings, identity_key(seen->arena, change->id));
-    vec_each (name, &involved) {
-        if (!has_caught_up(seen, name))
+    Error ignored = error_in(seen->arena);
+    if (!live_cluster_read_releases(seen, &involved, &ignored))
+        return false;
+    vec_each (name, &involved)
+        if (!has_caught_up(seen, name, change))
             return false;
-    }
     return true;
 }
 

@@ -55,16 +55,20 @@ static const char *unsent_commit(const Unpinning *job, PinnedObject *pinned) {
 }
 
 static const char *unfinished_owner(const Unpinning *job, PinnedObject *pinned, const char *name) {
+    pinned->unproven |= !is_kustomization_name(name);
     const LiveOwner *live = live_cluster_owner(job->seen, name);
     const Owner *wanted = live_cluster_wanted(job->seen, name);
     const Object *copy = wanted ? inventory_find(wanted->inventory, pinned->pin->id) : NULL;
     bool holds = live && map_has(&live->inventory, pinned->key);
-    if (live && live->suspended && !holds && !copy)
+    if (live && live->suspended && live->has_inventory && !holds && !copy)
         return NULL;
     const char *lag = live_cluster_lag(job->seen, name);
     if (lag || !live)
         return lag;
     pinned->unproven |= live_cluster_revision(job->seen, live) == REVISION_OPAQUE;
+    if (!live->has_inventory && manifest_annotation(pinned->live, HELM_POLICY_KEY))
+        return str_format(job->arena, "the status of %s does not list its objects, which needs Flux 2.8",
+                          name);
 
     bool unseen = wanted && wanted->inventory->state != INVENTORY_WHOLE;
     if (!copy && !(holds && unseen))
@@ -74,10 +78,8 @@ static const char *unfinished_owner(const Unpinning *job, PinnedObject *pinned, 
     return holds || pinned->unapplied ? NULL : str_format(job->arena, "%s has not taken it yet", name);
 }
 
-static const char *unfinished_owners(const Unpinning *job, PinnedObject *pinned) {
-    Strings involved = pin_owners(job->arena, job->ledger, pinned->pin);
-    involved_add_holders(job->arena, &involved, &job->holdings, pinned->key);
-    vec_each (name, &involved) {
+static const char *unfinished_owners(const Unpinning *job, PinnedObject *pinned, const Strings *involved) {
+    vec_each (name, involved) {
         const char *reason = unfinished_owner(job, pinned, name);
         if (reason)
             return reason;
@@ -86,7 +88,8 @@ static const char *unfinished_owners(const Unpinning *job, PinnedObject *pinned)
 }
 
 static const char *stale_labels(const Unpinning *job, const PinnedObject *pinned) {
-    const char *labelled = live_object_owner(job->arena, pinned->live);
+    bool to_release = pinned->keepers.len && is_release_name(pinned->keepers.items[0]);
+    const char *labelled = (to_release ? live_object_release : live_object_owner)(job->arena, pinned->live);
     bool unapplied = pinned->unapplied || (flux_marks(pinned->live) & MARKS_THAT_SKIP_APPLY);
     if (!pinned->keepers.len || unapplied || (labelled && strings_contain(&pinned->keepers, labelled)))
         return NULL;
@@ -121,12 +124,15 @@ static bool unpin(const Unpinning *job, const PinnedObject *pinned, Error *err) 
 
 static bool advance_pin(const Unpinning *job, const Pin *pin, bool *waiting, Error *err) {
     PinnedObject pinned = {.pin = pin, .key = identity_key(job->arena, pin->id)};
+    Strings involved = pin_owners(job->arena, job->ledger, pin);
+    involved_add_holders(job->arena, &involved, &job->holdings, pinned.key);
     const char *reason = unsent_commit(job, &pinned);
-    reason = reason ? reason : unfinished_owners(job, &pinned);
-    if (!ledger_ok(job->ledger, err) || !kube_get(job->seen->kube, pin->id, &pinned.live, err))
+    if (!ledger_ok(job->ledger, err) || !live_cluster_read_releases(job->seen, &involved, err) ||
+        !kube_get(job->seen->kube, pin->id, &pinned.live, err))
         return false;
     if (!str_eq(node_str(pinned.live, "metadata.uid"), pin->uid))
         return record(job, pin, PIN_GONE, NULL, err);
+    reason = reason ? reason : unfinished_owners(job, &pinned, &involved);
     reason = reason ? reason : stale_labels(job, &pinned);
     reason = reason ? reason : unsettled(job, &pinned);
     if (!reason)

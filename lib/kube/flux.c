@@ -4,6 +4,7 @@
 #include "git/ref_kind.h"
 #include "model/owner_index.h"
 #include "reconcilers/flux/flux.h"
+#include "reconcilers/helm/release.h"
 
 enum { COMMIT_LENGTH = 2 * DIGEST_SIZE };
 
@@ -23,6 +24,20 @@ const char *live_object_owner(Arena *arena, const Node *object) {
     const char *name = manifest_label(object, FLUX_NAME_KEY);
     const char *namespace = manifest_label(object, FLUX_NAMESPACE_KEY);
     return name && namespace ? str_format(arena, "%s/%s", namespace, name) : NULL;
+}
+
+const char *live_object_release(Arena *arena, const Node *object) {
+    const char *name = manifest_label(object, GROUP_FLUX_HELM "/name");
+    const char *namespace = manifest_label(object, GROUP_FLUX_HELM "/namespace");
+    return name && namespace ? owner_name(arena, &helm_reconciler, namespace, name) : NULL;
+}
+
+bool live_object_kept_by_helm(const Node *object) {
+    vec_each (entry, node_items(node_at(object, "metadata.managedFields")))
+        if (str_eq(node_str(entry, "manager"), "helm-controller") &&
+            node_get(node_at(entry, "fieldsV1.f:metadata.f:annotations"), "f:" HELM_POLICY_KEY))
+            return str_eq(manifest_annotation(object, HELM_POLICY_KEY), "keep");
+    return false;
 }
 
 /* An entry is NAMESPACE_NAME_GROUP_KIND. Only a name can hold "_", and in RBAC kinds "__" is ":". */
@@ -106,7 +121,30 @@ const LiveOwner *live_owner_of(Arena *arena, const Node *object) {
     owner->deleting = *node_str(object, "metadata.deletionTimestamp");
     owner->revision = node_str(object, "status.lastAttemptedRevision");
     owner->inventory = read_inventory(arena, object);
+    owner->has_inventory = true;
     read_progress(owner, object);
+    return owner;
+}
+
+/* A release that is not ready may yet be rolled back or uninstalled, so its health does count. */
+const LiveOwner *live_release_of(Arena *arena, const Node *object) {
+    const Node *ready = current_condition(object, "Ready");
+    bool failed = str_eq(node_str(ready, "status"), "False") &&
+                  !str_eq(node_str(ready, "reason"), "DependencyNotReady");
+    bool done = str_eq(node_str(ready, "status"), "True") && !condition_of(object, "Reconciling");
+    LiveOwner *owner = NEW(arena, LiveOwner);
+    *owner = (LiveOwner){.name = owner_name(arena, &helm_reconciler, node_str(object, "metadata.namespace"),
+                                            node_str(object, "metadata.name")),
+                         .path = "",
+                         .suspended = node_true(object, "spec.suspend"),
+                         .deleting = *node_str(object, "metadata.deletionTimestamp"),
+                         .revision = "",
+                         .applied = done,
+                         .ready = done,
+                         .spec_seen = ready != NULL,
+                         .failure = failed ? node_str(ready, "message") : NULL,
+                         .inventory = read_inventory(arena, object),
+                         .has_inventory = node_at(object, "status.inventory") != NULL};
     return owner;
 }
 

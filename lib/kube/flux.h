@@ -1,4 +1,5 @@
-/* Flux's status in a live cluster: its Kustomizations, and which of them owns each object. */
+/* Flux's status in a live cluster: its Kustomizations and HelmReleases, and which of them owns each object.
+ */
 #pragma once
 
 #include "base/map.h"
@@ -8,9 +9,11 @@
 #define FLUX_PRUNE_KEY GROUP_FLUX_KUSTOMIZE "/prune"
 #define FLUX_NAME_KEY GROUP_FLUX_KUSTOMIZE "/name"
 #define FLUX_NAMESPACE_KEY GROUP_FLUX_KUSTOMIZE "/namespace"
+#define HELM_POLICY_KEY "helm.sh/resource-policy"
 
+/* A HelmRelease has no source, path or revision here. */
 typedef struct {
-    const char *name; /* namespace/name */
+    const char *name; /* as Owner.name */
     Identity source;
     const char *path; /* clean */
     bool suspended, deleting;
@@ -23,9 +26,11 @@ typedef struct {
     bool busy;           /* building, applying or pruning just now */
     const char *failure; /* Flux's error, or NULL */
     Map inventory;       /* of Identity, by identity_key */
+    bool has_inventory;  /* a HelmRelease has none before Flux 2.8, or before its first install */
 } LiveOwner;
 
 const LiveOwner *live_owner_of(Arena *arena, const Node *object);
+const LiveOwner *live_release_of(Arena *arena, const Node *object);
 /* Reads every Kustomization in the cluster at one instant, as LiveOwner by name. */
 bool live_owners_read(Arena *arena, Kube *kube, Map *owners, Error *err);
 
@@ -41,6 +46,10 @@ bool live_confirm_cluster(const Map *owners, const Cluster *cluster, Error *err)
 
 /* Returns the Kustomization that an object's labels name, or NULL. */
 const char *live_object_owner(Arena *arena, const Node *object);
+/* The same for the HelmRelease. */
+const char *live_object_release(Arena *arena, const Node *object);
+/* Whether helm-controller itself has put `keep` on the object, so that the release's record has it too. */
+bool live_object_kept_by_helm(const Node *object);
 
 /* Returns the commit in a revision such as "main@sha1:0f3a...", or NULL if it names none. */
 const char *revision_commit(const char *revision);

@@ -36,6 +36,7 @@ typedef struct {
     Identity id;
     const char *uid;
     const char *section; /* of the metadata: "annotations" or "labels" */
+    bool keeps;          /* it has Helm's mark beside Flux's; known only while it is being placed */
     Millis since;
     const char *waits_for; /* a sentence; NULL until the daemon has looked */
 } Pin;

@@ -2,18 +2,24 @@
 
 import dataclasses
 import itertools
-import json
 import time
 
 from cluster import wait_until
-from layout import PINNED, PRUNE, Copy, Owner, claim, release_with_claim
+from layout import PINNED, POLICY, PRUNE, Copy, Owner, Release, claim, release_with_claim
 from stage import Stage
 from table import BY_NAME
 
-KINDS = ("PersistentVolumeClaim", "HelmRelease")
+CLAIM = "PersistentVolumeClaim"
+KINDS = (CLAIM, "HelmRelease")
 PER_PUSH = 20
 MOVES = ["b-waits", "unrelated", "renamed", "new-child", "child-moves"]
+HELM_MOVES = ["rr", "rr-a-first", "rr-b-first", "rr-values-from", "kr", "kr-new", "kr-b-first", "rk", "rk-a-first",
+              "rk-b-first"]
 KILL_UNTIL = 120  # seconds; after that the daemon is left to finish
+
+
+def has_release(row):
+    return any(isinstance(owner, Release) for owner in [*row.before.values(), *row.after.values()])
 
 
 class Moves:
@@ -21,7 +27,8 @@ class Moves:
 
     def __init__(self, stage, rows):
         self.stage, self.rows = stage, rows
-        self.copies = [Copy(number, stage.options.random, (claim, release_with_claim)) for number in range(len(rows))]
+        self.copies = [Copy(number, stage.options.random, (claim,) if has_release(row) else (claim, release_with_claim))
+                       for number, row in enumerate(rows)]
         self.kills = 0
         if stage.guarded:
             stage.configure(stage.account("observe", "handover"), settle="20s")
@@ -33,17 +40,18 @@ class Moves:
         return [(copy, getattr(row, name)) for copy, row in zip(self.copies, self.rows)]
 
     def uids(self):
-        by_kind = [self.stage.cluster.uids(kind, self.stage.namespace) for kind in KINDS]
-        return [[uids.get(copy.x) for uids in by_kind] for copy in self.copies]
+        claims, releases = (self.stage.cluster.uids(kind, self.stage.namespace) for kind in KINDS)
+        return [[claims.get(copy.x), *([releases.get(copy.x), claims.get(f"{copy.x}-in-chart")]
+                                       if release_with_claim in copy.makers else [])] for copy in self.copies]
 
     def lost(self):
-        """The rows of the copies in which either object changed its uid."""
+        """The rows of the copies in which an object changed its uid."""
         return [row.name for row, old, new in zip(self.rows, self.first, self.uids()) if None in old or old != new]
 
     def marked(self):
         return [f"{kind}/{name}" for kind in (*KINDS, "Kustomization")
                 for name, item in self.stage.cluster.objects(kind, self.stage.namespace).items()
-                if PRUNE in json.dumps([item["metadata"].get(section) for section in ("annotations", "labels")])]
+                if {PRUNE, POLICY} & {*item["metadata"].get("annotations", {}), *item["metadata"].get("labels", {})}]
 
     def harass(self, obstacle):
         """Kills the daemon, a random time after each start, until `obstacle` returns nothing."""
@@ -66,11 +74,11 @@ class Moves:
     def finish(self):
         if self.stage.guarded:
             self.harass(self.stage.open_pins)
-        wait_until(self.stage.unrest)
+        self.stage.await_rest()
 
 
-def measure_side(options, guarded):
-    rows = list(itertools.islice(itertools.cycle(BY_NAME[name] for name in MOVES), options.handovers))
+def measure_side(options, names, guarded):
+    rows = list(itertools.islice(itertools.cycle(BY_NAME[name] for name in names), options.handovers))
     lost, left, kills = [], [], 0
     for start in range(0, len(rows), PER_PUSH):
         with Stage(options, guarded) as stage:
@@ -78,17 +86,21 @@ def measure_side(options, guarded):
             moves.send(moves.side("after"))
             moves.finish()
             lost, left, kills = lost + moves.lost(), left + moves.marked(), kills + moves.kills
-    by_row = ", ".join(f"{name} {lost.count(name)}" for name in MOVES)
+    by_row = ", ".join(f"{name} {lost.count(name)}" for name in names)
     print(f"{'with' if guarded else 'without'} custody: {len(lost)} of {len(rows)} moves lost an object ({by_row}); "
           f"{kills} kills, {len(left)} pins left")
     return lost, left
 
 
-def measure(options):
-    lost, left = measure_side(options, guarded=True)
-    unguarded, _ = measure_side(options, guarded=False)
+def measure(options, names=MOVES):
+    lost, left = measure_side(options, names, guarded=True)
+    unguarded, _ = measure_side(options, names, guarded=False)
     faults = [f"a hand-over lost an object: {name}" for name in lost] + [f"a pin is left on {name}" for name in left]
     return faults + ([] if unguarded else ["without custody nothing was lost, so the moves prove nothing"])
+
+
+def measure_helm(options):
+    return measure(options, HELM_MOVES)
 
 
 def marked_in_git(row):
@@ -113,7 +125,8 @@ def move_again(moves):
 
 def interrupt(options):
     """A second commit follows the move at a random moment, while Flux is still at work on it."""
-    names = [*MOVES, "to-parent", "a-deleted", "if-not-present", "a-waits-old-spec", "two-sources"]
+    names = [*MOVES, "to-parent", "a-deleted", "if-not-present", "a-waits-old-spec", "two-sources",
+             "rr", "rr-values-from", "kr", "rk"]
     faults = []
     for second in (revert, move_again):
         for delay in (0, 3, 8):

@@ -209,7 +209,7 @@ class Stage(contextlib.ExitStack):
         """Commits the fleets, and returns what the server would make of that commit."""
         old = self.commit
         self.write(fleets)
-        self.git("push", self.server, "main:refs/heads/proposal")
+        self.git("push", "--force", self.server, "main:refs/heads/proposal")
         return json.loads(self.custody("check", f"{old}..{self.commit}", "--format", "json", check=False).stdout)
 
     def push(self, *options):

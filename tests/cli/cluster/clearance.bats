@@ -42,8 +42,9 @@ teardown() {
 }
 
 @test "the deletion of a tag can be released like a commit" {
-    git push -q origin HEAD:refs/tags/v1.0.0
     sed -i 's|branch: main|semver: ">=1.0.0"|' clusters/home/flux-system/gotk-sync.yaml
+    commit
+    git push -q origin HEAD HEAD:refs/tags/v1.0.0
     git mv core/db.yaml infra/
     accepted -o custody.release
     git push -q -o custody.release origin HEAD:refs/tags/v1.1.0
