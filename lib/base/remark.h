@@ -13,7 +13,13 @@ typedef enum {
     REMARK_DROPPED,            /* Flux silently drops this object or key */
     REMARK_PATCH_MATCHED,      /* the target of a patch, which is the subject, selects something */
     REMARK_PATCH_UNMATCHED,    /* it selects nothing */
+    REMARK_CHART,              /* the chart that was rendered: its name, and its version as the message */
+    REMARK_NO_SUCH_CHART,      /* its repository has just said that it lacks the chart */
+    REMARK_HIDDEN_KIND,        /* the template at that place may give objects of this kind, or ANY_KIND */
+    REMARK_QUESTION,           /* see releases/questions.h */
 } RemarkKind;
+
+#define ANY_KIND "*"
 
 typedef struct {
     RemarkKind kind;

@@ -283,7 +283,7 @@ const Inventory *build_plain_overlay(Renderer *renderer, const char *dir, const 
 }
 
 /* Substitution may have changed its case. */
-static bool holds_text(const Node *node, const char *text) {
+bool holds_text(const Node *node, const char *text) {
     vec_each (item, node_items(node))
         if (holds_text(item, text))
             return true;

@@ -35,3 +35,5 @@ void set_common_metadata(Arena *arena, Node *object, const Node *common);
 void keep_remarks(Arena *arena, const Remarks *remarks, Inventory *inventory);
 /* The values from Secrets that an owner's parent has put into its spec. */
 Strings secrets_in_definition(Arena *arena, const Owner *owner);
+/* Whether any scalar in the node holds such a value. */
+bool holds_text(const Node *node, const char *text);

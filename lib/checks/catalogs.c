@@ -81,16 +81,35 @@ unsigned validation_flags(const Owner *owner, const Object *object) {
     bool flux = owner_is_flux(owner);
     bool literal = flux && !may_substitute(owner);
     return (literal ? 0 : VALIDATE_VARIABLES) | (flux ? VALIDATE_FLUX : 0) |
-           (owner->secrets.len ? VALIDATE_DISCREET : 0) |
+           (owner->secrets.len || object->marks & MARK_HOLDS_SECRET ? VALIDATE_DISCREET : 0) |
            (object->marks & MARK_ENCRYPTED ? VALIDATE_ENCRYPTED : 0);
+}
+
+/* What a template may have left out cannot be missed, and other faults may follow from it. */
+static void allow_for_chart(SchemaProblems *problems, const Object *object) {
+    for (size_t i = problems->len; i-- > 0;) {
+        SchemaProblem *problem = &problems->items[i];
+        bool incomplete = object->marks & MARK_INCOMPLETE;
+        if (incomplete && problem->cause == CAUSE_MISSING)
+            vec_remove(problems, i);
+        else if (!problem->doubt && incomplete && problem->cause == CAUSE_VALUE)
+            problem->doubt = "Part of the object depends on values that git does not show.";
+        else if (!problem->doubt &&
+                 (problem->cause == CAUSE_UNKNOWN_FIELD || strstr(problem->message, ", not null")))
+            problem->doubt = "Server-side apply refuses it. A release that Helm applies on the client loses "
+                             "the field instead.";
+    }
 }
 
 Validation validate_object(Inspection *inspection, const Fleet *fleet, const Owner *owner,
                            const Object *object) {
     attempt_progress(object->at.file);
-    return validate_manifest(inspection->arena, validation_scratch(inspection),
-                             schema_for(inspection, fleet, owner, object), object_manifest(object),
-                             validation_flags(owner, object));
+    Validation validation = validate_manifest(inspection->arena, validation_scratch(inspection),
+                                              schema_for(inspection, fleet, owner, object),
+                                              object_manifest(object), validation_flags(owner, object));
+    if (owner->chart)
+        allow_for_chart(&validation.problems, object);
+    return validation;
 }
 
 Finding finding_for_problem(Rule rule, const Owner *owner, const Object *object,

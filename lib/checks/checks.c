@@ -1,3 +1,4 @@
+#include "checks/blame.h"
 #include "checks/check.h"
 #include "checks/protect.h"
 #include "config/policy.h"
@@ -156,5 +157,6 @@ CheckResult checks_run(Arena *arena, const CheckInput *input) {
     mark_protected(arena, input, &result.findings);
     result.findings = without_repeats(arena, input, &result.findings);
     result.findings = without_false_orphans(arena, &result.findings);
+    blame_edits(arena, input->plan, &result.findings);
     return result;
 }

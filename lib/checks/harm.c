@@ -2,6 +2,7 @@
 
 #include "checks/operators.h"
 #include "checks/protect.h"
+#include "checks/releases.h"
 #include "checks/stateful.h"
 #include "config/policy.h"
 #include "model/owner_index.h"
@@ -24,18 +25,22 @@ bool holds_state(Inspection *inspection, const Owner *owner, Identity id) {
     return *known;
 }
 
-/* `change` is NULL if git keeps the object as it is. Removing a HelmRelease is everyday work, and
- * most charts hold nothing. */
+/* `change` is NULL if git keeps the object as it is. A HelmRelease whose chart is in sight is judged by its
+ * objects. Removing another is everyday work, and most charts hold nothing. */
 static Severity harm_of_deleting(Inspection *inspection, const Owner *owner, const Object *object,
                                  const Change *change) {
     if (!holds_state(inspection, owner, object->id) || survives_deletion(object))
         return SEVERITY_OFF;
     if (protection_of(inspection->input->config, owner, object->id))
         return change && is_rehash(inspection->arena, change) ? SEVERITY_OFF : SEVERITY_ERROR;
+    if (is_helm_release(object->id) &&
+        shows_all_state(inspection, cluster_find_owner(owner->cluster, object->key)))
+        return SEVERITY_OFF;
     if (stateful_operator(inspection->arena, owner, object))
         return SEVERITY_ERROR;
     bool plain_removal = change && change->kind == CHANGE_REMOVED && !change->renamed_to;
-    if (is_helm_release(object->id) && plain_removal && helm_claims(inspection->arena, object).len == 0)
+    if (is_helm_release(object->id) && plain_removal &&
+        guessed_claims(inspection->arena, owner, object).len == 0)
         return SEVERITY_WARNING;
     return SEVERITY_ERROR;
 }

@@ -1,10 +1,11 @@
 #include "checks/losses.h"
 
 #include "checks/operators.h"
+#include "checks/releases.h"
 #include "reconcilers/helm/release.h"
 
-static void list_helm_claims(Arena *arena, Finding *finding, const Object *release) {
-    HelmClaims claims = helm_claims(arena, release);
+static void list_helm_claims(Arena *arena, Finding *finding, const Change *change, const Object *release) {
+    HelmClaims claims = guessed_claims(arena, change->from, release);
     vec_each (claim, &claims)
         vec_push(arena, &finding->details,
                  str_format(arena, "with it: the claim that values.%s asks for (%s)", claim.path,
@@ -14,13 +15,14 @@ static void list_helm_claims(Arena *arena, Finding *finding, const Object *relea
 static const char *deletion_headline(Arena *arena, const Change *change, const Harm *harm) {
     const char *name = identity_format(arena, change->id), *verb = would_or_may(change);
     if (harm->worst != change->before)
-        return str_format(arena, "%s %s be deleted, and with it %s", name, verb,
+        return str_format(arena, "%s %s be %s, and with it %s", name, verb,
+                          is_helm_release(change->id) ? "uninstalled" : "deleted",
                           identity_format(arena, harm->worst->id));
     if (change->renamed_to)
         return str_format(arena, "%s %s be deleted, not renamed", name, verb);
     if (change->kind == CHANGE_UPDATED)
         return str_format(arena, "%s %s be deleted and made anew", name, verb);
-    if (reconciler_of_owner(change->id))
+    if (reconciler_of_owner(change->id) && !is_helm_release(change->id))
         return str_format(arena, "%s %s be deleted, with objects that git does not show", name, verb);
     return str_format(arena, "%s %s be %s", name, verb,
                       is_helm_release(change->id) ? "uninstalled" : "deleted");
@@ -36,9 +38,17 @@ static void suggest_adopting_release(Arena *arena, Finding *finding, const Objec
     vec_push(arena, &finding->fix_lines, str_format(arena, "storageNamespace: %s", target.storage_namespace));
 }
 
+static bool holds_only_in_charts(const Harm *harm) {
+    vec_each (deleted, &harm->stateful)
+        if (deleted.owner->reconciler != &helm_reconciler)
+            return false;
+    return true;
+}
+
 static void suggest_keeping(Arena *arena, Finding *finding, const Plan *plan, const Change *change,
                             const Harm *harm) {
-    const Reconciler *of_owner = reconciler_of_owner(change->id);
+    bool is_guess = is_helm_release(change->id) && harm->stateful.len == 0;
+    const Reconciler *of_owner = is_guess ? NULL : reconciler_of_owner(change->id);
     if (change->renamed_to && is_helm_release(change->id)) {
         suggest_adopting_release(arena, finding, change->before);
         return;
@@ -47,7 +57,11 @@ static void suggest_keeping(Arena *arena, Finding *finding, const Plan *plan, co
         suggest_protection(arena, finding, plan, change, "change");
         return;
     }
-    if (of_owner && (harm->stateful.len || !of_owner->no_prune)) {
+    if (harm->stateful.len && of_owner && change->kind == CHANGE_REMOVED && holds_only_in_charts(harm)) {
+        finding->fix = "have the chart put this annotation on each stateful object first, let Flux upgrade "
+                       "the release, then push the removal:";
+        vec_push(arena, &finding->fix_lines, helm_reconciler.protection);
+    } else if (of_owner && (harm->stateful.len || !of_owner->no_prune)) {
         finding->fix = str_format(
             arena, "push this annotation on each %sobject first, let %s apply it, then push the removal:",
             harm->stateful.len ? "stateful " : "", of_owner->tool);
@@ -73,7 +87,7 @@ Finding finding_for_deletion(Inspection *inspection, const Plan *plan, const Cha
     finding.why = explain_loss(arena, change);
     finding.details = list_also_deleted(arena, change, &harm);
     if (is_helm_release(harm.worst->id))
-        list_helm_claims(arena, &finding, harm.worst);
+        list_helm_claims(arena, &finding, change, harm.worst);
     const Change *worst = plan_find(plan, change->cluster, harm.worst->id);
     if (harm.worst != change->before && worst && worst->renamed_to)
         finding.why =
@@ -99,10 +113,15 @@ static void suggest_staying(Arena *arena, Finding *finding, const Reinstall *rei
     vec_push(arena, &finding->fix_lines, str_format(arena, "%s: %s", reinstall->field, reinstall->before));
 }
 
-static Severity harm_of_reinstall(Inspection *inspection, const Change *change) {
+static Severity harm_of_reinstall(Inspection *inspection, const Change *change, const Harm *harm) {
+    if (harm->stateful.len && !change->reinstall->inferred)
+        return SEVERITY_ERROR;
     if (!holds_state(inspection, change->from, change->id))
         return SEVERITY_OFF;
-    bool unsure = change->reinstall->inferred && helm_claims(inspection->arena, change->before).len == 0 &&
+    if (harm->severity == SEVERITY_OFF && !survives_deletion(change->before))
+        return SEVERITY_WARNING;
+    bool unsure = change->reinstall->inferred && harm->stateful.len == 0 &&
+                  guessed_claims(inspection->arena, change->from, change->before).len == 0 &&
                   !stateful_operator(inspection->arena, change->from, change->before);
     return unsure ? SEVERITY_WARNING : SEVERITY_ERROR;
 }
@@ -110,7 +129,9 @@ static Severity harm_of_reinstall(Inspection *inspection, const Change *change) 
 Finding finding_for_reinstall(Inspection *inspection, const Change *change) {
     Arena *arena = inspection->arena;
     const Reinstall *reinstall = change->reinstall;
-    Finding finding = finding_for_change(RULE_STATEFUL_DELETE, harm_of_reinstall(inspection, change), change);
+    Harm harm = harm_of_loss(inspection, inspection->input->plan, change);
+    Finding finding =
+        finding_for_change(RULE_STATEFUL_DELETE, harm_of_reinstall(inspection, change, &harm), change);
     if (finding.severity == SEVERITY_OFF)
         return (Finding){0};
     finding.key = "reinstall";
@@ -124,7 +145,8 @@ Finding finding_for_reinstall(Inspection *inspection, const Change *change) {
         reinstall->what, reinstall->before, reinstall->after,
         reinstall->inferred ? ", as far as git shows" : "");
     finding.group = str_format(arena, "would be installed anew for a change of %s", reinstall->what);
-    list_helm_claims(arena, &finding, change->before);
+    finding.details = list_also_deleted(arena, change, &harm);
+    list_helm_claims(arena, &finding, change, change->before);
     suggest_staying(arena, &finding, reinstall);
     return finding;
 }

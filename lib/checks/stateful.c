@@ -24,6 +24,13 @@ static const struct {
     {"longhorn.io", WORDS("Volume", "BackingImage", "Backup", "BackupVolume")},
 };
 
+const char *stateful_group_of(const char *kind) {
+    for (size_t i = 0; i < COUNT_OF(built_in); i++)
+        if (words_contain(built_in[i].kinds, kind))
+            return built_in[i].group;
+    return "";
+}
+
 static bool is_built_in(Identity id) {
     for (size_t i = 0; i < COUNT_OF(built_in); i++)
         if (str_eq(id.group, built_in[i].group))
@@ -58,7 +65,8 @@ bool is_stateful(const Policy *policy, const Fleet *fleet, Identity id) {
 }
 
 bool pin_is_required(const Policy *policy, Identity id) {
-    return reconciler_of_owner(id) || policy_protection(policy, id) ||
+    const Reconciler *reconciler = reconciler_of_owner(id);
+    return (reconciler && !reconciler->has_guesses) || policy_protection(policy, id) ||
            (policy->rules[RULE_UNSAFE_MOVE].set &&
             policy->rules[RULE_UNSAFE_MOVE].severity == SEVERITY_ERROR);
 }

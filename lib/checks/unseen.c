@@ -5,6 +5,9 @@
 
 /* What would let custody see the part that a remark speaks of. */
 static const char *remedy_for(const Owner *owner, const Remark *remark) {
+    const char *own = owner->reconciler->remedy ? owner->reconciler->remedy(owner, remark) : NULL;
+    if (own)
+        return str_or(own, NULL);
     if (strstr(remark->subject, "${"))
         return "give the variable under `vars` in the config";
     if (!*owner->source)
@@ -36,9 +39,9 @@ static UnseenOwner as_unseen(Arena *arena, const Owner *owner) {
     return unseen;
 }
 
-static bool is_unrendered(const Object *object) {
+static bool is_unrendered(const Owner *parent, const Object *object) {
     const Reconciler *reconciler = reconciler_for(object->id);
-    return reconciler && reconciler->unseen;
+    return reconciler && reconciler->unseen && !cluster_find_owner(parent->cluster, object->key);
 }
 
 /* The owner that an object of such a kind stands for. It has no inventory. */
@@ -54,7 +57,7 @@ UnseenOwners unseen_in_cluster(Arena *arena, const Cluster *cluster, size_t *tot
         if (unseen.reason)
             vec_push(arena, &all, unseen);
         vec_each (object, &owner->inventory->objects)
-            if (is_unrendered(object)) {
+            if (is_unrendered(owner, object)) {
                 vec_push(arena, &all, as_unseen(arena, unrendered_owner(arena, owner, object)));
                 ++*total;
             }
@@ -94,7 +97,7 @@ static void note_change(UnseenSearch *search, const Change *change) {
     const Object *object = change->after ? change->after : change->before;
     if (!has_effect(change) || !owner_is_applied(owner))
         return;
-    if (is_unrendered(object))
+    if (is_unrendered(owner, object))
         list_owner(search, unrendered_owner(arena, owner, object));
     Strings keys = reconciler_for(object->id) ? (Strings){0} : index_keys_for(arena, object);
     if (keys.len)
@@ -115,7 +118,7 @@ static bool reads_file(const Owner *owner, const char *path) {
 static bool may_build_file(Arena *arena, const Owner *owner, const char *path) {
     bool failed = owner->inventory && owner->inventory->state == INVENTORY_FAILED;
     if (!*owner->path)
-        return failed;
+        return failed && !owner->chart;
     if (failed && reads_file(owner, path))
         return true;
     if (str_starts(owner->source, "GitRepository/"))
@@ -141,7 +144,7 @@ static bool is_fed(const UnseenSearch *search, const Owner *owner) {
 static void list_fed_definitions(UnseenSearch *search, const Owner *parent) {
     vec_each (object, &parent->inventory->objects) {
         const Reconciler *reconciler = reconciler_for(object->id);
-        if (!reconciler || !reconciler->read_inputs)
+        if (!reconciler || !reconciler->read_inputs || !is_unrendered(parent, object))
             continue;
         Owner *owner = unrendered_owner(search->arena, parent, object);
         reconciler->read_inputs(search->arena, owner);

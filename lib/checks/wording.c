@@ -64,6 +64,11 @@ static const char *const explanations[REASON_COUNT] = {
     [REASON_OWNER_REPLACED] = "{A} is deleted before the new {B} has run. Its finalizer deletes the object",
     [REASON_REFUSED] = "{b} does not take over an object that exists, so {B} cannot save it. {A} prunes it",
     [REASON_NOT_YIELDED] = "{A} does not notice that {B} has taken it over, and deletes it all the same",
+    [REASON_REINSTALLED] = "{A} is uninstalled, which deletes it, and then installed anew",
+    [REASON_UNTRACKED] =
+        "As a hook or a file of crds/ it is no longer part of the release, so the upgrade of {A} deletes it",
+    [REASON_MARK_REPLACED] = "If {B} runs first, it takes the annotation that protects it off the live "
+                             "object. Then {A} deletes it",
     [REASON_CONTAINER] = "Its Namespace or its definition is deleted, which deletes it",
 };
 
@@ -119,7 +124,8 @@ static const char *consequence(const Change *change) {
         return ", and Kubernetes deletes everything in it";
     if (identity_is(change->id, GROUP_CRD, "CustomResourceDefinition"))
         return ", and Kubernetes deletes every object of that kind";
-    if (reconciler_of_owner(change->id) && (change->also_deleted.len || change->unseen_owners.len))
+    if (reconciler_of_owner(change->id) && !is_helm_release(change->id) &&
+        (change->also_deleted.len || change->unseen_owners.len))
         return ", and its finalizer deletes what it has applied";
     return "";
 }
@@ -132,9 +138,10 @@ static const char *what_git_does(Arena *arena, const Change *change) {
     if (change->kind == CHANGE_UPDATED)
         return str_format(arena, "It stays with %s, but not all the way.", change->from->name);
     if (change->renamed_to)
-        return str_format(arena, "To %s, %s is another object, so this one leaves git.",
-                          change->from->reconciler->tool, identity_format(arena, change->renamed_to->id));
-    return "It leaves git.";
+        return str_format(arena, "To %s, %s is another object, so this one leaves %s.",
+                          change->from->reconciler->tool, identity_format(arena, change->renamed_to->id),
+                          change->from->chart ? "the release" : "git");
+    return change->from->chart ? "The chart no longer renders it." : "It leaves git.";
 }
 
 const char *explain_loss(Arena *arena, const Change *change) {

@@ -86,10 +86,15 @@ typedef struct {
     bool identity_unknown; /* something unknown reached its apiVersion, kind, name or namespace */
 } HelmManifest;
 
+/* A template or subchart that may give further objects, as something unknown decides. */
+typedef struct {
+    const char *name;
+    const Entry *source; /* NULL for a subchart */
+} HelmGap;
+
 typedef struct {
     VEC(HelmManifest) manifests; /* in Helm's order */
-    /* The templates and subcharts that may give objects beyond those, as something unknown decides. */
-    Strings incomplete;
+    VEC(HelmGap) incomplete;
     Strings causes;     /* the functions that gave unknown values */
     Strings unfollowed; /* references in schemas that leave the chart */
 } HelmRendering;

@@ -171,7 +171,7 @@ bool helm_add_manifests(Arena *arena, HelmRendering *rendering, HelmManifest com
         from = skip_spaces(output, before);
     }
     if (incomplete)
-        vec_push(arena, &rendering->incomplete, common.template_name);
+        vec_push(arena, &rendering->incomplete, (HelmGap){common.template_name, common.source});
     return true;
 }
 

@@ -179,7 +179,7 @@ static int in_running_order(const void *left, const void *right) {
 /* A subchart that may be off fails nothing. */
 static bool excused(Renderer *renderer, const Job *job) {
     if (job->part->in_doubt)
-        vec_push(renderer->arena, &renderer->rendering->incomplete, job->name);
+        vec_push(renderer->arena, &renderer->rendering->incomplete, (HelmGap){job->name, job->file->entry});
     return job->part->in_doubt;
 }
 

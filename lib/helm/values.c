@@ -278,7 +278,7 @@ static void drop_disabled(Arranging *arranging, HelmPart *part) {
                 continue;
             child->in_doubt |= requirement.in_doubt;
             if (requirement.in_doubt && !requirement.enabled)
-                vec_push(arranging->arena, &arranging->rendering->incomplete, child->path);
+                vec_push(arranging->arena, &arranging->rendering->incomplete, (HelmGap){child->path, NULL});
             if (!requirement.enabled)
                 vec_remove(&part->parts, i);
         }

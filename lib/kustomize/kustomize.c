@@ -118,6 +118,8 @@ bool kustomize_build(Arena *arena, const KustomizeRequest *request, KustomizeRes
                  .origin_dir = ""};
     bool ok = accumulate_open(&top, request->top, NOWHERE);
     build.tracks_origins = layer_list(&top, "buildMetadata")->len > 0;
+    for (size_t i = 0; ok && request->objects && i < request->objects->len; i++)
+        ok = layer_add_object(&top, request->objects->items[i]) != NULL;
     ok = ok && accumulate(&top);
     if (ok && !(ok = finish(&top)))
         trace_includes(result, err);

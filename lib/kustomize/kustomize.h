@@ -11,6 +11,8 @@ typedef struct {
     const char *dir;
     /* Stands in for the kustomization file of `dir`, which then need not exist. May be NULL. */
     const Node *top;
+    /* Objects that come before those of its `resources`, and are changed. May be NULL. */
+    const Nodes *objects;
     /* Flux decrypts generator inputs and patch files first. A hash suffix that would need the key
      * becomes the text ${SOPS_HASH}. */
     bool decrypts;

@@ -52,7 +52,11 @@ typedef enum { OUTCOME_NONE, OUTCOME_KEPT, OUTCOME_ORPHANED, OUTCOME_RACE, OUTCO
     X(REASON_UNORDERED, "unordered")                /* A and B run at once */                                \
     X(REASON_OWNER_DELETED, "owner-deleted")        /* A is deleted, and deletes it */                       \
     X(REASON_OWNER_REPLACED, "owner-replaced")      /* the same, and B is new */                             \
-    X(REASON_CONTAINER, "container-deleted")        /* its Namespace or CustomResourceDefinition is deleted */
+    X(REASON_REINSTALLED, "reinstalled")            /* A deletes all that it holds, and starts anew */       \
+    X(REASON_UNTRACKED,                                                                                      \
+      "untracked") /* A still applies it, but drops it from its record, which deletes it */                  \
+    X(REASON_MARK_REPLACED, "mark-replaced") /* B takes the mark off, and A does not yield to B */           \
+    X(REASON_CONTAINER, "container-deleted") /* its Namespace or CustomResourceDefinition is deleted */
 
 #define X(constant, name) constant,
 typedef enum { REASONS(X) REASON_COUNT } Reason;

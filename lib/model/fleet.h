@@ -82,6 +82,8 @@ struct Owner {
     bool cascades;                /* deleting its definition deletes its objects */
     bool suspended;               /* it applies and prunes nothing for now */
     bool force;                   /* it deletes and recreates an object whose update is refused */
+    bool uninstalls_on_failure;   /* if an update is refused, it deletes all its objects and starts anew */
+    const char *chart;            /* the Helm chart that gives its objects, as people read it; or NULL */
     VEC(Dependency) depends_on;
     Strings inputs;  /* the keys of the live objects that its spec takes values from */
     Strings secrets; /* values from Secrets, which may stand in any of its objects: never to be shown */

@@ -8,13 +8,17 @@
 
 /* What an object's annotations mean to the owner that renders it. Its reconciler sets the first five. */
 enum {
-    MARK_NO_PRUNE = 1 << 0,     /* it stays when it leaves the inventory */
-    MARK_NO_CASCADE = 1 << 1,   /* it stays when the owner is deleted */
-    MARK_NOT_APPLIED = 1 << 2,  /* it is never sent to the API server */
-    MARK_CREATE_ONLY = 1 << 3,  /* it is sent only if it does not exist */
-    MARK_FORCE = 1 << 4,        /* it is deleted and recreated if its update is refused */
-    MARK_ENCRYPTED = 1 << 5,    /* SOPS left its values unreadable */
-    MARK_NAME_UNKNOWN = 1 << 6, /* its real name needs a key or a variable that git lacks */
+    MARK_NO_PRUNE = 1 << 0,      /* it stays when it leaves the inventory */
+    MARK_NO_CASCADE = 1 << 1,    /* it stays when the owner is deleted */
+    MARK_NOT_APPLIED = 1 << 2,   /* it is never sent to the API server */
+    MARK_CREATE_ONLY = 1 << 3,   /* it is sent only if it does not exist */
+    MARK_FORCE = 1 << 4,         /* it is deleted and recreated if its update is refused */
+    MARK_ENCRYPTED = 1 << 5,     /* SOPS left its values unreadable */
+    MARK_NAME_UNKNOWN = 1 << 6,  /* its real name needs a key or a variable that git lacks */
+    MARK_UNTRACKED = 1 << 10,    /* its owner keeps no record of it, and others may apply it too */
+    MARK_RECREATED = 1 << 11,    /* it is deleted before each time that it is applied */
+    MARK_HOLDS_SECRET = 1 << 12, /* some node of its manifest has NODE_SECRET */
+    MARK_INCOMPLETE = 1 << 13,   /* some node has NODE_OPEN */
 
     MARK_PROTECTED = MARK_NO_PRUNE | MARK_NO_CASCADE,
     MARKS_THAT_SKIP_APPLY = MARK_NOT_APPLIED | MARK_CREATE_ONLY, /* of an object that exists */

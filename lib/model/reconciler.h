@@ -31,6 +31,15 @@ typedef struct {
     const char *content; /* different for another owner, even in the same file: a chart */
 } RenameHints;
 
+/* A line of an owner's spec, or of what the spec refers to, that a push changes. */
+typedef struct {
+    Location at;
+    const char *path;           /* "values.persistence.enabled"; NULL for the choice of a chart */
+    const char *before, *after; /* the values, if they are scalars; else NULL */
+} SpecEdit;
+
+typedef VEC(SpecEdit) SpecEdits;
+
 /* A Finding's fix and fix_lines. */
 typedef struct {
     const char *text;
@@ -42,6 +51,7 @@ struct Reconciler {
     const char *tool;         /* as findings name it: "Flux" */
     ApplyMode mode;
     bool hands_over;  /* the daemon can pin a live object while it moves between two of its owners */
+    bool has_guesses; /* where its owner's objects are unseen, the checks judge by its definition */
     bool short_names; /* its owners are written NAMESPACE/NAME, without their kind */
 
     /* Finding and rendering owners. */
@@ -70,7 +80,7 @@ struct Reconciler {
      * the old specs of sources (plan/source_runs.h). */
     void (*read_source)(ClusterWalk *walk, Owner *owner);
 
-    /* For a kind with no read_spec whose objects do make others: why those are not checked, and a
+    /* For objects of its kind that are no owners, but do make others: why those are not checked, and a
      * function that sets the `inputs`, `source` and `path` by which a push can change them. */
     const char *unseen;
     void (*read_inputs)(Arena *arena, Owner *owner);
@@ -105,6 +115,11 @@ struct Reconciler {
     const char *(*describe)(Arena *arena, const Owner *owner);
     /* Its own words for a reason, in place of those in checks/wording.c; or NULL. */
     const char *(*explain)(Reason reason);
+    /* What would let custody see the part that a REMARK_UNSEEN speaks of: "" for nothing, and NULL
+     * for the usual advice. */
+    const char *(*remedy)(const Owner *owner, const Remark *remark);
+    /* For an owner with a chart, whose findings point at one of these. `before` may be NULL. */
+    SpecEdits (*edits)(Arena *arena, const Owner *before, const Owner *after);
     /* How to keep the object that `change` loses. `step` is "move", "rename", "removal" or "change". */
     Advice (*protect)(Arena *arena, const Plan *plan, const Change *change, const char *step);
     /* The lines of a spec that stop an owner from pruning, and from deleting its objects with itself. */

@@ -40,6 +40,10 @@ static void compare_field(Comparison *comparison, const Node *old_map, const Nod
     bool unknown = walk->native && !after.schema && map && map->properties.count;
     if (unknown || words_contain(comparison->ignored, after.key))
         return;
+    if ((!before && is_open(old_map)) || (!after.node && is_open(after.parent->node))) {
+        note(comparison, VALUES_UNSURE, before, &after);
+        return;
+    }
     if (schema_element(walk->tables, after.parent->schema) && (!before || !after.node)) {
         bool renamed = has_opaque_keys(walk, old_map) || has_opaque_keys(walk, after.parent->node);
         note(comparison, renamed ? VALUES_UNSURE : VALUES_DIFFER, before, &after);
@@ -87,7 +91,8 @@ static bool is_unordered(const SchemaWalk *walk, const Schema *schema) {
 
 static void compare_lists(Comparison *comparison, const Node *before, const SchemaPlace *after) {
     if (before->list.len != after->node->list.len) {
-        note(comparison, VALUES_DIFFER, before, after);
+        note(comparison, is_open(before) || is_open(after->node) ? VALUES_UNSURE : VALUES_DIFFER, before,
+             after);
         return;
     }
     Comparison inner = {comparison->walk, comparison->ignored, {0}};

@@ -73,7 +73,8 @@ bool text_is_opaque(const SchemaWalk *walk, const char *text) {
 }
 
 bool is_opaque(const SchemaWalk *walk, const Node *node) {
-    return node_is(node, NODE_STRING) && text_is_opaque(walk, node->text);
+    return (node && node->marks & NODE_UNKNOWN) ||
+           (node_is(node, NODE_STRING) && text_is_opaque(walk, node->text));
 }
 
 bool holds_opaque(const SchemaWalk *walk, const Node *node) {
@@ -85,7 +86,7 @@ bool holds_opaque(const SchemaWalk *walk, const Node *node) {
         if (text_is_opaque(walk, field.key) || holds_opaque(walk, field.value))
             return true;
     }
-    return is_opaque(walk, node);
+    return is_opaque(walk, node) || is_open(node);
 }
 
 bool has_opaque_keys(const SchemaWalk *walk, const Node *map) {
@@ -93,7 +94,7 @@ bool has_opaque_keys(const SchemaWalk *walk, const Node *map) {
         if (text_is_opaque(walk, field.key))
             return true;
     }
-    return is_opaque(walk, map);
+    return is_opaque(walk, map) || is_open(map);
 }
 
 bool is_unset(const SchemaWalk *walk, const SchemaPlace *place) {

@@ -73,6 +73,11 @@ static inline bool is_string(const Node *node) {
     return node_is(node, NODE_STRING) || node_is(node, NODE_TIMESTAMP);
 }
 
+/* Whether a list or map may hold more than git shows. */
+static inline bool is_open(const Node *node) {
+    return node && node->marks & NODE_OPEN;
+}
+
 /* Whether git does not know the value: it holds a variable, or is encrypted. */
 bool text_is_opaque(const SchemaWalk *walk, const char *text);
 bool is_opaque(const SchemaWalk *walk, const Node *node);

@@ -116,7 +116,8 @@ static void reach_inventory(Cascade *cascade, const Reconciler *reconciler, cons
     const char *name = owner_name(planner->arena, reconciler, definition->id.namespace, definition->id.name);
     OwnerTransition *transition = planner_transition(planner, definition->key);
     if (!transition || !transition->before) {
-        vec_push(planner->arena, &cascade->root->unseen_owners, name);
+        if (!reconciler->has_guesses)
+            vec_push(planner->arena, &cascade->root->unseen_owners, name);
         return;
     }
     /* One that is deleted with something else may have been given its new spec by then. */
@@ -124,7 +125,7 @@ static void reach_inventory(Cascade *cascade, const Reconciler *reconciler, cons
     if (!transition->before->cascades && !(may_have_new_spec && transition->after->cascades))
         return;
     const Inventory *inventory = transition_applied(planner, transition)->inventory;
-    if (inventory->state != INVENTORY_WHOLE)
+    if (inventory->state != INVENTORY_WHOLE && !reconciler->has_guesses)
         vec_push(planner->arena, &cascade->root->unseen_owners, name);
     vec_each (object, &inventory->objects)
         if (is_deleted_with_owner(planner, transition, object))

@@ -67,7 +67,7 @@ static bool check_other_copies(Planner *planner, Departure *departure) {
     OwnedObjects copies = planner_live_copies(planner, departure->from->before, key);
     vec_each (owned, &copies) {
         OwnerTransition *other = planner_transition(planner, owned.owner->key);
-        if (other == departure->from)
+        if (other == departure->from || owned.object->marks & MARK_UNTRACKED)
             continue;
         const Object *applied = view_find(transition_applied(planner, other), key);
         if (applied && transition_was_dormant(departure->from) && !transition_was_dormant(other) &&
@@ -89,6 +89,21 @@ static bool stays_suspended(const OwnerTransition *transition) {
     return transition->before->suspended && transition->after && transition->after->suspended;
 }
 
+/* A new owner that comes first writes its own marks. That matters if the old one prunes all the same. */
+static Prediction predict_with_new_marks(Planner *planner, const Departure *departure) {
+    Prediction prediction = predict_outcome(planner, departure);
+    const Owner *from = departure->from->before, *to = departure->to ? departure->to->after : NULL;
+    if (prediction.reason != REASON_PROTECTED || !to || (departure->live->marks & MARK_UNTRACKED) ||
+        from->reconciler->yields_to(from, to) || !overwrites_marks(to, departure->copy, from) ||
+        departure->copy->marks & MARK_NO_PRUNE)
+        return prediction;
+    Departure unmarked = *departure;
+    unmarked.protection &= ~(unsigned)MARK_NO_PRUNE;
+    return outcome_loses(predict_outcome(planner, &unmarked).outcome)
+               ? (Prediction){OUTCOME_RACE, REASON_MARK_REPLACED}
+               : prediction;
+}
+
 static Prediction predict(Planner *planner, const Departure *departure) {
     OwnerTransition *from = departure->from;
     if (!owner_is_applied(from->before))
@@ -103,7 +118,7 @@ static Prediction predict(Planner *planner, const Departure *departure) {
     }
     if (!view_find(transition_applied(planner, from), departure->live->key))
         return (Prediction){OUTCOME_KEPT, REASON_NEVER_APPLIED};
-    Prediction prediction = predict_outcome(planner, departure);
+    Prediction prediction = predict_with_new_marks(planner, departure);
     if (prediction.outcome == OUTCOME_ORPHANED && !planner->clusters.after &&
         owner_is_controller(from->before))
         prediction.reason = REASON_RETIRED;
@@ -133,7 +148,7 @@ static void record(Planner *planner, const Departure *departure, Prediction pred
     if (!departure->to &&
         (prediction.reason == REASON_OWNER_DELETED || prediction.reason == REASON_OWNER_STAYS))
         change->cause = from->removed_with;
-    if (prediction.reason == REASON_PROTECTED &&
+    if (prediction.reason == REASON_PROTECTED && !(departure->live->marks & MARK_UNTRACKED) &&
         ((departure->live->marks & MARKS_THAT_SKIP_APPLY) ||
          transition_protection(planner, from, departure->live) == PROTECTION_UNKNOWN))
         planner_add_uncertainty(planner, UNCERTAIN_PROTECTION, from->before, departure->live);
@@ -155,6 +170,17 @@ static void check_gap(Planner *planner, Departure *departure) {
     change->old_source = source_at_fault(planner, departure, prediction.reason);
 }
 
+/* An owner that goes on applying an object, but drops it from its record, prunes it like any other. */
+static void check_tracking(Planner *planner, const Departure *departure, const Object *copy) {
+    OwnerTransition *transition = departure->from;
+    if (!(copy->marks & MARK_UNTRACKED) || departure->protection & MARK_NO_PRUNE ||
+        !transition->after->prune || transition->after->suspended)
+        return;
+    Change *change = planner_change_in_place(planner, transition, departure->live);
+    change->outcome = OUTCOME_DELETED;
+    change->reason = REASON_UNTRACKED;
+}
+
 /* Whether the new fleet shows that the owner no longer holds the object. */
 static bool plainly_leaves(Planner *planner, OwnerTransition *transition, const Object *object) {
     if (!transition->after)
@@ -168,6 +194,7 @@ static void follow(Moves *moves, OwnerTransition *transition, const Object *live
     Departure departure = {.from = transition, .live = live, .protection = live->marks & MARK_PROTECTED};
     if (transition_keeps(transition, live->key)) {
         check_gap(planner, &departure);
+        check_tracking(planner, &departure, transition_keeps(transition, live->key));
         return;
     }
     if (map_has(&transition->changes, live->key)) /* a root's own definition is followed first */
@@ -175,6 +202,7 @@ static void follow(Moves *moves, OwnerTransition *transition, const Object *live
     if (!plainly_leaves(planner, transition, live) && !outcome_loses(predict(planner, &departure).outcome)) {
         if (transition->after && transition->after->prune &&
             transition->after->inventory->state != INVENTORY_FAILED &&
+            !(transition->after->chart && transition->after->inventory->state == INVENTORY_FOREIGN) &&
             !(departure.protection & MARK_NO_PRUNE))
             planner_add_uncertainty(planner, UNCERTAIN_HIDDEN, transition->after, live);
         return;
@@ -223,11 +251,22 @@ static void find_departures(Moves *moves, OwnerTransition *transition) {
         planner_add_uncertainty(planner, UNCERTAIN_HISTORY, transition->after, NULL);
 }
 
+/* Whether an object that is new to the inventory of a chart may have been in the cluster, unseen. */
+static bool comes_into_sight(Planner *planner, OwnerTransition *transition, const Object *object) {
+    const Owner *owner = transition->after;
+    if (!transition->before)
+        return owner->parent &&
+               comes_into_sight(planner, planner_transition(planner, owner->parent->key), owner->definition);
+    InventoryView *old = baseline(planner, transition);
+    return transition->before->chart && !view_find(old, object->key) &&
+           (old->inventory->state == INVENTORY_FOREIGN || view_may_hide(old, &transition->wanted, object));
+}
+
 static void record_creations(Moves *moves) {
     vec_each (entry, &moves->arrivals) {
         const NewObjects *arrivals = entry.value;
         vec_each (arrival, arrivals)
-            if (!arrival.moved)
+            if (!arrival.moved && !comes_into_sight(moves->planner, arrival.transition, arrival.object))
                 planner_add_change(moves->planner, (Change){.kind = CHANGE_CREATED,
                                                             .to = arrival.transition->after,
                                                             .after = arrival.object});

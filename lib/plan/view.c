@@ -21,8 +21,29 @@ static bool hides_more(const InventoryView *view, const InventoryView *earlier) 
     vec_each (remark, &earlier->inventory->remarks)
         if (remark.kind == REMARK_UNSEEN)
             map_put(view->arena, &known, remark.subject, NULL);
+    /* Where a template hides objects, view_may_hide knows which. */
+    vec_each (remark, &view->inventory->remarks)
+        if (remark.kind == REMARK_HIDDEN_KIND)
+            map_put(view->arena, &known, remark.at.file, NULL);
     vec_each (remark, &view->inventory->remarks)
         if (remark.kind == REMARK_UNSEEN && !map_has(&known, remark.subject))
+            return true;
+    return false;
+}
+
+static bool has_remark(const Inventory *inventory, const Remark *wanted) {
+    vec_each_ref (remark, &inventory->remarks)
+        if (remark->kind == wanted->kind && str_eq(remark->subject, wanted->subject) &&
+            str_eq(remark->at.file, wanted->at.file))
+            return true;
+    return false;
+}
+
+bool view_may_hide(const InventoryView *view, const InventoryView *other, const Object *object) {
+    vec_each_ref (remark, &view->inventory->remarks)
+        if (remark->kind == REMARK_HIDDEN_KIND &&
+            (str_eq(remark->subject, ANY_KIND) || str_eq(remark->subject, object->id.kind)) &&
+            (str_eq(remark->at.file, object->at.file) || !has_remark(other->inventory, remark)))
             return true;
     return false;
 }
@@ -68,5 +89,6 @@ bool view_lacks(InventoryView *view, InventoryView *earlier, const Object *objec
         return false;
     if (view->compared_with != earlier)
         compare(view, earlier);
-    return !view->hides_more && !may_be_renamed_by_variable(view, object);
+    return !view->hides_more && !view_may_hide(view, earlier, object) &&
+           !may_be_renamed_by_variable(view, object);
 }

@@ -25,3 +25,6 @@ const Object *view_find(InventoryView *view, const char *key);
 bool view_builds(const InventoryView *view);
 /* Whether `view` lacks `object`, which `earlier` had, and could have shown it. */
 bool view_lacks(InventoryView *view, InventoryView *earlier, const Object *object);
+/* Whether an object of `other` may be among those that a template of `view` gives unseen. A template that
+ * hides objects in both is taken to hide only its own. */
+bool view_may_hide(const InventoryView *view, const InventoryView *other, const Object *object);

@@ -44,7 +44,8 @@ static const Node *load_manifest(ManifestSource *source, size_t index) {
 static Digest store_manifests(Cache *cache, Arena *scratch, const Objects *objects) {
     Buf all = buf_new(scratch), one = buf_new(scratch);
     vec_each (object, objects) {
-        bool is_secret = str_eq(object->id.kind, "Secret") && !(object->marks & MARK_ENCRYPTED);
+        bool is_secret = (str_eq(object->id.kind, "Secret") && !(object->marks & MARK_ENCRYPTED)) ||
+                         object->marks & MARK_HOLDS_SECRET;
         buf_truncate(&one, 0);
         if (!is_secret)
             pack_node(&one, object_manifest(object));

@@ -3,6 +3,7 @@
 #include "base/buf.h"
 #include "openapi/scope.h"
 #include "render/clusters.h"
+#include "render/definitions.h"
 
 /* Valid until the buffer is used again. */
 static const char *kind_key(Buf *key, const char *group, const char *kind) {
@@ -28,7 +29,8 @@ static Map kinds_of_unknown_scope(Arena *arena, const Cluster *cluster) {
     return kinds;
 }
 
-static Map cluster_scoped_kinds(Arena *arena, const Cluster *cluster) {
+static Map cluster_scoped_kinds(Renderer *renderer, const Cluster *cluster) {
+    Arena *arena = renderer->arena;
     Objects definitions = {0};
     vec_each (owner, &cluster->owners)
         vec_each (object, &owner->inventory->objects)
@@ -42,11 +44,10 @@ static Map cluster_scoped_kinds(Arena *arena, const Cluster *cluster) {
     vec_each (object, &definitions) {
         /* A CRD's name ends in its group, which spares loading the others. */
         const char *group = strchr(object->id.name, '.');
-        const Node *spec =
-            group && map_has(&groups, group + 1) ? node_get(object_manifest(object), "spec") : NULL;
-        if (group && str_eq(node_str(spec, "scope"), "Cluster"))
-            map_put(arena, &kinds, str_copy(arena, kind_key(&key, group + 1, node_str(spec, "names.kind"))),
-                    group);
+        const DefinedKind *defined =
+            group && map_has(&groups, group + 1) ? defined_kind(renderer, object) : NULL;
+        if (defined && defined->cluster_scoped)
+            map_put(arena, &kinds, str_copy(arena, kind_key(&key, group + 1, defined->kind)), group);
     }
     return kinds;
 }
@@ -97,7 +98,7 @@ const Inventory *scopes_correct(const ClusterWalk *walk, const Inventory *invent
 
 void scopes_apply(ClusterWalk *walk) {
     Arena *arena = walk->fleet->renderer->arena;
-    Map shown = cluster_scoped_kinds(arena, &walk->cluster);
+    Map shown = cluster_scoped_kinds(walk->fleet->renderer, &walk->cluster);
     /* A CRD that enters or leaves git renames nothing, so a kind keeps the scope that it had. */
     Map kept_namespace = {0};
     if (walk->previous) {

@@ -78,6 +78,10 @@ static bool patches_secret(const Node *entry) {
 }
 
 static void mask_node(const Mask *mask, Node *node, const Node *earlier) {
+    if (node->marks & NODE_SECRET) {
+        hide(mask, node, earlier);
+        return;
+    }
     if (node_text(node)) {
         const char *masked = mask_text(mask->arena, node->text, mask->secrets);
         if (masked != node->text)
@@ -92,7 +96,10 @@ static void mask_node(const Mask *mask, Node *node, const Node *earlier) {
     vec_each (item, node_items(node))
         mask_node(mask, item, item_index < items->len ? items->items[item_index] : NULL);
     vec_each_ref (field, node_fields(node)) {
-        mask_node(mask, field->value, node_is_scalar(field->value) ? NULL : node_get(earlier, field->key));
+        mask_node(mask, field->value,
+                  node_is_scalar(field->value) && !(field->value->marks & NODE_SECRET)
+                      ? NULL
+                      : node_get(earlier, field->key));
         field->key = mask_text(mask->arena, field->key, mask->secrets);
     }
 }

@@ -35,6 +35,8 @@ static const char *owner_line(Arena *arena, const Owner *owner) {
     Buf line = buf_new(arena);
     if (!owner_is_applied(owner))
         buf_printf(&line, "%s (", owner->name);
+    else if (owner->chart)
+        buf_printf(&line, "%s (%s, ", owner->name, owner->chart);
     else
         buf_printf(&line, "%s/%s/%s (./%s, ", id.kind, id.namespace, id.name, owner->path);
     if (inventory->state <= INVENTORY_PARTIAL)

@@ -44,6 +44,21 @@ static TemplateValue map_of(Arena *arena, const Node *node, TemplateNumbers numb
     return value_marked(map, node->marks & ~MARK_OPEN);
 }
 
+static TemplateValue with_unknown_variables(Arena *arena, const Node *string) {
+    TemplateText out = marked_new(arena);
+    const char *rest = string->text, *start, *end;
+    for (; (start = strstr(rest, "${")) && (end = strchr(start, '}')); rest = end + 1) {
+        buf_add(&out.buf, rest, (size_t)(start - rest));
+        size_t from = out.buf.len;
+        buf_add(&out.buf, start, (size_t)(end + 1 - start));
+        marked_since(&out, from, MARK_UNKNOWN);
+    }
+    buf_add_str(&out.buf, rest);
+    bool is_whole = !*rest && str_starts(string->text, "${") && strchr(string->text, '}') == rest - 1;
+    /* A variable that is all of a value may be a number or a boolean. */
+    return is_whole ? value_marked(value_string(string->text), MARK_UNKNOWN) : marked_finish(&out);
+}
+
 TemplateValue value_of_node(Arena *arena, const Node *node, TemplateNumbers numbers) {
     if (!node)
         return NIL_VALUE;
@@ -59,10 +74,12 @@ TemplateValue value_of_node(Arena *arena, const Node *node, TemplateNumbers numb
         value = value_bool(node_true(node, ""));
     } else if (node->kind == NODE_INT || node->kind == NODE_FLOAT) {
         value = number_of(node, numbers);
+    } else if (node->marks & NODE_VARIABLES) {
+        value = with_unknown_variables(arena, node);
     } else if (node->kind != NODE_NULL) {
         value = value_of_bytes((Bytes){node->text, node->text_len});
     }
-    return value_marked(value, node->marks);
+    return value_marked(value, node->marks & ~NODE_VARIABLES);
 }
 
 static TemplateValue of_json(Arena *arena, json_t *json, int depth) {

@@ -19,13 +19,16 @@ static const char *directory_for(Arena *arena, const Fleet *fleet, const Owner *
 }
 
 static bool is_foreign(const Owner *owner) {
-    return owner->inventory->state == INVENTORY_FOREIGN;
+    return owner->inventory->state == INVENTORY_FOREIGN && !owner->chart;
 }
 
 Misreading cluster_misreading(Arena *arena, const Fleet *fleet, const Cluster *cluster) {
-    size_t foreign = 0, half = cluster->owners.len / 2;
-    vec_each (owner, &cluster->owners)
+    size_t foreign = 0, builders = 0;
+    vec_each (owner, &cluster->owners) {
         foreign += is_foreign(owner);
+        builders += !owner->chart;
+    }
+    size_t half = builders / 2;
     /* A fleet's paths say nothing of a tenant's files. */
     if (foreign <= half || cluster->fleet || !owner_is_controller(cluster->roots.items[0]))
         return (Misreading){0};
@@ -44,7 +47,7 @@ Misreading cluster_misreading(Arena *arena, const Fleet *fleet, const Cluster *c
     found.message = str_format(arena,
                                "cluster %s is mostly not checked: %zu of its %zu owners seem to read another "
                                "repository, though their paths are in this one",
-                               cluster->name, found.dirs.len, cluster->owners.len);
+                               cluster->name, found.dirs.len, builders);
     found.fix =
         str_starts(first->source, "GitRepository/")
             ? str_format(arena,

@@ -28,7 +28,7 @@ FileReaders file_readers_index(Arena *arena, const Fleet *fleet) {
     vec_each (cluster, &fleet->clusters) {
         vec_each (owner, &cluster->owners) {
             const ReadSet *reads = owner->inventory->reads;
-            if (owner->inventory->state != INVENTORY_WHOLE)
+            if (owner->inventory->state != INVENTORY_WHOLE && !owner->chart)
                 vec_push(arena, &files.unbuilt, owner);
             for (size_t i = 0; reads && i < reads->all.len; i++)
                 index_read(&files, owner, &reads->all.items[i]);

@@ -28,9 +28,10 @@ typedef enum { STYLE_PLAIN, STYLE_SINGLE, STYLE_DOUBLE, STYLE_LITERAL, STYLE_FOL
 /* What is known of a value that went into a template, or came out of one. On a list or map, the
  * first two hold for everything in it. */
 enum {
-    NODE_UNKNOWN = 1 << 0, /* git cannot tell what it is: this only stands in for it */
-    NODE_SECRET = 1 << 1,  /* it derives from a Secret's value */
-    NODE_OPEN = 1 << 2,    /* a list or map may hold more than it shows */
+    NODE_UNKNOWN = 1 << 0,   /* git cannot tell what it is: this only stands in for it */
+    NODE_SECRET = 1 << 1,    /* it derives from a Secret's value */
+    NODE_OPEN = 1 << 2,      /* a list or map may hold more than it shows */
+    NODE_VARIABLES = 1 << 5, /* each ${NAME} in a string is unknown, and the rest of it is known */
 };
 
 typedef struct Node Node;

@@ -1,11 +1,12 @@
 #include "yaml/node_pack.h"
 
-enum { STYLE_SHIFT = 3, FIELD_MASK = 7, OTHER_FILE = 1 << 6 };
+enum { STYLE_SHIFT = 3, FIELD_MASK = 7, OTHER_FILE = 1 << 6, MARKS_SHIFT = 7 };
 
 /* A node names its file only if that is not its parent's. */
 static void pack_child(Buf *out, const Node *node, const char *file) {
     bool other_file = !str_eq(node->file, file);
-    pack_number(out, node->kind | node->style << STYLE_SHIFT | (other_file ? OTHER_FILE : 0));
+    pack_number(out, node->kind | node->style << STYLE_SHIFT | (other_file ? OTHER_FILE : 0) |
+                         node->marks << MARKS_SHIFT);
     if (other_file)
         pack_text(out, node->file);
     pack_number(out, (size_t)node->line);
@@ -35,6 +36,7 @@ static Node *unpack_child(Arena *arena, Packed *in, const char *file) {
         file = unpack_text(in);
     Node *node = node_new(arena, head & FIELD_MASK, (Location){file, (int)unpack_number(in)});
     node->style = head >> STYLE_SHIFT & FIELD_MASK;
+    node->marks = (uint8_t)(head >> MARKS_SHIFT);
     if (node->kind == NODE_LIST) {
         unpack_vec(arena, &node->list, in);
         vec_each_ref (item, &node->list)

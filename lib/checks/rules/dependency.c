@@ -62,6 +62,8 @@ static void add_vertex(Graph *graph, const Owner *owner, const Object *object) {
 
 /* An owner whose source is missing applies nothing, so it hides nothing either. */
 static bool hides_objects(const Graph *graph, const Owner *owner) {
+    if (owner->chart) /* few charts define Flux's objects */
+        return false;
     if (owner->inventory->state != INVENTORY_FOREIGN)
         return owner->inventory->state != INVENTORY_WHOLE;
     References references = references_of(graph->inspection->arena, owner->definition);

@@ -74,7 +74,8 @@ static const OwnedObject *first_differing(Arena *arena, const OwnedObjects *copi
 static const char *describe_copy(Arena *arena, OwnedObject owned, const char *path, const Node *value) {
     const char *text =
         str_format(arena, "%s: %s", owned.owner->name, location_format(arena, owned.object->at));
-    if (!path || owned.owner->secrets.len || identity_is(owned.object->id, "", "Secret"))
+    if (!path || owned.owner->secrets.len || owned.object->marks & MARK_HOLDS_SECRET ||
+        identity_is(owned.object->id, "", "Secret"))
         return text;
     const char *shown = node_text(value) ? node_text(value) : value ? node_kind_name(value) : "nothing";
     return str_format(arena, "%s has %.*s", text, VALUE_SHOWN_AT_MOST, shown);
@@ -129,7 +130,16 @@ static bool gets_worse(Arena *arena, const OwnedObjects *before, const OwnedObje
 
 static bool can_clash(const Change *change, const Cluster *cluster) {
     return change->to && change->to->cluster == cluster && owner_is_applied(change->to) &&
-           !(change->after->marks & MARK_NAME_UNKNOWN);
+           !(change->after->marks & (MARK_NAME_UNKNOWN | MARK_UNTRACKED));
+}
+
+static OwnedObjects tracked_copies(Arena *arena, const OwnerIndex *index, const Owner *near,
+                                   const char *key) {
+    OwnedObjects copies = owner_index_find(arena, index, near, key), tracked = {0};
+    vec_each (owned, &copies)
+        if (!(owned.object->marks & MARK_UNTRACKED))
+            vec_push(arena, &tracked, owned);
+    return tracked;
 }
 
 static void judge_cluster(Inspection *inspection, ClusterPair pair) {
@@ -150,7 +160,7 @@ static void judge_cluster(Inspection *inspection, ClusterPair pair) {
         if (!can_clash(&change, pair.after) ||
             !map_add(arena, &judged, place_key(arena, change.cluster, change.after), NULL))
             continue;
-        OwnedObjects after = owner_index_find(arena, &wanted, change.to, change.after->key);
+        OwnedObjects after = tracked_copies(arena, &wanted, change.to, change.after->key);
         if (after.len < 2)
             continue;
         if (!live) {
@@ -158,7 +168,7 @@ static void judge_cluster(Inspection *inspection, ClusterPair pair) {
             *live = owner_index_of(arena, pair.before, &touched);
         }
         const char *live_key = str_or(map_get(&earlier_hashes, change.after->key), change.after->key);
-        OwnedObjects before = owner_index_find(arena, live, change.to, live_key);
+        OwnedObjects before = tracked_copies(arena, live, change.to, live_key);
         if (gets_worse(arena, &before, &after))
             report_duplicate(inspection, &change, &after);
     }

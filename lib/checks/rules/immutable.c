@@ -2,13 +2,14 @@
 #include "checks/catalogs.h"
 #include "checks/force.h"
 #include "checks/harm.h"
+#include "checks/releases.h"
 
 /* An object that is deleted first is created anew, and some marks keep its owner from updating one. */
 static bool is_update(const Change *change) {
     if (!change->before || !change->after || outcome_loses(change->outcome) ||
         digest_eq(change->before->digest, change->after->digest))
         return false;
-    return !(change->after->marks & MARKS_THAT_SKIP_APPLY);
+    return !(change->after->marks & (MARKS_THAT_SKIP_APPLY | MARK_RECREATED));
 }
 
 static bool is_revert(const CheckInput *input, const Change *change) {
@@ -88,6 +89,8 @@ static void report_problem(Inspection *inspection, const Change *change, const S
     else if (forced)
         finding.why = str_format(arena, "%s %s", problem->doubt, consequence);
     suggest_fix(arena, &finding, change, stateful);
+    if (change->to->uninstalls_on_failure)
+        add_uninstall(inspection, &finding, change, problem);
     report_finding(inspection, finding);
 }
 

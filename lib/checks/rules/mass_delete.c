@@ -13,9 +13,11 @@ typedef struct {
     bool certain;
 } PruneCount;
 
-/* A generator's new hash replaces its old object, which nobody misses. */
+/* A generator's new hash replaces its old object, which nobody misses. An uninstall counts as one object:
+ * the release. */
 static bool is_pruned(Arena *arena, const Change *change) {
-    return outcome_loses(change->outcome) && change->kind != CHANGE_MOVED && !is_rehash(arena, change);
+    return outcome_loses(change->outcome) && change->kind != CHANGE_MOVED && !is_rehash(arena, change) &&
+           !(change->from->chart && change->cause);
 }
 
 /* By the address of the owner. */
@@ -45,6 +47,8 @@ static bool is_emptied(const PruneCount *count, const Owner *after) {
     const Inventory *before = count->owner->inventory;
     if (count->pruned < WHOLE_INVENTORY_FROM)
         return false;
+    if (after->chart) /* new names are everyday work for a chart */
+        return after->inventory->objects.len == 0;
     if (before->state == INVENTORY_FAILED)
         return after->inventory->objects.len == 0;
     return count->pruned + count->moved >= before->objects.len;

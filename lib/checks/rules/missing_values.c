@@ -57,7 +57,7 @@ static void index_cluster(ValuesSearch *search) {
     vec_each (owner, &search->cluster->owners) {
         if (!owner_is_local(owner))
             continue;
-        search->all_seen &= owner->inventory->state == INVENTORY_WHOLE;
+        search->all_seen &= owner->inventory->state == INVENTORY_WHOLE || owner->chart;
         vec_each (object, &owner->inventory->objects)
             if (holds_values(object->id) && map_add(arena, &search->held, object->key, NULL))
                 vec_push(arena, &search->inputs, (OwnedObject){owner, object});

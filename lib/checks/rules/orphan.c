@@ -1,6 +1,7 @@
 /* orphan: an object leaves git but stays in the cluster, where nothing looks after it. */
 #include "checks/wording.h"
 #include "plan/renames.h"
+#include "reconcilers/helm/release.h"
 
 static void report_orphan(Inspection *inspection, const Change *change) {
     Arena *arena = inspection->arena;
@@ -8,7 +9,7 @@ static void report_orphan(Inspection *inspection, const Change *change) {
     finding.message = str_format(arena, "%s leaves git but stays in the cluster, with no owner",
                                  identity_format(arena, change->id));
     finding.why = str_format(arena, "%s.", explain_reason(arena, change));
-    if (reconciler_of_owner(change->id))
+    if (reconciler_of_owner(change->id) && !is_helm_release(change->id))
         finding.why = str_format(
             arena,
             "%s It goes on applying its path with the spec that it has, where custody no longer sees it.",
@@ -58,7 +59,8 @@ static void judge(Inspection *inspection) {
     vec_each (change, &inspection->input->plan->changes) {
         if (uninstalls_flux(&change))
             report_uninstall(inspection, &change);
-        if (change.outcome != OUTCOME_ORPHANED || change.reason == REASON_UNMANAGED)
+        if (change.outcome != OUTCOME_ORPHANED || change.reason == REASON_UNMANAGED ||
+            change.before->marks & MARK_UNTRACKED)
             continue;
         if (change.reason == REASON_RETIRED)
             report_retirement(inspection, change.from->cluster);

@@ -29,7 +29,7 @@ static bool is_plain(const Inspection *inspection, Field field, bool encoded) {
 }
 
 static void inspect_object(Inspection *inspection, const Owner *owner, const Object *object) {
-    if (!identity_is(object->id, "", "Secret") || (object->marks & MARK_ENCRYPTED))
+    if (!identity_is(object->id, "", "Secret") || (object->marks & MARK_ENCRYPTED) || owner->chart)
         return;
     Arena *arena = inspection->arena;
     Strings keys = {0};

@@ -82,7 +82,8 @@ static Map redefined_groups(Arena *arena, const Plan *plan) {
     Map groups = {0};
     vec_each_ref (change, &plan->changes) {
         const char *dot = strchr(change->id.name, '.');
-        if (!change->after || !dot || !identity_is(change->id, GROUP_CRD, "CustomResourceDefinition"))
+        if (!change->after || (change->before && change->after->marks & MARK_CREATE_ONLY) || !dot ||
+            !identity_is(change->id, GROUP_CRD, "CustomResourceDefinition"))
             continue;
         map_put(arena, &groups, change->cluster, NULL);
         map_put(arena, &groups, group_key(arena, change->cluster, dot + 1), NULL);

@@ -2,33 +2,6 @@
 #include "checks/bootstrap.h"
 #include "checks/force.h"
 #include "checks/losses.h"
-#include "reconcilers/helm/release.h"
-
-static void judge_dropped_claims(Inspection *inspection, const Change *change) {
-    Arena *arena = inspection->arena;
-    HelmClaims before = helm_claims(arena, change->before);
-    if (before.len == 0 || !holds_state(inspection, change->from, change->id))
-        return;
-    HelmClaims after = helm_claims(arena, change->after);
-    Map kept = {0};
-    vec_each (claim, &after)
-        map_put(arena, &kept, claim.path, NULL);
-    Finding finding = finding_for_change(RULE_STATEFUL_DELETE, SEVERITY_WARNING, change);
-    vec_each (claim, &before)
-        if (!map_has(&kept, claim.path) && !helm_retains(change->after, claim.path))
-            vec_push(arena, &finding.details,
-                     str_format(arena, "values.%s (was %s)", claim.path, location_format(arena, claim.at)));
-    if (finding.details.len == 0)
-        return;
-    finding.key = "values";
-    finding.message = str_format(arena, "%s may lose a claim", identity_format(arena, change->id));
-    finding.why =
-        "Its values no longer ask for a claim that they did. If the chart made one, the upgrade deletes it.";
-    finding.fix = "to keep the claim, have the chart put this annotation on it first:";
-    vec_push(arena, &finding.fix_lines, "helm.sh/resource-policy: keep");
-    finding.group = "may lose a claim that their values asked for";
-    report_finding(inspection, finding);
-}
 
 static void judge_uncertainty(Inspection *inspection, Uncertainty uncertainty) {
     Arena *arena = inspection->arena;
@@ -50,11 +23,11 @@ static void judge_uncertainty(Inspection *inspection, Uncertainty uncertainty) {
             str_format(arena, "compare what it holds (`%s`) with what `custody render` prints for it",
                        reconciler->list_command);
     } else if (uncertainty.kind == UNCERTAIN_HIDDEN) {
-        finding.why =
-            str_format(arena,
-                       "It is gone from what git shows of %s. It survives only if another source, a "
-                       "remote base or a variable yields it under the same name.",
-                       owner);
+        finding.why = str_format(
+            arena, "It is gone from what git shows of %s. It survives only if %s it under the same name.",
+            owner,
+            uncertainty.owner->chart ? "the values that git does not show give"
+                                     : "another source, a remote base or a variable yields");
         finding.fix = str_format(
             arena, "to be sure, push this annotation on it first and let %s apply it:", reconciler->tool);
         vec_push(arena, &finding.fix_lines, reconciler->protection);
@@ -81,8 +54,6 @@ static void judge(Inspection *inspection) {
             report_finding(inspection, finding_for_deletion(inspection, plan, &change));
         if (change.reinstall)
             report_finding(inspection, finding_for_reinstall(inspection, &change));
-        else if (change.before && change.after && is_helm_release(change.id))
-            judge_dropped_claims(inspection, &change);
     }
     vec_each (uncertainty, &plan->uncertainties)
         judge_uncertainty(inspection, uncertainty);

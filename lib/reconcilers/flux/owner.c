@@ -49,7 +49,7 @@ bool flux_spec_is_known(const Owner *owner) {
 }
 
 /* Another cluster is known only by where its credentials are kept. */
-static const char *target_of(Arena *arena, const char *cluster, const char *namespace, const Node *spec) {
+const char *flux_target_of(Arena *arena, const char *cluster, const char *namespace, const Node *spec) {
     const Node *access = node_get(spec, "kubeConfig");
     const char *name = str_or(node_str(access, "secretRef.name"), node_str(access, "configMapRef.name"));
     const char *key = node_str(access, "secretRef.key");
@@ -73,6 +73,15 @@ static void note_unresolved(void *context, const char *name, Location at) {
         vec_push(unresolved->arena, unresolved->names, name);
 }
 
+Strings flux_unresolved(Arena *arena, const Owner *owner) {
+    const Owner *parent = owner->parent;
+    const Variables *variables = parent && owner_is_flux(parent) ? flux_spec(parent)->build.variables : NULL;
+    Strings names = {0};
+    if (variables || (parent && !owner_is_flux(parent)))
+        variables_mentioned(arena, spec_of(owner), note_unresolved, &(Unresolved){arena, variables, &names});
+    return names;
+}
+
 static void read_references(Arena *arena, Owner *owner, const Node *spec) {
     const char *namespace = owner->definition->id.namespace;
     vec_each (item, node_items(node_get(spec, "dependsOn"))) {
@@ -93,7 +102,7 @@ void flux_read_spec(Arena *arena, Owner *owner) {
     const Node *spec = spec_of(owner);
     const char *namespace = owner->definition->id.namespace;
     owner->spec = NEW(arena, FluxSpec);
-    owner->target = target_of(arena, owner->target, namespace, spec);
+    owner->target = flux_target_of(arena, owner->target, namespace, spec);
     owner->source = index_reference(arena, node_get(spec, "sourceRef"), namespace);
     owner->path = kustomization_path(arena, object_manifest(owner->definition));
     /* A value that git cannot know may be the dangerous one. */
@@ -105,11 +114,7 @@ void flux_read_spec(Arena *arena, Owner *owner) {
     owner->force = node_true(spec, "force");
     flux_spec(owner)->ignored = ignored_fields_read(arena, spec);
     read_references(arena, owner, spec);
-    const Owner *parent = owner->parent;
-    const Variables *variables = parent && owner_is_flux(parent) ? flux_spec(parent)->build.variables : NULL;
-    if (variables || (parent && !owner_is_flux(parent)))
-        variables_mentioned(arena, spec, note_unresolved,
-                            &(Unresolved){arena, variables, &flux_spec(owner)->unresolved});
+    flux_spec(owner)->unresolved = flux_unresolved(arena, owner);
 }
 
 bool flux_is_ready(ClusterWalk *walk, const Owner *owner) {

@@ -23,3 +23,10 @@ bool deletes_without_pruning(const Object *definition);
 /* Whether git shows all of its live spec. It does not if the root is only assumed, if a patch that git
  * lacks may reach the spec, or if Flux leaves the live spec as it is. */
 bool flux_spec_is_known(const Owner *owner);
+
+/* For any of Flux's owners. */
+
+/* Owner.target for a spec that may have a kubeConfig, and whose controller runs in `cluster`. */
+const char *flux_target_of(Arena *arena, const char *cluster, const char *namespace, const Node *spec);
+/* The variables in its spec that its parent had to leave as text. */
+Strings flux_unresolved(Arena *arena, const Owner *owner);

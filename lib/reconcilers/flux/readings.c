@@ -112,6 +112,8 @@ static void measure(const ReadingSearch *search, RootReading *reading) {
     const Cluster *cluster = &root_add_cluster(trial, reading->root, NULL)->cluster;
     Strings seen = {0};
     vec_each (owner, &cluster->owners) {
+        if (owner->chart)
+            continue;
         const ReadSet *reads = owner->inventory->reads;
         for (size_t i = 0; reads && i < reads->all.len; i++)
             if (read_is_of_file(&reads->all.items[i]))

@@ -4,6 +4,7 @@
 
 typedef struct {
     Arena *arena;
+    bool kept_too;
     HelmClaims found;
 } ClaimSearch;
 
@@ -65,7 +66,7 @@ static void search_map(ClaimSearch *search, const Node *map, const char *path, i
             search_map(search, value, below, -1);
             continue;
         }
-        if (uses_other_storage(value) || outlives_release(value))
+        if (uses_other_storage(value) || (outlives_release(value) && !search->kept_too))
             continue;
         size_t before = search->found.len;
         search_map(search, value, below, named ? 0 : -1);
@@ -74,12 +75,8 @@ static void search_map(ClaimSearch *search, const Node *map, const char *path, i
     }
 }
 
-HelmClaims helm_claims(Arena *arena, const Object *release) {
-    ClaimSearch search = {.arena = arena};
-    search_map(&search, node_at(object_manifest(release), "spec.values"), "", -1);
+HelmClaims helm_claims(Arena *arena, const Node *values, bool kept_too) {
+    ClaimSearch search = {.arena = arena, .kept_too = kept_too};
+    search_map(&search, values, "", -1);
     return search.found;
-}
-
-bool helm_retains(const Object *release, const char *path) {
-    return outlives_release(node_at(node_at(object_manifest(release), "spec.values"), path));
 }

@@ -1,6 +1,8 @@
-/* Finds the HelmReleases that stay, but whose releases are uninstalled by an edit. */
+/* Finds the HelmReleases that stay, but whose releases are uninstalled by an edit; and makes one loss of
+ * all that an uninstall takes. */
 #include "plan/planner.h"
 #include "reconcilers/helm/release.h"
+#include "releases/release.h"
 
 typedef struct {
     Planner *planner;
@@ -21,9 +23,15 @@ static const Object *wanted_source(ChartSources *charts, const Owner *near, cons
     return first_object(owner_index_find(planner->arena, &charts->wanted, near, key));
 }
 
+static const Remark *chart_of(const Owner *owner) {
+    return owner ? release_chart(owner->inventory) : NULL;
+}
+
 static const Reinstall *reinstall_of(ChartSources *charts, OwnedObject before, OwnedObject after) {
     Planner *planner = charts->planner;
-    HelmSide old = {before.object, NULL}, new = {after.object, NULL};
+    const OwnerTransition *release = planner_transition(planner, after.object->key);
+    HelmSide old = {before.object, NULL, chart_of(release ? release->before : NULL)},
+             new = {after.object, NULL, chart_of(release ? release->after : NULL)};
     const char *old_key = helm_chart_source_key(planner->arena, old.release);
     const char *new_key = helm_chart_source_key(planner->arena, new.release);
     bool same_chart = str_eq(old_key, new_key) && !(new_key && map_has(&charts->renamed, new_key));
@@ -45,6 +53,62 @@ static void add_untouched_releases(ChartSources *charts) {
         }
 }
 
+/* A chart may get another name while its HelmRelease stays as it is. */
+static void add_renamed_chart(Planner *planner, const OwnerTransition *release) {
+    const Remark *old = chart_of(release->before), *new = chart_of(release->after);
+    if (old && new && !str_eq(old->subject, new->subject) && release->before->parent)
+        planner_change_in_place(planner, planner_transition(planner, release->before->parent->key),
+                                release->before->definition);
+}
+
+static void delete_with(Planner *planner, Change *root, OwnerTransition *release, Change *change,
+                        const Object *live) {
+    vec_push(planner->arena, &root->also_deleted, (OwnedObject){release->before, live});
+    if (!change)
+        return;
+    change->cause = root->before;
+    if (change->kind != CHANGE_REMOVED)
+        return;
+    vec_append(planner->arena, &root->also_deleted, &change->also_deleted);
+    change->also_deleted = (OwnedObjects){0};
+}
+
+static void uninstall(Planner *planner, Change *edit) {
+    OwnerTransition *release = planner_transition(planner, edit->before->key);
+    if (!release || !release->before)
+        return;
+    const Objects *held = &transition_applied(planner, release)->inventory->objects;
+    vec_each (live, held) {
+        if (live->marks & MARK_NO_CASCADE)
+            continue;
+        Change *change = planner_change_in_place(planner, release, live);
+        if (change) {
+            change->outcome = edit->reinstall->inferred ? OUTCOME_RACE : OUTCOME_DELETED;
+            change->reason = REASON_REINSTALLED;
+        }
+        delete_with(planner, edit, release, change, live);
+    }
+}
+
+static bool is_same_release(Arena *arena, const Owner *a, const Owner *b) {
+    return b->reconciler == &helm_reconciler &&
+           str_eq(helm_reconciler.rename_hints(arena, a->definition).deploys,
+                  helm_reconciler.rename_hints(arena, b->definition).deploys);
+}
+
+/* What a removed HelmRelease leaves installed, or loses to its own new name, follows from that removal. */
+static void join_removal(Planner *planner, OwnerTransition *release) {
+    Change *removal = (Change *)release->removal;
+    vec_each (entry, &release->changes) {
+        Change *change = entry.value;
+        if (change->reason == REASON_OWNER_ORPHANS)
+            change->cause = release->removed_with;
+        if (change->kind == CHANGE_MOVED && outcome_loses(change->outcome) && !change->cause &&
+            !removal->cause && is_same_release(planner->arena, change->from, change->to))
+            delete_with(planner, removal, release, change, change->before);
+    }
+}
+
 void helm_find_reinstalls(Planner *planner) {
     ChartSources charts = {.planner = planner};
     vec_each (change, &planner->changes)
@@ -53,8 +117,18 @@ void helm_find_reinstalls(Planner *planner) {
             map_put(planner->arena, &charts.renamed, change->after->key, change);
     if (charts.renamed.len)
         add_untouched_releases(&charts);
+    vec_each (transition, &planner->touched) {
+        if (!transition->before || transition->before->reconciler != &helm_reconciler)
+            continue;
+        add_renamed_chart(planner, transition);
+        if (transition->removal)
+            join_removal(planner, transition);
+    }
     vec_each (change, &planner->changes)
         if (change->before && change->after && is_helm_release(change->id) && owner_is_applied(change->to))
             change->reinstall = reinstall_of(&charts, (OwnedObject){change->from, change->before},
                                              (OwnedObject){change->to, change->after});
+    vec_each (change, &planner->changes)
+        if (change->reinstall && is_helm_release(change->id) && !outcome_loses(change->outcome))
+            uninstall(planner, change);
 }

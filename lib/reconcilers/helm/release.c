@@ -1,7 +1,8 @@
 #include "reconcilers/helm/release.h"
 
 #include "base/path.h"
-#include "render/index.h"
+#include "reconcilers/helm/owner.h"
+#include "render/definitions.h"
 
 enum { RELEASE_NAME_MAX = 53, RELEASE_NAME_KEPT = 40, RELEASE_HASH_DIGITS = 12 };
 
@@ -72,6 +73,13 @@ static Reinstall chart_change(HelmSide before, HelmSide after) {
                         after.chart_source ? first_present(after.chart_source, WORDS("url"))
                                            : first_present(after.release, WORDS("chart.spec.chart")),
                         before.chart_source || after.chart_source};
+    if (before.chart && after.chart) {
+        change.before = before.chart->subject;
+        change.after = after.chart->subject;
+        change.inferred = false;
+        if (str_eq(before.chart->at.file, after.chart->at.file) && !is_in_remote_chart(after.chart->at))
+            change.at = after.chart->at;
+    }
     const char *strategy = node_str(spec_of(after.release), "upgrade.chartNameChangeStrategy");
     if (!*change.before || !*change.after || str_eq(strategy, "InPlaceUpdate"))
         change.after = change.before;
@@ -110,17 +118,85 @@ static RenameHints rename_hints(Arena *arena, const Object *release) {
                          .content = node_str(spec_of(release), "chart.spec.chart")};
 }
 
-static void read_inputs(Arena *arena, Owner *owner) {
-    const Node *spec = spec_of(owner->definition), *chart = node_at(spec, "chart.spec");
-    const char *namespace = owner->definition->id.namespace;
-    owner->source =
-        index_reference(arena, chart ? node_get(chart, "sourceRef") : node_get(spec, "chartRef"), namespace);
-    if (chart && !str_starts(owner->source, "HelmRepository/"))
-        owner->path = path_confine(arena, node_str(chart, "chart"));
-    vec_each (item, node_items(node_get(spec, "valuesFrom")))
-        vec_push(
-            arena, &owner->inputs,
-            identity_key(arena, (Identity){"", node_str(item, "kind"), namespace, node_str(item, "name")}));
+/* A release's values, and the APIs that its chart asks about, may come from any owner. So releases wait
+ * until nothing else is ready. */
+static bool is_ready(ClusterWalk *walk, const Owner *owner) {
+    (void)walk;
+    (void)owner;
+    return false;
+}
+
+static OnArrival on_arrival(const Owner *owner, const Object *copy) {
+    const Node *spec = spec_of(owner->definition);
+    if (copy->marks & MARK_CREATE_ONLY)
+        return ARRIVAL_SKIPS;
+    return node_true(spec, "install.disableTakeOwnership") || node_true(spec, "upgrade.disableTakeOwnership")
+               ? ARRIVAL_REFUSES
+               : ARRIVAL_ADOPTS;
+}
+
+/* Helm deletes by name, whoever has taken the object over. */
+static bool yields_to(const Owner *owner, const Owner *other) {
+    (void)owner;
+    (void)other;
+    return false;
+}
+
+static const char *describe(Arena *arena, const Owner *owner) {
+    return str_format(arena, "%s installs the chart %s", owner->name, owner->chart);
+}
+
+static const char *explain(Reason reason) {
+    switch (reason) {
+    case REASON_PRUNED:
+        return "The upgrade of {A} deletes it";
+    case REASON_PROTECTED:
+        return "It has Helm's resource policy, so Helm lets go of it without deleting it";
+    case REASON_OWNER_ORPHANS:
+        return "{A} is deleted while it is suspended, so its release stays installed";
+    case REASON_OLD_SPEC:
+        return "{A} can meet the new chart or values before it gets its new spec. With the old one the chart "
+               "does not render the object, so that upgrade deletes it";
+    case REASON_NOT_YIELDED:
+        return "Helm deletes what {A} no longer has, even if {B} has taken it over";
+    case REASON_OWNER_DELETED:
+        return "{A} is uninstalled, which deletes it";
+    case REASON_REFUSED:
+        return "{B} does not take over an object that exists, and Helm deletes what {A} no longer has";
+    default:
+        return NULL;
+    }
+}
+
+static const char *remedy(const Owner *owner, const Remark *remark) {
+    if (release_chart(owner->inventory))
+        return "";
+    if (str_starts(remark->message, "the chart "))
+        return "allow its chart under `charts.allow` in the server's config; `custody charts` lists them";
+    return NULL;
+}
+
+static Advice protect(Arena *arena, const Plan *plan, const Change *change, const char *step) {
+    const Owner *later = fleet_owner(plan->after, change->from);
+    bool to_release =
+        later && change->to && change->kind == CHANGE_MOVED && change->to->reconciler == &helm_reconciler;
+    Advice advice = {.text =
+                         str_format(arena,
+                                    "have the chart put this annotation on it first, by its values or a "
+                                    "post-renderer, let Flux upgrade the release, then push the %s%s:",
+                                    step, to_release ? " with the annotation in the new release too" : "")};
+    if (change->reason == REASON_MARK_REPLACED)
+        advice.text = str_format(
+            arena, "have %s render it with this annotation too:", change->to ? change->to->name : "");
+    vec_push(arena, &advice.lines, helm_reconciler.protection);
+    return advice;
+}
+
+static void label(Arena *arena, const Owner *owner, Node *manifest) {
+    Node *metadata = node_ensure_map(arena, manifest, "metadata"),
+         *labels = node_ensure_map(arena, metadata, "labels");
+    node_set_string(arena, labels, GROUP_FLUX_HELM "/name", owner->definition->id.name);
+    node_set_string(arena, labels, GROUP_FLUX_HELM "/namespace", owner->definition->id.namespace);
 }
 
 const Reconciler helm_reconciler = {
@@ -128,9 +204,29 @@ const Reconciler helm_reconciler = {
     .kind = "HelmRelease",
     .tool = "Helm",
     .mode = APPLIED_BY_CONTROLLER,
-    .unseen = "its chart is not rendered",
-    .read_inputs = read_inputs,
+    .has_guesses = true,
+
+    .lookup_keys = definition_keys,
+    .read_spec = helm_read_spec,
+    .is_ready = is_ready,
+    .render = helm_render_owner,
+    .is_outdated = helm_is_outdated,
+    .render_again = helm_render_again,
+    .unseen = "no Flux Kustomization applies it, so its chart is not rendered",
+    .read_inputs = helm_read_spec,
+
+    .on_arrival = on_arrival,
+    .yields_to = yields_to,
     .survives_deletion = is_suspended,
     .find_reinstalls = helm_find_reinstalls,
     .rename_hints = rename_hints,
+
+    .protection = HELM_POLICY ": keep",
+    .list_command = "helm get manifest",
+    .describe = describe,
+    .explain = explain,
+    .remedy = remedy,
+    .edits = helm_edits,
+    .protect = protect,
+    .label = label,
 };

@@ -1,10 +1,11 @@
-/* What helm-controller does to a release when its HelmRelease is deleted or edited. */
+/* HelmReleases as owners: what helm-controller does to a release when one is deleted or edited. */
 #pragma once
 
 #include "model/reconciler.h"
 
-/* Charts are not rendered, so a HelmRelease is judged as an object, and is no owner. */
 extern const Reconciler helm_reconciler;
+
+#define HELM_POLICY "helm.sh/resource-policy"
 
 bool is_helm_release(Identity id);
 
@@ -18,6 +19,7 @@ HelmTarget helm_target(Arena *arena, const Object *release);
 /* A HelmRelease, with the OCIRepository that its chartRef names; NULL if none is in git. */
 typedef struct {
     const Object *release, *chart_source;
+    const Remark *chart; /* the REMARK_CHART of its inventory, or NULL */
 } HelmSide;
 
 /* The key of the OCIRepository that chartRef names, or NULL. */
@@ -30,7 +32,7 @@ const Reinstall *helm_reinstall(Arena *arena, HelmSide before, HelmSide after);
 /* Reconciler.find_reinstalls */
 void helm_find_reinstalls(Planner *planner);
 
-/* A place in spec.values that asks the chart for a PersistentVolumeClaim which Helm would delete. */
+/* A place in a release's values that asks the chart for a PersistentVolumeClaim which Helm would delete. */
 typedef struct {
     const char *path; /* "persistence.config" */
     Location at;
@@ -38,6 +40,8 @@ typedef struct {
 
 typedef VEC(HelmClaim) HelmClaims;
 
-HelmClaims helm_claims(Arena *arena, const Object *release);
-/* Whether the values at `path` tell Helm to keep their claim. */
-bool helm_retains(const Object *release, const char *path);
+/* With `kept_too`, also those that the values tell Helm to keep. */
+HelmClaims helm_claims(Arena *arena, const Node *values, bool kept_too);
+
+/* Reconciler.edits */
+SpecEdits helm_edits(Arena *arena, const Owner *before, const Owner *after);

@@ -9,8 +9,11 @@ static const Object *object_of(const char *kind, const char *spec) {
 }
 
 static const char *claims_in(const char *values) {
-    HelmClaims claims =
-        helm_claims(arena, object_of("HelmRelease", str_format(arena, "{values: %s}", values)));
+    HelmClaims claims = helm_claims(
+        arena,
+        node_at(object_manifest(object_of("HelmRelease", str_format(arena, "{values: %s}", values))),
+                "spec.values"),
+        false);
     Strings paths = {0};
     vec_each (claim, &claims)
         vec_push(arena, &paths, claim.path);
@@ -59,16 +62,16 @@ TEST(only_a_change_of_the_effective_target_reinstalls) {
         {"{" CHART("./a", "GitRepository") "}", "{" CHART("./b", "GitRepository") "}", ""},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        HelmSide before = {object_of("HelmRelease", cases[i][0]), NULL},
-                 after = {object_of("HelmRelease", cases[i][1]), NULL};
+        HelmSide before = {.release = object_of("HelmRelease", cases[i][0])},
+                 after = {.release = object_of("HelmRelease", cases[i][1])};
         assert_string_equal(summary(helm_reinstall(arena, before, after)), cases[i][2]);
     }
 }
 
 TEST(a_published_chart_is_known_by_its_url) {
-    HelmSide before = {object_of("HelmRelease", "{" CHART("blog", "HelmRepository") "}"), NULL};
+    HelmSide before = {object_of("HelmRelease", "{" CHART("blog", "HelmRepository") "}"), NULL, NULL};
     HelmSide after = {object_of("HelmRelease", "{chartRef: {kind: OCIRepository, name: app}}"),
-                      object_of("OCIRepository", "{url: 'oci://registry.example.org/charts/blog'}")};
+                      object_of("OCIRepository", "{url: 'oci://registry.example.org/charts/blog'}"), NULL};
     assert_string_equal(summary(helm_reinstall(arena, before, after)), "");
     after.chart_source = object_of("OCIRepository", "{url: 'oci://registry.example.org/charts/ghost'}");
     assert_string_equal(summary(helm_reinstall(arena, before, after)), "chart: blog > ghost?");
