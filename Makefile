@@ -12,7 +12,7 @@ else
 endif
 
 HOOK_PACKAGES := libgit2 sqlite3 yaml-0.1 jansson libpcre2-8 libcrypto zlib
-ALL_PACKAGES := $(HOOK_PACKAGES) libssh2 libcurl libmicrohttpd
+ALL_PACKAGES := $(HOOK_PACKAGES) libssh2 libcurl libmicrohttpd libcrypt
 pkg = $(shell pkg-config $1 $2 2>/dev/null)
 
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla $(WERROR)
@@ -27,7 +27,7 @@ objects = $(patsubst %.c,$(OUT)/obj/%.o,$(call sources,$1))
 LIBRARY := $(OUT)/libcustody.a
 PROGRAMS := $(addprefix $(OUT)/bin/,custody custody-hook custody-mirrord custody-fetcher)
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(OUT)/tests/%,$(call sources,tests/unit))
-EMBEDDED := $(sort $(wildcard schema/ledger/*/*.sql schema/crds/*.yaml docs/rules/*.md))
+EMBEDDED := $(sort $(wildcard schema/ledger/*/*.sql schema/crds/*.yaml docs/rules/*.md lib/web/markup/*))
 
 .PHONY: all unit-tests test lint format demo packages clean help FORCE
 .SECONDARY:

@@ -41,3 +41,56 @@ int tcp_connect(const char *host, int port, Millis timeout, Error *err) {
         setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
     return fd;
 }
+
+static void free_addresses(void *addresses) {
+    freeaddrinfo(addresses);
+}
+
+static const struct addrinfo *parse_address(Arena *arena, const char *address) {
+    const char *colon = strrchr(address, ':'), *port = colon ? colon + 1 : address;
+    const char *host = colon ? str_copy_n(arena, address, (size_t)(colon - address)) : "";
+    if (str_starts(host, "[") && str_ends(host, "]"))
+        host = str_copy_n(arena, host + 1, strlen(host) - 2);
+    if (!*host || str_eq(host, "localhost"))
+        host = "127.0.0.1";
+    int64_t number;
+    struct addrinfo *found, hints = {.ai_flags = AI_NUMERICHOST | AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
+    if (!str_to_int(port, &number) || number < 0 || number > UINT16_MAX ||
+        getaddrinfo(host, port, &hints, &found) != 0)
+        return NULL;
+    arena_defer(arena, free_addresses, found);
+    return found;
+}
+
+static int listen_at(const struct addrinfo *where) {
+    int fd = socket(where->ai_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    if (fd < 0)
+        return -1;
+    if (setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) == 0 &&
+        bind(fd, where->ai_addr, where->ai_addrlen) == 0 && listen(fd, SOMAXCONN) == 0)
+        return fd;
+    int cause = errno;
+    close(fd);
+    errno = cause;
+    return -1;
+}
+
+const char *tcp_local_address(Arena *arena, int fd) {
+    struct sockaddr_storage bound;
+    socklen_t size = sizeof bound;
+    char host[NI_MAXHOST], port[NI_MAXSERV];
+    if (getsockname(fd, (struct sockaddr *)&bound, &size) != 0 ||
+        getnameinfo((struct sockaddr *)&bound, size, host, sizeof host, port, sizeof port,
+                    NI_NUMERICHOST | NI_NUMERICSERV) != 0)
+        return NULL;
+    return str_format(arena, strchr(host, ':') ? "[%s]:%s" : "%s:%s", host, port);
+}
+
+int tcp_listen(Arena *arena, const char *address, const char *forms, Error *err) {
+    const struct addrinfo *where = parse_address(arena, address);
+    int fd = where ? listen_at(where) : -1;
+    if (fd < 0)
+        error_set(err, ERROR_SYSTEM, NOWHERE, "cannot listen on %s: %s", address,
+                  where ? strerror(errno) : forms);
+    return fd;
+}

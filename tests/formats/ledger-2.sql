@@ -418,6 +418,7 @@ WHERE p.past OR EXISTS (SELECT 1 FROM landing l WHERE l.push = p.id);
 CREATE INDEX push_time ON push (time / 1000, past DESC);
 CREATE INDEX push_commit ON push (new_id);
 CREATE INDEX finding_object ON finding (name);
+CREATE INDEX mirror_step_push ON mirror_step (mirror, ref, push);
 CREATE INDEX change_push ON change (push);
 CREATE INDEX change_removals ON change (push) WHERE change = 'removed';
 CREATE INDEX allowance_trailer ON allowance (text) WHERE via = 'trailer';

@@ -31,6 +31,7 @@ UPDATE mirror_step SET push = coalesce(
     (SELECT max(l.push) FROM landing l INDEXED BY landing_when JOIN push p ON p.id = l.push
      WHERE l.ref = mirror_step.ref AND l.time = mirror_step.landed_at AND p.new_id IS mirror_step.git_id), 0);
 DROP INDEX landing_when;
+CREATE INDEX mirror_step_push ON mirror_step (mirror, ref, push);
 
 -- The newest rows at the time of a release. It covers no later push, and a later step spends it.
 ALTER TABLE mirror_release ADD COLUMN last_push INTEGER NOT NULL DEFAULT 0;

@@ -1,0 +1,7 @@
+/* One connection, in a process of its own: one request, under limits of size and time, and its answer. */
+#pragma once
+
+#include "web/site.h"
+
+/* Ends the process. */
+_Noreturn void connection_serve(const Site *site, int fd);
