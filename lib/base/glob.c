@@ -62,17 +62,48 @@ static bool expand_braces(Arena *arena, const char *pattern, Strings *patterns) 
     return true;
 }
 
-bool glob_matches_path(Arena *arena, const char *pattern, const char *path) {
-    Strings parts = str_split(arena, path, '/'), patterns = {0};
+static bool matches_by_parts(Arena *arena, const char *pattern, const char *path) {
+    Strings wanted = str_split(arena, pattern, '/'), parts = str_split(arena, path, '/');
+    return glob_matches_parts(&wanted, &parts, glob_matches);
+}
+
+static bool any_choice_matches(Arena *arena, const char *pattern, const char *text, bool by_parts) {
+    Strings patterns = {0};
     vec_push(arena, &patterns, pattern);
     vec_each (next, &patterns) {
         if (next_index >= USUAL_ALTERNATIVES)
             attempt_match_steps(pattern, STEPS_PER_BYTE * strlen(next));
-        if (expand_braces(arena, next, &patterns))
-            continue;
-        Strings wanted = str_split(arena, next, '/');
-        if (glob_matches_parts(&wanted, &parts, glob_matches))
+        if (!expand_braces(arena, next, &patterns) &&
+            (by_parts ? matches_by_parts(arena, next, text) : glob_matches(next, text)))
             return true;
     }
     return false;
+}
+
+bool glob_matches_path(Arena *arena, const char *pattern, const char *path) {
+    return any_choice_matches(arena, pattern, path, true);
+}
+
+bool glob_matches_choices(Arena *arena, const char *pattern, const char *text) {
+    return any_choice_matches(arena, pattern, text, false);
+}
+
+bool glob_is_well_formed(const char *pattern) {
+    const char *class = NULL;
+    size_t braces = 0;
+    for (const char *c = pattern; *c; c++) {
+        if (*c == '\\' && !*++c)
+            return false;
+        if (c > pattern && c[-1] == '\\')
+            continue;
+        if (class && *c == ']' && c == class + 1)
+            return false;
+        if (class)
+            class = *c == ']' ? NULL : class;
+        else if (*c == '[')
+            class = c;
+        else if (*c == '{' || (*c == '}' && braces))
+            braces += *c == '{' ? 1 : -1;
+    }
+    return !class && braces == 0;
 }

@@ -10,6 +10,10 @@ typedef enum {
     REMARK_MISSING_MERGE_KEY,  /* a patch's list entry lacks the key that it is merged by */
     REMARK_UNDEFINED_VARIABLE, /* no source defines it, and all sources are readable */
     REMARK_UNSUBSTITUTED,      /* postBuild has no variables, so ${..} stays as text */
+    REMARK_FAULT,              /* the tool goes on, but what it was given cannot be meant: a broken glob */
+    REMARK_DUPLICATE,          /* two definitions of one owner differ, and one is left out */
+    REMARK_MAY_READ,           /* an unseen part may read the file or directory that is the subject */
+    REMARK_NEEDS,              /* for the reconciler itself: what a render needs besides files */
     REMARK_DROPPED,            /* Flux silently drops this object or key */
     REMARK_PATCH_MATCHED,      /* the target of a patch, which is the subject, selects something */
     REMARK_PATCH_UNMATCHED,    /* it selects nothing */

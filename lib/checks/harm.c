@@ -45,6 +45,14 @@ static Severity harm_of_deleting(Inspection *inspection, const Owner *owner, con
     return SEVERITY_ERROR;
 }
 
+/* Whoever renames or moves an owner means to keep what it holds. Where none of that is in sight, as with a
+ * chart that is not stored, it may be anything. */
+static bool loses_unseen_by_accident(const Change *change) {
+    const Owner *owner = cluster_find_owner(change->from->cluster, change->before->key);
+    return owner && owner->reconciler->spare_objects && owner->inventory->state == INVENTORY_FOREIGN &&
+           (change->kind != CHANGE_REMOVED || change->renamed_to);
+}
+
 Harm harm_of_loss(Inspection *inspection, const Plan *plan, const Change *change) {
     Harm harm = {harm_of_deleting(inspection, change->from, change->before, change), change->before, {0}};
     vec_each (deleted, &change->also_deleted) {
@@ -60,7 +68,7 @@ Harm harm_of_loss(Inspection *inspection, const Plan *plan, const Change *change
         }
     }
     if (harm.severity == SEVERITY_OFF && change->unseen_owners.len)
-        harm.severity = SEVERITY_WARNING;
+        harm.severity = loses_unseen_by_accident(change) ? SEVERITY_ERROR : SEVERITY_WARNING;
     return harm;
 }
 

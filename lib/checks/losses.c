@@ -45,6 +45,18 @@ static bool holds_only_in_charts(const Harm *harm) {
     return true;
 }
 
+/* False unless what matters is lost with an owner whose reconciler has advice for that. */
+static bool suggest_sparing(Arena *arena, Finding *finding, const Change *change, const Harm *harm,
+                            const char *step) {
+    const Reconciler *of_owner = reconciler_of_owner(change->id);
+    if (!of_owner || !of_owner->spare_objects || (!harm->stateful.len && !change->unseen_owners.len))
+        return false;
+    Advice advice = of_owner->spare_objects(arena, change, step);
+    finding->fix = str_format(arena, "to keep its objects, %s", advice.text);
+    finding->fix_lines = advice.lines;
+    return true;
+}
+
 static void suggest_keeping(Arena *arena, Finding *finding, const Plan *plan, const Change *change,
                             const Harm *harm) {
     bool is_guess = is_helm_release(change->id) && harm->stateful.len == 0;
@@ -53,6 +65,11 @@ static void suggest_keeping(Arena *arena, Finding *finding, const Plan *plan, co
         suggest_adopting_release(arena, finding, change->before);
         return;
     }
+    if (suggest_sparing(arena, finding, change, harm,
+                        change->kind == CHANGE_UPDATED ? "change"
+                        : change->renamed_to           ? "rename"
+                                                       : "removal"))
+        return;
     if (change->kind == CHANGE_UPDATED) {
         suggest_protection(arena, finding, plan, change, "change");
         return;
@@ -174,6 +191,7 @@ Finding finding_for_move(Inspection *inspection, const Plan *plan, const Change 
     finding.details = list_also_deleted(arena, change, &harm);
     finding.group = str_format(arena, "moved from %s to %s %s be deleted", change->from->name,
                                change->to->name, would_or_may(change));
-    suggest_protection(arena, &finding, plan, change, "move");
+    if (!suggest_sparing(arena, &finding, change, &harm, "move"))
+        suggest_protection(arena, &finding, plan, change, "move");
     return finding;
 }

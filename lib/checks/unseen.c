@@ -126,6 +126,14 @@ static bool may_build_file(Arena *arena, const Owner *owner, const char *path) {
     return strstr(str_format(arena, "/%s", path), str_format(arena, "/%s/", owner->path)) != NULL;
 }
 
+static bool may_read_a_changed_file(const Plan *plan, const Inventory *inventory) {
+    vec_each_ref (remark, &inventory->remarks)
+        for (size_t i = 0; remark->kind == REMARK_MAY_READ && i < plan->files.len; i++)
+            if (path_within(remark->subject, plan->files.items[i].path))
+                return true;
+    return false;
+}
+
 static bool is_fed(const UnseenSearch *search, const Owner *owner) {
     const char *cluster = owner_controller_cluster(owner);
     if (map_has(&search->changed, in_cluster(search, cluster, owner->source)))
@@ -133,6 +141,8 @@ static bool is_fed(const UnseenSearch *search, const Owner *owner) {
     vec_each (key, &owner->inputs)
         if (map_has(&search->changed, in_cluster(search, cluster, key)))
             return true;
+    if (owner->inventory && may_read_a_changed_file(search->plan, owner->inventory))
+        return true;
     if (owner->inventory && owner->inventory->state == INVENTORY_PARTIAL)
         return false;
     vec_each (path, &search->unread)
@@ -210,7 +220,7 @@ UnseenOwners unseen_in_plan(Arena *arena, const Plan *plan) {
     vec_each (file, &plan->files)
         if (!map_has(&read, file.path))
             vec_push(arena, &search.unread, file.path);
-    if (search.changed.len || search.unread.len)
+    if (search.changed.len || plan->files.len)
         vec_each (cluster, &plan->after->clusters)
             list_fed(&search, cluster);
     return search.found;

@@ -45,6 +45,8 @@ static const char *const explanations[REASON_COUNT] = {
         "Its mark tells {B} not to apply an object that exists, so it keeps the label of {A}. "
         "{A} deletes it",
     [REASON_NEW_SUSPENDED] = "{B} is suspended and cannot take it over, so {A} deletes it",
+    [REASON_NEW_MANUAL] = "{B} waits for someone to sync it and does not take it over, so {A} deletes it",
+    [REASON_RECREATED] = "From this push on, {A} deletes it each time before it applies it",
     [REASON_NEW_WAITS] = "{B} waits for {A}, so {A} prunes it first",
     [REASON_NEW_IS_CHILD] = "{A} creates {B} and prunes at once, before {B} has run, so it is deleted",
     [REASON_NEW_OLD_SPEC] =
@@ -131,6 +133,10 @@ static const char *consequence(const Change *change) {
 }
 
 static const char *what_git_does(Arena *arena, const Change *change) {
+    if (change->reason == REASON_LEFT_OVER)
+        return "It is in neither commit.";
+    if (change->reason == REASON_RECREATED)
+        return "It stays in git.";
     if (change->reason == REASON_SHARED && change->to)
         return str_format(arena, "%s drops it and %s keeps it.", change->from->name, change->to->name);
     if (change->kind == CHANGE_MOVED && change->to)

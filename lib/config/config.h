@@ -27,6 +27,8 @@ typedef struct {
     VEC(ArtifactConfig) artifacts;
     Map vars;          /* of strings, for every cluster */
     Strings unapplied; /* gitignore patterns for paths never applied on purpose */
+    Nodes
+        argocd_clusters; /* registered with Argo CD: maps of name, server, project, labels and annotations */
 } Layout;
 
 /* Another repository on this server, by the URL that manifests use. */

@@ -64,8 +64,29 @@ static ClusterConfig read_cluster(ConfigReader *reader, const Node *entry, Layou
     return cluster;
 }
 
+static Nodes read_argocd_clusters(ConfigReader *reader, const Node *argocd) {
+    reader_keys(reader, argocd, "argocd", WORDS("clusters"));
+    const Nodes *clusters = reader_list(reader, argocd, "clusters");
+    vec_each (entry, clusters) {
+        reader_keys(reader, entry, "a cluster of Argo CD",
+                    WORDS("name", "server", "project", "labels", "annotations"));
+        reader_required(reader, entry, "name");
+        reader_required(reader, entry, "server");
+        reader_text(reader, entry, "project");
+        for (const char *const *key = WORDS("labels", "annotations"); *key; key++) {
+            const Node *map = node_get(entry, *key);
+            if (!node_is_nil(map) && !node_is(map, NODE_MAP))
+                reader_fail(reader, map, "'%s' must be a map, not %s", *key, node_kind_name(map));
+            vec_each (field, node_fields(map))
+                reader_text(reader, map, field.key);
+        }
+    }
+    return *clusters;
+}
+
 Layout layout_read(ConfigReader *reader, const Node *top, LayoutAuthor author) {
     Layout layout = {.vars = read_vars(reader, top), .unapplied = reader_strings(reader, top, "unapplied")};
+    layout.argocd_clusters = read_argocd_clusters(reader, node_get(top, "argocd"));
     Map names = {0};
     const Nodes *clusters = reader_list(reader, top, "clusters");
     vec_each (entry, clusters) {

@@ -102,20 +102,30 @@ static void read_flux_object(ConfigReader *reader, const Node *entry, ReceiverCo
 
 static ReceiverConfig read_receiver(ConfigReader *reader, const Node *entry) {
     refuse_inline(reader, entry, receiver_secrets);
-    reader_keys(reader, entry, "a receiver",
-                WORDS("url", "name", "type", "secret_file", "receiver", "ca_file", "proxy", "timeout"));
+    reader_keys(
+        reader, entry, "a receiver",
+        WORDS("url", "name", "type", "secret_file", "receiver", "repo_url", "ca_file", "proxy", "timeout"));
     ReceiverConfig receiver = {.url = reader_required(reader, entry, "url")};
     reader_web_url(reader, entry, "url");
     receiver.name = read_word(reader, entry, "name");
     receiver.secret_file = secret_path(reader, entry, "secret_file");
-    receiver.type = reader_choice(reader, entry, "type", WORDS("generic", "generic-hmac", "github", "gitlab"),
-                                  receiver.secret_file ? RECEIVER_GENERIC_HMAC : RECEIVER_GENERIC);
-    need(reader, entry, receiver.secret_file || receiver.type == RECEIVER_GENERIC,
+    receiver.type =
+        reader_choice(reader, entry, "type", WORDS("generic", "generic-hmac", "github", "gitlab", "argocd"),
+                      receiver.secret_file ? RECEIVER_GENERIC_HMAC : RECEIVER_GENERIC);
+    need(reader, entry,
+         receiver.secret_file || receiver.type == RECEIVER_GENERIC || receiver.type == RECEIVER_ARGOCD,
          "this type of receiver needs 'secret_file', the file that holds the Receiver's token");
     receiver.ca_file = reader_path(reader, entry, "ca_file");
     receiver.proxy = read_proxy(reader, entry);
     receiver.timeout = read_timeout(reader, entry, SECONDS(15));
     read_flux_object(reader, entry, &receiver);
+    const char *repo_url = reader_text(reader, entry, "repo_url");
+    bool is_argo = receiver.type == RECEIVER_ARGOCD;
+    need(reader, node_get(entry, "repo_url"), !repo_url || is_argo, "'repo_url' is only for the type argocd");
+    need(reader, node_get(entry, "receiver"), !receiver.flux_name || !is_argo,
+         "'receiver' is Flux's, and not for the type argocd");
+    if (repo_url)
+        vec_push(reader->arena, &receiver.repo_urls, repo_url);
     return receiver;
 }
 
@@ -134,6 +144,10 @@ static void read_receivers(ConfigReader *reader, const Node *mirror_entry, Mirro
     const Nodes *entries = reader_list(reader, mirror_entry, "notify");
     vec_each (entry, entries) {
         ReceiverConfig receiver = read_receiver(reader, entry);
+        if (receiver.repo_urls.len == 0) {
+            vec_push(reader->arena, &receiver.repo_urls, mirror->url);
+            vec_append(reader->arena, &receiver.repo_urls, &mirror->known_as);
+        }
         if (reader->failed)
             return;
         if (!receiver.name)
@@ -314,7 +328,7 @@ const MirrorConfig *mirror_config_read(ConfigReader *reader, const Node *entry) 
     mirror->refs = read_refs(reader, entry);
     mirror->merge_inbound = reader_choice(reader, entry, "inbound", WORDS("refuse", "merge"), 0) == 1;
     read_transport(reader, entry, mirror);
-    read_receivers(reader, entry, mirror);
     add_codecommit_alias(reader->arena, mirror);
+    read_receivers(reader, entry, mirror);
     return mirror;
 }

@@ -6,7 +6,13 @@
 #include "config/config.h"
 #include "config/reader.h"
 
-typedef enum { RECEIVER_GENERIC, RECEIVER_GENERIC_HMAC, RECEIVER_GITHUB, RECEIVER_GITLAB } ReceiverType;
+typedef enum {
+    RECEIVER_GENERIC,
+    RECEIVER_GENERIC_HMAC,
+    RECEIVER_GITHUB,
+    RECEIVER_GITLAB,
+    RECEIVER_ARGOCD
+} ReceiverType;
 
 typedef struct {
     const char *name; /* unique within its mirror, and safe to log: the URL's path is a secret */
@@ -14,6 +20,7 @@ typedef struct {
     ReceiverType type;
     const char *secret_file;
     const char *flux_namespace, *flux_name; /* the Receiver object, if the path is derived from it */
+    Strings repo_urls;                      /* for Argo CD: the repository as Applications may name it */
     const char *ca_file, *proxy;
     Millis timeout;
 } ReceiverConfig;

@@ -7,7 +7,7 @@
 /* Anyone who can push writes .custody.yaml, so it may not name a file on the server. */
 typedef enum { LAYOUT_OF_SERVER, LAYOUT_OF_REPOSITORY } LayoutAuthor;
 
-#define LAYOUT_KEYS "clusters", "artifacts", "vars", "unapplied"
+#define LAYOUT_KEYS "clusters", "artifacts", "vars", "unapplied", "argocd"
 #define SERVER_KEYS                                                                                          \
     "branches", "sources", "read_by", "schemas", "policy", "on_error", "limits", "repositories", "mirrors",  \
         "daemon", "functions", "charts", "web"

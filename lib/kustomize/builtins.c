@@ -15,16 +15,52 @@ static bool generate_each(const Layer *layer, const char *key, const char *kind,
     return true;
 }
 
-static bool refuse_helm(const Layer *layer, const char *key) {
+static bool inflate_chart(const Layer *layer, const Node *entry) {
+    const KustomizeRequest *request = layer->build->request;
+    KustomizeChart chart = {entry, node_get(layer->spec, "helmGlobals"), layer->dir,
+                            node_str(entry, "namespace")};
+    for (const Layer *outer = layer; outer && !*chart.namespace; outer = outer->parent)
+        chart.namespace = node_str(outer->spec, "namespace");
+    Nodes objects = {0};
+    bool partial = false;
+    if (!request->inflate(request->context, &chart, &objects, &partial, layer->err))
+        return false;
+    if (partial && layer->output->unseen < UNSEEN_OBJECTS)
+        layer->output->unseen = UNSEEN_OBJECTS;
+    vec_each (object, &objects) {
+        Node *metadata = node_ensure_map(layer->arena, object, "metadata");
+        node_set_string(layer->arena, node_ensure_map(layer->arena, metadata, "annotations"),
+                        "internal.config.kubernetes.io/helm-generated", "true");
+        if (!layer_add_object(layer, object))
+            return false;
+    }
+    return true;
+}
+
+/* The deprecated helmChartInflationGenerator has fields of its own, and is left unseen. */
+static bool inflate_charts(const Layer *layer, const char *key) {
     const Node *charts = node_get(layer->spec, key);
-    return value_is_empty(charts) ||
-           fail_at(layer->err, node_location(charts), "Flux does not run %s: use a HelmRelease", key);
+    KustomizeResult *result = layer->build->result;
+    if (value_is_empty(charts))
+        return true;
+    if (!layer->build->request->inflate)
+        return fail_at(layer->err, node_location(charts), "Flux does not run %s: use a HelmRelease", key);
+    if (!result->first_chart.file)
+        result->first_chart = node_location(charts);
+    vec_each (entry, node_items(charts)) {
+        if (!str_eq(key, "helmCharts"))
+            layer_note_unseen(layer, node_new_string(layer->arena, key, node_location(entry)), UNSEEN_OBJECTS,
+                              "is deprecated, and custody runs only helmCharts");
+        else if (!inflate_chart(layer, entry))
+            return layer_fail_from(layer, node_location(entry));
+    }
+    return true;
 }
 
 bool builtins_generate(const Layer *layer) {
-    return refuse_helm(layer, "helmCharts") && refuse_helm(layer, "helmChartInflationGenerator") &&
-           generate_each(layer, "configMapGenerator", "ConfigMap", "ConfigMapGenerator") &&
-           generate_each(layer, "secretGenerator", "Secret", "SecretGenerator");
+    return generate_each(layer, "configMapGenerator", "ConfigMap", "ConfigMapGenerator") &&
+           generate_each(layer, "secretGenerator", "Secret", "SecretGenerator") &&
+           inflate_charts(layer, "helmCharts") && inflate_charts(layer, "helmChartInflationGenerator");
 }
 
 static bool run_merges(const Layer *layer, const Node *entries) {

@@ -57,6 +57,9 @@ static bool accept_found(const Layer *layer, const Node *reference, unsigned kin
     if (!(kinds & (is_dir ? INPUT_DIR : INPUT_FILE)))
         return fail_at(layer->err, at, "%s is a %s, not a %s", text, is_dir ? "directory" : "file",
                        is_dir ? "file" : "directory");
+    KustomizeResult *result = layer->build->result;
+    if (!is_dir && !result->first_outside_file.file && !path_within(layer->dir, input->path))
+        result->first_outside_file = at;
     input_record(layer, input->entry, at);
     return true;
 }

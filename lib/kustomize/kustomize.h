@@ -6,6 +6,17 @@
 #include "model/fleet.h"
 #include "yaml/node.h"
 
+/* An entry of helmCharts. */
+typedef struct {
+    const Node *entry, *globals; /* the latter is helmGlobals, or NULL */
+    const char *dir;             /* of its kustomization */
+    const char *namespace;       /* its own, or else the nearest kustomization's; may be "" */
+} KustomizeChart;
+
+/* Gives the objects of a chart, which the build may change, and says whether there may be more. */
+typedef bool KustomizeInflate(void *context, const KustomizeChart *chart, Nodes *objects, bool *partial,
+                              Error *err);
+
 typedef struct {
     const Snapshot *files;
     const char *dir;
@@ -18,12 +29,19 @@ typedef struct {
     bool decrypts;
     /* Sort as the kustomize command does by default. Flux keeps the order of inclusion. */
     bool legacy_order;
+    /* A plugin that is not built in is left out with a REMARK_UNSEEN. Flux fails at one. */
+    bool allows_plugins;
+    /* Runs helmCharts. Without it they fail, as in Flux. */
+    KustomizeInflate *inflate;
+    void *context;
 } KustomizeRequest;
 
 typedef struct {
     Nodes objects; /* the caller's to change; each root node is located at its manifest */
     Remarks remarks;
     Inclusions inclusions;
+    /* Where the build first needs --enable-helm, and LoadRestrictionsNone; no file if it never does. */
+    Location first_chart, first_outside_file;
 } KustomizeResult;
 
 /* On failure the remarks and inclusions so far are still set. */

@@ -14,6 +14,12 @@
 
 static bool refuse(const Layer *layer, const Resource *config, const char *role) {
     const Gvk *gvk = &config->id.gvk;
+    if (layer->build->request->allows_plugins) {
+        layer_note_unseen(layer, node_new_string(layer->arena, gvk->kind, node_location(config->node)),
+                          str_eq(role, "generator") ? UNSEEN_OBJECTS : UNSEEN_EDITS,
+                          "is a plugin of kustomize, which custody does not run");
+        return true;
+    }
     return fail_at(layer->err, node_location(config->node), "%s (%s) is not a builtin %s that Flux runs",
                    gvk->kind, str_or(node_str(config->node, "apiVersion"), "no apiVersion"), role);
 }

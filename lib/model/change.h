@@ -25,6 +25,7 @@ typedef enum { OUTCOME_NONE, OUTCOME_KEPT, OUTCOME_ORPHANED, OUTCOME_RACE, OUTCO
     X(REASON_IN_USE, "in-use")               /* A spares a Namespace in which it has objects */              \
     X(REASON_OWNER_ORPHANS, "owner-orphans") /* A is deleted, and deletes nothing with itself */             \
     X(REASON_OWNER_STAYS, "owner-stays")     /* A leaves git, but nothing deletes it */                      \
+    X(REASON_LEFT_EMPTY, "left-empty")       /* A prunes nothing, as that would leave it no object */        \
     X(REASON_RETARGETED, "retargeted")       /* A turns to another cluster */                                \
     X(REASON_RETIRED, "cluster-retired")     /* the cluster's root leaves git */                             \
     /* The object is lost, or may be. */                                                                     \
@@ -43,6 +44,9 @@ typedef enum { OUTCOME_NONE, OUTCOME_KEPT, OUTCOME_ORPHANED, OUTCOME_RACE, OUTCO
     X(REASON_REFUSED, "adoption-refused")     /* B takes over nothing that exists */                         \
     X(REASON_NOT_YIELDED, "adoption-ignored") /* A deletes it even if B has taken it over */                 \
     X(REASON_NEW_SUSPENDED, "new-owner-suspended")                                                           \
+    X(REASON_NEW_MANUAL, "new-owner-manual")     /* B applies nothing until a person tells it to */          \
+    X(REASON_LEFT_OVER, "left-over")             /* it left A earlier, was not pruned then, and is now */    \
+    X(REASON_RECREATED, "recreated")             /* from now on A deletes it each time before applying it */ \
     X(REASON_NEW_WAITS, "new-owner-waits")       /* B waits for A */                                         \
     X(REASON_NEW_IS_CHILD, "new-owner-is-child") /* A creates B, and prunes right after */                   \
     X(REASON_NEW_OLD_SPEC, "new-owner-old-spec") /* A waits for B, which may be ready with its old spec */   \

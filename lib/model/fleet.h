@@ -85,8 +85,9 @@ struct Owner {
     bool uninstalls_on_failure;   /* if an update is refused, it deletes all its objects and starts anew */
     const char *chart;            /* the Helm chart that gives its objects, as people read it; or NULL */
     VEC(Dependency) depends_on;
-    Strings inputs;  /* the keys of the live objects that its spec takes values from */
-    Strings secrets; /* values from Secrets, which may stand in any of its objects: never to be shown */
+    bool refuses_empty; /* it prunes nothing if that would leave it no object */
+    Strings inputs;     /* the keys of the live objects that its spec takes values from */
+    Strings secrets;    /* values from Secrets, which may stand in any of its objects: never to be shown */
 };
 
 /* The cluster in which its controller runs, and looks up what the spec names. */
@@ -98,6 +99,13 @@ bool owners_share_target(const Owner *a, const Owner *b);
 
 static inline bool owner_lacks_source(const Owner *owner) {
     return owner->source_state >= SOURCE_UNDEFINED;
+}
+
+/* Whether a run with its inventory deletes what that lacks. */
+static inline bool owner_is_pruning(const Owner *owner) {
+    const Inventory *inventory = owner->inventory;
+    return owner->prune && !owner->suspended && inventory->state <= INVENTORY_PARTIAL &&
+           !(owner->refuses_empty && inventory->state == INVENTORY_WHOLE && inventory->objects.len == 0);
 }
 
 /* Whether git no longer shows the owners that it defined, though they run on. */

@@ -52,3 +52,12 @@ bool owner_is_called(const Owner *owner, const char *text) {
     return str_eq(text, owner->name) || str_eq(text, owner->definition->id.name) ||
            (rest && *rest == '/' && str_eq(rest + 1, owner->name));
 }
+
+bool is_applied_by_hand(const Owner *owner) {
+    if (owner->parent || !owner->reconciler->has_written_roots)
+        return false;
+    vec_each (other, &owner->cluster->owners)
+        if (inventory_find(other->inventory, owner->definition->id))
+            return false;
+    return true;
+}

@@ -23,6 +23,7 @@ typedef enum {
     ARRIVAL_ADOPTS,
     ARRIVAL_SKIPS,   /* it leaves the object as it is */
     ARRIVAL_REFUSES, /* it never takes over an object of another owner */
+    ARRIVAL_WAITS,   /* it applies nothing until a person tells it to */
 } OnArrival;
 
 /* What tells whether two definitions under different names are one owner that was renamed. */
@@ -50,9 +51,13 @@ struct Reconciler {
     const char *group, *kind; /* of the objects that define its owners */
     const char *tool;         /* as findings name it: "Flux" */
     ApplyMode mode;
-    bool hands_over;  /* the daemon can pin a live object while it moves between two of its owners */
-    bool has_guesses; /* where its owner's objects are unseen, the checks judge by its definition */
-    bool short_names; /* its owners are written NAMESPACE/NAME, without their kind */
+    bool hands_over;   /* the daemon can pin a live object while it moves between two of its owners */
+    bool prunes_first; /* within one run, before it applies */
+    /* An object that it does not prune stays its own, and is deleted once it does prune, or cascades. */
+    bool keeps_leftovers;
+    bool has_written_roots; /* the definition of a root is always a whole manifest in git */
+    bool short_names;       /* its owners are written NAMESPACE/NAME, without their kind */
+    bool has_guesses;       /* where its owner's objects are unseen, the checks judge by its definition */
 
     /* Finding and rendering owners. */
 
@@ -122,6 +127,10 @@ struct Reconciler {
     SpecEdits (*edits)(Arena *arena, const Owner *before, const Owner *after);
     /* How to keep the object that `change` loses. `step` is "move", "rename", "removal" or "change". */
     Advice (*protect)(Arena *arena, const Plan *plan, const Change *change, const char *step);
+    /* How to keep the objects of the owner whose definition `change` loses. Without it the advice is
+     * `no_prune` and `no_cascade`. */
+    Advice (*spare_objects)(Arena *arena, const Change *change, const char *step);
+    const char *why_empty; /* a sentence on what makes an owner render nothing by mistake */
     /* The lines of a spec that stop an owner from pruning, and from deleting its objects with itself. */
     const char *no_prune, *no_cascade;
     /* Adds what it writes on each object that it applies. Inventories lack that, so that an object is
@@ -158,6 +167,9 @@ static inline unsigned owner_ignored_marks(const Owner *owner, const Object *cop
 static inline bool owner_is_controller(const Owner *owner) {
     return owner->reconciler->mode == APPLIED_BY_CONTROLLER;
 }
+
+/* Whether it is a root whose definition is in git as it is applied, and in no inventory. */
+bool is_applied_by_hand(const Owner *owner);
 
 static inline bool owner_is_applied(const Owner *owner) {
     return owner->reconciler->mode != APPLIED_BY_NOTHING;

@@ -181,6 +181,16 @@ static void check_tracking(Planner *planner, const Departure *departure, const O
     change->reason = REASON_UNTRACKED;
 }
 
+/* An object that comes to be deleted before each apply loses its state at the first. */
+static void check_recreation(Planner *planner, const Departure *departure, const Object *copy) {
+    OwnerTransition *transition = departure->from;
+    if (!(copy->marks & ~departure->live->marks & MARK_RECREATED))
+        return;
+    Change *change = planner_change_in_place(planner, transition, departure->live);
+    change->outcome = OUTCOME_DELETED;
+    change->reason = REASON_RECREATED;
+}
+
 /* Whether the new fleet shows that the owner no longer holds the object. */
 static bool plainly_leaves(Planner *planner, OwnerTransition *transition, const Object *object) {
     if (!transition->after)
@@ -194,6 +204,7 @@ static void follow(Moves *moves, OwnerTransition *transition, const Object *live
     Departure departure = {.from = transition, .live = live, .protection = live->marks & MARK_PROTECTED};
     if (transition_keeps(transition, live->key)) {
         check_gap(planner, &departure);
+        check_recreation(planner, &departure, transition_keeps(transition, live->key));
         check_tracking(planner, &departure, transition_keeps(transition, live->key));
         return;
     }
@@ -247,6 +258,7 @@ static void find_departures(Moves *moves, OwnerTransition *transition) {
         vec_each (object, &transition->listed.inventory->objects)
             if (!view_find(applied, object->key))
                 follow(moves, transition, object);
+    plan_leftovers(planner, transition);
     if (transition->applied_unknown && resumes(transition) && transition->after->prune)
         planner_add_uncertainty(planner, UNCERTAIN_HISTORY, transition->after, NULL);
 }

@@ -22,6 +22,11 @@ static bool old_spec_runs_first(OwnerTransition *transition) {
     return !transition->before->parent && view_find(&transition->listed, transition->before->definition->key);
 }
 
+static bool stops_as_empty(const Owner *spec, const InventoryView *run) {
+    return spec->refuses_empty && run->inventory->state == INVENTORY_WHOLE &&
+           run->inventory->objects.len == 0;
+}
+
 static OwnerRuns runs_of(Planner *planner, OwnerTransition *transition, const Object *live) {
     OwnerRuns runs = {0};
     InventoryView *applied = transition_applied(planner, transition),
@@ -29,11 +34,14 @@ static OwnerRuns runs_of(Planner *planner, OwnerTransition *transition, const Ob
     if (old) {
         runs.old_copy = view_find(old, live->key);
         runs.old_drops = view_lacks(old, applied, live);
-        runs.old_prunes = runs.old_drops && transition->before->prune;
+        runs.old_prunes =
+            runs.old_drops && transition->before->prune && !stops_as_empty(transition->before, old);
     }
     const Owner *after = transition->after;
     if (after && after->prune && !after->suspended && owners_share_target(transition->before, after) &&
-        !(runs.old_drops && old_spec_runs_first(transition)))
+        !stops_as_empty(after, &transition->wanted) &&
+        !(runs.old_drops && old_spec_runs_first(transition) &&
+          !transition->before->reconciler->keeps_leftovers))
         runs.new_prunes = view_lacks(&transition->wanted, applied, live);
     return runs;
 }
@@ -51,7 +59,8 @@ static Prediction surviving(const Departure *departure, const OwnerRuns *runs) {
         return (Prediction){OUTCOME_ORPHANED, REASON_RETARGETED};
     if (from->after->suspended)
         return (Prediction){OUTCOME_KEPT, REASON_SUSPENDED};
-    return (Prediction){OUTCOME_ORPHANED, REASON_NO_PRUNE};
+    bool left_empty = from->after->prune && stops_as_empty(from->after, &from->wanted);
+    return (Prediction){OUTCOME_ORPHANED, left_empty ? REASON_LEFT_EMPTY : REASON_NO_PRUNE};
 }
 
 /* By the owner's pruning alone, if nobody takes the object over. */
@@ -62,7 +71,7 @@ static Prediction pruning(const Departure *departure, const OwnerRuns *runs) {
                             departure->to == departure->from ? REASON_OLD_SPEC : REASON_PRUNED};
     if (runs->old_prunes)
         return (Prediction){OUTCOME_RACE, REASON_OLD_SPEC};
-    if (runs->new_prunes && runs->old_drops)
+    if (runs->new_prunes && runs->old_drops && !departure->from->before->reconciler->keeps_leftovers)
         return (Prediction){OUTCOME_RACE, REASON_PRUNE_ENABLED};
     if (runs->new_prunes)
         return (Prediction){OUTCOME_DELETED, REASON_PRUNED};
@@ -172,7 +181,8 @@ static bool adopted_before_deletion(Planner *planner, const Departure *departure
         return false;
     OwnerRuns runs = runs_of(planner, pruner, departure->from->removed_with);
     if (pruner == departure->to)
-        return !runs.old_prunes || new_owner_gains_at_once(planner, departure);
+        return !pruner->after->reconciler->prunes_first &&
+               (!runs.old_prunes || new_owner_gains_at_once(planner, departure));
     return (runs.old_prunes || runs.new_prunes) && prunes_after(planner, pruner, &runs, departure->to) &&
            new_owner_gains_at_once(planner, departure);
 }
@@ -204,6 +214,8 @@ static Prediction with_new_owner(Planner *planner, const Departure *departure, c
     bool yields = from->reconciler->yields_to(from, to);
     if (departure->shared && yields)
         return (Prediction){OUTCOME_RACE, REASON_SHARED};
+    if (arrival == ARRIVAL_WAITS)
+        return (Prediction){alone.outcome, REASON_NEW_MANUAL};
     if (arrival != ARRIVAL_ADOPTS)
         return (Prediction){alone.outcome, arrival == ARRIVAL_SKIPS ? REASON_NOT_ADOPTED : REASON_REFUSED};
     return yields ? race(planner, departure, runs, alone) : (Prediction){alone.outcome, REASON_NOT_YIELDED};

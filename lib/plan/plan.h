@@ -21,6 +21,8 @@ typedef enum {
     /* The inventory that a suspended or failing owner last applied: an empty one if it never applied
      * anything, and NULL if history does not show. */
     QUESTION_LAST_APPLIED,
+    /* The objects that matter among those which an owner dropped in earlier pushes, and did not prune. */
+    QUESTION_LEFTOVERS,
     /* The descendants that an owner which hides its children had when it last built, parents first. */
     QUESTION_HIDDEN_CHILDREN,
     /* The owner that `definition` would be if the owner in question applied it, with what it renders

@@ -64,6 +64,8 @@ void planner_find_touched(Planner *planner);
 void plan_departures(Planner *planner);
 /* What an owner's old spec may do to objects that are not its own, once all departures are known. */
 void plan_third_owner(Planner *planner, OwnerTransition *transition);
+/* What an owner deletes now of the objects that it dropped in earlier pushes. */
+void plan_leftovers(Planner *planner, OwnerTransition *transition);
 /* What is deleted with each lost object. */
 void plan_cascades(Planner *planner);
 /* The removals and creations that are plainly one thing under two names. */

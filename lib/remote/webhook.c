@@ -29,17 +29,29 @@ bool webhook_post(Arena *arena, const Webhook *webhook, Bytes json, Failure *fai
 
 /* The path is what the Receiver shows as status.webhookPath. */
 static const char *url_of(Arena *arena, const ReceiverConfig *receiver, const char *token) {
+    if (receiver->type == RECEIVER_ARGOCD &&
+        words_contain(WORDS("", "/"), url_split(arena, receiver->url, URL_STRICT).path))
+        return url_join(arena, receiver->url, "api/webhook");
     if (!receiver->flux_name)
         return receiver->url;
     const char *seed = str_format(arena, "%s%s%s", token, receiver->flux_name, receiver->flux_namespace);
     return url_join(arena, receiver->url, str_format(arena, "hook/%s", sha256_hex(arena, bytes_of(seed))));
 }
 
-/* Returns the fields of a forge's push event that a resourceFilter is likely to read. */
-static Bytes push_event(Arena *arena, const char *ref, const char *id) {
+/* Returns the fields of a forge's push event that a resourceFilter is likely to read, and with a `repository`
+ * those that Argo CD reads. The mirror's default branch is not known, so every branch passes for it: that
+ * costs the Applications which follow HEAD only a refresh. */
+static Bytes push_event(Arena *arena, const char *ref, const char *id, const char *repository) {
     Buf body = buf_new(arena);
     buf_add_str(&body, "{\"ref\":");
     text_add_json(&body, bytes_of(ref));
+    if (repository) {
+        buf_add_str(&body, ",\"repository\":{\"html_url\":");
+        text_add_json(&body, bytes_of(str_concat(arena, WORDS("https://", repository))));
+        buf_add_str(&body, ",\"default_branch\":");
+        text_add_json(&body, bytes_of(str_or(str_after(ref, "refs/heads/"), "")));
+        buf_add_char(&body, '}');
+    }
     buf_printf(&body, ",\"after\":\"%s\"}", str_or(id, "0000000000000000000000000000000000000000"));
     return buf_bytes(&body);
 }
@@ -54,9 +66,11 @@ static Strings headers_of(Arena *arena, ReceiverType type, const char *token, By
         vec_push(arena, &headers, str_format(arena, "X-Signature: %s", body_signature(arena, token, body)));
         break;
     case RECEIVER_GITHUB:
+    case RECEIVER_ARGOCD:
         vec_push(arena, &headers, "X-GitHub-Event: push");
-        vec_push(arena, &headers,
-                 str_format(arena, "X-Hub-Signature-256: %s", body_signature(arena, token, body)));
+        if (*token)
+            vec_push(arena, &headers,
+                     str_format(arena, "X-Hub-Signature-256: %s", body_signature(arena, token, body)));
         break;
     case RECEIVER_GITLAB:
         vec_push(arena, &headers, "X-Gitlab-Event: Push Hook");
@@ -66,7 +80,20 @@ static Strings headers_of(Arena *arena, ReceiverType type, const char *token, By
     return headers;
 }
 
+static const char *advice_on_argo(int status) {
+    if (status == 400)
+        return "secret_file must hold webhook.github.secret of argocd-secret (one final newline is dropped)";
+    if (status == 503)
+        return "Argo CD's queue of webhooks may be full";
+    return status < 400 || status == 404 || status == 405
+               ? "the url must lead to /api/webhook of argocd-server, or of the ApplicationSet controller on "
+                 "port 7000"
+               : NULL;
+}
+
 static const char *advice_on(const ReceiverConfig *receiver, int status) {
+    if (receiver->type == RECEIVER_ARGOCD)
+        return advice_on_argo(status);
     switch (status) {
     case 202:
         return "that is the answer of notification-controller's event port: route the url to the Service "
@@ -89,12 +116,8 @@ static const char *advice_on(const ReceiverConfig *receiver, int status) {
     }
 }
 
-bool receiver_notify(Arena *arena, const ReceiverConfig *receiver, const char *ref, const char *id,
-                     Failure *failure) {
-    const char *token = "";
-    if (receiver->secret_file && !(token = secret_read(arena, "secret_file", receiver->secret_file, failure)))
-        return false;
-    Bytes body = push_event(arena, ref, id);
+static bool post_event(Arena *arena, const ReceiverConfig *receiver, const char *token, Bytes body,
+                       Failure *failure) {
     HttpRequest request = {
         .method = "POST",
         .url = url_of(arena, receiver, token),
@@ -113,4 +136,21 @@ bool receiver_notify(Arena *arena, const ReceiverConfig *receiver, const char *r
     failure_of_status(arena, failure, "the receiver", &response, NULL);
     failure->advice = str_or(advice_on(receiver, response.status), failure->advice);
     return false;
+}
+
+bool receiver_notify(Arena *arena, const ReceiverConfig *receiver, const char *ref, const char *id,
+                     Failure *failure) {
+    const char *token = "";
+    if (receiver->secret_file && !(token = secret_read(arena, "secret_file", receiver->secret_file, failure)))
+        return false;
+    if (receiver->type != RECEIVER_ARGOCD)
+        return post_event(arena, receiver, token, push_event(arena, ref, id, NULL), failure);
+    /* An event names one repository, and Argo CD takes it for any scheme, user and port. */
+    Strings repositories = {0};
+    vec_each (url, &receiver->repo_urls)
+        strings_add(arena, &repositories, url_identity(arena, url));
+    vec_each (repository, &repositories)
+        if (!post_event(arena, receiver, token, push_event(arena, ref, id, repository), failure))
+            return false;
+    return true;
 }

@@ -1,4 +1,4 @@
-/* Webhooks: an admin's, which is told of events, and Flux's Receivers. */
+/* Webhooks: an admin's, which is told of events, Flux's Receivers, and Argo CD's. */
 #pragma once
 
 #include "remote/failure.h"

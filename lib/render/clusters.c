@@ -148,18 +148,13 @@ const char *render_cluster_source(const FleetRender *render, const char *text) {
     return settings_of(render, text).source;
 }
 
-bool render_had_controllers(const FleetRender *render) {
-    const Fleet *previous = render->request.previous;
-    for (size_t i = 0; previous && i < previous->clusters.len; i++)
-        if (cluster_walk(previous->clusters.items[i]))
-            return true;
-    return false;
-}
-
 /* The cluster that this root was: the one with the same path, else the one that the same file made
  * a root. A push that changes a root's path or name must not pass for a new cluster. */
 static const Cluster *predecessor(const FleetRender *render, const Root *root, const char *text) {
     const Cluster *same_file = NULL;
+    if (root->was && !map_has(&render->continued, root->was->name) && render->request.previous &&
+        fleet_cluster(render->request.previous, root->was->name) == root->was)
+        return root->was;
     for (size_t i = 0; render->request.previous && i < render->request.previous->clusters.len; i++) {
         const Cluster *old = render->request.previous->clusters.items[i];
         if (!cluster_walk(old) || map_has(&render->continued, old->name))

@@ -40,8 +40,6 @@ const char *render_claimant(const FleetRender *render, const char *path);
 Map render_cluster_vars(const FleetRender *render, const char *text);
 /* Likewise the source that it says is this repository, or NULL. */
 const char *render_cluster_source(const FleetRender *render, const char *text);
-/* Whether the previous fleet had a cluster that was walked. */
-bool render_had_controllers(const FleetRender *render);
 
 /* The directory from which the OCI artifact at `url` is made, or NULL. */
 const char *layout_artifact_dir(Arena *arena, const Layout *layout, const char *url);

@@ -187,6 +187,8 @@ static bool run_pass(ClusterWalk *walk) {
     vec_each (entry, &walk->indexes)
         index_begin_pass(entry.value);
     enqueue(&pass, NULL, root_definition(walk, pass.arena));
+    vec_each (definition, &walk->root.others)
+        enqueue(&pass, NULL, definition);
     while (pass.queue.len > 0)
         run_round(&pass);
     learn_what_remains(&pass);

@@ -220,6 +220,18 @@ static SelectedRef select_of_other(Sources *sources, const Repo *repo, const Nod
     return (SelectedRef){repo, name, revisions_tree(&revisions, name)};
 }
 
+bool sources_has_repository(const Sources *sources, const char *url) {
+    return is_this_repository(sources, url) || listed_source(sources, url);
+}
+
+const Snapshot *sources_git_tree(Sources *sources, const char *url, const Node *spec_ref) {
+    if (is_this_repository(sources, url))
+        return select_own(sources, spec_ref).tree;
+    const SourceConfig *listed = listed_source(sources, url);
+    const Repo *other = listed ? open_listed(renderer_of(sources), listed) : NULL;
+    return other ? select_of_other(sources, other, spec_ref).tree : NULL;
+}
+
 static Artifact from_git(Sources *sources, const Object *source) {
     const Node *spec = node_get(object_manifest(source), "spec"), *spec_ref = node_get(spec, "ref");
     const char *url = node_str(spec, "url"), *shown = url_identity(arena_of(sources), url);

@@ -40,3 +40,8 @@ void sources_describe(Sources *sources, Owner *owner);
 /* The spec of the root's source, and the ref that it follows (NULL for none or a commit). */
 const Node *sources_root_spec(const Sources *sources);
 const char *sources_root_ref(const Sources *sources);
+
+/* For a tool that reads a checkout, and no artifact: whether `url` is this repository or a listed one, and
+ * the tree that a GitRepository's spec.ref selects there, or NULL. */
+bool sources_has_repository(const Sources *sources, const char *url);
+const Snapshot *sources_git_tree(Sources *sources, const char *url, const Node *spec_ref);

@@ -1,6 +1,7 @@
 #include "timeline/planning.h"
 
 #include "timeline/last_run.h"
+#include "timeline/leftovers.h"
 #include "timeline/stall.h"
 #include "workspace/tenancy.h"
 
@@ -10,6 +11,7 @@ typedef struct {
     DeployHistory *history;
     size_t age;
     const Fleet *before, *after;
+    size_t searches; /* for the leftovers of owners that did prune */
 } PlanSources;
 
 static const Inventory *with_old_spec(const PlanSources *sources, const Owner *owner, const Fleet *later) {
@@ -102,7 +104,17 @@ static ProtectionHistory protection_history(const PlanSources *sources, const Ow
     return PROTECTION_UNKNOWN;
 }
 
-static PlanAnswer answer(const PlanSources *sources, PlanQuestion question) {
+/* An owner that prunes leaves only what is marked. That is rare, and not worth a search for each of hundreds.
+ */
+enum { MOST_SEARCHES = 20 };
+
+static const Inventory *leftovers(PlanSources *sources, const Owner *owner) {
+    if (owner_is_pruning(owner) && ++sources->searches > MOST_SEARCHES)
+        return NULL;
+    return leftovers_of(sources->history, sources->age, owner);
+}
+
+static PlanAnswer answer(PlanSources *sources, PlanQuestion question) {
     switch (question.kind) {
     case QUESTION_OLD_SPEC:
         return (PlanAnswer){.inventory = with_old_spec(sources, question.owner, sources->after)};
@@ -112,6 +124,8 @@ static PlanAnswer answer(const PlanSources *sources, PlanQuestion question) {
         return (PlanAnswer){.protection = protection_history(sources, question.owner, question.definition)};
     case QUESTION_LAST_APPLIED:
         return (PlanAnswer){.inventory = last_applied(sources, question.owner)};
+    case QUESTION_LEFTOVERS:
+        return (PlanAnswer){.inventory = leftovers(sources, question.owner)};
     case QUESTION_HIDDEN_CHILDREN:
         return hidden_children(sources, question.owner);
     default:
@@ -122,7 +136,7 @@ static PlanAnswer answer(const PlanSources *sources, PlanQuestion question) {
 const Plan *plan_from_state(DeployHistory *history, size_t age, const Fleet *after) {
     DeployedState *state = history_state(history, age);
     Arena *arena = state->ref_context.arena;
-    PlanSources sources = {arena, state->ref_context.workspace, history, age, state_fleet(state), after};
+    PlanSources sources = {arena, state->ref_context.workspace, history, age, state_fleet(state), after, 0};
     PlanInput input = {.before = sources.before,
                        .after = after,
                        .files = snapshot_diff(sources.before->snapshot, after->snapshot),

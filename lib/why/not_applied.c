@@ -1,6 +1,7 @@
 #include "why/not_applied.h"
 
 #include "base/path.h"
+#include "reconcilers/argocd/argocd.h"
 #include "reconcilers/flux/root.h"
 #include "sources/files.h"
 
@@ -42,6 +43,20 @@ static bool builds_other_files(const Owner *owner, const Snapshot *files) {
             return true;
     }
     return false;
+}
+
+static bool is_all_argo(const Fleet *fleet) {
+    size_t count = 0;
+    vec_each (cluster, &fleet->clusters) {
+        if (cluster_walk(cluster) && !is_argo_definition(cluster->roots.items[0]->definition->id))
+            return false;
+        count += cluster_walk(cluster) != NULL;
+    }
+    return count > 0;
+}
+
+const char *not_applied_tool(const Fleet *fleet) {
+    return is_all_argo(fleet) ? application_reconciler.tool : "Flux";
 }
 
 NotAppliedSearch not_applied_prepare(FileReaders *files) {
@@ -149,6 +164,12 @@ static NotAppliedReason unlisted(NotAppliedSearch *search, const char *dir, cons
 
 static NotAppliedReason unscanned(NotAppliedSearch *search, const char *dir, const char *path) {
     const Owner *owner = map_get(&search->files->scanners, dir);
+    if (owner_is_application(owner))
+        return (NotAppliedReason){
+            .key = dir,
+            .why = str_format(search->files->arena, "%s takes the files of %s, but passes over this one.",
+                              owner->name, path_display(dir)),
+            .fix = "look at recurse, include and exclude under `directory` in its source"};
     if (is_yaml_name(path))
         return not_in_artifact(search->files->arena, owner);
     return (NotAppliedReason){
@@ -179,15 +200,19 @@ static NotAppliedReason outside(NotAppliedSearch *search, const char *path) {
             nearest = built;
     }
     const Owner *owner = nearest.value;
+    bool argo = is_all_argo(search->files->fleet);
+    const char *kind = argo ? "Application" : "Flux Kustomization";
     NotAppliedReason reason = {
         .key = dir,
-        .why = "It lies outside the path of every Flux Kustomization, and no kustomization file that "
-               "they build includes it."};
+        .why = str_format(arena,
+                          "It lies outside the path of every %s, and no kustomization file that "
+                          "they build includes it.",
+                          kind)};
     if (owner)
         reason.why = str_format(arena, "%s The nearest is %s, whose path is ./%s.", reason.why, owner->name,
                                 owner->path);
     const char *above = path_dir(arena, nearest.key);
-    if (owner && !owner->parent && str_eq(path_base(nearest.key), owner->definition->id.namespace) &&
+    if (owner && !argo && !owner->parent && str_eq(path_base(nearest.key), owner->definition->id.namespace) &&
         path_within(above, path)) {
         reason.why = str_format(
             arena, "%s Flux stays green, and never looks at the directories beside that one.", reason.why);
@@ -196,11 +221,10 @@ static NotAppliedReason outside(NotAppliedSearch *search, const char *path) {
             location_format(arena, node_location(node_at(object_manifest(owner->definition), "spec.path"))));
         vec_push(arena, &reason.fix_lines, str_format(arena, "path: ./%s", path_dir(arena, owner->path)));
     } else {
-        reason.fix = str_format(
-            arena,
-            "add a Flux Kustomization with path ./%s, or list it in a kustomization file that is built; "
-            "if it is not meant to be applied, say so in .custody.yaml:",
-            dir);
+        reason.fix = str_format(arena,
+                                "add %s %s with path ./%s, or list it in a kustomization file that is built; "
+                                "if it is not meant to be applied, say so in .custody.yaml:",
+                                argo ? "an" : "a", kind, dir);
         vec_push(arena, &reason.fix_lines, str_format(arena, "unapplied: [/%s]", *dir ? dir : path));
     }
     return reason;
@@ -216,7 +240,7 @@ static NotAppliedReason find_break(NotAppliedSearch *search, const char *path, b
         const char *file = kustomization_file_in(files->arena, files->fleet->snapshot, dir);
         if (file && file_readers_of(files, file)->len > 0)
             return unlisted(search, dir, entry, path);
-        if (map_has(&files->scanners, dir))
+        if (map_has(&files->scanners, dir) && !owner_is_application_set(map_get(&files->scanners, dir)))
             return unscanned(search, dir, path);
         if (file)
             entry = dir;
@@ -301,6 +325,9 @@ static const char *doubt(const NotAppliedSearch *search, const char *path, bool 
                               ((const Owner *)start.value)->name);
     }
     vec_each (owner, &search->files->unbuilt) {
+        vec_each_ref (remark, &owner->inventory->remarks)
+            if (remark->kind == REMARK_MAY_READ && path_within(remark->subject, path))
+                return str_format(arena, "A part of %s that git does not show might apply it.", owner->name);
         if (owner->inventory->state != INVENTORY_PARTIAL &&
             (may_hold(arena, owner, path) || (!inside && may_roam(search, owner))))
             return str_format(arena, "%s is %s, and might apply it.", owner->name,
@@ -313,6 +340,14 @@ static bool is_through_symlink(const FileReaders *files, const char *path) {
     return !str_eq(snapshot_real_path(files->arena, files->fleet->snapshot, path), path);
 }
 
+static bool defines_root(const Fleet *fleet, const char *path) {
+    vec_each (cluster, &fleet->clusters)
+        vec_each (root, &cluster->roots)
+            if (root->reconciler->has_written_roots && str_eq(root->definition->at.file, path))
+                return true;
+    return false;
+}
+
 NotAppliedReason not_applied_explain(NotAppliedSearch *search, const char *path) {
     Arena *arena = search->files->arena;
     const IgnoreRule *rule = ignore_match(&search->unapplied, path, false);
@@ -321,13 +356,17 @@ NotAppliedReason not_applied_explain(NotAppliedSearch *search, const char *path)
             .kind = NOT_APPLIED_INTENDED,
             .why = str_format(arena, "It is never applied on purpose: \"%s\" is listed under unapplied.",
                               rule->text)};
-    if ((rule = ignoring_rule(search, path)))
+    bool argo = is_all_argo(search->files->fleet);
+    if (defines_root(search->files->fleet, path))
+        return (NotAppliedReason){.kind = NOT_APPLIED_INTENDED,
+                                  .why = "It defines a root, which is applied by hand."};
+    if (!argo && (rule = ignoring_rule(search, path)))
         return ignored(arena, rule, path);
     if (search->files->fleet->clusters.len == 0)
         return (NotAppliedReason){.kind = NOT_APPLIED_UNKNOWN,
                                   .why = "No cluster is found in this repository."};
 
-    if (is_through_symlink(search->files, path))
+    if (!argo && is_through_symlink(search->files, path))
         return (NotAppliedReason){
             .key = path,
             .why = "It is a symlink, or behind one, and Flux silently leaves symlinks out of the artifact.",

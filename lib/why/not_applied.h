@@ -32,3 +32,5 @@ typedef struct {
 
 NotAppliedSearch not_applied_prepare(FileReaders *files);
 NotAppliedReason not_applied_explain(NotAppliedSearch *search, const char *path);
+/* The tool that a file would have to reach: the one that runs every cluster, or else Flux. */
+const char *not_applied_tool(const Fleet *fleet);

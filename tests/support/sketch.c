@@ -133,7 +133,7 @@ const Plan *plan_between(Renderer *renderer, const Fleet *held, const Fleet *bef
                 answer.owner = render_old_sources(renderer, question.owner, &question.sources, after);
             else if (question.kind == QUESTION_TRANSIENT_OWNER)
                 answer.owner = render_transient(renderer, question.owner, question.definition, after);
-            else if (held)
+            else if (held && question.kind != QUESTION_LEFTOVERS)
                 answer = from_history(renderer, held, before, question);
             plan_answer(arena, &input, question, answer);
         }

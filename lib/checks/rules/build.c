@@ -2,6 +2,7 @@
 #include <ctype.h>
 
 #include "base/buf.h"
+#include "checks/remarks.h"
 #include "checks/wording.h"
 
 /* Messages may quote line numbers, which an edit elsewhere in the file shifts. */
@@ -92,6 +93,23 @@ static void note_missing_root(Inspection *inspection, const Cluster *cluster) {
                         cluster->name, cluster->root, cluster->evidence));
 }
 
+/* No owner reads the file of a root that is applied by hand, and one that does not parse shows no root. */
+static void check_root_files(Inspection *inspection, const Cluster *cluster, const Map *touched) {
+    vec_each (root, &cluster->roots) {
+        const char *path = root->definition->at.file;
+        const Entry *file =
+            path && map_has(touched, path) ? snapshot_find(inspection->fleet->snapshot, path) : NULL;
+        Error failure = error_in(inspection->arena);
+        if (!file || file->kind != ENTRY_FILE || !is_applied_by_hand(root) || entry_documents(file, &failure))
+            continue;
+        Finding finding = finding_for_failure(inspection->arena, &failure);
+        finding.cluster = cluster->name;
+        finding.why = str_format(inspection->arena,
+                                 "It defines the root %s, which could not be applied again.", root->name);
+        report_finding(inspection, finding);
+    }
+}
+
 static void judge(Inspection *inspection) {
     Arena *arena = inspection->arena;
     const Plan *plan = inspection->input->plan;
@@ -109,10 +127,26 @@ static void judge(Inspection *inspection) {
     }
     vec_each (deadlock, &plan->deadlocks)
         report_deadlock(inspection, deadlock);
+    vec_each (cluster, &plan->before->clusters)
+        check_root_files(inspection, cluster, &touched);
     vec_each (cluster, &plan->after->clusters)
         if (is_missing_root(arena, plan->after, cluster->roots.items[0]) &&
             !map_has(&refused_roots, cluster->name))
             note_missing_root(inspection, cluster);
+}
+
+static void inspect_owner(Inspection *inspection, const Owner *owner) {
+    vec_each_ref (remark, &owner->inventory->remarks) {
+        if (remark->kind != REMARK_FAULT)
+            continue;
+        Finding finding = finding_for_remark(inspection->arena, RULE_BUILD, owner, remark);
+        finding.severity = SEVERITY_ERROR;
+        finding.why =
+            str_format(inspection->arena, "%s would report no error, and go on with what is left of %s.",
+                       owner->reconciler->tool, owner->name);
+        finding.fix = "correct it; `custody check` tries your work tree without a push";
+        report_finding(inspection, finding);
+    }
 }
 
 static void inspect_fleet(Inspection *inspection) {
@@ -123,4 +157,4 @@ static void inspect_fleet(Inspection *inspection) {
     report_finding(inspection, finding);
 }
 
-const Check build_check = {.judge = judge, .inspect_fleet = inspect_fleet};
+const Check build_check = {.judge = judge, .inspect_owner = inspect_owner, .inspect_fleet = inspect_fleet};

@@ -1,7 +1,9 @@
 /* duplicate-owner: two owners render one object, and take it from each other at every interval. */
+#include "checks/remarks.h"
 #include "checks/wording.h"
 #include "model/owner_index.h"
 #include "plan/renames.h"
+#include "reconcilers/flux/flux.h"
 
 enum { VALUE_SHOWN_AT_MOST = 80 };
 
@@ -81,6 +83,10 @@ static const char *describe_copy(Arena *arena, OwnedObject owned, const char *pa
     return str_format(arena, "%s has %.*s", text, VALUE_SHOWN_AT_MOST, shown);
 }
 
+static const Owner *root_of(const Owner *owner) {
+    return owner->parent ? root_of(owner->parent) : owner;
+}
+
 static void report_duplicate(Inspection *inspection, const Change *change, const OwnedObjects *copies) {
     Arena *arena = inspection->arena;
     const OwnedObject *differing = first_differing(arena, copies, change->after);
@@ -106,14 +112,19 @@ static void report_duplicate(Inspection *inspection, const Change *change, const
                                  "Git does not show where a package is applied. If both go to one cluster, "
                                  "%s refuses to take the object over.",
                                  by_command->reconciler->tool);
+    } else if (root_of(ours.owner) != root_of(theirs.owner)) {
+        finding.severity = SEVERITY_WARNING;
+        finding.why = str_format(arena, "%s But git does not show whether both are applied to one cluster.",
+                                 finding.why);
     }
     vec_push(arena, &finding.details, describe_copy(arena, ours, difference.path, difference.ours));
     vec_push(arena, &finding.details, describe_copy(arena, theirs, difference.path, difference.theirs));
     if (copies->len > 2)
         vec_push(arena, &finding.details,
                  str_format(arena, "and %zu more owner%s", copies->len - 2, plural(copies->len - 2)));
-    finding.fix = change->kind == CHANGE_UPDATED
-                      ? "make the same edit in every copy"
+    finding.fix = change->kind == CHANGE_UPDATED ? "make the same edit in every copy"
+                  : !owner_is_flux(ours.owner)
+                      ? "leave it to one of them"
                       : str_format(arena, "leave it to one of them; %s can wait for that one with dependsOn",
                                    ours.owner->name);
     finding.group = str_format(arena, "would belong to both %s and %s", ours.owner->name, theirs.owner->name);
@@ -180,4 +191,17 @@ static void judge(Inspection *inspection) {
             judge_cluster(inspection, pair);
 }
 
-const Check duplicate_owner_check = {.judge = judge};
+static void inspect_owner(Inspection *inspection, const Owner *owner) {
+    vec_each_ref (remark, &owner->inventory->remarks) {
+        if (remark->kind != REMARK_DUPLICATE)
+            continue;
+        Finding finding = finding_for_remark(inspection->arena, RULE_DUPLICATE_OWNER, owner, remark);
+        finding.severity = SEVERITY_ERROR;
+        finding.why = "A cluster can hold only one of them. If that is not the one that runs today, it takes "
+                      "that one's place, and may delete its objects.";
+        finding.fix = "give each a name of its own";
+        report_finding(inspection, finding);
+    }
+}
+
+const Check duplicate_owner_check = {.judge = judge, .inspect_owner = inspect_owner};

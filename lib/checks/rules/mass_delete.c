@@ -67,10 +67,11 @@ static void report_emptied(Inspection *inspection, const PruneCount *count, cons
         finding.why =
             "It can meet the new files before it gets its new spec, and its old spec finds none of them.";
     else if (after->inventory->objects.len == 0)
-        finding.why = str_format(arena,
-                                 "It stays, but builds to nothing. An empty directory or a misspelt key in "
-                                 "its kustomization file does that, and %s takes it for success.",
-                                 after->reconciler->tool);
+        finding.why =
+            str_format(arena, "It stays, but builds to nothing. %s, and %s takes it for success.",
+                       str_or(after->reconciler->why_empty,
+                              "An empty directory or a misspelt key in its kustomization file does that"),
+                       after->reconciler->tool);
     else
         finding.why =
             "It stays, but builds to other objects. A change of path, namespace or name prefix does that.";

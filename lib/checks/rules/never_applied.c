@@ -88,19 +88,19 @@ static bool is_input(UnreadFiles *search, const char *path) {
 static void report_not_applied(Inspection *inspection, const char *path, Location at,
                                NotAppliedReason reason) {
     Arena *arena = inspection->arena;
-    report_finding(
-        inspection,
-        (Finding){
-            .rule = RULE_NEVER_APPLIED,
-            .severity = SEVERITY_WARNING,
-            .key = path,
-            .at = at,
-            .message = str_format(arena, "%s reaches no cluster, so Flux will never apply it", path),
-            .why = reason.why,
-            .fix = reason.fix,
-            .fix_lines = reason.fix_lines,
-            .group = str_format(arena, "reach no cluster (%s)", path_display(reason.key)),
-        });
+    report_finding(inspection,
+                   (Finding){
+                       .rule = RULE_NEVER_APPLIED,
+                       .severity = SEVERITY_WARNING,
+                       .key = path,
+                       .at = at,
+                       .message = str_format(arena, "%s reaches no cluster, so %s will never apply it", path,
+                                             not_applied_tool(inspection->fleet)),
+                       .why = reason.why,
+                       .fix = reason.fix,
+                       .fix_lines = reason.fix_lines,
+                       .group = str_format(arena, "reach no cluster (%s)", path_display(reason.key)),
+                   });
 }
 
 static void judge_file(UnreadFiles *search, FileChange change) {

@@ -6,8 +6,11 @@
 static void report_orphan(Inspection *inspection, const Change *change) {
     Arena *arena = inspection->arena;
     Finding finding = finding_for_change(RULE_ORPHAN, SEVERITY_WARNING, change);
-    finding.message = str_format(arena, "%s leaves git but stays in the cluster, with no owner",
-                                 identity_format(arena, change->id));
+    bool left_over = change->from->reconciler->keeps_leftovers &&
+                     fleet_owner(inspection->fleet, change->from) && change->reason != REASON_RETARGETED;
+    const char *state = left_over ? "not pruned" : "with no owner";
+    finding.message = str_format(arena, "%s leaves git but stays in the cluster, %s",
+                                 identity_format(arena, change->id), state);
     finding.why = str_format(arena, "%s.", explain_reason(arena, change));
     if (reconciler_of_owner(change->id) && !is_helm_release(change->id))
         finding.why = str_format(
@@ -15,11 +18,12 @@ static void report_orphan(Inspection *inspection, const Change *change) {
             "%s It goes on applying its path with the spec that it has, where custody no longer sees it.",
             finding.why);
     finding.fix = "list it under an owner again, or delete it by hand once it is no longer needed";
-    finding.group = str_format(arena, "leave %s but stay in the cluster, with no owner", change->from->name);
+    finding.group = str_format(arena, "leave %s but stay in the cluster, %s", change->from->name, state);
     report_finding(inspection, finding);
 }
 
 static void report_retirement(Inspection *inspection, const Cluster *cluster) {
+    const char *tool = cluster->roots.items[0]->reconciler->tool;
     report_finding(
         inspection,
         (Finding){
@@ -30,10 +34,16 @@ static void report_retirement(Inspection *inspection, const Cluster *cluster) {
             .at = cluster->evidence_at,
             .message = str_format(inspection->arena, "cluster %s leaves git, but what runs there stays",
                                   cluster->name),
-            .why = "Flux prunes nothing when its root is gone. The cluster retires with its history, and "
-                   "later pushes are not checked against it.",
-            .fix = "shut the cluster down or uninstall its Flux; if the root has moved, bootstrap it again "
-                   "with the new path",
+            .why = str_format(
+                inspection->arena,
+                "%s prunes nothing when its root is gone. The cluster retires with its history, and "
+                "later pushes are not checked against it.",
+                tool),
+            .fix = str_format(
+                inspection->arena,
+                "shut the cluster down or uninstall its %s; if the root has moved, bootstrap it again "
+                "with the new path",
+                tool),
         });
 }
 

@@ -45,6 +45,11 @@ static void inspect_object(Inspection *inspection, const Owner *owner, const Obj
         report_problem(inspection, owner, object, problem);
 }
 
+static void inspect_owner(Inspection *inspection, const Owner *owner) {
+    if (is_applied_by_hand(owner))
+        inspect_object(inspection, owner, owner->definition);
+}
+
 static bool has_problem(const SchemaProblems *problems, const char *key) {
     vec_each_ref (problem, problems)
         if (str_eq(problem->key, key))
@@ -122,4 +127,4 @@ static void judge(Inspection *inspection) {
     }
 }
 
-const Check schema_check = {.judge = judge, .inspect_object = inspect_object};
+const Check schema_check = {.judge = judge, .inspect_object = inspect_object, .inspect_owner = inspect_owner};

@@ -8,10 +8,15 @@
 static void add_owner(FleetRender *render, const char *dir, const char *path) {
     Renderer *renderer = render->renderer;
     Arena *arena = renderer->arena;
-    if (render_claimant(render, path))
+    const char *overlay =
+        str_eq(dir, path) ? kustomization_file_in(arena, render->fleet.snapshot, dir) : NULL;
+    if (render_claimant(render, overlay ? overlay : path))
         return;
-    Cluster *cluster =
-        render_named_cluster(render, path_display(dir), "manifests in a repository without Flux", NOWHERE);
+    /* A guessed root's cluster may have the directory's name. */
+    bool is_walked = cluster_walk(map_get(&render->clusters, path_display(dir)));
+    Cluster *cluster = render_named_cluster(
+        render, is_walked ? path_append(arena, path_display(dir), "") : path_display(dir),
+        "manifests in a repository without Flux", NOWHERE);
     const char *name = path_display(path);
     Identity id = {plain_reconciler.group, plain_reconciler.kind, "", name};
     Owner *owner = owner_new(arena, &plain_reconciler, cluster, NULL,
@@ -51,14 +56,44 @@ static bool is_manifest(Arena *arena, const Entry *file) {
     return objects > 0;
 }
 
-static void add_owners(FleetRender *render) {
-    if (render->walks.len || render->request.is_tenant)
-        return;
-    /* What the last cluster leaves behind is old, and must not be judged as new plain manifests. */
-    if (render_had_controllers(render)) {
-        render->fleet.inherits = true;
-        return;
+/* Claims what a walked cluster reads. False if its root is more than a guess, and so speaks for all files. */
+static bool claim_for(FleetRender *render, const Cluster *cluster) {
+    Arena *arena = render->renderer->arena;
+    if (!cluster_walk(cluster))
+        return true;
+    vec_each (owner, &cluster->owners) {
+        if (!owner->parent && owner->definition->at.file)
+            map_put(arena, &render->claimed, owner->definition->at.file, NULL);
+        if (*owner->path && owner->inventory->state != INVENTORY_FOREIGN)
+            map_put(arena, &render->claimed, owner->path, NULL);
+        for (size_t i = 0; owner->inventory->reads && i < owner->inventory->reads->all.len; i++)
+            if (read_is_of_file(&owner->inventory->reads->all.items[i]))
+                map_put(arena, &render->claimed, owner->inventory->reads->all.items[i].origin, NULL);
     }
+    return cluster_walk(cluster)->root.is_guess;
+}
+
+static bool has_sure_root(const FleetRender *render) {
+    vec_each (walk, &render->walks)
+        if (!walk->root.is_guess)
+            return true;
+    return false;
+}
+
+static void add_owners(FleetRender *render) {
+    if (has_sure_root(render) || render->request.is_tenant)
+        return;
+    vec_each (walk, &render->walks)
+        claim_for(render, &walk->cluster);
+    /* What the last cluster leaves behind is old, and must not be judged as new plain manifests. */
+    const Fleet *previous = render->request.previous;
+    size_t claimed = render->claimed.len;
+    bool had_sure_root = false;
+    for (size_t i = 0; previous && i < previous->clusters.len; i++)
+        had_sure_root |= !claim_for(render, previous->clusters.items[i]);
+    render->fleet.inherits |= had_sure_root || render->claimed.len > claimed;
+    if (had_sure_root)
+        return;
     Arena *arena = render->renderer->arena;
     ManifestFiles manifests = manifest_files_of(render->renderer, render->fleet.snapshot);
     Map reached = {0};
