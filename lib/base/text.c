@@ -138,3 +138,10 @@ void text_add_json(Buf *out, Bytes text) {
 bool text_wants_colour(FILE *stream) {
     return isatty(fileno(stream)) && str_empty(getenv("NO_COLOR")) && !str_eq(getenv("TERM"), "dumb");
 }
+
+const char *text_unfolded(Arena *arena, const char *text) {
+    Strings lines = str_split(arena, str_trim(arena, text), '\n');
+    vec_each_ref (line, &lines)
+        *line = str_trim(arena, *line);
+    return str_join(arena, &lines, " ");
+}

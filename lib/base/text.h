@@ -12,6 +12,8 @@ bool utf8_valid(Bytes data);
 /* Returns one line for a terminal or a log: control characters, direction overrides and malformed UTF-8
  * become visible escapes. Returns `text` itself if it needs none. */
 const char *text_line(Arena *arena, const char *text);
+/* Returns the lines of `text`, trimmed and joined by spaces. */
+const char *text_unfolded(Arena *arena, const char *text);
 /* Returns valid UTF-8, with U+FFFD for each malformed byte. */
 const char *text_utf8(Arena *arena, const char *text);
 /* Returns one word for a POSIX shell, quoted only if needed. */

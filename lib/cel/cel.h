@@ -83,7 +83,8 @@ struct CelValue {
         const CelValue *inner; /* an optional's value, or NULL */
         const void *parsed;    /* a quantity, a URL or a version */
         const CelProgram *program;
-        /* A list or a map is a node with a view, or else an array. */
+        /* A list or a map is a node with a view, or else an array. An unknown with a view is a list of which
+         * only these entries are known. */
         struct {
             const CelView *view;
             union {

@@ -208,7 +208,7 @@ typedef struct {
     const CelExpr *macro;
     CelValue range;
     CelValues keys; /* of a map */
-    bool exact;     /* false if a map may have other keys, or lack some of these */
+    bool exact;     /* false if a list may have more entries, or a map other keys than these */
     size_t count;
     CelLocal first, second;
 } CelLoop;
@@ -292,10 +292,13 @@ static CelValue collect(CelLoop *loop) {
 
 static CelValue comprehension(CelRun *run, const CelExpr *expr, const CelLocal *locals) {
     CelLoop loop = {.run = run, .macro = expr, .range = operand(run, expr, 0, locals), .first.outer = locals};
+    bool partial = loop.range.kind == CEL_UNKNOWN && loop.range.view;
+    if (partial)
+        loop.range.kind = CEL_LIST;
     bool list = loop.range.kind == CEL_LIST;
     if (!list && (loop.range.kind != CEL_MAP || expr->kind == EXPR_SORT_BY))
         return not_a(run, loop.range, expr->kind == EXPR_SORT_BY ? "a list" : "a list or a map");
-    loop.exact = list || cel_keys(run, loop.range, &loop.keys);
+    loop.exact = list ? !partial : cel_keys(run, loop.range, &loop.keys);
     loop.count = list ? cel_length(loop.range) : loop.keys.len;
     if (expr->kind == EXPR_ALL || expr->kind == EXPR_EXISTS)
         return quantify(&loop, expr->kind == EXPR_EXISTS);

@@ -124,6 +124,8 @@ CelValue cel_node(const CelView *view, const Node *node) {
         return cel_null();
     bool unknown = (node->marks & NODE_UNKNOWN) || (node->kind == NODE_LIST && (node->marks & NODE_OPEN));
     CelValue value = unknown ? cel_unknown() : written_value(view, node);
+    if (unknown && !(node->marks & NODE_UNKNOWN) && !view->item)
+        value = (CelValue){.kind = CEL_UNKNOWN, .present = node->list.len > 0, .view = view, .node = node};
     value.secret = (node->marks & NODE_SECRET) || (view->is_secret && view->is_secret(view, node));
     if (view->on_read)
         view->on_read(view, node);

@@ -104,9 +104,12 @@ static void allow_for_chart(SchemaProblems *problems, const Object *object) {
 Validation validate_object(Inspection *inspection, const Fleet *fleet, const Owner *owner,
                            const Object *object) {
     attempt_progress(object->at.file);
-    Validation validation = validate_manifest(inspection->arena, validation_scratch(inspection),
-                                              schema_for(inspection, fleet, owner, object),
-                                              object_manifest(object), validation_flags(owner, object));
+    const CheckInput *input = inspection->input;
+    const Change *change = input->has_base ? plan_find(input->plan, owner->target, object->id) : NULL;
+    unsigned flags = validation_flags(owner, object) | (change && !change->before ? VALIDATE_CREATE : 0);
+    Validation validation =
+        validate_manifest(inspection->arena, validation_scratch(inspection),
+                          schema_for(inspection, fleet, owner, object), object_manifest(object), flags);
     if (owner->chart)
         allow_for_chart(&validation.problems, object);
     return validation;

@@ -33,11 +33,11 @@ static Severity harm_of_deleting(Inspection *inspection, const Owner *owner, con
         return SEVERITY_OFF;
     if (protection_of(inspection->input->config, owner, object->id))
         return change && is_rehash(inspection->arena, change) ? SEVERITY_OFF : SEVERITY_ERROR;
+    if (stateful_operator(inspection->arena, owner, object))
+        return SEVERITY_ERROR;
     if (is_helm_release(object->id) &&
         shows_all_state(inspection, cluster_find_owner(owner->cluster, object->key)))
         return SEVERITY_OFF;
-    if (stateful_operator(inspection->arena, owner, object))
-        return SEVERITY_ERROR;
     bool plain_removal = change && change->kind == CHANGE_REMOVED && !change->renamed_to;
     if (is_helm_release(object->id) && plain_removal &&
         guessed_claims(inspection->arena, owner, object).len == 0)

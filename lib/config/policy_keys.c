@@ -148,8 +148,7 @@ static Policy read_over(ConfigReader *reader, const Node *section, const Policy 
                       "checks", "settle", "on_error"));
     Policy policy = *under;
     policy.audit = reader_choice(reader, section, "mode", WORDS("enforce", "audit"), under->audit);
-    policy.require_reason =
-        reader_choice(reader, section, "require_reason", WORDS("false", "true"), under->require_reason);
+    policy.require_reason = reader_flag(reader, section, "require_reason", under->require_reason);
     if (!node_is_nil(node_get(section, "stateful")))
         policy.stateful = read_kinds(reader, section, "stateful");
     if (!node_is_nil(node_get(section, "stateless")))

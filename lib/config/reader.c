@@ -124,6 +124,12 @@ Millis reader_duration(ConfigReader *reader, const Node *map, const char *key, M
     return fallback;
 }
 
+bool reader_flag(ConfigReader *reader, const Node *map, const char *key, bool fallback) {
+    if (node_is(node_get(map, key), NODE_BOOL))
+        return node_true(node_get(map, key), "");
+    return reader_choice(reader, map, key, WORDS("false", "true"), fallback);
+}
+
 int reader_choice(ConfigReader *reader, const Node *map, const char *key, const char *const *choices,
                   int fallback) {
     const char *text = reader_text(reader, map, key);

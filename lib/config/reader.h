@@ -33,6 +33,7 @@ const Nodes *reader_list(ConfigReader *reader, const Node *map, const char *key)
 /* Returns a positive number, which may end in K, M or G (as in 64M, 64Mi or 64MB; all powers of 1024). */
 int64_t reader_count(ConfigReader *reader, const Node *map, const char *key, int64_t fallback);
 Millis reader_duration(ConfigReader *reader, const Node *map, const char *key, Millis fallback);
+bool reader_flag(ConfigReader *reader, const Node *map, const char *key, bool fallback);
 /* Returns the position of the value among `choices`. */
 int reader_choice(ConfigReader *reader, const Node *map, const char *key, const char *const *choices,
                   int fallback);

@@ -136,6 +136,8 @@ struct Reconciler {
     /* Adds what it writes on each object that it applies. Inventories lack that, so that an object is
      * the same whoever owns it. */
     void (*label)(Arena *arena, const Owner *owner, Node *manifest);
+    /* Adds what it writes only in the request to the API server, and its own render does not show. */
+    void (*label_request)(Arena *arena, const Owner *owner, const Object *object, Node *manifest);
 };
 
 /* NULL-terminated, in the order in which they look for roots. reconcilers/all.c defines it. */

@@ -114,6 +114,7 @@ static const Node *find_crd_spec(const Catalog *catalog, const Lookup *lookup, b
 static void use_crd(Lookup *lookup, const Node *spec) {
     KindSchema *found = lookup->found;
     found->from_crd = true;
+    found->plural = node_str(spec, "names.plural");
     const char *scope = node_str(spec, "scope");
     if (str_eq(scope, "Cluster") || str_eq(scope, "Namespaced"))
         found->scope = str_eq(scope, "Cluster") ? SCOPE_CLUSTER : SCOPE_NAMESPACED;

@@ -1,6 +1,7 @@
 #include "openapi/rules.h"
 
 #include "base/attempt.h"
+#include "base/text.h"
 #include "openapi/view.h"
 
 enum { SELF, OLD_SELF, LONGEST_MESSAGE = 5 << 10, STEPS_PER_RULE = 32 };
@@ -108,7 +109,7 @@ static const SchemaPlace *blamed_place(const SchemaWalk *walk, const SchemaPlace
 static void report(const RuleCase *subject, CelValue outcome, Cause cause, const char *doubt) {
     SchemaWalk *walk = subject->walk;
     Arena *arena = walk->arena;
-    const char *rule = str_trim(arena, schema_text(walk->tables, subject->rule->text));
+    const char *rule = text_unfolded(arena, schema_text(walk->tables, subject->rule->text));
     const char *message = str_or(str_trim(arena, schema_text(walk->tables, subject->rule->operand)), rule);
     const SchemaPlace *place = blamed_place(walk, subject->place, detail_of(subject, "fieldPath"));
     SchemaProblem *problem =

@@ -104,6 +104,34 @@ bool quantity_of(const Node *node, double *value) {
     return true;
 }
 
+/* Kubernetes keeps some odd spellings as they are, and rounds some quantities up to thousandths. */
+const char *quantity_canonical(Arena *arena, const char *text) {
+    enum {
+        MILLI = 2,
+        ONE = 3,
+        LAST_DECIMAL = 9,
+        LAST_BINARY = 15,
+        NANOS_PER_MILLI = 1000000
+    }; /* in `units` */
+    Quantity quantity;
+    const char *point = strchr(text, '.');
+    if (!isdigit((unsigned char)*text) || strpbrk(text, "eE") ||
+        (point && strspn(point + 1, "0123456789") % 3 == 0) || !quantity_parse(bytes_of(text), &quantity) ||
+        !quantity.exact || quantity.nanos % NANOS_PER_MILLI || quantity.nanos / NANOS_PER_MILLI > INT64_MAX)
+        return NULL;
+    int64_t count = (int64_t)(quantity.nanos / NANOS_PER_MILLI);
+    int unit = count ? MILLI : ONE;
+    if (str_ends(text, "i") && count % 1000 == 0 && count / 1000 >= 1024) {
+        for (count /= 1000, unit = LAST_DECIMAL; count % 1024 == 0 && unit < LAST_BINARY; unit++)
+            count /= 1024;
+        unit = unit == LAST_DECIMAL ? ONE : unit;
+    } else {
+        for (; count && count % 1000 == 0 && unit < LAST_DECIMAL; unit++)
+            count /= 1000;
+    }
+    return str_format(arena, "%lld%s", (long long)count, units[unit].suffix);
+}
+
 int quantity_compare(double a, double b) {
     double rounding = 1e-15 * fmax(fabs(a), fabs(b));
     return (a > b + rounding) - (a < b - rounding);

@@ -18,5 +18,8 @@ typedef struct {
 bool quantity_parse(Bytes text, Quantity *quantity);
 /* Reads a number, or a string that is a quantity, with spaces around it or not. */
 bool quantity_of(const Node *node, double *value);
+/* The spelling in which Kubernetes stores a quantity: 0.5 becomes 500m, and 1024Mi becomes 1Gi. NULL where
+ * that is not certain. */
+const char *quantity_canonical(Arena *arena, const char *text);
 /* Like strcmp. Spellings of one quantity are equal in spite of rounding. */
 int quantity_compare(double a, double b);

@@ -25,6 +25,7 @@ class ApiServer:
         context = ssl.create_default_context(cafile=certificate)
         self.connection = http.client.HTTPSConnection("127.0.0.1", port, context=context, timeout=120)
         self.token = token
+        self.warnings: list[str] = []  # of the last answer
 
     def request(self, method: str, path: str, body: object = None) -> tuple[int, Any]:
         """The status and the decoded answer. A PATCH is a server-side apply."""
@@ -35,6 +36,7 @@ class ApiServer:
             self.connection.request(method, path, content, headers)
             response = self.connection.getresponse()
             text = response.read()
+            self.warnings = response.headers.get_all("Warning", [])
         except OSError:
             self.connection.close()
             raise
@@ -74,7 +76,7 @@ def wait_until_ready(server: ApiServer, child: "subprocess.Popen[bytes]", log: P
 
 
 @contextlib.contextmanager
-def running() -> Iterator[ApiServer]:
+def running(disabled_plugins: str = STATEFUL_ADMISSION) -> Iterator[ApiServer]:
     with tempfile.TemporaryDirectory() as temporary:
         home = Path(temporary)
         key, certificate, log = home / "key.pem", home / "certificate.pem", home / "log"
@@ -95,7 +97,7 @@ def running() -> Iterator[ApiServer]:
                      f"--token-auth-file={home}/tokens", "--service-account-issuer=test",
                      f"--service-account-key-file={key}", f"--service-account-signing-key-file={key}",
                      "--service-cluster-ip-range=10.96.0.0/16", "--allow-privileged",
-                     f"--disable-admission-plugins={STATEFUL_ADMISSION}"]
+                     f"--disable-admission-plugins={disabled_plugins}"]
         with process(etcd, log), process(apiserver, log) as child:
             server = ApiServer(port, token, certificate)
             wait_until_ready(server, child, log)

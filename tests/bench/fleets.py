@@ -88,6 +88,54 @@ data:
   LOG_LEVEL: info
   VERSION: "{version}"
 """
+POLICY = """\
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: policy{number}
+spec:
+  matchConstraints:
+    resourceRules:
+      - {{apiGroups: [apps], apiVersions: [v1], operations: [CREATE, UPDATE], resources: [deployments]}}
+  validations:
+    - expression: "{expression}"
+      message: rule {number} is broken
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: policy{number}
+spec:
+  policyName: policy{number}
+  validationActions: [Deny]
+  matchResources:
+    namespaceSelector:
+      matchExpressions: [{{key: kubernetes.io/metadata.name, operator: NotIn, values: [kube-system]}}]
+"""
+# Each holds of each Deployment, so that all of it is evaluated.
+EXPRESSIONS = (
+    "object.spec.template.spec.containers.all(c, !c.image.endsWith(':latest{number}'))",
+    "object.spec.template.spec.containers.all(c, c.image.matches('^registry[.]example[.]org/[a-z0-9/]+:[0-9.{number}]+$'))",
+    "object.spec.template.spec.containers.all(c, quantity(c.resources.requests.memory).isLessThan(quantity('{number}Gi')))",
+    "'app.kubernetes.io/name' in object.metadata.labels && object.spec.replicas < 10 + {number}",
+    "oldObject == null || (object.spec.selector == oldObject.spec.selector && !has(object.spec.template.spec.volumes))",
+)
+
+
+def expression(number):
+    return EXPRESSIONS[number % len(EXPRESSIONS)].format(number=number)
+
+
+def checks(count):
+    """A server's config."""
+    return "policy:\n  checks:\n" + "".join(
+        f'    - {{name: check{number}, kinds: [Deployment], expression: "{expression(number)}"}}\n' for number in range(count))
+
+
+def write_policies(top, count):
+    write(top / "clusters/main/policies.yaml", OWNER.format(name="policies", path="policies"))
+    write(top / "policies/all.yaml", "".join(POLICY.format(number=number, expression=expression(number)) for number in range(count)))
 
 
 def write(path, text):

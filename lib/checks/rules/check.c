@@ -1,7 +1,9 @@
 /* check: a change fails one of the checks that the server's admin has written in CEL. */
-#include "checks/object_view.h"
+#include "base/text.h"
+#include "checks/catalogs.h"
 #include "checks/wording.h"
 #include "config/policy.h"
+#include "openapi/object_view.h"
 
 /* In the order of CHECK_VARIABLES. */
 enum { OBJECT, OLD_OBJECT, PUSHER, CHANGE, VARIABLE_COUNT };
@@ -68,7 +70,7 @@ static CelValue object_value(Arena *arena, ObjectView *view, const Owner *owner,
         node_set_string(arena, node_ensure_map(arena, copy, "metadata"), "namespace", object->id.namespace);
         manifest = copy;
     }
-    *view = object_view(owner, object);
+    *view = object_view(validation_flags(owner, object), object->id);
     return object_view_value(view, manifest);
 }
 
@@ -96,7 +98,7 @@ static bool is_old_fault(Arena *arena, const CheckedChange *checked, const Polic
 static void report(const CheckedChange *checked, const PolicyCheck *check, CelValue result, Location at) {
     Arena *arena = checked->inspection->arena;
     Finding finding = finding_for_change(RULE_CHECK, check->severity, checked->change);
-    const char *expression = str_trim(arena, check->expression);
+    const char *expression = text_unfolded(arena, check->expression);
     finding.check = check->name;
     finding.at = at;
     if (result.kind == CEL_ERROR) {
@@ -107,7 +109,7 @@ static void report(const CheckedChange *checked, const PolicyCheck *check, CelVa
             expression);
         finding.fix = "set what the check reads, or have the server's admin correct the check";
     } else {
-        const char *message = str_trim(arena, str_or(check->message, ""));
+        const char *message = text_unfolded(arena, str_or(check->message, ""));
         const char *said = *message ? str_format(arena, ": %s", message) : "";
         finding.group = str_format(arena, "fail the check %s%s", check->name, said);
         finding.message = str_format(arena, "%s fails the check %s%s",

@@ -199,6 +199,18 @@ static void label(Arena *arena, const Owner *owner, Node *manifest) {
     node_set_string(arena, labels, GROUP_FLUX_HELM "/namespace", owner->definition->id.namespace);
 }
 
+static void label_request(Arena *arena, const Owner *owner, const Object *object, Node *manifest) {
+    if (object->marks & MARK_UNTRACKED)
+        return;
+    HelmTarget target = helm_target(arena, owner->definition);
+    Node *metadata = node_ensure_map(arena, manifest, "metadata"),
+         *annotations = node_ensure_map(arena, metadata, "annotations");
+    node_set_string(arena, node_ensure_map(arena, metadata, "labels"), "app.kubernetes.io/managed-by",
+                    "Helm");
+    node_set_string(arena, annotations, "meta.helm.sh/release-name", target.name);
+    node_set_string(arena, annotations, "meta.helm.sh/release-namespace", target.namespace);
+}
+
 const Reconciler helm_reconciler = {
     .group = GROUP_FLUX_HELM,
     .kind = "HelmRelease",
@@ -229,4 +241,5 @@ const Reconciler helm_reconciler = {
     .edits = helm_edits,
     .protect = protect,
     .label = label,
+    .label_request = label_request,
 };

@@ -177,12 +177,22 @@ static Advice protect(Arena *arena, const Plan *plan, const Change *change, cons
     return advice;
 }
 
+/* The inventory's id may be made up when it is first applied. */
+static void label_request(Arena *arena, const Owner *owner, const Object *object, Node *manifest) {
+    (void)owner;
+    Node *id = node_new_string(arena, "", object->at);
+    id->marks = NODE_UNKNOWN;
+    node_set(arena, node_ensure_map(arena, node_ensure_map(arena, manifest, "metadata"), "annotations"),
+             "config.k8s.io/owning-inventory", id);
+}
+
 const Reconciler kpt_reconciler = {
     .group = "kpt.dev",
     .kind = "ResourceGroup",
     .tool = "kpt",
     .mode = APPLIED_BY_COMMAND,
     .short_names = true,
+    .label_request = label_request,
     .add_owners = add_owners,
     .on_arrival = on_arrival,
     .yields_to = yields_to,

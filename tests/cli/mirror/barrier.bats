@@ -329,3 +329,21 @@ fleet_by_tag() {
     up_to_date
     mirror_at HEAD refs/heads/release
 }
+
+@test "nothing is held for an audited cluster, though the ref is enforced for another" {
+    mirrored_fleet
+    bootstrap clusters/other
+    configure_hub 'clusters: [{path: clusters/home, policy: {mode: audit}}, {path: clusters/other}]'
+    protect_and_move
+    lacks "is held back"
+    up_to_date
+    mirror_at HEAD
+}
+
+@test "a commit is held for an enforced cluster, though the top level audits" {
+    mirrored_fleet
+    configure_hub 'policy: {mode: audit}' 'clusters: [{path: clusters/home, policy: {mode: enforce}}]'
+    protect_and_move
+    behind
+    mirror_at HEAD~
+}

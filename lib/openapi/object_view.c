@@ -1,6 +1,6 @@
-#include "checks/object_view.h"
+#include "openapi/object_view.h"
 
-#include "checks/catalogs.h"
+#include "openapi/validate.h"
 
 static bool is_unknown(const CelView *view, const char *text) {
     return text_is_opaque(&(SchemaWalk){.variables = ((const ObjectView *)view)->variables}, text);
@@ -11,12 +11,11 @@ static void on_read(const CelView *view, const Node *node) {
         ((ObjectView *)view)->last_read = node_location(node);
 }
 
-ObjectView object_view(const Owner *owner, const Object *object) {
-    unsigned flags = validation_flags(owner, object);
+ObjectView object_view(unsigned flags, Identity id) {
     return (ObjectView){
         .cel = {.is_unknown = is_unknown, .on_read = on_read},
         .variables = flags & VALIDATE_VARIABLES,
-        .secret = (flags & VALIDATE_DISCREET) || identity_is(object->id, "", "Secret"),
+        .secret = (flags & VALIDATE_DISCREET) || identity_is(id, "", "Secret"),
     };
 }
 
@@ -31,4 +30,8 @@ Location object_view_take_place(ObjectView *view, Location fallback) {
     Location place = view->last_read.file ? view->last_read : fallback;
     view->last_read = NOWHERE;
     return place;
+}
+
+bool object_view_holds_unknown(const ObjectView *view, const Node *node) {
+    return holds_opaque(&(SchemaWalk){.variables = view->variables}, node);
 }
