@@ -11,6 +11,13 @@ rules:
   - apiGroups: [helm.toolkit.fluxcd.io]
     resources: [helmreleases]
     verbs: [get]
+  # Only for `status`: to say why a commit does not arrive.
+  - apiGroups: [source.toolkit.fluxcd.io]
+    resources: [gitrepositories, externalartifacts]
+    verbs: [get]
+  - apiGroups: [source.extensions.fluxcd.io]
+    resources: [artifactgenerators]
+    verbs: [get]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

@@ -75,18 +75,20 @@ const LiveOwner *live_cluster_owner(const LiveCluster *seen, const char *name) {
     return wanted ? live_owner_for(&seen->live, wanted) : map_get(&seen->live, name);
 }
 
-RevisionMatch live_cluster_revision(const LiveCluster *seen, const LiveOwner *owner) {
-    const char *commit = revision_commit(owner->revision);
-    if (is_release_name(owner->name))
-        return REVISION_OPAQUE;
-    if (!*owner->revision)
-        return REVISION_OTHER;
+RevisionMatch live_cluster_match(const LiveCluster *seen, const char *revision) {
+    const char *commit = revision_commit(revision);
     if (str_eq(commit, seen->commit))
         return REVISION_CURRENT;
     Error unknown = error_in(seen->arena);
-    bool ours = commit && revision_follows(seen->arena, owner->revision, seen->ref) &&
+    bool ours = commit && revision_follows(seen->arena, revision, seen->ref) &&
                 repo_commit(seen->arena, seen->repo, commit, &unknown);
     return ours ? REVISION_OTHER : REVISION_OPAQUE;
+}
+
+RevisionMatch live_cluster_revision(const LiveCluster *seen, const LiveOwner *owner) {
+    if (is_release_name(owner->name))
+        return REVISION_OPAQUE;
+    return *owner->revision ? live_cluster_match(seen, owner->revision) : REVISION_OTHER;
 }
 
 const char *live_cluster_lag(const LiveCluster *seen, const char *name) {

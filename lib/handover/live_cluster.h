@@ -42,6 +42,8 @@ typedef enum {
     REVISION_OPAQUE,  /* it tells nothing: another ref, another repository, a digest, a chart */
 } RevisionMatch;
 
+RevisionMatch live_cluster_match(const LiveCluster *seen, const char *revision);
+/* The same for the revision that the owner last began to build. */
 RevisionMatch live_cluster_revision(const LiveCluster *seen, const LiveOwner *owner);
 
 /* Returns why the named owner may yet act on another commit or spec, as a sentence; NULL if it

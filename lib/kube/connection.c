@@ -41,7 +41,7 @@ static bool exchange(Kube *kube, KubeRequest request, KubeReply *reply, Error *e
         .client_cert_pem = config->credentials.cert_pem,
         .client_key_pem = config->credentials.key_pem,
         .tls_server_name = config->tls_server_name,
-        .proxy = config->proxy,
+        .proxy = kubeconfig_proxy(scratch, config),
     };
     HttpResponse response;
     bool answered = http_send(scratch, &http, &response, err);

@@ -120,6 +120,7 @@ const LiveOwner *live_owner_of(Arena *arena, const Node *object) {
     owner->suspended = node_true(object, "spec.suspend");
     owner->deleting = *node_str(object, "metadata.deletionTimestamp");
     owner->revision = node_str(object, "status.lastAttemptedRevision");
+    owner->origin = node_str(object, "status.lastAppliedOriginRevision");
     owner->inventory = read_inventory(arena, object);
     owner->has_inventory = true;
     read_progress(owner, object);
@@ -160,6 +161,38 @@ bool live_owners_read(Arena *arena, Kube *kube, Map *owners, Error *err) {
         map_put(arena, owners, owner->name, owner);
     }
     return true;
+}
+
+static const Node *get_if_allowed(Arena *arena, Kube *kube, Identity id) {
+    const Node *object = NULL;
+    return kube_get(kube, id, &object, &(Error){.arena = arena}) ? object : NULL;
+}
+
+static const char *failure_of(Arena *arena, Identity id, const Node *object) {
+    const Node *ready = current_condition(object, "Ready");
+    return str_eq(node_str(ready, "status"), "False")
+               ? str_format(arena, "%s: %s", identity_format(arena, id), node_str(ready, "message"))
+               : NULL;
+}
+
+const LiveSource *live_source_read(Arena *arena, Kube *kube, Identity id) {
+    const Node *object = get_if_allowed(arena, kube, id);
+    if (!object)
+        return NULL;
+    const Node *artifact = node_at(object, "status.artifact");
+    LiveSource *source = NEW(arena, LiveSource);
+    source->revision = node_str(artifact, "revision");
+    source->origin =
+        node_str(node_get(node_get(artifact, "metadata"), "org.opencontainers.image.revision"), "");
+    source->failure = failure_of(arena, id, object);
+    /* A generator that fails leaves its artifacts as they were, and ready. */
+    if (!source->failure && str_eq(node_str(object, "spec.sourceRef.kind"), "ArtifactGenerator")) {
+        Identity generator = {"source.extensions.fluxcd.io", "ArtifactGenerator",
+                              str_or(node_str(object, "spec.sourceRef.namespace"), id.namespace),
+                              node_str(object, "spec.sourceRef.name")};
+        source->failure = failure_of(arena, generator, get_if_allowed(arena, kube, generator));
+    }
+    return source;
 }
 
 bool flux_applies_here(const Owner *owner) {

@@ -19,6 +19,7 @@ typedef struct {
     bool suspended, deleting;
 
     const char *revision; /* the last that it began to build, or "" */
+    const char *origin; /* of the artifact that it last applied: the revision that it was made from, or "" */
     /* It has applied and pruned that revision with its present spec, whatever its health. */
     bool applied;
     bool ready;          /* and it is healthy too */
@@ -33,6 +34,14 @@ const LiveOwner *live_owner_of(Arena *arena, const Node *object);
 const LiveOwner *live_release_of(Arena *arena, const Node *object);
 /* Reads every Kustomization in the cluster at one instant, as LiveOwner by name. */
 bool live_owners_read(Arena *arena, Kube *kube, Map *owners, Error *err);
+
+typedef struct {
+    const char *revision, *origin; /* of its artifact; "" if it has none */
+    const char *failure;           /* its error or its generator's, with the object's name; or NULL */
+} LiveSource;
+
+/* Returns NULL if the source does not exist or may not be read. */
+const LiveSource *live_source_read(Arena *arena, Kube *kube, Identity id);
 
 /* Whether it is a Kustomization that applies to its own cluster: no kpt package, and no spec.kubeConfig. */
 bool flux_applies_here(const Owner *owner);

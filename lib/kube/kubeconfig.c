@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "base/url.h"
 #include "yaml/read.h"
 
 static const char *optional(const Node *map, const char *key) {
@@ -11,6 +12,13 @@ static const char *optional(const Node *map, const char *key) {
 const char *kubeconfig_resolve(Arena *arena, const Kubeconfig *config, const char *path) {
     return path[0] == '/' ? path
                           : str_format(arena, "%s/%s", path_display(path_dir(arena, config->path)), path);
+}
+
+/* kubectl lets a SOCKS proxy resolve the server's name, which libcurl calls socks5h. */
+const char *kubeconfig_proxy(Arena *arena, const Kubeconfig *config) {
+    const char *proxy = str_or(config->proxy, str_or(getenv("HTTPS_PROXY"), getenv("https_proxy")));
+    const char *socks = proxy ? str_after(proxy, "socks5://") : NULL;
+    return socks ? str_format(arena, "socks5h://%s", socks) : config->proxy;
 }
 
 /* The body of the entry of `kind`s that the string `name` refers to. */
@@ -52,6 +60,9 @@ static bool read_cluster(Arena *arena, const Node *cluster, Kubeconfig *config, 
     config->server = str_format(arena, "%s%.*s", strstr(server, "://") ? "" : "https://",
                                 (int)(server[len - 1] == '/' ? len - 1 : len), server);
     config->proxy = optional(cluster, "proxy-url");
+    vec_each (entry, node_items(node_get(cluster, "extensions")))
+        if (str_eq(node_str(entry, "name"), "client.authentication.k8s.io/exec"))
+            config->exec_config = node_get(entry, "extension");
     config->tls_server_name = optional(cluster, "tls-server-name");
     return refuse_key(cluster, "insecure-skip-tls-verify", "certificate-authority", err) &&
            read_pem(arena, config, cluster, "certificate-authority", &config->ca_pem, err);
@@ -73,6 +84,15 @@ static void read_impersonation(Arena *arena, const Node *user, Kubeconfig *confi
     vec_each (group, node_items(node_get(user, "as-groups")))
         vec_push(arena, &config->impersonation,
                  str_format(arena, "Impersonate-Group: %s", node_str(group, "")));
+    if (optional(user, "as-uid"))
+        vec_push(arena, &config->impersonation,
+                 str_format(arena, "Impersonate-Uid: %s", optional(user, "as-uid")));
+    const Node *extra = node_get(user, "as-user-extra");
+    for (size_t i = 0; node_is(extra, NODE_MAP) && i < extra->map.len; i++)
+        vec_each (value, node_items(extra->map.items[i].value))
+            vec_push(arena, &config->impersonation,
+                     str_format(arena, "Impersonate-Extra-%s: %s",
+                                url_escape(arena, extra->map.items[i].key, ""), node_str(value, "")));
 }
 
 static bool read_user(Arena *arena, const Node *user, Kubeconfig *config, Error *err) {

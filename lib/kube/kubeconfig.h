@@ -14,8 +14,9 @@ typedef struct {
     const char *proxy, *tls_server_name;
     Bytes ca_pem;
     KubeCredentials credentials;
-    const Node *exec;      /* the credential plugin, or NULL */
-    Strings impersonation; /* as headers */
+    const Node *exec;        /* the credential plugin, or NULL */
+    const Node *exec_config; /* what the cluster's entry has for the plugin, or NULL */
+    Strings impersonation;   /* as headers */
 } Kubeconfig;
 
 /* Reads the file and those that it names. No message quotes a credential. */
@@ -23,3 +24,6 @@ bool kubeconfig_load(Arena *arena, const char *path, Kubeconfig *config, Error *
 
 /* Returns a path that the kubeconfig names: a relative one starts at its directory. */
 const char *kubeconfig_resolve(Arena *arena, const Kubeconfig *config, const char *path);
+
+/* Returns the proxy as an HttpRequest takes it. */
+const char *kubeconfig_proxy(Arena *arena, const Kubeconfig *config);

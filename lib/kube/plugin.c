@@ -3,17 +3,32 @@
 #include "base/json.h"
 #include "kube/document.h"
 #include "net/coprocess.h"
+#include "yaml/write.h"
 
 enum { SILENCE_SECONDS = 60 };
+
+static json_t *cluster_info(Arena *arena, const Kubeconfig *config) {
+    json_t *cluster = json_pack("{so}", "server", json_text(config->server));
+    if (config->ca_pem.len)
+        json_object_set_new(cluster, "certificate-authority-data",
+                            json_text(base64_encode(arena, config->ca_pem)));
+    if (config->tls_server_name)
+        json_object_set_new(cluster, "tls-server-name", json_text(config->tls_server_name));
+    if (config->proxy)
+        json_object_set_new(cluster, "proxy-url", json_text(config->proxy));
+    if (!node_is_nil(config->exec_config)) {
+        Buf text = buf_new(arena);
+        node_write_json(&text, config->exec_config);
+        json_object_set_new(cluster, "config", json_loadb(text.data, text.len, JSON_DECODE_ANY, NULL));
+    }
+    return cluster;
+}
 
 /* Returns the ExecCredential that tells the plugin what is asked of it. */
 static const char *request_variable(Arena *arena, const Kubeconfig *config) {
     json_t *spec = json_pack("{sb}", "interactive", false);
     if (node_true(config->exec, "provideClusterInfo"))
-        json_object_set_new(spec, "cluster",
-                            json_pack("{soso}", "server", json_text(config->server),
-                                      "certificate-authority-data",
-                                      json_text(base64_encode(arena, config->ca_pem))));
+        json_object_set_new(spec, "cluster", cluster_info(arena, config));
     Buf text = buf_new(arena);
     buf_add_str(&text, "KUBERNETES_EXEC_INFO=");
     json_print(&text, json_pack("{sossso}", "apiVersion", json_text(node_str(config->exec, "apiVersion")),

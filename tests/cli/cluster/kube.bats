@@ -54,6 +54,15 @@ helm_record() {
 }
 
 # shellcheck disable=SC2016 # the plugin's own variables
+@test "a plugin that asks for the cluster's details gets them" {
+    plugin 'echo "$KUBERNETES_EXEC_INFO" >"$0.ran"; echo "{\"status\": {\"token\": \"madeUpToken\"}}"'
+    write_kubeconfig 'exec: {command: bin/plugin, provideClusterInfo: true}' 'certificate-authority: certificate.pem,
+        tls-server-name: git.example.org, extensions: [{name: client.authentication.k8s.io/exec, extension: {a: [1]}}]'
+    connects
+    same "$(jq -c '.spec.cluster | [.["tls-server-name"], .config]' "$T/bin/plugin.ran")" '["git.example.org",{"a":[1]}]'
+}
+
+# shellcheck disable=SC2016 # the plugin's own variables
 @test "a plugin gets its arguments, its variables and the request, and is run again for an expired token" {
     plugin 'token=$1$REST; test -e "$0.ran" || token=expired; echo "$KUBERNETES_EXEC_INFO" >>"$0.ran"
         echo "{\"status\": {\"token\": \"$token\"}}"'

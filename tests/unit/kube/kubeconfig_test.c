@@ -41,6 +41,21 @@ TEST(a_server_gains_a_scheme_and_loses_a_final_slash) {
     assert_null(config.credentials.token);
 }
 
+TEST(a_socks_proxy_resolves_the_servers_name) {
+    assert_ok(load(with("server: x, proxy-url: 'socks5://localhost:1080'", "")));
+    assert_string_equal(kubeconfig_proxy(arena, &config), "socks5h://localhost:1080");
+    assert_ok(load(with("server: x, proxy-url: 'http://localhost:1080'", "")));
+    assert_string_equal(kubeconfig_proxy(arena, &config), "http://localhost:1080");
+}
+
+TEST(every_key_of_impersonation_becomes_a_header) {
+    assert_ok(load(
+        with("server: x", "as: a, as-groups: [g], as-uid: '7', as-user-extra: {example.org/team: [x, z]}")));
+    assert_string_equal(str_join(arena, &config.impersonation, "|"),
+                        "Impersonate-User: a|Impersonate-Group: g|Impersonate-Uid: 7|"
+                        "Impersonate-Extra-example.org%2Fteam: x|Impersonate-Extra-example.org%2Fteam: z");
+}
+
 TEST(relative_paths_start_at_the_kubeconfig) {
     config.path = "/etc/custody/home.kubeconfig";
     assert_string_equal(kubeconfig_resolve(arena, &config, "ca.pem"), "/etc/custody/ca.pem");
@@ -63,5 +78,7 @@ TEST(faults_are_named_with_their_line_and_no_credential) {
 }
 
 RUN_TESTS(UNIT_TEST(a_server_gains_a_scheme_and_loses_a_final_slash),
+          UNIT_TEST(a_socks_proxy_resolves_the_servers_name),
+          UNIT_TEST(every_key_of_impersonation_becomes_a_header),
           UNIT_TEST(relative_paths_start_at_the_kubeconfig),
           UNIT_TEST(faults_are_named_with_their_line_and_no_credential))

@@ -21,7 +21,8 @@ SERVED = {
     "apps/v1": {"deployments": "Deployment"},
     "helm.toolkit.fluxcd.io/v2": {"helmreleases": "HelmRelease"},
     "kustomize.toolkit.fluxcd.io/v1": {"kustomizations": "Kustomization"},
-    "source.toolkit.fluxcd.io/v1": {"gitrepositories": "GitRepository"},
+    "source.toolkit.fluxcd.io/v1": {"gitrepositories": "GitRepository", "externalartifacts": "ExternalArtifact"},
+    "source.extensions.fluxcd.io/v1beta1": {"artifactgenerators": "ArtifactGenerator"},
 }
 
 
