@@ -104,7 +104,8 @@ static int job_in_child(void *context, Buf *answer) {
     /* Packing a long history allocates and frees for each object, and malloc would go to the kernel
      * each time. All goes back when the job ends. */
     mallopt(M_TOP_PAD, 64 << 20);
-    return (int)job_run(work->served->git_dir, work->slot->task.job, work->slot->tokens, work->served->log);
+    const JobSlot *slot = work->slot;
+    return (int)job_run(work->served->git_dir, slot->task.job, slot->wanted, slot->tokens, work->served->log);
 }
 
 static bool has_room(const SchedulePass *pass, bool urgent) {

@@ -59,11 +59,15 @@ const char *url_unescape(Arena *arena, const char *text) {
     return decoded;
 }
 
-const char *codecommit_host(Arena *arena, const char *region) {
+const char *aws_host(Arena *arena, const char *service, const char *region) {
     const char *domain = str_starts(region, "cn-")     ? "amazonaws.com.cn"
                          : str_starts(region, "eusc-") ? "amazonaws.eu"
                                                        : "amazonaws.com";
-    return str_format(arena, "git-codecommit.%s.%s", region, domain);
+    return str_format(arena, "%s.%s.%s", service, region, domain);
+}
+
+const char *codecommit_host(Arena *arena, const char *region) {
+    return aws_host(arena, "git-codecommit", region);
 }
 
 const char *url_identity(Arena *arena, const char *text) {

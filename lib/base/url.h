@@ -41,3 +41,5 @@ const char *url_unescape(Arena *arena, const char *text);
 
 /* Returns the host that serves CodeCommit's repositories in a region. */
 const char *codecommit_host(Arena *arena, const char *region);
+/* Returns the host of any AWS service, such as "sts", in the region's partition. */
+const char *aws_host(Arena *arena, const char *service, const char *region);

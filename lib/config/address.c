@@ -85,3 +85,9 @@ const char *address_authority(Arena *arena, const Address *address) {
     const char *host = strchr(address->host, ':') ? str_format(arena, "[%s]", address->host) : address->host;
     return address->port ? str_format(arena, "%s:%d", host, address->port) : host;
 }
+
+bool address_is_loopback(const Address *address) {
+    const char *host = address->host;
+    return str_eq(host, "localhost") || str_eq(host, "::1") ||
+           (str_starts(host, "127.") && !host[strspn(host, "0123456789.")]);
+}

@@ -21,6 +21,8 @@ const char *address_parse(Arena *arena, const char *url, Address *address);
 /* Returns "host" or "host:port". */
 const char *address_authority(Arena *arena, const Address *address);
 
+bool address_is_loopback(const Address *address);
+
 static inline bool address_is_web(const Address *address) {
     return address->scheme == SCHEME_HTTP || address->scheme == SCHEME_HTTPS;
 }

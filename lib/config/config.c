@@ -1,5 +1,7 @@
 #include "config/config.h"
 
+#include <sys/stat.h>
+
 #include "base/file.h"
 #include "base/path.h"
 #include "base/url.h"
@@ -25,10 +27,13 @@ static void overlay(Arena *arena, Node *base, const Node *over) {
     }
 }
 
-static void read_file(ConfigReader *reader, const char *path, Node *top) {
+static void read_file(ConfigReader *reader, const char *path, Node *top, Millis *changed_at) {
     Bytes text;
+    struct stat file;
     if (reader->failed || !file_exists(path))
         return;
+    if (stat(path, &file) == 0 && SECONDS(file.st_mtime) > *changed_at)
+        *changed_at = SECONDS(file.st_mtime);
     if (file_read(reader->arena, path, &text, reader->err))
         overlay(reader->arena, top, reader_document(reader, text, path));
     else
@@ -88,12 +93,12 @@ static void read_mirrors(ConfigReader *reader, const Node *top, Config *config) 
 
 Config *config_load(Arena *arena, const char *git_dir, Error *err) {
     ConfigReader reader = {.arena = arena, .err = err};
-    Node *top = node_new(arena, NODE_MAP, NOWHERE);
-    read_file(&reader, str_or(getenv("CUSTODY_CONFIG"), SERVER_CONFIG), top);
-    if (git_dir)
-        read_file(&reader, path_join(arena, git_dir, "custody/config.yaml"), top);
-    reader_keys(&reader, top, "the config", WORDS(SERVER_KEYS, LAYOUT_KEYS));
     Config *config = NEW(arena, Config);
+    Node *top = node_new(arena, NODE_MAP, NOWHERE);
+    read_file(&reader, str_or(getenv("CUSTODY_CONFIG"), SERVER_CONFIG), top, &config->changed_at);
+    if (git_dir)
+        read_file(&reader, path_join(arena, git_dir, "custody/config.yaml"), top, &config->changed_at);
+    reader_keys(&reader, top, "the config", WORDS(SERVER_KEYS, LAYOUT_KEYS));
     config->branches = read_branches(&reader, top);
     config->layout = layout_read(&reader, top, LAYOUT_OF_SERVER);
     read_sources(&reader, top, config);

@@ -111,6 +111,7 @@ typedef struct {
     const FunctionsConfig *functions; /* NULL if no kpt function may run */
     const ChartsConfig *charts;       /* never NULL */
     const WebConfig *web;             /* never NULL */
+    Millis changed_at;                /* when one of its files was last written; 0 if it has none */
     Digest digest;                    /* of the files that it came from */
 } Config;
 

@@ -8,6 +8,8 @@
 
 enum { CODECOMMIT_PUSH_STEP = 1000, LONGEST_NAME = 64 };
 
+const char *const receiver_type_names[] = {"generic", "generic-hmac", "github", "gitlab", "argocd", NULL};
+
 /* The keys under which people try to write a secret, and where it belongs. */
 typedef struct {
     const char *key, *instead;
@@ -109,9 +111,8 @@ static ReceiverConfig read_receiver(ConfigReader *reader, const Node *entry) {
     reader_web_url(reader, entry, "url");
     receiver.name = read_word(reader, entry, "name");
     receiver.secret_file = secret_path(reader, entry, "secret_file");
-    receiver.type =
-        reader_choice(reader, entry, "type", WORDS("generic", "generic-hmac", "github", "gitlab", "argocd"),
-                      receiver.secret_file ? RECEIVER_GENERIC_HMAC : RECEIVER_GENERIC);
+    receiver.type = reader_choice(reader, entry, "type", receiver_type_names,
+                                  receiver.secret_file ? RECEIVER_GENERIC_HMAC : RECEIVER_GENERIC);
     need(reader, entry,
          receiver.secret_file || receiver.type == RECEIVER_GENERIC || receiver.type == RECEIVER_ARGOCD,
          "this type of receiver needs 'secret_file', the file that holds the Receiver's token");
@@ -201,9 +202,9 @@ static const AwsConfig *read_aws(ConfigReader *reader, const Node *section, cons
     if (!section && address->scheme != SCHEME_CODECOMMIT)
         return NULL;
     refuse_inline(reader, section, mirror_secrets);
-    reader_keys(
-        reader, section, "aws",
-        WORDS("region", "profile", "credentials_file", "config_file", "credential_process", "endpoint"));
+    reader_keys(reader, section, "aws",
+                WORDS("region", "profile", "credentials_file", "config_file", "credential_process",
+                      "endpoint", "source", "role_arn", "external_id"));
     AwsConfig *aws = NEW(reader->arena, AwsConfig);
     read_word(reader, section, "region");
     aws->region = url_or_key(reader, section, "region", region_of(reader->arena, address));
@@ -211,6 +212,18 @@ static const AwsConfig *read_aws(ConfigReader *reader, const Node *section, cons
     aws->credentials_file = reader_path(reader, section, "credentials_file");
     aws->config_file = reader_path(reader, section, "config_file");
     aws->credential_process = reader_text(reader, section, "credential_process");
+    aws->source = reader_choice(reader, section, "source",
+                                WORDS("keys", "web_identity", "container", "instance"), AWS_KEYS);
+    need(reader, node_get(section, "source"),
+         aws->source == AWS_KEYS || !(aws->profile || aws->credentials_file || aws->credential_process),
+         "this 'source' takes the place of a profile, 'credentials_file' and 'credential_process'");
+    aws->role_arn = reader_text(reader, section, "role_arn");
+    need(reader, node_get(section, "role_arn"),
+         !aws->role_arn || (str_starts(aws->role_arn, "arn:") && strstr(aws->role_arn, ":role/")),
+         "'role_arn' has the form arn:aws:iam::ACCOUNT:role/NAME");
+    aws->external_id = reader_text(reader, section, "external_id");
+    need(reader, node_get(section, "external_id"), aws->role_arn || !aws->external_id,
+         "'external_id' needs 'role_arn'");
     aws->endpoint = reader_web_url(reader, section, "endpoint");
     need(reader, section, !aws->endpoint || address->scheme == SCHEME_CODECOMMIT,
          "'endpoint' goes with a codecommit:: url; an https:// url is its own endpoint");

@@ -14,6 +14,9 @@ typedef enum {
     RECEIVER_ARGOCD
 } ReceiverType;
 
+/* Indexed by ReceiverType, and NULL-terminated. */
+extern const char *const receiver_type_names[];
+
 typedef struct {
     const char *name; /* unique within its mirror, and safe to log: the URL's path is a secret */
     const char *url;
@@ -31,7 +34,12 @@ typedef struct {
     const char *api_url; /* never NULL */
 } GitHubAppConfig;
 
+/* Where the first credentials come from. AWS_KEYS stands for the environment, a profile or a process. */
+typedef enum { AWS_KEYS, AWS_WEB_IDENTITY, AWS_CONTAINER, AWS_INSTANCE } AwsSource;
+
 typedef struct {
+    AwsSource source;
+    const char *role_arn, *external_id; /* a role to assume with the source's credentials */
     const char *region, *profile;
     const char *credentials_file, *config_file, *credential_process;
     const char *endpoint; /* replaces https://git-codecommit.REGION.amazonaws.com */

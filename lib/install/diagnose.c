@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "git/sharing.h"
 #include "install/install.h"
 #include "install/scripts.h"
 
@@ -83,7 +84,7 @@ static bool writable_by_pushers(const struct stat *file, const struct stat *git_
 static void diagnose_state(Arena *arena, const Workspace *workspace, const struct stat *git_dir,
                            Diagnoses *diagnoses) {
     Examination exam = {arena, diagnoses, "permissions"};
-    bool shared = repository_is_shared(workspace->repo);
+    bool shared = repo_is_shared(workspace->repo);
     const char *dir = text_shell_word(arena, workspace->state_dir);
     const char *pushers = shared ? "the repository's group" : user_name(arena, git_dir->st_uid);
     const char *fix = shared ? str_format(arena, "chgrp -R %u %s && chmod -R g+rwX %s && chmod g+s %s",

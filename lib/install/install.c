@@ -9,6 +9,7 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "charts/fetch.h"
+#include "git/sharing.h"
 #include "import/import.h"
 #include "install/owner.h"
 #include "install/scripts.h"
@@ -40,18 +41,11 @@ static const char *find_hook_program(Arena *arena, Error *err) {
     return NULL;
 }
 
-bool repository_is_shared(const Repo *repo) {
-    const char *shared = repo_setting(repo, "core.sharedRepository");
-    if (shared && shared[0] == '0' && shared[1])
-        return strtoul(shared, NULL, 8) & S_IWGRP;
-    return shared && str_index(shared, WORDS("0", "false", "no", "off", "umask")) < 0;
-}
-
 static bool make_state(Workspace *workspace, Error *err) {
     struct stat git_dir;
     if (stat(workspace->repo->git_dir, &git_dir))
         return fail(err, "cannot read %s: %s", workspace->repo->git_dir, strerror(errno));
-    mode_t mode = (git_dir.st_mode & 02775) | (repository_is_shared(workspace->repo) ? 02070 : 0);
+    mode_t mode = (git_dir.st_mode & 02775) | (repo_is_shared(workspace->repo) ? 02070 : 0);
     if (mkdir(workspace->state_dir, mode) == 0 ? chmod(workspace->state_dir, mode) != 0 : errno != EEXIST)
         return fail(err, "cannot make %s: %s", workspace->state_dir, strerror(errno));
     const char *config = workspace_state_file(workspace, "config.yaml");

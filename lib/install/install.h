@@ -14,6 +14,3 @@ bool uninstall_repository(Workspace *workspace, Buf *out, Error *err);
 
 /* Examines the hooks, and the owners and modes of the state directory. */
 void install_diagnose(Arena *arena, const Workspace *workspace, Diagnoses *diagnoses);
-
-/* Whether core.sharedRepository lets a group write. */
-bool repository_is_shared(const Repo *repo);

@@ -1,10 +1,15 @@
 #include "jobs/inbound.h"
 
+#include <sys/stat.h>
+
 #include "git/ancestry.h"
 #include "git/oid.h"
+#include "git/sharing.h"
 #include "ledger/rejections.h"
 #include "mirror/bypassed.h"
+#include "mirror/signatures.h"
 #include "push/judge.h"
+#include "timeline/range.h"
 
 static void free_commit(void *commit) {
     git_commit_free(commit);
@@ -61,9 +66,27 @@ static const char *commit_merge(JobRun *run, const char *ref, git_index *index,
     return oid_hex(run->arena, &commit_id);
 }
 
+/* Sets the obstacle if a source on either side would refuse an unsigned merge. */
+static bool check_unsigned(JobRun *run, const Landing *tip, const char *theirs, Inbound *inbound) {
+    const Config *config = run->workspace->config;
+    const Plan *plan = judge_plan(run->arena, run->workspace, tip->ref, tip->id, theirs, &run->err);
+    if (!plan)
+        return false;
+    const Object *source = source_verifying(run->arena, config, plan->before, tip->ref);
+    if (source || (source = source_verifying(run->arena, config, plan->after, tip->ref)))
+        inbound->obstacle =
+            str_format(run->arena, "%s verifies signatures, which a merge by custody would lack",
+                       identity_format(run->arena, source->id));
+    return true;
+}
+
 /* Sets `*merged`, or the obstacle. */
 static bool merge(JobRun *run, const Landing *tip, const char *theirs, const char **merged,
                   Inbound *inbound) {
+    if (!check_unsigned(run, tip, theirs, inbound))
+        return false;
+    if (inbound->obstacle)
+        return true;
     const Repo *repo = run->workspace->repo;
     const git_commit *parents[] = {look_up(run->arena, repo, tip->id), look_up(run->arena, repo, theirs)};
     git_index *index;
@@ -149,7 +172,7 @@ static const char *obstacle_in_history(JobRun *run, const MirroredRef *ref, cons
     return NULL;
 }
 
-bool inbound_take(JobRun *run, Remote *remote, const MirroredRef *ref, Inbound *inbound) {
+static bool take(JobRun *run, Remote *remote, const MirroredRef *ref, Inbound *inbound) {
     const Repo *repo = run->workspace->repo;
     *inbound = (Inbound){0};
     const char *theirs = remote_fetch(remote, ref->tip.ref, &run->failure);
@@ -172,4 +195,11 @@ bool inbound_take(JobRun *run, Remote *remote, const MirroredRef *ref, Inbound *
     if (!repo_includes(repo, theirs, ref->tip.id) && !merge(run, &ref->tip, theirs, &commit, inbound))
         return false;
     return inbound->obstacle || land(run, &ref->tip, commit, inbound);
+}
+
+bool inbound_take(JobRun *run, Remote *remote, const MirroredRef *ref, Inbound *inbound) {
+    mode_t mask = repo_set_umask(run->workspace->repo);
+    bool done = take(run, remote, ref, inbound);
+    umask(mask);
+    return done;
 }

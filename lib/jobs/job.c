@@ -91,15 +91,19 @@ static JobResult conclude(JobAttempt *attempt) {
     return run->waiting ? JOB_WAITING : JOB_DONE;
 }
 
-JobResult job_run(const char *dir, Job job, TokenCache *tokens, Log log) {
+JobResult job_run(const char *dir, Job job, bool afresh, TokenCache *tokens, Log log) {
     Arena *arena = arena_new(NULL, "mirror job");
     log.mirror = job.mirror;
     log.receiver = job.receiver;
     JobAttempt job_attempt = {
         .dir = dir,
         .job = job,
-        .run =
-            {.arena = arena, .receiver = job.receiver, .tokens = tokens, .log = log, .err = error_in(arena)},
+        .run = {.arena = arena,
+                .receiver = job.receiver,
+                .afresh = afresh,
+                .tokens = tokens,
+                .log = log,
+                .err = error_in(arena)},
     };
     attempt(work, &job_attempt, &job_attempt.run.err);
     JobResult result = conclude(&job_attempt);

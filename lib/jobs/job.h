@@ -17,7 +17,9 @@ typedef enum {
     JOB_UNRECORDED = 12, /* the repository or its ledger could not be used; the log says why */
 } JobResult;
 
-JobResult job_run(const char *dir, Job job, TokenCache *tokens, Log log);
+/* With `afresh`, as at the daemon's start and after `custody retry`, the job keeps to no earlier refusal's
+ * pause and to no earlier token. */
+JobResult job_run(const char *dir, Job job, bool afresh, TokenCache *tokens, Log log);
 
 /* Records and logs the failure of a job that could not do so itself. */
 void job_record_failure(const Workspace *workspace, Job job, Log log, const Failure *failure);
@@ -32,6 +34,7 @@ typedef struct {
     Workspace *workspace; /* with its ledger open for writing */
     const MirrorConfig *mirror;
     const char *receiver;
+    bool afresh;
     TokenCache *tokens;
     Log log;
     bool waiting;

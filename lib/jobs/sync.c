@@ -6,6 +6,7 @@
 #include "git/ancestry.h"
 #include "handover/handover.h"
 #include "jobs/inbound.h"
+#include "jobs/send_order.h"
 #include "ledger/releases.h"
 #include "mirror/bypassed.h"
 #include "mirror/decide.h"
@@ -182,16 +183,23 @@ static const char *pin_before_sending(void *context, const MirroredRefs *refs, c
     return NULL;
 }
 
-static void record_refusal(Sync *sync, MirrorStep step, const MirroredRef *ref, const char *words) {
+static const char *advice_on_refusal(const RefSend *send) {
+    if (send->reason && strstr(send->reason, "LFS"))
+        return "custody does not mirror Git LFS objects: send them with `git lfs push --all MIRROR_URL`, or "
+               "leave the ref out with `refs`; then run `custody retry`";
+    return str_or(send->advice, "lift the mirror's rule against it, or leave the ref out with `refs`; then "
+                                "run `custody retry`");
+}
+
+static void record_refusal(Sync *sync, MirrorStep step, const MirroredRef *ref, const RefSend *send) {
     JobRun *run = sync->run;
     int64_t refusals = 1;
     MirrorSteps earlier = steps_after(run->arena, sync->ledger, step.mirror, step.ref, ref->shown.row);
     vec_each_ref (before, &earlier)
         refusals += before->kind == STEP_REFUSED;
     step = step_for(run->arena, run->mirror, &ref->tip, STEP_REFUSED, step.remote_id);
-    step.reason = str_or(words, "it gave no reason");
-    step.advice =
-        "lift the mirror's rule against it, or leave the ref out with `refs`; then run `custody retry`";
+    step.reason = str_or(send->reason, "it gave no reason");
+    step.advice = advice_on_refusal(send);
     step.until = clock_now() + backoff(run->workspace->config->daemon, refusals, true);
     record(sync, step);
     map_put(run->arena, &sync->refused, step.ref, step.ref);
@@ -206,14 +214,14 @@ static void record_result(Sync *sync, MirrorStep step, const MirroredRef *ref, c
         sync->again |= sync->decision.holds.len > 0;
     } else if (send->result == SEND_STALE) {
         sync->again = sync->relist = true;
-    } else {
-        record_refusal(sync, step, ref, send->reason);
+    } else if (send->result == SEND_REFUSED) {
+        record_refusal(sync, step, ref, send);
     }
 }
 
-/* Deletions first, which may free a name. Deploy refs last, and in the order in which they landed:
- * one call then covers all the others. */
-static int by_sending_order(const void *a, const void *b) {
+/* Deploy refs are recorded last, and in the order in which they landed: a receiver's call for them then
+ * covers all the others. */
+static int by_recording_order(const void *a, const void *b) {
     const MirrorStep *left = a, *right = b;
     if (!left->id != !right->id)
         return left->id ? 1 : -1;
@@ -227,21 +235,22 @@ static int by_sending_order(const void *a, const void *b) {
 /* `refs` are the mirror's, by name. */
 static bool send_decided(Sync *sync, const Map *refs) {
     JobRun *run = sync->run;
-    RefSends sends = {0};
-    vec_sort(&sync->decision.sends, by_sending_order);
+    MirrorSteps *steps = &sync->decision.sends;
+    vec_sort(steps, by_recording_order);
     ledger_begin(sync->ledger);
-    vec_each_ref (step, &sync->decision.sends) {
+    vec_each_ref (step, steps)
         step_add(sync->ledger, step);
-        vec_push(run->arena, &sends,
-                 (RefSend){.ref = step->ref, .expected = step->remote_id, .id = step->id});
-    }
-    if (!ledger_commit(sync->ledger, &run->err) || !remote_push(sync->remote, &sends, &run->failure))
+    if (!ledger_commit(sync->ledger, &run->err))
         return false;
+    RefSends sends = sends_in_order(run->arena, steps, repo_head_branch(run->arena, run->workspace->repo));
+    bool pushed = remote_push(sync->remote, &sends, &run->failure);
+    Map results = {0};
+    vec_each_ref (send, &sends)
+        map_put(run->arena, &results, send->ref, send);
     ledger_begin(sync->ledger);
-    for (size_t i = 0; i < sends.len; i++)
-        record_result(sync, sync->decision.sends.items[i], map_get(refs, sends.items[i].ref),
-                      &sends.items[i]);
-    return ledger_commit(sync->ledger, &run->err);
+    vec_each (step, steps)
+        record_result(sync, step, map_get(refs, step.ref), map_get(&results, step.ref));
+    return ledger_commit(sync->ledger, &run->err) && pushed;
 }
 
 /* In one transaction: a mirror that is new to us may already hold thousands of tags. */
@@ -260,11 +269,17 @@ static bool confirm_arrived(Sync *sync, const MirrorState *state) {
     if (arrived.len == 0)
         return true;
     sync->has_learnt = true;
-    vec_sort(&arrived, by_sending_order);
+    vec_sort(&arrived, by_recording_order);
     ledger_begin(sync->ledger);
     vec_each (step, &arrived)
         record(sync, step);
     return ledger_commit(sync->ledger, &run->err);
+}
+
+/* A side branch with a file that is too large must not be uploaded again with each deployment. */
+static bool waits_after_refusal(const Sync *sync, const MirroredRef *ref) {
+    return ref->condition == CONDITION_REFUSED && !landing_deploys(&ref->tip) && !sync->run->afresh &&
+           ref->last.until > clock_now();
 }
 
 /* Brings the ledger up to what the mirror holds. `stuck` gets the refs that may not be replaced there. */
@@ -277,6 +292,8 @@ static bool read_state(Sync *sync, MirrorState *state, Map *stuck) {
     *stuck = map_copy(run->arena, &sync->refused);
     vec_each_ref (ref, &state->refs) {
         const char *remote_id = map_get(&sync->remote_ids, ref->tip.ref);
+        if (waits_after_refusal(sync, ref))
+            map_put(run->arena, stuck, ref->tip.ref, NULL);
         if (str_eq(remote_id, ref->tip.id) || map_has(stuck, ref->tip.ref) ||
             account_for(sync, ref, remote_id))
             continue;
@@ -341,6 +358,8 @@ bool job_mirror(JobRun *run) {
     const Repo *repo = repo_open_without_kept(run->arena, run->workspace->dir, &run->err);
     if (!repo)
         return false;
+    if (run->afresh)
+        token_cache_clear(run->tokens);
     Sync sync = {.run = run,
                  .ledger = run->workspace->ledger,
                  .remote = remote_new(run->arena, repo, run->mirror, run->tokens),

@@ -93,6 +93,15 @@ bool steps_show_any(Ledger *ledger, const char *mirror) {
     return sql_value(ledger, "SELECT 1 FROM mirror_step WHERE mirror = ? AND " SHOWS, "s", mirror) != 0;
 }
 
+Millis mirror_first_tried_at(Ledger *ledger, const char *mirror) {
+    return sql_value(
+        ledger,
+        "SELECT min(time) FROM (SELECT time FROM mirror_step WHERE id = "
+        "(SELECT min(id) FROM mirror_step WHERE mirror = ?1) UNION ALL SELECT time FROM job_result "
+        "WHERE id = (SELECT min(id) FROM job_result WHERE job = 'mirror' AND mirror = ?1))",
+        "s", mirror);
+}
+
 int64_t steps_last_tag_push(Ledger *ledger, const char *mirror) {
     return sql_value(ledger,
                      "SELECT max(push) FROM mirror_step WHERE mirror = ? AND ref GLOB 'refs/tags/*' "

@@ -54,6 +54,8 @@ MirrorStep step_bringing(Arena *arena, Ledger *ledger, const char *mirror, const
 
 /* Whether the mirror was ever known to hold a ref. */
 bool steps_show_any(Ledger *ledger, const char *mirror);
+/* The time of the mirror's first step or failure; 0 if it has had none. */
+Millis mirror_first_tried_at(Ledger *ledger, const char *mirror);
 /* The newest push of a tag for a cluster that the mirror has got; 0 if there is none. */
 int64_t steps_last_tag_push(Ledger *ledger, const char *mirror);
 

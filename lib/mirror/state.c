@@ -99,9 +99,28 @@ static void add_ref(Arena *arena, const Workspace *workspace, MirrorState *state
         return;
     ref.behind_since = first_landing_after(ledger, &ref);
     vec_push(arena, &state->refs, ref);
+}
 
-    if (ref.behind_since && (!state->behind_since || ref.behind_since < state->behind_since))
-        state->behind_since = ref.behind_since;
+/* The mirror has been in the config since that was last written, and since the daemon first tried it. */
+static Millis added_at(const Workspace *workspace, const MirrorConfig *mirror) {
+    Millis tried = mirror_first_tried_at(workspace->ledger, mirror->name),
+           written = workspace->config->changed_at;
+    return tried && tried < written ? tried : written;
+}
+
+/* A mirror is not behind for the time before it was added. */
+static void find_lag(const Workspace *workspace, MirrorState *state) {
+    Millis added = 0;
+    vec_each_ref (ref, &state->refs) {
+        if (!ref->behind_since)
+            continue;
+        if (!added && ref->behind_since < workspace->config->changed_at)
+            added = added_at(workspace, state->config);
+        if (ref->behind_since < added)
+            ref->behind_since = added;
+        if (!state->behind_since || ref->behind_since < state->behind_since)
+            state->behind_since = ref->behind_since;
+    }
 }
 
 static int by_row(const void *a, const void *b) {
@@ -170,6 +189,7 @@ static MirrorState read_state(Arena *arena, const Workspace *workspace, const Mi
             add_ref(arena, workspace, &state, place,
                     (MirroredRef){.tip = tip, .last = last ? *last : (MirrorStep){0}});
     }
+    find_lag(workspace, &state);
     state.failure = job_failure_of(arena, ledger, (Job){JOB_MIRROR, mirror->name, ""});
     state.condition = mirror_condition(&state);
     vec_each_ref (receiver, &mirror->receivers)

@@ -1,83 +1,36 @@
 #include "remote/aws.h"
 
-#include <ctype.h>
-
-#include "base/file.h"
 #include "base/json.h"
-#include "base/map.h"
+#include "base/text.h"
 #include "net/coprocess.h"
-#include "remote/secret.h"
+#include "remote/aws_profile.h"
+#include "remote/aws_services.h"
 
-typedef struct {
-    const char *name;
-    Map settings;
-    const char *secret_file;
-} Profile;
+/* A longer chain of source profiles is a loop. */
+enum { MOST_ROLES = 8 };
 
-static const char *shared_file(Arena *arena, const char *configured, const char *variable, const char *name) {
-    const char *home = getenv("HOME");
-    const char *usual = str_empty(home) ? NULL : str_format(arena, "%s/.aws/%s", home, name);
-    return str_or(configured, str_or(getenv(variable), usual));
-}
-
-/* The config file calls a section [profile NAME]; the credentials file, and both for the default, [NAME]. */
-static bool opens_section(Arena *arena, const char *line, const char *name) {
-    const char *title = str_trim(arena, str_copy_n(arena, line + 1, strcspn(line + 1, "]")));
-    return str_eq(str_trim(arena, str_or(str_after(title, "profile "), title)), name);
-}
-
-static void read_settings(Arena *arena, const char *text, const char *path, Profile *profile) {
-    Strings lines = str_split(arena, text, '\n');
-    bool inside = false, nested = false;
-    vec_each (raw, &lines) {
-        const char *line = str_trim(arena, raw), *equals = strchr(line, '=');
-        if (line[0] == '[') {
-            inside = opens_section(arena, line, profile->name);
-            nested = false;
-        }
-        if (!inside || !equals || strchr("#;", line[0]) || (nested && isspace((unsigned char)raw[0])))
-            continue;
-        const char *key = str_lower(arena, str_trim(arena, str_copy_n(arena, line, equals - line)));
-        const char *value = str_trim(arena, equals + 1);
-        /* "s3 =" opens indented settings that are for one service. */
-        nested = !*value;
-        if (*value)
-            map_put(arena, &profile->settings, key, value);
-        if (str_eq(key, "aws_secret_access_key"))
-            profile->secret_file = path;
-    }
-}
-
-static bool read_file(Arena *arena, const char *path, bool required, Profile *profile, Failure *failure) {
-    if (!path || (!required && !file_exists(path)))
-        return true;
-    Error err = error_in(arena);
-    Bytes content;
-    if (!file_read(arena, path, &content, &err))
-        return fail_for_good(arena, failure, UNREADABLE_ADVICE, "aws: %s", error_format(&err));
-    read_settings(arena, content.data, path, profile);
-    return true;
-}
-
-static bool read_profile(Arena *arena, const AwsConfig *aws, Profile *profile, Failure *failure) {
-    *profile = (Profile){.name = str_or(aws->profile, str_or(getenv("AWS_PROFILE"), "default"))};
-    const char *config = shared_file(arena, aws->config_file, "AWS_CONFIG_FILE", "config");
-    const char *credentials =
-        shared_file(arena, aws->credentials_file, "AWS_SHARED_CREDENTIALS_FILE", "credentials");
-    return read_file(arena, config, aws->config_file, profile, failure) &&
-           read_file(arena, credentials, aws->credentials_file, profile, failure);
+/* A process must find the profile in the same files as custody. */
+static Strings process_variables(Arena *arena, const AwsConfig *aws) {
+    Strings variables = {0};
+    if (aws->config_file)
+        vec_push(arena, &variables, str_format(arena, "AWS_CONFIG_FILE=%s", aws->config_file));
+    if (aws->credentials_file)
+        vec_push(arena, &variables,
+                 str_format(arena, "AWS_SHARED_CREDENTIALS_FILE=%s", aws->credentials_file));
+    return variables;
 }
 
 /* The program's output and standard error may hold secrets, so neither is ever quoted. */
-static const json_t *run_process(Arena *arena, const char *command_line, Millis timeout, Failure *failure) {
-    Strings command = {0};
+static const json_t *run_process(const AwsClient *client, const char *command_line) {
+    Arena *arena = client->arena;
+    Strings command = {0}, variables = process_variables(arena, client->mirror->credentials.aws);
     vec_push(arena, &command, "/bin/sh");
     vec_push(arena, &command, "-c");
     vec_push(arena, &command, command_line);
     Error err = error_in(arena);
-    Coprocess *process = coprocess_start(arena, &command, &(Strings){0}, timeout, &err);
+    Coprocess *process = coprocess_start(arena, &command, &variables, client->mirror->timeout, &err);
     if (!process) {
-        failure_set(arena, failure, false, NULL, "credential_process: %s", err.message);
+        failure_set(arena, client->failure, false, NULL, "credential_process: %s", err.message);
         return NULL;
     }
     Buf output = buf_new(arena);
@@ -85,31 +38,25 @@ static const json_t *run_process(Arena *arena, const char *command_line, Millis 
     const json_t *answer = json_owned(arena, json_loadb(output.data, output.len, 0, NULL));
     if (status == 0 && answer)
         return answer;
-    failure_set(arena, failure, status == 0 || status == 126 || status == 127,
-                "run it as the daemon's user to see what it says", "credential_process %s",
+    failure_set(arena, client->failure, status == 0 || status == 126 || status == 127,
+                "run it as the daemon's user to see what it says; if that works, it may need to write where "
+                "the systemd unit's ReadWritePaths do not reach, as the AWS CLI does in ~/.aws",
+                "credential_process %s",
                 status == 0  ? "printed no JSON"
                 : status < 0 ? "did not finish in time"
                              : str_format(arena, "exited with status %d", status));
     return NULL;
 }
 
-static bool from_process(Arena *arena, const char *command_line, Millis timeout, AwsCredentials *credentials,
-                         Failure *failure) {
-    const json_t *answer = run_process(arena, command_line, timeout, failure);
+static bool from_process(const AwsClient *client, const char *command_line, AwsCredentials *credentials) {
+    const json_t *answer = run_process(client, command_line);
     if (!answer)
         return false;
-    const char *expiration = json_string_value(json_object_get(answer, "Expiration"));
-    *credentials = (AwsCredentials){
-        .key_id = json_string_value(json_object_get(answer, "AccessKeyId")),
-        .secret = json_string_value(json_object_get(answer, "SecretAccessKey")),
-        .session_token = str_or(json_string_value(json_object_get(answer, "SessionToken")), NULL),
-        .source = "credential_process",
-        .usable_until = expiration ? expiry_of(arena, expiration) - MINUTES(5) : INT64_MAX,
-    };
-    if (json_integer_value(json_object_get(answer, "Version")) != 1 || str_empty(credentials->key_id) ||
-        str_empty(credentials->secret))
-        return fail_for_good(arena, failure, NULL,
+    if (!aws_read_json(client->arena, answer, "SessionToken", credentials) ||
+        json_integer_value(json_object_get(answer, "Version")) != 1)
+        return fail_for_good(client->arena, client->failure, NULL,
                              "credential_process must print Version 1, AccessKeyId and SecretAccessKey");
+    credentials->source = "credential_process";
     return true;
 }
 
@@ -123,51 +70,142 @@ static bool from_environment(AwsCredentials *credentials) {
     return !str_empty(credentials->key_id) && !str_empty(credentials->secret);
 }
 
-static bool from_profile(Arena *arena, const Profile *profile, Millis timeout, AwsCredentials *credentials,
-                         Failure *failure) {
-    const Map *settings = &profile->settings;
-    /* The keys beside a role_arn are another identity's, so they must not be used in its place. */
-    if (map_has(settings, "role_arn") || map_has(settings, "sso_account_id"))
-        return fail_for_good(
-            arena, failure,
-            str_format(arena, "set credential_process to 'aws configure export-credentials --profile %s'",
-                       profile->name),
-            "the AWS profile %s needs a role or single sign-on, which custody leaves to the AWS CLI",
-            profile->name);
+static bool from_profile_keys(Arena *arena, const AwsProfile *profile, AwsCredentials *credentials) {
     *credentials = (AwsCredentials){
-        .key_id = map_get(settings, "aws_access_key_id"),
-        .secret = map_get(settings, "aws_secret_access_key"),
-        .session_token = map_get(settings, "aws_session_token"),
+        .key_id = map_get(&profile->settings, "aws_access_key_id"),
+        .secret = map_get(&profile->settings, "aws_secret_access_key"),
+        .session_token = map_get(&profile->settings, "aws_session_token"),
         .source = str_format(arena, "profile %s", profile->name),
         .file = profile->secret_file,
     };
-    if (credentials->key_id && credentials->secret)
+    return credentials->key_id && credentials->secret;
+}
+
+static bool from_credential_source(const AwsClient *client, const AwsProfile *profile,
+                                   AwsCredentials *credentials) {
+    const char *source = map_get(&profile->settings, "credential_source");
+    if (str_eq(source, "Ec2InstanceMetadata"))
+        return aws_from_instance(client, credentials);
+    if (str_eq(source, "EcsContainer"))
+        return aws_from_container(client, credentials);
+    if (str_eq(source, "Environment"))
+        return from_environment(credentials) ||
+               fail_for_good(client->arena, client->failure, NULL,
+                             "the AWS profile %s needs AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY",
+                             profile->name);
+    return fail_for_good(
+        client->arena, client->failure,
+        "give it source_profile, web_identity_token_file, or a credential_source of Environment, "
+        "Ec2InstanceMetadata or EcsContainer",
+        "the AWS profile %s does not say with what to assume its role", profile->name);
+}
+
+static bool from_profile(const AwsClient *client, const AwsProfile *profile, int depth,
+                         AwsCredentials *credentials);
+
+/* A source profile's own keys come before its role, so a profile may be its own source. */
+static bool from_source_profile(const AwsClient *client, const char *name, int depth,
+                                AwsCredentials *credentials) {
+    if (depth == MOST_ROLES)
+        return fail_for_good(client->arena, client->failure, "end the chain in a profile that has keys",
+                             "source_profile leads in a circle through the AWS profile %s", name);
+    AwsProfile source;
+    return aws_profile_read(client->arena, client->mirror->credentials.aws, name, &source, client->failure) &&
+           (from_profile_keys(client->arena, &source, credentials) ||
+            from_profile(client, &source, depth + 1, credentials));
+}
+
+static bool from_profile_role(const AwsClient *client, const AwsProfile *profile, int depth,
+                              AwsCredentials *credentials) {
+    const AwsConfig *aws = client->mirror->credentials.aws;
+    const Map *settings = &profile->settings;
+    if (!aws->profile && !aws->config_file && !aws->credentials_file)
+        return fail_for_good(
+            client->arena, client->failure,
+            str_format(client->arena, "to assume it, set credentials.aws.profile to %s", profile->name),
+            "the AWS profile %s needs a role, and the config does not name that profile", profile->name);
+    AwsRole role = {map_get(settings, "role_arn"), map_get(settings, "role_session_name"),
+                    map_get(settings, "external_id"), map_get(settings, "duration_seconds")};
+    const char *token_file = map_get(settings, "web_identity_token_file"),
+               *source = map_get(settings, "source_profile");
+    if (token_file)
+        return aws_from_web_identity(client, role, token_file, credentials);
+    return (source ? from_source_profile(client, source, depth, credentials)
+                   : from_credential_source(client, profile, credentials)) &&
+           aws_assume_role(client, role, credentials);
+}
+
+static bool from_profile(const AwsClient *client, const AwsProfile *profile, int depth,
+                         AwsCredentials *credentials) {
+    Arena *arena = client->arena;
+    const Map *settings = &profile->settings;
+    if (map_has(settings, "sso_account_id") ||
+        (map_has(settings, "role_arn") && map_has(settings, "mfa_serial")))
+        return fail_for_good(
+            arena, client->failure,
+            str_format(arena,
+                       "give the server a role, or set credential_process to: aws configure "
+                       "export-credentials --profile %s",
+                       text_shell_word(arena, profile->name)),
+            "the AWS profile %s needs a person to sign in, which custody leaves to the AWS CLI",
+            profile->name);
+    /* The keys beside a role_arn are another identity's, so they must not be used in its place. */
+    if (map_has(settings, "role_arn"))
+        return from_profile_role(client, profile, depth, credentials);
+    if (from_profile_keys(arena, profile, credentials))
         return true;
     if (map_has(settings, "credential_process"))
-        return from_process(arena, map_get(settings, "credential_process"), timeout, credentials, failure);
+        return from_process(client, map_get(settings, "credential_process"), credentials);
     return fail_for_good(
-        arena, failure,
-        "set credentials.aws.credentials_file or credential_process, or AWS_ACCESS_KEY_ID and "
-        "AWS_SECRET_ACCESS_KEY; an instance's role is not looked up",
+        arena, client->failure,
+        "for the machine's own role, set credentials.aws.source to instance, container or web_identity; "
+        "for keys, set credentials_file, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY",
         "found no AWS credentials for the profile %s", profile->name);
 }
 
-bool aws_credentials(Arena *arena, const AwsConfig *aws, Millis timeout, AwsCredentials *credentials,
-                     Failure *failure) {
+static bool from_keys(AwsClient *client, AwsCredentials *credentials) {
+    const AwsConfig *aws = client->mirror->credentials.aws;
     if (aws->credential_process)
-        return from_process(arena, aws->credential_process, timeout, credentials, failure);
+        return from_process(client, aws->credential_process, credentials);
     if (!aws->profile && !aws->credentials_file && from_environment(credentials))
         return true;
-    Profile profile;
-    return read_profile(arena, aws, &profile, failure) &&
-           from_profile(arena, &profile, timeout, credentials, failure);
+    AwsProfile profile;
+    if (!aws_profile_read(client->arena, aws, NULL, &profile, client->failure))
+        return false;
+    client->settings = profile.settings;
+    return from_profile(client, &profile, 0, credentials);
+}
+
+static bool from_web_identity(const AwsClient *client, AwsCredentials *credentials) {
+    AwsRole role = {.arn = getenv("AWS_ROLE_ARN"), .session_name = getenv("AWS_ROLE_SESSION_NAME")};
+    const char *token_file = getenv("AWS_WEB_IDENTITY_TOKEN_FILE");
+    if (str_empty(role.arn) || str_empty(token_file))
+        return fail_for_good(
+            client->arena, client->failure,
+            "on EKS, annotate the pod's service account with its role; elsewhere, set both for the daemon",
+            "a web identity needs AWS_ROLE_ARN and AWS_WEB_IDENTITY_TOKEN_FILE");
+    return aws_from_web_identity(client, role, token_file, credentials);
+}
+
+bool aws_credentials(Arena *arena, const MirrorConfig *mirror, const char *region,
+                     AwsCredentials *credentials, Failure *failure) {
+    const AwsConfig *aws = mirror->credentials.aws;
+    AwsClient client = {.arena = arena, .mirror = mirror, .region = region, .failure = failure};
+    bool found = aws->source == AWS_INSTANCE       ? aws_from_instance(&client, credentials)
+                 : aws->source == AWS_CONTAINER    ? aws_from_container(&client, credentials)
+                 : aws->source == AWS_WEB_IDENTITY ? from_web_identity(&client, credentials)
+                                                   : from_keys(&client, credentials);
+    return found &&
+           (!aws->role_arn ||
+            aws_assume_role(&client, (AwsRole){.arn = aws->role_arn, .external_id = aws->external_id},
+                            credentials));
 }
 
 const char *aws_region(Arena *arena, const AwsConfig *aws, Failure *failure) {
     const char *region = str_or(aws->region, str_or(getenv("AWS_REGION"), getenv("AWS_DEFAULT_REGION")));
     if (str_empty(region)) {
-        Profile profile;
-        if (!read_profile(arena, aws, &profile, failure))
+        AwsProfile profile;
+        if (!aws_profile_read(arena, aws, NULL, &profile, failure))
             return NULL;
         region = map_get(&profile.settings, "region");
     }
@@ -178,21 +216,4 @@ const char *aws_region(Arena *arena, const AwsConfig *aws, Failure *failure) {
                 "write the url as codecommit::REGION://REPOSITORY, or set credentials.aws.region",
                 "no valid AWS region is set");
     return NULL;
-}
-
-const char *codecommit_password(Arena *arena, const char *secret, const char *region, const char *host,
-                                const char *path, Millis now) {
-    /* Unlike other AWS services, this one signs the time without its Z, and no payload. */
-    const char *zulu = str_replace(arena, str_replace(arena, time_format(arena, now), "-", ""), ":", "");
-    const char *scope = str_format(arena, "%.8s/%s/codecommit/aws4_request", zulu, region);
-    const char *request = str_format(arena, "GIT\n%s\n\nhost:%s\n\nhost\n", path, host);
-    const char *message = str_format(arena, "AWS4-HMAC-SHA256\n%.15s\n%s\n%s", zulu, scope,
-                                     sha256_hex(arena, bytes_of(request)));
-
-    Bytes key = bytes_of(str_format(arena, "AWS4%s", secret));
-    Strings steps = str_split(arena, scope, '/');
-    vec_each (step, &steps)
-        key = hmac_sha256(arena, key, bytes_of(step));
-    Bytes signature = hmac_sha256(arena, key, bytes_of(message));
-    return str_format(arena, "%s%s", zulu, hex_encode(arena, signature.data, signature.len));
 }

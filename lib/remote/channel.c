@@ -4,6 +4,7 @@
 #include "net/coprocess.h"
 
 #define CHECK_URL "check the url, and that the repository exists and this credential may use it"
+#define CHECK_OBJECTS "the remote checks objects strictly: run git fsck on the server to see the same fault"
 #define CHECK_ACCESS "give this credential write access to the repository"
 
 /* What ssh, git and the forges say when trying again cannot help. The first match counts. */
@@ -33,7 +34,7 @@ static const struct {
     {"denied", CHECK_ACCESS},
     {"not authorized", CHECK_ACCESS},
     {"exceeds maximum allowed size", LARGE_PACK_ADVICE},
-    {"fsck error", "the remote checks objects strictly: run git fsck on the server to see the same fault"},
+    {"fsck error", CHECK_OBJECTS},
 };
 
 void failure_of_last_words(Arena *arena, Failure *failure, const char *who, const char *words) {
@@ -47,6 +48,7 @@ void failure_of_last_words(Arena *arena, Failure *failure, const char *who, cons
         words = str_format(arena, "%s\n%s", lines.items[lines.len - 2], lines.items[lines.len - 1]);
     failure_set(arena, failure, advice != NULL, advice, "%s: %s", who,
                 str_or(failure_quote(arena, words, NULL), "the connection ended early"));
+    failure->about_pack = str_eq(advice, LARGE_PACK_ADVICE) || str_eq(advice, CHECK_OBJECTS);
 }
 
 bool fail_for_silence(Arena *arena, Failure *failure, const char *who, Millis timeout) {

@@ -5,9 +5,12 @@
 #include "git/oid.h"
 #include "git/ref_kind.h"
 #include "remote/by_id.h"
+#include "remote/large_push.h"
 #include "remote/web.h"
 
 enum { WRITE_SIZE = 64 << 10, MOST_WORDS = 16 << 10 };
+
+#define OFFSETS " ofs-delta"
 
 struct Connection {
     git_smart_subtransport subtransport;
@@ -17,10 +20,11 @@ struct Connection {
     Channel *channel;
     git_remote *git;
     Map refs;
-    Map sends;       /* of RefSend, by ref */
-    Buf unsent;      /* libgit2 writes a few bytes at a time */
-    Buf words;       /* the remote's messages: what git shows after "remote:" */
-    Failure failure; /* the channel's, which says more than libgit2 can */
+    bool takes_offsets; /* the capability ofs-delta, which libgit2 keeps to itself */
+    Map sends;          /* of RefSend, by ref */
+    Buf unsent;         /* libgit2 writes a few bytes at a time */
+    Buf words;          /* the remote's messages: what git shows after "remote:" */
+    Failure failure;    /* the channel's, which says more than libgit2 can */
 };
 
 static Connection *owner_of(git_smart_subtransport_stream *stream) {
@@ -38,6 +42,7 @@ static bool flush(Connection *self) {
 static int read_stream(git_smart_subtransport_stream *stream, char *buffer, size_t size, size_t *count) {
     Connection *self = owner_of(stream);
     *count = flush(self) ? self->channel->read(self->channel, buffer, size, &self->failure) : 0;
+    self->takes_offsets = self->takes_offsets || memmem(buffer, *count, OFFSETS, strlen(OFFSETS));
     return *count ? 0 : -1;
 }
 
@@ -230,26 +235,54 @@ static void hide_other_refs(Connection *self, const Map *bases) {
             ((git_remote_head *)heads[i])->oid = (git_oid){0};
 }
 
-bool connection_push(Connection *connection, RefSend *const *sends, size_t count, const Map *bases,
-                     Failure *failure) {
-    Arena *arena = connection->remote->arena;
-    git_strarray refspecs = {NEW_ARRAY(arena, char *, count), count};
-    for (size_t i = 0; i < count; i++) {
-        RefSend *send = sends[i];
-        send->result = SEND_REFUSED;
-        send->reason = "the remote did not report on it";
-        map_put(arena, &connection->sends, send->ref, send);
+static bool push_by_libgit2(Connection *self, const LargePushInput *push, Failure *failure) {
+    Arena *arena = push->arena;
+    git_strarray refspecs = {NEW_ARRAY(arena, char *, push->count), push->count};
+    for (size_t i = 0; i < push->count; i++) {
+        const RefSend *send = push->sends[i];
         refspecs.strings[i] = send->id ? str_format(arena, "+" BY_ID "%s:%s", send->id, send->ref)
                                        : str_format(arena, ":%s", send->ref);
     }
-    hide_other_refs(connection, bases);
+    hide_other_refs(self, push->bases);
     git_push_options options;
     git_push_options_init(&options, GIT_PUSH_OPTIONS_VERSION);
-    options.callbacks = callbacks_of(connection);
+    options.callbacks = callbacks_of(self);
     options.pb_parallelism = 0; /* a thread for each core */
-    bool done = git_remote_upload(connection->git, &refspecs, &options) == 0 ||
-                fail_with_last_error(connection, failure);
-    connection_close(connection->remote);
+    return git_remote_upload(self->git, &refspecs, &options) == 0 || fail_with_last_error(self, failure);
+}
+
+static bool push_by_git(Connection *self, LargePush *push, Failure *failure) {
+    Arena *arena = self->remote->arena;
+    Strings report;
+    if (!large_push_send(push, self->channel, &report, &self->words, failure))
+        return false;
+    const char *unpacked = report.len > 0 ? report.items[0] : "";
+    if (!str_eq(unpacked, "unpack ok")) {
+        failure_of_last_words(arena, failure, self->who,
+                              quote(self, str_format(arena, "%s\n%s", unpacked, self->words.data)));
+        return false;
+    }
+    vec_each (line, &report) {
+        const char *refused = str_after(line, "ng ");
+        size_t len = refused ? strcspn(refused, " ") : 0;
+        if (refused)
+            take_result(str_copy_n(arena, refused, len), refused + len, self);
+        else if (str_starts(line, "ok "))
+            take_result(str_after(line, "ok "), NULL, self);
+    }
+    return true;
+}
+
+bool connection_push(Connection *connection, RefSend *const *sends, size_t count, const Map *bases,
+                     Failure *failure) {
+    Remote *remote = connection->remote;
+    for (size_t i = 0; i < count; i++)
+        map_put(remote->arena, &connection->sends, sends[i]->ref, sends[i]);
+    LargePushInput input = {remote->arena, remote->repo, sends, count, bases, connection->takes_offsets};
+    LargePush *large = large_push_start(&input);
+    bool done =
+        large ? push_by_git(connection, large, failure) : push_by_libgit2(connection, &input, failure);
+    connection_close(remote);
     return done;
 }
 

@@ -27,7 +27,7 @@ void connection_close(Remote *remote);
 /* Returns the remote's heads and tags when it was opened: ids by name. */
 const Map *connection_refs(const Connection *connection);
 
-/* Asks for all of `sends`, against the refs that were read, and notes each result. The pack leaves
+/* Asks for all of `sends`, against the refs that were read, and notes the results that come. The pack leaves
  * out what the refs named in `bases` reach. A connection serves one push or one fetch. */
 bool connection_push(Connection *connection, RefSend *const *sends, size_t count, const Map *bases,
                      Failure *failure);

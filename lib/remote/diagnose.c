@@ -57,18 +57,13 @@ static void check_ssh(const Examination *exam, const MirrorConfig *mirror) {
 static void check_aws(const Examination *exam, const MirrorConfig *mirror) {
     AwsCredentials credentials;
     Failure failure;
-    if (!aws_region(exam->arena, mirror->credentials.aws, &failure) ||
-        !aws_credentials(exam->arena, mirror->credentials.aws, mirror->timeout, &credentials, &failure)) {
+    const char *region = aws_region(exam->arena, mirror->credentials.aws, &failure);
+    if (!region || !aws_credentials(exam->arena, mirror, region, &credentials, &failure)) {
         note_failure(exam, &failure);
         return;
     }
     check_private(exam, credentials.file, S_IRWXO);
     exam_note(exam, HEALTH_OK, NULL, "signs with AWS credentials from %s", credentials.source);
-}
-
-static bool is_loopback(const char *host) {
-    return str_eq(host, "localhost") || str_eq(host, "::1") ||
-           (str_starts(host, "127.") && !host[strspn(host, "0123456789.")]);
 }
 
 static void check_web(const Examination *exam, const MirrorConfig *mirror) {
@@ -83,7 +78,7 @@ static void check_web(const Examination *exam, const MirrorConfig *mirror) {
             note_failure(exam, &failure);
         check_private(exam, credentials->github_app->private_key, S_IRWXO);
     }
-    if (mirror->address.scheme == SCHEME_HTTP && !is_loopback(mirror->address.host))
+    if (mirror->address.scheme == SCHEME_HTTP && !address_is_loopback(&mirror->address))
         exam_note(exam, HEALTH_WARNING, "use an https:// or ssh:// url",
                   "commits and credentials travel unencrypted");
 }

@@ -6,7 +6,8 @@
 #include "net/http.h"
 
 typedef struct {
-    bool permanent; /* trying again will not help until someone acts */
+    bool permanent;  /* trying again will not help until someone acts */
+    bool about_pack; /* the remote turned down what was sent, and may take other refs */
     const char *message;
     const char *advice; /* what to do; may be NULL */
     Millis retry_after; /* if the other side asked for a pause */

@@ -44,7 +44,7 @@ static const char *signature(Login *login, const char **user, Failure *failure) 
     const MirrorConfig *mirror = login->mirror;
     if (clock_now() >= login->aws.usable_until) {
         AwsCredentials found;
-        if (!aws_credentials(login->arena, mirror->credentials.aws, mirror->timeout, &found, failure))
+        if (!aws_credentials(login->arena, mirror, login->region, &found, failure))
             return NULL;
         login->aws = found;
     }
@@ -88,11 +88,9 @@ bool login_authorize(Login *login, Strings *headers, Failure *failure) {
 }
 
 bool login_forget(Login *login) {
-    if (!login->app_token_reused)
-        return false;
     login->app = (InstallationToken){0};
-    token_cache_put(login->arena, login->cache, cache_key(login), "", 0);
-    return true;
+    token_cache_clear(login->cache);
+    return login->app_token_reused;
 }
 
 const char *login_advice(const Login *login, int status) {

@@ -23,7 +23,8 @@ typedef struct {
 bool login_locate(Login *login, Failure *failure);
 /* Adds the Authorization header, if the mirror has credentials: signed now, or renewed if old. */
 bool login_authorize(Login *login, Strings *headers, Failure *failure);
-/* After a 401: forgets a token that may have been revoked, and tells whether there was one. */
+/* After a refusal: forgets the App's token, which may be revoked or lack a permission that was granted since.
+ * Returns whether it was an old one, so that the request is worth repeating. */
 bool login_forget(Login *login);
 /* Returns advice for status 401, 403 or 404. */
 const char *login_advice(const Login *login, int status);

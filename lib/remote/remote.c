@@ -7,6 +7,9 @@
 /* CodeCommit takes 4,000, and forges' hooks grow slow well before that. */
 enum { MOST_REFS_IN_A_PUSH = 1000 };
 
+/* A remote that refuses this many refs in a row, each by itself, is taken to refuse the rest. */
+enum { MOST_REFUSALS_IN_A_ROW = 16 };
+
 typedef VEC(RefSend *) PendingSends;
 
 Remote *remote_new(Arena *arena, const Repo *repo, const MirrorConfig *mirror, TokenCache *tokens) {
@@ -84,31 +87,71 @@ static Map bases_for(Arena *arena, const PendingSends *sends, const Map *held) {
     return bases;
 }
 
+static size_t count_refused(const PendingSends *sends) {
+    size_t count = 0;
+    vec_each (send, sends)
+        count += send->result == SEND_REFUSED;
+    return count;
+}
+
+static void refuse(RefSend *send, const char *reason, const char *advice) {
+    send->result = SEND_REFUSED;
+    send->reason = reason;
+    send->advice = advice;
+}
+
+static bool push_batch(Remote *remote, const PendingSends *batch, const Map *held, Failure *failure) {
+    Map bases = bases_for(remote->arena, batch, held);
+    Failure own;
+    vec_each (send, batch)
+        refuse(send, "the remote did not report on it", NULL);
+    if (connection_push(remote->open, batch->items, batch->len, &bases, &own))
+        return true;
+    vec_each (send, batch)
+        if (own.about_pack)
+            refuse(send, own.message, own.advice);
+        else
+            send->result = SEND_UNKNOWN;
+    if (!own.about_pack)
+        *failure = own;
+    return own.about_pack;
+}
+
+/* A batch is halved when all of it is refused, and doubled otherwise. That finds the one ref with a file
+ * that is too large, and also keeps to a remote's limit on the refs in a push. */
 static bool push_all(Remote *remote, const PendingSends *sends, Failure *failure) {
+    size_t size = MOST_REFS_IN_A_PUSH, refusals = 0;
     for (size_t next = 0; next < sends->len;) {
         const Map *held = held_refs(remote, failure);
         if (!held)
             return false;
         PendingSends batch = {0};
-        for (; next < sends->len && batch.len < MOST_REFS_IN_A_PUSH; next++)
-            if (!settled_by_lease(sends->items[next], held))
-                vec_push(remote->arena, &batch, sends->items[next]);
-        Map bases = bases_for(remote->arena, &batch, held);
-        if (batch.len && !connection_push(remote->open, batch.items, batch.len, &bases, failure))
+        size_t end = next;
+        for (; end < sends->len && batch.len < size; end++)
+            if (!settled_by_lease(sends->items[end], held))
+                vec_push(remote->arena, &batch, sends->items[end]);
+        if (batch.len > 0 && !push_batch(remote, &batch, held, failure))
             return false;
+        if (batch.len == 0 || count_refused(&batch) < batch.len) {
+            size = size * 2 < MOST_REFS_IN_A_PUSH ? size * 2 : MOST_REFS_IN_A_PUSH;
+            refusals = 0;
+            next = end;
+        } else if (batch.len > 1) {
+            size = batch.len / 2;
+        } else {
+            const RefSend *cause = batch.items[0];
+            bool gives_up = ++refusals == MOST_REFUSALS_IN_A_ROW;
+            for (next = end; next < sends->len && (gives_up || sends->items[next]->needs_previous); next++)
+                refuse(sends->items[next],
+                       str_format(remote->arena, "it refused %s before it: %s", cause->ref, cause->reason),
+                       cause->advice);
+        }
     }
     return true;
 }
 
 static void add_send(Arena *arena, PendingSends *sends, RefSend send) {
     vec_push(arena, sends, arena_copy(arena, &send, sizeof send));
-}
-
-static bool any_refused(const PendingSends *sends) {
-    vec_each (send, sends)
-        if (send->result == SEND_REFUSED)
-            return true;
-    return false;
 }
 
 static PushSteps steps_for(Remote *remote, const PendingSends *sends, const Map *held) {
@@ -133,7 +176,7 @@ static bool push_steps(Remote *remote, const PushSteps *steps, Failure *failure)
             add_send(arena, &tags, (RefSend){.ref = str_format(arena, STEP_TAGS "%s", id), .id = id});
         if (!push_all(remote, &tags, failure))
             return false;
-        if (any_refused(&tags))
+        if (count_refused(&tags) > 0)
             break;
     }
     return true;
@@ -171,6 +214,16 @@ static const char *why_unsendable(Remote *remote, const RefSend *send) {
     return NULL;
 }
 
+/* Sets `*has_steps` if it has sent any step's tags. */
+static bool push_group(Remote *remote, const PendingSends *group, bool *has_steps, Failure *failure) {
+    const Map *held = held_refs(remote, failure);
+    if (!held)
+        return false;
+    PushSteps steps = steps_for(remote, group, held);
+    *has_steps = *has_steps || steps.len > 0;
+    return push_steps(remote, &steps, failure) && push_all(remote, group, failure);
+}
+
 bool remote_push(Remote *remote, RefSends *sends, Failure *failure) {
     const Map *held = held_refs(remote, failure);
     if (!held)
@@ -179,15 +232,23 @@ bool remote_push(Remote *remote, RefSends *sends, Failure *failure) {
     vec_each_ref (send, sends) {
         if (settled_by_lease(send, held))
             continue;
-        send->result = SEND_REFUSED;
-        if (!(send->reason = why_unsendable(remote, send)))
+        const char *obstacle = why_unsendable(remote, send);
+        if (obstacle)
+            refuse(send, obstacle, NULL);
+        else
             vec_push(remote->arena, &pending, send);
     }
-    PushSteps steps = steps_for(remote, &pending, held);
-    if (!push_steps(remote, &steps, failure) || !push_all(remote, &pending, failure))
-        return false;
-    if (any_refused(&pending) || steps.len || step_tag_removals(remote->arena, held).len)
+    bool has_steps = step_tag_removals(remote->arena, held).len > 0;
+    for (size_t first = 0, end = 0; first < pending.len; first = end) {
+        while (end < pending.len && pending.items[end]->group == pending.items[first]->group)
+            end++;
+        if (!push_group(remote, &(PendingSends){pending.items + first, end - first, 0}, &has_steps, failure))
+            return false;
+    }
+    if (has_steps || count_refused(&pending) > 0)
         recheck_refused(remote, &pending);
+    if (count_refused(&pending) > 0)
+        login_forget(&remote->login);
     connection_close(remote);
     return true;
 }

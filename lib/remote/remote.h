@@ -21,18 +21,24 @@ typedef struct {
     const char *ref;
     const char *expected; /* what the remote must hold now (NULL: nothing), or it is left alone */
     const char *id;       /* NULL deletes. It is sent even if it is no fast-forward of `expected` */
-    enum { SENT, SEND_STALE, SEND_REFUSED } result;
+    int group;            /* neighbours with the same number share a push */
+    bool needs_previous;  /* it is not tried apart from the ref before it, if that is refused */
+
+    enum { SEND_UNKNOWN, SENT, SEND_STALE, SEND_REFUSED } result;
     const char *reason; /* the remote's words, if refused */
+    const char *advice; /* on those; may be NULL */
 } RefSend;
 
 typedef VEC(RefSend) RefSends;
 
-/* Returns true if the exchange completed; each ref then has its own result. */
+/* Sends the groups in order. A push that is refused as a whole is split, since one ref may be the cause.
+ * Returns true if each ref has its result; after a failure, those of the earlier pushes still have. */
 bool remote_push(Remote *remote, RefSends *sends, Failure *failure);
 
 /* Brings the objects of the remote's `ref` into the repository, moves no local ref, and returns
  * its id. */
 const char *remote_fetch(Remote *remote, const char *ref, Failure *failure);
 
-/* Examines the files that the mirror and its receivers depend on. It connects to nothing. */
+/* Examines the files that the mirror and its receivers depend on. It connects to neither, but does get any
+ * AWS credentials. */
 void remote_diagnose(Arena *arena, const MirrorConfig *mirror, Diagnoses *diagnoses);

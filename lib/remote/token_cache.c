@@ -46,3 +46,8 @@ void token_cache_put(Arena *arena, TokenCache *cache, const char *key, const cha
     cache->usable_until = usable_until;
     cache->checksum = checksum_of(arena, key, token, usable_until);
 }
+
+void token_cache_clear(TokenCache *cache) {
+    if (cache)
+        memset(cache, 0, sizeof *cache);
+}

@@ -14,3 +14,4 @@ TokenCache *token_cache_new(Arena *arena, const MirrorConfig *mirror);
 const char *token_cache_get(Arena *arena, const TokenCache *cache, const char *key);
 void token_cache_put(Arena *arena, TokenCache *cache, const char *key, const char *token,
                      Millis usable_until);
+void token_cache_clear(TokenCache *cache);

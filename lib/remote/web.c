@@ -36,15 +36,24 @@ static bool open_temporary(WebChannel *self, FILE **file, Failure *failure) {
     return (fd >= 0 && (*file = fdopen(fd, "w+"))) || cannot_spool(self, failure);
 }
 
+/* A rate limit may come as a 403 too. */
+static bool refuses_login(const WebChannel *self, const HttpResponse *response) {
+    Failure failure;
+    failure_of_status(self->arena, &failure, self->who, response, NULL);
+    return failure.permanent &&
+           (response->status == 401 || response->status == 403 || response->status == 404);
+}
+
 static bool refused(const WebChannel *self, const HttpResponse *response, Failure *failure) {
     const char *body = response->body.data;
     bool is_page = strcasestr(body, "<html") || strcasestr(body, "<!doctype");
     failure_of_status(self->arena, failure, self->who, response,
                       is_page ? NULL : failure_quote(self->arena, body, &self->login->secrets));
     int status = response->status;
-    if (failure->permanent && (status == 401 || status == 403 || status == 404))
+    if (refuses_login(self, response))
         failure->advice = login_advice(self->login, status);
-    if (status == 413)
+    failure->about_pack = status == 413;
+    if (failure->about_pack)
         failure->advice = LARGE_PACK_ADVICE;
     return false;
 }
@@ -86,7 +95,7 @@ static bool exchange(WebChannel *self, Failure *failure) {
         return cannot_spool(self, failure);
     HttpResponse response;
     bool answered = send_once(self, &response, failure);
-    if (answered && response.status == 401 && login_forget(self->login))
+    while (answered && refuses_login(self, &response) && login_forget(self->login))
         answered = send_once(self, &response, failure);
     discard(&self->request);
     if (!answered)

@@ -108,7 +108,8 @@ static const char *advice_on(const ReceiverConfig *receiver, int status) {
         return "no Receiver has this path: take it from the Receiver's status.webhookPath, with no final "
                "slash, or set 'receiver: NAMESPACE/NAME' to derive it";
     case 500:
-        return "see notification-controller's log: an object in the Receiver's spec.resources may not exist";
+        return "see notification-controller's log: an object in the Receiver's spec.resources may not exist, "
+               "or its filter may read a field other than req.ref and req.after";
     case 503:
         return "the Receiver may be suspended or not ready: see 'flux get receivers'";
     default:

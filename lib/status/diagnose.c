@@ -3,11 +3,14 @@
 #include "base/url.h"
 #include "git/ancestry.h"
 #include "mirror/bypassed.h"
+#include "mirror/signatures.h"
 #include "mirror/wake.h"
 #include "remote/remote.h"
 #include "status/problem.h"
+#include "status/receivers.h"
 
 #define GROUP_FLUX_IMAGE "image.toolkit.fluxcd.io"
+#define LFS_FILTER "filter=lfs"
 
 static void examine_daemon(const Examination *exam, const Workspace *workspace) {
     if (mirror_daemon_running(workspace))
@@ -143,6 +146,25 @@ static void examine_cluster(const Examination *exam, const Workspace *workspace,
                   mirror->name);
 }
 
+/* What the repository's content means for one mirror. */
+static void examine_content(const Examination *exam, const Workspace *workspace, const MirrorConfig *mirror,
+                            const Fleet *fleet) {
+    Arena *arena = exam->arena;
+    const Object *source =
+        mirror->merge_inbound ? source_verifying(arena, workspace->config, fleet, NULL) : NULL;
+    if (source)
+        exam_note(exam, HEALTH_WARNING, "when both sides have moved, merge in a clone, sign that and push it",
+                  "%s (%s) verifies signatures, so `inbound: merge` only fast-forwards its branch",
+                  identity_format(arena, source->id), location_format(arena, source->at));
+    Bytes attributes;
+    if (fleet->snapshot && snapshot_read(fleet->snapshot, ".gitattributes", &attributes) &&
+        memmem(attributes.data, attributes.len, LFS_FILTER, strlen(LFS_FILTER)))
+        exam_note(
+            exam, HEALTH_WARNING, "if the mirror needs them, run `git lfs push --all MIRROR_URL` in a clone",
+            ".gitattributes stores files in Git LFS: their pointers are mirrored, their content is not");
+    receivers_diagnose(arena, mirror, fleet, exam->diagnoses);
+}
+
 void mirror_diagnose(Arena *arena, Workspace *workspace, const Fleet *fleet, Diagnoses *diagnoses) {
     Examination exam = {arena, diagnoses, "daemon"};
     if (workspace->config->mirrors.len == 0)
@@ -157,6 +179,8 @@ void mirror_diagnose(Arena *arena, Workspace *workspace, const Fleet *fleet, Dia
     vec_each_ref (state, &states) {
         exam.subject = str_format(arena, "mirror %s", state->config->name);
         examine_mirror(&exam, workspace, state);
+        if (fleet)
+            examine_content(&exam, workspace, state->config, fleet);
     }
     if (!fleet)
         return;

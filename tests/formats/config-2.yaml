@@ -21,3 +21,8 @@ policy:
       expression: object.spec.replicas > 1
       message: run at least two
       severity: warning
+mirrors:
+  - name: codecommit
+    url: codecommit::eu-west-1://fleet
+    credentials:
+      aws: {source: instance, role_arn: "arn:aws:iam::111122223333:role/mirror", external_id: fleet}

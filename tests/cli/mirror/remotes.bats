@@ -248,6 +248,29 @@ last_ssh_client() {
     run -1 grep -ra -e ghs_ -e msg=failed "$T/daemon.log" "$SERVER"
 }
 
+@test "a GitHub App's token is dropped after any refusal, and on retry" {
+    start_github
+    use_mirror "$GITHUB_URL/fleet-mirror.git" "$GITHUB_CREDENTIALS"
+    custody-mirrord "$SERVER" >"$T/daemon.log" 2>&1 3>&- &
+    echo $! >"$T/servers/daemon.pid"
+    eventually mirror_is_current
+    sed -i 's/$/ read-only/' "$T/servers/github.tokens"
+    accepted
+    eventually mirror_is_current
+    same "$(count_calls github '.status == 403') $(count_calls github '.status == 201')" "1 2"
+
+    printf '#!/bin/sh\nexit 1\n' | write "$MIRROR/hooks/update"
+    chmod +x "$MIRROR/hooks/update"
+    accepted
+    eventually grep -q msg=refused "$T/daemon.log"
+    rm "$MIRROR/hooks/update"
+    accepted
+    eventually mirror_is_current
+    same "$(count_calls github '.status == 201')" 3
+    custody retry -C "$SERVER"
+    eventually awk 'END { exit NR != 4 }' "$T/servers/github.tokens"
+}
+
 @test "a GitHub App's token is renewed before it expires" {
     start_github
     echo 240 >"$T/servers/github.lifetime"
@@ -290,6 +313,47 @@ codecommit_mirror() {
     use_mirror "$CODECOMMIT_ENDPOINT/v1/repos/fleet-mirror" \
         "ca_file: $CA_FILE, credentials: {aws: {region: eu-west-1, credential_process: cat $T/session}}"
     mirrors
+}
+
+# signs_in_by STEPS AWS_KEYS: the services that hand out credentials, in order.
+signs_in_by() {
+    : >"$T/servers/aws.log"
+    codecommit_mirror codecommit::eu-west-1://fleet-mirror "$2"
+    mirrors
+    same "$(calls aws .step | jq -sr 'map(.step) | join(", ")')" "$1"
+}
+
+@test "each AWS service is asked for credentials only if the config says so" {
+    start_codecommit
+    start_aws
+    local role=role_arn=arn:aws:iam::1:role
+    codecommit_mirror codecommit::eu-west-1://fleet-mirror
+    fails_for_good 'found no AWS credentials' 'set credentials.aws.source'
+    printf '%s\n' '[default]' "$role/mirror" credential_source=Ec2InstanceMetadata \
+        '[profile chain]' "$role/mirror" source_profile=web external_id=x \
+        '[profile web]' "$role/middle" "web_identity_token_file=$T/web-token" \
+        '[profile own]' "$role/mirror" source_profile=own aws_access_key_id=AKIDFIRST aws_secret_access_key=madeUpFirstSecret \
+        '[profile loop]' "$role/mirror" source_profile=loop | write "$HOME/.aws/config"
+    fails_for_good 'the config does not name that profile'
+    codecommit_mirror codecommit::eu-west-1://loop@fleet-mirror
+    fails_for_good 'leads in a circle'
+    codecommit_mirror codecommit::eu-west-1://fleet-mirror 'source: instance'
+    AWS_EC2_METADATA_DISABLED=true fails_for_good AWS_EC2_METADATA_DISABLED
+    same "$(count_calls aws)" 0
+
+    signs_in_by instance 'source: instance'
+    signs_in_by container 'source: container'
+    signs_in_by 'web>middle, ASIDMIDDLE>mirror a&b' \
+        'source: web_identity, role_arn: "arn:aws:iam::1:role/mirror", external_id: a&b'
+    signs_in_by 'instance, ASIDPASSING>mirror' 'profile: default'
+    signs_in_by 'web>middle, ASIDMIDDLE>mirror x' 'profile: chain'
+    signs_in_by 'AKIDFIRST>mirror' 'profile: own'
+    same "$(find "$HOME/.aws" -type f)" "$HOME/.aws/config"
+
+    codecommit_mirror codecommit::eu-west-1://fleet-mirror 'source: web_identity'
+    AWS_ROLE_ARN=arn:aws:iam::1:role/other fails_for_good AccessDenied 'trust policy'
+    fault aws 503
+    fails_for_now 'HTTP 503'
 }
 
 @test "a first push in steps goes on from where it was cut off" {

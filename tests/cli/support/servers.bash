@@ -125,6 +125,18 @@ start_codecommit() {
     CODECOMMIT_ENDPOINT=https://127.0.0.1:$PORT
 }
 
+# The server `aws`, with every variable by which AWS's tools find STS, a container's agent and the
+# metadata service set to it. Start it after `codecommit`.
+start_aws() {
+    start_server aws aws
+    local url=http://127.0.0.1:$PORT
+    secret_file "$T/web-token" madeUp+WebToken
+    secret_file "$T/agent-token" madeUpAgentToken
+    export AWS_ENDPOINT_URL_STS=$url AWS_EC2_METADATA_SERVICE_ENDPOINT=$url \
+        AWS_CONTAINER_CREDENTIALS_FULL_URI=$url/container AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE=$T/agent-token \
+        AWS_ROLE_ARN=arn:aws:iam::1:role/middle AWS_WEB_IDENTITY_TOKEN_FILE=$T/web-token
+}
+
 # start_receiver [TYPE [NAME]]: the server `receiver`, of type generic-hmac unless told. Sets
 # RECEIVER_URL (with its path), RECEIVER_BASE (without), ALERTS_URL, TOKEN_FILE and RECEIVER (an
 # entry for `notify`). Each call logs .status, .sent (the body) and .mirror ($MIRROR's main just then).

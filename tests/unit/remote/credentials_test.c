@@ -1,6 +1,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "remote/aws_services.h"
 #include "remote/login.h"
 #include "remote/remote.h"
 #include "remote/secret.h"
@@ -29,7 +30,8 @@ static void enter_home_without_aws(void) {
 
 static const char *found(AwsConfig aws) {
     AwsCredentials credentials;
-    if (!aws_credentials(arena, &aws, SECONDS(30), &credentials, &failure))
+    if (!aws_credentials(arena, &(MirrorConfig){.credentials.aws = &aws, .timeout = SECONDS(30)}, "eu-west-1",
+                         &credentials, &failure))
         return failure.message;
     return str_format(arena, "%s %s %s", credentials.key_id, credentials.secret,
                       str_or(credentials.session_token, "-"));
@@ -58,7 +60,28 @@ TEST(the_keys_beside_a_role_are_not_used_in_its_place) {
     enter_home_without_aws();
     shell("printf '[default]\\nrole_arn=r\\naws_access_key_id=D\\naws_secret_access_key=d\\n' >.aws/config");
     assert_contains(found((AwsConfig){0}), "needs a role");
-    assert_contains(failure.advice, "export-credentials");
+    assert_contains(failure.advice, "set credentials.aws.profile to default");
+}
+
+TEST(only_https_may_lead_a_containers_token_off_the_machine) {
+    assert_true(aws_is_container_url(arena, "http://127.0.0.1:80/a"));
+    assert_true(aws_is_container_url(arena, "http://[::1]/a"));
+    assert_true(aws_is_container_url(arena, "https://example.org/a"));
+    assert_false(aws_is_container_url(arena, "http://example.org/a"));
+    assert_false(aws_is_container_url(arena, "http://127.example.org/a"));
+    assert_false(aws_is_container_url(arena, "http://127.0.0.1@example.org/a"));
+    assert_false(aws_is_container_url(arena, "file:///a"));
+}
+
+/* The signature is what botocore's signer gives. */
+TEST(the_sts_signature_equals_the_known_one) {
+    AwsCredentials signer = {.key_id = "K", .secret = "madeUpSecret", .session_token = "made/Up+Token=="};
+    Strings headers = sts_headers(arena, &signer, "eu-west-1", "https://sts.example.org:8443",
+                                  "Action=AssumeRole", expiry_of(arena, "2026-01-02T03:04:05Z"));
+    assert_string_equal(headers.items[headers.len - 1],
+                        "Authorization: AWS4-HMAC-SHA256 Credential=K/20260102/eu-west-1/sts/aws4_request, "
+                        "SignedHeaders=host;x-amz-date;x-amz-security-token, "
+                        "Signature=8869fbd5377fae61876f69c8a5430d3ad942f5aec7fb6c37201df8df0d6a7119");
 }
 
 TEST(a_credential_process_is_run_and_never_quoted) {
@@ -72,10 +95,17 @@ TEST(a_credential_process_is_run_and_never_quoted) {
     assert_false(failure.permanent);
     assert_string_equal(found((AwsConfig){.credential_process = "echo s3cret"}),
                         "credential_process printed no JSON");
+    assert_string_equal(
+        found((AwsConfig){.config_file = "elsewhere",
+                          .credential_process = "test $AWS_CONFIG_FILE = elsewhere && cat answer"}),
+        "P p t");
     assert_contains(found((AwsConfig){.credential_process = "echo {}"}), "must print Version 1");
     AwsCredentials credentials;
-    assert_false(aws_credentials(arena, &(AwsConfig){.credential_process = "exec sleep 600"}, 50,
-                                 &credentials, &failure));
+    assert_false(aws_credentials(
+        arena,
+        &(MirrorConfig){.credentials.aws = &(AwsConfig){.credential_process = "exec sleep 600"},
+                        .timeout = 50},
+        "eu-west-1", &credentials, &failure));
     assert_string_equal(failure.message, "credential_process did not finish in time");
 }
 
@@ -143,6 +173,8 @@ TEST(doctor_finds_what_is_wrong_with_the_files) {
 RUN_TESTS(UNIT_TEST(the_codecommit_signature_equals_the_known_one),
           UNIT_TEST(aws_credentials_are_found_in_the_order_of_the_aws_tools),
           UNIT_TEST(the_keys_beside_a_role_are_not_used_in_its_place),
+          UNIT_TEST(only_https_may_lead_a_containers_token_off_the_machine),
+          UNIT_TEST(the_sts_signature_equals_the_known_one),
           UNIT_TEST(a_credential_process_is_run_and_never_quoted),
           UNIT_TEST(a_token_outlives_the_job_that_bought_it_but_not_its_time),
           UNIT_TEST(a_secret_loses_one_final_line_break_and_nothing_else),

@@ -147,14 +147,74 @@ TEST(many_refs_go_in_several_pushes) {
     assert_string_equal(shell("cat log"), "1000\n1");
 }
 
-TEST(a_pack_that_is_too_large_is_a_permanent_failure_with_advice) {
-    set_up(20);
+/* The longer history is git's to pack, the shorter libgit2's. */
+TEST(a_pack_that_is_too_large_is_refused_with_advice) {
+    set_up(250);
     shell("git -C mirror.git config receive.maxInputSize 100");
+    for (const char *const *rev = WORDS("main~230", "main"); *rev; rev++) {
+        RefSend send = send_one(mirror_with(""), MAIN, NULL, id_of(*rev));
+        assert_int_equal(send.result, SEND_REFUSED);
+        assert_contains(send.advice, "push_step");
+    }
+}
+
+static RefSends tags_named(const char *names, bool need_previous) {
     RefSends sends = {0};
-    vec_push(arena, &sends, (RefSend){.ref = MAIN, .id = id_of("main")});
-    assert_false(remote_push(mirror_with(""), &sends, &failure));
-    assert_true(failure.permanent);
-    assert_contains(failure.advice, "push_step");
+    const char *id = id_of("main");
+    for (const char *name = names; *name; name++)
+        vec_push(arena, &sends,
+                 (RefSend){.ref = str_format(arena, "refs/tags/%c", *name),
+                           .id = id,
+                           .needs_previous = need_previous});
+    return sends;
+}
+
+/* Returns the last letters of the refs that were sent. */
+static const char *sent_of(RefSends sends) {
+    assert_true(remote_push(mirror_with(""), &sends, &failure));
+    Buf sent = buf_new(arena);
+    vec_each (send, &sends)
+        if (send.result == SENT)
+            buf_add_str(&sent, send.ref + strlen(send.ref) - 1);
+        else
+            assert_contains(send.reason, "hook declined");
+    return sent.data;
+}
+
+TEST(a_push_that_is_refused_as_a_whole_is_split) {
+    set_up(1);
+    hook("pre-receive", "! grep -q /x");
+    assert_string_equal(sent_of(tags_named("abxcd", false)), "abcd");
+    assert_string_equal(sent_of(tags_named("efxgh", true)), "ef");
+    hook("pre-receive", "[ $(wc -l) -le 2 ]");
+    assert_string_equal(sent_of(tags_named("ijklm", true)), "ijklm");
+}
+
+TEST(a_remote_that_refuses_everything_is_not_asked_for_each_ref) {
+    set_up(1);
+    hook("pre-receive", "echo >>../log; exit 1");
+    assert_string_equal(sent_of(tags_named("abcdefghijklmnopqrstuvwxyz", false)), "");
+    assert_string_equal(shell("wc -l <log"), "20");
+}
+
+TEST(git_packs_a_long_history_and_only_what_the_mirror_lacks) {
+    set_up(500);
+    shell(
+        "git config --global trace2.normalTarget $PWD/trace; git -C mirror.git config receive.unpackLimit 1");
+    hook("update", "[ $1 = " MAIN " ] || { echo no tags; exit 1; }");
+    Remote *remote = mirror_with("");
+    assert_int_equal(send_one(remote, MAIN, NULL, id_of("main~260")).result, SENT);
+    RefSends sends = {0};
+    vec_push(arena, &sends, (RefSend){.ref = "refs/tags/v1", .id = id_of("main~10")});
+    vec_push(arena, &sends, (RefSend){.ref = MAIN, .expected = id_of("main~260"), .id = id_of("main~10")});
+    assert_true(remote_push(remote, &sends, &failure));
+    assert_string_equal(sends.items[0].reason,
+                        "hook declined: no tags error: hook declined to update refs/tags/v1");
+    assert_int_equal(sends.items[1].result, SENT);
+    assert_mirror_holds("main~10");
+    assert_string_equal(shell("grep -c 'start git .*pack-objects.*delta-base-offset' trace"), "2");
+    assert_string_equal(shell("git -C mirror.git fsck && git -C mirror.git count-objects -v | grep in-pack"),
+                        "in-pack: 1470");
 }
 
 TEST(a_missing_directory_may_come_back_but_a_plain_one_is_wrong) {
@@ -176,5 +236,8 @@ RUN_TESTS(UNIT_TEST(exactly_the_named_commit_is_sent_and_nothing_is_written_here
           UNIT_TEST(steps_never_show_an_old_commit_on_the_branch),
           UNIT_TEST(a_mirror_that_takes_no_tags_gets_the_history_whole),
           UNIT_TEST(many_refs_go_in_several_pushes),
-          UNIT_TEST(a_pack_that_is_too_large_is_a_permanent_failure_with_advice),
+          UNIT_TEST(a_pack_that_is_too_large_is_refused_with_advice),
+          UNIT_TEST(a_push_that_is_refused_as_a_whole_is_split),
+          UNIT_TEST(a_remote_that_refuses_everything_is_not_asked_for_each_ref),
+          UNIT_TEST(git_packs_a_long_history_and_only_what_the_mirror_lacks),
           UNIT_TEST(a_missing_directory_may_come_back_but_a_plain_one_is_wrong))

@@ -1,7 +1,8 @@
 """github.py STATE CERTIFICATE ROOT APP_KEY: a stand-in for GitHub Enterprise Server.
 
 It knows App 42 with installation 7, and checks the JWT's RSA signature by plain arithmetic.
-STATE.lifetime may hold the seconds that new tokens last; removing STATE.tokens revokes them all.
+STATE.lifetime may hold the seconds that new tokens last; removing STATE.tokens revokes them all,
+and a token whose line there ends in `read-only` is answered with 403.
 """
 
 import base64
@@ -62,6 +63,8 @@ class GitHub(GitHost):
         for line in TOKENS.read_text().splitlines() if TOKENS.exists() else []:
             token, expiry, *scope = line.split()
             if (user, password) == ("x-access-token", token) and time.time() < float(expiry):
+                if "read-only" in scope:
+                    return 403, "Write access to repository not granted."
                 return None if any(f"/{name}.git/" in self.path for name in scope) else (404, "no such repository")
         return 401, f"{password} is not a valid token"
 
