@@ -9,4 +9,4 @@ $(OUT)/bin/clock-shim.so: tests/faults/clock.c
 	@mkdir -p $(@D)
 	$(CC) -std=gnu11 -D_GNU_SOURCE $(WARNINGS) -O1 -shared -fPIC $< -o $@
 
-unit-tests: $(OUT)/bin/clock-shim.so
+unit-tests conformance: $(OUT)/bin/clock-shim.so
