@@ -1,5 +1,7 @@
 #include "admission/native.h"
 
+#include <ctype.h>
+
 #include "base/digest.h"
 #include "yaml/scalar.h"
 
@@ -78,6 +80,7 @@ static bool is_plain(const Node *node) {
 
 /* Pods. */
 
+/* A reference that the server cannot parse counts as having no tag at all, not as latest. */
 static const char *pull_policy(const Node *image) {
     if (!is_plain(image))
         return "?";
@@ -86,7 +89,10 @@ static const char *pull_policy(const Node *image) {
     bool tagged = colon && (!slash || colon > slash);
     bool latest = tagged ? str_starts(colon, ":latest") && colon + strlen(":latest") == image->text + len
                          : !image->text[len];
-    return latest ? "Always" : "IfNotPresent";
+    bool well_formed = isalnum((unsigned char)*image->text) && !strstr(image->text, "//") &&
+                       strspn(image->text, "abcdefghijklmnopqrstuvwxyz0123456789._-/:") == len &&
+                       (!image->text[len] || strlen(image->text + len) == strlen("@sha256:") + 64);
+    return !latest ? "IfNotPresent" : well_formed ? "Always" : "?";
 }
 
 static void complete_container(Arena *arena, Node *container) {
@@ -139,6 +145,11 @@ static void complete_pod(Arena *arena, Node *manifest) {
             set_absent(arena, node_at(container, "resources.requests"), limit.key, limit.value);
         if (node_get(spec, "hostNetwork"))
             set_default(arena, container, "ports[].hostPort", "?");
+        const char *profile = str_concat(
+            arena, WORDS("container.apparmor.security.beta.kubernetes.io/", node_str(container, "name")));
+        if (node_get(node_at(manifest, "metadata.annotations"), profile))
+            set_defaults(arena, container,
+                         DEFAULTS({"securityContext", "?"}, {"securityContext.appArmorProfile", "?"}));
         if (may_mount)
             open_list(arena, container, "volumeMounts");
     }
@@ -157,6 +168,7 @@ static void complete_strategy(Arena *arena, Node *strategy, const NativeDefault 
         set_default(arena, strategy, "rollingUpdate", "?");
     else if (!type || str_eq(type->text, "RollingUpdate"))
         set_defaults(arena, strategy, rolling);
+    set_default(arena, strategy, "type", "RollingUpdate");
 }
 
 static void complete_deployment(Arena *arena, Node *manifest) {

@@ -40,6 +40,7 @@ TEST(a_workload_is_seen_as_go_writes_it) {
          CONTAINER ".resources == {'limits': {'cpu': '500m', 'memory': '1Gi'}}"},
         {"ports: [{containerPort: 80}]", "", "true", CONTAINER ".ports[0].protocol == 'TCP'"},
         {"", "tolerations: [{key: a}]", "false", "has(" POD ".tolerations[0].operator)"},
+        {"", "", "true", "o.spec.strategy.type == 'RollingUpdate'"},
         {"", "", "unknown", "o.status.replicas > 0 || o.metadata.generation > 1"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
@@ -53,6 +54,8 @@ TEST(a_workload_is_seen_as_go_writes_it) {
 TEST(other_kinds_get_what_the_server_and_its_plugins_add) {
     static const char *const cases[][5] = {
         {"v1", "Pod", POD_WITH("image: 'r:5000/a'"), "true",
+         "o.spec.containers[0].imagePullPolicy == 'Always'"},
+        {"v1", "Pod", POD_WITH("image: 'A:latest'"), "unknown",
          "o.spec.containers[0].imagePullPolicy == 'Always'"},
         {"v1", "Pod", POD_WITH("image: 'a:latest2'"), "false",
          "o.spec.containers[0].imagePullPolicy == 'Always'"},
