@@ -1,5 +1,6 @@
 #include "base/embedded.h"
 #include "cli/cli.h"
+#include "config/policy.h"
 #include "report/wrap.h"
 
 static int list_rules(Invocation *call) {
@@ -8,11 +9,26 @@ static int list_rules(Invocation *call) {
     return EXIT_DONE;
 }
 
+/* False if the config at hand has no check of that name. */
+static bool print_check(Invocation *call, const char *name) {
+    const Workspace *workspace = cli_workspace(call);
+    const PolicyCheck *check = workspace ? config_check(call->arena, workspace->config, name) : NULL;
+    if (check)
+        buf_printf(&call->out,
+                   "# %s\n\nOne of the server's own checks, at %s. This must be true:\n\n    %s\n\n"
+                   "`custody explain check` says how checks work.\n",
+                   name, location_format(call->arena, check->at),
+                   str_replace(call->arena, str_trim(call->arena, check->expression), "\n", "\n    "));
+    return check != NULL;
+}
+
 static int run(Invocation *call) {
     if (call->args.len == 0)
         return list_rules(call);
     const char *name = call->args.items[0];
     int rule = str_index(name, rule_names);
+    if (rule < 0 && print_check(call, name))
+        return EXIT_DONE;
     if (rule < 0)
         return cli_refuse(call, "'%s' is no rule; did you mean %s? `custody explain` lists them all", name,
                           str_nearest(name, rule_names));

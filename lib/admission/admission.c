@@ -25,15 +25,18 @@ static void add_binding(Admission *admission, Map *policies, OwnedObject owned) 
     const OwnedObjects *copies = map_get(admission_objects(admission, GROUP_ADMISSION, KIND_POLICY), key);
     if (!copies || !(has_action(spec, "Deny") || has_action(spec, "Warn")))
         return;
+    if (!admission->host.may_run(admission->host.context, owned) ||
+        !admission->host.may_run(admission->host.context, copies->items[0]))
+        return;
     ClusterAdmissionPolicy *policy = MAP_ENSURE(arena, policies, key, ClusterAdmissionPolicy);
     policy->owned = copies->items[0];
     policy->spec = node_get(object_manifest(policy->owned.object), "spec");
     vec_push(arena, &admission->bindings, (PolicyBinding){owned, spec, policy, has_action(spec, "Deny")});
 }
 
-Admission *admission_new(Arena *arena, Owners owners, AdmissionSchemas schemas) {
+Admission *admission_new(Arena *arena, Owners owners, AdmissionHost host) {
     Admission *admission = NEW(arena, Admission);
-    *admission = (Admission){.arena = arena, .owners = owners, .schemas = schemas};
+    *admission = (Admission){.arena = arena, .owners = owners, .host = host};
     Map policies = {0};
     const Map *bindings = admission_objects(admission, GROUP_ADMISSION, KIND_BINDING);
     vec_each (entry, bindings)

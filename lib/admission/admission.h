@@ -1,6 +1,6 @@
 /* The ValidatingAdmissionPolicies of one cluster, run as its API server would run them.
  *
- *     Admission *admission = admission_new(arena, owners, schemas);
+ *     Admission *admission = admission_new(arena, owners, host);
  *     Review review = admission_review(arena, admission, &(AdmissionRequest){OPERATION_CREATE, object});
  *     vec_each (denial, &review.denials) ...
  *
@@ -18,15 +18,16 @@
 
 typedef struct Admission Admission;
 
-/* How an owner's object is validated. */
+/* What the caller knows about the owners' objects. */
 typedef struct {
     const KindSchema *(*schema)(void *context, OwnedObject owned);
     unsigned (*flags)(const Owner *owner, const Object *object); /* VALIDATE_VARIABLES and so on */
+    bool (*may_run)(void *context, OwnedObject policy_or_binding);
     void *context;
-} AdmissionSchemas;
+} AdmissionHost;
 
 /* `owners` are those that apply to one cluster. Returns NULL if they bind no policy. */
-Admission *admission_new(Arena *arena, Owners owners, AdmissionSchemas schemas);
+Admission *admission_new(Arena *arena, Owners owners, AdmissionHost host);
 
 typedef enum { OPERATION_CREATE, OPERATION_UPDATE, OPERATION_DELETE } Operation;
 

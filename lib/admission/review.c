@@ -38,7 +38,7 @@ const OwnedObject *certain_copy(const OwnedObjects *copies) {
 }
 
 unsigned admission_flags(const Admission *admission, OwnedObject owned) {
-    return admission->schemas.flags(owned.owner, owned.object);
+    return admission->host.flags(owned.owner, owned.object);
 }
 
 static AdmittedObject *admit(Arena *arena, const Admission *admission, OwnedObject owned, bool is_live) {
@@ -53,8 +53,8 @@ static AdmittedObject *admit(Arena *arena, const Admission *admission, OwnedObje
         owned.owner->reconciler->label(arena, owned.owner, admitted->manifest);
     if (owned.owner->reconciler->label_request)
         owned.owner->reconciler->label_request(arena, owned.owner, owned.object, admitted->manifest);
-    admission_apply_defaults(arena, admission->schemas.schema(admission->schemas.context, owned),
-                             owned.object->id, is_live, admitted->manifest);
+    admission_apply_defaults(arena, admission->host.schema(admission->host.context, owned), owned.object->id,
+                             is_live, admitted->manifest);
     return admitted;
 }
 
@@ -89,8 +89,8 @@ const char *admission_resource(Admission *admission, OwnedObject owned) {
     const char *key = str_concat(arena, WORDS(id.kind, ".", id.group));
     const char *plural = map_get(&admission->resources, key);
     if (!plural) {
-        plural = strchr(id.group, '.') ? admission->schemas.schema(admission->schemas.context, owned)->plural
-                                       : NULL;
+        plural =
+            strchr(id.group, '.') ? admission->host.schema(admission->host.context, owned)->plural : NULL;
         plural = str_or(plural, guess_plural(arena, id.kind));
         map_put(arena, &admission->resources, key, plural);
     }

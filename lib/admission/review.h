@@ -21,7 +21,7 @@ typedef struct {
 struct Admission {
     Arena *arena;
     Owners owners;
-    AdmissionSchemas schemas;
+    AdmissionHost host;
     VEC(PolicyBinding) bindings;
     Map kinds;           /* of Maps of OwnedObjects by NAMESPACE/NAME, by KIND.GROUP */
     PointerMap admitted; /* of AdmittedObject, by Object: Namespaces and parameters */

@@ -43,6 +43,9 @@ typedef struct {
     /* The fleet before the previous push, rendered on demand; NULL, or returns NULL, if unknown. */
     const Fleet *(*previous)(void *context);
     void *context;
+    /* For a tenant: its fleets as they would be if it were empty, rendered on demand. */
+    const Fleet *(*without_tenant)(void *workspace);
+    void *workspace;
 } CheckInput;
 
 typedef struct {

@@ -58,8 +58,19 @@ static Policies all_policies(Arena *arena, const Config *config) {
     return policies;
 }
 
-Strings config_check_names(Arena *arena, const Config *config) {
+const PolicyCheck *config_check(Arena *arena, const Config *config, const char *name) {
+    Policies policies = all_policies(arena, config);
+    vec_each (policy, &policies)
+        if (policy_check(policy, name))
+            return policy_check(policy, name);
+    return NULL;
+}
+
+Strings config_rule_names(Arena *arena, const Config *config) {
     Strings names = {0};
+    for (Rule rule = 0; rule < RULE_COUNT; rule++)
+        if (rule != RULE_CHECK)
+            vec_push(arena, &names, rule_names[rule]);
     Policies policies = all_policies(arena, config);
     vec_each (policy, &policies)
         vec_each_ref (check, &policy->checks)
@@ -68,10 +79,7 @@ Strings config_check_names(Arena *arena, const Config *config) {
 }
 
 bool config_has_rule(Arena *arena, const Config *config, const char *name, Error *err) {
-    Strings names = config_check_names(arena, config);
-    for (Rule rule = 0; rule < RULE_COUNT; rule++)
-        if (rule != RULE_CHECK)
-            vec_push(arena, &names, rule_names[rule]);
+    Strings names = config_rule_names(arena, config);
     vec_push(arena, &names, NULL);
     return words_contain(names.items, name) ||
            fail_at(err, NOWHERE,

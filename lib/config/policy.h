@@ -17,8 +17,10 @@ const Policy *config_policy(const Config *config, const Cluster *cluster);
 bool config_only_audits(const Config *config);
 /* Whether the daemon may hold a commit for the sake of this cluster, or of any if it is NULL. */
 bool config_may_hold(const Config *config, const Cluster *cluster);
-/* The names of the checks, of all clusters. */
-Strings config_check_names(Arena *arena, const Config *config);
+/* Returns a check of any cluster, or NULL. */
+const PolicyCheck *config_check(Arena *arena, const Config *config, const char *name);
+/* The names that findings can have: those of the rules, and of all clusters' checks. */
+Strings config_rule_names(Arena *arena, const Config *config);
 /* Fails, with the nearest name, unless `name` is a rule or a check. */
 bool config_has_rule(Arena *arena, const Config *config, const char *name, Error *err);
 

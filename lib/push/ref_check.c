@@ -12,6 +12,10 @@
 
 #define ALLOW_TRAILER "Custody-Allow"
 
+static const Fleet *fleet_without_tenant(void *workspace) {
+    return workspace_render(workspace, &(RenderRequest){0});
+}
+
 static const Fleet *fleet_before_live(void *history) {
     DeployedState *state = history_state(history, 1);
     return state ? state_fleet(state) : NULL;
@@ -98,6 +102,8 @@ void ref_check_run(RefCheck *check) {
         .now = clock_now(),
         .previous = fleet_before_live,
         .context = history,
+        .without_tenant = fleet_without_tenant,
+        .workspace = ref_context->workspace,
     };
     verdict->plan = input.plan;
     add_earlier_plans(history, verdict, &input);

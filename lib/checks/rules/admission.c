@@ -17,15 +17,33 @@ typedef struct {
 
 typedef struct {
     Inspection *inspection;
-    Map clusters;  /* of ClusterAdmission */
-    Map undecided; /* of Strings of objects, by policy */
+    const Fleet *without_tenant; /* once it is needed */
+    Map clusters;                /* of ClusterAdmission */
+    Map undecided;               /* of Strings of objects, by policy */
 } AdmissionCheck;
 
 static const KindSchema *schema_of(void *context, OwnedObject owned) {
-    Inspection *inspection = context;
+    Inspection *inspection = ((AdmissionCheck *)context)->inspection;
     const Plan *plan = inspection->input->plan;
     bool is_new = fleet_cluster(plan->after, owned.owner->cluster->name) == owned.owner->cluster;
     return schema_for(inspection, is_new ? plan->after : plan->before, owned.owner, owned.object);
+}
+
+/* Whether a tenant pushes, and the object is as its fleet has it whatever the tenant does. */
+static bool is_of_fleet(AdmissionCheck *check, OwnedObject owned) {
+    const CheckInput *input = check->inspection->input;
+    if (!owned.owner->cluster->fleet)
+        return false;
+    if (!check->without_tenant)
+        check->without_tenant = input->without_tenant(input->workspace);
+    const Owner *owner = fleet_owner(check->without_tenant, owned.owner);
+    const Object *object = owner ? inventory_find(owner->inventory, owned.object->id) : NULL;
+    return object && digest_eq(object->digest, owned.object->digest);
+}
+
+/* By a policy of its own, a tenant could ask about any value of the fleet, a Secret's too. */
+static bool may_run(void *context, OwnedObject owned) {
+    return !owned.owner->cluster->fleet || is_of_fleet(context, owned);
 }
 
 /* Manifests that nothing applies may be alternatives to each other, so each owner of those stands alone. */
@@ -50,10 +68,10 @@ static ClusterAdmission *cluster_of(AdmissionCheck *check, const Owner *owner) {
     if (cluster)
         return cluster;
     cluster = MAP_ENSURE(arena, &check->clusters, key, ClusterAdmission);
-    AdmissionSchemas schemas = {schema_of, validation_flags, check->inspection};
+    AdmissionHost host = {schema_of, validation_flags, may_run, check};
     cluster->owners = owners_beside(arena, plan->after, owner);
-    cluster->after = admission_new(arena, cluster->owners, schemas);
-    cluster->before = admission_new(arena, owners_beside(arena, plan->before, owner), schemas);
+    cluster->after = admission_new(arena, cluster->owners, host);
+    cluster->before = admission_new(arena, owners_beside(arena, plan->before, owner), host);
     return cluster;
 }
 
@@ -188,7 +206,8 @@ static void recheck(AdmissionCheck *check, const ClusterAdmission *cluster, Owne
     Arena *arena = check->inspection->arena;
     const Map *only = map_has(&cluster->namespaces, owned.object->id.namespace) ? NULL : &cluster->changed;
     if ((only && !only->len) || (owned.object->marks & MARKS_THAT_SKIP_APPLY) ||
-        plan_find(check->inspection->input->plan, owned.owner->target, owned.object->id))
+        plan_find(check->inspection->input->plan, owned.owner->target, owned.object->id) ||
+        is_of_fleet(check, owned))
         return;
     AdmissionRequest request = {OPERATION_UPDATE, owned, owned, only};
     Review now = review_of(check, cluster->after, request);
@@ -201,9 +220,8 @@ static void recheck(AdmissionCheck *check, const ClusterAdmission *cluster, Owne
             finding_for_denial(arena, owned, denial,
                                denial->only_warns ? "would get a warning at the next update from"
                                                   : "would fail the next update under");
-        finding.why = "This push leaves the object as it is, but puts it under that validation. A controller "
-                      "that applies "
-                      "all its objects each time, as Flux does, meets it at once.";
+        finding.why = "This push leaves the object as it is, but puts it under that validation. Flux applies "
+                      "all its objects each time, and so would meet it at once.";
         finding.fix = str_format(
             arena, "meet the validation at %s first, or leave the object out of the policy's binding",
             location_format(arena, denial->expression_at));
@@ -219,6 +237,10 @@ static void note_changed_input(AdmissionCheck *check, const Change *change) {
     const Object *object = change->after ? change->after : change->before;
     admission_add_readers(arena, cluster->before, object, &cluster->changed);
     admission_add_readers(arena, cluster->after, object, &cluster->changed);
+    if (change->after && change->to->cluster->fleet && str_eq(change->id.group, GROUP_ADMISSION) &&
+        str_starts(change->id.kind, KIND_POLICY))
+        strings_add(arena, &check->inspection->result->notes,
+                    "a tenant's own admission policies are not run; the fleet's are");
     if (change->after && identity_is(change->id, "", "Namespace"))
         map_put(arena, &cluster->namespaces, change->id.name, NULL);
 }

@@ -1,4 +1,5 @@
 /* The list of pushes, and the way from a commit to its push. */
+#include "config/policy.h"
 #include "web/pages/lists.h"
 #include "web/pages/pages.h"
 
@@ -32,8 +33,9 @@ bool show_pushes(Page *page) {
     if (!list_read_page(page, LIST_PUSHES, filter, PUSHES_ON_A_PAGE, &pushes))
         return false;
     add_by_day(page, &pushes);
-    for (const char *const *rule = rule_names; *rule; rule++)
-        view_add_link(page->view, "rules", *rule, NULL);
+    Strings rules = config_rule_names(page->arena, page->workspace->config);
+    vec_each (rule, &rules)
+        view_add_link(page->view, "rules", rule, NULL);
     view_flag(page->view, "filtered", page->request->params.len > map_has(&page->request->params, "refresh"));
     view_text(page->view, "with_imports",
               filter.hide_imports ? page_link_with(page, "imported", "on") : NULL);

@@ -125,6 +125,8 @@ EOF
     says "did you mean 'no-latest'?"
     says "git push -o custody.allow=no-latest:Deployment/shop/web"
     lacks "shop/old"
+    run -0 custody explain -C "$SERVER" no-latest
+    says "object.spec.template.spec.containers.all("
     run -0 custody allow -C "$SERVER" no-latest:Deployment/shop/web
     accepted
     run -0 custody pushes -C "$SERVER" --rule no-latest --format json

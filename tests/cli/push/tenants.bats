@@ -2,6 +2,7 @@
 # A repository that a fleet reads is judged as part of that fleet.
 
 load ../support/helpers
+load ../support/admission
 load ../support/flux
 load ../support/ledger
 load ../support/clock
@@ -324,4 +325,20 @@ sync_mirror() {
     refused
     says "$CLAIM"
     cmp "$T/fleet.git/custody/ledger.db" "$T/before.db"
+}
+
+@test "a fleet's admission policies and protected objects bind a tenant, whose own policies read nothing" {
+    accepted
+    in_fleet
+    policy named CREATE "object.metadata.name != 'odd'" >core/policy.yaml
+    accepted
+    echo "{sources: [{url: '$TENANT_URL', path: '$T/shop.git'}], policy: {protect: ['*/shop/settings']}}" | configure
+    in_tenant
+    policy curious UPDATE false '  messageExpression: object.data.key' >deploy/policy.yaml
+    config_map '' odd | sed s/value/odd/ >deploy/settings.yaml
+    refused
+    says "error[admission] ConfigMap/shop/odd would be refused by the policy named"
+    says "error[stateful-delete] ConfigMap/shop/settings"
+    says "a tenant's own admission policies are not run"
+    lacks curious
 }
