@@ -149,8 +149,8 @@ static bool confine_to_store(Fetcher *fetcher) {
 
 static void run(void *context) {
     Fetcher *fetcher = context;
-    fetcher->done =
-        read_arguments(fetcher) && confine_to_store(fetcher) && read_orders(fetcher) && fetch_all(fetcher);
+    fetcher->done = read_arguments(fetcher) && http_load(&fetcher->err) && confine_to_store(fetcher) &&
+                    read_orders(fetcher) && fetch_all(fetcher);
 }
 
 int main(int argc, char **argv) {

@@ -6,6 +6,7 @@
 #include "config/daemon.h"
 #include "mirrord/endpoint.h"
 #include "mirrord/supervisor.h"
+#include "net/http.h"
 
 static const char help[] = "usage: custody-mirrord [--once] [--listen ADDRESS] [--log text|json] [REPO...]\n"
                            "\n"
@@ -59,6 +60,8 @@ int main(int argc, char **argv) {
     Error err = error_in(arena);
     DaemonOptions options = {.log_format = -1};
     int status = read_options(arena, argc, argv, &options);
+    if (status == GO_ON && !http_load(&err))
+        status = EXIT_CANNOT_RUN;
     if (status == GO_ON)
         status = supervise(arena, &options, &err);
     if (status == EXIT_CANNOT_RUN && err.message)

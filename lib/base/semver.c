@@ -4,8 +4,12 @@
 
 enum { PART_COUNT = 3 };
 
+#define SPACES " \t\r\n"
+
+typedef enum { EQUAL, OTHER, BELOW, AT_MOST, ABOVE, AT_LEAST, TILDE, CARET } Operator;
+
 typedef struct {
-    const char *op;
+    Operator op;
     Semver version;
 } Bound;
 
@@ -66,14 +70,9 @@ static int compare_parts(const Semver *a, const Semver *b, int count) {
     return 0;
 }
 
-/* Compares only the parts that `b` gives. */
-static int compare(const Semver *a, const Semver *b) {
-    int order = compare_parts(a, b, b->given);
-    return order || b->given < PART_COUNT ? order : compare_prereleases(a->prerelease, b->prerelease);
-}
-
 int semver_compare(const Semver *a, const Semver *b) {
-    int order = compare(a, b);
+    int order = compare_parts(a, b, PART_COUNT);
+    order = order ? order : compare_prereleases(a->prerelease, b->prerelease);
     return (order > 0) - (order < 0);
 }
 
@@ -108,34 +107,67 @@ bool semver_parse_strict(Arena *arena, const char *text, Semver *version) {
     return at && !*at && read_version(arena, text, version) && errno != ERANGE;
 }
 
-/* Returns how many leading parts ~ or ^ keeps fixed. */
-static int fixed_parts(const Bound *bound) {
-    const Semver *version = &bound->version;
-    int fixed = 2;
-    if (*bound->op == '^')
-        fixed = version->parts[0] ? 1 : version->parts[1] ? 2 : PART_COUNT;
-    return fixed < version->given ? fixed : version->given;
+static bool begins_like(const Semver *version, const Semver *bound, int parts) {
+    return compare_parts(version, bound, parts) == 0;
 }
 
+/* As Masterminds/semver has it, which Helm and Flux use: the parts that a bound lacks are 0, and each
+ * operator then makes its own exceptions for them. */
 static bool satisfies(const Semver *version, const Bound *bound) {
-    int order = compare(version, &bound->version);
-    if (*bound->op == '~' || *bound->op == '^')
-        return order >= 0 && compare_parts(version, &bound->version, fixed_parts(bound)) == 0;
-    if (*bound->op == '!')
-        return order != 0;
-    return order ? strchr(bound->op, order < 0 ? '<' : '>') != NULL : !*bound->op || strchr(bound->op, '=');
+    const Semver *limit = &bound->version;
+    int given = limit->given, order = semver_compare(version, limit), fixed = given == 1 ? 1 : 2;
+    bool is_partial = given == 1 || given == 2;
+    switch (bound->op) {
+    case BELOW:
+        return order < 0;
+    case AT_LEAST:
+        return order >= 0;
+    case ABOVE:
+        return (is_partial ? compare_parts(version, limit, given) : order) > 0;
+    case AT_MOST:
+        return (given < PART_COUNT ? compare_parts(version, limit, fixed) : order) <= 0;
+    case OTHER:
+        return !is_partial ? order != 0
+                           : !begins_like(version, limit, given) ||
+                                 (given == 2 && compare_prereleases(version->prerelease, limit->prerelease));
+    case CARET:
+        fixed = limit->parts[0] || given == 1 ? 1 : limit->parts[1] || given == 2 ? 2 : PART_COUNT;
+        return order >= 0 && begins_like(version, limit, fixed);
+    default:
+        if (bound->op == EQUAL && given == PART_COUNT)
+            return order == 0;
+        return order >= 0 && (begins_like(version, limit, fixed) ||
+                              (!is_partial && begins_like(&(Semver){0}, limit, PART_COUNT)));
+    }
+}
+
+static const char *read_operator(const char *text, Operator *op) {
+    static const struct {
+        const char *text;
+        Operator op;
+    } spellings[] = {{">=", AT_LEAST}, {"=>", AT_LEAST}, {"<=", AT_MOST}, {"=<", AT_MOST},
+                     {"!=", OTHER},    {"~>", TILDE},    {"~", TILDE},    {"^", CARET},
+                     {">", ABOVE},     {"<", BELOW},     {"=", EQUAL},    {"", EQUAL}};
+    size_t i = 0;
+    while (!str_starts(text, spellings[i].text))
+        i++;
+    *op = spellings[i].op;
+    return text + strlen(spellings[i].text);
 }
 
 static bool read_bounds(Arena *arena, const char *text, Bounds *bounds) {
-    for (text += strspn(text, " ,"); *text; text += strspn(text, " ,")) {
-        Bound bound = {.op = str_copy_n(arena, text, strspn(text, "<>=!~^"))};
-        text += strlen(bound.op);
+    for (text += strspn(text, SPACES); *text; text += strspn(text, SPACES)) {
+        Bound bound;
         if (str_starts(text, "- ") && bounds->len > 0) {
-            bounds->items[bounds->len - 1].op = ">=";
-            bound.op = "<=";
+            bounds->items[bounds->len - 1].op = AT_LEAST;
+            bound.op = AT_MOST;
             text++;
+        } else {
+            text += *text == ',' && bounds->len > 0;
+            text = read_operator(text + strspn(text, SPACES), &bound.op);
         }
-        if (!(text = read_version(arena, text + strspn(text, " "), &bound.version)))
+        text = read_version(arena, text + strspn(text, SPACES), &bound.version);
+        if (!text || !strchr(SPACES ",", *text))
             return false;
         vec_push(arena, bounds, bound);
     }
@@ -163,7 +195,7 @@ const char *semver_highest(Arena *arena, const char *range, const Strings *tags)
             return NULL;
         vec_each (tag, tags) {
             if (str_eq(read_version(arena, tag, &version), "") && version.given == PART_COUNT &&
-                within(&version, &bounds) && (!best || compare(&version, &highest) >= 0)) {
+                within(&version, &bounds) && (!best || semver_compare(&version, &highest) >= 0)) {
                 best = tag;
                 highest = version;
             }

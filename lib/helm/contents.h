@@ -4,7 +4,7 @@
 #include <jansson.h>
 
 #include "helm/helm.h"
-#include "template/template.h"
+#include "template/function.h"
 
 typedef struct {
     const char *path; /* from the top of the chart */
@@ -46,12 +46,15 @@ struct HelmPart {
  * off are added to rendering->incomplete. */
 HelmPart *helm_arrange(Arena *arena, const HelmChart *chart, const Node *given, TemplateValue *values,
                        HelmRendering *rendering, Error *err);
+/* Sets contents->schema, once. */
+bool helm_read_schema(HelmContents *contents, Error *err);
 /* Checks the values of a chart and its subcharts against their values.schema.json. */
 bool helm_check_schemas(Arena *arena, const HelmPart *part, TemplateValue values, HelmRendering *rendering,
                         Error *err);
 
 /* It lasts as long as the process. Its functions take run->context for the HelmRequest. */
 const TemplateDialect *helm_dialect(void);
+extern const TemplateFunction helm_writer_functions[];
 extern const TemplateType helm_values_type;
 /* .Files and .Capabilities. */
 TemplateValue helm_files_value(Arena *arena, const HelmFiles *files);

@@ -110,9 +110,6 @@ static const TemplateFunction helm_functions[] = {
     {"fromYamlArray", "s", from_yaml, FLOW_OWN, VALUE_LIST},
     {"fromJson", "s", from_json, FLOW_ALL, VALUE_MAP},
     {"fromJsonArray", "s", from_json, FLOW_ALL, VALUE_LIST},
-    {"toYamlPretty", "a", NULL, FLOW_ALL, 0},
-    {"toToml", "a", NULL, FLOW_ALL, 0},
-    {"mustToToml", "a", NULL, FLOW_ALL, 0},
     {"fromToml", "s", NULL, FLOW_ALL, 0},
     {0},
 };
@@ -124,6 +121,7 @@ const TemplateDialect *helm_dialect(void) {
             template_dialect(arena_new(NULL, "Helm's functions"), "{{", "}}", MISSING_KEY_IS_ZERO);
         template_add_sprig(made);
         template_add_functions(made, helm_functions);
+        template_add_functions(made, helm_writer_functions);
         dialect = made;
     }
     return dialect;

@@ -361,15 +361,10 @@ static Fit check(Checker *checker, json_t *schema, TemplateValue value, const Tr
 static bool check_chart(Arena *arena, const HelmPart *part, TemplateValue values, HelmRendering *rendering,
                         Error *err) {
     HelmContents *contents = part->chart->contents;
-    Bytes text = contents->schema_file.text;
     Location at = {contents->schema_file.entry->origin, 0};
-    json_error_t fault;
     attempt_progress(at.file);
-    if (!contents->schema &&
-        !(contents->schema =
-              json_owned(contents->arena,
-                         json_loadb(text.data, text.len, JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL, &fault))))
-        return fail_at(err, ((Location){at.file, fault.line}), "the schema is not JSON: %s", fault.text);
+    if (!helm_read_schema(contents, err))
+        return false;
     const char *draft = str_or(json_string_value(json_object_get(contents->schema, "$schema")), "");
     Checker checker = {.arena = arena,
                        .contents = contents,

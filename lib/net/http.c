@@ -4,7 +4,19 @@
 #include <strings.h>
 
 #include "base/buf.h"
+#include "base/library.h"
 #include "base/url.h"
+
+#define CURL_FUNCTIONS(X)                                                                                    \
+    X(curl_easy_cleanup)                                                                                     \
+    X(curl_easy_getinfo) X(curl_easy_init) X(curl_easy_perform) X(curl_easy_reset) X(curl_easy_setopt)       \
+        X(curl_easy_strerror) X(curl_free) X(curl_slist_append) X(curl_slist_free_all) X(curl_url)           \
+            X(curl_url_cleanup) X(curl_url_get) X(curl_url_set)
+
+/* These are macros too, which would hide the members of the table. */
+#undef curl_easy_setopt
+#undef curl_easy_getinfo
+LAZY_LIBRARY(libcurl, "libcurl.so.4", CURL_FUNCTIONS);
 
 enum { HTTP_OK = 200, LARGEST_BODY = 256 << 20, MOST_HEADERS = 200 };
 
@@ -25,7 +37,9 @@ typedef struct {
 } Transfer;
 
 static void close_session(void *session) {
-    curl_easy_cleanup(((HttpSession *)session)->curl);
+    CURL *curl = ((HttpSession *)session)->curl;
+    if (curl)
+        libcurl.curl_easy_cleanup(curl);
 }
 
 HttpSession *http_session_new(Arena *arena) {
@@ -36,7 +50,7 @@ HttpSession *http_session_new(Arena *arena) {
 
 static int status_of(CURL *curl) {
     long status = 0;
-    curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &status);
+    libcurl.curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &status);
     return (int)status;
 }
 
@@ -91,35 +105,35 @@ static int seek_upload(void *file, curl_off_t offset, int origin) {
 
 static void set_body(CURL *curl, const HttpRequest *request) {
     const char *method = str_or(request->method, "GET");
-    curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, method);
+    libcurl.curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, method);
     if (request->upload) {
         fseeko(request->upload, 0, SEEK_END);
-        curl_easy_setopt(curl, CURLOPT_POST, 1L);
-        curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)ftello(request->upload));
-        curl_easy_setopt(curl, CURLOPT_READDATA, request->upload);
-        curl_easy_setopt(curl, CURLOPT_SEEKFUNCTION, seek_upload);
-        curl_easy_setopt(curl, CURLOPT_SEEKDATA, request->upload);
+        libcurl.curl_easy_setopt(curl, CURLOPT_POST, 1L);
+        libcurl.curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)ftello(request->upload));
+        libcurl.curl_easy_setopt(curl, CURLOPT_READDATA, request->upload);
+        libcurl.curl_easy_setopt(curl, CURLOPT_SEEKFUNCTION, seek_upload);
+        libcurl.curl_easy_setopt(curl, CURLOPT_SEEKDATA, request->upload);
         fseeko(request->upload, 0, SEEK_SET);
     } else if (request->body.len || str_eq(method, "POST")) {
-        curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)request->body.len);
-        curl_easy_setopt(curl, CURLOPT_POSTFIELDS, request->body.len ? request->body.data : "");
+        libcurl.curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)request->body.len);
+        libcurl.curl_easy_setopt(curl, CURLOPT_POSTFIELDS, request->body.len ? request->body.data : "");
     }
 }
 
 static void set_pem(CURL *curl, CURLoption option, Bytes pem) {
     struct curl_blob blob = {(void *)pem.data, pem.len, CURL_BLOB_COPY};
     if (pem.len)
-        curl_easy_setopt(curl, option, &blob);
+        libcurl.curl_easy_setopt(curl, option, &blob);
 }
 
 static void set_tls(CURL *curl, const HttpRequest *request) {
-    curl_easy_setopt(curl, CURLOPT_SSLVERSION, (long)CURL_SSLVERSION_TLSv1_2);
+    libcurl.curl_easy_setopt(curl, CURLOPT_SSLVERSION, (long)CURL_SSLVERSION_TLSv1_2);
     /* Authorities that are named replace the system's. */
     if (request->ca_file || request->ca_pem.len) {
-        curl_easy_setopt(curl, CURLOPT_CAINFO, request->ca_file);
-        curl_easy_setopt(curl, CURLOPT_CAPATH, NULL);
+        libcurl.curl_easy_setopt(curl, CURLOPT_CAINFO, request->ca_file);
+        libcurl.curl_easy_setopt(curl, CURLOPT_CAPATH, NULL);
     } else if (!str_empty(getenv("SSL_CERT_FILE"))) {
-        curl_easy_setopt(curl, CURLOPT_CAINFO, getenv("SSL_CERT_FILE"));
+        libcurl.curl_easy_setopt(curl, CURLOPT_CAINFO, getenv("SSL_CERT_FILE"));
     }
     set_pem(curl, CURLOPT_CAINFO_BLOB, request->ca_pem);
     set_pem(curl, CURLOPT_SSLCERT_BLOB, request->client_cert_pem);
@@ -127,65 +141,66 @@ static void set_tls(CURL *curl, const HttpRequest *request) {
 }
 
 static void set_timeout(CURL *curl, Transfer *transfer) {
-    curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT_MS, (long)transfer->timeout);
+    libcurl.curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT_MS, (long)transfer->timeout);
     if (!transfer->request->timeout_is_silence) {
-        curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, (long)transfer->timeout);
+        libcurl.curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, (long)transfer->timeout);
         return;
     }
     transfer->last_movement = clock_monotonic();
-    curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
-    curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, watch_silence);
-    curl_easy_setopt(curl, CURLOPT_XFERINFODATA, transfer);
+    libcurl.curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
+    libcurl.curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, watch_silence);
+    libcurl.curl_easy_setopt(curl, CURLOPT_XFERINFODATA, transfer);
 }
 
 /* Puts the server name into the URL, and returns the rule that leads it to the URL's real host. */
 static struct curl_slist *set_url(CURL *curl, const HttpRequest *request, Arena *arena) {
-    curl_easy_setopt(curl, CURLOPT_URL, request->url);
+    libcurl.curl_easy_setopt(curl, CURLOPT_URL, request->url);
     if (str_empty(request->tls_server_name))
         return NULL;
     struct curl_slist *route = NULL;
     char *host = NULL, *renamed = NULL;
-    CURLU *url = curl_url();
-    if (!curl_url_set(url, CURLUPART_URL, request->url, 0) && !curl_url_get(url, CURLUPART_HOST, &host, 0) &&
-        !curl_url_set(url, CURLUPART_HOST, request->tls_server_name, 0) &&
-        !curl_url_get(url, CURLUPART_URL, &renamed, 0)) {
-        route = curl_slist_append(NULL, str_format(arena, "::%s:", host));
-        curl_easy_setopt(curl, CURLOPT_CONNECT_TO, route);
+    CURLU *url = libcurl.curl_url();
+    if (!libcurl.curl_url_set(url, CURLUPART_URL, request->url, 0) &&
+        !libcurl.curl_url_get(url, CURLUPART_HOST, &host, 0) &&
+        !libcurl.curl_url_set(url, CURLUPART_HOST, request->tls_server_name, 0) &&
+        !libcurl.curl_url_get(url, CURLUPART_URL, &renamed, 0)) {
+        route = libcurl.curl_slist_append(NULL, str_format(arena, "::%s:", host));
+        libcurl.curl_easy_setopt(curl, CURLOPT_CONNECT_TO, route);
     }
-    curl_easy_setopt(curl, CURLOPT_URL, route ? renamed : "");
-    curl_free(renamed);
-    curl_free(host);
-    curl_url_cleanup(url);
+    libcurl.curl_easy_setopt(curl, CURLOPT_URL, route ? renamed : "");
+    libcurl.curl_free(renamed);
+    libcurl.curl_free(host);
+    libcurl.curl_url_cleanup(url);
     return route;
 }
 
 static CURLcode perform(Transfer *transfer) {
     CURL *curl = transfer->curl;
     const HttpRequest *request = transfer->request;
-    struct curl_slist *headers = curl_slist_append(NULL, "Expect:");
+    struct curl_slist *headers = libcurl.curl_slist_append(NULL, "Expect:");
     vec_each (header, &request->headers)
-        headers = curl_slist_append(headers, header);
+        headers = libcurl.curl_slist_append(headers, header);
     struct curl_slist *route = set_url(curl, request, transfer->body.arena);
-    curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
-    curl_easy_setopt(curl, CURLOPT_USERAGENT, "custody/" CUSTODY_VERSION);
-    curl_easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, request->verbatim ? NULL : "");
-    curl_easy_setopt(curl, CURLOPT_PROXY, request->proxy);
-    curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, transfer->detail);
-    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, take_body);
-    curl_easy_setopt(curl, CURLOPT_WRITEDATA, transfer);
-    curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, take_header);
-    curl_easy_setopt(curl, CURLOPT_HEADERDATA, transfer);
+    libcurl.curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
+    libcurl.curl_easy_setopt(curl, CURLOPT_USERAGENT, "custody/" CUSTODY_VERSION);
+    libcurl.curl_easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, request->verbatim ? NULL : "");
+    libcurl.curl_easy_setopt(curl, CURLOPT_PROXY, request->proxy);
+    libcurl.curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, transfer->detail);
+    libcurl.curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, take_body);
+    libcurl.curl_easy_setopt(curl, CURLOPT_WRITEDATA, transfer);
+    libcurl.curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, take_header);
+    libcurl.curl_easy_setopt(curl, CURLOPT_HEADERDATA, transfer);
     set_body(curl, request);
     set_tls(curl, request);
     set_timeout(curl, transfer);
-    CURLcode code = curl_easy_perform(curl);
-    curl_slist_free_all(route);
-    curl_slist_free_all(headers);
+    CURLcode code = libcurl.curl_easy_perform(curl);
+    libcurl.curl_slist_free_all(route);
+    libcurl.curl_slist_free_all(headers);
     return code;
 }
 
 static bool explain(const Transfer *transfer, CURLcode code, const char *host, Error *err) {
-    const char *detail = str_or(transfer->detail, curl_easy_strerror(code));
+    const char *detail = str_or(transfer->detail, libcurl.curl_easy_strerror(code));
     switch (code) {
     case CURLE_OPERATION_TIMEDOUT:
     case CURLE_ABORTED_BY_CALLBACK:
@@ -219,16 +234,22 @@ static bool exchange(Arena *arena, CURL *curl, const HttpRequest *request, HttpR
     transfer.largest = request->largest_body ? request->largest_body : LARGEST_BODY;
     CURLcode code = perform(&transfer);
     curl_off_t pause = 0;
-    curl_easy_getinfo(curl, CURLINFO_RETRY_AFTER, &pause);
+    libcurl.curl_easy_getinfo(curl, CURLINFO_RETRY_AFTER, &pause);
     pause = pause < 0 ? 0 : pause > INT32_MAX ? INT32_MAX : pause;
     *response = (HttpResponse){status_of(curl), buf_bytes(&transfer.body), SECONDS(pause), transfer.headers};
-    curl_easy_reset(curl);
+    libcurl.curl_easy_reset(curl);
     return code == CURLE_OK || explain(&transfer, code, host, err);
+}
+
+bool http_load(Error *err) {
+    return load_libcurl(err);
 }
 
 bool http_send(Arena *arena, const HttpRequest *request, HttpResponse *response, Error *err) {
     HttpSession once = {0}, *session = request->session ? request->session : &once;
-    if (!session->curl && !(session->curl = curl_easy_init()))
+    if (!load_libcurl(err))
+        return false;
+    if (!session->curl && !(session->curl = libcurl.curl_easy_init()))
         return fail(err, "cannot start libcurl");
     bool answered = exchange(arena, session->curl, request, response, err);
     close_session(&once);

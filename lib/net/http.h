@@ -6,6 +6,10 @@
 #include "base/clock.h"
 #include "base/error.h"
 
+/* Loads libcurl, which the first request would do. A process that forks for its requests saves each child
+ * that time, and keeps working while the library is being upgraded. */
+bool http_load(Error *err);
+
 /* Keeps a connection open from one request to the next, until its arena is freed. */
 typedef struct HttpSession HttpSession;
 

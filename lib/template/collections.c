@@ -193,6 +193,9 @@ static TemplateValue slice(const TemplateCall *call) {
 static TemplateValue chunk(const TemplateCall *call) {
     static const TemplateType list_of_lists = {.name = "[][]interface {}"};
     TemplateValueList items = call_items(call, call->arg[1]), chunks = {0};
+    /* Sprig works out the number of chunks first, and fails only if that is not 0. */
+    if (call->arg[0].integer < 0 && items.len > 1 && items.len - 1 <= 0 - (uint64_t)call->arg[0].integer)
+        return value_list(chunks, &list_of_lists);
     if (call->arg[0].integer < 1)
         template_fail(call->run, "the size is not positive");
     for (size_t at = 0, size = (size_t)call->arg[0].integer; at < items.len; at += size)

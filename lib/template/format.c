@@ -159,6 +159,13 @@ static void add_integer(Buf *out, int64_t integer, Verb verb) {
     pad(out, start, &verb, 0);
 }
 
+/* C writes the exponent with one digit, and Go with at least two. */
+static void add_hex_float(Buf *out, double number, Verb verb) {
+    const char *text = str_format(out->arena, verb.verb == 'x' ? "%.*a" : "%.*A", verb.precision, number);
+    const char *digits = strpbrk(text, "+-") + 1;
+    buf_printf(out, "%.*s%s%s", (int)(digits - text), text, digits[1] ? "" : "0", digits);
+}
+
 static void add_float(Buf *out, double number, Verb verb) {
     size_t start = out->len;
     int precision = verb.precision, style = tolower((int)verb.verb);
@@ -169,6 +176,8 @@ static void add_float(Buf *out, double number, Verb verb) {
     verb.zero &= isfinite(number) != 0;
     if (!isfinite(number))
         buf_add_str(out, isnan(number) ? "NaN" : "Inf");
+    else if (style == 'x')
+        add_hex_float(out, number, verb);
     else if (style == 'e' || style == 'f')
         buf_printf(out, style == 'e' ? "%.*e" : "%.*f", precision < 0 ? 6 : precision, number);
     else if (precision >= 0)
@@ -236,8 +245,10 @@ static void add_collection(Buf *out, TemplateValue value, const Verb *verb, int 
 
 static void add_typed(Buf *out, TemplateValue value, Verb verb, int depth) {
     verb.verb = 'v';
-    if (value.kind != VALUE_NIL)
-        buf_printf(out, "%s=", value_type_name(value));
+    buf_add_str(out, value_type_name(value));
+    if (value.kind == VALUE_NIL)
+        return;
+    buf_add_char(out, '=');
     add_value(out, value, &verb, depth + 1);
 }
 
@@ -260,7 +271,7 @@ static void add_value(Buf *out, TemplateValue value, const Verb *verb, int depth
         add_integer(out, value.integer, *verb);
     } else if (value.kind == VALUE_INT && is_one_of(v, "cqU")) {
         add_character(out, value.integer, verb);
-    } else if (value.kind == VALUE_FLOAT && is_one_of(v, "veEfFgG")) {
+    } else if (value.kind == VALUE_FLOAT && is_one_of(v, "veEfFgGxX")) {
         add_float(out, value.number, *verb);
     } else {
         buf_add_str(out, "%!");

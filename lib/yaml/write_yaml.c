@@ -25,17 +25,17 @@ static size_t take_digits(const unsigned char *text, uint64_t *value) {
     return len;
 }
 
-/* go-yaml's order: letters after everything else, and runs of digits by their value. */
-static int compare_keys(const void *left, const void *right) {
-    const unsigned char *a = (const void *)((const Field *)left)->key;
-    const unsigned char *b = (const void *)((const Field *)right)->key;
+/* Letters come after everything else, and runs of digits go by their value. In version 3, a letter that
+ * ends such a run comes first. */
+int compare_yaml_keys(const char *left, const char *right, Dialect dialect) {
+    const unsigned char *a = (const void *)left, *b = (const void *)right;
     size_t i = 0;
     while (a[i] && a[i] == b[i])
         i++;
     if (!a[i] || !b[i] || (is_letter(a[i]) && is_letter(b[i])))
         return a[i] - b[i];
     if (is_letter(a[i]) || is_letter(b[i]))
-        return is_letter(a[i]) ? 1 : -1;
+        return is_letter(a[i]) != (dialect == DIALECT_KUSTOMIZE && i && isdigit(a[i - 1])) ? 1 : -1;
     uint64_t a_value = 0;
     if (a[i] == '0' || b[i] == '0')
         for (size_t j = i; j && isdigit(a[j - 1]); j--)
@@ -45,6 +45,10 @@ static int compare_keys(const void *left, const void *right) {
     if (a_value != b_value)
         return a_value < b_value ? -1 : 1;
     return a_len != b_len ? (a_len < b_len ? -1 : 1) : a[i] - b[i];
+}
+
+static int compare_keys(const void *left, const void *right) {
+    return compare_yaml_keys(((const Field *)left)->key, ((const Field *)right)->key, DIALECT_KUBECTL);
 }
 
 /* YAML 1.1 reads 12:30:45 as a number, so go-yaml quotes it. */
@@ -135,7 +139,7 @@ static void release_emitter(void *emitter) {
     yaml_emitter_delete(emitter);
 }
 
-void node_write_yaml(Buf *out, const Node *node) {
+static void write_document(Buf *out, const Node *node, bool folds) {
     Arena *scratch = arena_new(out->arena, "YAML writer");
     YamlWriter *writer = NEW(scratch, YamlWriter);
     writer->scratch = scratch;
@@ -144,6 +148,8 @@ void node_write_yaml(Buf *out, const Node *node) {
     arena_defer(scratch, release_emitter, &writer->emitter);
     yaml_emitter_set_output(&writer->emitter, append, out);
     yaml_emitter_set_unicode(&writer->emitter, 1);
+    if (!folds)
+        yaml_emitter_set_width(&writer->emitter, -1);
 
     /* Ending the document flushes it. Ending the stream could add a "..." that Go does not write. */
     yaml_event_t event;
@@ -152,4 +158,15 @@ void node_write_yaml(Buf *out, const Node *node) {
     emit_node(writer, node);
     emit(writer, yaml_document_end_event_initialize(&event, 1), &event);
     arena_free(scratch);
+}
+
+void node_write_yaml(Buf *out, const Node *node) {
+    write_document(out, node, true);
+}
+
+void string_write_yaml(Buf *out, Bytes text) {
+    Node *item = &(Node){.kind = NODE_STRING, .text = text.data, .text_len = text.len};
+    Buf list = buf_new(out->arena);
+    write_document(&list, &(Node){.kind = NODE_LIST, .list = {&item, 1, 1}}, false);
+    buf_add_str(out, list.data + strlen("- "));
 }

@@ -17,6 +17,7 @@ KUBE_VERSION = "1.34.0"
 MOST_TURNS = 4
 SAME = ("byte for byte", "equal wherever two runs of helm agree", "refused by both")
 SNAPSHOTS = pathlib.Path(os.environ.get("CUSTODY_SNAPSHOTS", "."))
+ENVIRONMENT = {**os.environ, "HELM_NO_PLUGINS": "1", "KUBECONFIG": os.devnull}
 ANSWERS = pathlib.Path(os.environ.get("CUSTODY_HELM_ANSWERS", tempfile.gettempdir() + "/custody-helm-answers"))
 
 
@@ -37,7 +38,7 @@ def need_helm() -> None:
 
 
 def run(command: list[str]) -> Answer:
-    done = subprocess.run(command, capture_output=True, env={**os.environ, "HELM_NO_PLUGINS": "1", "KUBECONFIG": os.devnull})
+    done = subprocess.run(command, capture_output=True, env=ENVIRONMENT)
     return Answer(done.returncode, done.stdout.decode(errors="surrogateescape"), done.stderr.decode(errors="replace"))
 
 

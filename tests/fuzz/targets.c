@@ -19,6 +19,8 @@
 #include "builder/postbuild.h"
 #include "cel/cel.h"
 #include "checks/checks.h"
+#include "fetcher/index.h"
+#include "helm/helm.h"
 #include "hooks/protocol.h"
 #include "kustomize/kustomize.h"
 #include "kustomize/label_selector.h"
@@ -186,6 +188,44 @@ static bool cel(Arena *arena, Bytes input, Error *err) {
     return true;
 }
 
+/* Renders with values of which one is unknown and one secret. */
+static bool render_chart(Arena *arena, const Snapshot *files, Bytes input, Error *err) {
+    const char *text = "{s: é, n: 2, l: [x, {k: 0.5}], m: {a: {b: null}}, u: '?', p: \"hunter\\x7f\"}";
+    Node *values = document_read(arena, bytes_of(text), ORIGIN, 0, err);
+    node_get(values, "u")->marks = NODE_UNKNOWN;
+    node_get(values, "p")->marks = NODE_SECRET;
+    const HelmChart *chart = helm_chart_load(files, "", err);
+    HelmRendering rendering;
+    bool names_secret = strcasestr(input.data, "hunter") || strlen(input.data) < input.len;
+    if (!chart || !helm_render(arena, chart, &(HelmRequest){"r", "n", .values = values}, &rendering, err)) {
+        require(err->message, "a failed render says why");
+        require(names_secret || !strstr(err->message, "hunter"), "no error quotes a secret");
+        return false;
+    }
+    vec_each_ref (manifest, &rendering.manifests)
+        vec_each (field, node_fields(manifest->object))
+            require(names_secret || !strstr(str_or(node_text(field.value), ""), "hunter") ||
+                        (field.value->marks | manifest->object->marks) & NODE_SECRET,
+                    "a secret stays marked");
+    Buf out = buf_new(arena);
+    helm_print(&out, &rendering);
+    return true;
+}
+
+static bool helm_template(Arena *arena, Bytes input, Error *err) {
+    const Snapshot *files = files_of(arena, "Chart.yaml", bytes_of("{name: a, version: 1.0.0}"));
+    return render_chart(arena, add_files(arena, files, "templates/a.yaml", input), input, err);
+}
+
+static bool helm_chart(Arena *arena, Bytes input, Error *err) {
+    return render_chart(arena, files_of(arena, "Chart.yaml", input), input, err);
+}
+
+static bool chart_index(Arena *arena, Bytes input, Error *err) {
+    ChartIndex index;
+    return index_read(arena, input, &(Strings){(const char *[]){"web"}, 1, 1}, &index, err);
+}
+
 /* Each line is a rule, and a path to test. */
 static bool ignore(Arena *arena, Bytes input, Error *err) {
     (void)err;
@@ -316,6 +356,9 @@ struct FuzzTarget {
 const FuzzTarget *fuzz_target(const char *name) {
     static const FuzzTarget targets[] = {
         {"cel", cel},
+        {"template", helm_template},
+        {"chart", helm_chart},
+        {"chart-index", chart_index},
         {"yaml", yaml},
         {"kustomization", kustomization},
         {"patches", patches},
@@ -351,6 +394,7 @@ bool fuzz_run(const FuzzTarget *target, Bytes input) {
     limits.alias_nodes = limits.regex_steps = 10000;
     limits.includes = limits.objects = 500;
     limits.memory = 8 << 20;
+    limits.steps = 200000;
     Arena *arena = arena_new(NULL, "trial");
     Trial trial = {target, {str_copy_n(arena, input.data, input.len), input.len}, error_in(arena), false};
     attempt_start_clock();
