@@ -6,6 +6,7 @@
 #include "import/import.h"
 #include "ledger/grants.h"
 #include "ledger/pushes.h"
+#include "mirror/wake.h"
 #include "model/allowance.h"
 
 #define DEFAULT_LIFETIME HOURS(24)
@@ -83,6 +84,7 @@ static int grant_all(Invocation *call) {
     if (!ledger_commit(workspace->ledger, &call->err))
         return cli_failed(call);
     buf_add_str(&call->out, granted.data);
+    mirror_wake(workspace); /* a late verdict may wait for this */
     return EXIT_DONE;
 }
 

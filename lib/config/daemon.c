@@ -1,7 +1,7 @@
 #include "config/daemon.h"
 
 const char *const log_format_names[] = {"text", "json", NULL};
-const char *const alert_names[] = {"refused", "allowed", "held", "broken", NULL};
+const char *const alert_names[] = {"refused", "allowed", "held", "broken", "late", NULL};
 
 static Millis read_interval(ConfigReader *reader, const Node *map, const char *key, Millis fallback) {
     Millis span = reader_duration(reader, map, key, fallback);

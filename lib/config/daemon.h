@@ -6,7 +6,7 @@
 
 typedef enum { LOG_TEXT, LOG_JSON } LogFormat;
 
-typedef enum { ALERT_REFUSED, ALERT_ALLOWED, ALERT_HELD, ALERT_BROKEN, ALERT_COUNT } AlertKind;
+typedef enum { ALERT_REFUSED, ALERT_ALLOWED, ALERT_HELD, ALERT_BROKEN, ALERT_LATE, ALERT_COUNT } AlertKind;
 
 /* Indexed by the enums above, and NULL-terminated. */
 extern const char *const log_format_names[];

@@ -32,7 +32,9 @@ static const char *event_words(AlertList *list, PushEventKind kind, const PushEv
     if (kind == PUSH_EVENT_REFUSED)
         return str_format(list->arena, "was refused: %s",
                           rejection_summary(list->arena, list->ledger, event->subject));
-    return kind == PUSH_EVENT_ALLOWED ? str_format(list->arena, "was allowed: %s", event->allowances)
+    if (kind == PUSH_EVENT_LATE)
+        return str_format(list->arena, "was judged again, as a chart was late: %s", event->detail);
+    return kind == PUSH_EVENT_ALLOWED ? str_format(list->arena, "was allowed: %s", event->detail)
                                       : "was released from any hold";
 }
 
@@ -85,6 +87,7 @@ static AlertList list_alerts(Arena *arena, const Workspace *workspace, const Mir
     add_events(&list, ALERT_REFUSED, PUSH_EVENT_REFUSED);
     add_events(&list, ALERT_ALLOWED, PUSH_EVENT_ALLOWED);
     add_events(&list, ALERT_ALLOWED, PUSH_EVENT_RELEASED);
+    add_events(&list, ALERT_LATE, PUSH_EVENT_LATE);
     vec_each_ref (state, states) {
         MirrorProblems problems = mirror_problems(arena, workspace->ledger, state);
         vec_each_ref (problem, &problems)

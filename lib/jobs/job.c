@@ -55,7 +55,7 @@ void job_record_failure(const Workspace *workspace, Job job, Log log, const Fail
 static void work(void *context) {
     static bool (*const kinds[])(JobRun *) = {
         [JOB_MIRROR] = job_mirror, [JOB_NOTIFY] = job_notify, [JOB_FOLLOW] = job_follow,
-        [JOB_ALERT] = job_alert,   [JOB_STATUS] = job_status,
+        [JOB_CHARTS] = job_charts, [JOB_ALERT] = job_alert,   [JOB_STATUS] = job_status,
     };
     JobAttempt *attempt = context;
     JobRun *run = &attempt->run;

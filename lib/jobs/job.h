@@ -45,5 +45,6 @@ typedef struct {
 bool job_mirror(JobRun *run);
 bool job_notify(JobRun *run);
 bool job_follow(JobRun *run);
+bool job_charts(JobRun *run);
 bool job_alert(JobRun *run);
 bool job_status(JobRun *run);

@@ -4,6 +4,8 @@
 #include "base/pack.h"
 #include "jobs/alert.h"
 #include "jobs/gitea.h"
+#include "jobs/late.h"
+#include "ledger/late_verdicts.h"
 #include "ledger/releases.h"
 #include "mirror/bypassed.h"
 #include "timeline/keep.h"
@@ -102,6 +104,8 @@ static bool add_tasks(RepoScan *scan) {
                 (Task){.job = {JOB_FOLLOW, state->config->name, ""}, .every = daemon->poll, .watchful = true},
                 0);
     }
+    if (late_verdicts_due(scan->arena, workspace))
+        add_task(scan, (Task){.job = {JOB_CHARTS, "", ""}, .due = AT_ONCE}, 0);
     if (daemon->alerts)
         add_task(scan, (Task){.job = {JOB_ALERT, "", ""}, .due = alerts_due(scan->arena, workspace, &states)},
                  0);
@@ -139,7 +143,8 @@ static bool judge_bypassed_refs(RepoScan *scan) {
 
 static const char *stamp_of(Arena *arena, const Workspace *workspace) {
     int64_t releases = release_last(workspace->ledger);
-    return str_format(arena, "%s %lld", digest_hex(arena, workspace->config->digest), (long long)releases);
+    return str_format(arena, "%s %lld %lld", digest_hex(arena, workspace->config->digest),
+                      (long long)releases, (long long)late_verdict_last(workspace->ledger));
 }
 
 static void run_scan(void *context) {

@@ -23,7 +23,7 @@ typedef VEC(Task) Tasks;
 typedef struct {
     Tasks tasks;
     Millis poll, deadline; /* as this repository's config has them */
-    const char *stamp;     /* changes with the config, and with each release */
+    const char *stamp;     /* changes with the config, and with each release and late verdict */
     int64_t last_retry;    /* changes with each `custody retry` */
     int64_t rejected_tips; /* how many refs moved around the hook, and stay back */
 } JobList;

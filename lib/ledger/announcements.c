@@ -30,6 +30,9 @@ static const struct {
     [PUSH_EVENT_RELEASED] = {"released",
                              "SELECT id, time, ref, git_id, released_by, NULL FROM mirror_release "
                              "WHERE released_by NOT NULL" UNTOLD},
+    [PUSH_EVENT_LATE] = {"late", "SELECT * FROM (SELECT min(v.id) AS id, v.time, ref, new_id, pusher, "
+                                 "coalesce(error, missing) AS found FROM late_verdict v "
+                                 "JOIN push p ON p.id = v.push GROUP BY v.push) WHERE found NOT NULL" UNTOLD},
 };
 
 PushEvents push_events_untold(Arena *arena, Ledger *ledger, PushEventKind kind, Millis backlog) {

@@ -11,15 +11,15 @@ typedef enum { CHANNEL_ALERT, CHANNEL_STATUS } AnnouncementChannel;
 bool announcement_was_made(Ledger *ledger, AnnouncementChannel channel, const char *topic, int64_t subject);
 void announcement_add(Ledger *ledger, AnnouncementChannel channel, const char *topic, int64_t subject);
 
-typedef enum { PUSH_EVENT_REFUSED, PUSH_EVENT_ALLOWED, PUSH_EVENT_RELEASED } PushEventKind;
+typedef enum { PUSH_EVENT_REFUSED, PUSH_EVENT_ALLOWED, PUSH_EVENT_RELEASED, PUSH_EVENT_LATE } PushEventKind;
 
 /* Something that happened to a push, and is worth an alert. */
 typedef struct {
     const char *topic;
-    int64_t subject; /* the row of the push, or of the release */
+    int64_t subject; /* the row of the push, the release or the late verdict */
     Millis time;
     const char *ref, *commit, *who; /* the last two may be NULL */
-    const char *allowances;         /* those that served, for PUSH_EVENT_ALLOWED */
+    const char *detail;             /* the allowances that served, or what a late verdict found */
 } PushEvent;
 
 typedef VEC(PushEvent) PushEvents;

@@ -2,7 +2,7 @@
 
 #include "ledger/sql.h"
 
-const char *const job_names[] = {"mirror", "notify", "follow", "alert", "status", NULL};
+const char *const job_names[] = {"mirror", "notify", "follow", "charts", "alert", "status", NULL};
 
 static JobFailure read_failure(Arena *arena, Rows *row) {
     Moment at = sql_moment(row, 0);

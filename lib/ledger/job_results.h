@@ -9,6 +9,7 @@ typedef enum {
     JOB_MIRROR, /* brings one mirror up to date */
     JOB_NOTIFY, /* calls one receiver */
     JOB_FOLLOW, /* watches the clusters that read one mirror, and unpins */
+    JOB_CHARTS, /* fetches late charts, and judges their pushes again */
     JOB_ALERT,  /* tells the admin's webhook */
     JOB_STATUS, /* posts commit statuses */
 } JobKind;

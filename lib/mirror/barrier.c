@@ -140,10 +140,16 @@ static const Map *losses_of_jump(void *context, int from, int to) {
     return losses;
 }
 
+static const QueueEntry *late_obstacle(const BarrierSearch *search, int position) {
+    return queue_late_obstacle(&search->queue, search->input.workspace, position);
+}
+
 /* A commit from the middle of a push goes out alone only if it would be accepted alone. */
 static bool may_stop(void *context, int at) {
     BarrierSearch *search = context;
     const QueueEntry *entry = entry_at(search, at);
+    if (late_obstacle(search, at))
+        return false;
     if (!entry->is_unjudged)
         return true;
     Arena *scratch = arena_new(search->arena, "verdict");
@@ -317,6 +323,31 @@ static void explain_hold(const BarrierSearch *search, const TimelineStop *stop, 
     }
 }
 
+static const char *late_reason(Arena *arena, const QueueEntry *entry) {
+    const char *id = short_id(arena, entry->landing.id);
+    return entry->late.judged_at
+               ? str_format(arena, "a chart was late, and with it %s has %s", id, entry->late.error)
+               : str_format(arena, "a chart was late, so %s has yet to be judged again", id);
+}
+
+/* Ends the timeline's queue at the last stop that no late verdict stands before, and returns that. */
+static int cut_at_late_push(BarrierSearch *search) {
+    int end = (int)search->queue.entries.len;
+    if (!late_obstacle(search, end))
+        return end;
+    while (end > 0 && (!entry_at(search, end)->push.is_stop || late_obstacle(search, end)))
+        end--;
+    search->timeline.queue.len = (size_t)end;
+    return end;
+}
+
+static void explain_late_hold(const BarrierSearch *search, const QueueEntry *entry, Barrier *barrier) {
+    barrier->held = &entry->landing;
+    barrier->reason = late_reason(search->arena, entry);
+    barrier->advice = entry->late.judged_at ? LATE_ADVICE "; " RELEASE_ADVICE
+                                            : "wait for custody-mirrord to do that; " RELEASE_ADVICE;
+}
+
 /* Each ref goes to its last stop up to the position. One that the queue lacks goes to its tip. */
 static void add_sends(const BarrierSearch *search, Barrier *barrier) {
     Arena *arena = search->arena;
@@ -356,7 +387,8 @@ static bool has_succeeded(BarrierSearch *search, Error *err) {
 
 bool barrier_find(Arena *arena, const BarrierInput *input, Barrier *barrier, Error *err) {
     BarrierSearch *search = search_new(arena, input);
-    TimelineStop stop = {.send = (int)search->queue.entries.len};
+    TimelineStop stop = {.send = cut_at_late_push(search)};
+    const QueueEntry *late = late_obstacle(search, (int)search->queue.entries.len);
     if (may_hold(search, stop.send) && read_past(search))
         stop = timeline_find_stop(&search->timeline);
     if (!has_succeeded(search, err))
@@ -369,6 +401,8 @@ bool barrier_find(Arena *arena, const BarrierInput *input, Barrier *barrier, Err
     add_sends(search, barrier);
     if (stop.held)
         explain_hold(search, &stop, barrier);
+    else if (late)
+        explain_late_hold(search, late, barrier);
     return true;
 }
 
@@ -382,8 +416,11 @@ Strings barrier_risks(Arena *arena, const BarrierInput *input, const Landing *la
     if (may_hold(search, at) && read_past(search))
         hazard = timeline_hazard(&search->timeline, at);
     Error err = error_in(arena);
+    Strings risks = risk_phrases(search, &hazard);
+    if (late_obstacle(search, at))
+        vec_push(arena, &risks, late_reason(arena, late_obstacle(search, at)));
     if (has_succeeded(search, &err))
-        return risk_phrases(search, &hazard);
+        return risks;
     Strings unknown = {0};
     vec_push(arena, &unknown, str_format(arena, "unknown: %s", error_format(&err)));
     return unknown;

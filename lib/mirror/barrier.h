@@ -48,3 +48,4 @@ bool barrier_each_plan(const Barrier *barrier, bool (*visit)(void *context, cons
 
 #define RELEASE_ADVICE                                                                                       \
     "to send it now, run `custody release` on the server or push any commit with -o custody.release"
+#define LATE_ADVICE "push a fix or a revert, or grant an allowance with `custody allow`"

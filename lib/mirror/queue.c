@@ -17,13 +17,33 @@ typedef struct {
     Landing last_reached;     /* the last entry that the server still has, or what the mirror holds */
 } BranchQueue;
 
-static QueueEntry entry_of(const Workspace *workspace, const char *mirror, const Landing *landing,
-                           bool is_stop) {
+/* The hook saw only a part of what a late push does. Once it has passed, all that it loses is accepted. */
+static QueueEntry entry_of(Arena *arena, const Workspace *workspace, const char *mirror,
+                           const Landing *landing, bool is_stop) {
+    LatePush late = late_push_find(arena, workspace->ledger, landing->push);
     return (QueueEntry){.landing = *landing,
-                        .push = {.effect = landing->effect,
-                                 .losses = landing->losses,
+                        .push = {.effect = late.push ? EFFECT_RESHAPES : landing->effect,
+                                 .losses = late.judged_at && !late.error ? NULL : landing->losses,
                                  .released = release_opens_barriers(workspace->ledger, mirror, landing),
-                                 .is_stop = is_stop}};
+                                 .is_stop = is_stop},
+                        .late = late};
+}
+
+const QueueEntry *queue_late_obstacle(const MirrorQueue *queue, const Workspace *workspace, int position) {
+    const QueueEntry *obstacle = NULL;
+    int64_t reached = position > 0 ? queue->entries.items[position - 1].landing.push : 0;
+    for (int at = 0; at < position; at++) {
+        const QueueEntry *entry = &queue->entries.items[at];
+        const LatePush *late = &entry->late;
+        const Landing *landing = &entry->landing;
+        bool has_error = late->error && (!late->fixed_by || late->fixed_by > reached);
+        if (!obstacle && late->push && landing->enforcement == REF_ENFORCED &&
+            (!late->judged_at || has_error))
+            obstacle = entry;
+        if (obstacle && release_was_given(workspace->ledger, landing->ref, landing->id, landing->push))
+            obstacle = NULL;
+    }
+    return obstacle;
 }
 
 /* None if the history cannot be walked, as from a commit that git has collected. */
@@ -68,7 +88,7 @@ static void add_landing(BranchQueue *branch, const Landing *landing, bool is_tip
                                    repo_reaches(branch->workspace->repo, landing->ref, landing->id)));
     if (reached && branch->last_reached.id && !str_eq(landing->base, branch->last_reached.id))
         add_first_parents(branch, landing);
-    QueueEntry entry = entry_of(branch->workspace, branch->mirror, landing,
+    QueueEntry entry = entry_of(branch->arena, branch->workspace, branch->mirror, landing,
                                 is_tip || (reached && keeps_mirrors_commit(branch, landing->id)));
     if (!str_eq(landing->base, branch->last_id))
         entry.push.effect = EFFECT_RESHAPES;
@@ -157,7 +177,7 @@ MirrorQueue queue_of_tags(Arena *arena, const Workspace *workspace, const Mirror
                                 repo_reaches(workspace->repo, landing->ref, landing->id)));
         if (queue.entries.len == 0)
             queue.follows_start = landing->push > last_shown;
-        vec_push(arena, &queue.entries, entry_of(workspace, mirror, landing, is_stop));
+        vec_push(arena, &queue.entries, entry_of(arena, workspace, mirror, landing, is_stop));
     }
     return queue;
 }

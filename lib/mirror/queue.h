@@ -2,6 +2,7 @@
  * share a queue because a source goes from one to the next as it does along a branch. */
 #pragma once
 
+#include "ledger/late_verdicts.h"
 #include "mirror/state.h"
 #include "timeline/timeline.h"
 
@@ -9,6 +10,7 @@ typedef struct {
     Landing landing; /* made up for a commit that the ledger has no push of */
     QueuedPush push;
     bool is_unjudged; /* it came within a larger push, so no verdict speaks for it alone */
+    LatePush late;
 } QueueEntry;
 
 typedef struct {
@@ -25,3 +27,7 @@ MirrorQueue queue_of_branch(Arena *arena, const Workspace *workspace, const char
 /* `waiting` are the tags of `state` that may be sent. */
 MirrorQueue queue_of_tags(Arena *arena, const Workspace *workspace, const MirrorState *state,
                           const MirroredRefs *waiting);
+
+/* Returns the push at or before `position` that keeps it from being a stop: one that awaits its second
+ * verdict, or has an error there that is neither fixed nor released by then. Else NULL. */
+const QueueEntry *queue_late_obstacle(const MirrorQueue *queue, const Workspace *workspace, int position);

@@ -23,3 +23,13 @@ Tally verdict_tally(const Verdict *verdict) {
         tally.changes[change->kind]++;
     return tally;
 }
+
+bool verdict_has_finding_like(const Verdict *verdict, const Finding *finding) {
+    vec_each_ref (other, &verdict->findings)
+        if (other->rule == finding->rule && str_eq(other->cluster, finding->cluster) &&
+            (other->object && finding->object
+                 ? identity_eq(*other->object, *finding->object)
+                 : other->object == finding->object && str_eq(other->at.file, finding->at.file)))
+            return true;
+    return false;
+}

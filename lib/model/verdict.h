@@ -58,7 +58,8 @@ static inline bool effect_only_edits(PushEffect effect) {
 typedef struct {
     const char *reference, *state;
     const char *version, *digest; /* what the reference selected; NULL if the chart is missing */
-    bool is_late;                 /* it is allowed, and may yet come */
+    const char *why_missing;
+    bool is_late; /* it is allowed, and may yet come */
 } JudgedChart;
 
 typedef VEC(JudgedChart) JudgedCharts;
@@ -89,6 +90,8 @@ typedef struct {
     size_t changes[CHANGE_REMOVED + 1]; /* by ChangeKind */
 } Tally;
 
+/* Whether it has a finding of the same rule, cluster and object, or file if there is no object. */
+bool verdict_has_finding_like(const Verdict *verdict, const Finding *finding);
 Tally verdict_tally(const Verdict *verdict);
 /* The plan's changes; none if nothing was rendered. */
 const Changes *verdict_changes(const Verdict *verdict);

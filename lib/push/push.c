@@ -2,6 +2,7 @@
 #include "base/attempt.h"
 #include "config/charts.h"
 #include "ledger/grants.h"
+#include "ledger/late_verdicts.h"
 #include "ledger/pushes.h"
 #include "push/judge.h"
 #include "push/policy.h"
@@ -61,14 +62,6 @@ static const char *live_commit(Case *job) {
     return live ? live : commit_of(roles, old_id);
 }
 
-static bool has_finding_like(const Verdict *verdict, const Finding *finding) {
-    vec_each_ref (other, &verdict->findings)
-        if (other->rule == finding->rule && str_eq(other->cluster, finding->cluster) && other->object &&
-            identity_eq(*other->object, *finding->object))
-            return true;
-    return false;
-}
-
 /* A cluster that reads no mirror has the ref's real value, though that was never accepted. So what the
  * push deletes from there counts too. Behind a mirror the daemon sees to it. */
 static void add_losses_from_real_tip(Case *job, RefContext ref_context, const char *real) {
@@ -78,11 +71,40 @@ static void add_losses_from_real_tip(Case *job, RefContext ref_context, const ch
     ref_check_run(&(RefCheck){.ref_context = ref_context, .verdict = &from_real});
     vec_each_ref (finding, &from_real.findings) {
         if ((finding->rule != RULE_STATEFUL_DELETE && finding->rule != RULE_UNSAFE_MOVE) ||
-            !finding->object || has_finding_like(verdict, finding))
+            !finding->object || verdict_has_finding_like(verdict, finding))
             continue;
         const Cluster *cluster = fleet_cluster(from_real.plan->before, finding->cluster);
         if (!cluster || !tenancy_reads_any_mirror(ref_context.workspace, cluster))
             vec_push(ref_context.arena, &verdict->findings, *finding);
+    }
+}
+
+/* The commit before the oldest push that a late verdict keeps from the mirrors; or NULL. */
+static const char *base_of_held(const Case *job) {
+    Workspace *workspace = job->roles->workspace;
+    LatePushes all = workspace->ledger ? late_pushes(job->roles->arena, workspace->ledger) : (LatePushes){0};
+    vec_each_ref (late, &all)
+        if (late_push_is_held(late) && str_eq(late->ref, job->update->ref))
+            return commit_of(job->roles, late->base);
+    return NULL;
+}
+
+/* A held push has reached no cluster that reads a mirror, so taking it back deletes nothing there. Such a
+ * cluster's findings stand only if the step from before the held push has them too. */
+static void spare_undoing_of_held(Case *job, RefContext ref_context) {
+    Verdict *verdict = job->check.verdict;
+    Verdict from_before = {.ref = verdict->ref, .commit = verdict->commit, .enforcement = REF_ADVISED};
+    if (!verdict->findings.len || !(from_before.base = base_of_held(job)))
+        return;
+    ref_check_run(
+        &(RefCheck){.ref_context = ref_context, .verdict = &from_before, .pusher = job->update->pusher});
+    for (size_t i = verdict->findings.len; i--;) {
+        const Finding *finding = &verdict->findings.items[i];
+        const Cluster *cluster =
+            finding->cluster ? fleet_cluster(verdict->plan->before, finding->cluster) : NULL;
+        if (cluster && tenancy_reads_any_mirror(ref_context.workspace, cluster) &&
+            !verdict_has_finding_like(&from_before, finding))
+            vec_remove(&verdict->findings, i);
     }
 }
 
@@ -97,11 +119,13 @@ static void check_deployed(Case *job) {
                        "point every source, HEAD and the config's `branches` at another branch first");
         return;
     }
-    verdict->base = live_commit(job);
+    verdict->base = update->past ? commit_of(job->roles, update->old_id) : live_commit(job);
     bool is_main = strings_contain(&job->roles->main_branches, update->ref);
     if (!verdict->base && !job->check.ref_context.root_branch.name && !is_main)
         verdict->base = fork_point(job);
     ref_check_run(&job->check);
+    if (!update->past)
+        spare_undoing_of_held(job, job->check.ref_context);
     const char *real = commit_of(job->roles, update->old_id);
     if (real && !str_eq(real, verdict->base))
         add_losses_from_real_tip(job, job->check.ref_context, real);
@@ -143,6 +167,8 @@ static bool offer_allowances(Arena *arena, Workspace *workspace, const RefUpdate
         return true;
     vec_each (text, &update->allow)
         policy_offer(arena, verdict, text, VIA_PUSH_OPTION);
+    if (update->past)
+        vec_append(arena, &verdict->allowances, &update->past->grants);
     Allowances grants = {0};
     if (workspace->ledger && verdict->findings.len &&
         !ledger_grants(arena, workspace->ledger, update->pusher, clock_now(), &grants, err))
@@ -155,6 +181,8 @@ static bool judge_ref(Roles *roles, const RefUpdate *update, Refs moved, Verdict
     Arena *arena = roles->arena;
     *verdict = (Verdict){.ref = update->ref, .enforcement = REF_ENFORCED};
     Case *job = NEW(arena, Case);
+    if (update->past)
+        moved = update->past->refs;
     *job = (Case){roles,
                   update,
                   {.ref_context = {.arena = arena, .workspace = roles->workspace, .moved = moved},
@@ -237,7 +265,9 @@ static const Verdict *judge_with_store(Arena *arena, Workspace *workspace, const
 
 const Verdict *judge_push(Arena *arena, Workspace *workspace, const RefUpdates *updates, Error *err) {
     const Verdict *verdicts = judge_with_store(arena, workspace, updates, err);
-    for (Millis wait = workspace->config->charts->wait; verdicts && push_charts_fetch(workspace, &wait);)
+    const PastPush *past = updates->len ? updates->items[0].past : NULL;
+    Millis wait = past ? past->wait : workspace->config->charts->wait;
+    while (verdicts && push_charts_fetch(workspace, &wait))
         verdicts = judge_with_store(arena, workspace, updates, err);
     return verdicts;
 }

@@ -68,6 +68,7 @@ static void describe(Arena *arena, Ledger *ledger, ChartSet *charts, RemoteChart
                           .digest = chart->answer.digest,
                           .is_late = state == CHART_NOT_FETCHED || state == CHART_UNREACHABLE ||
                                      state == CHART_DENIED};
+    judged.why_missing = judged.digest ? NULL : chart_why_missing(arena, chart);
     chart->need = CHART_OF_CHANGE;
     vec_push(arena, &verdict->charts, judged);
     const char *note = judged.digest ? note_on(arena, ledger, chart, &judged) : NULL;

@@ -12,6 +12,8 @@ const char *job_title(Arena *arena, Job job) {
         return str_format(arena, "receiver %s of mirror %s", job.receiver, job.mirror);
     case JOB_FOLLOW:
         return str_format(arena, "hand-over for mirror %s", job.mirror);
+    case JOB_CHARTS:
+        return "judging pushes with late charts";
     case JOB_ALERT:
         return "the alert webhook";
     default:

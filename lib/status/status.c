@@ -88,6 +88,8 @@ bool status_read(Arena *arena, Workspace *workspace, size_t commits, Status *sta
         if (config_has_kubeconfig(workspace->config))
             add_job_failure(arena, ledger, (Job){JOB_FOLLOW, state->config->name, ""}, &status->others);
     }
+    status->late = late_pushes(arena, ledger);
+    add_job_failure(arena, ledger, (Job){JOB_CHARTS, "", ""}, &status->others);
     if (workspace->config->daemon->alerts)
         add_job_failure(arena, ledger, (Job){JOB_ALERT, "", ""}, &status->others);
     if (workspace->config->daemon->gitea)

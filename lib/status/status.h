@@ -3,6 +3,7 @@
 
 #include "base/buf.h"
 #include "handover/handover.h"
+#include "ledger/late_verdicts.h"
 #include "mirror/bypassed.h"
 #include "status/problem.h"
 
@@ -25,6 +26,7 @@ typedef struct {
     const char *repository;
     bool daemon_running;
     BypassedRefs bypassed;
+    LatePushes late;
     MirrorProblems others; /* of the jobs that are neither a mirror nor a receiver */
     VEC(MirrorStatus) mirrors;
 } Status;

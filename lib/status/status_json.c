@@ -73,6 +73,17 @@ static json_t *json_mirror(Arena *arena, const MirrorStatus *mirror) {
                      commits, "pins", pins);
 }
 
+static json_t *json_late(Arena *arena, const LatePushes *all) {
+    json_t *list = json_array();
+    vec_each_ref (late, all)
+        json_array_append_new(list,
+                              json_pack("{sI so so so so so sb}", "push", (json_int_t)late->push, "ref",
+                                        json_text(late->ref), "commit", json_text(late->id), "judged",
+                                        json_time(arena, late->judged_at), "error", json_text(late->error),
+                                        "missing", json_text(late->missing), "fixed", late->fixed_by != 0));
+    return list;
+}
+
 void status_json(Buf *out, const Status *status) {
     json_t *bypassed = json_array(), *others = json_array(), *mirrors = json_array();
     vec_each_ref (ref, &status->bypassed)
@@ -86,7 +97,7 @@ void status_json(Buf *out, const Status *status) {
                                         json_text(problem->reason), "fix", json_text(problem->advice)));
     vec_each_ref (mirror, &status->mirrors)
         json_array_append_new(mirrors, json_mirror(out->arena, mirror));
-    json_print(out, json_pack("{so sb so so so}", "repository", json_text(status->repository),
+    json_print(out, json_pack("{so sb so so so so}", "repository", json_text(status->repository),
                               "daemon_running", status->daemon_running, "bypassed", bypassed, "other_errors",
-                              others, "mirrors", mirrors));
+                              others, "late", json_late(out->arena, &status->late), "mirrors", mirrors));
 }

@@ -112,6 +112,26 @@ static void add_mirror(Buf *out, const MirrorStatus *mirror) {
     add_commits(out, mirror);
 }
 
+/* Of those with nothing to attend to, only the last is shown. */
+static void add_late(Buf *out, const LatePush *late, bool is_last) {
+    Arena *arena = out->arena;
+    const char *error = late->fixed_by ? NULL : late->error;
+    if (late->judged_at && !error && !late->missing && !is_last)
+        return;
+    const char *outcome = !late->judged_at ? "custody-mirrord has yet to judge it again"
+                          : error          ? "judged again, it has an error"
+                          : late->error    ? "judged again, it had an error that a later push has fixed"
+                          : late->missing  ? "it is still not checked"
+                                           : "judged again, it has no error";
+    add_line(out, "",
+             str_format(arena, "a chart was late for %s at %s; %s", late->ref, short_id(arena, late->id),
+                        outcome));
+    add_line(out, "  ", error);
+    add_line(out, "  ", late->missing);
+    if (error && late->base && late->id)
+        buf_printf(out, "  to see more: custody check %.12s..%.12s\n", late->base, late->id);
+}
+
 void status_text(Buf *out, const Status *status) {
     Arena *arena = out->arena;
     buf_printf(out, "custody-mirrord is %s\n", status->daemon_running ? "running" : "not running");
@@ -121,6 +141,8 @@ void status_text(Buf *out, const Status *status) {
         add_line(out, "", bypassed_problem(arena, ref));
         add_line(out, "  fix: ", ref->rejection ? BYPASSED_ADVICE : NULL);
     }
+    vec_each (late, &status->late)
+        add_late(out, &late, late_index + 1 == status->late.len);
     add_problems(out, "", &status->others);
     vec_each_ref (mirror, &status->mirrors)
         add_mirror(out, mirror);

@@ -44,6 +44,10 @@ static void survey(Roles *roles) {
             continue;
         vec_push(roles->arena, &before, (Ref){update->ref, update->old_id});
         vec_push(roles->arena, &after, (Ref){update->ref, update->new_id});
+        if (update->past) {
+            vec_append(roles->arena, &before, &update->past->refs);
+            vec_append(roles->arena, &after, &update->past->refs);
+        }
     }
     vec_each (name, &roles->main_branches) {
         Ref root_branch = main_branch(roles, name);

@@ -5,11 +5,19 @@
 #include "model/verdict.h"
 #include "workspace/ref_context.h"
 
+/* For judging a push again after it has landed, against its old id and not the ref's tip. */
+typedef struct {
+    Refs refs;         /* the other refs that have moved since, as they were */
+    Allowances grants; /* that it used */
+    Millis wait;       /* for charts */
+} PastPush;
+
 typedef struct {
     const char *ref;
     const char *old_id, *new_id; /* NULL where the ref is absent */
     const char *pusher;
-    Strings allow; /* the values of custody.allow push options */
+    Strings allow;        /* the values of custody.allow push options */
+    const PastPush *past; /* NULL for a push that has yet to land */
 } RefUpdate;
 
 typedef VEC(RefUpdate) RefUpdates;

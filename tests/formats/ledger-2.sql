@@ -14,24 +14,24 @@ CREATE TABLE push (
     accepted INTEGER NOT NULL,
     past     INTEGER NOT NULL  -- an imported commit: it precedes every landing on its ref
 , subject TEXT, author TEXT, forced INTEGER);
-INSERT INTO push VALUES(1,1798699886367,'refs/heads/main',NULL,'0b2b7ccc9674f98968541f08b667ade990f61af2',NULL,'ada','push','enforced',1,0,'change','Ada <ada@example.org>',0);
-INSERT INTO push VALUES(2,1798699891110,'refs/heads/main','0b2b7ccc9674f98968541f08b667ade990f61af2','258197ee24ae8c38ea4b61e9412140131fc5a14f','0b2b7ccc9674f98968541f08b667ade990f61af2','ada','push','enforced',1,0,'change','Ada <ada@example.org>',0);
-INSERT INTO push VALUES(3,1798699893277,'refs/heads/main','258197ee24ae8c38ea4b61e9412140131fc5a14f','7b7fe7b1e605007a61d27829097871430f81ed00','258197ee24ae8c38ea4b61e9412140131fc5a14f','ada','push','enforced',0,0,'change','Ada <ada@example.org>',0);
-INSERT INTO push VALUES(4,1798699893732,'refs/heads/main','258197ee24ae8c38ea4b61e9412140131fc5a14f','48236ea9ca9234bcce72589d74692c6eb64f6d02','258197ee24ae8c38ea4b61e9412140131fc5a14f','ada','push','enforced',1,0,'change','Ada <ada@example.org>',0);
-INSERT INTO push VALUES(5,1798699894347,'refs/heads/main','48236ea9ca9234bcce72589d74692c6eb64f6d02','6980fc94d7588c02b0b555082830a68c544ac845','48236ea9ca9234bcce72589d74692c6eb64f6d02','ada','push','enforced',1,0,'change','Ada <ada@example.org>',0);
-INSERT INTO push VALUES(6,1798699896235,'refs/heads/main','6980fc94d7588c02b0b555082830a68c544ac845','45ba74cc3dd78f05193526570b86892893fd6cc0','6980fc94d7588c02b0b555082830a68c544ac845','ada','push','enforced',1,0,'change','Ada <ada@example.org>',0);
-INSERT INTO push VALUES(7,1798699896871,'refs/heads/main','45ba74cc3dd78f05193526570b86892893fd6cc0','7033e16ae0a3c80a8d4dee35da1912bd51597ef1','45ba74cc3dd78f05193526570b86892893fd6cc0','ada','push','enforced',1,0,'change','Ada <ada@example.org>',0);
+INSERT INTO push VALUES(1,1798701429812,'refs/heads/main',NULL,'03b6aed8edaab5f9e9a5782b4f0769cd6fff08c8',NULL,'ada','push','enforced',1,0,'change','Ada <ada@example.org>',0);
+INSERT INTO push VALUES(2,1798701435379,'refs/heads/main','03b6aed8edaab5f9e9a5782b4f0769cd6fff08c8','50b173d0d1882065bfa1e9ee449f3bae75e18f61','03b6aed8edaab5f9e9a5782b4f0769cd6fff08c8','ada','push','enforced',1,0,'change','Ada <ada@example.org>',0);
+INSERT INTO push VALUES(3,1798701437699,'refs/heads/main','50b173d0d1882065bfa1e9ee449f3bae75e18f61','09d9f0c654060e77d414b78bae48fa81d73e474b','50b173d0d1882065bfa1e9ee449f3bae75e18f61','ada','push','enforced',0,0,'change','Ada <ada@example.org>',0);
+INSERT INTO push VALUES(4,1798701438157,'refs/heads/main','50b173d0d1882065bfa1e9ee449f3bae75e18f61','8fa22a4203408ecfdd4bca107e7d11ce7bd64607','50b173d0d1882065bfa1e9ee449f3bae75e18f61','ada','push','enforced',1,0,'change','Ada <ada@example.org>',0);
+INSERT INTO push VALUES(5,1798701441189,'refs/heads/main','8fa22a4203408ecfdd4bca107e7d11ce7bd64607','db2c2a9f1dbcb997b0aec1d99859776b5b4466c1','8fa22a4203408ecfdd4bca107e7d11ce7bd64607','ada','push','enforced',1,0,'change','Ada <ada@example.org>',0);
+INSERT INTO push VALUES(6,1798701443792,'refs/heads/main','db2c2a9f1dbcb997b0aec1d99859776b5b4466c1','ed21abad23be23253c2c5c557a1b4efda87de310','db2c2a9f1dbcb997b0aec1d99859776b5b4466c1','ada','push','enforced',1,0,'change','Ada <ada@example.org>',0);
+INSERT INTO push VALUES(7,1798701444637,'refs/heads/main','ed21abad23be23253c2c5c557a1b4efda87de310','7f2439d76ec184fe5c34715448a232af485458bd','ed21abad23be23253c2c5c557a1b4efda87de310','ada','push','enforced',1,0,'change','Ada <ada@example.org>',0);
 CREATE TABLE landing (
     id   INTEGER PRIMARY KEY,
     push INTEGER NOT NULL UNIQUE REFERENCES push,
     ref  TEXT NOT NULL,
     time INTEGER NOT NULL
 , boot INTEGER, booted_at INTEGER);
-INSERT INTO landing VALUES(1,1,'refs/heads/main',1798699886549,823457207141749911,1798698797107);
-INSERT INTO landing VALUES(2,2,'refs/heads/main',1798699891204,823457207141749911,1798698797106);
-INSERT INTO landing VALUES(3,4,'refs/heads/main',1798699893834,823457207141749911,1798698797107);
-INSERT INTO landing VALUES(4,5,'refs/heads/main',1798699894519,823457207141749911,1798698797107);
-INSERT INTO landing VALUES(5,6,'refs/heads/main',1798699896333,823457207141749911,1798698797107);
+INSERT INTO landing VALUES(1,1,'refs/heads/main',1798701429992,823457207141749911,1798698797106);
+INSERT INTO landing VALUES(2,2,'refs/heads/main',1798701435487,823457207141749911,1798698797106);
+INSERT INTO landing VALUES(3,4,'refs/heads/main',1798701438278,823457207141749911,1798698797107);
+INSERT INTO landing VALUES(4,5,'refs/heads/main',1798701441400,823457207141749911,1798698797106);
+INSERT INTO landing VALUES(5,6,'refs/heads/main',1798701443925,823457207141749911,1798698797107);
 CREATE TABLE pending (
     ref  TEXT NOT NULL,
     push INTEGER NOT NULL REFERENCES push, boot INTEGER, booted_at INTEGER,
@@ -66,9 +66,11 @@ INSERT INTO change VALUES(9,1,'created',NULL,'home','GitRepository/flux-system/f
 INSERT INTO change VALUES(10,1,'created',NULL,'home','HelmRepository/flux-system/charts','source.toolkit.fluxcd.io','HelmRepository','flux-system','charts',NULL,'flux-system/flux-system',NULL,'clusters/home/layers.yaml',NULL,'Kustomization',NULL,1);
 INSERT INTO change VALUES(11,2,'moved','deleted','home','PersistentVolumeClaim/default/data','','PersistentVolumeClaim','default','data','flux-system/core','flux-system/infra','core/data.yaml','infra/data.yaml','Kustomization','Kustomization','new-owner-waits',1);
 INSERT INTO change VALUES(12,4,'removed','deleted','home','PersistentVolumeClaim/default/data','','PersistentVolumeClaim','default','data','flux-system/infra',NULL,'infra/data.yaml',NULL,'Kustomization',NULL,'pruned',1);
-INSERT INTO change VALUES(13,5,'created',NULL,'home','Kustomization/flux-system/elsewhere','kustomize.toolkit.fluxcd.io','Kustomization','flux-system','elsewhere',NULL,'flux-system/flux-system',NULL,'clusters/home/elsewhere.yaml',NULL,'Kustomization',NULL,1);
-INSERT INTO change VALUES(14,6,'created',NULL,'home','ConfigMap/default/more','','ConfigMap','default','more',NULL,'flux-system/apps',NULL,'apps/more.yaml',NULL,'Kustomization',NULL,1);
-INSERT INTO change VALUES(15,7,'created',NULL,'home','ConfigMap/default/late','','ConfigMap','default','late',NULL,'flux-system/apps',NULL,'apps/late.yaml',NULL,'Kustomization',NULL,1);
+INSERT INTO change VALUES(13,5,'created',NULL,'home','HelmRelease/default/web','helm.toolkit.fluxcd.io','HelmRelease','default','web',NULL,'flux-system/apps',NULL,'apps/web.yaml',NULL,'Kustomization',NULL,1);
+INSERT INTO change VALUES(14,5,'created',NULL,'home','Kustomization/flux-system/elsewhere','kustomize.toolkit.fluxcd.io','Kustomization','flux-system','elsewhere',NULL,'flux-system/flux-system',NULL,'clusters/home/elsewhere.yaml',NULL,'Kustomization',NULL,1);
+INSERT INTO change VALUES(15,5,'created',NULL,'home','HelmRepository/default/web','source.toolkit.fluxcd.io','HelmRepository','default','web',NULL,'flux-system/apps',NULL,'apps/web.yaml',NULL,'Kustomization',NULL,1);
+INSERT INTO change VALUES(16,6,'created',NULL,'home','ConfigMap/default/more','','ConfigMap','default','more',NULL,'flux-system/apps',NULL,'apps/more.yaml',NULL,'Kustomization',NULL,1);
+INSERT INTO change VALUES(17,7,'created',NULL,'home','ConfigMap/default/late','','ConfigMap','default','late',NULL,'flux-system/apps',NULL,'apps/late.yaml',NULL,'Kustomization',NULL,1);
 CREATE TABLE finding (
     id         INTEGER PRIMARY KEY,
     push       INTEGER NOT NULL REFERENCES push,
@@ -98,14 +100,14 @@ CREATE TABLE allowance_grant (
     pusher     TEXT,  -- NULL for anyone
     reason     TEXT
 , target INTEGER REFERENCES target);
-INSERT INTO allowance_grant VALUES(1,1798699892871,1798786292871,'orphan','root',NULL,NULL,NULL);
-INSERT INTO allowance_grant VALUES(2,1798699893489,1798786293489,'stateful-delete@home','root',NULL,'no longer used',1);
+INSERT INTO allowance_grant VALUES(1,1798701437207,1798787837207,'orphan','root',NULL,NULL,NULL);
+INSERT INTO allowance_grant VALUES(2,1798701437844,1798787837844,'stateful-delete@home','root',NULL,'no longer used',1);
 CREATE TABLE revocation (
     grant_id   INTEGER PRIMARY KEY REFERENCES allowance_grant,
     time       INTEGER NOT NULL,
     revoked_by TEXT NOT NULL
 );
-INSERT INTO revocation VALUES(1,1798699892959,'root');
+INSERT INTO revocation VALUES(1,1798701437370,'root');
 CREATE TABLE allowance (
     id       INTEGER PRIMARY KEY,
     push     INTEGER NOT NULL REFERENCES push,
@@ -131,12 +133,12 @@ CREATE TABLE mirror_step (
     advice    TEXT,
     until     INTEGER NOT NULL  -- when to look again; 0 if time alone changes nothing
 , boot INTEGER, booted_at INTEGER, push INTEGER NOT NULL DEFAULT 0, only_edits INTEGER NOT NULL DEFAULT 0);
-INSERT INTO mirror_step VALUES(1,1798699886993,'forge','/tmp/bats-run-jq7afe/test/1/forge','refs/heads/main','sending','0b2b7ccc9674f98968541f08b667ade990f61af2',NULL,1798699886549,1,NULL,NULL,0,823457207141749911,1798698797106,1,1);
-INSERT INTO mirror_step VALUES(2,1798699887169,'forge','/tmp/bats-run-jq7afe/test/1/forge','refs/heads/main','mirrored','0b2b7ccc9674f98968541f08b667ade990f61af2',NULL,1798699886549,1,NULL,NULL,0,823457207141749911,1798698797106,1,1);
-INSERT INTO mirror_step VALUES(3,1798699891772,'forge','/tmp/bats-run-jq7afe/test/1/forge','refs/heads/main','sending','258197ee24ae8c38ea4b61e9412140131fc5a14f','0b2b7ccc9674f98968541f08b667ade990f61af2',1798699891204,1,NULL,NULL,0,823457207141749911,1798698797107,2,0);
-INSERT INTO mirror_step VALUES(4,1798699891883,'forge','/tmp/bats-run-jq7afe/test/1/forge','refs/heads/main','mirrored','258197ee24ae8c38ea4b61e9412140131fc5a14f','0b2b7ccc9674f98968541f08b667ade990f61af2',1798699891204,1,NULL,NULL,0,823457207141749911,1798698797106,2,0);
-INSERT INTO mirror_step VALUES(5,1798699895128,'forge','/tmp/bats-run-jq7afe/test/1/forge','refs/heads/main','sending','6980fc94d7588c02b0b555082830a68c544ac845','258197ee24ae8c38ea4b61e9412140131fc5a14f',1798699894519,1,NULL,NULL,0,823457207141749911,1798698797106,5,0);
-INSERT INTO mirror_step VALUES(6,1798699895400,'forge','/tmp/bats-run-jq7afe/test/1/forge','refs/heads/main','mirrored','6980fc94d7588c02b0b555082830a68c544ac845','258197ee24ae8c38ea4b61e9412140131fc5a14f',1798699894519,1,NULL,NULL,0,823457207141749911,1798698797106,5,0);
+INSERT INTO mirror_step VALUES(1,1798701430636,'forge','/tmp/bats-run-cbhnzc/test/1/forge','refs/heads/main','sending','03b6aed8edaab5f9e9a5782b4f0769cd6fff08c8',NULL,1798701429992,1,NULL,NULL,0,823457207141749911,1798698797107,1,1);
+INSERT INTO mirror_step VALUES(2,1798701430912,'forge','/tmp/bats-run-cbhnzc/test/1/forge','refs/heads/main','mirrored','03b6aed8edaab5f9e9a5782b4f0769cd6fff08c8',NULL,1798701429992,1,NULL,NULL,0,823457207141749911,1798698797107,1,1);
+INSERT INTO mirror_step VALUES(3,1798701436058,'forge','/tmp/bats-run-cbhnzc/test/1/forge','refs/heads/main','sending','50b173d0d1882065bfa1e9ee449f3bae75e18f61','03b6aed8edaab5f9e9a5782b4f0769cd6fff08c8',1798701435487,1,NULL,NULL,0,823457207141749911,1798698797106,2,0);
+INSERT INTO mirror_step VALUES(4,1798701436168,'forge','/tmp/bats-run-cbhnzc/test/1/forge','refs/heads/main','mirrored','50b173d0d1882065bfa1e9ee449f3bae75e18f61','03b6aed8edaab5f9e9a5782b4f0769cd6fff08c8',1798701435487,1,NULL,NULL,0,823457207141749911,1798698797106,2,0);
+INSERT INTO mirror_step VALUES(5,1798701442523,'forge','/tmp/bats-run-cbhnzc/test/1/forge','refs/heads/main','sending','db2c2a9f1dbcb997b0aec1d99859776b5b4466c1','50b173d0d1882065bfa1e9ee449f3bae75e18f61',1798701441400,1,NULL,NULL,0,823457207141749911,1798698797106,5,0);
+INSERT INTO mirror_step VALUES(6,1798701442814,'forge','/tmp/bats-run-cbhnzc/test/1/forge','refs/heads/main','mirrored','db2c2a9f1dbcb997b0aec1d99859776b5b4466c1','50b173d0d1882065bfa1e9ee449f3bae75e18f61',1798701441400,1,NULL,NULL,0,823457207141749911,1798698797106,5,0);
 CREATE TABLE mirror_release (
     id          INTEGER PRIMARY KEY,
     time        INTEGER NOT NULL,
@@ -145,13 +147,13 @@ CREATE TABLE mirror_release (
     released_by TEXT, -- NULL if the daemon saw the protection live in the cluster
     mirror      TEXT  -- NULL for all
 , last_push INTEGER NOT NULL DEFAULT 0, last_step INTEGER NOT NULL DEFAULT 0);
-INSERT INTO mirror_release VALUES(1,1798699894494,'refs/heads/main','6980fc94d7588c02b0b555082830a68c544ac845','ada',NULL,5,4);
+INSERT INTO mirror_release VALUES(1,1798701441365,'refs/heads/main','db2c2a9f1dbcb997b0aec1d99859776b5b4466c1','ada',NULL,5,4);
 CREATE TABLE mirror_retry (
     id       INTEGER PRIMARY KEY,
     time     INTEGER NOT NULL,
     asked_by TEXT NOT NULL
 , last_push INTEGER NOT NULL DEFAULT 0, last_result INTEGER NOT NULL DEFAULT 0);
-INSERT INTO mirror_retry VALUES(1,1798699894938,'root',5,1);
+INSERT INTO mirror_retry VALUES(1,1798701442242,'root',5,1);
 CREATE TABLE notification (
     id       INTEGER PRIMARY KEY,
     time     INTEGER NOT NULL,
@@ -159,9 +161,9 @@ CREATE TABLE notification (
     receiver TEXT NOT NULL,
     step     INTEGER NOT NULL REFERENCES mirror_step
 );
-INSERT INTO notification VALUES(1,1798699891513,'forge','127.0.0.1:55891',2);
-INSERT INTO notification VALUES(2,1798699892073,'forge','127.0.0.1:55891',4);
-INSERT INTO notification VALUES(3,1798699895629,'forge','127.0.0.1:55891',6);
+INSERT INTO notification VALUES(1,1798701435830,'forge','127.0.0.1:46061',2);
+INSERT INTO notification VALUES(2,1798701436297,'forge','127.0.0.1:46061',4);
+INSERT INTO notification VALUES(3,1798701443050,'forge','127.0.0.1:46061',6);
 CREATE TABLE announcement (
     channel TEXT NOT NULL,
     topic   TEXT NOT NULL,    -- the kind of alert, or the ref of a status
@@ -169,8 +171,8 @@ CREATE TABLE announcement (
     time    INTEGER NOT NULL,
     PRIMARY KEY (channel, topic, subject)
 ) WITHOUT ROWID;
-INSERT INTO announcement VALUES('status','refs/heads/main',2,1798699891511);
-INSERT INTO announcement VALUES('status','refs/heads/main',5,1798699894770);
+INSERT INTO announcement VALUES('status','refs/heads/main',2,1798701435798);
+INSERT INTO announcement VALUES('status','refs/heads/main',5,1798701441818);
 CREATE TABLE job_result (
     id         INTEGER PRIMARY KEY,
     time       INTEGER NOT NULL,
@@ -185,8 +187,8 @@ CREATE TABLE job_result (
     retry_at   INTEGER NOT NULL,
     not_before INTEGER NOT NULL  -- the end of a pause that the other side asked for
 , boot INTEGER, booted_at INTEGER);
-INSERT INTO job_result VALUES(1,1798699894727,'mirror','forge','','/srv/forge.git does not exist','mount its disk, or create it with git init --bare',0,1,1798699894727,1798699895316,0,823457207141749911,1798698797107);
-INSERT INTO job_result VALUES(2,1798699895406,'mirror','forge','',NULL,NULL,0,0,0,0,0,823457207141749911,1798698797106);
+INSERT INTO job_result VALUES(1,1798701441692,'mirror','forge','','/srv/forge.git does not exist','mount its disk, or create it with git init --bare',0,1,1798701441692,1798701442410,0,823457207141749911,1798698797107);
+INSERT INTO job_result VALUES(2,1798701442827,'mirror','forge','',NULL,NULL,0,0,0,0,0,823457207141749911,1798698797107);
 CREATE TABLE pin (
     id        INTEGER PRIMARY KEY,
     mirror    TEXT NOT NULL,
@@ -200,7 +202,7 @@ CREATE TABLE pin (
     section   TEXT NOT NULL CHECK (section IN ('annotations', 'labels')),
     time      INTEGER NOT NULL
 , target INTEGER REFERENCES target);
-INSERT INTO pin VALUES(1,'forge','refs/heads/main','home','','PersistentVolumeClaim','default','data','uid-data','annotations',1798699891750,1);
+INSERT INTO pin VALUES(1,'forge','refs/heads/main','home','','PersistentVolumeClaim','default','data','uid-data','annotations',1798701436022,1);
 CREATE TABLE pin_step (
     id        INTEGER PRIMARY KEY,
     pin       INTEGER NOT NULL REFERENCES pin,
@@ -209,11 +211,11 @@ CREATE TABLE pin_step (
     detail    TEXT,
     time      INTEGER NOT NULL
 );
-INSERT INTO pin_step VALUES(1,1,'pinning','258197ee24ae8c38ea4b61e9412140131fc5a14f',NULL,1798699891751);
-INSERT INTO pin_step VALUES(2,1,'pinned','258197ee24ae8c38ea4b61e9412140131fc5a14f',NULL,1798699891770);
-INSERT INTO pin_step VALUES(3,1,'waiting','258197ee24ae8c38ea4b61e9412140131fc5a14f','flux-system/core has not applied 258197ee24ae yet',1798699892222);
-INSERT INTO pin_step VALUES(4,1,'unpinning','258197ee24ae8c38ea4b61e9412140131fc5a14f',NULL,1798699892753);
-INSERT INTO pin_step VALUES(5,1,'unpinned','258197ee24ae8c38ea4b61e9412140131fc5a14f','flux-system/infra has it',1798699892781);
+INSERT INTO pin_step VALUES(1,1,'pinning','50b173d0d1882065bfa1e9ee449f3bae75e18f61',NULL,1798701436022);
+INSERT INTO pin_step VALUES(2,1,'pinned','50b173d0d1882065bfa1e9ee449f3bae75e18f61',NULL,1798701436050);
+INSERT INTO pin_step VALUES(3,1,'waiting','50b173d0d1882065bfa1e9ee449f3bae75e18f61','flux-system/core has not applied 50b173d0d188 yet',1798701436437);
+INSERT INTO pin_step VALUES(4,1,'unpinning','50b173d0d1882065bfa1e9ee449f3bae75e18f61',NULL,1798701437061);
+INSERT INTO pin_step VALUES(5,1,'unpinned','50b173d0d1882065bfa1e9ee449f3bae75e18f61','flux-system/infra has it',1798701437086);
 CREATE TABLE pin_party (
     pin   INTEGER NOT NULL REFERENCES pin,
     owner TEXT NOT NULL,
@@ -232,10 +234,10 @@ CREATE TABLE rollout (
     message   TEXT,
     time      INTEGER NOT NULL
 );
-INSERT INTO rollout VALUES(1,'forge','refs/heads/main','home','0b2b7ccc9674f98968541f08b667ade990f61af2','applied',NULL,1798699887316);
-INSERT INTO rollout VALUES(2,'forge','refs/heads/main','home','258197ee24ae8c38ea4b61e9412140131fc5a14f','pending',NULL,1798699892182);
-INSERT INTO rollout VALUES(3,'forge','refs/heads/main','home','258197ee24ae8c38ea4b61e9412140131fc5a14f','applied',NULL,1798699892725);
-INSERT INTO rollout VALUES(4,'forge','refs/heads/main','home','6980fc94d7588c02b0b555082830a68c544ac845','pending',NULL,1798699895653);
+INSERT INTO rollout VALUES(1,'forge','refs/heads/main','home','03b6aed8edaab5f9e9a5782b4f0769cd6fff08c8','applied',NULL,1798701431090);
+INSERT INTO rollout VALUES(2,'forge','refs/heads/main','home','50b173d0d1882065bfa1e9ee449f3bae75e18f61','pending',NULL,1798701436411);
+INSERT INTO rollout VALUES(3,'forge','refs/heads/main','home','50b173d0d1882065bfa1e9ee449f3bae75e18f61','applied',NULL,1798701437027);
+INSERT INTO rollout VALUES(4,'forge','refs/heads/main','home','db2c2a9f1dbcb997b0aec1d99859776b5b4466c1','pending',NULL,1798701443119);
 CREATE TABLE runbook (
     id         INTEGER PRIMARY KEY,
     cluster    TEXT NOT NULL,
@@ -249,7 +251,7 @@ CREATE TABLE runbook (
     user       TEXT NOT NULL,
     time       INTEGER NOT NULL
 , target INTEGER REFERENCES target);
-INSERT INTO runbook VALUES(1,'home','','PersistentVolumeClaim','default','data','uid-data','flux-system/core','flux-system/infra','root',1798699890503,1);
+INSERT INTO runbook VALUES(1,'home','','PersistentVolumeClaim','default','data','uid-data','flux-system/core','flux-system/infra','root',1798701434570,1);
 CREATE TABLE runbook_step (
     id      INTEGER PRIMARY KEY,
     runbook INTEGER NOT NULL REFERENCES runbook,
@@ -257,13 +259,13 @@ CREATE TABLE runbook_step (
     owner   TEXT,
     time    INTEGER NOT NULL
 );
-INSERT INTO runbook_step VALUES(1,1,'suspend','flux-system/core',1798699890503);
-INSERT INTO runbook_step VALUES(2,1,'suspend','flux-system/infra',1798699890503);
-INSERT INTO runbook_step VALUES(3,1,'relabel','flux-system/infra',1798699890503);
-INSERT INTO runbook_step VALUES(4,1,'restore','flux-system/core',1798699890778);
-INSERT INTO runbook_step VALUES(5,1,'resume','flux-system/core',1798699890804);
-INSERT INTO runbook_step VALUES(6,1,'resume','flux-system/infra',1798699890820);
-INSERT INTO runbook_step VALUES(7,1,'aborted',NULL,1798699890838);
+INSERT INTO runbook_step VALUES(1,1,'suspend','flux-system/core',1798701434570);
+INSERT INTO runbook_step VALUES(2,1,'suspend','flux-system/infra',1798701434578);
+INSERT INTO runbook_step VALUES(3,1,'relabel','flux-system/infra',1798701434579);
+INSERT INTO runbook_step VALUES(4,1,'restore','flux-system/core',1798701434996);
+INSERT INTO runbook_step VALUES(5,1,'resume','flux-system/core',1798701435030);
+INSERT INTO runbook_step VALUES(6,1,'resume','flux-system/infra',1798701435051);
+INSERT INTO runbook_step VALUES(7,1,'aborted',NULL,1798701435074);
 CREATE TABLE upstream_change (
     id          INTEGER PRIMARY KEY,
     push        INTEGER NOT NULL REFERENCES push,
@@ -285,7 +287,8 @@ CREATE TABLE unseen_owner (
     owner   TEXT NOT NULL,
     reason  TEXT NOT NULL
 );
-INSERT INTO unseen_owner VALUES(1,5,'home',1,'flux-system/elsewhere','the source GitRepository/flux-system/elsewhere cannot be read: no inventory holds it');
+INSERT INTO unseen_owner VALUES(1,5,'home',1,'HelmRelease/default/web','the chart web 1.0.0 from http://127.0.0.1:40585/repo is not fetched yet');
+INSERT INTO unseen_owner VALUES(2,5,'home',1,'flux-system/elsewhere','the source GitRepository/flux-system/elsewhere cannot be read: no inventory holds it');
 CREATE TABLE cluster (
     id        INTEGER PRIMARY KEY AUTOINCREMENT,
     name      TEXT NOT NULL,     -- the current one
@@ -299,7 +302,7 @@ CREATE TABLE cluster_name (
     time    INTEGER NOT NULL,  -- when it last took the name
     PRIMARY KEY (cluster, name)
 ) WITHOUT ROWID;
-INSERT INTO cluster_name VALUES(1,'home',1798699886367);
+INSERT INTO cluster_name VALUES(1,'home',1798701429812);
 CREATE TABLE cluster_root (
     id      INTEGER PRIMARY KEY,
     cluster INTEGER NOT NULL REFERENCES cluster,
@@ -320,7 +323,7 @@ CREATE TABLE cluster_update (
 );
 INSERT INTO cluster_update VALUES(1,1,1,'home',NULL,'clusters/home','refs/heads/main');
 CREATE TABLE cluster_config (digest TEXT NOT NULL);
-INSERT INTO cluster_config VALUES('e8968b82907aa96ed38bc91b4f4f750975d91212');
+INSERT INTO cluster_config VALUES('ff96c4dd5faff84aa11a7d54e6260bcd6202cfda');
 CREATE TABLE target (
     id      INTEGER PRIMARY KEY,
     cluster INTEGER NOT NULL REFERENCES cluster,
@@ -347,12 +350,35 @@ INSERT INTO ownership VALUES('core','default','ConfigMap','',1,'flux-system/core
 INSERT INTO ownership VALUES('core','flux-system','Kustomization','kustomize.toolkit.fluxcd.io',1,'flux-system/flux-system',1,6,6);
 INSERT INTO ownership VALUES('data','default','PersistentVolumeClaim','',1,'flux-system/core',0,11,11);
 INSERT INTO ownership VALUES('data','default','PersistentVolumeClaim','',1,'flux-system/infra',0,12,12);
-INSERT INTO ownership VALUES('elsewhere','flux-system','Kustomization','kustomize.toolkit.fluxcd.io',1,'flux-system/flux-system',1,13,13);
+INSERT INTO ownership VALUES('elsewhere','flux-system','Kustomization','kustomize.toolkit.fluxcd.io',1,'flux-system/flux-system',1,14,14);
 INSERT INTO ownership VALUES('flux-system','flux-system','GitRepository','source.toolkit.fluxcd.io',1,'flux-system/flux-system',1,9,9);
 INSERT INTO ownership VALUES('flux-system','flux-system','Kustomization','kustomize.toolkit.fluxcd.io',1,'flux-system/flux-system',1,7,7);
 INSERT INTO ownership VALUES('infra','default','ConfigMap','',1,'flux-system/infra',1,3,3);
 INSERT INTO ownership VALUES('infra','flux-system','Kustomization','kustomize.toolkit.fluxcd.io',1,'flux-system/flux-system',1,8,8);
-INSERT INTO ownership VALUES('more','default','ConfigMap','',1,'flux-system/apps',1,14,14);
+INSERT INTO ownership VALUES('more','default','ConfigMap','',1,'flux-system/apps',1,16,16);
+INSERT INTO ownership VALUES('web','default','HelmRelease','helm.toolkit.fluxcd.io',1,'flux-system/apps',1,13,13);
+INSERT INTO ownership VALUES('web','default','HelmRepository','source.toolkit.fluxcd.io',1,'flux-system/apps',1,15,15);
+CREATE TABLE judged_chart (
+    id        INTEGER PRIMARY KEY,
+    push      INTEGER NOT NULL REFERENCES push,
+    reference TEXT NOT NULL,    -- as messages name it: the URL, and the version, range, tag or digest
+    state     TEXT NOT NULL,    -- stored, or why it was not
+    version   TEXT,             -- that the reference selected
+    digest    TEXT,             -- of the archive
+    late      INTEGER NOT NULL  -- it was allowed, but did not come in time
+);
+INSERT INTO judged_chart VALUES(1,5,'web 1.0.0 from http://127.0.0.1:40585/repo','not-fetched',NULL,NULL,1);
+INSERT INTO judged_chart VALUES(2,5,'web 1.0.0 from http://127.0.0.1:40585/repo','stored','1.0.0','sha256:5648524b4caf4d68aa5eee7f073739169392314c777962fe7837ccdb002e0388',0);
+CREATE TABLE late_verdict (
+    id       INTEGER PRIMARY KEY,
+    push     INTEGER NOT NULL REFERENCES push,
+    time     INTEGER NOT NULL,
+    missing  TEXT,              -- why a chart is still missing
+    error    TEXT,              -- the first error that nothing allows, with a count of the others
+    fixed_by INTEGER NOT NULL,  -- the later push with which that error is gone; 0 for none
+    stamp    TEXT NOT NULL      -- the config, pushes and grants that it took into account
+);
+INSERT INTO late_verdict VALUES(1,5,1798701441912,NULL,NULL,0,'aee1310ff73060061539b887767e5d649944aa2f 4 2 0');
 CREATE TABLE push_effect (
     push   INTEGER PRIMARY KEY REFERENCES push,
     effect TEXT NOT NULL, -- reshapes, edits or stands alone
@@ -418,7 +444,6 @@ WHERE p.past OR EXISTS (SELECT 1 FROM landing l WHERE l.push = p.id);
 CREATE INDEX push_time ON push (time / 1000, past DESC);
 CREATE INDEX push_commit ON push (new_id);
 CREATE INDEX finding_object ON finding (name);
-CREATE INDEX mirror_step_push ON mirror_step (mirror, ref, push);
 CREATE INDEX change_push ON change (push);
 CREATE INDEX change_removals ON change (push) WHERE change = 'removed';
 CREATE INDEX allowance_trailer ON allowance (text) WHERE via = 'trailer';
@@ -445,7 +470,17 @@ SELECT o.*, a.from_owner, a.to_owner, o.present AND a.to_owner IS o.owner AS gai
 FROM ownership o
      LEFT JOIN change a ON a.id = o.arrival & ((1 << 52) - 1)
      LEFT JOIN push p ON p.id = a.push;
+CREATE INDEX judged_chart_reference ON judged_chart (reference);
+CREATE INDEX judged_chart_push ON judged_chart (push);
+CREATE INDEX judged_chart_late ON judged_chart (push) WHERE late;
+CREATE VIEW charts AS
+SELECT p.id AS push,
+       strftime('%Y-%m-%dT%H:%M:%SZ', p.time / 1000, 'unixepoch') AS time,
+       p.ref, p.new_id AS commit_id, p.pusher, c.reference, c.state, c.version, c.digest
+FROM judged_chart c JOIN push p ON p.id = c.push;
+CREATE INDEX late_verdict_push ON late_verdict (push);
 CREATE INDEX landing_ref_push ON landing (ref, push);
+CREATE INDEX mirror_step_push ON mirror_step (mirror, ref, push);
 CREATE VIEW pushes AS
 SELECT p.id AS push,
        strftime('%Y-%m-%dT%H:%M:%SZ', p.time / 1000, 'unixepoch') AS time,
@@ -532,22 +567,5 @@ FROM (SELECT s.time, p.cluster, p.target, p.api_group, p.kind, p.namespace, p.na
       SELECT s.time, r.cluster, r.target, r.api_group, r.kind, r.namespace, r.name, r.uid, s.step, NULL, s.owner, r.user
       FROM runbook r JOIN runbook_step s ON s.runbook = r.id) h
      LEFT JOIN target t ON t.id = h.target LEFT JOIN cluster k ON k.id = t.cluster;
-CREATE TABLE judged_chart (
-    id        INTEGER PRIMARY KEY,
-    push      INTEGER NOT NULL REFERENCES push,
-    reference TEXT NOT NULL,    -- as messages name it: the URL, and the version, range, tag or digest
-    state     TEXT NOT NULL,    -- stored, or why it was not
-    version   TEXT,             -- that the reference selected
-    digest    TEXT,             -- of the archive
-    late      INTEGER NOT NULL  -- it was allowed, but did not come in time
-);
-CREATE INDEX judged_chart_reference ON judged_chart (reference);
-CREATE INDEX judged_chart_push ON judged_chart (push);
-INSERT INTO judged_chart VALUES(1,4,'web 1.0.0 from https://charts.example.org','not-allowed',NULL,NULL,0);
-CREATE VIEW charts AS
-SELECT p.id AS push,
-       strftime('%Y-%m-%dT%H:%M:%SZ', p.time / 1000, 'unixepoch') AS time,
-       p.ref, p.new_id AS commit_id, p.pusher, c.reference, c.state, c.version, c.digest
-FROM judged_chart c JOIN push p ON p.id = c.push;
 COMMIT;
 PRAGMA user_version = 2;

@@ -87,7 +87,8 @@ static void find_in_registry(ChartSearch *search) {
     find_remote(search, &ref);
     const char *digest = str_or(found->place.remote->answer.manifest, found->place.remote->ref.digest);
     found->version_metadata =
-        digest ? str_copy_n(search->arena, str_after(digest, "sha256:"), strlen(SOME_DIGITS)) : SOME_DIGITS;
+        chart_is_digest(digest) ? str_copy_n(search->arena, str_after(digest, "sha256:"), strlen(SOME_DIGITS))
+                                : SOME_DIGITS;
 }
 
 /* An artifact that is a chart has it at its top, or in its only directory. */

@@ -23,3 +23,20 @@ publish() {
 digest_of() {
     echo "sha256:$(sha256sum <"$T/published/$1-$2.tgz" | cut -d' ' -f1)"
 }
+
+# web_release VERSION [SPEC_LINE...]: prints the release default/web of the chart `web`, and its HelmRepository.
+web_release() {
+    manifest source.toolkit.fluxcd.io/v1 HelmRepository default web
+    echo "spec: {interval: 1h, url: \"$REPOSITORY\"}"
+    manifest helm.toolkit.fluxcd.io/v2 HelmRelease default web
+    printf 'spec:\n  interval: 1h\n'
+    printf '  %s\n' "chart: {spec: {chart: web, version: \"$1\", sourceRef: {kind: HelmRepository, name: web}}}" "${@:2}"
+}
+
+# web_release_from_registry TAG: the same, from an OCIRepository.
+web_release_from_registry() {
+    manifest source.toolkit.fluxcd.io/v1 OCIRepository default web
+    echo "spec: {interval: 1h, url: \"$REGISTRY/web\", ref: {tag: \"$1\"}}"
+    manifest helm.toolkit.fluxcd.io/v2 HelmRelease default web
+    echo 'spec: {interval: 1h, chartRef: {kind: OCIRepository, name: web}}'
+}

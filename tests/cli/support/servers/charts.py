@@ -4,14 +4,15 @@
 redirect. If DIR/password exists, both want it of the user `ci`. Each call logs its Authorization header.
 
 Its own faults act on archives: `cut` ends the connection halfway, `half` sends half as if it were whole,
-`page` sends a web page, and `redirect URL` sends the client to URL and the archive's path. `realm URL` names
-another token server, and `half-index` sends the index without its last lines.
+`page` sends a web page, `slow N` takes N seconds, and `redirect URL` sends the client to URL and the
+archive's path. `realm URL` names another token server, and `half-index` sends the index without its last lines.
 """
 
 import base64
 import hashlib
 import json
 import sys
+import time
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
@@ -62,6 +63,8 @@ class Charts(WebHandler):
 
     def send_archive(self, data):
         kind, _, url = fault().partition(" ")
+        if kind == "slow":
+            time.sleep(float(url))
         if kind == "redirect":
             self.reply(302, headers=[("Location", url + self.path)])
         elif kind == "cut":
