@@ -69,6 +69,11 @@ static const char *const explanations[REASON_COUNT] = {
     [REASON_REINSTALLED] = "{A} is uninstalled, which deletes it, and then installed anew",
     [REASON_UNTRACKED] =
         "As a hook or a file of crds/ it is no longer part of the release, so the upgrade of {A} deletes it",
+    [REASON_ADOPTION_UNDONE] = "{B} takes it over. If that install or upgrade fails, or only times out, its "
+                               "remediation undoes it and deletes what it took over",
+    [REASON_RECREATED] = "{B} has it as a hook, and {b} deletes a hook's object before it runs the hook",
+    [REASON_SUCCESSOR_DROPS] = "Another HelmRelease takes over the release of {A}, and its upgrade deletes "
+                               "what the chart no longer renders",
     [REASON_MARK_REPLACED] = "If {B} runs first, it takes the annotation that protects it off the live "
                              "object. Then {A} deletes it",
     [REASON_CONTAINER] = "Its Namespace or its definition is deleted, which deletes it",
@@ -179,7 +184,12 @@ Strings list_also_deleted(Arena *arena, const Change *change, const Harm *harm) 
 
 void suggest_protection(Arena *arena, Finding *finding, const Plan *plan, const Change *change,
                         const char *step) {
-    Advice advice = change->from->reconciler->protect(arena, plan, change, step);
+    if (change->reason == REASON_RECREATED) {
+        finding->fix = "take off the annotation that makes it a hook";
+        return;
+    }
+    Advice advice = (change->reason == REASON_ADOPTION_UNDONE ? change->to : change->from)
+                        ->reconciler->protect(arena, plan, change, step);
     finding->fix = advice.text;
     if (change->reason == REASON_OLD_SOURCE)
         finding->fix =

@@ -5,6 +5,7 @@
 #include "config/policy.h"
 #include "handover/involved.h"
 #include "handover/unpin.h"
+#include "reconcilers/helm/release.h"
 
 /* An object that the plan wants pinned. */
 typedef struct {
@@ -52,7 +53,7 @@ static const char *free_section(const Pinning *job, const Object *object, const 
 }
 
 static bool contradicts_keep(const Node *manifest) {
-    return !str_eq(str_or(manifest_annotation(manifest, HELM_POLICY_KEY), "keep"), "keep");
+    return !str_eq(str_or(manifest_annotation(manifest, HELM_POLICY), "keep"), "keep");
 }
 
 static bool can_keep(const Pinning *job, const Object *object, const Node *live) {
@@ -64,7 +65,7 @@ static bool can_keep(const Pinning *job, const Object *object, const Node *live)
 }
 
 #define PRUNE_MARK "\"" FLUX_PRUNE_KEY "\": \"disabled\""
-#define KEEP_MARK "\"" HELM_POLICY_KEY "\": \"keep\""
+#define KEEP_MARK "\"" HELM_POLICY "\": \"keep\""
 
 static const char *marks_of(const Pin *pin) {
     if (str_eq(pin->section, "labels"))
@@ -99,10 +100,10 @@ static bool prepare(const Pinning *job, const WantedPin *target, Pins *pins, Err
     if (!pin.section)
         return fail(err, "both its annotations and its labels set " FLUX_PRUNE_KEY " to another value");
     if (target->for_helm && !can_keep(job, object, live))
-        return fail(err, "it has another " HELM_POLICY_KEY " than keep");
+        return fail(err, "it has another " HELM_POLICY " than keep");
     /* Each write replaces the last, whose mark a release of an earlier move may still need. */
     const Pin *open = map_get(&job->open, pin.uid);
-    pin.keeps = target->for_helm || (open && str_eq(manifest_annotation(live, HELM_POLICY_KEY), "keep"));
+    pin.keeps = target->for_helm || (open && str_eq(manifest_annotation(live, HELM_POLICY), "keep"));
     pin.row = open ? open->row : 0;
     if (!write_pin(job, &pin, true, err))
         return false;

@@ -4,6 +4,7 @@
 #include "handover/handover.h"
 #include "handover/involved.h"
 #include "handover/live_cluster.h"
+#include "reconcilers/helm/release.h"
 
 typedef struct {
     const LiveCluster *seen;
@@ -59,6 +60,9 @@ static bool owners_have_caught_up(const IndexedCluster *indexed, const Change *c
     Strings involved = {0};
     involved_add_change(seen->arena, &involved, change);
     involved_add_holders(seen->arena, &involved, &indexed->holdings, identity_key(seen->arena, change->id));
+    if (is_helm_release(change->id))
+        strings_add(seen->arena, &involved,
+                    owner_name(seen->arena, &helm_reconciler, change->id.namespace, change->id.name));
     Error ignored = error_in(seen->arena);
     if (!live_cluster_read_releases(seen, &involved, &ignored))
         return false;

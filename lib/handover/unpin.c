@@ -5,6 +5,7 @@
 
 #include "builder/builder.h"
 #include "handover/involved.h"
+#include "reconcilers/helm/release.h"
 #include "workspace/state_file.h"
 
 bool pins_lock(Arena *arena, const Workspace *workspace, Error *err) {
@@ -66,7 +67,7 @@ static const char *unfinished_owner(const Unpinning *job, PinnedObject *pinned, 
     if (lag || !live)
         return lag;
     pinned->unproven |= live_cluster_revision(job->seen, live) == REVISION_OPAQUE;
-    if (!live->has_inventory && manifest_annotation(pinned->live, HELM_POLICY_KEY))
+    if (!live->has_inventory && manifest_annotation(pinned->live, HELM_POLICY))
         return str_format(job->arena, "the status of %s does not list its objects, which needs Flux 2.8",
                           name);
 

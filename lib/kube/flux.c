@@ -35,8 +35,8 @@ const char *live_object_release(Arena *arena, const Node *object) {
 bool live_object_kept_by_helm(const Node *object) {
     vec_each (entry, node_items(node_at(object, "metadata.managedFields")))
         if (str_eq(node_str(entry, "manager"), "helm-controller") &&
-            node_get(node_at(entry, "fieldsV1.f:metadata.f:annotations"), "f:" HELM_POLICY_KEY))
-            return str_eq(manifest_annotation(object, HELM_POLICY_KEY), "keep");
+            node_get(node_at(entry, "fieldsV1.f:metadata.f:annotations"), "f:" HELM_POLICY))
+            return str_eq(manifest_annotation(object, HELM_POLICY), "keep");
     return false;
 }
 

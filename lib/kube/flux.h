@@ -9,7 +9,6 @@
 #define FLUX_PRUNE_KEY GROUP_FLUX_KUSTOMIZE "/prune"
 #define FLUX_NAME_KEY GROUP_FLUX_KUSTOMIZE "/name"
 #define FLUX_NAMESPACE_KEY GROUP_FLUX_KUSTOMIZE "/namespace"
-#define HELM_POLICY_KEY "helm.sh/resource-policy"
 
 /* A HelmRelease has no source, path or revision here. */
 typedef struct {

@@ -41,6 +41,14 @@ typedef struct {
 
 typedef VEC(SpecEdit) SpecEdits;
 
+/* An object that changes owner. */
+typedef struct {
+    const Owner *from, *from_later; /* the old owner in each fleet; `from_later` is NULL if it goes */
+    const Owner *to;
+    bool to_is_new;
+    const Object *live, *copy; /* the old owner's, and the new one's */
+} Move;
+
 /* A Finding's fix and fix_lines. */
 typedef struct {
     const char *text;
@@ -51,7 +59,7 @@ struct Reconciler {
     const char *group, *kind; /* of the objects that define its owners */
     const char *tool;         /* as findings name it: "Flux" */
     ApplyMode mode;
-    bool hands_over;   /* the daemon can pin a live object while it moves between two of its owners */
+    bool hands_over;   /* the daemon can pin a live object while it moves between owners of such kinds */
     bool prunes_first; /* within one run, before it applies */
     /* An object that it does not prune stays its own, and is deleted once it does prune, or cascades. */
     bool keeps_leftovers;
@@ -95,6 +103,10 @@ struct Reconciler {
     OnArrival (*on_arrival)(const Owner *owner, const Object *copy);
     /* Whether `owner` leaves an object alone once `other` has adopted it. */
     bool (*yields_to)(const Owner *owner, const Owner *other);
+    /* Whether the new owner deletes the object if the run that adopts it fails. */
+    bool (*may_undo_adoption)(Arena *arena, const Move *move, bool pinned);
+    /* Whether the daemon's pin would not save the object from an owner of this kind, on either side. */
+    bool (*defeats_pin)(const Move *move);
     /* The marks of `copy` that the owner's spec keeps it from writing to an object that exists. */
     unsigned (*ignored_marks)(const Owner *owner, const Object *copy);
     /* Whether the owner is ready only once the controller of one of its objects has acted on it. */

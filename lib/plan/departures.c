@@ -104,6 +104,32 @@ static Prediction predict_with_new_marks(Planner *planner, const Departure *depa
                : prediction;
 }
 
+static Move move_of(const Departure *departure) {
+    return (Move){.from = departure->from->before,
+                  .from_later = departure->from->after,
+                  .to = departure->to->after,
+                  .to_is_new = !departure->to->before,
+                  .live = departure->live,
+                  .copy = departure->copy};
+}
+
+static bool may_undo_adoption(Planner *planner, const Move *move, bool pinned) {
+    const Reconciler *reconciler = move->to->reconciler;
+    return reconciler->may_undo_adoption && owner_adopts(move->to, move->copy) &&
+           reconciler->may_undo_adoption(planner->arena, move, pinned);
+}
+
+/* An object that survives its old owner has yet to survive the new one. */
+static Prediction after_arrival(Planner *planner, const Departure *departure, Prediction prediction) {
+    if (prediction.outcome != OUTCOME_KEPT || !departure->to)
+        return prediction;
+    Move move = move_of(departure);
+    if (move.copy->marks & MARK_RECREATED && !(move.live->marks & MARK_RECREATED))
+        return (Prediction){OUTCOME_DELETED, REASON_RECREATED};
+    return may_undo_adoption(planner, &move, false) ? (Prediction){OUTCOME_RACE, REASON_ADOPTION_UNDONE}
+                                                    : prediction;
+}
+
 static Prediction predict(Planner *planner, const Departure *departure) {
     OwnerTransition *from = departure->from;
     if (!owner_is_applied(from->before))
@@ -118,17 +144,24 @@ static Prediction predict(Planner *planner, const Departure *departure) {
     }
     if (!view_find(transition_applied(planner, from), departure->live->key))
         return (Prediction){OUTCOME_KEPT, REASON_NEVER_APPLIED};
-    Prediction prediction = predict_with_new_marks(planner, departure);
+    Prediction prediction = after_arrival(planner, departure, predict_with_new_marks(planner, departure));
     if (prediction.outcome == OUTCOME_ORPHANED && !planner->clusters.after &&
         owner_is_controller(from->before))
         prediction.reason = REASON_RETIRED;
     return prediction;
 }
 
-static bool can_be_pinned(const Departure *departure) {
-    const Owner *from = departure->from->before;
-    return from->reconciler->hands_over && departure->to->after->reconciler == from->reconciler &&
-           owner_is_local(from) && !(departure->live->marks & MARK_NAME_UNKNOWN);
+static bool heeds_pin(const Reconciler *reconciler, const Move *move) {
+    return reconciler->hands_over && !(reconciler->defeats_pin && reconciler->defeats_pin(move));
+}
+
+static bool can_be_pinned(Planner *planner, const Departure *departure) {
+    Move move = move_of(departure);
+    return heeds_pin(move.from->reconciler, &move) && heeds_pin(move.to->reconciler, &move) &&
+           owner_is_local(move.from) && !(move.live->marks & MARK_NAME_UNKNOWN) &&
+           !(move.copy->marks & MARK_UNTRACKED) &&
+           move.to->reconciler->on_arrival(move.to, move.copy) != ARRIVAL_REFUSES &&
+           !may_undo_adoption(planner, &move, true);
 }
 
 static void record(Planner *planner, const Departure *departure, Prediction prediction) {
@@ -143,7 +176,7 @@ static void record(Planner *planner, const Departure *departure, Prediction pred
                                                      .after = departure->copy,
                                                  });
     change->old_source = source_at_fault(planner, departure, prediction.reason);
-    if (departure->to && outcome_loses(prediction.outcome) && can_be_pinned(departure))
+    if (departure->to && outcome_loses(prediction.outcome) && can_be_pinned(planner, departure))
         vec_push(planner->arena, &change->pins, departure->live);
     if (!departure->to &&
         (prediction.reason == REASON_OWNER_DELETED || prediction.reason == REASON_OWNER_STAYS))

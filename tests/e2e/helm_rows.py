@@ -2,7 +2,7 @@
 
 import dataclasses
 
-from layout import KEEP, PINNED, Fleet, Release
+from layout import HOOK, KEEP, PINNED, Fleet, Release
 from layout import Owner as O
 from rows import Row
 
@@ -66,8 +66,10 @@ HELM_ROWS = [
          Release(release_of="A"), gone=True, new=True),
     move("rr-renamed-suspended", "the same, with `suspend` live", Release(release_of="A", suspend=True),
          Release(release_of="A"), gone=True, new=True),
-    Row("r-keep-late", "A drops X, and `keep` comes in the same commit", {"A": Release(x=True)}, {"A": KEEPING}),
-    Row("r-keep-dropped", "A drops X, with `keep` live", {"A": Release(x=True, annotations=KEEP)}, {"A": KEEPING}),
+    Row("rr-renamed-drops", "the same, but the new HelmRelease does not render X",
+        {"A": Release(x=True, release_of="A", suspend=True)}, {"B": Release(release_of="A")}),
+    Row("r-dropped", "A drops X", {"A": Release(x=True)}, {"A": R}),
+    Row("r-dropped-keep", "A drops X, with `keep` live", {"A": Release(x=True, annotations=KEEP)}, {"A": R}),
     move("kr", "Kustomization to release", O(), R),
     move("kr-new", "the same, and B is new", O(), R, new=True),
     move("kr-a-first", "Kustomization to release, A first", O(), R, "A"),
@@ -85,6 +87,10 @@ HELM_ROWS = [
          Release(spec=REINSTALLS, annotations=KEEP, broken=True), new=True),
     move("kr-upgrade-fails", "`prune: disabled` live, and B's upgrade fails and is rolled back", O(annotations=PINNED),
          Release(spec=ROLLS_BACK, broken=True)),
+    move("kr-upgrade-fails-keep", "the same, with `keep` live and in the chart", O(annotations={**PINNED, **KEEP}),
+         Release(spec=ROLLS_BACK, annotations=KEEP, broken=True)),
+    move("kr-hook", "`prune: disabled` live, and B has X as a hook", O(annotations=PINNED),
+         Release(annotations={HOOK: "pre-install"}), new=True),
     move("rk", "release to Kustomization", R, O()),
     move("rk-a-first", "release to Kustomization, A first", R, O(), "A"),
     move("rk-b-first", "release to Kustomization, B first", R, O(), "B"),

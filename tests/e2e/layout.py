@@ -16,6 +16,7 @@ PRUNE = "kustomize.toolkit.fluxcd.io/prune"
 PINNED = {PRUNE: "disabled"}
 POLICY = "helm.sh/resource-policy"
 KEEP = {POLICY: "keep"}
+HOOK = "helm.sh/hook"
 NOTIFIED = {"custody-e2e": "notified"}  # the label of the sources that the Receiver wakes
 
 # One chart serves every release. It makes the objects that its values list.

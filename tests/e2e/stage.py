@@ -16,7 +16,7 @@ import yaml
 
 import git_http
 from cluster import COLLECTIONS, Failure, run, wait_until
-from layout import CHART, NOTIFIED, Owner, Release, git_repository, kustomization, manifest
+from layout import CHART, HOOK, NOTIFIED, Owner, Release, git_repository, kustomization, manifest
 
 RBAC = pathlib.Path(__file__).resolve().parents[2] / "contrib/rbac"
 OWNER_KINDS = ("Kustomization", "HelmRelease")
@@ -36,7 +36,7 @@ def release_is_at_rest(live, owner, x):
     if owner.failing or owner.broken:
         return any(c["type"] == "Stalled" for c in status.get("conditions", [])) and ready.get("status") == "False"
     entries = [entry["id"].split("_")[1] for entry in status.get("inventory", {}).get("entries") or []]
-    return ready.get("status") == "True" and (x in entries) == owner.x
+    return ready.get("status") == "True" and (x in entries) == (owner.x and HOOK not in (owner.annotations or {}))
 
 
 def is_at_rest(live, owner, commit):

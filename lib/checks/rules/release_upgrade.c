@@ -2,6 +2,7 @@
 #include "base/path.h"
 #include "checks/releases.h"
 #include "checks/wording.h"
+#include "reconcilers/helm/moves.h"
 #include "reconcilers/helm/values.h"
 
 static Finding finding_for_release(Rule rule, Severity severity, const Owner *release, const char *key) {
@@ -136,33 +137,15 @@ static void judge_version(Inspection *inspection, OwnerPair pair) {
 static void judge_adoption(Inspection *inspection, const Change *change) {
     Arena *arena = inspection->arena;
     const Owner *to = change->to;
-    bool is_install = !fleet_owner(inspection->input->plan->before, to);
-    bool refuses = helm_reconciler.on_arrival(to, change->after) == ARRIVAL_REFUSES;
-    if (change->after->marks & MARK_UNTRACKED ||
-        (is_helm_release(change->from->definition->id) &&
-         str_eq(helm_reconciler.rename_hints(arena, change->from->definition).deploys,
-                helm_reconciler.rename_hints(arena, to->definition).deploys)) ||
-        (!refuses && (change->after->marks & MARK_NO_PRUNE || !helm_remediates(to->definition, is_install) ||
-                      !holds_state(inspection, to, change->id))))
+    if (change->after->marks & MARK_UNTRACKED || helm_is_same_release(arena, change->from, to) ||
+        helm_reconciler.on_arrival(to, change->after) != ARRIVAL_REFUSES)
         return;
     Finding finding = finding_for_change(RULE_UNSAFE_MOVE, SEVERITY_WARNING, change);
-    const char *name = identity_format(arena, change->id), *action = is_install ? "install" : "upgrade";
-    if (refuses) {
-        finding.message = str_format(arena, "%s stays, but %s would refuse to take it over", name, to->name);
-        finding.why =
-            str_format(arena, "With disableTakeOwnership, the %s fails while the object exists.", action);
-        finding.fix = "take disableTakeOwnership out of the release's spec";
-    } else {
-        finding.message =
-            str_format(arena, "%s would be deleted if the %s of %s fails", name, action, to->name);
-        finding.why =
-            str_format(arena,
-                       "The release takes it over. Its remediation undoes a failed %s, even one that "
-                       "only timed out, and deletes what that took over.",
-                       action);
-        finding.fix = "have the chart put this annotation on it:";
-        vec_push(arena, &finding.fix_lines, helm_reconciler.protection);
-    }
+    finding.message = str_format(arena, "%s stays, but %s would refuse to take it over",
+                                 identity_format(arena, change->id), to->name);
+    finding.why = str_format(arena, "With disableTakeOwnership, the %s fails while the object exists.",
+                             fleet_owner(inspection->input->plan->before, to) ? "upgrade" : "install");
+    finding.fix = "take disableTakeOwnership out of the release's spec";
     report_finding(inspection, finding);
 }
 

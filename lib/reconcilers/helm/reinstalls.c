@@ -1,6 +1,7 @@
 /* Finds the HelmReleases that stay, but whose releases are uninstalled by an edit; and makes one loss of
  * all that an uninstall takes. */
 #include "plan/planner.h"
+#include "reconcilers/helm/moves.h"
 #include "reconcilers/helm/release.h"
 #include "releases/release.h"
 
@@ -67,6 +68,7 @@ static void delete_with(Planner *planner, Change *root, OwnerTransition *release
     if (!change)
         return;
     change->cause = root->before;
+    change->pins = (Objects){0};
     if (change->kind != CHANGE_REMOVED)
         return;
     vec_append(planner->arena, &root->also_deleted, &change->also_deleted);
@@ -90,21 +92,31 @@ static void uninstall(Planner *planner, Change *edit) {
     }
 }
 
-static bool is_same_release(Arena *arena, const Owner *a, const Owner *b) {
-    return b->reconciler == &helm_reconciler &&
-           str_eq(helm_reconciler.rename_hints(arena, a->definition).deploys,
-                  helm_reconciler.rename_hints(arena, b->definition).deploys);
+/* The new HelmRelease that upgrades the release of a removed one, or NULL. */
+static OwnerTransition *successor_of(Planner *planner, const Owner *removed) {
+    vec_each (transition, &planner->touched)
+        if (!transition->before && !transition->after->suspended && view_builds(&transition->wanted) &&
+            owners_share_target(transition->after, removed) &&
+            helm_is_same_release(planner->arena, removed, transition->after))
+            return transition;
+    return NULL;
 }
 
 /* What a removed HelmRelease leaves installed, or loses to its own new name, follows from that removal. */
 static void join_removal(Planner *planner, OwnerTransition *release) {
     Change *removal = (Change *)release->removal;
+    OwnerTransition *successor = successor_of(planner, release->before);
     vec_each (entry, &release->changes) {
         Change *change = entry.value;
+        if (successor && change->reason == REASON_OWNER_ORPHANS && !(change->before->marks & MARK_NO_PRUNE) &&
+            view_lacks(&successor->wanted, &release->listed, change->before)) {
+            change->outcome = OUTCOME_DELETED;
+            change->reason = REASON_SUCCESSOR_DROPS;
+        }
         if (change->reason == REASON_OWNER_ORPHANS)
             change->cause = release->removed_with;
         if (change->kind == CHANGE_MOVED && outcome_loses(change->outcome) && !change->cause &&
-            !removal->cause && is_same_release(planner->arena, change->from, change->to))
+            !removal->cause && helm_is_same_release(planner->arena, change->from, change->to))
             delete_with(planner, removal, release, change, change->before);
     }
 }

@@ -1,6 +1,7 @@
 #include "reconcilers/helm/release.h"
 
 #include "base/path.h"
+#include "reconcilers/helm/moves.h"
 #include "reconcilers/helm/owner.h"
 #include "render/definitions.h"
 
@@ -185,6 +186,11 @@ static Advice protect(Arena *arena, const Plan *plan, const Change *change, cons
                                     "have the chart put this annotation on it first, by its values or a "
                                     "post-renderer, let Flux upgrade the release, then push the %s%s:",
                                     step, to_release ? " with the annotation in the new release too" : "")};
+    if (change->reason == REASON_ADOPTION_UNDONE)
+        advice.text = str_format(arena,
+                                 "make the move without the remediation of %s; or push this annotation on it "
+                                 "first, and have the release render it with the annotation too:",
+                                 change->to->name);
     if (change->reason == REASON_MARK_REPLACED)
         advice.text = str_format(
             arena, "have %s render it with this annotation too:", change->to ? change->to->name : "");
@@ -216,6 +222,7 @@ const Reconciler helm_reconciler = {
     .kind = "HelmRelease",
     .tool = "Helm",
     .mode = APPLIED_BY_CONTROLLER,
+    .hands_over = true,
     .has_guesses = true,
 
     .lookup_keys = definition_keys,
@@ -229,6 +236,8 @@ const Reconciler helm_reconciler = {
 
     .on_arrival = on_arrival,
     .yields_to = yields_to,
+    .may_undo_adoption = helm_may_undo_adoption,
+    .defeats_pin = helm_defeats_pin,
     .survives_deletion = is_suspended,
     .find_reinstalls = helm_find_reinstalls,
     .rename_hints = rename_hints,

@@ -116,3 +116,10 @@ nothing_written() {
 handover_steps() {
     sqlite3 "$SERVER/custody/ledger.db" "SELECT step FROM handovers WHERE step <> 'waiting'" | xargs
 }
+
+# live_release NAME [INVENTORY_ENTRY]: a HelmRelease in default that is ready.
+live_release() {
+    live "helmreleases/default/$1" apps '' '"spec": {}, "status": {
+        "conditions": [{"type": "Ready", "status": "True", "observedGeneration": 1}],
+        "inventory": {"entries": ['"${2:+{\"id\": \"$2\"\}}"']}}'
+}
