@@ -71,7 +71,7 @@ static const char *const explanations[REASON_COUNT] = {
         "As a hook or a file of crds/ it is no longer part of the release, so the upgrade of {A} deletes it",
     [REASON_ADOPTION_UNDONE] = "{B} takes it over. If that install or upgrade fails, or only times out, its "
                                "remediation undoes it and deletes what it took over",
-    [REASON_RECREATED] = "{B} has it as a hook, and {b} deletes a hook's object before it runs the hook",
+    [REASON_NEW_RECREATES] = "{b} deletes it before {B} applies it, as it does with every hook",
     [REASON_SUCCESSOR_DROPS] = "Another HelmRelease takes over the release of {A}, and its upgrade deletes "
                                "what the chart no longer renders",
     [REASON_MARK_REPLACED] = "If {B} runs first, it takes the annotation that protects it off the live "
@@ -184,8 +184,8 @@ Strings list_also_deleted(Arena *arena, const Change *change, const Harm *harm) 
 
 void suggest_protection(Arena *arena, Finding *finding, const Plan *plan, const Change *change,
                         const char *step) {
-    if (change->reason == REASON_RECREATED) {
-        finding->fix = "take off the annotation that makes it a hook";
+    if (change->reason == REASON_NEW_RECREATES) {
+        finding->fix = "take off the annotation that has it recreated, such as that of a hook";
         return;
     }
     Advice advice = (change->reason == REASON_ADOPTION_UNDONE ? change->to : change->from)

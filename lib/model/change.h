@@ -60,7 +60,7 @@ typedef enum { OUTCOME_NONE, OUTCOME_KEPT, OUTCOME_ORPHANED, OUTCOME_RACE, OUTCO
     X(REASON_UNTRACKED,                                                                                      \
       "untracked") /* A still applies it, but drops it from its record, which deletes it */                  \
     X(REASON_ADOPTION_UNDONE, "adoption-undone") /* B deletes it if the run that adopts it fails */          \
-    X(REASON_RECREATED, "recreated")             /* B deletes it before it applies it */                     \
+    X(REASON_NEW_RECREATES, "new-recreates")     /* B deletes it before it applies it */                     \
     X(REASON_SUCCESSOR_DROPS, "successor-drops") /* A goes on under another name, and prunes it there */     \
     X(REASON_MARK_REPLACED, "mark-replaced")     /* B takes the mark off, and A does not yield to B */       \
     X(REASON_CONTAINER, "container-deleted")     /* its Namespace or CustomResourceDefinition is deleted */

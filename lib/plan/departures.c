@@ -125,7 +125,7 @@ static Prediction after_arrival(Planner *planner, const Departure *departure, Pr
         return prediction;
     Move move = move_of(departure);
     if (move.copy->marks & MARK_RECREATED && !(move.live->marks & MARK_RECREATED))
-        return (Prediction){OUTCOME_DELETED, REASON_RECREATED};
+        return (Prediction){OUTCOME_DELETED, REASON_NEW_RECREATES};
     return may_undo_adoption(planner, &move, false) ? (Prediction){OUTCOME_RACE, REASON_ADOPTION_UNDONE}
                                                     : prediction;
 }

@@ -116,7 +116,7 @@ in_a_release() {
     says "its remediation undoes it and deletes what it took over"
     release new true 'helm.sh/hook: pre-install'
     refused
-    says "deletes a hook's object"
+    says "as it does with every hook"
     release new true "$KEEP" 'install: {remediation: {retries: 3}}'
     accepted
     lacks "[unsafe-move]"
