@@ -93,6 +93,9 @@ const char *process_sibling(Arena *arena, const char *name) {
     /* Not realpath: an upgrade may have replaced this program's file. */
     char self[PATH_MAX];
     ssize_t len = readlink("/proc/self/exe", self, sizeof self);
+    /* A chroot may have no /proc. */
+    if (len <= 0 && strchr(program_invocation_name, '/') && realpath(program_invocation_name, self))
+        len = (ssize_t)strlen(self);
     return len > 0 ? path_append(arena, path_dir(arena, str_copy_n(arena, self, len)), name) : name;
 }
 
