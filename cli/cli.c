@@ -92,8 +92,7 @@ int cli_each_repository(Invocation *call, WorkspaceOpener open,
         return cli_refuse(call, "there is no git repository below %s", top);
     int status = EXIT_DONE;
     vec_each (dir, &dirs) {
-        /* A forge keeps its wikis beside the repositories. */
-        if (cli_flag(call, "all") && str_ends(dir, ".wiki.git"))
+        if (cli_flag(call, "all") && repository_is_wiki(dir))
             continue;
         Arena *arena = arena_new(call->arena, "repository");
         use_git_config_for(arena, dir);

@@ -9,6 +9,7 @@
 #include "hooks/protocol.h"
 #include "hooks/receive.h"
 #include "workspace/confinement.h"
+#include "workspace/state_file.h"
 
 enum { ACCEPTED = 0, REJECTED = 1, CANNOT_RUN = 2 };
 
@@ -53,6 +54,12 @@ static int give_up(const Hook *hook) {
     return accepts ? ACCEPTED : CANNOT_RUN;
 }
 
+static void note_run(const Hook *hook, int status) {
+    const char *state_dir = hook->workspace ? hook->workspace->state_dir : NULL;
+    if (state_dir && !hook->is_post)
+        state_note_pre_receive(state_dir, status == ACCEPTED);
+}
+
 int main(int argc, char **argv) {
     int mode =
         argc == 2 ? str_index(argv[1], WORDS("pre-receive", "post-receive", "--help", "--version")) : -1;
@@ -69,6 +76,7 @@ int main(int argc, char **argv) {
     int status = !attempt(run, &hook, &hook.err) || !hook.ran ? give_up(&hook)
                  : hook.accepted                              ? ACCEPTED
                                                               : REJECTED;
+    note_run(&hook, status);
     arena_free(arena);
     return status;
 }

@@ -11,9 +11,11 @@
 #include "mirror/wake.h"
 #include "push/judge.h"
 #include "report/report.h"
+#include "status/guard.h"
 #include "status/notice.h"
 #include "timeline/keep.h"
 #include "workspace/pusher.h"
+#include "workspace/state_file.h"
 
 /* Forges make refs of their own for pull requests and the like, which no mirror takes. */
 static bool worth_recording(const Verdict *verdict) {
@@ -107,6 +109,9 @@ bool pre_receive(Workspace *workspace, RefUpdates *updates, bool *accepted, Erro
         !ledger_confirm(workspace->ledger, workspace->repo, err) ||
         !repo_add_quarantine(workspace->repo, err))
         return false;
+    GuardFault loss = guard_ledger_was_lost(arena, workspace);
+    if (loss.message)
+        protocol_say(arena, "%s; tell the server's admin, who can run `custody doctor`", loss.message);
     cache_start_filling(workspace->cache);
     judge_unknown_tips(workspace, updates);
     const Verdict *verdicts = judge_push(arena, workspace, updates, err);
@@ -148,6 +153,8 @@ static void release(Workspace *workspace, const RefUpdate *update, const char *p
 
 bool post_receive(Workspace *workspace, RefUpdates *updates, Error *err) {
     Arena *arena = workspace->arena;
+    if (workspace->state_dir)
+        state_note_post_receive(workspace->state_dir);
     Ledger *ledger = workspace_ledger(workspace, LEDGER_WRITE, err);
     if (!ledger)
         return false;

@@ -84,6 +84,17 @@ static void add_repository_gauges(Buf *out, const Schedule *schedule) {
                    (double)served->job_list.rejected_tips);
 }
 
+static void add_guard_gauges(Buf *out, const Schedule *schedule) {
+    add_family(out, "repository_guard_faults", "gauge",
+               "Signs that the hook does not run, or that the ledger was lost.");
+    vec_each (served, &schedule->served)
+        add_sample(out, "repository_guard_faults", served, NULL, NULL,
+                   (double)served->job_list.guard_faults.len);
+    add_family(out, "mirrord_unguarded_repositories", "gauge",
+               "Listed repositories that were never installed.");
+    buf_printf(out, "custody_mirrord_unguarded_repositories %zu\n", schedule->unguarded);
+}
+
 static void add_job_counts(Buf *out, const Schedule *schedule) {
     add_family(out, "mirrord_job_failures_total", "counter", "Jobs that failed.");
     for (int kind = 0; job_names[kind]; kind++)
@@ -110,6 +121,7 @@ void metrics_write(Buf *out, const Schedule *schedule) {
     buf_printf(out, "custody_mirrord_processes %zu\n", schedule_running(schedule));
     add_job_counts(out, schedule);
     add_repository_gauges(out, schedule);
+    add_guard_gauges(out, schedule);
     add_task_gauges(out, schedule);
 }
 
@@ -122,6 +134,8 @@ bool health_write(Buf *out, const Schedule *schedule) {
             buf_printf(out, "%s: cannot be served\n", name);
         if (served->job_list.rejected_tips > 0)
             buf_printf(out, "%s: a tip that bypassed the hook stays back\n", name);
+        vec_each (fault, &served->job_list.guard_faults)
+            buf_printf(out, "%s: %s\n", name, text_line(arena, fault.message));
         vec_each_ref (slot, &served->slots)
             if (slot->task.condition > CONDITION_HELD)
                 buf_printf(out, "%s: %s: %s\n", name, text_line(arena, job_title(arena, slot->task.job)),

@@ -116,6 +116,10 @@ static void consider_scan(SchedulePass *pass, ServedRepo *served, bool urgent) {
     if (!served->scan_at || served->scan.pid || served->scan_urgent != urgent ||
         !is_due(pass, served->scan_at) || !has_room(pass, urgent))
         return;
+    if (served_is_stale(served)) {
+        pass->schedule->list_is_stale = true;
+        return;
+    }
     served_note_files(served);
     if (!spawn(pass, served, &served->scan, scan_in_child, served))
         return;
@@ -201,6 +205,7 @@ Millis schedule_advance(Schedule *schedule) {
     SchedulePass pass = {.schedule = schedule, .next = NEVER, .now = clock_monotonic()};
     vec_each (served, &schedule->served)
         watch_repository(&pass, served);
+    watch_child(&pass, &schedule->installer);
     pass.now = clock_monotonic();
     for (int urgent = true; urgent >= false; urgent--) {
         vec_each (served, &schedule->served) {
@@ -274,7 +279,16 @@ static void job_ended(Schedule *schedule, ServedRepo *served, JobSlot *slot, int
     served_want_scan(served, slot->urgent || !slot->failed);
 }
 
+static void installer_ended(Schedule *schedule) {
+    Arena *scratch = arena_new(NULL, "installer's answer");
+    child_finish(scratch, &schedule->installer);
+    arena_free(scratch);
+    schedule->list_is_stale = true;
+}
+
 static void child_ended(Schedule *schedule, pid_t pid, int status) {
+    if (schedule->installer.pid == pid)
+        installer_ended(schedule);
     vec_each (served, &schedule->served) {
         if (served->scan.pid == pid)
             scan_ended(schedule, served, status);
@@ -291,7 +305,7 @@ void schedule_reap(Schedule *schedule) {
 }
 
 size_t schedule_running(const Schedule *schedule) {
-    size_t running = 0;
+    size_t running = schedule->installer.pid != 0;
     vec_each (served, &schedule->served) {
         running += served->scan.pid != 0;
         vec_each_ref (slot, &served->slots)

@@ -24,6 +24,9 @@ typedef struct {
     const DaemonConfig *config;
     bool once; /* do what is due, and wait for nothing */
     VEC(ServedRepo *) served;
+    bool list_is_stale; /* `served` has to be made again before more can be done */
+    size_t unguarded;   /* listed repositories that were never installed */
+    Child installer;    /* installs those, under daemon.guard_new */
     Millis next_comparison;
     JobCounts counts[JOB_STATUS + 1];
 } Schedule;

@@ -3,18 +3,24 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
 #include <sys/inotify.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/path.h"
 #include "base/process.h"
 #include "mirror/wake.h"
+#include "workspace/state_file.h"
 
 const char *served_locate(Arena *arena, const char *dir, WorkspaceOpener opener, Error *err) {
     Arena *scratch = arena_new(arena, "locating");
     Workspace *workspace = opener(scratch, dir, err);
     const char *git_dir = NULL;
-    if (workspace && workspace_ledger(workspace, LEDGER_READ, err))
+    if (workspace && workspace_ledger(workspace, LEDGER_READ, err) &&
+        (state_is_installed(workspace->state_dir) ||
+         fail(err, "custody was uninstalled from %s; run `custody install` to serve it", dir)))
         git_dir = str_copy(arena, workspace->repo->git_dir);
     arena_free(scratch);
     return git_dir;
@@ -29,7 +35,8 @@ ServedRepo *served_open(const char *git_dir, const DaemonConfig *config, int ino
     served->state_dir = str_format(arena, "%s/custody", git_dir);
     served->log = (Log){.format = format, .repository = served->git_dir};
     served->job_list = (JobList){.poll = config->poll, .deadline = config->deadline};
-    if (!mirror_lock(arena, served->state_dir, err)) {
+    served->lock = mirror_lock(arena, served->state_dir, err);
+    if (served->lock < 0) {
         arena_free(arena);
         return NULL;
     }
@@ -56,6 +63,26 @@ void served_close(ServedRepo *served, int inotify) {
     if (served->watch >= 0)
         inotify_rm_watch(inotify, served->watch);
     arena_free(served->arena);
+}
+
+bool served_is_at(const ServedRepo *served, const char *git_dir) {
+    char path[PATH_MAX];
+    struct stat held, found;
+    return snprintf(path, sizeof path, "%s/custody/" LOCK_FILE, git_dir) < (int)sizeof path &&
+           fstat(served->lock, &held) == 0 && stat(path, &found) == 0 && held.st_dev == found.st_dev &&
+           held.st_ino == found.st_ino;
+}
+
+bool served_is_stale(const ServedRepo *served) {
+    return !served_is_at(served, served->git_dir) || !state_is_installed(served->state_dir);
+}
+
+const char *served_new_path(Arena *arena, const ServedRepo *served) {
+    char lock[PATH_MAX];
+    if (!realpath(str_format(arena, "/proc/self/fd/%d", served->lock), lock))
+        return NULL;
+    const char *git_dir = path_dir(arena, path_dir(arena, lock));
+    return !str_eq(git_dir, served->git_dir) && served_is_at(served, git_dir) ? git_dir : NULL;
 }
 
 void served_want_scan(ServedRepo *served, bool urgent) {
@@ -159,6 +186,17 @@ static JobSlot carry_over_slot(Arena *arena, JobSlot *old, Task task) {
     return slot;
 }
 
+static void log_guard_faults(const ServedRepo *served, const JobList *list) {
+    vec_each (fault, &list->guard_faults) {
+        bool is_known = false;
+        vec_each (old, &served->job_list.guard_faults)
+            is_known |= old.key == fault.key;
+        if (!is_known)
+            log_event(&served->log, LEVEL_ERROR, "the guard is in doubt", "reason", fault.message, "fix",
+                      fault.fix, NULL);
+    }
+}
+
 bool served_set_job_list(ServedRepo *served, Bytes encoded) {
     Arena *arena = arena_new(served->arena, "job list");
     JobList job_list;
@@ -166,6 +204,7 @@ bool served_set_job_list(ServedRepo *served, Bytes encoded) {
         arena_free(arena);
         return false;
     }
+    log_guard_faults(served, &job_list);
     bool stamp_changed = !str_eq(job_list.stamp, served->job_list.stamp);
     bool retried = served->job_list_arena && job_list.last_retry != served->job_list.last_retry;
     JobSlot *slots = NEW_ARRAY(arena, JobSlot, job_list.tasks.len);

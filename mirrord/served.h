@@ -26,6 +26,7 @@ typedef struct {
     const char *git_dir, *state_dir;
     Log log;
     bool compare_at_start; /* compare every mirror at the start, not in its turn */
+    int lock;              /* its descriptor, which also tells this repository from one that took its path */
     int watch;             /* inotify's; -1 if there is none */
     uint64_t fingerprint;
     Millis next_poll;
@@ -49,6 +50,13 @@ ServedRepo *served_open(const char *git_dir, const DaemonConfig *config, int ino
                         Error *err);
 /* Kills and reaps its processes. */
 void served_close(ServedRepo *served, int inotify);
+
+/* Whether this path leads to the repository. */
+bool served_is_at(const ServedRepo *served, const char *git_dir);
+/* Whether it was renamed, removed or uninstalled. */
+bool served_is_stale(const ServedRepo *served);
+/* Returns the git directory that it was renamed to, or NULL. */
+const char *served_new_path(Arena *arena, const ServedRepo *served);
 
 void served_want_scan(ServedRepo *served, bool urgent);
 /* Asks for a scan if refs or config have changed since the last scan began. It reads no file. */

@@ -9,9 +9,9 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
-#include "config/repositories.h"
 #include "mirror/wake.h"
 #include "mirrord/endpoint.h"
+#include "mirrord/listing.h"
 #include "mirrord/systemd.h"
 
 /* How long jobs get to finish at shutdown. Killing them is safe; this only spares doing them again. */
@@ -21,14 +21,15 @@ typedef struct {
     Arena *arena;
     const DaemonOptions *options;
     Arena *config_arena, *endpoint_arena;
+    const Config *config;
+    RepoListing listing;
     Schedule schedule;
     Log log;
     Endpoint *endpoint; /* may be NULL */
     const char *listen; /* what `endpoint` was opened with */
     Systemd systemd;
     int signals, inotify;
-    size_t skipped; /* listed repositories that could not be served */
-    Millis stop_at, next_heartbeat;
+    Millis stop_at, next_heartbeat, next_refresh;
 } Supervisor;
 
 static void replace_arena(Arena **slot, Arena *arena) {
@@ -38,77 +39,50 @@ static void replace_arena(Arena **slot, Arena *arena) {
 }
 
 /* A daemon for one named repository takes its settings from that repository's config too. */
-static const Config *load_config(Arena *arena, const DaemonOptions *options, Error *err) {
-    if (options->repositories.len != 1)
-        return config_load(arena, NULL, err);
-    const char *git_dir = served_locate(arena, options->repositories.items[0], workspace_open, err);
-    return git_dir ? config_load(arena, git_dir, err) : NULL;
+static const Config *load_config(Arena *arena, const RepoListing *listing, Error *err) {
+    return config_load(
+        arena, listing->named.len == 1 ? listing_follow(listing, listing->named.items[0]) : NULL, err);
 }
 
 /* A listed repository is served even with a broken config, so that health checks show it, and
  * mending it needs no signal. */
-static WorkspaceOpener opener_for(const DaemonOptions *options) {
-    return options->once || options->repositories.len > 0 ? workspace_open : workspace_open_unconfigured;
-}
-
-static bool serve(Supervisor *supervisor, Arena *arena, const char *dir, Map *serving, Map *wanted,
-                  Error *err) {
-    ServedRepo *served = map_get(serving, dir);
-    const char *git_dir =
-        served ? served->git_dir : served_locate(arena, dir, opener_for(supervisor->options), err);
-    if (!git_dir)
-        return false;
-    if (!(served = map_get(serving, git_dir))) {
-        served = served_open(git_dir, supervisor->schedule.config, supervisor->inotify,
-                             supervisor->log.format, err);
-        if (!served)
+static bool prepare_listing(Supervisor *supervisor, Error *err) {
+    const DaemonOptions *options = supervisor->options;
+    RepoListing *listing = &supervisor->listing;
+    listing->arena = supervisor->arena;
+    listing->inotify = supervisor->inotify;
+    listing->opener =
+        options->once || options->repositories.len > 0 ? workspace_open : workspace_open_unconfigured;
+    vec_each (dir, &options->repositories) {
+        const char *git_dir = served_locate(listing->arena, dir, listing->opener, err);
+        if (!git_dir)
             return false;
-        served->compare_at_start = supervisor->options->once;
-        map_put(arena, serving, served->git_dir, served);
+        vec_push(listing->arena, &listing->named, git_dir);
     }
-    map_put(arena, wanted, served->git_dir, served);
     return true;
 }
 
-/* Makes these the repositories that are served. One that cannot be is logged and left out. */
-static void serve_all(Supervisor *supervisor, const Strings *dirs) {
-    Arena *scratch = arena_new(NULL, "repositories");
-    Map serving = {0}, wanted = {0};
-    vec_each (served, &supervisor->schedule.served)
-        map_put(scratch, &serving, served->git_dir, served);
-    supervisor->skipped = 0;
-    vec_each (dir, dirs) {
-        Error err = error_in(scratch);
-        if (serve(supervisor, scratch, dir, &serving, &wanted, &err))
-            continue;
-        supervisor->skipped++;
-        log_event(&(Log){supervisor->log.format, .repository = dir}, LEVEL_ERROR,
-                  "cannot serve the repository", "error", error_format(&err), NULL);
-    }
-    supervisor->schedule.served.len = 0;
-    vec_each (entry, &serving) {
-        if (map_has(&wanted, entry.key))
-            vec_push(supervisor->arena, &supervisor->schedule.served, entry.value);
-        else
-            served_close(entry.value, supervisor->inotify);
-    }
-    arena_free(scratch);
+static void refresh_list(Supervisor *supervisor) {
+    listing_refresh(&supervisor->listing, supervisor->config, &supervisor->schedule);
+    Millis poll = supervisor->config->daemon->poll;
+    supervisor->next_refresh = supervisor->options->once ? NEVER : (clock_monotonic() / poll + 1) * poll;
 }
 
 static bool configure(Supervisor *supervisor, Error *err) {
     const DaemonOptions *options = supervisor->options;
     Arena *arena = arena_new(supervisor->arena, "config");
-    const Config *config = load_config(arena, options, err);
+    const Config *config = load_config(arena, &supervisor->listing, err);
     if (!config || (options->repositories.len == 0 && config->repositories.len == 0)) {
         arena_free(arena);
         return config &&
                fail(err, "name a repository, or list some under `repositories` in the server's config");
     }
     replace_arena(&supervisor->config_arena, arena);
+    supervisor->config = config;
     supervisor->schedule.config = config->daemon;
     supervisor->log.format = options->log_format < 0 ? config->daemon->log : (LogFormat)options->log_format;
-    Strings dirs = options->repositories.len > 0 ? options->repositories : config_repositories(arena, config);
-    serve_all(supervisor, &dirs);
+    supervisor->listing.log_format = supervisor->log.format;
+    refresh_list(supervisor);
     return true;
 }
 
@@ -225,10 +199,14 @@ static void wait_for_events(Supervisor *supervisor, Millis until) {
 static void run(Supervisor *supervisor) {
     Schedule *schedule = &supervisor->schedule;
     while (!supervisor->stop_at) {
+        if (schedule->list_is_stale || supervisor->next_refresh <= clock_monotonic())
+            refresh_list(supervisor);
         Millis next = schedule_advance(schedule);
-        if (schedule->once && schedule_running(schedule) == 0)
+        if (schedule->list_is_stale)
+            next = 0;
+        else if (schedule->once && schedule_running(schedule) == 0)
             return;
-        wait_for_events(supervisor, next);
+        wait_for_events(supervisor, next < supervisor->next_refresh ? next : supervisor->next_refresh);
     }
     while (schedule_running(schedule) > 0 && clock_monotonic() < supervisor->stop_at)
         wait_for_events(supervisor, supervisor->stop_at);
@@ -252,7 +230,8 @@ static bool is_up_to_date(const ServedRepo *served) {
 }
 
 static int result_of_once(const Supervisor *supervisor) {
-    bool current = !supervisor->stop_at && supervisor->skipped == 0;
+    bool current = !supervisor->stop_at && supervisor->listing.skipped == 0 &&
+                   !(supervisor->config->daemon->guard_new && supervisor->schedule.unguarded);
     vec_each (served, &supervisor->schedule.served)
         current &= served->scan_failures == 0 && !served->scan_at && is_up_to_date(served);
     return current ? EXIT_UP_TO_DATE : EXIT_BEHIND;
@@ -291,9 +270,10 @@ static bool open_event_sources(Supervisor *supervisor, Error *err) {
 /* Every named repository must be served. Of the listed ones, one that is broken stops no other. */
 static bool start(Supervisor *supervisor, Error *err) {
     allow_many_files();
-    if (!open_event_sources(supervisor, err) || !configure(supervisor, err))
+    if (!open_event_sources(supervisor, err) || !prepare_listing(supervisor, err) ||
+        !configure(supervisor, err))
         return false;
-    if (supervisor->skipped > 0 &&
+    if (supervisor->listing.skipped > 0 &&
         (supervisor->options->repositories.len > 0 || supervisor->schedule.served.len == 0))
         return false;
     if (!open_endpoint(supervisor, err))

@@ -1,8 +1,11 @@
 #include "base/file.h"
 #include "base/json.h"
+#include "base/path.h"
 #include "base/text.h"
+#include "cli/lists.h"
 #include "cli/range.h"
 #include "config/policy.h"
+#include "config/repositories.h"
 #include "handover/handover.h"
 #include "import/import.h"
 #include "install/install.h"
@@ -11,8 +14,11 @@
 #include "ledger/pushes.h"
 #include "status/clusters.h"
 #include "status/diagnose.h"
+#include "status/guard.h"
+#include "status/near_misses.h"
 #include "status/policy.h"
 #include "workspace/confinement.h"
+#include "workspace/state_file.h"
 
 static const char *const health_names[] = {"ok", "warning", "broken"};
 
@@ -38,6 +44,13 @@ static bool examine_ledger(Invocation *call, Workspace *workspace, Diagnoses *al
                       "push to it, or run custody-mirrord: either judges everything since that commit",
                       "%s was moved around the hook; its last accepted commit is %.12s", tip.ref,
                       str_or(tip.id, "none"));
+    GuardFault loss = guard_ledger_was_lost(call->arena, workspace),
+               silence = guard_hook_is_silent(call->arena, workspace);
+    if (loss.message)
+        exam_note(&exam, HEALTH_BROKEN, loss.fix, "%s", loss.message);
+    if (silence.message)
+        exam_note(&(Examination){call->arena, all, "hooks"}, HEALTH_BROKEN, silence.fix, "%s",
+                  silence.message);
     return true;
 }
 
@@ -73,6 +86,7 @@ static void examine(Invocation *call, const Workspace *unconfigured, Diagnoses *
         note_failure(call, all, "clusters");
     if (fleet)
         policy_diagnose(call->arena, workspace->config, fleet, all);
+    near_misses_diagnose(call->arena, workspace, fleet, all);
     if (guarded) {
         confinement_diagnose(call->arena, all);
         tenants_diagnose(call->arena, workspace, all);
@@ -93,47 +107,114 @@ static void print_text(Invocation *call, const Diagnoses *all) {
     }
 }
 
-static void print_json(Invocation *call, const Diagnoses *all) {
-    json_t *list = json_array();
-    vec_each (one, all)
-        json_array_append_new(list, json_pack("{ss so so so}", "health", health_names[one.health], "subject",
-                                              json_text(one.subject), "message", json_text(one.message),
-                                              "fix", json_text(one.fix)));
-    json_print(&call->out, list);
+/* Where the results go, for one repository or for all. */
+typedef struct {
+    json_t *list; /* NULL for text */
+    bool broken;
+    size_t shown;
+} Checkup;
+
+/* `repository` is NULL if there is only one. */
+static void show(Invocation *call, Checkup *checkup, const char *repository, const Diagnoses *all) {
+    vec_each (one, all) {
+        checkup->broken |= one.health == HEALTH_BROKEN;
+        if (checkup->list)
+            json_array_append_new(checkup->list,
+                                  json_pack("{so* ss so so so}", "repository",
+                                            repository ? json_text(repository) : NULL, "health",
+                                            health_names[one.health], "subject", json_text(one.subject),
+                                            "message", json_text(one.message), "fix", json_text(one.fix)));
+    }
+    if (checkup->list)
+        return;
+    if (repository)
+        buf_printf(&call->out, "%s== %s\n", checkup->shown++ ? "\n" : "", text_line(call->arena, repository));
+    print_text(call, all);
+    cli_flush(call);
 }
 
-static int run(Invocation *call) {
-    Diagnoses all = {0};
+/* Examines the directory of -C. Returns false if that is nothing to examine. */
+static bool examine_directory(Invocation *call, Diagnoses *all) {
     const char *dir = cli_directory(call);
     /* Root could read a key that the daemon cannot, and would run what the repository's config names. */
     const char *owner = stand_in_for_owner(call->arena, dir);
     if (owner)
-        exam_note(&(Examination){call->arena, &all, "user"}, HEALTH_OK, NULL,
+        exam_note(&(Examination){call->arena, all, "user"}, HEALTH_OK, NULL,
                   "checking as %s, who owns the repository", owner);
     const Workspace *unconfigured = workspace_open_unconfigured(call->arena, dir, &call->err);
     if (unconfigured)
-        examine(call, unconfigured, &all);
+        examine(call, unconfigured, all);
     else if (repo_exists(dir))
-        note_failure(call, &all, "repository");
-    else
-        return cli_failed(call);
+        note_failure(call, all, "repository");
     if (owner)
         act_as_owner_of(call->arena, NULL);
-    (cli_choice(call, "format") ? print_json : print_text)(call, &all);
-    vec_each (one, &all)
-        if (one.health == HEALTH_BROKEN)
-            return EXIT_REJECTED;
-    return EXIT_DONE;
+    return unconfigured || repo_exists(dir);
+}
+
+static void examine_listed(const Invocation *call, Checkup *checkup, const char *dir) {
+    Arena *arena = arena_new(call->arena, "repository");
+    Invocation one = {
+        .arena = arena, .command = call->command, .out = buf_new(arena), .err = error_in(arena)};
+    vec_push(arena, MAP_ENSURE(arena, &one.options, "C", Strings), dir);
+    const char *state_dir = path_append(arena, dir, "custody"), *home = str_copy(arena, getenv("HOME"));
+    Diagnoses all = {0};
+    use_git_config_for(arena, dir);
+    /* Not every repository of a forge holds manifests. */
+    if (!state_is_installed(state_dir))
+        exam_note(&(Examination){arena, &all, "hooks"}, HEALTH_WARNING,
+                  str_format(arena, "custody install -C %s", text_shell_word(arena, dir)), "%s",
+                  file_exists(state_dir) ? "custody was uninstalled" : "the repository is not guarded");
+    else if (!examine_directory(&one, &all))
+        note_failure(&one, &all, "repository");
+    if (home)
+        setenv("HOME", home, 1);
+    show(&one, checkup, dir, &all);
+    arena_free(arena);
+}
+
+static bool examine_all(Invocation *call, Checkup *checkup) {
+    Arena *arena = call->arena;
+    const Config *config = config_load(arena, NULL, &call->err);
+    if (!config)
+        return false;
+    if (!config->repositories.len)
+        return fail(&call->err,
+                    "--all-repositories needs `repositories` in %s, as in `repositories: [/srv/git]`",
+                    config_server_path());
+    Diagnoses server = {0};
+    vec_each_ref (pattern, &config->repositories)
+        if (!repositories_matching(arena, &(Strings){pattern, 1, 1}).len)
+            exam_note(&(Examination){arena, &server, "config"}, HEALTH_WARNING, "correct the path",
+                      "`repositories` lists %s, where there is no repository", *pattern);
+    show(call, checkup, NULL, &server);
+    Strings dirs = repositories_matching(arena, &config->repositories);
+    vec_each (dir, &dirs)
+        if (!repository_is_wiki(dir))
+            examine_listed(call, checkup, dir);
+    return true;
+}
+
+static int run(Invocation *call) {
+    Checkup checkup = {.list = cli_choice(call, "format") ? json_owned(call->arena, json_array()) : NULL};
+    Diagnoses own = {0};
+    if (!(cli_flag(call, "all-repositories") ? examine_all(call, &checkup) : examine_directory(call, &own)))
+        return cli_failed(call);
+    show(call, &checkup, NULL, &own);
+    if (checkup.list)
+        json_print(&call->out, json_incref(checkup.list));
+    return checkup.broken ? EXIT_REJECTED : EXIT_DONE;
 }
 
 const Command doctor_command = {
     .name = "doctor",
-    .summary = "check hooks, config, permissions, ledger, credentials and remotes",
+    .summary = "check hooks, config, permissions, disk, ledger, credentials and remotes",
     .description =
         "Examines everything that a push depends on, and names the fix for what is wrong. It shows which "
         "cluster roots were found and on what evidence, tries each mirror's credentials and each "
         "kubeconfig, and compares the mirrors' tips. Exits with 1 if something is broken.",
-    .example = "custody doctor -C /srv/git/fleet.git",
-    .options = (const Option[]){{"format", "text|json", "how to print the results"}, {0}},
+    .example = "custody doctor -C /srv/git/fleet.git\n"
+               "custody doctor --all-repositories",
+    .options =
+        (const Option[]){{"format", "text|json", "how to print the results"}, ALL_REPOSITORIES_OPTION, {0}},
     .run = run,
 };

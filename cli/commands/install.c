@@ -1,8 +1,10 @@
 #include "install/install.h"
 #include "cli/cli.h"
+#include "install/hook_dir.h"
 
 static bool install(Invocation *call, Workspace *workspace) {
-    return install_repository(workspace, !cli_flag(call, "no-import"), &call->out, &call->err);
+    InstallOptions options = {.import = !cli_flag(call, "no-import"), .host = cli_option(call, "host")};
+    return install_repository(workspace, options, &call->out, &call->err);
 }
 
 static int run(Invocation *call) {
@@ -22,6 +24,10 @@ const Command install_command = {
         "it again at any time: it repairs the hooks and resumes the import.",
     .example = "custody install -C /srv/git/fleet.git\n"
                "custody install --all --no-import -C /var/lib/gitea/repositories",
-    .options = (const Option[]){{"no-import", NULL, "do not import history"}, ALL_OPTION, {0}},
+    .options = (const Option[]){{"no-import", NULL, "do not import history"},
+                                {"host", HOST_CHOICES,
+                                 "what serves the repository, where detection cannot tell; it is remembered"},
+                                ALL_OPTION,
+                                {0}},
     .run = run,
 };

@@ -44,6 +44,12 @@ groups:
         annotations:
           summary: Receiver {{ $labels.receiver }} takes no calls, so Flux sees commits only at its own interval
 
+      - alert: CustodyGuardInDoubt
+        expr: custody_repository_guard_faults > 0
+        labels: {severity: critical}
+        annotations:
+          summary: The hook of {{ $labels.repository }} does not run, or its ledger was lost; see custody doctor
+
       - alert: CustodyHookBypassed
         expr: custody_repository_rejected_tips > 0
         labels: {severity: warning}

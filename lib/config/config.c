@@ -91,11 +91,15 @@ static void read_mirrors(ConfigReader *reader, const Node *top, Config *config) 
     }
 }
 
+const char *config_server_path(void) {
+    return str_or(getenv("CUSTODY_CONFIG"), SERVER_CONFIG);
+}
+
 Config *config_load(Arena *arena, const char *git_dir, Error *err) {
     ConfigReader reader = {.arena = arena, .err = err};
     Config *config = NEW(arena, Config);
     Node *top = node_new(arena, NODE_MAP, NOWHERE);
-    read_file(&reader, str_or(getenv("CUSTODY_CONFIG"), SERVER_CONFIG), top, &config->changed_at);
+    read_file(&reader, config_server_path(), top, &config->changed_at);
     if (git_dir)
         read_file(&reader, path_join(arena, git_dir, "custody/config.yaml"), top, &config->changed_at);
     reader_keys(&reader, top, "the config", WORDS(SERVER_KEYS, LAYOUT_KEYS));

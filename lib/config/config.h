@@ -115,6 +115,8 @@ typedef struct {
     Digest digest;                    /* of the files that it came from */
 } Config;
 
+/* Returns the path of the file that holds for all repositories. */
+const char *config_server_path(void);
 /* Missing files are no error. `git_dir` may be NULL, for the server's file alone. */
 Config *config_load(Arena *arena, const char *git_dir, Error *err);
 

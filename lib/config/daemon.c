@@ -57,7 +57,7 @@ static const GiteaConfig *read_gitea(ConfigReader *reader, const Node *section) 
 const DaemonConfig *daemon_config_read(ConfigReader *reader, const Node *section) {
     reader_keys(reader, section, "daemon",
                 WORDS("poll", "compare", "deadline", "first_retry", "longest_retry", "jobs", "listen", "log",
-                      "alerts", "gitea"));
+                      "guard_new", "alerts", "gitea"));
     DaemonConfig *daemon = NEW(reader->arena, DaemonConfig);
     daemon->poll = read_interval(reader, section, "poll", SECONDS(30));
     daemon->compare = read_interval(reader, section, "compare", MINUTES(5));
@@ -67,6 +67,7 @@ const DaemonConfig *daemon_config_read(ConfigReader *reader, const Node *section
     daemon->jobs = reader_count(reader, section, "jobs", 128);
     daemon->listen = reader_text(reader, section, "listen");
     daemon->log = reader_choice(reader, section, "log", log_format_names, LOG_TEXT);
+    daemon->guard_new = reader_choice(reader, section, "guard_new", WORDS("false", "true"), 0);
     daemon->alerts = read_alerts(reader, node_get(section, "alerts"));
     daemon->gitea = read_gitea(reader, node_get(section, "gitea"));
     return daemon;

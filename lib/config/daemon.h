@@ -37,6 +37,7 @@ struct DaemonConfig {
     int64_t jobs;       /* child processes at once */
     const char *listen; /* for metrics and health; NULL is the default address */
     LogFormat log;
+    bool guard_new;             /* install each listed repository that never was */
     const AlertsConfig *alerts; /* may be NULL */
     const GiteaConfig *gitea;   /* may be NULL */
 };

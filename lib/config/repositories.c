@@ -34,21 +34,30 @@ Strings repositories_under(Arena *arena, const char *dir) {
     return found;
 }
 
-Strings config_repositories(Arena *arena, const Config *config) {
-    Strings found = {0}, guarded = {0};
+Strings repositories_matching(Arena *arena, const Strings *patterns) {
+    Strings found = {0};
     Map seen = {0};
-    vec_each (pattern, &config->repositories) {
+    vec_each (pattern, patterns) {
         glob_t matches = {0};
         if (glob(pattern, GLOB_NOCHECK, NULL, &matches) == 0)
             for (size_t i = 0; i < matches.gl_pathc; i++)
                 collect(arena, matches.gl_pathv[i], &seen, &found);
         globfree(&matches);
     }
+    strings_sort(&found);
+    return found;
+}
+
+Strings config_repositories(Arena *arena, const Config *config) {
+    Strings found = repositories_matching(arena, &config->repositories), guarded = {0};
     vec_each (dir, &found)
         if (file_is_dir(path_join(arena, dir, "custody")))
             vec_push(arena, &guarded, dir);
-    strings_sort(&guarded);
     return guarded;
+}
+
+bool repository_is_wiki(const char *git_dir) {
+    return str_ends(git_dir, ".wiki.git");
 }
 
 static size_t length_without_git(const char *git_dir) {

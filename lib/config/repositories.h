@@ -6,6 +6,12 @@
 /* Returns the git directories at or below `dir`, absolute and sorted. It does not look inside one. */
 Strings repositories_under(Arena *arena, const char *dir);
 
+/* The same for several paths or globs. */
+Strings repositories_matching(Arena *arena, const Strings *patterns);
+
+/* A forge keeps its wikis beside the repositories. */
+bool repository_is_wiki(const char *git_dir);
+
 /* Returns the guarded repositories that the config's `repositories` names by path, glob or a directory
  * above them: absolute and sorted. */
 Strings config_repositories(Arena *arena, const Config *config);

@@ -10,6 +10,7 @@
 #include "git/sharing.h"
 #include "install/install.h"
 #include "install/scripts.h"
+#include "install/space.h"
 
 static const char *user_name(Arena *arena, uid_t uid) {
     const struct passwd *user = getpwuid(uid);
@@ -89,7 +90,8 @@ static void diagnose_state(Arena *arena, const Workspace *workspace, const struc
     const char *pushers = shared ? "the repository's group" : user_name(arena, git_dir->st_uid);
     const char *fix = shared ? str_format(arena, "chgrp -R %u %s && chmod -R g+rwX %s && chmod g+s %s",
                                           (unsigned)git_dir->st_gid, dir, dir, dir)
-                             : str_format(arena, "chown -R %s %s && chmod -R u+rwX %s", pushers, dir, dir);
+                             : str_format(arena, "chown -R %s %s && chmod -R u+rwX %s",
+                                          text_shell_word(arena, pushers), dir, dir);
     for (const char *const *name = WORDS("", "ledger.db", "ledger.db-wal", "ledger.db-shm", "wake"); *name;
          name++) {
         const char *path = workspace_state_file(workspace, *name);
@@ -113,6 +115,8 @@ void install_diagnose(Arena *arena, const Workspace *workspace, Diagnoses *diagn
     struct stat git_dir = {0};
     stat(workspace->repo->git_dir, &git_dir);
     diagnose_hooks(arena, workspace, &git_dir, diagnoses);
-    if (file_exists(workspace->state_dir))
-        diagnose_state(arena, workspace, &git_dir, diagnoses);
+    if (!file_exists(workspace->state_dir))
+        return;
+    diagnose_state(arena, workspace, &git_dir, diagnoses);
+    space_diagnose(arena, workspace, diagnoses);
 }

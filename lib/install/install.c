@@ -15,8 +15,11 @@
 #include "install/scripts.h"
 #include "install/tenants.h"
 #include "ledger/pushes.h"
+#include "mirror/wake.h"
 #include "report/wrap.h"
 #include "status/clusters.h"
+#include "status/guard.h"
+#include "status/near_misses.h"
 #include "timeline/range.h"
 
 static const char first_config[] =
@@ -59,6 +62,31 @@ static bool turn_on(Workspace *workspace, Error *err) {
     const char *before = repo_setting(workspace->repo, PUSH_OPTIONS_SETTING);
     return (file_exists(mark) || file_write(mark, bytes_of(str_or(before, "")), 0644, err)) &&
            (str_eq(before, "true") || repo_set(workspace->repo, PUSH_OPTIONS_SETTING, "true", err));
+}
+
+static bool name_host(const Workspace *workspace, const char *host, Error *err) {
+    const char *path = workspace_state_file(workspace, HOST_FILE);
+    if (str_eq(host, "auto"))
+        return unlink(path) == 0 || errno == ENOENT ||
+               fail(err, "cannot remove %s: %s", path, strerror(errno));
+    return !host || file_write(path, bytes_of(str_format(workspace->arena, "%s\n", host)), 0644, err);
+}
+
+/* After a repair, refs that moved earlier no longer show that the hook does not run. */
+static bool add_scripts(const Workspace *workspace, const HookDir *hooks, const char *program, Strings *kept,
+                        Error *err) {
+    Arena *arena = workspace->arena;
+    const Repo *repo = workspace->repo;
+    HookDir spare = hook_dir_within(arena, repo, !hooks->drop_in);
+    bool had_own = scripts_are_in_place(arena, hooks), had_spare = scripts_are_in_place(arena, &spare);
+    act_as_owner_of(arena, hooks->dir);
+    bool done = scripts_add(arena, repo, hooks, program, kept, err);
+    act_as_owner_of(arena, spare.dir);
+    done = done && scripts_set_spares(arena, repo, hooks, program, kept, err);
+    act_as_owner_of(arena, repo->git_dir);
+    if (done && (!had_own || (!had_spare && scripts_are_in_place(arena, &spare))))
+        state_file_touch(workspace->state_dir, HOOK_RAN_FILE);
+    return done;
 }
 
 static bool turn_off(Workspace *workspace, Error *err) {
@@ -143,6 +171,7 @@ static void tell_of_faults(Buf *out, const Workspace *workspace) {
     install_diagnose(workspace->arena, workspace, &own);
     tell_of(out, &own, HEALTH_BROKEN);
     tenants_diagnose(workspace->arena, workspace, &links);
+    near_misses_diagnose(workspace->arena, workspace, NULL, &links);
     tell_of(out, &links, HEALTH_WARNING);
 }
 
@@ -156,30 +185,33 @@ static void describe(Buf *out, Workspace *workspace, const HookDir *hooks, const
     if (workspace->repo->work_dir)
         buf_add_str(
             out, "  Only pushes into this clone are judged, not those from it: see the pre-push recipe.\n");
+    GuardFault loss = guard_ledger_was_lost(arena, workspace);
+    if (loss.message && unlink(workspace_state_file(workspace, LEDGER_LOST_FILE)) == 0)
+        wrap_add(out, "  Noted: ", loss.message);
     tell_of_faults(out, workspace);
     tell_of_bypasses(out, workspace);
 }
 
-bool install_repository(Workspace *workspace, bool import, Buf *out, Error *err) {
+bool install_repository(Workspace *workspace, InstallOptions options, Buf *out, Error *err) {
     Arena *arena = workspace->arena;
     const char *program = is_repository(workspace, err) ? find_hook_program(arena, err) : NULL;
     if (!program)
         return false;
     const Repo *repo = workspace->repo;
-    HookDir hooks = hook_dir_of(arena, repo);
     Strings kept = {0};
     ImportSummary summary = {0};
 
     act_as_owner_of(arena, repo->git_dir);
-    bool done = make_state(workspace, err) && turn_on(workspace, err);
-    act_as_owner_of(arena, hooks.dir);
-    done = done && scripts_add(arena, repo, &hooks, program, &kept, err);
+    bool done =
+        make_state(workspace, err) && name_host(workspace, options.host, err) && turn_on(workspace, err);
+    HookDir hooks = hook_dir_of(arena, repo);
+    done = done && add_scripts(workspace, &hooks, program, &kept, err);
     act_as_owner_of(arena, NULL);
     if (done)
         describe(out, workspace, &hooks, &kept);
     /* The hooks are in place before the import starts, which may take minutes. */
     act_as_owner_of(arena, repo->git_dir);
-    done = done && (!import || import_history(workspace, stderr, &summary, err));
+    done = done && (!options.import || import_history(workspace, stderr, &summary, err));
     done = done && import_cluster_names(workspace, err);
     workspace_forget(workspace);
     Buf advice = buf_new(arena);
@@ -202,7 +234,8 @@ bool uninstall_repository(Workspace *workspace, Buf *out, Error *err) {
     act_as_owner_of(arena, hooks.dir);
     bool done = scripts_remove(arena, repo, &hooks, err);
     act_as_owner_of(arena, repo->git_dir);
-    done = done && turn_off(workspace, err);
+    done = done && scripts_set_spares(arena, repo, &hooks, NULL, NULL, err) && turn_off(workspace, err);
+    mirror_wake(workspace);
     act_as_owner_of(arena, NULL);
     if (done && file_exists(workspace->state_dir))
         buf_printf(out, "No longer guarding %s. Config and ledger stay in %s.\n",

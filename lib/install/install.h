@@ -8,8 +8,13 @@
 
 #define PUSH_OPTIONS_SETTING "receive.advertisePushOptions"
 
+typedef struct {
+    bool import;      /* the history too */
+    const char *host; /* one of HOST_CHOICES; NULL keeps that of the last install */
+} InstallOptions;
+
 /* Each appends what it did to `out`. */
-bool install_repository(Workspace *workspace, bool import, Buf *out, Error *err);
+bool install_repository(Workspace *workspace, InstallOptions options, Buf *out, Error *err);
 bool uninstall_repository(Workspace *workspace, Buf *out, Error *err);
 
 /* Examines the hooks, and the owners and modes of the state directory. */

@@ -147,9 +147,32 @@ bool scripts_remove(Arena *arena, const Repo *repo, const HookDir *hooks, Error 
         const char *script = hook_script(arena, hooks, *hook),
                    *earlier = path_join(arena, saved_dir_of(arena, hooks), *hook);
         if (script_program(arena, script) &&
-            (file_exists(earlier) ? rename(earlier, script) : unlink(script)))
+            (!hooks->drop_in && file_exists(earlier) ? rename(earlier, script) : unlink(script)))
             return fail(err, "cannot remove %s: %s", script, strerror(errno));
+        if (hooks->drop_in)
+            rmdir(path_dir(arena, script));
     }
-    clear_saved_dir(arena, hooks);
+    if (!hooks->drop_in)
+        clear_saved_dir(arena, hooks);
     return true;
+}
+
+bool scripts_set_spares(Arena *arena, const Repo *repo, const HookDir *hooks, const char *program,
+                        const Strings *kept, Error *err) {
+    for (int drop_in = false; drop_in <= true; drop_in++) {
+        HookDir place = hook_dir_within(arena, repo, drop_in);
+        if (str_eq(place.dir, hooks->dir) && place.drop_in == hooks->drop_in)
+            continue;
+        /* An admin's hook that is kept may run the files of HOOK.d itself. */
+        bool wanted = program && hooks->guessed && place.drop_in != hooks->drop_in && !kept->len;
+        if (!(wanted ? scripts_add(arena, repo, &place, program, &(Strings){0}, err)
+                     : scripts_remove(arena, repo, &place, err)))
+            return false;
+    }
+    return true;
+}
+
+bool scripts_are_in_place(Arena *arena, const HookDir *hooks) {
+    const char *script = hook_script(arena, hooks, hook_names[0]);
+    return script_program(arena, script) && access(script, X_OK) == 0;
 }

@@ -7,6 +7,7 @@
 #include "ledger/rejections.h"
 #include "remote/secret.h"
 #include "remote/webhook.h"
+#include "status/guard.h"
 #include "status/problem.h"
 
 /* A webhook that is new to the config hears of no older push. */
@@ -79,6 +80,20 @@ static void add_problem(AlertList *list, const MirrorProblem *problem) {
         vec_push(arena, &list->alerts, alert);
 }
 
+static void add_guard_faults(AlertList *list, const Workspace *workspace) {
+    GuardFaults faults =
+        list->config->wanted[ALERT_BROKEN] ? guard_faults(list->arena, workspace) : (GuardFaults){0};
+    vec_each (fault, &faults)
+        if (!announcement_was_made(list->ledger, CHANNEL_ALERT, "guard", fault.key))
+            vec_push(list->arena, &list->alerts,
+                     (Alert){.kind = ALERT_BROKEN,
+                             .topic = "guard",
+                             .subject = fault.key,
+                             .time = clock_now(),
+                             .due = AT_ONCE,
+                             .text = fault.message});
+}
+
 static AlertList list_alerts(Arena *arena, const Workspace *workspace, const MirrorStates *states) {
     AlertList list = {
         .arena = arena, .ledger = workspace->ledger, .config = workspace->config->daemon->alerts};
@@ -88,6 +103,7 @@ static AlertList list_alerts(Arena *arena, const Workspace *workspace, const Mir
     add_events(&list, ALERT_ALLOWED, PUSH_EVENT_ALLOWED);
     add_events(&list, ALERT_ALLOWED, PUSH_EVENT_RELEASED);
     add_events(&list, ALERT_LATE, PUSH_EVENT_LATE);
+    add_guard_faults(&list, workspace);
     vec_each_ref (state, states) {
         MirrorProblems problems = mirror_problems(arena, workspace->ledger, state);
         vec_each_ref (problem, &problems)

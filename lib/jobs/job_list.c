@@ -161,6 +161,7 @@ static void run_scan(void *context) {
     scan->list->stamp = stamp_of(scan->arena, workspace);
     scan->done = ledger_confirm(ledger, workspace->repo, scan->err) && judge_bypassed_refs(scan) &&
                  add_tasks(scan) && ledger_ok(ledger, scan->err);
+    scan->list->guard_faults = guard_faults(scan->arena, workspace);
     keep_only_unsettled(workspace);
 }
 
@@ -207,6 +208,12 @@ void job_list_encode(Buf *out, const JobList *list) {
     pack_text(out, list->stamp);
     pack_number(out, list->last_retry);
     pack_number(out, list->rejected_tips);
+    pack_number(out, list->guard_faults.len);
+    vec_each (fault, &list->guard_faults) {
+        pack_text(out, fault.message);
+        pack_text(out, fault.fix);
+        pack_number(out, fault.key);
+    }
     pack_number(out, list->tasks.len);
     vec_each_ref (task, &list->tasks)
         pack_task(out, task);
@@ -227,6 +234,12 @@ static void unpack_list(void *context) {
     list->stamp = unpack_text(in);
     list->last_retry = (int64_t)unpack_number(in);
     list->rejected_tips = (int64_t)unpack_number(in);
+    unpack_vec(decoder->arena, &list->guard_faults, in);
+    vec_each_ref (fault, &list->guard_faults) {
+        fault->message = unpack_text(in);
+        fault->fix = unpack_text(in);
+        fault->key = (int64_t)unpack_number(in);
+    }
     unpack_vec(decoder->arena, &list->tasks, in);
     vec_each_ref (task, &list->tasks)
         unpack_task(in, task);

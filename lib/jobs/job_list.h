@@ -4,6 +4,7 @@
 
 #include "base/buf.h"
 #include "jobs/job.h"
+#include "status/guard.h"
 
 typedef struct {
     Job job;
@@ -26,6 +27,7 @@ typedef struct {
     const char *stamp;     /* changes with the config, and with each release and late verdict */
     int64_t last_retry;    /* changes with each `custody retry` */
     int64_t rejected_tips; /* how many refs moved around the hook, and stay back */
+    GuardFaults guard_faults;
 } JobList;
 
 /* A job whose process ended without recording a result. */

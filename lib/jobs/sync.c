@@ -3,6 +3,7 @@
  * Every decision rests on what the remote says it holds, and every push carries that value as a
  * lease. So a ref is forced or deleted only while it holds what we put there, and a job that was
  * killed is simply run again. */
+#include "base/text.h"
 #include "git/ancestry.h"
 #include "handover/handover.h"
 #include "jobs/inbound.h"
@@ -67,14 +68,15 @@ static const MirrorStep *unconfirmed_push(Sync *sync, const MirroredRef *ref, co
 
 static const char *way_out(Sync *sync, const Landing *tip, const char *remote_id) {
     Arena *arena = sync->run->arena;
-    const char *discard = str_format(arena, "`git push --force-with-lease=%s:%s MIRROR_URL %s:%s`", tip->ref,
-                                     remote_id, str_or(tip->id, ""), tip->ref);
+    const char *ref = text_shell_word(arena, tip->ref);
+    const char *discard = str_format(arena, "`git push --force-with-lease=%s:%s MIRROR_URL %s:%s`", ref,
+                                     remote_id, str_or(tip->id, ""), ref);
     if (!tip->id || ref_is_tag(tip->ref))
         return str_format(arena, "to keep it, push it to the server; to discard it, run %s", discard);
     return str_format(arena,
                       "to keep it, `git pull --no-rebase MIRROR_URL %s` in a clone and push that to the "
                       "server%s; to discard it, run %s",
-                      tip->ref, sync->run->mirror->merge_inbound ? "" : ", or set `inbound: merge`", discard);
+                      ref, sync->run->mirror->merge_inbound ? "" : ", or set `inbound: merge`", discard);
 }
 
 /* The server has the mirror's commit, but the ledger has not accepted it: no advice may discard it. */

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "base/text_file.h"
 #include "base/url.h"
 #include "yaml/read.h"
 
@@ -71,7 +72,7 @@ static bool read_cluster(Arena *arena, const Node *cluster, Kubeconfig *config, 
 static bool read_token(Arena *arena, const Node *user, Kubeconfig *config, Error *err) {
     const char *file = optional(user, "tokenFile");
     Bytes text = bytes_of(node_str(user, "token"));
-    if (file && !file_read(arena, kubeconfig_resolve(arena, config, file), &text, err))
+    if (file && !text_file_read(arena, kubeconfig_resolve(arena, config, file), &text, err))
         return false;
     config->credentials.token = str_or(str_trim(arena, text.data), NULL);
     return true;

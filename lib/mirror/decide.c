@@ -1,5 +1,6 @@
 #include "mirror/decide.h"
 
+#include "base/text.h"
 #include "git/ancestry.h"
 #include "ledger/rejections.h"
 #include "ledger/releases.h"
@@ -84,7 +85,7 @@ static bool hold_for_tip(Decider *decider, const MirroredRef *ref) {
         hold(decider, ref, dropped,
              str_format(decider->arena,
                         "to keep that commit, `git pull --no-rebase MIRROR_URL %s` and push; " RELEASE_ADVICE,
-                        tip->ref),
+                        text_shell_word(decider->arena, tip->ref)),
              0);
     return dropped != NULL;
 }

@@ -2,20 +2,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "workspace/state_file.h"
 
-#define LOCK_FILE "mirrord.lock"
-
 /* Closing the file wakes a daemon that watches, and its time one that polls. */
 void mirror_wake(const Workspace *workspace) {
-    Arena *scratch = arena_new(NULL, "waking");
-    int fd = state_file_open(scratch, workspace->state_dir, WAKE_FILE, &(Error){.arena = scratch});
-    if (fd >= 0)
-        futimens(fd, NULL);
-    arena_free(scratch);
+    state_file_touch(workspace->state_dir, WAKE_FILE);
 }
 
 static bool lock_holder(int fd, pid_t *holder) {
@@ -37,15 +30,16 @@ bool mirror_daemon_running(const Workspace *workspace) {
 }
 
 /* A POSIX record lock: children do not inherit it, and it dies with the process. */
-bool mirror_lock(Arena *arena, const char *state_dir, Error *err) {
+int mirror_lock(Arena *arena, const char *state_dir, Error *err) {
     int fd = state_file_open(arena, state_dir, LOCK_FILE, err);
-    if (fd < 0)
-        return false;
-    if (fcntl(fd, F_SETLK, &(struct flock){.l_type = F_WRLCK}) == 0)
-        return true;
+    if (fd < 0 || fcntl(fd, F_SETLK, &(struct flock){.l_type = F_WRLCK}) == 0)
+        return fd;
     int cause = errno;
     pid_t holder;
     if (lock_holder(fd, &holder))
-        return fail(err, "custody-mirrord is already running on this repository, as process %d", holder);
-    return fail(err, "cannot lock %s/" LOCK_FILE ": %s", state_dir, strerror(cause));
+        error_set(err, ERROR_SYSTEM, NOWHERE,
+                  "custody-mirrord is already running on this repository, as process %d", holder);
+    else
+        error_set(err, ERROR_SYSTEM, NOWHERE, "cannot lock %s/" LOCK_FILE ": %s", state_dir, strerror(cause));
+    return -1;
 }

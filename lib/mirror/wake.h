@@ -5,6 +5,7 @@
 #include "workspace/workspace.h"
 
 #define WAKE_FILE "wake"
+#define LOCK_FILE "mirrord.lock"
 
 /* Call it once the ledger holds what the daemon should act on: a landing, a refusal, a release. */
 void mirror_wake(const Workspace *workspace);
@@ -12,5 +13,6 @@ void mirror_wake(const Workspace *workspace);
 /* Not for the daemon's own main process, which would lose its lock by asking. */
 bool mirror_daemon_running(const Workspace *workspace);
 
-/* Makes this process the repository's one daemon, for as long as the arena lives. */
-bool mirror_lock(Arena *arena, const char *state_dir, Error *err);
+/* Makes this process the repository's one daemon, for as long as the arena lives. Returns the lock's
+ * descriptor, or -1. */
+int mirror_lock(Arena *arena, const char *state_dir, Error *err);

@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "base/file.h"
+#include "base/text_file.h"
 #include "remote/secret.h"
 
 static const char *shared_file(Arena *arena, const char *configured, const char *variable, const char *name) {
@@ -44,7 +45,7 @@ static bool read_file(Arena *arena, const char *path, bool required, AwsProfile 
         return true;
     Error err = error_in(arena);
     Bytes content;
-    if (!file_read(arena, path, &content, &err))
+    if (!text_file_read_settings(arena, path, &content, &err))
         return fail_for_good(arena, failure, UNREADABLE_ADVICE, "aws: %s", error_format(&err));
     read_settings(arena, content.data, path, profile);
     return true;

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "base/text_file.h"
 #include "remote/login.h"
 #include "remote/remote.h"
 #include "remote/secret.h"
@@ -26,6 +27,18 @@ static void check_secret(const Examination *exam, const char *key, const char *p
     Failure failure;
     if (path && !secret_read(exam->arena, key, path, &failure))
         note_failure(exam, &failure);
+    check_private(exam, path, S_IRWXO);
+}
+
+/* An odd one is right only if the cluster's Secret is just as odd. */
+static void check_shared_secret(const Examination *exam, const char *key, const char *path) {
+    Failure failure;
+    Error err = error_in(exam->arena);
+    if (path && !secret_read_shared(exam->arena, key, path, &failure))
+        note_failure(exam, &failure);
+    else if (path && !text_file_line(exam->arena, path, &err))
+        exam_note(exam, HEALTH_WARNING, "unless the Receiver's token has the same, write the file anew",
+                  "%s: %s", key, error_format(&err));
     check_private(exam, path, S_IRWXO);
 }
 
@@ -91,7 +104,7 @@ void remote_diagnose(Arena *arena, const MirrorConfig *mirror, Diagnoses *diagno
         check_web(&exam, mirror);
     vec_each (receiver, &mirror->receivers) {
         exam.subject = str_format(arena, "receiver %s of %s", receiver.name, mirror->name);
-        check_secret(&exam, "secret_file", receiver.secret_file);
+        check_shared_secret(&exam, "secret_file", receiver.secret_file);
         check_readable(&exam, "ca_file", receiver.ca_file);
     }
 }

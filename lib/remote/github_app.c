@@ -31,7 +31,7 @@ static Bytes sign_rs256(Arena *arena, const char *pem, Bytes message) {
 }
 
 const char *github_app_jwt(Arena *arena, const GitHubAppConfig *app, Millis now, Failure *failure) {
-    const char *pem = secret_read(arena, "private_key", app->private_key, failure);
+    const char *pem = secret_read_key(arena, "private_key", app->private_key, true, failure);
     if (!pem)
         return NULL;
     /* GitHub allows ten minutes. A minute's room at each end forgives a drifting clock. */

@@ -1,12 +1,39 @@
 #include "remote/secret.h"
 
 #include <openssl/hmac.h>
+#include <unistd.h>
 
 #include "base/attempt.h"
 #include "base/file.h"
 #include "base/period.h"
+#include "base/text_file.h"
+
+static void report_unusable(Arena *arena, const char *key, const char *path, const Error *err,
+                            Failure *failure) {
+    failure_set(arena, failure, true,
+                access(path, R_OK) == 0 ? "write the secret into it, and nothing else" : UNREADABLE_ADVICE,
+                "%s: %s", key, error_format(err));
+}
 
 const char *secret_read(Arena *arena, const char *key, const char *path, Failure *failure) {
+    Error err = error_in(arena);
+    const char *line = text_file_line(arena, path, &err);
+    if (!line)
+        report_unusable(arena, key, path, &err, failure);
+    return line;
+}
+
+const char *secret_read_key(Arena *arena, const char *key, const char *path, bool for_openssl,
+                            Failure *failure) {
+    Error err = error_in(arena);
+    Bytes pem;
+    if ((for_openssl ? text_file_read_settings : text_file_read)(arena, path, &pem, &err))
+        return pem.data;
+    report_unusable(arena, key, path, &err, failure);
+    return NULL;
+}
+
+const char *secret_read_shared(Arena *arena, const char *key, const char *path, Failure *failure) {
     Error err = error_in(arena);
     Bytes content;
     if (!file_read(arena, path, &content, &err)) {

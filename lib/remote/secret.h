@@ -6,8 +6,15 @@
 
 #define UNREADABLE_ADVICE "see that the file exists, and that the user that runs custody-mirrord may read it"
 
-/* Returns the file's text without one final line break. `key` is the config key that names the file. */
+/* Each returns a file's secret, or NULL. `key` is the config key that names the file. */
+
+/* A token, a password or a URL: one line. */
 const char *secret_read(Arena *arena, const char *key, const char *path, Failure *failure);
+/* A private key. OpenSSL passes over a byte order mark, and ssh does not. */
+const char *secret_read_key(Arena *arena, const char *key, const char *path, bool for_openssl,
+                            Failure *failure);
+/* What signs a webhook, without one final line break. Any text is right if the other side has the same. */
+const char *secret_read_shared(Arena *arena, const char *key, const char *path, Failure *failure);
 
 Bytes hmac_sha256(Arena *arena, Bytes key, Bytes data);
 /* Returns "sha256=HEX", as webhooks carry it. */

@@ -4,6 +4,8 @@
 
 #include "base/buf.h"
 #include "base/file.h"
+#include "base/text.h"
+#include "base/text_file.h"
 #include "remote/secret.h"
 
 /* Older versions of libssh2 sign with RSA only through SHA-1, which servers refuse. */
@@ -32,7 +34,7 @@ static bool read_key(Arena *arena, SshPlan *plan, Failure *failure) {
     const char *path = plan->mirror->credentials.ssh_key;
     if (!path)
         return true;
-    if (!(plan->key = secret_read(arena, "ssh_key", path, failure)))
+    if (!(plan->key = secret_read_key(arena, "ssh_key", path, false, failure)))
         return false;
     if (!strstr(plan->key, "PRIVATE KEY-----"))
         return fail_for_good(arena, failure, "name the private half of the pair, not the .pub file",
@@ -62,7 +64,7 @@ static bool read_known_hosts(Arena *arena, SshPlan *plan, Failure *failure) {
     vec_each (path, &plan->known_hosts_files) {
         Error err = error_in(arena);
         Bytes content;
-        if (file_read(arena, path, &content, &err))
+        if (text_file_read_settings(arena, path, &content, &err))
             buf_printf(&text, "%s\n", content.data);
         else if (mirror->credentials.known_hosts)
             return fail_for_good(arena, failure, ssh_host_key_advice(arena, plan), "known_hosts: %s",
@@ -107,10 +109,10 @@ const char *ssh_host_key_advice(Arena *arena, const SshPlan *plan) {
     const Address *address = &plan->mirror->address;
     return str_format(
         arena,
-        "compare the output of 'ssh-keyscan %s%s' with the keys that the host's operator publishes, "
+        "compare the output of `ssh-keyscan %s%s` with the keys that the host's operator publishes, "
         "then put it in %s",
-        address->port ? str_format(arena, "-p %d ", address->port) : "", address->host,
-        plan->known_hosts_files.items[0]);
+        address->port ? str_format(arena, "-p %d ", address->port) : "",
+        text_shell_word(arena, address->host), plan->known_hosts_files.items[0]);
 }
 
 /* A path as the value of an option, in which ssh splits at spaces and expands %. */

@@ -12,7 +12,7 @@ bool webhook_post(Arena *arena, const Webhook *webhook, Bytes json, Failure *fai
                            .timeout = SECONDS(15)};
     vec_push(arena, &request.headers, "Content-Type: application/json");
     if (webhook->secret_file) {
-        const char *secret = secret_read(arena, "secret_file", webhook->secret_file, failure);
+        const char *secret = secret_read_shared(arena, "secret_file", webhook->secret_file, failure);
         if (!secret)
             return false;
         vec_push(arena, &request.headers,
@@ -142,7 +142,8 @@ static bool post_event(Arena *arena, const ReceiverConfig *receiver, const char 
 bool receiver_notify(Arena *arena, const ReceiverConfig *receiver, const char *ref, const char *id,
                      Failure *failure) {
     const char *token = "";
-    if (receiver->secret_file && !(token = secret_read(arena, "secret_file", receiver->secret_file, failure)))
+    if (receiver->secret_file &&
+        !(token = secret_read_shared(arena, "secret_file", receiver->secret_file, failure)))
         return false;
     if (receiver->type != RECEIVER_ARGOCD)
         return post_event(arena, receiver, token, push_event(arena, ref, id, NULL), failure);

@@ -77,6 +77,7 @@ bool status_read(Arena *arena, Workspace *workspace, size_t commits, Status *sta
     if (!mirror_states(arena, workspace, &states, err) ||
         !bypassed_find(arena, workspace, &status->bypassed, err))
         return false;
+    status->guard_faults = guard_faults(arena, workspace);
     vec_each_ref (state, &states) {
         /* If that fails, so does the mirror's job, whose error is the one to show. */
         mirror_forecast(arena, workspace, state, &(Error){.arena = arena});
@@ -95,4 +96,17 @@ bool status_read(Arena *arena, Workspace *workspace, size_t commits, Status *sta
     if (workspace->config->daemon->gitea)
         add_job_failure(arena, ledger, (Job){JOB_STATUS, "", ""}, &status->others);
     return ledger_ok(ledger, err);
+}
+
+bool status_is_current(const Status *status) {
+    bool current = !status->guard_faults.len && !status->others.len;
+    /* Without a mirror, nothing waits for a verdict on such a ref. */
+    vec_each_ref (ref, &status->bypassed)
+        current &= !ref->rejection && !status->mirrors.len;
+    vec_each_ref (mirror, &status->mirrors) {
+        current &= mirror->state.condition == CONDITION_CURRENT;
+        vec_each_ref (receiver, &mirror->state.receivers)
+            current &= receiver->condition == CONDITION_CURRENT;
+    }
+    return current;
 }

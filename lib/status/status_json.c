@@ -84,7 +84,7 @@ static json_t *json_late(Arena *arena, const LatePushes *all) {
     return list;
 }
 
-void status_json(Buf *out, const Status *status) {
+json_t *status_json(Arena *arena, const Status *status) {
     json_t *bypassed = json_array(), *others = json_array(), *mirrors = json_array();
     vec_each_ref (ref, &status->bypassed)
         json_array_append_new(bypassed,
@@ -96,8 +96,13 @@ void status_json(Buf *out, const Status *status) {
                               json_pack("{so so so}", "summary", json_text(problem->summary), "message",
                                         json_text(problem->reason), "fix", json_text(problem->advice)));
     vec_each_ref (mirror, &status->mirrors)
-        json_array_append_new(mirrors, json_mirror(out->arena, mirror));
-    json_print(out, json_pack("{so sb so so so so}", "repository", json_text(status->repository),
-                              "daemon_running", status->daemon_running, "bypassed", bypassed, "other_errors",
-                              others, "late", json_late(out->arena, &status->late), "mirrors", mirrors));
+        json_array_append_new(mirrors, json_mirror(arena, mirror));
+    json_t *guard = json_array();
+    vec_each (fault, &status->guard_faults)
+        json_array_append_new(
+            guard, json_pack("{so so}", "message", json_text(fault.message), "fix", json_text(fault.fix)));
+    return json_pack("{so sb sb so so so so so}", "repository", json_text(status->repository),
+                     "daemon_running", status->daemon_running, "up_to_date", status_is_current(status),
+                     "guard_faults", guard, "bypassed", bypassed, "other_errors", others, "late",
+                     json_late(arena, &status->late), "mirrors", mirrors);
 }

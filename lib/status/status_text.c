@@ -137,6 +137,10 @@ void status_text(Buf *out, const Status *status) {
     buf_printf(out, "custody-mirrord is %s\n", status->daemon_running ? "running" : "not running");
     if (status->mirrors.len == 0)
         buf_add_str(out, "no mirror is configured\n");
+    vec_each (fault, &status->guard_faults) {
+        add_line(out, "", fault.message);
+        add_line(out, "  fix: ", fault.fix);
+    }
     vec_each_ref (ref, &status->bypassed) {
         add_line(out, "", bypassed_problem(arena, ref));
         add_line(out, "  fix: ", ref->rejection ? BYPASSED_ADVICE : NULL);

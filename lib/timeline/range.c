@@ -1,7 +1,7 @@
 #include "timeline/range.h"
 
-#include "base/attempt.h"
 #include "timeline/planning.h"
+#include "workspace/attempt.h"
 
 typedef struct {
     RefContext ref_context;
@@ -36,11 +36,33 @@ static void make_plan(void *context) {
         plan_from_state(history, 0, ref_context_next_fleet(ref_context, before, job->update.new_id, NULL));
 }
 
+/* A job, with the state from which it starts anew. */
+typedef struct {
+    void (*work)(void *job);
+    PlanJob *job;
+    PlanJob start;
+} PlanRun;
+
+static void run_plan(void *context) {
+    const PlanRun *run = context;
+    run->work(run->job);
+}
+
+static const Snapshot *planned_files(void *context) {
+    PlanJob *job = ((const PlanRun *)context)->job;
+    return job->update.new_id ? ref_context_tree(&job->ref_context, job->update.new_id) : NULL;
+}
+
+static void reset_plan(void *context) {
+    const PlanRun *run = context;
+    *run->job = run->start;
+    run->job->start = (LastRender){0};
+}
+
 static const Plan *attempt_plan(void (*work)(void *), PlanJob *job, Error *err) {
-    attempt_start_clock();
-    if (!attempt(work, job, err))
-        workspace_recover(job->ref_context.workspace);
-    attempt_stop_clock();
+    PlanRun run = {work, job, *job};
+    StepWork step = {.run = run_plan, .new_files = planned_files, .reset = reset_plan, .context = &run};
+    workspace_attempt(job->ref_context.arena, job->ref_context.workspace, &step, err);
     return job->plan;
 }
 

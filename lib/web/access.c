@@ -3,7 +3,7 @@
 #include <crypt.h>
 #include <openssl/crypto.h>
 
-#include "base/file.h"
+#include "base/text_file.h"
 #include "base/url.h"
 
 /* Returns the host in lower case, without its port or brackets. */
@@ -44,7 +44,7 @@ static bool is_usable_hash(const char *hash) {
 
 static bool read_passwords(Arena *arena, const char *path, Map *hashes, Error *err) {
     Bytes text;
-    if (!file_read(arena, path, &text, err))
+    if (!text_file_read_settings(arena, path, &text, err))
         return false;
     Strings lines = str_split(arena, str_or(str_after(text.data, "\xef\xbb\xbf"), text.data), '\n');
     vec_each (raw, &lines) {

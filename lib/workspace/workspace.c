@@ -1,10 +1,14 @@
 #include "workspace/workspace.h"
 
+#include <errno.h>
+#include <sys/stat.h>
+
 #include "base/attempt.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "git/tree.h"
 #include "snapshot/compose.h"
+#include "workspace/state_file.h"
 #include "workspace/tenancy.h"
 
 Workspace *workspace_open_unconfigured(Arena *arena, const char *dir, Error *err) {
@@ -66,6 +70,23 @@ const char *workspace_state_file(const Workspace *workspace, const char *name) {
     return path_join(workspace->arena, workspace->state_dir, name);
 }
 
+/* An install makes the ledger before its mark. So with the mark, a missing or empty ledger has vanished. */
+static Ledger *open_ledger(const Workspace *workspace, LedgerAccess access, Error *err) {
+    const char *path = workspace_state_file(workspace, "ledger.db");
+    struct stat file;
+    bool vanished = (stat(path, &file) == 0 ? file.st_size == 0 : errno == ENOENT) &&
+                    state_is_installed(workspace->state_dir);
+    if (vanished && access != LEDGER_WRITE) {
+        error_set(err, ERROR_SYSTEM, NOWHERE,
+                  "the ledger %s has vanished; restore a backup, or run `custody install` to start another",
+                  path);
+        return NULL;
+    }
+    if (vanished)
+        state_file_touch(workspace->state_dir, LEDGER_LOST_FILE);
+    return ledger_open(workspace->arena, path, access, err);
+}
+
 Ledger *workspace_ledger(Workspace *workspace, LedgerAccess access, Error *err) {
     if (workspace->ledger)
         return workspace->ledger;
@@ -77,8 +98,7 @@ Ledger *workspace_ledger(Workspace *workspace, LedgerAccess access, Error *err) 
                   "%s has no ledger; run `custody install` on it, or name the server's repository with -C",
                   workspace->dir);
     else
-        workspace->ledger =
-            ledger_open(workspace->arena, workspace_state_file(workspace, "ledger.db"), access, err);
+        workspace->ledger = open_ledger(workspace, access, err);
     return workspace->ledger;
 }
 

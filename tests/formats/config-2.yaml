@@ -26,3 +26,4 @@ mirrors:
     url: codecommit::eu-west-1://fleet
     credentials:
       aws: {source: instance, role_arn: "arn:aws:iam::111122223333:role/mirror", external_id: fleet}
+daemon: {guard_new: true}

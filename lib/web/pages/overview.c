@@ -58,6 +58,8 @@ static void add_status(const Page *page, View *card, const Status *status) {
         add_problem(card, "failing", "custody-mirrord is not running",
                     "Nothing reaches a mirror until it does.",
                     "start it, as with `systemctl start custody-mirrord`");
+    vec_each (fault, &status->guard_faults)
+        add_problem(card, "failing", fault.message, NULL, fault.fix);
     vec_each_ref (ref, &status->bypassed)
         add_problem(card, ref->rejection ? "refused" : "pending", bypassed_problem(page->arena, ref), NULL,
                     ref->rejection ? BYPASSED_ADVICE : NULL);
@@ -96,7 +98,7 @@ static void read_card(void *context) {
     if (card->card)
         add_status(page, card->card, &status);
     else
-        status_json(card->json, &status);
+        json_print(card->json, status_json(card->json->arena, &status));
     card->is_read = !card->card || (add_pushes(page, card->card, "rejected", "rejected") &&
                                     add_pushes(page, card->card, "overridden", "overridden") &&
                                     add_pushes(page, card->card, "latest", NULL));

@@ -45,11 +45,13 @@ substituted() {
     accepted
 }
 
-@test "a file past a limit that is already on the branch can be removed" {
+@test "a file past a limit that is already on the branch can be removed, and the mirror follows" {
+    git init -q --bare "$T/hub.git"
     claim default data >apps/data.yaml
     { repeat 2000 '# padding' && config_map default large; } >apps/large.yaml
     accepted
-    echo "limits: {file_size: 10k}" | configure
+    echo "{limits: {file_size: 10k}, mirrors: [{name: hub, url: '$T/hub.git', known_as: ['$FLEET_URL']}]}" | configure
+    git push -q "$T/hub.git" main
     git rm -q apps/large.yaml apps/data.yaml
     refused
     says "error[stateful-delete]"
@@ -58,6 +60,8 @@ substituted() {
     says "an earlier version of apps/large.yaml is past a limit, and was not read"
     config_map default later >apps/later.yaml
     accepted
+    run -0 custody-mirrord --once "$SERVER"
+    same "$(git -C "$T/hub.git" rev-parse main)" "$(git rev-parse HEAD)"
     git checkout -q HEAD~3 apps/large.yaml
     passes file_size 10k apps/large.yaml
 }

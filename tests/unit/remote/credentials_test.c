@@ -124,13 +124,39 @@ TEST(a_token_outlives_the_job_that_bought_it_but_not_its_time) {
     assert_null(token_cache_get(arena, cache, "app"));
 }
 
-TEST(a_secret_loses_one_final_line_break_and_nothing_else) {
+TEST(a_shared_secret_loses_one_final_line_break_and_nothing_else) {
     enter_scratch_home();
     shell("printf ' a \\n\\n' >two; printf 'a\\r\\n' >dos; echo >empty");
-    assert_string_equal(secret_read(arena, "key", "two", &failure), " a \n");
-    assert_string_equal(secret_read(arena, "key", "dos", &failure), "a");
-    assert_null(secret_read(arena, "key", "empty", &failure));
+    assert_string_equal(secret_read_shared(arena, "key", "two", &failure), " a \n");
+    assert_string_equal(secret_read_shared(arena, "key", "dos", &failure), "a");
+    assert_null(secret_read_shared(arena, "key", "empty", &failure));
     assert_string_equal(failure.message, "key: empty is empty");
+}
+
+TEST(a_token_that_cannot_be_right_is_refused_with_its_file_and_the_cause) {
+    static const char *const cases[][2] = {
+        {"a b\\r\\n\\n", "a b"},
+        {"\\357\\273\\277a", "key: f starts with a byte order mark; save it as UTF-8 without one"},
+        {"\\377\\376a\\0", "key: f is UTF-16 with a byte order mark; save it as UTF-8 without one"},
+        {"a\\0b", "key: f is not text"},
+        {" \\n", "key: f is empty"},
+        {"a\\r\\nb\\n", "key: f has more than one line"},
+        {"\\033[200~a", "key: f holds the control character 0x1b"},
+        {"a\\342\\200\\213", "key: f holds a zero-width space, which an editor does not show"},
+    };
+    enter_scratch_home();
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        shell("printf '%s' >f", cases[i][0]);
+        const char *token = secret_read(arena, "key", "f", &failure);
+        assert_string_equal(token ? token : failure.message, cases[i][1]);
+    }
+}
+
+TEST(an_aws_file_may_have_a_byte_order_mark_and_colons) {
+    enter_home_without_aws();
+    shell("printf '\\357\\273\\277[default]\\naws_access_key_id: D\\naws_secret_access_key = d:=\\n' "
+          ">.aws/config");
+    assert_string_equal(found((AwsConfig){0}), "D d:= -");
 }
 
 static const char *diagnosis_of(const char *keys) {
@@ -177,5 +203,7 @@ RUN_TESTS(UNIT_TEST(the_codecommit_signature_equals_the_known_one),
           UNIT_TEST(the_sts_signature_equals_the_known_one),
           UNIT_TEST(a_credential_process_is_run_and_never_quoted),
           UNIT_TEST(a_token_outlives_the_job_that_bought_it_but_not_its_time),
-          UNIT_TEST(a_secret_loses_one_final_line_break_and_nothing_else),
+          UNIT_TEST(a_shared_secret_loses_one_final_line_break_and_nothing_else),
+          UNIT_TEST(a_token_that_cannot_be_right_is_refused_with_its_file_and_the_cause),
+          UNIT_TEST(an_aws_file_may_have_a_byte_order_mark_and_colons),
           UNIT_TEST(doctor_finds_what_is_wrong_with_the_files))
