@@ -66,6 +66,9 @@ static Location best_edit(Arena *arena, const Plan *plan, OwnerPair pair, const 
 
 static void blame(Arena *arena, const Plan *plan, OwnerPair pair, Finding *finding) {
     Location template = finding->at;
+    /* Beside its charts, such an owner has manifests of its own. */
+    if (!(pair.after ? pair.after : pair.before)->chart && !is_in_remote_chart(template))
+        return;
     if (!is_in_remote_chart(template) && !reads(pair.after, template.file) &&
         !reads(pair.before, template.file))
         return;
@@ -85,8 +88,8 @@ void blame_edits(Arena *arena, const Plan *plan, Findings *findings) {
     vec_each_ref (finding, findings)
         vec_each (pair, &plan->owners) {
             const Owner *owner = pair.after ? pair.after : pair.before;
-            if (owner->chart && owner->reconciler->edits && finding->at.file &&
-                str_eq(owner->name, finding->owner) &&
+            if ((owner->chart || release_chart(owner->inventory)) && owner->reconciler->edits &&
+                finding->at.file && str_eq(owner->name, finding->owner) &&
                 (str_eq(finding->cluster, owner->target) || str_eq(finding->cluster, owner->cluster->name))) {
                 blame(arena, plan, pair, finding);
                 break;

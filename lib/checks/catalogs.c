@@ -110,7 +110,7 @@ Validation validate_object(Inspection *inspection, const Fleet *fleet, const Own
     Validation validation =
         validate_manifest(inspection->arena, validation_scratch(inspection),
                           schema_for(inspection, fleet, owner, object), object_manifest(object), flags);
-    if (owner->chart)
+    if (owner->chart || object->at.line == 0)
         allow_for_chart(&validation.problems, object);
     return validation;
 }

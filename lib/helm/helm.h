@@ -52,6 +52,14 @@ void helm_values_merge(Arena *arena, Node *values, const Node *over);
 /* The same for each document of a file of values. */
 bool helm_values_add(Arena *arena, Node *values, Bytes text, const char *file, Error *err);
 
+/* Sets the value that `name` stands for, as `--set a.b[0].c=` does. */
+bool helm_values_set(Arena *arena, Node *values, const char *name, Node *value, Error *err);
+/* A value as `--set` types it. */
+Node *helm_typed_scalar(Arena *arena, const char *text, Location at);
+/* Returns the text up to one of `stops` that no backslash escapes, without the backslashes, and moves there.
+ */
+const char *helm_read_until(Arena *arena, const char **text, const char *stops);
+
 typedef enum { HELM_API_ABSENT, HELM_API_SERVED, HELM_API_UNKNOWN } HelmApiAnswer;
 
 typedef struct {

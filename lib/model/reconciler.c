@@ -61,3 +61,24 @@ bool is_applied_by_hand(const Owner *owner) {
             return false;
     return true;
 }
+
+static const char *shown(const Node *node) {
+    return node && !(node->marks & NODE_SECRET) ? node_text(node) : NULL;
+}
+
+void spec_edits_compare(Arena *arena, const Node *before, const Node *after, const char *path, Location at,
+                        SpecEdits *edits) {
+    if (node_equal(before, after))
+        return;
+    if (!node_fields(before)->len && !node_fields(after)->len) {
+        vec_push(arena, edits, (SpecEdit){at, path, shown(before), shown(after)});
+        return;
+    }
+    vec_each_ref (field, node_fields(after))
+        spec_edits_compare(arena, node_get(before, field->key), field->value,
+                           str_concat(arena, WORDS(path, ".", field->key)), field_location(field), edits);
+    vec_each (field, node_fields(before))
+        if (!node_field(after, field.key))
+            spec_edits_compare(arena, field.value, NULL, str_concat(arena, WORDS(path, ".", field.key)), at,
+                               edits);
+}

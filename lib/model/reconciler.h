@@ -41,6 +41,11 @@ typedef struct {
 
 typedef VEC(SpecEdit) SpecEdits;
 
+/* Adds an edit for each value that differs. `at` is where the value is, or else the nearest place that the
+ * new side has. */
+void spec_edits_compare(Arena *arena, const Node *before, const Node *after, const char *path, Location at,
+                        SpecEdits *edits);
+
 /* An object that changes owner. */
 typedef struct {
     const Owner *from, *from_later; /* the old owner in each fleet; `from_later` is NULL if it goes */

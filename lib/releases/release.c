@@ -74,6 +74,7 @@ static bool render_chart(ReleaseRender *render, const LoadedChart *loaded, Error
             kubernetes.major ? str_format(scratch, "v%d.%d.0", kubernetes.major, kubernetes.minor) : NULL,
         .serves = serves,
         .context = render,
+        .no_cluster = job->no_cluster,
         .skip_schema = job->skip_schema};
     HelmRendering rendering;
     return check_kubernetes(scratch, loaded->chart, kubernetes, err) &&

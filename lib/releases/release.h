@@ -37,6 +37,8 @@ struct ReleaseJob {
     const char *version_metadata; /* replaces what follows the "+" in .Chart.Version; may be NULL */
     const char *name, *namespace;
     bool skip_schema;
+    bool no_cluster; /* the tool runs `helm template`, in which `lookup` finds nothing; `key` has to cover
+                        that */
 
     /* The functions below may depend on `context` only as far as `key` covers it. */
     const void *context;

@@ -29,7 +29,8 @@ static bool is_plain(const Inspection *inspection, Field field, bool encoded) {
 }
 
 static void inspect_object(Inspection *inspection, const Owner *owner, const Object *object) {
-    if (!identity_is(object->id, "", "Secret") || (object->marks & MARK_ENCRYPTED) || owner->chart)
+    if (!identity_is(object->id, "", "Secret") || (object->marks & MARK_ENCRYPTED) || owner->chart ||
+        object->at.line == 0)
         return;
     Arena *arena = inspection->arena;
     Strings keys = {0};

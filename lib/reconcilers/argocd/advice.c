@@ -1,6 +1,7 @@
 #include "reconcilers/argocd/advice.h"
 
 #include "reconcilers/argocd/rendering.h"
+#include "releases/release.h"
 
 static Advice advice_of(Arena *arena, const char *text, const char *line) {
     Advice advice = {.text = text};
@@ -123,11 +124,14 @@ const char *argo_remedy(const Owner *owner, const Remark *remark) {
     } remedies[] = {
         {UNSEEN_REPOSITORY, "list its repository under `sources` in the server's config"},
         {UNSEEN_REVISION, "push the revision that it selects"},
-        {UNSEEN_CHART, "list the chart's repository under `charts.allow` in the server's config"},
+        {UNSEEN_CHART,
+         "allow its chart under `charts.allow` in the server's config; `custody charts` lists them"},
         {UNSEEN_CLUSTERS, "list the clusters under `argocd.clusters` in the config"},
         {UNSEEN_PROGRAM, ""},
     };
     (void)owner;
+    if (is_in_remote_chart(remark->at))
+        return "";
     for (size_t i = 0; i < COUNT_OF(remedies); i++)
         if (str_starts(remark->subject, remedies[i].subject))
             return remedies[i].remedy;

@@ -3,13 +3,16 @@
 #include "base/glob.h"
 #include "base/path.h"
 #include "base/url.h"
+#include "reconcilers/argocd/join.h"
+#include "reconcilers/argocd/orders.h"
 #include "reconcilers/argocd/settings.h"
-#include "reconcilers/argocd/source.h"
+#include "releases/release.h"
 
 /* Owner.spec */
 typedef struct {
     const Inventory *rendered; /* before Argo CD's settings are applied */
-    Version kubernetes;        /* that its charts were told */
+    bool has_charts;
+    Version kubernetes; /* that those were told */
 } ApplicationSpec;
 
 Nodes application_sources(Arena *arena, const Node *spec) {
@@ -88,54 +91,23 @@ static const char *target_of(ClusterWalk *walk, const Owner *owner) {
                               WORDS(here, "+", url.host, url.port, str_eq(url.path, "/") ? "" : url.path));
 }
 
-/* Of objects that several sources have, the last wins. */
-static void join_objects(Arena *arena, Inventory *joined, Map *positions, const Inventory *part) {
-    vec_each (object, &part->objects) {
-        size_t *position = MAP_ENSURE(arena, positions, object->key, size_t);
-        if (*position == 0) {
-            vec_push(arena, &joined->objects, object);
-            *position = joined->objects.len;
-        }
-        joined->objects.items[*position - 1] = object;
-    }
-}
-
-typedef VEC(const Inventory *) Inventories;
-
-static const Inventory *join(Arena *arena, const Inventories *parts) {
-    if (parts->len == 1)
-        return parts->items[0];
-    Inventory *joined = NEW(arena, Inventory);
-    ReadSet *reads = NEW(arena, ReadSet);
-    Map positions = {0};
-    size_t in_state[INVENTORY_FAILED + 1] = {0};
-    *joined = (Inventory){.failure = error_in(arena), .reads = reads};
-    vec_each (part, parts) {
-        if (in_state[part->state]++ == 0 && part->state == INVENTORY_FAILED)
-            joined->failure = part->failure;
-        join_objects(arena, joined, &positions, part);
-        vec_append(arena, &joined->remarks, &part->remarks);
-        vec_append(arena, &joined->inclusions, &part->inclusions);
-        if (part->reads)
-            vec_append(arena, &reads->all, &part->reads->all);
-        joined->digest = digest_join(joined->digest, part->digest, "");
-    }
-    if (in_state[INVENTORY_FAILED]) {
-        joined->state = INVENTORY_FAILED;
-        joined->objects = (Objects){0};
-    } else if (in_state[INVENTORY_WHOLE] < parts->len) {
-        joined->state = in_state[INVENTORY_FOREIGN] == parts->len ? INVENTORY_FOREIGN : INVENTORY_PARTIAL;
-    }
-    return joined;
-}
-
 static const Checkout *checkout_of(ClusterWalk *walk, const Owner *owner, const Node *source) {
     return checkout_find(walk, owner_controller_cluster(owner), node_str(source, "repoURL"),
                          node_str(source, "targetRevision"));
 }
 
-static Version kubernetes_of(const Owner *owner) {
-    return owner_is_local(owner) ? owner->cluster->kubernetes : (Version){0};
+/* Among several sources, one with neither path nor chart only lends its files. */
+static bool is_rendered(const Nodes *sources, const Node *source) {
+    return *node_str(source, "chart") || *node_str(source, "path") ||
+           (sources->len == 1 && !*node_str(source, "ref"));
+}
+
+static size_t count_rendered_sources(Arena *arena, const Object *definition) {
+    Nodes sources = application_sources(arena, definition_spec(definition));
+    size_t count = 0;
+    vec_each (source, &sources)
+        count += is_rendered(&sources, source);
+    return count;
 }
 
 static const Inventory *without_sources(Arena *arena, const Object *definition) {
@@ -148,32 +120,65 @@ static const Inventory *without_sources(Arena *arena, const Object *definition) 
     return inventory_failed(arena, &err);
 }
 
-static const Inventory *render_sources(ClusterWalk *walk, const Owner *owner) {
+/* What is left of a release once kustomize has taken its objects: its remarks, and what it read. */
+static const Inventory *without_objects(Arena *arena, const Inventory *release) {
+    Inventory *rest = arena_copy(arena, release, sizeof *release);
+    rest->objects = (Objects){0};
+    return rest;
+}
+
+/* A build runs first without its charts, to show which those are, and again if any of them is in sight. */
+static const Inventory *render_source(ClusterWalk *walk, const Owner *owner, const SourceSpec *spec) {
     Renderer *renderer = walk->fleet->renderer;
     Arena *arena = renderer->arena;
+    const Inventory *first = source_inventory(renderer, spec);
+    SourceSpec with_charts = *spec;
+    Inventories parts = {0};
+    vec_push(arena, &parts, first);
+    vec_each_ref (remark, &first->remarks) {
+        const Inventory *release = is_order(remark) ? order_render(walk, owner, spec, remark) : NULL;
+        if (release && order_is_whole_source(remark)) {
+            vec_push(arena, &parts, release);
+            Inventory *joined = inventories_join(arena, &parts);
+            joined->state = release->state;
+            return joined;
+        }
+        if (release)
+            vec_push(arena, &parts, without_objects(arena, release));
+        if (release && release->state != INVENTORY_FOREIGN)
+            map_put(arena, &with_charts.releases, remark->subject, release);
+    }
+    if (with_charts.releases.len)
+        parts.items[0] = source_inventory(renderer, arena_copy(arena, &with_charts, sizeof with_charts));
+    return parts.len == 1 ? first : inventories_join(arena, &parts);
+}
+
+static const Inventory *render_sources(ClusterWalk *walk, const Owner *owner) {
+    Arena *arena = walk->fleet->renderer->arena;
     const Node *spec = definition_spec(owner->definition);
     Nodes sources = application_sources(arena, spec);
     SourceSpec common = {.application = owner->definition->id.name,
                          .project = node_str(spec, "project"),
                          .namespace = node_str(spec, "destination.namespace"),
-                         .replaces = application_has_option(owner->definition, "Replace=true"),
-                         .kubernetes = ((const ApplicationSpec *)owner->spec)->kubernetes};
+                         .replaces = application_has_option(owner->definition, "Replace=true")};
     vec_each (source, &sources)
         if (*node_str(source, "ref"))
             map_put(arena, &common.refs, node_str(source, "ref"), checkout_of(walk, owner, source));
     Inventories parts = {0};
     vec_each (source, &sources) {
         bool is_chart = *node_str(source, "chart");
-        if (!is_chart && !*node_str(source, "path") && (sources.len > 1 || *node_str(source, "ref")))
+        if (!is_rendered(&sources, source))
             continue;
         SourceSpec *one = arena_copy(arena, &common, sizeof common);
         one->source = source;
         one->checkout = is_chart ? NULL : checkout_of(walk, owner, source);
         if (!node_get(source, "helm"))
             one->refs = (Map){0};
-        vec_push(arena, &parts, source_inventory(renderer, one, owner->name));
+        vec_push(arena, &parts, render_source(walk, owner, one));
     }
-    return parts.len ? join(arena, &parts) : without_sources(arena, owner->definition);
+    if (parts.len == 0)
+        return without_sources(arena, owner->definition);
+    return parts.len == 1 ? parts.items[0] : inventories_join(arena, &parts);
 }
 
 /* The first thing that kustomize needed and Argo CD does not allow it, or NULL. */
@@ -254,16 +259,42 @@ const Inventory *application_render_again(ClusterWalk *walk, const Owner *owner)
 void application_render(ClusterWalk *walk, Owner *owner) {
     ApplicationSpec *spec = owner->spec;
     owner->target = target_of(walk, owner);
-    spec->kubernetes = kubernetes_of(owner);
+    spec->kubernetes = release_kubernetes(owner);
     spec->rendered = render_sources(walk, owner);
     owner->inventory = with_settings(walk, owner, spec->rendered);
+    size_t charts = 0;
+    vec_each_ref (remark, &spec->rendered->remarks) {
+        spec->has_charts |= is_order(remark);
+        if (order_is_whole_source(remark) && ++charts)
+            owner->chart = order_chart_name(walk->fleet->renderer, remark);
+    }
+    if (charts != count_rendered_sources(walk->fleet->renderer->arena, owner->definition))
+        owner->chart = NULL;
 }
 
 bool application_is_outdated(const Owner *owner) {
     ClusterWalk *walk = cluster_walk(owner->cluster);
     const ApplicationSpec *spec = owner->spec;
-    Version kubernetes = kubernetes_of(owner);
-    return !str_eq(owner->target, target_of(walk, owner)) || kubernetes.minor != spec->kubernetes.minor ||
-           (owner->inventory->failure.kind != ERROR_LIMIT &&
-            !digest_eq(owner->inventory->digest, with_settings(walk, owner, spec->rendered)->digest));
+    if (!str_eq(owner->target, target_of(walk, owner)) ||
+        (spec->has_charts && release_kubernetes(owner).minor != spec->kubernetes.minor))
+        return true;
+    /* An owner that is nested too deep has been given an inventory by the walk. */
+    return owner->inventory->failure.kind != ERROR_LIMIT &&
+           !digest_eq(owner->inventory->digest, with_settings(walk, owner, spec->rendered)->digest);
+}
+
+SpecEdits application_edits(Arena *arena, const Owner *before, const Owner *after) {
+    Nodes old = before ? application_sources(arena, definition_spec(before->definition)) : (Nodes){0};
+    Nodes new = application_sources(arena, definition_spec(after->definition));
+    SpecEdits edits = {0};
+    vec_each (source, &new) {
+        const Node *was = source_index < old.len ? old.items[source_index] : NULL;
+        const Node *version = node_get(source, "targetRevision");
+        if (!node_equal(node_get(was, "targetRevision"), version) ||
+            !node_equal(node_get(was, "chart"), node_get(source, "chart")))
+            vec_push(arena, &edits, (SpecEdit){.at = node_location(version ? version : source)});
+        spec_edits_compare(arena, node_get(was, "helm"), node_get(source, "helm"), "helm",
+                           node_location(source), &edits);
+    }
+    return edits;
 }

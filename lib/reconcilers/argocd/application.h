@@ -14,3 +14,4 @@ void application_read_spec(Arena *arena, Owner *owner);
 void application_render(ClusterWalk *walk, Owner *owner);
 bool application_is_outdated(const Owner *owner);
 const Inventory *application_render_again(ClusterWalk *walk, const Owner *owner);
+SpecEdits application_edits(Arena *arena, const Owner *before, const Owner *after);

@@ -69,6 +69,7 @@ const Reconciler application_reconciler = {
     .no_prune = "syncPolicy: {automated: {prune: false}}",
     .describe = application_describe,
     .explain = application_explain,
+    .edits = application_edits,
     .protect = application_protect,
     .spare_objects = application_spare_objects,
     .remedy = argo_remedy,

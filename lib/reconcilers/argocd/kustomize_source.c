@@ -141,24 +141,10 @@ static bool make_top(SourceRun *run, const Node **top) {
     return edit.top && (!node_is(edit.top, NODE_MAP) || edit_top(&edit));
 }
 
-static bool inflate(void *context, const KustomizeChart *chart, Nodes *objects, bool *partial, Error *err) {
-    SourceRun *run = context;
-    (void)objects, (void)err;
-    *partial = true;
-    rendering_remark(&run->rendering, REMARK_UNSEEN, node_location(chart->entry), UNSEEN_CHART,
-                     "custody does not render its chart");
-    rendering_may_read(&run->rendering, node_location(chart->entry), chart->dir, true);
-    return true;
-}
-
-static void note_needs(Rendering *rendering, const KustomizeResult *built) {
-    if (built->first_chart.file)
-        rendering_remark(rendering, REMARK_NEEDS, built->first_chart, NEEDS_HELM,
-                         "helmCharts needs --enable-helm");
-    if (built->first_outside_file.file)
-        rendering_remark(
-            rendering, REMARK_NEEDS, built->first_outside_file, NEEDS_ANY_FILE,
-            "a file outside the kustomization's directory needs --load-restrictor LoadRestrictionsNone");
+void source_needs_any_file(SourceRun *run, Location at) {
+    rendering_remark(
+        &run->rendering, REMARK_NEEDS, at, NEEDS_ANY_FILE,
+        "a file outside the kustomization's directory needs --load-restrictor LoadRestrictionsNone");
 }
 
 bool source_run_kustomize(SourceRun *run) {
@@ -167,7 +153,7 @@ bool source_run_kustomize(SourceRun *run) {
                                 .dir = run->path,
                                 .legacy_order = true,
                                 .allows_plugins = true,
-                                .inflate = inflate,
+                                .inflate = source_inflate_chart,
                                 .context = run};
     if (!make_top(run, &request.top))
         return false;
@@ -175,8 +161,13 @@ bool source_run_kustomize(SourceRun *run) {
     bool ok = kustomize_build(rendering->arena, &request, &built, rendering->err);
     vec_append(rendering->arena, &rendering->remarks, &built.remarks);
     vec_append(rendering->arena, &rendering->inclusions, &built.inclusions);
-    note_needs(rendering, &built);
+    if (built.first_chart.file)
+        rendering_remark(rendering, REMARK_NEEDS, built.first_chart, NEEDS_HELM,
+                         "helmCharts needs --enable-helm");
+    if (built.first_outside_file.file)
+        source_needs_any_file(run, built.first_outside_file);
+    /* What a chart leaves open in an object is not carried through a build. */
     for (size_t i = 0; ok && i < built.objects.len; i++)
-        ok = source_add(run, built.objects.items[i], 0);
+        ok = source_add(run, built.objects.items[i], built.objects.items[i]->line ? 0 : MARK_INCOMPLETE);
     return ok;
 }

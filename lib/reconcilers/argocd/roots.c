@@ -187,7 +187,7 @@ static void try_overlay(Discovery *discovery, const char *file, Map *replaced) {
                        .project = "",
                        .namespace = USUAL_NAMESPACE};
     const Inventory *built =
-        source_inventory(discovery->render->renderer, arena_copy(arena, &spec, sizeof spec), NULL);
+        source_inventory(discovery->render->renderer, arena_copy(arena, &spec, sizeof spec));
     vec_each (object, &built->objects)
         if (is_argo_definition(object->id))
             try_definition(discovery, object, node_location(source));

@@ -185,8 +185,7 @@ static const Inventory *run_job(Arena *parent, const void *spec, const Snapshot 
     return rendering_finish(&run.rendering, ok, run.path);
 }
 
-const Inventory *source_inventory(Renderer *renderer, const SourceSpec *spec, const char *owner) {
-    (void)owner;
+const Inventory *source_inventory(Renderer *renderer, const SourceSpec *spec) {
     Arena *arena = renderer->arena;
     const Checkout *own = spec->checkout;
     if (own && !own->files)
@@ -196,12 +195,15 @@ const Inventory *source_inventory(Renderer *renderer, const SourceSpec *spec, co
     if (own)
         vec_push(arena, &checkouts, own);
     Buf facts = buf_new(arena);
-    buf_printf(&facts, "Application\n%s\n%s\n%s\n%d %d.%d", spec->application, spec->project, spec->namespace,
-               spec->replaces, spec->kubernetes.major, spec->kubernetes.minor);
+    buf_printf(&facts, "Application\n%s\n%s\n%s\n%d", spec->application, spec->project, spec->namespace,
+               spec->replaces);
     vec_each (ref, &spec->refs) {
         vec_push(arena, &checkouts, ref.value);
         buf_printf(&facts, "\n%s", ref.key);
     }
+    vec_each (release, &spec->releases)
+        buf_printf(&facts, "\n%s %s", release.key,
+                   digest_hex(arena, ((const Inventory *)release.value)->digest));
     InventoryJob job = {.spec = spec,
                         .key = digest_with(digest_with_places(renderer, spec->source), facts.data),
                         .path = node_str(spec->source, "path"),

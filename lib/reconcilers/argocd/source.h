@@ -2,6 +2,7 @@
  * or with Helm. It is a pure function of a SourceSpec and of files. */
 #pragma once
 
+#include "kustomize/kustomize.h"
 #include "reconcilers/argocd/rendering.h"
 
 /* The subjects of REMARK_NEEDS that are words of kustomize.buildOptions. */
@@ -14,11 +15,11 @@ typedef struct {
     Map refs;                 /* of Checkout: the sources that $NAME/ stands for in a file's name */
     const char *application, *project, *namespace;
     bool replaces; /* the Application has the sync option Replace=true */
-    Version kubernetes;
+    Map releases;  /* of Inventory: the charts of its kustomizations, by order (orders.h) */
 } SourceSpec;
 
-/* `spec` has to last as long as the renderer. `owner` is the name of whoever asks for its charts. */
-const Inventory *source_inventory(Renderer *renderer, const SourceSpec *spec, const char *owner);
+/* `spec` has to last as long as the renderer. */
+const Inventory *source_inventory(Renderer *renderer, const SourceSpec *spec);
 
 /* For the three kinds of source. */
 typedef struct {
@@ -37,3 +38,8 @@ const char *source_expand(const SourceRun *run, const char *text);
 bool source_read_directory(SourceRun *run);
 bool source_run_kustomize(SourceRun *run);
 bool source_run_helm(SourceRun *run);
+/* A KustomizeInflate whose context is the SourceRun. */
+bool source_inflate_chart(void *context, const KustomizeChart *chart, Nodes *objects, bool *partial,
+                          Error *err);
+/* Remarks that kustomize reads a file outside a kustomization's directory. */
+void source_needs_any_file(SourceRun *run, Location at);

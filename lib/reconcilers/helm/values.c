@@ -149,17 +149,6 @@ static Node *read_document(Arena *arena, const ValuesInput *input, InputText fou
     return NULL;
 }
 
-/* As `helm --set` types a value. */
-static Node *typed_scalar(Arena *arena, const char *text, Location at) {
-    int64_t number;
-    if (strcasecmp(text, "true") == 0 || strcasecmp(text, "false") == 0)
-        return node_new_scalar(arena, NODE_BOOL, str_lower(arena, text), at);
-    if (strcasecmp(text, "null") == 0)
-        return node_new(arena, NODE_NULL, at);
-    bool is_number = (*text != '0' || !text[1]) && str_to_int(text, &number);
-    return node_new_scalar(arena, is_number ? NODE_INT : NODE_STRING, text, at);
-}
-
 /* A comma would start another assignment, and a backslash escapes one. */
 static Node *read_value(Arena *arena, const Node *reference, const char *text, Location at) {
     size_t len = strlen(text);
@@ -171,11 +160,11 @@ static Node *read_value(Arena *arena, const Node *reference, const char *text, L
     if (strpbrk(inner, braced ? "\\}" : "\\,") || *inner == '{')
         return unknown_value(arena, NODE_STRING, at);
     if (!braced)
-        return quoted ? node_new_string(arena, inner, at) : typed_scalar(arena, text, at);
+        return quoted ? node_new_string(arena, inner, at) : helm_typed_scalar(arena, text, at);
     Node *list = node_new(arena, NODE_LIST, at);
     Strings items = str_split(arena, inner, ',');
     vec_each (item, &items)
-        node_append(arena, list, typed_scalar(arena, item, at));
+        node_append(arena, list, helm_typed_scalar(arena, item, at));
     return list;
 }
 

@@ -384,6 +384,18 @@ signs_in_by() {
     done
 }
 
+@test "Argo CD is told of the repository by its web address" {
+    start_receiver argocd
+    use_mirror "file://$MIRROR" "notify: [{url: \"$RECEIVER_BASE\", type: argocd, secret_file: $TOKEN_FILE, repo_url: 'git@git.example.org:acme/fleet.git'}]"
+    mirrors
+    same "$(calls receiver | jq -r '"\(.status) \(.sent.ref) \(.sent.repository.html_url) \(.sent.repository.default_branch)"')" \
+        "200 refs/heads/main https://git.example.org/acme/fleet main"
+    secret_file "$TOKEN_FILE" madeUpWrong
+    use_mirror "file://$MIRROR" "notify: [{name: again, url: \"$RECEIVER_BASE\", type: argocd, secret_file: $TOKEN_FILE}]"
+    git commit -q --allow-empty -m again && git push -q origin HEAD
+    fails_for_good 'HTTP 400' webhook.github.secret
+}
+
 @test "a receiver's path is derived from its token, name and namespace, and never logged" {
     start_receiver
     use_mirror "$MIRROR" "notify: [{url: \"$RECEIVER_BASE\", receiver: flux-system/other, secret_file: $TOKEN_FILE}]"

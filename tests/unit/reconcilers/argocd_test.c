@@ -135,6 +135,55 @@ TEST(argocd_cm_decides_what_kustomize_may_do) {
     expect(APP("it", "sops"), "", tree, "?");
 }
 
+#define CHART_FILES                                                                                          \
+    "c/Chart.yaml", "{apiVersion: v2, name: c, version: 1.0.0}", "c/values.yaml", "name: default\nlist: []", \
+        "c/more.yaml", "name: more", "env/v.yaml", "name: env", "c/crds/crd.yaml",                           \
+        "{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: crd}}",      \
+        "c/templates/m.yaml",                                                                                \
+        MAP("{{ .Release.Name }}-{{ .Values.name }}{{ range .Values.list }}-{{ kindOf . }}{{ end }}"         \
+            "{{ if lookup \"v1\" \"Secret\" \"a\" \"b\" }}-found{{ end }}")
+
+TEST(a_chart_gets_its_values_in_argo_cds_order) {
+    static const char *const rows[][2] = {
+        {SOURCE("c", ""), "crd it-default"},
+        {SOURCE("c", "helm: {skipCrds: true, releaseName: r, valueFiles: [/env/v.yaml, more.yaml]}"),
+         "r-more"},
+        {SOURCE("c", "helm: {valueFiles: [more.yaml], values: 'name: text'}"), "crd it-text"},
+        {SOURCE("c", "helm: {values: 'name: text', valuesObject: {name: object}}"), "crd it-object"},
+        {SOURCE("c",
+                "helm: {valuesObject: {name: o}, parameters: [{name: name, value: $ARGOCD_APP_NAMESPACE}]}"),
+         "crd it-ns"},
+        {SOURCE("c", "helm: {parameters: [{name: list, value: '{a,true}'}, {name: 'list[2].k', value: v}]}"),
+         "crd it-default-string-bool-map"},
+        {SOURCE("c", "helm: {parameters: [{name: 'list[x]', value: v}]}"), "top/it.yaml:1: Helm cannot set"},
+        {SOURCE("c", "helm: {valueFiles: [gone.yaml]}"), "top/it.yaml:1: there is no file of values"},
+        {SOURCE("c", "helm: {valueFiles: [gone.yaml], ignoreMissingValueFiles: true}"), "crd it-default"},
+        {SOURCE("c", "helm: {valueFiles: ['https://values.example.org/v.yaml']}"), "foreign"},
+        {APP_FROM("it",
+                  "sources: [{" HERE ", ref: v}, {" HERE ", path: c, helm: {valueFiles: [$v/env/v.yaml]}}]"),
+         "crd it-env"},
+        {APP_FROM("it", "sources: [{" ELSEWHERE ", ref: v}, {" HERE
+                        ", path: c, helm: {valueFiles: [$v/env/v.yaml]}}]"),
+         "foreign"},
+        {APP_FROM("it", "source: {repoURL: 'https://charts.example.org', chart: c, targetRevision: 1.0.0}"),
+         "foreign"},
+    };
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        expect(rows[i][0], "", WORDS(CHART_FILES), rows[i][1]);
+}
+
+TEST(kustomize_edits_the_objects_of_its_charts) {
+    const Owner *owner =
+        owner_of(APP("it", "k"), "",
+                 WORDS(CHART_FILES, "k/v.yaml", "name: file\nlist: [a]", "k/kustomization.yaml",
+                       "{namespace: own, nameSuffix: -s, helmGlobals: {chartHome: ..}, helmCharts: [{name: "
+                       "c, releaseName: r, "
+                       "valuesFile: v.yaml, valuesInline: {name: inline}}]}"));
+    assert_string_equal(summary(owner), "r-inline-string-s");
+    assert_string_equal(as_json(node_get(object_manifest(owner->inventory->objects.items[0]), "metadata")),
+                        "{\"name\":\"r-inline-string-s\",\"namespace\":\"ns\"}");
+}
+
 TEST(settings_count_even_if_a_later_owner_renders_them) {
     const char *const *tree =
         WORDS("d/a.yaml", MAP("a"), "z/cm.yaml", SETTINGS("resource.exclusions: '[{kinds: [ConfigMap]}]'"));
@@ -302,7 +351,9 @@ TEST(a_push_hides_nothing_by_moving_or_dropping_a_root) {
     }
 }
 
-RUN_TESTS(UNIT_TEST(a_directory_is_read_as_the_repo_server_reads_it),
+RUN_TESTS(UNIT_TEST(a_chart_gets_its_values_in_argo_cds_order),
+          UNIT_TEST(kustomize_edits_the_objects_of_its_charts),
+          UNIT_TEST(a_directory_is_read_as_the_repo_server_reads_it),
           UNIT_TEST(kustomize_options_edit_the_top_file), UNIT_TEST(argocd_cm_decides_what_kustomize_may_do),
           UNIT_TEST(settings_count_even_if_a_later_owner_renders_them),
           UNIT_TEST(a_destination_is_one_cluster_by_name_and_by_server),

@@ -29,9 +29,10 @@ class Receiver(WebHandler):
             "generic": {},
             "generic-hmac": {"X-Signature": signature},
             "github": {"X-Hub-Signature-256": signature, "X-GitHub-Event": "push", "Content-Type": "application/json"},
+            "argocd": {"X-Hub-Signature-256": signature, "X-GitHub-Event": "push"},
             "gitlab": {"X-Gitlab-Token": TOKEN, "X-Gitlab-Event": "Push Hook"},
         }[sys.argv[2]]
-        if self.command != "POST" or self.path not in (HOOK, "/alerts"):
+        if self.command != "POST" or self.path not in ("/api/webhook" if sys.argv[2] == "argocd" else HOOK, "/alerts"):
             return self.reply(404, f"{self.path} not found".encode())
         status = 200 if all(self.headers.get(name) == value for name, value in needed.items()) else 400
         self.reply(status, sent=json.loads(body), mirror=mirror_tip() if len(sys.argv) > 4 else None)

@@ -1,0 +1,165 @@
+#!/usr/bin/env bats
+# Argo CD's Applications and ApplicationSets, with real pushes. tests/unit has the tables.
+# shellcheck disable=SC2016,SC2154 # $values is Argo CD's, and variables come from the helpers
+
+load ../support/helpers
+load ../support/rules
+load ../support/servers
+load ../support/charts
+
+PRUNES='automated: {prune: true}'
+
+# application NAME SOURCE_FIELDS [SYNC_POLICY]
+application() {
+    manifest argoproj.io/v1alpha1 Application argocd "$1"
+    echo '  finalizers: [resources-finalizer.argocd.argoproj.io]'
+    echo 'spec:'
+    indented 'project: default' "destination: {name: in-cluster, namespace: $1}" "syncPolicy: {${3-$PRUNES}}" "$2"
+}
+
+# from PATH [FIELDS]: a source in this repository.
+from() {
+    echo "source: {repoURL: '$FLEET_URL', path: $1${2:+, $2}}"
+}
+
+# application_set NAME GENERATOR
+application_set() {
+    manifest argoproj.io/v1alpha1 ApplicationSet argocd "$1"
+    echo 'spec:'
+    indented 'goTemplate: true' "generators: [$2]" 'template:' '  metadata: {name: "{{.path.basename}}"}' '  spec:' \
+        '    project: default' "    $(from '"{{.path.path}}"')" "    syncPolicy: {$PRUNES}" \
+        '    destination: {name: in-cluster, namespace: apps}'
+}
+
+directories() {
+    echo "{git: {repoURL: '$FLEET_URL', revision: HEAD, directories: [{path: '$1'}]}}"
+}
+
+setup() {
+    new_server
+    configure <<<'policy: {settle: 0}'
+    application root "$(from argocd)" | write bootstrap/root.yaml
+    application_set apps "$(directories 'apps/*')" | write argocd/apps.yaml
+    claim '' data | write apps/db/claim.yaml
+    config_map '' settings | write apps/db/settings.yaml
+}
+
+teardown() {
+    stop_servers
+}
+
+@test "a renamed directory is refused, and passes once the advice has been followed" {
+    accepted
+    git mv apps/db apps/postgres
+    refused
+    says "PersistentVolumeClaim/apps/data would be deleted and made anew" \
+        "from Application/argocd/db to Application/argocd/postgres"
+    local advice
+    advice=$(fix_lines)
+    take_back
+    claim '' data "$advice" >apps/db/claim.yaml
+    accepted
+    git mv apps/db apps/postgres
+    accepted
+    run -0 custody -C "$SERVER" history PersistentVolumeClaim/apps/data
+    says Application/argocd/postgres
+    run -0 custody why apps/postgres/claim.yaml
+    says ApplicationSet/argocd/apps Application/argocd/postgres
+    run -0 custody render Application/argocd/postgres
+    says "tracking-id: postgres:/PersistentVolumeClaim:apps/data"
+}
+
+@test "a mistyped glob, a bad template and a broken root are refused with file and line" {
+    accepted
+    sed -i 's,apps/\*,app/*,' argocd/apps.yaml
+    refused
+    says "Application/argocd/db would be deleted, and with it PersistentVolumeClaim/apps/data" preserveResourcesOnDeletion
+    take_back
+    sed -i 's,apps/\*,apps/[*,' argocd/apps.yaml
+    refused
+    says "argocd/apps.yaml:9" "no valid glob"
+    take_back
+    sed -i 's,basename}},basename | nonsense}},' argocd/apps.yaml
+    refused
+    says "argocd/apps.yaml:11" nonsense
+    take_back
+    echo '  broken: [' >>bootstrap/root.yaml
+    refused
+    says "error[yaml]" bootstrap/root.yaml
+    take_back
+    sed -i 's/prune: true/prune: "yes"/' bootstrap/root.yaml
+    refused
+    says "error[schema]" bootstrap/root.yaml:11
+}
+
+@test "what was never pruned is deleted once pruning is turned on, or by a cascade" {
+    application old "$(from old)" 'automated: {}' | write argocd/old.yaml
+    claim '' forgotten | write old/claim.yaml
+    config_map '' settings | write old/settings.yaml
+    claim '' spared 'argocd.argoproj.io/sync-options: Prune=false' >apps/db/claim.yaml
+    accepted
+    git rm -q old/claim.yaml apps/db/claim.yaml
+    accepted
+    says "PersistentVolumeClaim/old/forgotten leaves git but stays in the cluster, not pruned"
+    config_map '' other >old/settings.yaml
+    accepted
+    application old "$(from old)" >argocd/old.yaml
+    refused
+    says "PersistentVolumeClaim/old/forgotten may be deleted" "in an earlier push"
+    take_back
+    git rm -qr apps/db
+    refused
+    says "PersistentVolumeClaim/apps/spared may be deleted"
+}
+
+@test "what git does not show is named when a push feeds it, and only then" {
+    application plugged "$(from plugged 'plugin: {name: vault}')" | write argocd/plugged.yaml
+    application_set fleet "{matrix: {generators: [{clusters: {selector: {matchLabels: {a: b}}}}, $(directories 'edge/*')]}}" |
+        write argocd/fleet.yaml
+    claim '' data | write plugged/claim.yaml
+    claim '' data | write edge/cache/claim.yaml
+    config_map '' settings | write edge/cache/settings.yaml
+    accepted
+    config_map '' other >apps/db/settings.yaml
+    accepted
+    lacks "not checked"
+    claim '' other >plugged/claim.yaml
+    git rm -q edge/cache/claim.yaml
+    accepted
+    says "not checked" Application/argocd/plugged ApplicationSet/argocd/fleet
+    configure <<<'{policy: {settle: 0}, argocd: {clusters: [{name: e, server: "https://e.example.org", labels: {a: b}}]}}'
+    git rm -qr edge/cache
+    accepted
+    lacks "not checked"
+}
+
+@test "a remote chart is fetched, with its values from this repository" {
+    start_charts
+    publish web 1.0.0
+    publish web 2.0.0 renamed
+    configure <<<"{policy: {settle: 0}, charts: {allow: ['$REPOSITORY']}}"
+    application web "sources: [{repoURL: '$FLEET_URL', ref: values}, {repoURL: '$REPOSITORY', chart: web,
+    targetRevision: 1.0.0, helm: {valueFiles: [\$values/values/web.yaml]}}]" | write argocd/web.yaml
+    echo 'suffix: mine' | write values/web.yaml
+    printf 'helmCharts: [{name: web, repo: "%s", version: 1.0.0, releaseName: k}]\nnamePrefix: k-\n' "$REPOSITORY" |
+        write apps/charted/kustomization.yaml
+    accepted
+    lacks "not checked"
+    run -0 custody -C "$SERVER" tree
+    says ConfigMap/web/web-mine PersistentVolumeClaim/apps/k-data
+    sed -i s/1.0.0/2.0.0/ argocd/web.yaml apps/charted/kustomization.yaml
+    refused
+    says "PersistentVolumeClaim/web/data would be deleted" argocd/web.yaml:13 \
+        "PersistentVolumeClaim/apps/k-data would be deleted" apps/charted/kustomization.yaml:1
+}
+
+@test "Applications for another repository leave this one plain manifests" {
+    rm -r bootstrap argocd
+    git remote add upstream https://git.example.org/acme/tools.git
+    application db "$(FLEET_URL=https://git.example.org/acme/elsewhere from apps/db)" |
+        write definitions/db.yaml
+    commit
+    git rm -q apps/db/claim.yaml
+    run -0 custody check
+    silent
+}
