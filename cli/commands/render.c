@@ -54,20 +54,24 @@ static int refuse_unknown(Invocation *call, const Fleet *fleet, const char *name
                       nearest ? "; the nearest is " : "", str_or(nearest, ""));
 }
 
+/* A release is often named like the Kustomization that applies it, and a bare name means the latter. */
+static Owners owners_called(Arena *arena, const Fleet *fleet, const char *name) {
+    Owners preferred = {0}, others = {0};
+    vec_each (cluster, &fleet->clusters)
+        vec_each (owner, &cluster->owners)
+            if (owner_is_called(owner, name))
+                vec_push(arena, owner->reconciler->short_names ? &preferred : &others, owner);
+    return preferred.len ? preferred : others;
+}
+
 static int render_owner(Invocation *call, const char *name) {
     const Fleet *fleet = cli_fleet(call, cli_workspace(call));
     if (!fleet)
         return cli_failed(call);
-    Owners found = {0};
+    Owners found = owners_called(call->arena, fleet, name);
     Strings places = {0};
-    vec_each (cluster, &fleet->clusters) {
-        vec_each (owner, &cluster->owners) {
-            if (!owner_is_called(owner, name))
-                continue;
-            vec_push(call->arena, &found, owner);
-            vec_push(call->arena, &places, str_format(call->arena, "%s in %s", owner->name, cluster->name));
-        }
-    }
+    vec_each (owner, &found)
+        vec_push(call->arena, &places, str_format(call->arena, "%s in %s", owner->name, owner->cluster->name));
     if (found.len == 0)
         return refuse_unknown(call, fleet, name);
     if (found.len > 1)
@@ -92,22 +96,23 @@ static int run(Invocation *call) {
 
 const Command render_command = {
     .name = "render",
-    .summary = "print what a Flux Kustomization applies, or a directory builds",
-    .arguments = "[NAMESPACE/NAME]",
+    .summary = "print what an owner applies, or a directory or chart builds",
+    .arguments = "[[KIND/]NAMESPACE/NAME]",
     .max_args = 1,
     .description =
-        "Prints what that Flux Kustomization would apply. Encrypted values stay encrypted, and a variable "
+        "Prints what that Flux Kustomization, HelmRelease or other owner would apply. Encrypted values stay encrypted, and a variable "
         "that git does not hold stays as ${NAME}. With --path, prints what `kustomize build "
         "--load-restrictor LoadRestrictionsNone DIR` prints. With --chart, prints what `helm template "
         "--include-crds` prints, and needs no repository. Exits with 1 if it cannot be built.",
     .example = "custody render flux-system/apps --cluster clusters/production\n"
+               "custody render HelmRelease/monitoring/grafana\n"
                "custody render --path apps/production\n"
                "custody render --chart charts/web --values production.yaml --release web",
     .options =
         (const Option[]){
             {"path", "DIR",
              "a directory to build, from the top of the repository or else from the current one"},
-            {"cluster", "NAME", "the cluster, where several have that Kustomization"},
+            {"cluster", "NAME", "the cluster, where several have that owner"},
             {"chart", "PATH", "a Helm chart's directory or archive, to render as `helm template` does"},
             {"values", "FILE", "with --chart, values to lay over the chart's; may be repeated"},
             {"release", "NAME", "with --chart, the release's name (default: release-name)"},

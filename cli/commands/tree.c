@@ -11,10 +11,17 @@ enum { FORMAT_TEXT, FORMAT_TSV, FORMAT_JSON, FORMAT_DOT, FORMAT_MERMAID };
 /* Says on stderr what could not be seen, since TSV rows have no place for it. */
 static void say_what_is_missing(Invocation *call, const Fleet *fleet) {
     cli_flush(call);
-    vec_each (cluster, &fleet->clusters) {
-        vec_each (owner, &cluster->owners)
-            cli_say_caveats(call, owner);
-    }
+    size_t unrendered = 0;
+    vec_each (cluster, &fleet->clusters)
+        vec_each (owner, &cluster->owners) {
+            if (owner->chart && owner->inventory->state == INVENTORY_FOREIGN)
+                unrendered++;
+            else
+                cli_say_caveats(call, owner);
+        }
+    if (unrendered)
+        cli_say(call, "%zu chart%s not rendered; `custody charts` and `custody tree` say why", unrendered,
+                unrendered == 1 ? " is" : "s are");
     cli_say(call, "%s", coverage_format(call->arena, fleet_coverage(fleet)));
 }
 

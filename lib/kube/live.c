@@ -52,8 +52,10 @@ static void look_at(LiveReader *reader, const Owner *owner, const Object *object
         note_gap(reader,
                  str_format(reader->arena, "the release of %s", identity_format(reader->arena, object->id)),
                  &err);
-    else if (released.len)
-        live_object_ensure(reader->live_objects, owner, object)->released = released;
+    const Owner *release = cluster_find_owner(reader->cluster, object->key);
+    vec_each (id, &released)
+        if (!release || !inventory_find(release->inventory, id))
+            vec_push(reader->arena, &live_object_ensure(reader->live_objects, owner, object)->released, id);
 }
 
 static bool look_at_cluster(LiveReader reader, const char *kubeconfig, Error *err) {

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/semver.h"
+#include "base/attempt.h"
 
 /* It is the same for every version of a chart, so that an upgrade moves no object to another file. */
 #define REMOTE_ORIGIN "chart:"
@@ -135,7 +136,8 @@ static bool add_values_file(const ChartLoading *loading, const HelmChart *chart,
            fail_at(err, NOWHERE, "there is no file of values at %s", name);
 }
 
-static void load(const ChartLoading *loading) {
+static void load(void *context) {
+    const ChartLoading *loading = context;
     const ChartPlace *place = loading->place;
     LoadedChart *result = loading->result;
     const HelmChart *chart = place->remote ? load_stored(loading, place->remote)
@@ -173,7 +175,8 @@ const LoadedChart *chart_load(Renderer *renderer, const ChartPlace *place, const
     LoadedChart *result = NEW(arena, LoadedChart);
     result->failure = error_in(arena);
     ChartLoading loading = {arena, renderer, place, snapshot_recording(arena, files), answers, result};
-    load(&loading);
+    if (!attempt(load, &loading, &result->failure) && result->failure.kind != ERROR_LIMIT)
+        abandon(result->failure.kind, "%s", result->failure.message);
     result->reads = readset_finish(arena, loading.files, str_or(place->path, ""));
     if (!result->damaged)
         vec_push(arena, known, result);

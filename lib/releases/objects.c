@@ -220,6 +220,18 @@ static bool keep_crds(ObjectMaking *making, const HelmManifest *file) {
     return objects != NULL;
 }
 
+/* A chart that asks the cluster for the version of a custom kind writes the same group for any answer. */
+static bool lacks_only_version(Arena *arena, Node *object) {
+    Node *api_version = node_get(object, "apiVersion");
+    const Node *kind = node_get(object, "kind");
+    const char *group = identity_of(arena, object).group;
+    if (!strchr(group, '.') || strstr(group, "${") || !node_text(kind) || kind->marks & NODE_UNKNOWN ||
+        !node_at(object, "metadata.name") || !(api_version->marks & NODE_UNKNOWN))
+        return false;
+    *api_version = *node_new_string(arena, str_concat(arena, WORDS(group, "/", UNKNOWN_TEXT)), NOWHERE);
+    return true;
+}
+
 static bool gather(ObjectMaking *making, const HelmManifest *manifest, Nodes *objects) {
     const char *file = chart_file_name(making->scratch, manifest->source->origin);
     unsigned marks = 0;
@@ -229,7 +241,8 @@ static bool gather(ObjectMaking *making, const HelmManifest *manifest, Nodes *ob
     /* The tests of a chart often have random names, and are seldom run. */
     if (manifest->role == HELM_HOOK && !making->job->admit(making->job, manifest->object, HELM_HOOK, &marks))
         return true;
-    if (!manifest->may_not_exist && !manifest->identity_unknown)
+    if (!manifest->may_not_exist &&
+ (!manifest->identity_unknown || lacks_only_version(making->scratch, manifest->object)))
         return add_manifest(making, manifest->object, file, objects);
     Strings written = kinds_written(making->scratch, entry_read(manifest->source).data);
     const Node *kind = node_get(manifest->object, "kind");

@@ -58,9 +58,9 @@ static void ask(Arena *arena, Remarks *remarks, const char *question) {
 
 HelmApiAnswer question_api(Arena *arena, const ReleaseAnswers *answers, Version kubernetes, const char *api,
                            Remarks *remarks) {
-    HelmApiAnswer answer = map_has(&answers->apis, api)
-                               ? HELM_API_SERVED
-                               : builtin_answer(arena, api_of(arena, api), kubernetes);
+    if (map_has(&answers->apis, api))
+        return map_get(&answers->apis, api) ? HELM_API_SERVED : HELM_API_ABSENT;
+    HelmApiAnswer answer = builtin_answer(arena, api_of(arena, api), kubernetes);
     if (answer == HELM_API_UNKNOWN)
         ask(arena, remarks, str_concat(arena, WORDS(API_QUESTION, api)));
     return answer;
@@ -79,10 +79,13 @@ const RemoteChart *question_chart(Arena *arena, const ReleaseAnswers *answers, c
 static bool answer_api(ClusterWalk *walk, const Owner *owner, const char *text, ReleaseAnswers *answers) {
     Renderer *renderer = walk->fleet->renderer;
     Api api = api_of(renderer->arena, text);
-    if (!definitions_serve(renderer, walk_index(walk, owner->target), api.group, api.version, api.kind))
+    const DefinedKind *defined = definitions_find(renderer, walk_index(walk, owner->target), api.group, api.kind);
+    bool served = defined && strings_contain(&defined->versions, api.version);
+    /* Another CRD of the group may serve a version that its first one does not. */
+    if (!served && !(defined && api.kind))
         return false;
-    map_put(renderer->arena, &answers->apis, text, NULL);
-    answers->digest = digest_with(answers->digest, text);
+    map_put(renderer->arena, &answers->apis, text, served ? text : NULL);
+    answers->digest = digest_with(digest_with(answers->digest, text), served ? "served" : "absent");
     return true;
 }
 

@@ -9,7 +9,7 @@
 #include "releases/release.h"
 
 typedef struct {
-    Map apis;   /* those that a CRD in git serves */
+    Map apis;   /* those that a CRD in git decides: NULL for one that it does not serve */
     Map charts; /* of RemoteChart, by question */
     Digest digest;
 } ReleaseAnswers;

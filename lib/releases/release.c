@@ -5,6 +5,7 @@
 #include "releases/objects.h"
 #include "render/clusters.h"
 #include "snapshot/compose.h"
+#include "base/attempt.h"
 
 /* One answer can lead a render to further questions. */
 enum { MOST_ROUNDS = 6 };
@@ -22,6 +23,9 @@ typedef struct {
     const ReleaseRun *run;
     Inventory *inventory;
     Remarks questions;
+    const Snapshot *files;
+    const LoadedChart *loaded;
+    Error problem;             /* has a message if it failed */
 } ReleaseRender;
 
 static HelmApiAnswer serves(void *context, const char *api) {
@@ -99,34 +103,49 @@ static void keep_failure(Arena *arena, Inventory *inventory, const Error *proble
     inventory->remarks = (Remarks){0};
 }
 
+static void load_and_render(void *context) {
+    ReleaseRender *render = context;
+    const ReleaseRun *run = render->run;
+    const LoadedChart *loaded = render->loaded =
+        chart_load(run->renderer, &run->job->chart, render->files, &run->answers);
+    Error problem = error_in(render->scratch);
+    /* It fails only so that nothing caches it: release_inventory finds the chart missing. */
+    if (loaded->damaged)
+        error_set(&render->problem, ERROR_SYSTEM, NOWHERE, "an archive in the chart store is damaged");
+    else if (loaded->failure.message)
+        error_copy(&render->problem, &loaded->failure);
+    else if (!loaded->chart)
+        render->inventory->state = INVENTORY_FOREIGN;
+    else if (!render_chart(render, loaded, &problem))
+        error_copy(&render->problem, &problem);
+}
+
+static void add_chart(Arena *arena, Inventory *inventory, const HelmChart *chart) {
+    Location at = node_location(node_get(chart->metadata, "name"));
+    at.file = chart_file_name(arena, at.file);
+    vec_push(arena, &inventory->remarks, (Remark){REMARK_CHART, at, chart->name, chart->version});
+}
+
+/* A chart that passes a limit fails its own releases, and not each push to their repository. */
 static const Inventory *run_release(Arena *parent, const void *spec, const Snapshot *files,
                                     const Inventory *earlier) {
     (void)earlier;
-    const ReleaseRun *run = spec;
-    const LoadedChart *loaded = chart_load(run->renderer, &run->job->chart, files, &run->answers);
-    Arena *arena = arena_new(parent, "release");
+    Arena *arena = arena_new(parent, "release"), *scratch = arena_new(arena, "release");
     Inventory *inventory = NEW(arena, Inventory);
-    *inventory = (Inventory){.failure = error_in(arena), .reads = loaded->reads};
-    ReleaseRender render = {arena, arena_new(arena, "release"), run, inventory, {0}};
-    Error problem = error_in(render.scratch);
-    /* It fails only so that nothing caches it: release_inventory finds the chart missing. */
-    if (loaded->damaged)
-        error_set(&problem, ERROR_SYSTEM, NOWHERE, "an archive in the chart store is damaged");
-    if (loaded->damaged || loaded->failure.message)
-        keep_failure(arena, inventory, loaded->damaged ? &problem : &loaded->failure);
-    else if (!loaded->chart)
-        inventory->state = INVENTORY_FOREIGN;
-    else if (!render_chart(&render, loaded, &problem))
-        keep_failure(arena, inventory, &problem);
-    add_remarks(arena, inventory, &loaded->remarks);
-    add_remarks(arena, inventory, &render.questions);
-    if (loaded->chart) {
-        Location at = node_location(node_get(loaded->chart->metadata, "name"));
-        at.file = chart_file_name(arena, at.file);
-        vec_push(arena, &inventory->remarks,
-                 (Remark){REMARK_CHART, at, loaded->chart->name, loaded->chart->version});
-    }
-    arena_free(render.scratch);
+    inventory->failure = error_in(arena);
+    ReleaseRender *render = NEW(scratch, ReleaseRender);
+    *render = (ReleaseRender){arena, scratch, spec, inventory, .files = files, .problem = error_in(scratch)};
+    if (!attempt(load_and_render, render, &render->problem) &&
+        (render->problem.kind != ERROR_LIMIT || !render->loaded))
+        abandon(render->problem.kind, "%s", render->problem.message);
+    if (render->problem.message)
+        keep_failure(arena, inventory, &render->problem);
+    inventory->reads = render->loaded->reads;
+    add_remarks(arena, inventory, &render->loaded->remarks);
+    add_remarks(arena, inventory, &render->questions);
+    if (render->loaded->chart)
+        add_chart(arena, inventory, render->loaded->chart);
+    arena_free(scratch);
     inventory_seal(inventory);
     return inventory;
 }
@@ -175,6 +194,14 @@ static const Inventory *for_missing_chart(Renderer *renderer, const ReleaseJob *
     return inventory;
 }
 
+static const Inventory *with_place_of_failure(Arena *arena, const Inventory *inventory, Location at) {
+    if (inventory->state != INVENTORY_FAILED || inventory->failure.at.file)
+        return inventory;
+    Inventory *placed = arena_copy(arena, inventory, sizeof *inventory);
+    placed->failure.at = at;
+    return placed;
+}
+
 static const RemoteChart *damaged_dependency(const ReleaseAnswers *answers) {
     vec_each (entry, &answers->charts)
         if (((const RemoteChart *)entry.value)->answer.state != CHART_STORED)
@@ -213,7 +240,7 @@ const Inventory *release_inventory(ClusterWalk *walk, const Owner *owner, const 
         if (missing)
             return for_missing_chart(renderer, job, missing, inventory);
         if (!answered || round == MOST_ROUNDS)
-            return inventory;
+            return with_place_of_failure(arena, inventory, job->chart.at);
     }
 }
 

@@ -46,13 +46,12 @@ static const char *usual_plural(Arena *arena, const char *kind) {
     return str_concat(arena, WORDS(lower, str_ends(lower, "s") ? "es" : "s"));
 }
 
-bool definitions_serve(Renderer *renderer, ObjectIndex *index, const char *group, const char *version,
-                       const char *kind) {
+const DefinedKind *definitions_find(Renderer *renderer, ObjectIndex *index, const char *group, const char *kind) {
     Arena *arena = renderer->arena;
     const Object *crd =
         index_find(index, kind ? index_key(arena, CRD, "",
                                            str_concat(arena, WORDS(usual_plural(arena, kind), ".", group)))
                                : index_key(arena, CRD, group, ""));
     const DefinedKind *defined = crd ? defined_kind(renderer, crd) : NULL;
-    return defined && (!kind || str_eq(kind, defined->kind)) && strings_contain(&defined->versions, version);
+    return defined && (!kind || str_eq(kind, defined->kind)) ? defined : NULL;
 }

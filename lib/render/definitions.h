@@ -13,9 +13,7 @@ typedef struct {
 
 const DefinedKind *defined_kind(Renderer *renderer, const Object *crd);
 
-/* Adds the index keys under which definitions_serve finds a CRD. */
+/* Adds the index keys under which definitions_find finds a CRD. */
 void definition_keys(Arena *arena, const Object *object, Strings *keys);
-/* Whether a CRD in the index is seen to serve that version of a kind. With no `kind`, the group's first CRD
- * is asked. */
-bool definitions_serve(Renderer *renderer, ObjectIndex *index, const char *group, const char *version,
-                       const char *kind);
+/* What the index has for a kind; NULL if it lacks the CRD. With no `kind`, that of the group's first CRD. */
+const DefinedKind *definitions_find(Renderer *renderer, ObjectIndex *index, const char *group, const char *kind);

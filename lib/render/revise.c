@@ -14,6 +14,7 @@ typedef struct {
     Map edited;   /* by origin: NULL, or a ReadSet that has been seen to hold the file */
     Owners stale; /* those that read one */
     FleetRender *render;
+    const Cluster *cluster; /* the earlier one that is being revised */
 } FleetRevision;
 
 static bool asks_the_same(const FleetRender *earlier, const RenderRequest *request) {
@@ -73,7 +74,9 @@ static bool was_consulted(const FleetRevision *revision, const Object *old, cons
 static bool leads_the_same_way(const FleetRevision *revision, const Object *old, const Object *new) {
     Identity id = old->id;
     bool equal = digest_eq(old->digest, new->digest);
-    if (reconciler_of_owner(id) || was_consulted(revision, old, new))
+    const Owner *defined = reconciler_of_owner(id) ? cluster_find_owner(revision->cluster, old->key) : NULL;
+    bool is_release = defined && defined->chart && defined->parent; /* see read_again */
+    if ((reconciler_of_owner(id) && !is_release) || was_consulted(revision, old, new))
         return equal && node_identical(object_manifest(old), object_manifest(new));
     if (identity_is(id, GROUP_CRD, "CustomResourceDefinition"))
         return equal || (same_at(old, new, "spec.scope") && same_at(old, new, "spec.names.kind"));
@@ -81,8 +84,7 @@ static bool leads_the_same_way(const FleetRevision *revision, const Object *old,
 }
 
 static bool same_shape(const FleetRevision *revision, const Inventory *old, const Inventory *new) {
-    if (!new->reads || new->state != old->state || new->objects.len != old->objects.len ||
-        !only_contents_differ(old->reads, new->reads))
+    if (new->state != old->state || new->objects.len != old->objects.len)
         return false;
     vec_each (object, &old->objects) {
         const Object *successor = new->objects.items[object_index];
@@ -93,15 +95,49 @@ static bool same_shape(const FleetRevision *revision, const Inventory *old, cons
     return true;
 }
 
-static bool render_again(const FleetRevision *revision, ClusterWalk *walk, Owner *owner) {
-    const Inventory *old = owner->inventory;
-    const Inventory *new = scopes_correct(walk, owner->reconciler->render_again(walk, owner));
+static bool replace_inventory(const FleetRevision *revision, ClusterWalk *walk, Owner *owner, const Inventory *old,
+                              const Inventory *new) {
     if (!same_shape(revision, old, new))
         return false;
     owner->inventory = new;
     ObjectIndex *index = walk_index(walk, owner->target);
     vec_each (object, &old->objects)
         index_replace(index, object, new->objects.items[object_index]);
+    return true;
+}
+
+static bool render_again(const FleetRevision *revision, ClusterWalk *walk, Owner *owner) {
+    const Inventory *old = owner->inventory;
+    const Inventory *new = scopes_correct(walk, owner->reconciler->render_again(walk, owner));
+    return new->reads && only_contents_differ(old->reads, new->reads) &&
+           replace_inventory(revision, walk, owner, old, new);
+}
+
+/* The definition that the release's new parent has, if that is not the one that it had; else NULL. */
+static const Object *edited_definition(const Owner *was, const Owner *parent) {
+    if (!was->chart || !parent || parent->inventory == was->parent->inventory)
+        return NULL;
+    const Object *definition = inventory_find(parent->inventory, was->definition->id);
+    return definition == was->definition ? NULL : definition;
+}
+
+/* Many commits edit a release's values, and a chart seldom defines anything that the walk follows. */
+static bool read_again(const FleetRevision *revision, ClusterWalk *walk, Owner *owner, const Object *definition) {
+    Owner was = *owner;
+    *owner = *owner_read(revision->arena, was.cluster, was.parent, definition);
+    if (!str_eq(owner->target, was.target))
+        return false;
+    walk_render(walk, owner);
+    return owner->chart && str_eq(owner->source, was.source) && str_eq(owner->path, was.path) &&
+           replace_inventory(revision, walk, owner, was.inventory, scopes_correct(walk, owner->inventory));
+}
+
+/* Later revisions go by the earlier trace, so it has to hold all that this one has looked up. */
+static bool asked_nothing_new(const FleetRevision *revision, const ClusterWalk *walk) {
+    vec_each (entry, &walk->indexes)
+        vec_each (question, &((const ObjectIndex *)entry.value)->asked)
+            if (!map_has(&revision->trace->consulted, question.key))
+                return false;
     return true;
 }
 
@@ -112,7 +148,8 @@ static bool is_stale(const FleetRevision *revision, const Owner *owner) {
     return false;
 }
 
-static bool revise_cluster(const FleetRevision *revision, const ClusterWalk *old) {
+static bool revise_cluster(FleetRevision *revision, const ClusterWalk *old) {
+    revision->cluster = &old->cluster;
     Arena *arena = revision->arena;
     ClusterWalk *walk = walk_carry_over(old, revision->render);
     Cluster *cluster = &walk->cluster;
@@ -122,13 +159,15 @@ static bool revise_cluster(const FleetRevision *revision, const ClusterWalk *old
         Owner *owner = arena_copy(arena, was, sizeof *owner);
         owner->cluster = cluster;
         owner->parent = was->parent ? cluster_find_owner(cluster, was->parent->key) : NULL;
-        if (is_stale(revision, was) && !render_again(revision, walk, owner))
+        const Object *definition = edited_definition(was, owner->parent);
+        if (definition ? !read_again(revision, walk, owner, definition)
+                       : is_stale(revision, was) && !render_again(revision, walk, owner))
             return false;
         cluster_add_owner(arena, cluster, owner);
     }
     vec_push(arena, &revision->render->walks, walk);
     map_put(arena, &revision->render->clusters, cluster->name, cluster);
-    return true;
+    return asked_nothing_new(revision, walk);
 }
 
 static bool only_owners_notice(FleetRevision *revision, const Snapshot *before, const Snapshot *after) {

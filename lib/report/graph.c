@@ -74,7 +74,7 @@ static const char *id_of(const OwnerGraph *graph, const char *owner) {
 
 static const char *label_of(Arena *arena, const GraphBox *group, const Owner *owner) {
     const Inventory *inventory = owner->inventory;
-    const char *name = group->namespace ? owner->definition->id.name : owner->name;
+    const char *name = group->namespace && owner->reconciler->short_names ? owner->definition->id.name : owner->name;
     if (inventory->state >= INVENTORY_FOREIGN)
         return str_format(arena, "%s (%s)", name, inventory_state_name(inventory->state));
     return str_format(arena, "%s (%zu%s)", name, inventory->objects.len,

@@ -58,13 +58,17 @@ static const char *live_owner_remark(Arena *arena, const LiveObject *seen) {
     return str_format(arena, " (live owner: %s)", text_line(arena, str_or(seen->live_owner, "none")));
 }
 
+static void print_released(Buf *out, const LiveObject *seen, const char *indent) {
+    for (size_t i = 0; seen && i < seen->released.len; i++)
+        buf_printf(out, "%s%s%s\n", indent, i + 1 == seen->released.len ? "└── " : "├── ",
+                   text_line(out->arena, identity_format(out->arena, seen->released.items[i])));
+}
+
 static void print_object(Buf *out, const Object *object, const LiveObject *seen, const char *indent) {
     Arena *arena = out->arena;
     buf_printf(out, "%s%s\n", text_line(arena, identity_format(arena, object->id)),
                live_owner_remark(arena, seen));
-    for (size_t i = 0; seen && i < seen->released.len; i++)
-        buf_printf(out, "%s%s%s\n", indent, i + 1 == seen->released.len ? "└── " : "├── ",
-                   text_line(arena, identity_format(arena, seen->released.items[i])));
+    print_released(out, seen, indent);
 }
 
 static void print_owner(TreePrinter *printer, const Owner *owner, const char *remark, const char *indent) {
@@ -89,6 +93,8 @@ static void print_owner(TreePrinter *printer, const Owner *owner, const char *re
             print_owner(printer, child, live_owner_remark(arena, seen), below);
         else
             print_object(out, object, seen, below);
+        if (child)
+            print_released(out, seen, below);
     }
 }
 

@@ -27,7 +27,7 @@ static void diagnose_owner(Arena *arena, const Owner *owner, const char *subject
         diagnosis.message =
             str_format(arena, "%s does not build: %s", owner->name, error_format(&inventory->failure));
         diagnosis.fix = "repair it: until then, what a push does to its objects cannot be seen";
-    } else if (inventory->state == INVENTORY_FOREIGN) {
+    } else if (inventory->state == INVENTORY_FOREIGN && !owner->chart) { /* the share counts those */
         diagnosis.message = str_format(arena, "%s is not guarded: %s", owner->name,
                                        inventory->remarks.items[inventory->remarks.len - 1].message);
         diagnosis.fix =

@@ -36,7 +36,12 @@ static Finding finding_for_failure(Arena *arena, const Error *failure) {
 }
 
 /* A render stops at its first fault, so repairing one can bring an older one to light. */
-static bool is_old_fault(Arena *arena, const Map *touched, const Owner *before, const Error *failure) {
+static bool is_old_fault(Arena *arena, const Map *touched, OwnerPair pair, const Error *failure) {
+    const Owner *before = pair.before, *after = pair.after;
+    /* A release whose source only now enters git has merely come into sight. */
+    if (before && before->chart && before->source_state == SOURCE_UNDEFINED &&
+        digest_eq(before->definition->digest, after->definition->digest))
+        return true;
     if (!before || before->inventory->state != INVENTORY_FAILED)
         return false;
     if (str_eq(failure_key(arena, &before->inventory->failure), failure_key(arena, failure)))
@@ -82,7 +87,7 @@ static bool is_new_fault(Inspection *inspection, const Map *touched, OwnerPair p
     const CheckInput *input = inspection->input;
     const Inventory *inventory = pair.after->inventory;
     return inventory->state == INVENTORY_FAILED &&
-           !is_old_fault(inspection->arena, touched, pair.before, &inventory->failure) &&
+           !is_old_fault(inspection->arena, touched, pair, &inventory->failure) &&
            (input->has_base || !input->is_push ||
             !is_missing_root(inspection->arena, inspection->fleet, pair.after));
 }

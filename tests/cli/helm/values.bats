@@ -1,0 +1,213 @@
+# Where a release's chart and values come from, and what stays unknown or hidden.
+# shellcheck disable=SC2016 # templates and variables are literal
+
+load ../support/helpers
+load ../support/rules
+load ../support/releases
+
+setup() { chart_fleet; }
+
+# probe TEMPLATE: makes the chart's ConfigMap `probe` hold what the template gives.
+probe() {
+    { manifest v1 ConfigMap '' probe && echo "data: {probe: {{ $1 | quote }}}"; } >charts/notes/templates/probe.yaml
+}
+
+probed() {
+    rendered 2>&1 | sed -n 's/^  probe: //p'
+}
+
+@test "tree, render, diff, why and owner show a release's objects" {
+    release notes 'commonMetadata: {labels: {team: docs}}' 'postRenderers: [{kustomize: {images: [{name: notes, newTag: "7"}]}}]'
+    add_owner notes ./core
+    accepted
+    run -0 custody tree
+    says "HelmRelease/app/notes (./charts/notes of GitRepository/flux-system/flux-system, 2 objects)"
+    run -0 rendered
+    says "image: notes:7"
+    says "helm.toolkit.fluxcd.io/name: notes helm.toolkit.fluxcd.io/namespace: app team: docs"
+    run -0 custody render notes
+    says "kustomize.toolkit.fluxcd.io/name: notes"
+    run -0 custody why charts/notes/templates/claim.yaml
+    says "it gives PersistentVolumeClaim/app/notes"
+    run -0 custody owner -C "$SERVER" PersistentVolumeClaim/app/notes
+    says "owner: HelmRelease/app/notes"
+    release notes 'values: {replicas: 3}'
+    run custody diff
+    says "+ replicas: 3"
+}
+
+@test "values merge from files, valuesFrom, targetPath and the spec, in that order" {
+    probe 'list .Values.a .Values.b .Values.c .Values.d.e .Values.f .Values.tier | toJson'
+    echo '{a: file, b: file, c: file, persistence: {}}' >charts/extra.yaml
+    { manifest v1 ConfigMap app values && echo "data: {values.yaml: '{b: map, c: map}', one: '12', list: '{x,true}'}"; } >core/values.yaml
+    CHART_MORE=', valuesFiles: [charts/extra.yaml]' release notes 'values: {c: inline}' 'valuesFrom:' \
+        '- {kind: ConfigMap, name: values}' '- {kind: ConfigMap, name: values, valuesKey: one, targetPath: d.e}' \
+        '- {kind: ConfigMap, name: values, valuesKey: list, targetPath: f}' \
+        '- {kind: ConfigMap, name: values, valuesKey: none, optional: true}'
+    same "$(probed)" "'[\"file\",\"map\",\"inline\",12,[\"x\",true],null]'"
+    sed -i 's/, optional: true//' apps/notes.yaml
+    run -1 rendered
+    says "ConfigMap/values has no key none"
+}
+
+@test "a ConfigMap that switches persistence off is refused at its line, and so is losing an optional one" {
+    sed -i 's/enabled: true/enabled: false/' charts/notes/values.yaml
+    values_in ConfigMap 'persistence: {enabled: true}' core
+    release notes 'valuesFrom: [{kind: ConfigMap, name: values, optional: true}]'
+    accepted
+    values_in ConfigMap 'persistence: {enabled: false}' core
+    refused
+    says "PersistentVolumeClaim/app/notes would be deleted --> core/values.yaml:9"
+    rm core/values.yaml
+    refused
+    says "PersistentVolumeClaim/app/notes would be deleted"
+}
+
+@test "a chart in git takes its dependencies from git and from the store, by its lock" {
+    probe '.Chart.Version'
+    store_chart 1.2.0
+    store_chart 1.3.0
+    printf 'apiVersion: v2\nname: local\nversion: 0.1.0\n' | write charts/local/Chart.yaml
+    config_map '' local | write charts/local/templates/local.yaml
+    write charts/top/Chart.yaml <<'EOF'
+{apiVersion: v2, name: top, version: 1.0.0, dependencies: [{name: local, version: 0.x, repository: "file://../local"},
+  {name: notes, version: 1.x, repository: "https://charts.example.org"}]}
+EOF
+    echo 'dependencies: [{name: notes, version: 1.2.0, repository: "https://charts.example.org"}]' >charts/top/Chart.lock
+    CHART='chart: charts/top, sourceRef: {kind: GitRepository, name: flux-system, namespace: flux-system}' release notes
+    accepted
+    run -0 custody render HelmRelease/app/notes -C "$SERVER"
+    says "probe: 1.2.0"
+    says "name: local"
+    sed -i s/1.2.0/1.4.0/ charts/top/Chart.lock
+    accepted
+    says "not checked: HelmRelease/app/notes"
+}
+
+@test "an OCIRepository's chart gets Flux's version, and has to match its tag" {
+    probe '.Chart.Version'
+    store_chart 1.0.0 --url oci://registry.example.org/notes
+    store_chart 2.0.0 --url oci://registry.example.org/notes --tag 2.0.1
+    {
+        manifest source.toolkit.fluxcd.io/v1 OCIRepository app notes
+        printf 'spec:\n  interval: 1h\n  url: oci://registry.example.org/notes\n  ref: {tag: 1.0.0}\n'
+        manifest helm.toolkit.fluxcd.io/v2 HelmRelease app notes
+        echo 'spec: {interval: 1h, chartRef: {kind: OCIRepository, name: notes}}'
+    } >apps/notes.yaml
+    accepted
+    run -0 custody render HelmRelease/app/notes -C "$SERVER"
+    says "probe: 1.0.0+000000000000"
+    sed -i s/1.0.0/2.0.1/ apps/notes.yaml
+    refused
+    says "the tag 2.0.1 holds version 2.0.0 of the chart, which Flux refuses --> apps/notes.yaml:10"
+}
+
+@test "a chart sees Kubernetes' own APIs and those of CRDs in git, and others are unknown" {
+    probe 'list (.Capabilities.APIVersions.Has "apps/v1/Deployment") (.Capabilities.APIVersions.Has "policy/v1beta1")
+        (.Capabilities.APIVersions.Has "example.org/v1") (.Capabilities.APIVersions.Has "example.org/v2/Note") | toJson'
+    release notes
+    same "$(probed)" '${UNKNOWN}'
+    note_crd >core/crd.yaml
+    same "$(probed)" "'[true,false,true,false]'"
+}
+
+@test "what is unknown refuses nothing, and is said to be unchecked" {
+    { manifest v1 Secret '' password && echo 'stringData: {a: {{ randAlphaNum 8 }}}'; } >charts/notes/templates/secret.yaml
+    add_owner late ./late 'postBuild: {substituteFrom: [{kind: Secret, name: outside}]}'
+    mkdir late
+    release notes && mv apps/notes.yaml late
+    accepted
+    release notes 'values: {replicas: "${COUNT}", token: "a-${B}"}' && mv apps/notes.yaml late
+    accepted
+    same "$output" ""
+    release notes 'values: {tier: "${TIER}", fullnameOverride: "${NAME}"}' && mv apps/notes.yaml late
+    accepted
+    says "PersistentVolumeClaim/app/notes may be deleted: git cannot tell"
+    says "not checked: HelmRelease/app/notes"
+    release notes 'valuesFrom: [{kind: Secret, name: outside}]' && mv apps/notes.yaml late
+    accepted
+    says "not checked: HelmRelease/app/notes"
+}
+
+@test "a template that hides other kinds does not hide the loss of a claim" {
+    release notes
+    accepted
+    printf '{{ if lookup "v1" "Secret" "app" "a" }}\n%s\n{{ end }}\n' "$(config_map '' found)" >charts/notes/templates/found.yaml
+    rm charts/notes/templates/claim.yaml
+    chart_version 2.0.0
+    refused
+    says "error[stateful-delete] PersistentVolumeClaim/app/notes would be deleted"
+}
+
+@test "what derives from a Secret is in no diff, finding, ledger or cache" {
+    values_in Secret '{token: hunter-one, tier: tier-one}'
+    release notes 'valuesFrom: [{kind: Secret, name: values}]' 'postRenderers: [{kustomize: {images: [{name: notes, newTag: "7"}]}}]'
+    accepted
+    values_in Secret '{token: hunter-two, tier: tier-two}'
+    local shown
+    shown=$(custody diff || true)
+    [[ $shown == *"- (hidden, changed)"* ]]
+    refused
+    says "error[immutable] Deployment/app/notes"
+    for text in hunter- tier-one tier-two "$(printf hunter-on | base64)" "$(printf hunter-tw | base64)"; do
+        lacks "$text"
+        [[ $shown != *"$text"* ]]
+        run -1 grep -r "$text" "$SERVER/custody"
+    done
+}
+
+@test "a chart that is missing on either side is unseen, and coming into sight is no change" {
+    remote_release 1.0.0
+    accepted
+    store_chart 2.0.0
+    remote_release 2.0.0
+    accepted
+    says "not checked: HelmRelease/app/notes"
+    silent
+    remote_release 3.0.0
+    accepted
+    says "not checked: HelmRelease/app/notes"
+    silent
+    store_chart 3.0.0
+    config_map app other >apps/other.yaml
+    accepted
+    same "$output" ""
+    run -0 custody history -C "$SERVER" --change all
+    lacks PersistentVolumeClaim
+    remote_release 3.0.0 'values: {persistence: {enabled: false}}'
+    refused
+}
+
+@test "without the chart, the guess reads valuesFrom and distrusts a keep that comes with the drop" {
+    values_in ConfigMap 'persistence: {enabled: true}'
+    remote_release 1.0.0 'valuesFrom: [{kind: ConfigMap, name: values}]'
+    accepted
+    rm apps/notes.yaml
+    refused
+    says "the claim that values.persistence asks for"
+    take_back
+    values_in ConfigMap "persistence: {enabled: false, annotations: {$KEEP}}"
+    accepted
+    says "warning[stateful-delete] HelmRelease/app/notes may lose a claim"
+}
+
+@test "an untouched release is not rendered again" {
+    store_chart 1.0.0
+    remote_release 1.0.0
+    accepted
+    truncate -s 10 "$SERVER"/custody/charts/archives/*
+    run -0 custody tree -C "$SERVER"
+    says "PersistentVolumeClaim/app/notes"
+    CUSTODY_CACHE=off run -0 custody tree -C "$SERVER"
+    says "its archive in the store is damaged"
+}
+
+@test "a chart that passes a limit fails its own release, and no other push" {
+    echo '{{ repeat 2000000000 "a" }}' >charts/notes/templates/large.yaml
+    release notes
+    commit
+    config_map app other >apps/other.yaml
+    run -0 custody check
+    run -1 custody check --all
+    says "error[limit]"
+}
