@@ -91,7 +91,7 @@ test: ## run all tests, plain and under ASan and UBSan
 	@$(MAKE) -s -j$(JOBS) FLAVOUR=sanitize all unit-tests
 	@tests/run build build/sanitize
 
-demo: packages ## play a refused push and its safe form, in a temporary directory
+demo: packages ## play refused pushes and a safe form, in a temporary directory
 	@$(MAKE) -s -j$(JOBS) all
 	@contrib/demo/run $(OUT)/bin
 

@@ -71,7 +71,8 @@ static int render_owner(Invocation *call, const char *name) {
     Owners found = owners_called(call->arena, fleet, name);
     Strings places = {0};
     vec_each (owner, &found)
-        vec_push(call->arena, &places, str_format(call->arena, "%s in %s", owner->name, owner->cluster->name));
+        vec_push(call->arena, &places,
+                 str_format(call->arena, "%s in %s", owner->name, owner->cluster->name));
     if (found.len == 0)
         return refuse_unknown(call, fleet, name);
     if (found.len > 1)
@@ -100,7 +101,8 @@ const Command render_command = {
     .arguments = "[[KIND/]NAMESPACE/NAME]",
     .max_args = 1,
     .description =
-        "Prints what that Flux Kustomization, HelmRelease or other owner would apply. Encrypted values stay encrypted, and a variable "
+        "Prints what that Flux Kustomization, HelmRelease or other owner would apply. Encrypted values stay "
+        "encrypted, and a variable "
         "that git does not hold stays as ${NAME}. With --path, prints what `kustomize build "
         "--load-restrictor LoadRestrictionsNone DIR` prints. With --chart, prints what `helm template "
         "--include-crds` prints, and needs no repository. Exits with 1 if it cannot be built.",

@@ -1,8 +1,8 @@
 #include "releases/loading.h"
 
+#include "base/attempt.h"
 #include "base/path.h"
 #include "base/semver.h"
-#include "base/attempt.h"
 
 /* It is the same for every version of a chart, so that an upgrade moves no object to another file. */
 #define REMOTE_ORIGIN "chart:"

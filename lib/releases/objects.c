@@ -242,7 +242,7 @@ static bool gather(ObjectMaking *making, const HelmManifest *manifest, Nodes *ob
     if (manifest->role == HELM_HOOK && !making->job->admit(making->job, manifest->object, HELM_HOOK, &marks))
         return true;
     if (!manifest->may_not_exist &&
- (!manifest->identity_unknown || lacks_only_version(making->scratch, manifest->object)))
+        (!manifest->identity_unknown || lacks_only_version(making->scratch, manifest->object)))
         return add_manifest(making, manifest->object, file, objects);
     Strings written = kinds_written(making->scratch, entry_read(manifest->source).data);
     const Node *kind = node_get(manifest->object, "kind");

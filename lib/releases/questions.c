@@ -79,7 +79,8 @@ const RemoteChart *question_chart(Arena *arena, const ReleaseAnswers *answers, c
 static bool answer_api(ClusterWalk *walk, const Owner *owner, const char *text, ReleaseAnswers *answers) {
     Renderer *renderer = walk->fleet->renderer;
     Api api = api_of(renderer->arena, text);
-    const DefinedKind *defined = definitions_find(renderer, walk_index(walk, owner->target), api.group, api.kind);
+    const DefinedKind *defined =
+        definitions_find(renderer, walk_index(walk, owner->target), api.group, api.kind);
     bool served = defined && strings_contain(&defined->versions, api.version);
     /* Another CRD of the group may serve a version that its first one does not. */
     if (!served && !(defined && api.kind))

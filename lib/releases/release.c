@@ -1,11 +1,11 @@
 #include "releases/release.h"
 
+#include "base/attempt.h"
 #include "base/semver.h"
 #include "releases/loading.h"
 #include "releases/objects.h"
 #include "render/clusters.h"
 #include "snapshot/compose.h"
-#include "base/attempt.h"
 
 /* One answer can lead a render to further questions. */
 enum { MOST_ROUNDS = 6 };
@@ -25,7 +25,7 @@ typedef struct {
     Remarks questions;
     const Snapshot *files;
     const LoadedChart *loaded;
-    Error problem;             /* has a message if it failed */
+    Error problem; /* has a message if it failed */
 } ReleaseRender;
 
 static HelmApiAnswer serves(void *context, const char *api) {

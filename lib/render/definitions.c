@@ -46,7 +46,8 @@ static const char *usual_plural(Arena *arena, const char *kind) {
     return str_concat(arena, WORDS(lower, str_ends(lower, "s") ? "es" : "s"));
 }
 
-const DefinedKind *definitions_find(Renderer *renderer, ObjectIndex *index, const char *group, const char *kind) {
+const DefinedKind *definitions_find(Renderer *renderer, ObjectIndex *index, const char *group,
+                                    const char *kind) {
     Arena *arena = renderer->arena;
     const Object *crd =
         index_find(index, kind ? index_key(arena, CRD, "",

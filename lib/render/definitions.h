@@ -16,4 +16,5 @@ const DefinedKind *defined_kind(Renderer *renderer, const Object *crd);
 /* Adds the index keys under which definitions_find finds a CRD. */
 void definition_keys(Arena *arena, const Object *object, Strings *keys);
 /* What the index has for a kind; NULL if it lacks the CRD. With no `kind`, that of the group's first CRD. */
-const DefinedKind *definitions_find(Renderer *renderer, ObjectIndex *index, const char *group, const char *kind);
+const DefinedKind *definitions_find(Renderer *renderer, ObjectIndex *index, const char *group,
+                                    const char *kind);

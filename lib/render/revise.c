@@ -95,8 +95,8 @@ static bool same_shape(const FleetRevision *revision, const Inventory *old, cons
     return true;
 }
 
-static bool replace_inventory(const FleetRevision *revision, ClusterWalk *walk, Owner *owner, const Inventory *old,
-                              const Inventory *new) {
+static bool replace_inventory(const FleetRevision *revision, ClusterWalk *walk, Owner *owner,
+                              const Inventory *old, const Inventory *new) {
     if (!same_shape(revision, old, new))
         return false;
     owner->inventory = new;
@@ -109,7 +109,7 @@ static bool replace_inventory(const FleetRevision *revision, ClusterWalk *walk, 
 static bool render_again(const FleetRevision *revision, ClusterWalk *walk, Owner *owner) {
     const Inventory *old = owner->inventory;
     const Inventory *new = scopes_correct(walk, owner->reconciler->render_again(walk, owner));
-    return new->reads && only_contents_differ(old->reads, new->reads) &&
+    return new->reads &&only_contents_differ(old->reads, new->reads) &&
            replace_inventory(revision, walk, owner, old, new);
 }
 
@@ -122,7 +122,8 @@ static const Object *edited_definition(const Owner *was, const Owner *parent) {
 }
 
 /* Many commits edit a release's values, and a chart seldom defines anything that the walk follows. */
-static bool read_again(const FleetRevision *revision, ClusterWalk *walk, Owner *owner, const Object *definition) {
+static bool read_again(const FleetRevision *revision, ClusterWalk *walk, Owner *owner,
+                       const Object *definition) {
     Owner was = *owner;
     *owner = *owner_read(revision->arena, was.cluster, was.parent, definition);
     if (!str_eq(owner->target, was.target))

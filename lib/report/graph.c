@@ -1,6 +1,7 @@
 #include "report/graph.h"
 
 #include "base/text.h"
+#include "model/reconciler.h"
 
 /* A parent with more children than this has them drawn in boxes. */
 enum { MOST_LOOSE_CHILDREN = 8 };
@@ -74,7 +75,8 @@ static const char *id_of(const OwnerGraph *graph, const char *owner) {
 
 static const char *label_of(Arena *arena, const GraphBox *group, const Owner *owner) {
     const Inventory *inventory = owner->inventory;
-    const char *name = group->namespace && owner->reconciler->short_names ? owner->definition->id.name : owner->name;
+    const char *name =
+        group->namespace && owner->reconciler->short_names ? owner->definition->id.name : owner->name;
     if (inventory->state >= INVENTORY_FOREIGN)
         return str_format(arena, "%s (%s)", name, inventory_state_name(inventory->state));
     return str_format(arena, "%s (%zu%s)", name, inventory->objects.len,

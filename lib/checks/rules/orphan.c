@@ -9,8 +9,9 @@ static void report_orphan(Inspection *inspection, const Change *change) {
     bool left_over = change->from->reconciler->keeps_leftovers &&
                      fleet_owner(inspection->fleet, change->from) && change->reason != REASON_RETARGETED;
     const char *state = left_over ? "not pruned" : "with no owner";
-    finding.message = str_format(arena, "%s leaves %s but stays in the cluster, %s",
-                                 identity_format(arena, change->id), change->from->chart ? "its release" : "git", state);
+    finding.message =
+        str_format(arena, "%s leaves %s but stays in the cluster, %s", identity_format(arena, change->id),
+                   change->from->chart ? "its release" : "git", state);
     finding.why = str_format(arena, "%s.", explain_reason(arena, change));
     if (reconciler_of_owner(change->id) && !is_helm_release(change->id))
         finding.why = str_format(

@@ -8,6 +8,7 @@ load ../support/releases
 setup() { chart_fleet; }
 
 @test "values that drop or rename a claim are refused at their line, and the template is named" {
+    sed -i 's/enabled: true/&, class: slow/' charts/notes/values.yaml
     release notes
     accepted
     release notes 'values:' '  replicas: 2' '  persistence: {existingClaim: notes}'

@@ -195,7 +195,9 @@ EOF
     store_chart 1.0.0
     remote_release 1.0.0
     accepted
-    truncate -s 10 "$SERVER"/custody/charts/archives/*
+    local archive=("$SERVER"/custody/charts/archives/*)
+    chmod u+w "${archive[0]}"
+    printf damaged | dd of="${archive[0]}" conv=notrunc status=none
     run -0 custody tree -C "$SERVER"
     says "PersistentVolumeClaim/app/notes"
     CUSTODY_CACHE=off run -0 custody tree -C "$SERVER"

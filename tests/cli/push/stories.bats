@@ -89,5 +89,6 @@ move_story() {
     TMPDIR=$T/scratch run -0 "$PROJECT/contrib/demo/run" "$(dirname "$(command -v custody)")"
     says "error[unsafe-move]"
     says "signature valid"
+    says "error[stateful-delete] PersistentVolumeClaim/assistant/recipes would be deleted, not renamed"
     prints_nothing ls -A "$T/scratch"
 }
