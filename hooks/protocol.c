@@ -38,6 +38,8 @@ PushOptions protocol_push_options(Arena *arena) {
         const char *option = getenv(str_format(arena, "GIT_PUSH_OPTION_%d", i));
         if (str_starts(option, "custody.allow="))
             vec_push(arena, &options.allow, str_after(option, "custody.allow="));
+        else if (str_starts(option, "custody.reason="))
+            options.reason = str_or(str_trim(arena, str_after(option, "custody.reason=")), NULL);
         else if (str_eq(option, "custody.release") || str_eq(option, "custody.release=true"))
             options.release = true;
         else if (str_starts(option, "custody."))

@@ -7,7 +7,8 @@
 bool protocol_read_updates(Arena *arena, Bytes input, RefUpdates *updates, Error *err);
 
 typedef struct {
-    Strings allow;   /* custody.allow=ALLOWANCE */
+    Strings allow; /* custody.allow=ALLOWANCE */
+    const char *reason;
     bool release;    /* custody.release */
     Strings unknown; /* other options that start with "custody." */
 } PushOptions;

@@ -57,7 +57,8 @@ static const char **read_real_refs(Workspace *workspace, RefUpdates *updates) {
     vec_each (option, &options.unknown)
         protocol_say(
             arena,
-            "unknown push option '%s'; there are custody.allow=RULE[:OBJECT][@CLUSTER] and custody.release",
+            "unknown push option '%s'; there are custody.allow=RULE[:OBJECT][@CLUSTER], custody.reason=TEXT "
+            "and custody.release",
             option);
     const char *pusher = pusher_name(arena);
     const char **claimed = NEW_ARRAY(arena, const char *, updates->len);
@@ -67,6 +68,7 @@ static const char **read_real_refs(Workspace *workspace, RefUpdates *updates) {
         update->old_id = repo_ref(arena, workspace->repo, update->ref);
         update->pusher = pusher;
         update->allow = options.allow;
+        update->reason = options.reason;
     }
     return claimed;
 }

@@ -1,16 +1,20 @@
 #include <inttypes.h>
 
 #include "base/text.h"
+#include "cli/fleets.h"
 #include "cli/lists.h"
 #include "config/policy.h"
 #include "import/import.h"
 #include "ledger/grants.h"
+#include "ledger/overrides.h"
 #include "ledger/pushes.h"
 #include "mirror/wake.h"
 #include "model/allowance.h"
 
 #define DEFAULT_LIFETIME HOURS(24)
 #define LONGEST_LIFETIME HOURS(24 * 365)
+
+enum { MOST_RECENT_PUSHES = 100 };
 
 static int list_grants(Invocation *call) {
     bool all = cli_flag(call, "all");
@@ -25,6 +29,7 @@ static int revoke_grant(Invocation *call, const char *text) {
     Workspace *workspace = cli_guarded(call, LEDGER_WRITE);
     if (!workspace || !ledger_revoke(workspace->ledger, number, cli_user(call), clock_now(), &call->err))
         return cli_failed(call);
+    mirror_wake(workspace);
     buf_printf(&call->out, "revoked grant %" PRId64 "\n", number);
     return EXIT_DONE;
 }
@@ -52,13 +57,54 @@ static bool read_terms(Invocation *call, Grant *grant) {
                     text);
     *grant = (Grant){.granted_by = cli_user(call),
                      .pusher = cli_option(call, "pusher"),
-                     .reason = cli_option(call, "reason"),
+                     .reason = str_or(cli_option(call, "reason"), NULL),
                      .time = now,
                      .expires = now + lifetime};
     vec_each (argument, &call->args)
         if (!is_allowance(call, argument))
             return false;
     return true;
+}
+
+/* An error of the grant's rule for each live object, and for each file of one. */
+static Findings errors_on_live_objects(Invocation *call, const Fleet *fleet, const Allowance *grant) {
+    Findings errors = {0};
+    vec_each (cluster, &fleet->clusters)
+        vec_each (owner, &cluster->owners)
+            vec_each (object, &owner->inventory->objects)
+                vec_push(call->arena, &errors,
+                         (Finding){.rule = grant->rule,
+                                   .check = grant->check,
+                                   .severity = SEVERITY_ERROR,
+                                   .cluster = owner->target,
+                                   .object = &object->id,
+                                   .at = object->at});
+    return errors;
+}
+
+/* The errors of recent pushes show best what it is meant for. */
+static void warn_if_useless(Invocation *call, Workspace *workspace, Allowance grant) {
+    Verdict verdict = {.findings = ledger_recent_errors(call->arena, workspace->ledger, MOST_RECENT_PUSHES)};
+    vec_push(call->arena, &verdict.allowances, grant);
+    ledger_translate_allowances(call->arena, workspace->ledger, &verdict, &call->err);
+    grant = verdict.allowances.items[0];
+    const Fleet *fleet =
+        allowance_matches_an_error(&grant, &verdict.findings) ? NULL : cli_fleet(call, workspace);
+    if (fleet)
+        verdict.findings = errors_on_live_objects(call, fleet, &grant);
+    Strings clusters = allowance_clusters(call->arena, &grant, &verdict.findings);
+    bool is_file = fleet && grant.subject && !grant.cluster && snapshot_find(fleet->snapshot, grant.subject);
+    if (!allowance_matches_an_error(&grant, &verdict.findings) && !is_file &&
+        (grant.subject || grant.cluster))
+        cli_say(call,
+                "warning: %s matches no error of a recent push, and nothing that is deployed; check its %s",
+                grant.text, grant.cluster ? "spelling and its cluster" : "spelling");
+    else if (!grant.cluster && clusters.len > 1 && (grant.subject || !fleet))
+        cli_say(
+            call,
+            "warning: %s matches in several clusters (%s), and allows nothing in a push that has the error "
+            "in more than one; add @CLUSTER, or @* for all",
+            grant.text, str_join(call->arena, &clusters, ", "));
 }
 
 /* Records all of the grants, or none. */
@@ -68,6 +114,9 @@ static int grant_all(Invocation *call) {
     if (!workspace || !ledger_confirm(workspace->ledger, workspace->repo, &call->err) ||
         !import_cluster_names(workspace, &call->err))
         return cli_failed(call);
+    if (workspace->config->policy.require_reason && !grant.reason)
+        return cli_refuse(call, "the policy requires a reason; add --reason TEXT");
+    Allowances parsed = {0};
     Buf granted = buf_new(call->arena);
     ledger_begin(workspace->ledger);
     vec_each (argument, &call->args) {
@@ -76,6 +125,7 @@ static int grant_all(Invocation *call) {
         grant.cluster = allowance_parse(call->arena, argument, VIA_GRANT, &allowance, &call->err)
                             ? allowance.cluster
                             : NULL;
+        vec_push(call->arena, &parsed, allowance);
         int64_t number = ledger_grant(workspace->ledger, &grant, &call->err);
         buf_printf(&granted, "grant %" PRId64 " allows %s for one push by %s until %s\n", number,
                    text_line(call->arena, argument), text_line(call->arena, str_or(grant.pusher, "anyone")),
@@ -83,8 +133,11 @@ static int grant_all(Invocation *call) {
     }
     if (!ledger_commit(workspace->ledger, &call->err))
         return cli_failed(call);
+    mirror_wake(workspace);
     buf_add_str(&call->out, granted.data);
-    mirror_wake(workspace); /* a late verdict may wait for this */
+    cli_flush(call);
+    vec_each (allowance, &parsed)
+        warn_if_useless(call, workspace, allowance);
     return EXIT_DONE;
 }
 

@@ -5,9 +5,6 @@
 #include "git/tree.h"
 #include "model/cluster_name.h"
 
-/* GitHub's limit for a comment, which is the lowest among the forges. */
-enum { LONGEST_MARKDOWN = 65000 };
-
 static void print(Invocation *call, const FleetDiff *diff) {
     if (str_eq(cli_option(call, "format"), "markdown"))
         diff_markdown(&call->out, diff, cli_flag(call, "stat"), LONGEST_MARKDOWN);

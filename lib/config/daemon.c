@@ -41,7 +41,8 @@ static const AlertsConfig *read_alerts(ConfigReader *reader, const Node *section
 static const GiteaConfig *read_gitea(ConfigReader *reader, const Node *section) {
     if (node_is_nil(section))
         return NULL;
-    reader_keys(reader, section, "daemon.gitea", WORDS("url", "repository", "token_file", "ca_file"));
+    reader_keys(reader, section, "daemon.gitea",
+                WORDS("url", "repository", "token_file", "ca_file", "comments"));
     GiteaConfig *gitea = NEW(reader->arena, GiteaConfig);
     gitea->url = reader_web_url(reader, section, "url");
     gitea->repository = reader_text(reader, section, "repository");
@@ -51,6 +52,7 @@ static const GiteaConfig *read_gitea(ConfigReader *reader, const Node *section) 
     if (!gitea->url || !gitea->token_file)
         reader_fail(reader, section, "daemon.gitea needs url and token_file");
     gitea->ca_file = reader_path(reader, section, "ca_file");
+    gitea->comments = reader_choice(reader, section, "comments", WORDS("false", "true"), 0);
     return gitea;
 }
 

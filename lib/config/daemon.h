@@ -27,6 +27,7 @@ typedef struct {
     const char *repository; /* OWNER/NAME; NULL takes it from the repository's path */
     const char *token_file;
     const char *ca_file;
+    bool comments; /* pull requests get a comment too */
 } GiteaConfig;
 
 struct DaemonConfig {

@@ -94,3 +94,30 @@ bool repo_reaches(const Repo *repo, const char *likely_ref, const char *id) {
     arena_free(arena);
     return reaches;
 }
+
+Strings repo_commits_beside(Arena *arena, const Repo *repo, const Strings *hidden) {
+    Strings commits = {0};
+    git_revwalk *walk;
+    git_oid oid;
+    if (git_revwalk_new(&walk, repo->git) != 0)
+        return commits;
+    int status = git_revwalk_push_glob(walk, "refs/*");
+    vec_each (id, hidden)
+        if (!status && oid_parse(id, &oid))
+            status = git_revwalk_hide(walk, &oid);
+    while (!status && !(status = git_revwalk_next(&oid, walk)))
+        vec_push(arena, &commits, oid_hex(arena, &oid));
+    git_revwalk_free(walk);
+    return commits;
+}
+
+bool repo_had_commit(const Repo *repo, const char *id) {
+    Arena *arena = arena_new(NULL, "ancestry");
+    git_odb *own = NULL;
+    git_oid oid;
+    bool had = git_odb_open(&own, str_format(arena, "%s/objects", repo->git_dir)) != 0 ||
+               (oid_parse(id, &oid) && git_odb_exists(own, &oid));
+    git_odb_free(own);
+    arena_free(arena);
+    return had;
+}

@@ -19,3 +19,9 @@ Refs repo_branches_and_tags(Arena *arena, const Repo *repo);
 
 /* Whether some branch or tag includes `id`. It looks at `likely_ref` first. */
 bool repo_reaches(const Repo *repo, const char *likely_ref, const char *id);
+
+/* The commits that some ref of any kind reaches, and none of `hidden` does. */
+Strings repo_commits_beside(Arena *arena, const Repo *repo, const Strings *hidden);
+
+/* Whether the repository itself has the commit, and not only the push in progress. */
+bool repo_had_commit(const Repo *repo, const char *id);

@@ -1,9 +1,17 @@
-/* Posting each branch's findings to Gitea as a commit status, so that a pull request shows them
- * before anyone merges. */
+/* Calling Gitea's API, which is also Forgejo's, for the job's repository. */
 #pragma once
 
-#include "ledger/pushes.h"
-#include "workspace/workspace.h"
+#include "base/json.h"
+#include "jobs/job.h"
 
-/* The branch tips whose status is yet to be posted. None unless daemon.gitea is configured. */
-bool statuses_owed(Arena *arena, const Workspace *workspace, Landings *owed, Error *err);
+typedef struct {
+    JobRun *run;
+    const GiteaConfig *config;
+    const char *token;
+} Gitea;
+
+/* Each of these fills run->failure if it fails. */
+bool gitea_open(JobRun *run, Gitea *gitea);
+/* `path` starts below the repository. It releases `body`, which may be NULL. `scope` is what the token needs,
+ * for the advice. The answer lasts as long as the job; JSON null if it is no JSON. */
+json_t *gitea_call(const Gitea *gitea, const char *method, const char *path, json_t *body, const char *scope);

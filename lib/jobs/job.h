@@ -13,7 +13,7 @@
 typedef enum {
     JOB_DONE = 0,
     JOB_FAILED = 10,     /* and the ledger says why */
-    JOB_WAITING = 11,    /* on a cluster: run it again soon */
+    JOB_WAITING = 11,    /* on a cluster or a forge: run it again soon */
     JOB_UNRECORDED = 12, /* the repository or its ledger could not be used; the log says why */
 } JobResult;
 

@@ -3,8 +3,8 @@
 #include "base/attempt.h"
 #include "base/pack.h"
 #include "jobs/alert.h"
-#include "jobs/gitea.h"
 #include "jobs/late.h"
+#include "jobs/statuses.h"
 #include "ledger/late_verdicts.h"
 #include "ledger/releases.h"
 #include "mirror/bypassed.h"
@@ -90,9 +90,9 @@ static bool add_tasks(RepoScan *scan) {
     const Workspace *workspace = scan->workspace;
     const DaemonConfig *daemon = workspace->config->daemon;
     MirrorStates states;
-    Landings statuses;
+    bool forge_owed;
     if (!mirror_states(scan->arena, workspace, &states, scan->err) ||
-        !statuses_owed(scan->arena, workspace, &statuses, scan->err))
+        !forge_is_owed(scan->arena, workspace, &forge_owed, scan->err))
         return false;
     vec_each_ref (state, &states) {
         add_mirror_task(scan, state);
@@ -110,7 +110,7 @@ static bool add_tasks(RepoScan *scan) {
         add_task(scan, (Task){.job = {JOB_ALERT, "", ""}, .due = alerts_due(scan->arena, workspace, &states)},
                  0);
     if (daemon->gitea)
-        add_task(scan, (Task){.job = {JOB_STATUS, "", ""}, .due = statuses.len > 0 ? AT_ONCE : 0}, 0);
+        add_task(scan, (Task){.job = {JOB_STATUS, "", ""}, .due = forge_owed ? AT_ONCE : 0}, 0);
     return true;
 }
 

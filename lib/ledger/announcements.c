@@ -24,8 +24,9 @@ static const struct {
     [PUSH_EVENT_REFUSED] = {"refused",
                             "SELECT id, time, ref, new_id, pusher, NULL FROM push WHERE NOT accepted" UNTOLD},
     [PUSH_EVENT_ALLOWED] =
-        {"allowed", "SELECT id, time, ref, new_id, pusher, (SELECT group_concat(text, ' ') "
-                    "FROM allowance WHERE push = push.id AND uses > 0) AS used FROM push WHERE accepted "
+        {"allowed", "SELECT id, time, ref, new_id, pusher, (SELECT group_concat(allowance || ' by ' || "
+                    "coalesce(granted_by, 'an unknown pusher') || coalesce(': ' || reason, ''), '; ') "
+                    "FROM allowances WHERE push = push.id AND uses > 0) AS used FROM push WHERE accepted "
                     "AND standing = 'enforced' AND origin <> 'import' AND used NOT NULL" UNTOLD},
     [PUSH_EVENT_RELEASED] = {"released",
                              "SELECT id, time, ref, git_id, released_by, NULL FROM mirror_release "
@@ -46,4 +47,16 @@ PushEvents push_events_untold(Arena *arena, Ledger *ledger, PushEventKind kind, 
                  (PushEvent){topic, sql_int(row, 0), sql_int(row, 1), sql_text(arena, row, 2),
                              sql_text(arena, row, 3), sql_text(arena, row, 4), sql_text(arena, row, 5)});
     return events;
+}
+
+const char *forge_post_last(Arena *arena, Ledger *ledger, const char *topic) {
+    const char *digest = NULL;
+    for (Rows *row = sql_query(ledger, "SELECT digest FROM forge_post WHERE topic = ?", "s", topic);
+         sql_next(row);)
+        digest = sql_text(arena, row, 0);
+    return digest;
+}
+
+void forge_post_add(Ledger *ledger, const char *topic, const char *digest) {
+    sql_run(ledger, "INSERT OR REPLACE INTO forge_post (topic, digest) VALUES (?, ?)", "ss", topic, digest);
 }

@@ -27,3 +27,7 @@ typedef VEC(PushEvent) PushEvents;
 /* The events of a kind that no alert has told of, oldest first. Those from more than `backlog` before the
  * first alert of all are left out. */
 PushEvents push_events_untold(Arena *arena, Ledger *ledger, PushEventKind kind, Millis backlog);
+
+/* The digest of what the forge was last told about a topic, or NULL. */
+const char *forge_post_last(Arena *arena, Ledger *ledger, const char *topic);
+void forge_post_add(Ledger *ledger, const char *topic, const char *digest);

@@ -34,8 +34,8 @@ bool ledger_revoke(Ledger *ledger, int64_t grant, const char *by, Millis now, Er
 
 bool ledger_grants(Arena *arena, Ledger *ledger, const char *pusher, Millis now, Allowances *grants,
                    Error *err) {
-    const char *sql =
-        "SELECT g.id, g.allowance " OPEN_GRANTS "AND (g.pusher IS NULL OR g.pusher = ?2) ORDER BY g.id";
+    const char *sql = "SELECT g.id, g.allowance, g.granted_by, g.reason " OPEN_GRANTS
+                      "AND (g.pusher IS NULL OR ?2 IN (g.pusher, '" ANY_PUSHER "')) ORDER BY g.id";
     *grants = (Allowances){0};
     for (Rows *row = sql_query(ledger, sql, "is", now, pusher); sql_next(row);) {
         Allowance allowance;
@@ -44,6 +44,8 @@ bool ledger_grants(Arena *arena, Ledger *ledger, const char *pusher, Millis now,
         if (!allowance_parse(arena, sql_text(arena, row, 1), VIA_GRANT, &allowance, &ignored))
             continue;
         allowance.grant = sql_int(row, 0);
+        vec_push(arena, &allowance.givers, sql_text(arena, row, 2));
+        allowance.reason = sql_text(arena, row, 3);
         vec_push(arena, grants, allowance);
     }
     return ledger_ok(ledger, err);

@@ -18,6 +18,8 @@ typedef struct {
 int64_t ledger_grant(Ledger *ledger, const Grant *grant, Error *err);
 /* Fails unless the grant is open. */
 bool ledger_revoke(Ledger *ledger, int64_t grant, const char *by, Millis now, Error *err);
+/* No pusher has this name: it stands for one who may use every grant. */
+#define ANY_PUSHER "\n"
 /* The unexpired, unused ones that apply to `pusher`. */
 bool ledger_grants(Arena *arena, Ledger *ledger, const char *pusher, Millis now, Allowances *grants,
                    Error *err);

@@ -4,6 +4,7 @@
 #include "ledger/connection.h"
 #include "ledger/judged_charts.h"
 #include "ledger/landing.h"
+#include "ledger/overrides.h"
 #include "ledger/owners.h"
 #include "ledger/pushes.h"
 #include "ledger/targets.h"
@@ -69,17 +70,7 @@ static void record_finding(Targets *targets, int64_t push, const Finding *findin
             "isssisssssssiss", push, finding_rule(finding), severity_names[finding->severity],
             finding->cluster, target_of(targets, finding->cluster), finding->owner, object, id.group, id.kind,
             id.namespace, id.name, finding->at.file, (int64_t)finding->at.line, finding->message,
-            finding->audited ? "audit mode" : finding->allowed_by);
-}
-
-static void record_allowance(Ledger *ledger, int64_t push, const Allowance *allowance) {
-    /* Every open grant is offered to every push, which says nothing about the push. */
-    if (allowance->via == VIA_GRANT && allowance->uses == 0)
-        return;
-    sql_run(ledger,
-            "INSERT INTO allowance (push, text, via, grant_id, uses) VALUES (?, ?, ?, nullif(?, 0), ?)",
-            "issii", push, allowance->text, allowance_via_names[allowance->via], allowance->grant,
-            (int64_t)allowance->uses);
+            finding->audited ? ALLOWED_BY_AUDIT : finding->allowed_by);
 }
 
 void record_landed(Ledger *ledger, int64_t push) {
@@ -127,8 +118,7 @@ int64_t ledger_record(Ledger *ledger, const Push *push, Error *err) {
     clusters_record(&targets, id, push->ref, &steps);
     vec_each_ref (finding, &verdict->findings)
         record_finding(&targets, id, finding);
-    vec_each_ref (allowance, &verdict->allowances)
-        record_allowance(ledger, id, allowance);
+    ledger_record_allowances(targets.arena, ledger, id, verdict);
     vec_each_ref (unseen, &verdict->unseen)
         sql_run(ledger,
                 "INSERT INTO unseen_owner (push, cluster, target, owner, reason) VALUES (?, ?, nullif(?, 0), "

@@ -35,17 +35,3 @@ const char *rejection_summary(Arena *arena, Ledger *ledger, int64_t push) {
         return str_format(arena, "%s (and %zu more)", first, count - 1);
     return str_or(first, "refused with the rest of its push");
 }
-
-FindingCounts finding_counts(Arena *arena, Ledger *ledger, int64_t push) {
-    const char *sql =
-        "SELECT severity = 'error' AND allowed_by IS NULL AS blocks, '[' || rule || '] ' || message "
-        "|| coalesce(' (' || file || coalesce(':' || nullif(line, 0), '') || ')', '') "
-        "FROM finding WHERE push = ? ORDER BY blocks DESC, id";
-    FindingCounts counts = {0};
-    for (Rows *row = sql_query(ledger, sql, "i", push); sql_next(row);) {
-        *(sql_int(row, 0) ? &counts.errors : &counts.warnings) += 1;
-        if (!counts.first)
-            counts.first = sql_text(arena, row, 1);
-    }
-    return counts;
-}

@@ -1,5 +1,4 @@
-/* The pushes that were refused, and the findings of a push in brief. A failure sticks to the ledger: test
- * with ledger_ok before acting. */
+/* The pushes that were refused. A failure sticks to the ledger: test with ledger_ok before acting. */
 #pragma once
 
 #include "ledger/pushes.h"
@@ -15,11 +14,3 @@ Refs rejected_commits(Arena *arena, Ledger *ledger);
 
 /* "error[RULE] MESSAGE" for the first error that stopped a push, with a count of the others. */
 const char *rejection_summary(Arena *arena, Ledger *ledger, int64_t push);
-
-typedef struct {
-    size_t errors;     /* that no allowance let pass */
-    size_t warnings;   /* all other findings */
-    const char *first; /* "[RULE] MESSAGE (FILE:LINE)", of an error if there is one; NULL for no finding */
-} FindingCounts;
-
-FindingCounts finding_counts(Arena *arena, Ledger *ledger, int64_t push);

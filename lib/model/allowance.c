@@ -53,12 +53,39 @@ static bool subject_matches(const char *subject, const Finding *finding) {
     return matches;
 }
 
+const char *excused_key(Arena *arena, const char *cluster, const char *object, const char *file) {
+    return str_concat(arena, WORDS(str_or(cluster, ""), "\n", str_or(object, str_or(file, ""))));
+}
+
+static bool was_excused(const Allowance *allowance, const Finding *finding) {
+    Arena *scratch = arena_new(NULL, "allowance");
+    const char *object = finding->object ? identity_format(scratch, *finding->object) : NULL;
+    bool found =
+        map_has(&allowance->excused, excused_key(scratch, finding->cluster, object, finding->at.file));
+    arena_free(scratch);
+    return found;
+}
+
+const char *allowance_credit(Arena *arena, const Allowance *allowance) {
+    return str_format(arena, "by %s%s%s", allowance->givers.len ? allowance->givers.items[0] : UNKNOWN_PUSHER,
+                      allowance->reason ? ": " : "", str_or(allowance->reason, ""));
+}
+
 bool allowance_matches(const Allowance *allowance, const Finding *finding) {
     const char *cluster = allowance->cluster;
     if (cluster && finding->cluster && !str_eq(cluster, "*") && !str_eq(cluster, finding->cluster))
         return false;
-    return allowance->rule == finding->rule && str_eq(allowance->check, finding->check) &&
-           !finding->audited && (!allowance->subject || subject_matches(allowance->subject, finding));
+    if (allowance->rule != finding->rule || !str_eq(allowance->check, finding->check) || finding->audited)
+        return false;
+    return allowance->branch ? was_excused(allowance, finding)
+                             : !allowance->subject || subject_matches(allowance->subject, finding);
+}
+
+bool allowance_matches_an_error(const Allowance *allowance, const Findings *findings) {
+    vec_each_ref (finding, findings)
+        if (finding->severity == SEVERITY_ERROR && allowance_matches(allowance, finding))
+            return true;
+    return false;
 }
 
 Strings allowance_clusters(Arena *arena, const Allowance *allowance, const Findings *findings) {

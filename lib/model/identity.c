@@ -86,6 +86,41 @@ const char *identity_format(Arena *arena, Identity id) {
     return out.data;
 }
 
+const char *kind_of_short_name(const char *name) {
+    static const char *const kinds[][2] = {
+        {"app", "Application"},
+        {"appset", "ApplicationSet"},
+        {"cj", "CronJob"},
+        {"cm", "ConfigMap"},
+        {"crd", "CustomResourceDefinition"},
+        {"deploy", "Deployment"},
+        {"ds", "DaemonSet"},
+        {"gitrepo", "GitRepository"},
+        {"helmrepo", "HelmRepository"},
+        {"hpa", "HorizontalPodAutoscaler"},
+        {"hr", "HelmRelease"},
+        {"ing", "Ingress"},
+        {"ks", "Kustomization"},
+        {"netpol", "NetworkPolicy"},
+        {"ns", "Namespace"},
+        {"ocirepo", "OCIRepository"},
+        {"pdb", "PodDisruptionBudget"},
+        {"po", "Pod"},
+        {"pv", "PersistentVolume"},
+        {"pvc", "PersistentVolumeClaim"},
+        {"rs", "ReplicaSet"},
+        {"rset", "ResourceSet"},
+        {"sa", "ServiceAccount"},
+        {"sc", "StorageClass"},
+        {"sts", "StatefulSet"},
+        {"svc", "Service"},
+    };
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        if (str_eq(name, kinds[i][0]))
+            return kinds[i][1];
+    return name;
+}
+
 bool object_name_parse(Arena *arena, const char *text, ObjectName *name, Error *err) {
     Strings parts = str_split(arena, text, '/');
     if (parts.len < 2 || parts.len > 3 || !*parts.items[0] || !*parts.items[parts.len - 1])
@@ -95,7 +130,7 @@ bool object_name_parse(Arena *arena, const char *text, ObjectName *name, Error *
                        text);
     const char *kind = parts.items[0], *dot = strchrnul(kind, '.');
     *name = (ObjectName){
-        .kind = str_copy_n(arena, kind, (size_t)(dot - kind)),
+        .kind = kind_of_short_name(str_copy_n(arena, kind, (size_t)(dot - kind))),
         .group = *dot ? dot + 1 : NULL,
         .namespace = parts.len == 3 ? parts.items[1] : NULL,
         .name = parts.items[parts.len - 1],

@@ -37,6 +37,8 @@ typedef struct {
     const char *name;
 } ObjectName;
 
+/* The kind that kubectl means by a short name such as "pvc"; any other name as it is. */
+const char *kind_of_short_name(const char *name);
 bool object_name_parse(Arena *arena, const char *text, ObjectName *name, Error *err);
 /* Kinds match in any case. */
 bool object_name_matches(const ObjectName *name, Identity id);

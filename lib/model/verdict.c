@@ -33,3 +33,10 @@ bool verdict_has_finding_like(const Verdict *verdict, const Finding *finding) {
             return true;
     return false;
 }
+
+const Allowance *verdict_allowance_of(const Verdict *verdict, const Finding *finding) {
+    vec_each_ref (allowance, &verdict->allowances)
+        if (finding->allowed_by && allowance->text == finding->allowed_by)
+            return allowance;
+    return NULL;
+}

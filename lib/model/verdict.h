@@ -70,10 +70,12 @@ typedef struct {
     const char *commit; /* NULL for a deletion or the work tree */
     Enforcement enforcement;
     bool accepted;
-    Findings findings;     /* errors first */
-    const Plan *plan;      /* NULL if nothing was rendered */
-    Allowances allowances; /* all that were offered, with their uses */
-    Strings push_needs;    /* the push options with which all refs of its push would pass */
+    Findings findings;       /* errors first */
+    const Plan *plan;        /* NULL if nothing was rendered */
+    Allowances allowances;   /* all that were offered, with their uses */
+    Allowances new_trailers; /* those that come to the server with it, whether or not they may serve */
+    Strings push_needs;      /* the push options with which all refs of its push would pass */
+    bool needs_reason;       /* an allowance for its errors has to say why */
     Strings notes;
     UnseenOwners unseen;
     JudgedCharts charts;
@@ -95,3 +97,5 @@ bool verdict_has_finding_like(const Verdict *verdict, const Finding *finding);
 Tally verdict_tally(const Verdict *verdict);
 /* The plan's changes; none if nothing was rendered. */
 const Changes *verdict_changes(const Verdict *verdict);
+/* The allowance that let a finding pass, or NULL. */
+const Allowance *verdict_allowance_of(const Verdict *verdict, const Finding *finding);

@@ -2,6 +2,7 @@
 #include "push/judge.h"
 
 #include "base/attempt.h"
+#include "ledger/grants.h"
 #include "push/policy.h"
 #include "push/ref_check.h"
 #include "workspace/pusher.h"
@@ -30,8 +31,8 @@ const Verdict *judge_range(Arena *arena, Workspace *workspace, const char *befor
     return judge_range_as(arena, workspace, NULL, before, after, err);
 }
 
-const Verdict *judge_range_as(Arena *arena, Workspace *workspace, const char *pusher, const char *before,
-                              const char *after, Error *err) {
+static Verdict *check_range(Arena *arena, Workspace *workspace, const char *pusher, const char *before,
+                            const char *after, Error *err) {
     Verdict *verdict = NEW(arena, Verdict);
     *verdict = (Verdict){.base = before, .commit = after, .enforcement = REF_ENFORCED};
     RefCheck *check = NEW(arena, RefCheck);
@@ -39,8 +40,23 @@ const Verdict *judge_range_as(Arena *arena, Workspace *workspace, const char *pu
         .ref_context = {.arena = arena, .workspace = workspace}, .verdict = verdict, .pusher = pusher};
     if (!after && !(check->tree = workspace_snapshot(workspace, NULL, err)))
         return NULL;
-    if (!ref_check_attempt(check, hold, check, err))
+    return ref_check_attempt(check, hold, check, err) ? verdict : NULL;
+}
+
+const Verdict *judge_range_as(Arena *arena, Workspace *workspace, const char *pusher, const char *before,
+                              const char *after, Error *err) {
+    Verdict *verdict = check_range(arena, workspace, pusher, before, after, err);
+    if (verdict)
+        policy_decide(arena, workspace->config, pusher ? pusher : local_user_name(arena), verdict);
+    return verdict;
+}
+
+const Verdict *judge_pull_request(Arena *arena, Workspace *workspace, const char *base, const char *head,
+                                  Error *err) {
+    const char *fork = repo_merge_base(arena, workspace->repo, base, head);
+    Verdict *verdict = check_range(arena, workspace, NULL, fork, head, err);
+    if (!verdict || !policy_offer_grants(arena, workspace->ledger, ANY_PUSHER, verdict, err))
         return NULL;
-    policy_decide(arena, workspace->config, pusher ? pusher : local_user_name(arena), verdict);
+    policy_decide(arena, workspace->config, NULL, verdict);
     return verdict;
 }

@@ -20,3 +20,7 @@ const Verdict *judge_range(Arena *arena, Workspace *workspace, const char *befor
 /* The same, as if `pusher` pushed it. With NULL, the checks that ask who pushes are not decided. */
 const Verdict *judge_range_as(Arena *arena, Workspace *workspace, const char *pusher, const char *before,
                               const char *after, Error *err);
+/* The verdict on what `head` has changed since it left `base`, with the allowances that its merge would
+ * have. The workspace's ledger must be open. */
+const Verdict *judge_pull_request(Arena *arena, Workspace *workspace, const char *base, const char *head,
+                                  Error *err);

@@ -2,10 +2,19 @@
 #pragma once
 
 #include "config/config.h"
+#include "ledger/ledger.h"
 #include "model/verdict.h"
 
-/* Adds an allowance to the verdict's, or a note on why it is none. */
-void policy_offer(Arena *arena, Verdict *verdict, const char *text, AllowanceVia via);
+/* Reads an allowance, or adds a note to the verdict on why it is none. */
+bool policy_read(Arena *arena, Verdict *verdict, const char *text, AllowanceVia via, Allowance *allowance);
 
-/* Sets the findings' severities and order, spends the allowances that `who` may use, and decides. */
+/* Adds the grants that `pusher` may use, and turns the earlier names of clusters into those in use. */
+bool policy_offer_grants(Arena *arena, Ledger *ledger, const char *pusher, Verdict *verdict, Error *err);
+
+/* Lets the errors pass that an allowance matches, unless it would have to name their cluster. Returns how
+ * many it was the first to match. */
+size_t policy_spend(Arena *arena, const Allowance *allowance, Findings *findings);
+
+/* Sets the findings' severities and order, spends the allowances that their givers may use, and decides.
+ * An allowance with no giver is from `who`. */
 void policy_decide(Arena *arena, const Config *config, const char *who, Verdict *verdict);

@@ -1,7 +1,6 @@
 /* Judging the refs of a push: each one's role, what is live on it, and who may allow what. */
 #include "base/attempt.h"
 #include "config/charts.h"
-#include "ledger/grants.h"
 #include "ledger/late_verdicts.h"
 #include "ledger/pushes.h"
 #include "push/judge.h"
@@ -165,16 +164,19 @@ static bool offer_allowances(Arena *arena, Workspace *workspace, const RefUpdate
                              Error *err) {
     if (verdict->enforcement == REF_IGNORED)
         return true;
-    vec_each (text, &update->allow)
-        policy_offer(arena, verdict, text, VIA_PUSH_OPTION);
+    vec_each (text, &update->allow) {
+        Allowance allowance;
+        if (policy_read(arena, verdict, text, VIA_PUSH_OPTION, &allowance))
+            vec_push(arena, &verdict->allowances, allowance);
+    }
+    /* The option speaks for the pusher's own trailers too. */
+    vec_each_ref (allowance, &verdict->allowances)
+        if (!allowance->reason && !allowance->branch &&
+            (allowance->givers.len == 0 || str_eq(allowance->givers.items[0], update->pusher)))
+            allowance->reason = update->reason;
     if (update->past)
         vec_append(arena, &verdict->allowances, &update->past->grants);
-    Allowances grants = {0};
-    if (workspace->ledger && verdict->findings.len &&
-        !ledger_grants(arena, workspace->ledger, update->pusher, clock_now(), &grants, err))
-        return false;
-    vec_append(arena, &verdict->allowances, &grants);
-    return !workspace->ledger || ledger_translate_allowances(arena, workspace->ledger, verdict, err);
+    return !workspace->ledger || policy_offer_grants(arena, workspace->ledger, update->pusher, verdict, err);
 }
 
 static bool judge_ref(Roles *roles, const RefUpdate *update, Refs moved, Verdict *verdict, Error *err) {

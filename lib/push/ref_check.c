@@ -2,15 +2,14 @@
 
 #include "base/attempt.h"
 #include "kpt/upstream.h"
-#include "push/policy.h"
+#include "push/merged.h"
 #include "push/push_charts.h"
 #include "push/push_size.h"
+#include "push/trailers.h"
 #include "timeline/earlier.h"
 #include "timeline/planning.h"
 #include "workspace/attempt.h"
 #include "workspace/tenancy.h"
-
-#define ALLOW_TRAILER "Custody-Allow"
 
 static const Fleet *fleet_without_tenant(void *workspace) {
     return workspace_render(workspace, &(RenderRequest){0});
@@ -32,7 +31,7 @@ static const char *superseded_commit(const RefCheck *check) {
     return NULL;
 }
 
-static void offer_trailers(const RefCheck *check) {
+static void offer_new_trailers(const RefCheck *check) {
     Arena *arena = check->ref_context.arena;
     const Repo *repo = check->ref_context.workspace->repo;
     Verdict *verdict = check->verdict;
@@ -45,18 +44,7 @@ static void offer_trailers(const RefCheck *check) {
     const char *hidden = verdict->base ? verdict->base : superseded_commit(check);
     if (!hidden)
         hidden = ref_context_parent(&check->ref_context, tip);
-    Error err = error_in(arena);
-    Strings commits;
-    if (!repo_range(arena, repo, hidden, tip, WALK_ALL, &commits, &err))
-        abandon(ERROR_SYSTEM, "%s", err.message);
-    vec_each (id, &commits) {
-        const Commit *commit = repo_commit(arena, repo, id, &err);
-        if (!commit)
-            abandon(ERROR_SYSTEM, "%s", err.message);
-        Strings texts = commit_trailers(arena, commit, ALLOW_TRAILER);
-        vec_each (text, &texts)
-            policy_offer(arena, verdict, text, VIA_TRAILER);
-    }
+    offer_trailers(check, hidden, tip);
 }
 
 /* The age of the last state that had the cluster, or 0. Only a state with its path is worth a render. */
@@ -116,7 +104,8 @@ void ref_check_run(RefCheck *check) {
     vec_append(ref_context->arena, &verdict->findings, &result.findings);
     vec_append(ref_context->arena, &verdict->notes, &result.notes);
     push_charts_describe(ref_context->arena, ref_context->workspace, verdict);
-    offer_trailers(check);
+    offer_branch_allowances(ref_context, verdict);
+    offer_new_trailers(check);
 }
 
 /* A check, with the state from which it starts anew. */

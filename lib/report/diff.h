@@ -60,6 +60,9 @@ typedef struct {
 /* Groups the objects, and leaves out the rest once there are `most` groups. */
 DiffGroups diff_groups(const FleetDiff *diff, size_t most);
 
+/* Leaves room for a link within GitHub's limit for a comment, which is the lowest among the forges. */
+enum { LONGEST_MARKDOWN = 64000 };
+
 void diff_text(Buf *out, const FleetDiff *diff, bool colour);
 /* A line for each object, with the numbers of lines added and removed. */
 void diff_stat(Buf *out, const FleetDiff *diff);

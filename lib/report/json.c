@@ -69,6 +69,8 @@ static json_t *allowance_json(const Allowance *allowance) {
     set_text(json, "allowance", allowance->text);
     set_text(json, "via", allowance_via_names[allowance->via]);
     set_count(json, "uses", allowance->uses);
+    set_text(json, "granted_by", allowance->givers.len ? allowance->givers.items[0] : NULL);
+    set_text(json, "reason", allowance->reason);
     return json;
 }
 

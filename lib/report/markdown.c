@@ -2,9 +2,11 @@
 #include "base/text.h"
 #include "report/report.h"
 #include "report/summary.h"
+#include "report/versions.h"
 
-/* Forges cut long comments off. */
-enum { MOST_TOPICS = 30, MOST_LINES = 30, MOST_CHANGES = 100 };
+enum { MOST_TOPICS = 30, MOST_LINES = 30, MOST_CHANGES = 100, LONGEST_UNSEEN = 1000 };
+/* Where each part has to end, in bytes. The diff gets what is left of LONGEST_MARKDOWN. */
+enum { END_OF_FINDINGS = 30000, END_OF_REMARKS = 38000, END_OF_TABLES = 52000 };
 
 /* Whether a forge would make the word a link, a mention, a reference or an emoji. Backslashes
  * prevent none of those. */
@@ -107,6 +109,8 @@ static void add_way_ahead(Buf *out, const Verdict *verdict) {
         return;
     vec_each (allowance, &allowances)
         vec_push(out->arena, &trailers, str_format(out->arena, "Custody-Allow: %s", allowance));
+    if (verdict->needs_reason)
+        vec_push(out->arena, &trailers, "Custody-Reason: WHY");
     vec_push(out->arena, &command, summary_push_command(out->arena, &allowances));
     buf_add_str(out, "\n### To go ahead anyway\n\nEnd a commit's message with:\n");
     add_block(out, &trailers);
@@ -122,49 +126,139 @@ static void add_cell(Buf *out, const char *text) {
     buf_add_str(out, " |");
 }
 
-static void add_change(Buf *out, const Change *change) {
+/* Takes back what was added since `mark` if the text has passed `most_bytes`. */
+static bool keep_if_it_fits(Buf *out, size_t mark, size_t most_bytes) {
+    if (out->len > most_bytes)
+        buf_truncate(out, mark);
+    return out->len > mark;
+}
+
+static void add_rest(Buf *out, size_t count) {
+    if (count)
+        buf_printf(out, "\n... and %zu more, which `custody check --format json` lists\n", count);
+}
+
+static void add_topics(Buf *out, const Verdict *verdict) {
+    Topics topics = summary_topics(out->arena, verdict);
+    size_t shown = 0;
+    for (size_t i = 0; i < topics.len && shown < MOST_TOPICS; i++) {
+        size_t mark = out->len;
+        add_topic(out, &topics.items[i]);
+        shown += keep_if_it_fits(out, mark, END_OF_FINDINGS);
+    }
+    add_rest(out, topics.len - shown);
+}
+
+static void add_remarks(Buf *out, const Verdict *verdict) {
+    size_t mark = out->len;
+    add_way_ahead(out, verdict);
+    keep_if_it_fits(out, mark, END_OF_REMARKS);
+    const char *unseen = summary_unseen(out->arena, verdict);
+    if (unseen)
+        add_item(out, "Not checked", str_format(out->arena, "%.*s", LONGEST_UNSEEN, unseen));
+    Strings notes = summary_notes(out->arena, verdict);
+    size_t shown = 0;
+    vec_each (note, &notes) {
+        mark = out->len;
+        add_item(out, "Note", note);
+        shown += keep_if_it_fits(out, mark, END_OF_REMARKS);
+    }
+    add_rest(out, notes.len - shown);
+}
+
+/* A move or a removal, and the clusters in which it is the same. */
+typedef struct {
+    const Change *change;
+    Strings clusters;
+} ChangeRow;
+
+static const char *name_of(const Owner *owner) {
+    return owner ? owner->name : "";
+}
+
+/* Removals first. */
+static Map change_rows(Arena *arena, const Changes *changes) {
+    Map rows = {0};
+    for (int kind = CHANGE_REMOVED; kind >= CHANGE_CREATED; kind--)
+        vec_each_ref (change, changes) {
+            if ((int)change->kind != kind)
+                continue;
+            const char *key =
+                str_format(arena, "%d\n%d\n%s\n%s\n%s", kind, change->outcome,
+                           identity_key(arena, change->id), name_of(change->from), name_of(change->to));
+            ChangeRow *row = MAP_ENSURE(arena, &rows, key, ChangeRow);
+            row->change = change;
+            vec_push(arena, &row->clusters, change->cluster);
+        }
+    return rows;
+}
+
+static void add_change(Buf *out, const ChangeRow *row) {
+    const Change *change = row->change;
     buf_printf(out, "| %s |", change_names[change->kind]);
     add_cell(out, identity_format(out->arena, change->id));
-    add_cell(out, change->cluster);
-    add_cell(out, change->from ? change->from->name : NULL);
-    add_cell(out, change->to ? change->to->name : NULL);
+    add_cell(out, str_join(out->arena, &row->clusters, ", "));
+    add_cell(out, name_of(change->from));
+    add_cell(out, name_of(change->to));
     buf_printf(out, " %s |\n", outcome_names[change->outcome]);
 }
 
 static void add_changes(Buf *out, const Verdict *verdict) {
-    const Changes *changes = verdict_changes(verdict);
+    Map rows = change_rows(out->arena, verdict_changes(verdict));
     add_item(out, "Changes", summary_changes(out->arena, verdict));
-    if (changes->len == 0)
+    if (rows.len == 0)
         return;
     buf_add_str(out, "\n| Change | Object | Cluster | From | To | Outcome |\n|---|---|---|---|---|---|\n");
     size_t shown = 0;
-    for (int kind = CHANGE_REMOVED; kind >= CHANGE_CREATED; kind--)
-        vec_each_ref (change, changes)
-            if ((int)change->kind == kind && shown++ < MOST_CHANGES)
-                add_change(out, change);
-    if (shown > MOST_CHANGES)
-        buf_printf(out, "\n... and %zu more\n", shown - MOST_CHANGES);
+    for (size_t i = 0; i < rows.len && shown < MOST_CHANGES; i++) {
+        size_t mark = out->len;
+        add_change(out, rows.items[i].value);
+        shown += keep_if_it_fits(out, mark, END_OF_TABLES);
+    }
+    if (rows.len > shown)
+        buf_printf(out, "\n... and %zu more\n", rows.len - shown);
+}
+
+static void add_versions(Buf *out, const FleetDiff *diff) {
+    VersionChanges changes = diff_versions(diff);
+    if (changes.len == 0)
+        return;
+    buf_add_str(out, "\n| Version of | Name | From | To | In |\n|---|---|---|---|---|\n");
+    size_t shown = 0;
+    vec_each (change, &changes) {
+        size_t mark = out->len, others = change.objects.len - 1;
+        buf_printf(out, "| %s |", change.what);
+        add_cell(out, change.name);
+        add_cell(out, change.before);
+        add_cell(out, change.after);
+        add_cell(out, others ? str_format(out->arena, "%s and %zu more", change.objects.items[0], others)
+                             : change.objects.items[0]);
+        buf_add_char(out, '\n');
+        shown += keep_if_it_fits(out, mark, END_OF_TABLES);
+    }
+    if (changes.len > shown)
+        buf_printf(out, "\n... and %zu more\n", changes.len - shown);
 }
 
 void report_markdown(Buf *out, const Verdict *verdict) {
-    buf_add_str(out, "## custody:");
-    add_prose(out, summary_headline(out->arena, verdict));
-    buf_add_char(out, '\n');
-    Topics topics = summary_topics(out->arena, verdict);
-    for (size_t i = 0; i < topics.len && i < MOST_TOPICS; i++)
-        add_topic(out, &topics.items[i]);
-    if (topics.len > MOST_TOPICS)
-        buf_printf(out, "\n... and %zu more, which `custody check --format json` lists\n",
-                   topics.len - MOST_TOPICS);
-    add_way_ahead(out, verdict);
-    Strings notes = summary_notes(out->arena, verdict);
-    vec_each (note, &notes)
-        add_item(out, "Note", note);
-    const char *unseen = summary_unseen(out->arena, verdict);
-    if (unseen)
-        add_item(out, "Not checked", unseen);
-    if (verdict->plan) {
-        add_changes(out, verdict);
-        add_item(out, "Checked", summary_coverage(out->arena, verdict));
+    Buf text = buf_new(out->arena);
+    buf_add_str(&text, "## custody:");
+    add_prose(&text, summary_headline(out->arena, verdict));
+    buf_add_char(&text, '\n');
+    add_topics(&text, verdict);
+    add_remarks(&text, verdict);
+    const Plan *plan = verdict->plan;
+    FleetDiff diff = plan && plan->before && verdict->base
+                         ? diff_fleets(out->arena, plan->before, plan->after)
+                         : (FleetDiff){.arena = out->arena};
+    if (plan) {
+        add_changes(&text, verdict);
+        add_versions(&text, &diff);
+        add_item(&text, "Checked", summary_coverage(out->arena, verdict));
     }
+    if (diff.owners.len && text.len < LONGEST_MARKDOWN) {
+        buf_add_char(&text, '\n');
+        diff_markdown(&text, &diff, false, LONGEST_MARKDOWN - text.len);
+    }
+    buf_add_str(out, text.data);
 }

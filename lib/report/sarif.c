@@ -64,7 +64,7 @@ static json_t *with_text(const char *key, const char *text) {
     return json_pack("{s:o}", key, json_text(text));
 }
 
-static json_t *result(Arena *arena, const Finding *finding, const Strings *checks) {
+static json_t *result(Arena *arena, const Verdict *verdict, const Finding *finding, const Strings *checks) {
     json_t *json = with_text("ruleId", finding_rule(finding));
     json_object_set_new(json, "ruleIndex",
                         json_integer(finding->check ? RULE_COUNT + str_index(finding->check, checks->items)
@@ -75,8 +75,11 @@ static json_t *result(Arena *arena, const Finding *finding, const Strings *check
     json_object_set_new(json, "partialFingerprints", with_text("custody/v1", fingerprint(arena, finding)));
     json_object_set_new(json, "properties", with_text("cluster", finding->cluster));
     if (finding->allowed_by) {
+        const Allowance *allowance = verdict_allowance_of(verdict, finding);
+        const char *credit =
+            allowance ? str_format(arena, ", given %s", allowance_credit(arena, allowance)) : "";
         json_t *suppression =
-            with_text("justification", str_format(arena, "allowed by %s", finding->allowed_by));
+            with_text("justification", str_format(arena, "allowed by %s%s", finding->allowed_by, credit));
         json_object_set_new(suppression, "kind", json_text("external"));
         json_object_set_new(json, "suppressions", json_pack("[o]", suppression));
     }
@@ -109,7 +112,7 @@ void report_sarif(Buf *out, const Verdict *verdict) {
     vec_push(out->arena, &checks, NULL);
     json_t *results = json_array();
     vec_each_ref (finding, &verdict->findings)
-        json_array_append_new(results, result(out->arena, finding, &checks));
+        json_array_append_new(results, result(out->arena, verdict, finding, &checks));
     json_print(out, json_pack("{s:s, s:s, s:[{s:{s:o}, s:o}]}", "$schema",
                               "https://json.schemastore.org/sarif-2.1.0.json", "version", "2.1.0", "runs",
                               "tool", "driver", driver(out->arena, &checks), "results", results));

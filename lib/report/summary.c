@@ -188,7 +188,9 @@ static const char *allowance_note(Arena *arena, const Allowance *allowance) {
     const char *name = str_format(arena, "the allowance %s (%s)", allowance->text, sources[allowance->via]);
     if (allowance->uses == 0)
         return str_format(arena, "%s matched nothing", name);
-    return str_format(arena, "%s covers %zu error%s", name, allowance->uses, plural(allowance->uses));
+    return str_format(arena, "%s covers %zu error%s; it was given%s%s %s", name, allowance->uses,
+                      plural(allowance->uses), allowance->branch ? " on " : "", str_or(allowance->branch, ""),
+                      allowance_credit(arena, allowance));
 }
 
 Strings summary_notes(Arena *arena, const Verdict *verdict) {
@@ -206,6 +208,9 @@ Strings summary_notes(Arena *arena, const Verdict *verdict) {
         if (allowance->uses > 0 || allowance->via != VIA_GRANT)
             vec_push(arena, &notes, allowance_note(arena, allowance));
     vec_append(arena, &notes, &verdict->notes);
+    if (verdict->needs_reason && verdict->notes.len == 0)
+        vec_push(arena, &notes,
+                 "an allowance has to say why, with -o custody.reason=TEXT or the trailer Custody-Reason");
     return notes;
 }
 

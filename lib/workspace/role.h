@@ -17,6 +17,7 @@ typedef struct {
     const char *old_id, *new_id; /* NULL where the ref is absent */
     const char *pusher;
     Strings allow;        /* the values of custody.allow push options */
+    const char *reason;   /* of custody.reason, or NULL */
     const PastPush *past; /* NULL for a push that has yet to land */
 } RefUpdate;
 

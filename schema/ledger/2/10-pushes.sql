@@ -17,7 +17,6 @@ CREATE INDEX change_removals ON change (push) WHERE change = 'removed';
 ALTER TABLE allowance ADD COLUMN granted_by TEXT;  -- whose authority it had; NULL for the pusher's or the grant's
 ALTER TABLE allowance ADD COLUMN reason TEXT;      -- NULL for none, or for the grant's
 ALTER TABLE allowance ADD COLUMN commit_id TEXT;   -- the commit that carried a trailer
-CREATE INDEX allowance_trailer ON allowance (text) WHERE via = 'trailer';
 CREATE INDEX finding_allowed ON finding (name) WHERE allowed_by NOT NULL;
 
 -- The owners that a push touched, and whose objects custody could not see in whole.

@@ -1,0 +1,12 @@
+/* Whether a push takes over the change of a branch, by a merge, a squash or a rebase. */
+#pragma once
+
+#include "model/verdict.h"
+#include "workspace/ref_context.h"
+
+/* Whether the step from the verdict's base to its commit brings what `tip` has changed since it left that
+ * base. A file that the base has changed too only has to change again. */
+bool step_takes_over(const RefContext *ref_context, const Verdict *verdict, const char *tip);
+
+/* Offers what was allowed on the branches that the step takes over. */
+void offer_branch_allowances(const RefContext *ref_context, Verdict *verdict);
