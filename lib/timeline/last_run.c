@@ -59,11 +59,30 @@ static bool examine(const LastRunSearch *search, DeployedState *state, LastRunAn
     return !cluster || answer->outcome != UNKNOWN;
 }
 
+/* A root has the spec that its evidence gives it. While that file stays, one build tells whether the root
+ * failed in a state, which spares rendering all the other clusters. `shown` is the root's own state. */
+static bool root_failed_too(const LastRunSearch *search, DeployedState *shown, DeployedState *state) {
+    const Owner *root = state_owner(shown, search->owner);
+    if (!root || root->parent || root->cluster->fleet || !root->cluster->evidence_at.file ||
+        root->inventory->state != INVENTORY_FAILED || !owner_is_controller(root))
+        return false;
+    const Fleet files = {.snapshot = ref_context_tree(&state->ref_context, state_commit(state))};
+    const char *evidence = root->cluster->evidence_at.file;
+    const Entry *ours = snapshot_find(state_fleet(shown)->snapshot, evidence),
+                *theirs = snapshot_find(files.snapshot, evidence);
+    return ours && theirs && digest_eq(entry_id(ours), entry_id(theirs)) &&
+           cluster_has_root_in(state->ref_context.arena, root->cluster, files.snapshot) &&
+           render_old_spec(state->ref_context.workspace->renderer, root, &files)->state == INVENTORY_FAILED;
+}
+
 static LastRunAnswer look_back(const LastRunSearch *search, size_t age) {
     LastRunAnswer answer = {0};
+    DeployedState *shown = history_state(search->history, age);
     for (unsigned depth = 1; history_state(search->history, age + depth); depth++) {
         DeployedState *state = history_state(search->history, age + depth);
-        if (examine(search, state, &answer) ||
+        if (!root_failed_too(search, shown, state))
+            shown = state;
+        if ((shown == state && examine(search, state, &answer)) ||
             recall(&state->ref_context, question(search, age + depth), &answer)) {
             answer.depth += depth;
             break;

@@ -1,5 +1,7 @@
 # The keys that came after the first release.
 read_by: [/srv/git/fleet.git]
+clusters: [{path: cluster, source: GitRepository/flux-system/public}]
+daemon: {gitea: {url: "https://git.example.org", token_file: gitea-token, comments: true}}
 web:
   url: https://custody.example.org
   listen: 127.0.0.1:9618

@@ -133,7 +133,7 @@ used() {
     says "check its spelling and its cluster"
     run -0 custody allow -C "$SERVER" stateful-delete:pvc/db/data
     says "matches in several clusters (clusters/away, clusters/home)"
-    run -0 custody allow -C "$SERVER" 'stateful-delete:pvc/db/data@*' build:core/data.yaml
+    run -0 custody allow -C "$SERVER" 'stateful-delete:pvc/db/data@*' 'build:core/data.yaml@*'
     lacks warning
     git rm -q core/data.yaml
     accepted
