@@ -6,6 +6,7 @@
 #include "git/ancestry.h"
 #include "jobs/job.h"
 #include "ledger/late_verdicts.h"
+#include "ledger/overrides.h"
 #include "push/judge.h"
 
 /* No pusher is waiting, so a slow repository gets more time than in the hook. */
@@ -41,18 +42,14 @@ static const Verdict *judge_up_to(JobRun *run, const LatePush *late, const Landi
                                   const Landing *to) {
     Arena *arena = run->arena;
     Workspace *workspace = run->workspace;
-    PastPush past = {.grants = late_push_grants(arena, workspace->ledger, late->push),
+    PastPush past = {.allowances = ledger_push_allowances(arena, workspace->ledger, late->push),
                      .wait = MAX(workspace->config->charts->wait, LEAST_WAIT)};
     vec_each_ref (landing, queue)
         if (!refs_find(&past.refs, landing->ref))
             vec_push(arena, &past.refs, (Ref){landing->ref, landing->base});
     Ref *own = (Ref *)refs_find(&past.refs, to->ref);
-    RefUpdate update = {.ref = to->ref,
-                        .old_id = own->id,
-                        .new_id = to->id,
-                        .pusher = late->pusher,
-                        .allow = late_push_options(arena, workspace->ledger, late->push),
-                        .past = &past};
+    RefUpdate update = {
+        .ref = to->ref, .old_id = own->id, .new_id = to->id, .pusher = late->pusher, .past = &past};
     vec_remove(&past.refs, own - past.refs.items);
     return judge_update(arena, workspace, &update, &run->err);
 }

@@ -80,24 +80,3 @@ void late_verdict_add(Ledger *ledger, const LatePush *late, const Verdict *verdi
                     "WHERE NOT EXISTS (SELECT 1 FROM allowance WHERE push = ?1 AND grant_id = ?3)",
                     "isii", late->push, allowance->text, allowance->grant, (int64_t)allowance->uses);
 }
-
-Strings late_push_options(Arena *arena, Ledger *ledger, int64_t push) {
-    Strings texts = {0};
-    const char *sql = "SELECT text FROM allowance WHERE push = ? AND via = 'push-option' ORDER BY id";
-    for (Rows *row = sql_query(ledger, sql, "i", push); sql_next(row);)
-        vec_push(arena, &texts, sql_text(arena, row, 0));
-    return texts;
-}
-
-Allowances late_push_grants(Arena *arena, Ledger *ledger, int64_t push) {
-    Allowances grants = {0};
-    const char *sql = "SELECT text, grant_id FROM allowance WHERE push = ? AND via = 'grant' ORDER BY id";
-    for (Rows *row = sql_query(ledger, sql, "i", push); sql_next(row);) {
-        Allowance grant;
-        if (!allowance_parse(arena, sql_text(arena, row, 0), VIA_GRANT, &grant, &(Error){.arena = arena}))
-            continue;
-        grant.grant = sql_int(row, 1);
-        vec_push(arena, &grants, grant);
-    }
-    return grants;
-}

@@ -36,8 +36,3 @@ int64_t late_verdict_last(Ledger *ledger);
 /* Records `late` as the newest verdict. `verdict` may be NULL; its charts are added to the push's, and the
  * grants that it used are spent. */
 void late_verdict_add(Ledger *ledger, const LatePush *late, const Verdict *verdict);
-
-/* The values of the push's custody.allow options. */
-Strings late_push_options(Arena *arena, Ledger *ledger, int64_t push);
-/* The grants that it has used up. */
-Allowances late_push_grants(Arena *arena, Ledger *ledger, int64_t push);

@@ -52,31 +52,47 @@ static void read_excused(Arena *arena, Ledger *ledger, Allowance *allowance) {
                 NULL);
 }
 
-Allowances ledger_branch_allowances(Arena *arena, Ledger *ledger, const char *ref) {
-    const char *sql =
-        "SELECT a.text, a.via, a.grant_id, p.id, p.ref, p.new_id, " GIVER_AND_REASON
-        " FROM allowance a INDEXED BY allowance_used CROSS JOIN push p ON p.id = a.push "
-        "LEFT JOIN allowance_grant g ON g.id = a.grant_id WHERE a.uses > 0 AND p.standing = 'advised' "
-        "AND p.id = (SELECT push FROM landing WHERE ref = p.ref ORDER BY id DESC LIMIT 1) AND " NOT_REVOKED
-        " AND NOT EXISTS (SELECT 1 FROM allowance taken JOIN landing l ON l.push = taken.push "
-        "WHERE taken.branch_push = p.id AND l.ref = ?) ORDER BY a.push";
+/* The rows have text, via, grant, giver and reason, and then the branch's push, ref and commit. */
+static Allowances read_allowances(Arena *arena, Ledger *ledger, Rows *row) {
     Allowances found = {0};
-    for (Rows *row = sql_query(ledger, sql, "s", ref); sql_next(row);) {
+    while (sql_next(row)) {
         Allowance allowance;
         AllowanceVia via = (AllowanceVia)str_index(sql_text(arena, row, 1), allowance_via_names);
         if (!allowance_parse(arena, sql_text(arena, row, 0), via, &allowance, &(Error){.arena = arena}))
             continue;
-        allowance.cluster = "*";
         allowance.grant = sql_int(row, 2);
-        allowance.branch_push = sql_int(row, 3);
-        allowance.branch = sql_text(arena, row, 4);
-        allowance.commit = sql_text(arena, row, 5);
-        read_credit(arena, row, 6, &allowance);
+        read_credit(arena, row, 3, &allowance);
+        allowance.branch_push = sql_int(row, 5);
+        allowance.branch = sql_text(arena, row, 6);
+        allowance.commit = sql_text(arena, row, 7);
         vec_push(arena, &found, allowance);
     }
     vec_each_ref (allowance, &found)
-        read_excused(arena, ledger, allowance);
+        if (allowance->branch) {
+            allowance->cluster = "*";
+            read_excused(arena, ledger, allowance);
+        }
     return found;
+}
+
+Allowances ledger_branch_allowances(Arena *arena, Ledger *ledger, const char *ref) {
+    const char *sql =
+        "SELECT a.text, a.via, a.grant_id, " GIVER_AND_REASON ", p.id, p.ref, p.new_id "
+        "FROM allowance a INDEXED BY allowance_used CROSS JOIN push p ON p.id = a.push "
+        "LEFT JOIN allowance_grant g ON g.id = a.grant_id WHERE a.uses > 0 AND p.standing = 'advised' "
+        "AND p.id = (SELECT push FROM landing WHERE ref = p.ref ORDER BY id DESC LIMIT 1) AND " NOT_REVOKED
+        " AND NOT EXISTS (SELECT 1 FROM allowance taken JOIN landing l ON l.push = taken.push "
+        "WHERE taken.branch_push = p.id AND l.ref = ?) ORDER BY a.push";
+    return read_allowances(arena, ledger, sql_query(ledger, sql, "s", ref));
+}
+
+Allowances ledger_push_allowances(Arena *arena, Ledger *ledger, int64_t push) {
+    const char *sql =
+        "SELECT a.text, a.via, a.grant_id, " GIVER_AND_REASON ", b.id, b.ref, NULL "
+        "FROM allowance a JOIN push p ON p.id = a.push LEFT JOIN push b ON b.id = a.branch_push "
+        "LEFT JOIN allowance_grant g ON g.id = a.grant_id "
+        "WHERE a.push = ? AND (a.via <> 'trailer' OR b.id NOT NULL) ORDER BY a.id";
+    return read_allowances(arena, ledger, sql_query(ledger, sql, "i", push));
 }
 
 #define FINDING_COLUMNS                                                                                      \

@@ -17,6 +17,8 @@ void ledger_record_allowances(Arena *arena, Ledger *ledger, int64_t push, const 
  * it excused and with that tip as its `commit`. Left out are revoked grants, and those that a push to
  * `ref`, which may be NULL, has taken over already. */
 Allowances ledger_branch_allowances(Arena *arena, Ledger *ledger, const char *ref);
+/* The allowances that came with a push, but for the trailers of its own commits. */
+Allowances ledger_push_allowances(Arena *arena, Ledger *ledger, int64_t push);
 
 /* The findings of a push, as far as they are stored. An error that a grant let pass counts as not allowed
  * once the grant is revoked. `credits` gets what allowance_credit says of the allowances that served. */

@@ -175,7 +175,7 @@ static bool offer_allowances(Arena *arena, Workspace *workspace, const RefUpdate
             (allowance->givers.len == 0 || str_eq(allowance->givers.items[0], update->pusher)))
             allowance->reason = update->reason;
     if (update->past)
-        vec_append(arena, &verdict->allowances, &update->past->grants);
+        vec_append(arena, &verdict->allowances, &update->past->allowances);
     return !workspace->ledger || policy_offer_grants(arena, workspace->ledger, update->pusher, verdict, err);
 }
 

@@ -7,9 +7,9 @@
 
 /* For judging a push again after it has landed, against its old id and not the ref's tip. */
 typedef struct {
-    Refs refs;         /* the other refs that have moved since, as they were */
-    Allowances grants; /* that it used */
-    Millis wait;       /* for charts */
+    Refs refs;             /* the other refs that have moved since, as they were */
+    Allowances allowances; /* that came with it, other than its trailers */
+    Millis wait;           /* for charts */
 } PastPush;
 
 typedef struct {
