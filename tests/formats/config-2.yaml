@@ -1,7 +1,7 @@
 # The keys that came after the first release.
 read_by: [/srv/git/fleet.git]
 clusters: [{path: cluster, source: GitRepository/flux-system/public}]
-daemon: {gitea: {url: "https://git.example.org", token_file: gitea-token, comments: true}}
+daemon: {guard_new: true, gitea: {url: "https://git.example.org", token_file: gitea-token, comments: true}}
 web:
   url: https://custody.example.org
   listen: 127.0.0.1:9618
@@ -28,4 +28,3 @@ mirrors:
     url: codecommit::eu-west-1://fleet
     credentials:
       aws: {source: instance, role_arn: "arn:aws:iam::111122223333:role/mirror", external_id: fleet}
-daemon: {guard_new: true}
