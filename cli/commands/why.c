@@ -15,8 +15,8 @@ static void print_inclusions(Buf *out, const Owner *owner, const char *path) {
         if (step.from.line)
             print_step(out, str_format(arena, "  %s names %s", location_format(arena, step.from), step.path));
         else
-            print_step(out, str_format(arena, "  %s has no kustomization file, so Flux takes %s",
-                                       step.from.file, step.path));
+            print_step(out, str_format(arena, "  %s has no kustomization file, so %s takes %s",
+                                       step.from.file, owner->reconciler->tool, step.path));
     }
 }
 

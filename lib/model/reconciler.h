@@ -76,6 +76,9 @@ struct Reconciler {
 
     /* Adds the clusters whose roots are of this kind, with render_add_cluster. */
     void (*find_roots)(FleetRender *fleet);
+    /* Whether find_roots will add the root that the config or --root names, so that Flux need not assume one.
+     */
+    bool (*has_root_at)(FleetRender *fleet, const char *text);
     /* Whether an edit to a file could change what find_roots finds. `is_read`: an owner reads the file. */
     bool (*may_move_roots)(Arena *arena, FileChange edit, bool is_read);
     /* Adds owners that no other owner defines and that define none, once all clusters are walked. */

@@ -124,20 +124,26 @@ static const Object *image_automation_of(Arena *arena, const Cluster *cluster) {
 static void examine_cluster(const Examination *exam, const Workspace *workspace, const Cluster *cluster) {
     Arena *arena = exam->arena;
     const MirrorConfig *mirror = config_mirror_of(workspace->config, cluster);
+    const char *tool = cluster->roots.items[0]->reconciler->has_written_roots
+                           ? cluster->roots.items[0]->reconciler->tool
+                           : "Flux";
     if (!mirror) {
         exam_note(exam, HEALTH_WARNING,
-                  "if Flux does read a mirror, add the URL that it uses to that mirror's known_as",
+                  str_format(arena,
+                             "if %s does read a mirror, add the URL that it uses to that mirror's known_as",
+                             tool),
                   "%s, so no barrier or hand-over can excuse a push",
-                  cluster->source_url ? str_format(arena, "Flux reads %s, which is not one of the mirrors",
-                                                   url_identity(arena, cluster->source_url))
-                                      : "git does not show where Flux reads this repository");
+                  cluster->source_url
+                      ? str_format(arena, "%s reads %s, which is not one of the mirrors", tool,
+                                   url_identity(arena, cluster->source_url))
+                      : str_format(arena, "git does not show where %s reads this repository", tool));
         return;
     }
     if (cluster->source_ref && !mirror_takes(mirror, cluster->source_ref))
         exam_note(exam, HEALTH_BROKEN, "add it to the mirror's refs",
-                  "Flux follows %s, which mirror %s leaves out", cluster->source_ref, mirror->name);
+                  "%s follows %s, which mirror %s leaves out", tool, cluster->source_ref, mirror->name);
     else
-        exam_note(exam, HEALTH_OK, NULL, "Flux reads mirror %s", mirror->name);
+        exam_note(exam, HEALTH_OK, NULL, "%s reads mirror %s", tool, mirror->name);
     const Object *automation = mirror->merge_inbound ? NULL : image_automation_of(arena, cluster);
     if (automation)
         exam_note(exam, HEALTH_WARNING, "set `inbound: merge` on that mirror",

@@ -48,6 +48,12 @@ Misreading cluster_misreading(Arena *arena, const Fleet *fleet, const Cluster *c
                                "cluster %s is mostly not checked: %zu of its %zu owners seem to read another "
                                "repository, though their paths are in this one",
                                cluster->name, found.dirs.len, builders);
+    if (first->reconciler->has_written_roots) {
+        found.fix = str_format(
+            arena, "if %s is this repository, add it to a mirror's `known_as` in the server's config",
+            first->source);
+        return found;
+    }
     found.fix =
         str_starts(first->source, "GitRepository/")
             ? str_format(arena,

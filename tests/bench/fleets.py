@@ -29,6 +29,24 @@ spec:
     kind: GitRepository
     name: flux-system
 """
+APPLICATION = """\
+apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata:
+  name: {name}
+  namespace: argocd
+spec:
+  project: default
+  source:
+    repoURL: ssh://git@git.example.org/acme/fleet
+    targetRevision: main
+    path: {path}
+  destination:
+    name: in-cluster
+  syncPolicy:
+    automated:
+      prune: true
+"""
 DEPLOYMENT = """\
 apiVersion: apps/v1
 kind: Deployment
@@ -152,12 +170,14 @@ def write_deployment(top, app, name, version):
     write(top / f"apps/{app}/{name}-deployment.yaml", DEPLOYMENT.format(name=name, app=app, version=version))
 
 
-def write_fleet(top, owners):
-    root = OWNER.format(name="flux-system", path="clusters/main")
-    write(top / "clusters/main/flux-system/gotk-sync.yaml", SYNC + root)
+def write_fleet(top, owners, owner=OWNER):
+    if owner == OWNER:
+        write(top / "clusters/main/flux-system/gotk-sync.yaml", SYNC + owner.format(name="flux-system", path="clusters/main"))
+    else:
+        write(top / "clusters/main.yaml", owner.format(name="main", path="clusters/main"))
     write_base(top, 0)
     for app in (f"app{number}" for number in range(owners)):
-        write(top / f"clusters/main/{app}.yaml", OWNER.format(name=app, path=f"apps/{app}"))
+        write(top / f"clusters/main/{app}.yaml", owner.format(name=app, path=f"apps/{app}"))
         write(top / f"apps/{app}/namespace.yaml", f"apiVersion: v1\nkind: Namespace\nmetadata:\n  name: {app}\n")
         resources = ["../../base", "namespace.yaml"]
         for name in (f"part{number}" for number in range(6)):

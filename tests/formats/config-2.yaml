@@ -23,7 +23,12 @@ policy:
       expression: object.spec.replicas > 1
       message: run at least two
       severity: warning
+argocd:
+  clusters: [{name: edge, server: "https://edge.example.org", project: default, labels: {env: prod}, annotations: {zone: a}}]
 mirrors:
+  - name: hub
+    url: https://git.example.org/acme/fleet.git
+    notify: [{url: "https://argocd.example.org", type: argocd, repo_url: "https://git.example.org/acme/fleet"}]
   - name: codecommit
     url: codecommit::eu-west-1://fleet
     credentials:

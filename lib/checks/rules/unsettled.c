@@ -58,22 +58,29 @@ static const char *time_to_settle(Inspection *inspection, const EarlierPlan *ear
     return duration_format(inspection->arena, SECONDS(left < SECONDS(1) ? 1 : (left + 999) / 1000));
 }
 
-static void blame_stall(Arena *arena, Finding *finding, const EarlierPlan *earlier, const char *loss) {
+/* Flux brings commits to all that runs below it, but for Argo CD, which fetches its own. */
+static const char *tool_of(const Owner *owner) {
+    return owner->reconciler->has_written_roots ? owner->reconciler->tool : "Flux";
+}
+
+static void blame_stall(Arena *arena, Finding *finding, const EarlierPlan *earlier, const char *tool,
+                        const char *loss) {
     const Stall *stall = &earlier->stall;
-    finding->message = str_format(arena, "%s may be deleted: Flux cannot have applied its protection",
-                                  identity_format(arena, *finding->object));
+    finding->message = str_format(arena, "%s may be deleted: %s cannot have applied its protection",
+                                  identity_format(arena, *finding->object), tool);
     finding->why = str_format(arena, "%s has %s since %.12s, because %s. %s", stall->owner->name,
                               stall->spec_only ? "had no new spec" : "applied nothing", earlier->commit,
                               stall->cause, loss);
-    finding->fix = "get that running again first, let Flux apply the protection, then push this";
-    finding->group = "may be deleted: Flux cannot have applied their protection";
+    finding->fix =
+        str_format(arena, "get that running again first, let %s apply the protection, then push this", tool);
+    finding->group = str_format(arena, "may be deleted: %s cannot have applied their protection", tool);
 }
 
 static void blame_haste(Inspection *inspection, Finding *finding, const Exposure *exposure,
                         const char *loss) {
     Arena *arena = inspection->arena;
     const EarlierPlan *earlier = exposure->earlier;
-    const char *wait = time_to_settle(inspection, earlier);
+    const char *wait = time_to_settle(inspection, earlier), *tool = tool_of(exposure->change.from);
     finding->message = str_format(arena, "%s may be deleted: its protection is too new to be live",
                                   identity_format(arena, *finding->object));
     finding->group = "may be deleted: their protection is too new to be live";
@@ -89,12 +96,12 @@ static void blame_haste(Inspection *inspection, Finding *finding, const Exposure
         return;
     }
     finding->why =
-        str_format(arena, "Flux may still be running %.12s, and can skip from there to this commit. %s",
+        str_format(arena, "%s may still be running %.12s, and can skip from there to this commit. %s", tool,
                    earlier->commit, loss);
     if (earlier->stall.owner)
         finding->why = str_format(arena, "%s has only just become able to %s. %s", earlier->stall.owner->name,
                                   earlier->stall.spec_only ? "get a new spec" : "run", finding->why);
-    finding->fix = str_format(arena, "wait %s for Flux to apply the protection, then push again", wait);
+    finding->fix = str_format(arena, "wait %s for %s to apply the protection, then push again", wait, tool);
 }
 
 /* Whoever protected an object meant to keep it, so even a plain HelmRelease counts in full. */
@@ -108,7 +115,7 @@ static void report_exposure(Inspection *inspection, const Exposure *exposure) {
     const char *loss =
         outcome_loses(change->outcome) ? explain_loss(arena, change) : "Helm then uninstalls the release.";
     if (is_stuck(exposure->earlier))
-        blame_stall(arena, &finding, exposure->earlier, loss);
+        blame_stall(arena, &finding, exposure->earlier, tool_of(exposure->change.from), loss);
     else
         blame_haste(inspection, &finding, exposure, loss);
     report_finding(inspection, finding);

@@ -3,14 +3,17 @@
 #include "base/glob.h"
 #include "base/path.h"
 #include "base/url.h"
+#include "builder/builder.h"
 #include "reconcilers/argocd/join.h"
 #include "reconcilers/argocd/orders.h"
 #include "reconcilers/argocd/settings.h"
+#include "reconcilers/flux/owner.h"
 #include "releases/release.h"
 
 /* Owner.spec */
 typedef struct {
     const Inventory *rendered; /* before Argo CD's settings are applied */
+    Strings unresolved;
     bool has_charts;
     Version kubernetes; /* that those were told */
 } ApplicationSpec;
@@ -45,9 +48,19 @@ static bool has_resources_finalizer(const Object *definition) {
     return false;
 }
 
+/* Argo CD's own owners substitute nothing, but pass on what was left to them. */
+static Strings unresolved_in(Arena *arena, const Owner *owner) {
+    const Owner *top = owner;
+    while (top->parent && owner_is_application_set(top->parent))
+        top = top->parent;
+    return top->parent && !owner_is_application(top->parent) ? flux_unresolved(arena, top) : (Strings){0};
+}
+
 void application_read_spec(Arena *arena, Owner *owner) {
     const Node *spec = definition_spec(owner->definition), *automated = node_at(spec, "syncPolicy.automated");
-    owner->spec = NEW(arena, ApplicationSpec);
+    owner->spec = arena_copy(arena, &(ApplicationSpec){.unresolved = unresolved_in(arena, owner)},
+                             sizeof(ApplicationSpec));
+    owner->secrets = secrets_in_definition(arena, owner);
     owner->prune = application_is_automated(owner->definition) && node_true(automated, "prune");
     owner->refuses_empty = !node_true(automated, "allowEmpty");
     owner->cascades = has_resources_finalizer(owner->definition);
@@ -160,6 +173,8 @@ static const Inventory *render_sources(ClusterWalk *walk, const Owner *owner) {
     SourceSpec common = {.application = owner->definition->id.name,
                          .project = node_str(spec, "project"),
                          .namespace = node_str(spec, "destination.namespace"),
+                         .unresolved = ((const ApplicationSpec *)owner->spec)->unresolved,
+                         .has_secrets = owner->secrets.len > 0,
                          .replaces = application_has_option(owner->definition, "Replace=true")};
     vec_each (source, &sources)
         if (*node_str(source, "ref"))

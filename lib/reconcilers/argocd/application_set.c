@@ -13,6 +13,7 @@ typedef struct {
     Nodes clusters;
     const char *policy; /* sync, create-only, create-update or create-delete */
     bool globs_by_parts;
+    bool has_secrets;
 } SetSpec;
 
 static void find_generators(Arena *arena, const Node *holder, const char *kind, Nodes *found) {
@@ -33,6 +34,7 @@ Nodes application_set_generators(Arena *arena, const Node *spec, const char *kin
 
 void application_set_read_spec(Arena *arena, Owner *owner) {
     owner->spec = NEW(arena, SetSpec);
+    owner->secrets = secrets_in_definition(arena, owner);
     owner->prune = owner->cascades = true;
 }
 
@@ -51,6 +53,7 @@ static SetSpec spec_in(ClusterWalk *walk, const Owner *owner) {
     SetSpec spec = {
         .definition = owner->definition,
         .policy = policy_of(walk, owner),
+        .has_secrets = owner->secrets.len > 0,
         .globs_by_parts = str_eq(
             settings_parameter(walk, owner, "applicationsetcontroller.enable.new.git.file.globbing"), "true"),
     };
@@ -215,6 +218,8 @@ static const Inventory *run_job(Arena *parent, const void *given, const Snapshot
                                   .clusters = &spec->clusters,
                                   .globs_by_parts = spec->globs_by_parts};
     bool ok = generate_all(&run);
+    if (digest_known(rendering.hidden))
+        rendering.hidden = digest_join(rendering.hidden, digest_settings(spec), "");
     return rendering_finish(&rendering, ok, "");
 }
 
@@ -224,6 +229,7 @@ static const Inventory *inventory_of(Renderer *renderer, const SetSpec *spec) {
                         .key = digest_join(digest_with_places(renderer, object_manifest(definition)),
                                            digest_settings(spec), definition->key),
                         .path = definition->id.name,
+                        .has_secrets = spec->has_secrets,
                         .run = run_job};
     const Snapshot *files = checkouts_prepare(renderer, &spec->checkouts, &job);
     return renderer_inventory(renderer, &job, files);

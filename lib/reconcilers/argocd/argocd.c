@@ -52,6 +52,7 @@ const Reconciler application_reconciler = {
     .keeps_leftovers = true,
 
     .find_roots = argo_find_roots,
+    .has_root_at = argo_has_root_at,
     .may_move_roots = argo_may_move_roots,
     .lookup_keys = settings_lookup_keys,
     .read_spec = application_read_spec,

@@ -179,6 +179,14 @@ static const Checkout *checkout_of(const Generation *generation, const Node *gen
     return NULL;
 }
 
+/* Flux leaves a variable as it is written if git does not hold it. */
+static bool has_variable(const Node *globs) {
+    vec_each (item, node_items(globs))
+        if (strstr(node_str(item, "path"), "${"))
+            return true;
+    return false;
+}
+
 bool git_generator_run(Generation *generation, const Node *generator, Rows *rows) {
     Rendering *rendering = generation->rendering;
     const Checkout *checkout = checkout_of(generation, generator);
@@ -189,11 +197,11 @@ bool git_generator_run(Generation *generation, const Node *generator, Rows *rows
                        "a git generator needs directories or files");
     if (checkout && !checkout->files)
         return generator_add_stand_in(generation, generator, checkout->subject, checkout->why, rows);
-    if (!checkout || has_unknown(globs)) {
+    if (!checkout || has_unknown(globs) || has_variable(globs)) {
         vec_each (item, &globs->list)
             rendering_may_read(rendering, node_location(item), node_str(item, "path"), false);
         return generator_add_stand_in(generation, generator, UNSEEN_PROGRAM "git",
-                                      "what its git generator reads depends on another generator", rows);
+                                      "what its git generator reads depends on what git does not show", rows);
     }
     GitSearch search = {generation, rendering->arena, generator, rendering_files_of(rendering, checkout)};
     Strings paths = find_paths(&search, &globs->list, directories);

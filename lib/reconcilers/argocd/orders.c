@@ -79,13 +79,15 @@ typedef struct {
 } OrderRun;
 
 static bool add_values(Arena *arena, const ReleaseJob *job, Node *values, Error *err) {
-    const Remark *remark = ((const OrderRun *)job->context)->remark;
+    const OrderRun *run = job->context;
+    const Remark *remark = run->remark;
     Node *ordered = document_read(arena, bytes_of(strchr(remark->message, '\n') + 1), remark->at, 0, err);
     if (!ordered)
         return false;
-    Strings revision = {0};
-    vec_push(arena, &revision, "ARGOCD_APP_REVISION");
-    values_mark_unknown(ordered, &revision);
+    Strings unknown = {0};
+    vec_push(arena, &unknown, "ARGOCD_APP_REVISION");
+    vec_append(arena, &unknown, &run->spec->unresolved);
+    values_mark_unknown(ordered, &unknown);
     helm_values_merge(arena, values, ordered);
     return true;
 }
@@ -152,10 +154,12 @@ const Inventory *order_render(ClusterWalk *walk, const Owner *owner, const Sourc
         .key = digest_of(
             bytes_of(str_concat(arena, WORDS(remark->subject, spec->replaces ? "+" : "-", spec->namespace,
                                              "\n", location_format(arena, remark->at))))),
+        .has_secrets = spec->has_secrets,
         .add_values = add_values,
         .post_render = post_render,
         .admit = admit,
     };
+    job->key = digest_with(job->key, str_join(arena, &spec->unresolved, " "));
     vec_each (file, node_items(node_get(head, "files")))
         vec_push(arena, &job->chart.values_files, file->text);
     if (node_get(head, "path")) {

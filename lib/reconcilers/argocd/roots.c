@@ -144,18 +144,36 @@ static void try_file(Discovery *discovery, const char *path) {
     }
 }
 
-/* A root usually says so in its name, or lies above the others. Trying it first spares parsing those. */
-static int likeliest_first(const void *left, const void *right) {
-    const char *paths[] = {*(const char *const *)left, *(const char *const *)right};
-    size_t rank[2] = {0};
-    for (size_t i = 0; i < COUNT_OF(paths); i++) {
-        const char *name = path_base(paths[i]);
-        bool says_so = strstr(name, "root") || strstr(name, "app-of-app") || strstr(paths[i], "bootstrap");
-        rank[i] = says_so ? 0 : strstr(name, "argo") ? 1000 : 2000;
-        for (const char *c = paths[i]; *c; c++)
-            rank[i] += *c == '/';
+typedef struct {
+    const char *path;
+    size_t rank;
+} RankedFile;
+
+static int by_rank(const void *left, const void *right) {
+    const RankedFile *a = left, *b = right;
+    return a->rank != b->rank ? (a->rank < b->rank ? -1 : 1) : strcmp(a->path, b->path);
+}
+
+/* A root usually says so in its name, lies above the others, or has few beside it. Trying it first spares
+ * parsing those. */
+static void sort_likeliest_first(Arena *arena, Strings *paths) {
+    enum { PER_LEVEL = 10, PER_CLASS = 1 << 20 };
+    Map counts = {0};
+    vec_each (path, paths)
+        ++*MAP_ENSURE(arena, &counts, path_dir(arena, path), size_t);
+    VEC(RankedFile) ranked = {0};
+    vec_each (path, paths) {
+        const char *name = path_base(path);
+        bool says_so = strstr(name, "root") || strstr(name, "app-of-app") || strstr(path, "bootstrap");
+        size_t rank = (size_t)PER_CLASS * (says_so ? 0 : strstr(name, "argo") ? 1 : 2);
+        for (const char *c = path; *c; c++)
+            rank += *c == '/' ? PER_LEVEL : 0;
+        vec_push(arena, &ranked,
+                 (RankedFile){path, rank + *(size_t *)map_get(&counts, path_dir(arena, path))});
     }
-    return rank[0] != rank[1] ? (rank[0] < rank[1] ? -1 : 1) : strcmp(paths[0], paths[1]);
+    vec_sort(&ranked, by_rank);
+    vec_each (file, &ranked)
+        paths->items[file_index] = file.path;
 }
 
 /* The candidates that no other applies, and whose files are among `reached`. */
@@ -209,7 +227,7 @@ static void try_overlays(Discovery *discovery) {
         if (!overlay->component)
             vec_push(arena, &unread, file);
     }
-    vec_sort(&unread, likeliest_first);
+    sort_likeliest_first(arena, &unread);
     vec_each (file, &unread)
         if (!map_has(&included, path_dir(arena, file)) && !is_read(discovery, file))
             try_overlay(discovery, file, &replaced);
@@ -296,9 +314,23 @@ static bool has_another_name(const Discovery *discovery, const char *url) {
     return names.len > 0;
 }
 
+static bool is_named(const FleetRender *render, const char *text) {
+    Arena *arena = render->renderer->arena;
+    vec_each (path, &render->request.roots)
+        if (str_eq(root_text_clean(arena, path), text))
+            return true;
+    vec_each (entry, &render->renderer->config->layout.clusters)
+        if (!render->request.roots.len && entry.path && str_eq(root_text_clean(arena, entry.path), text))
+            return true;
+    return false;
+}
+
 static void add_cluster(Discovery *discovery, Root root, const char *dir) {
     FleetRender *render = discovery->render;
     const char *text = map_has(&render->roots, path_display(dir)) ? root.at.file : path_display(dir);
+    root.named = is_named(render, text);
+    if (render->request.roots.len && !root.named)
+        return;
     ClusterWalk *walk = render_add_cluster(render, root, text, text);
     if (!walk)
         return;
@@ -415,11 +447,33 @@ void argo_find_roots(FleetRender *render) {
     vec_each (file, &files)
         if (!is_read(&discovery, file) && !is_set_aside(&discovery, file))
             vec_push(arena, &discovery.files, file);
-    vec_sort(&discovery.files, likeliest_first);
+    sort_likeliest_first(arena, &discovery.files);
     vec_each (file, &discovery.files)
         if (!is_read(&discovery, file))
             try_file(&discovery, file);
     if (discovery.candidates.len)
         try_overlays(&discovery);
     add_roots(&discovery);
+}
+
+/* A directory that holds other manifests beside Applications is likelier to be a root of Flux's. */
+bool argo_has_root_at(FleetRender *render, const char *text) {
+    Arena *arena = render->renderer->arena;
+    PointerMap *trials = renderer_memo_by_address(render->renderer, "Argo CD's roots");
+    FleetRender *trial = pointer_map_get(trials, render);
+    if (!trial) {
+        FleetRender fresh = render_trial(render);
+        fresh.fleet.unapplied = render->fleet.unapplied;
+        pointer_map_put(arena, trials, render, trial = arena_copy(arena, &fresh, sizeof fresh));
+        argo_find_roots(trial);
+    }
+    const ClusterWalk *walk = map_get(&trial->roots, text);
+    const Entries *entries =
+        walk && !walk->root.is_sure ? snapshot_list(render->request.tree, path_confine(arena, text)) : NULL;
+    for (size_t i = 0; entries && i < entries->len; i++) {
+        const Entry *entry = entries->items[i];
+        if (entry->kind == ENTRY_DIR || (is_manifest_file(entry) && !may_hold_definitions(entry)))
+            return false;
+    }
+    return walk != NULL;
 }

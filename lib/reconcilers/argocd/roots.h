@@ -7,4 +7,5 @@
 #include "render/clusters.h"
 
 void argo_find_roots(FleetRender *render);
+bool argo_has_root_at(FleetRender *render, const char *text);
 bool argo_may_move_roots(Arena *arena, FileChange edit, bool is_read);

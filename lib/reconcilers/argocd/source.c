@@ -46,7 +46,9 @@ static const char *variable_value(const SourceRun *run, const char *name) {
     for (size_t i = 0; i < COUNT_OF(known); i++)
         if (str_eq(name, known[i][0]))
             return known[i][1];
-    return str_starts(name, "ARGOCD_APP_REVISION") ? str_format(run->rendering.arena, "${%s}", name) : "";
+    return str_starts(name, "ARGOCD_APP_REVISION") || strings_contain(&spec->unresolved, name)
+               ? str_format(run->rendering.arena, "${%s}", name)
+               : "";
 }
 
 const char *source_expand(const SourceRun *run, const char *text) {
@@ -188,6 +190,13 @@ static const Inventory *run_job(Arena *parent, const void *spec, const Snapshot 
 const Inventory *source_inventory(Renderer *renderer, const SourceSpec *spec) {
     Arena *arena = renderer->arena;
     const Checkout *own = spec->checkout;
+    for (const char *const *key = WORDS("repoURL", "path", "chart", "targetRevision"); *key; key++) {
+        const Node *value = node_get(spec->source, *key);
+        if (strstr(node_str(value, ""), "${"))
+            return inventory_foreign(
+                arena, node_location(value), value->text,
+                str_format(arena, "its %s needs a variable that git does not hold", *key));
+    }
     if (own && !own->files)
         return inventory_foreign(arena, node_location(node_get(spec->source, "repoURL")), own->subject,
                                  own->why);
@@ -201,12 +210,14 @@ const Inventory *source_inventory(Renderer *renderer, const SourceSpec *spec) {
         vec_push(arena, &checkouts, ref.value);
         buf_printf(&facts, "\n%s", ref.key);
     }
+    buf_add_str(&facts, str_join(arena, &spec->unresolved, " "));
     vec_each (release, &spec->releases)
         buf_printf(&facts, "\n%s %s", release.key,
                    digest_hex(arena, ((const Inventory *)release.value)->digest));
     InventoryJob job = {.spec = spec,
                         .key = digest_with(digest_with_places(renderer, spec->source), facts.data),
                         .path = node_str(spec->source, "path"),
+                        .has_secrets = spec->has_secrets,
                         .run = run_job};
     const Snapshot *files = checkouts_prepare(renderer, &checkouts, &job);
     return renderer_inventory(renderer, &job, files);

@@ -14,8 +14,10 @@ typedef struct {
     const Checkout *checkout; /* of its repoURL; NULL for a chart from a chart repository */
     Map refs;                 /* of Checkout: the sources that $NAME/ stands for in a file's name */
     const char *application, *project, *namespace;
-    bool replaces; /* the Application has the sync option Replace=true */
-    Map releases;  /* of Inventory: the charts of its kustomizations, by order (orders.h) */
+    Strings unresolved; /* the variables in it that its parent had to leave as ${NAME} */
+    bool has_secrets;   /* its parent has put values from Secrets into it */
+    bool replaces;      /* the Application has the sync option Replace=true */
+    Map releases;       /* of Inventory: the charts of its kustomizations, by order (orders.h) */
 } SourceSpec;
 
 /* `spec` has to last as long as the renderer. */

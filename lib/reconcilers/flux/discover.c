@@ -126,6 +126,9 @@ static void add_listed(Discovery *discovery, const char *path, const char *words
     if (!installed_at(discovery, text))
         search_files(discovery, false);
     const Root *installed = installed_at(discovery, text);
+    each_reconciler (other)
+        if (!installed && other->has_root_at && other->has_root_at(discovery->render, text))
+            return;
     Location at = {by_server ? NULL : LAYOUT_FILE, 0};
     Root root = installed ? *installed : root_assume(discovery->arena, text, NULL, words, at);
     root.named = by_server;

@@ -153,6 +153,17 @@ teardown() {
         "PersistentVolumeClaim/apps/k-data would be deleted" apps/charted/kustomization.yaml:1
 }
 
+@test "the config names a root of Argo CD by its path, and gives it a policy" {
+    configure <<<'clusters: [{name: lab, path: argocd, policy: {mode: audit}}]'
+    accepted
+    git rm -qr apps/db
+    config_map '' settings | write apps/web/settings.yaml
+    accepted
+    says "cluster lab" "Application/argocd/db would be deleted"
+    run -0 custody tree --root argocd --compact
+    says "Application/argocd/root" "1 cluster,"
+}
+
 @test "Applications for another repository leave this one plain manifests" {
     rm -r bootstrap argocd
     git remote add upstream https://git.example.org/acme/tools.git

@@ -79,6 +79,7 @@ TEST(a_directory_is_read_as_the_repo_server_reads_it) {
         {SOURCE("d", "directory: {recurse: true}, kustomize: {namePrefix: x}"),
          "top/it.yaml:1: a source cannot have both"},
         {SOURCE("d", "plugin: {}"), "foreign"},
+        {SOURCE("'${DIR}'", ""), "foreign"},
         {SOURCE("list", ""), "l"},
         {SOURCE("over", ""), "o"},
         {SOURCE("net", ""), "a ?"},
