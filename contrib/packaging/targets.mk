@@ -22,14 +22,15 @@ install: $(PROGRAMS) ## install under PREFIX, within DESTDIR
 	for dir in recipes rbac prometheus; do install -D -m 644 -t "$(DESTDIR)$(DATADIR)/custody/$$dir" contrib/$$dir/*; done
 	chmod 755 "$(DESTDIR)$(DATADIR)/custody/recipes/pre-push"
 	install -D -m 644 -t "$(DESTDIR)$(DATADIR)/doc/custody" README.md LICENSE
+	install -D -m 644 -t "$(DESTDIR)$(DATADIR)/doc/custody/docs" docs/web.png
 	for dir in docs docs/rules docs/reference; do install -D -m 644 -t "$(DESTDIR)$(DATADIR)/doc/custody/$$dir" $$dir/*.md; done
-	install -D -m 644 -t "$(DESTDIR)$(UNITDIR)" contrib/systemd/custody-mirrord.service
-	sed -i 's|^ExecStart=[^ ]*|ExecStart=$(BINDIR)/custody-mirrord|' "$(DESTDIR)$(UNITDIR)/custody-mirrord.service"
+	install -D -m 644 -t "$(DESTDIR)$(UNITDIR)" contrib/systemd/*.service
+	sed -i 's|^ExecStart=/usr/bin/|ExecStart=$(BINDIR)/|' "$(DESTDIR)$(UNITDIR)"/custody-*.service
 
 uninstall: ## remove what `make install` put there; run `custody uninstall` on each repository first
 	$(RM) $(addprefix "$(DESTDIR)$(BINDIR)"/,$(notdir $(PROGRAMS))) "$(DESTDIR)$(DATADIR)"/man/man?/custody* \
 	  "$(DESTDIR)$(DATADIR)/bash-completion/completions/custody" "$(DESTDIR)$(ZSHDIR)/_custody" \
-	  "$(DESTDIR)$(DATADIR)/fish/vendor_completions.d/custody.fish" "$(DESTDIR)$(UNITDIR)/custody-mirrord.service"
+	  "$(DESTDIR)$(DATADIR)/fish/vendor_completions.d/custody.fish" "$(DESTDIR)$(UNITDIR)"/custody-*.service
 	$(RM) -r "$(DESTDIR)$(DATADIR)/custody" "$(DESTDIR)$(DATADIR)/doc/custody"
 
 deb: ## make a Debian package in build/

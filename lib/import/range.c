@@ -1,5 +1,6 @@
 #include "import/range.h"
 #include "kpt/upstream.h"
+#include "ledger/chart_bumps.h"
 
 /* An owner that stays broken for longer is taken to be broken for good. */
 enum { LONGEST_BREAK = 50 };
@@ -58,7 +59,8 @@ static bool take_step(Arena *scratch, RangePlanner *planner, Error *err) {
     planner->over = range->end == planner->past->commits->len;
     range->unreadable += !plan;
     if (plan) {
-        step.changes = changes_detach(planner->arena, &plan->changes);
+        Changes changes = changes_with_chart_bumps(scratch, plan);
+        step.changes = changes_detach(planner->arena, &changes);
         step.clusters = cluster_steps_of_plan(planner->arena, plan, planner->past->ref);
         step.upstreams = upstream_changes(planner->arena, &plan->files);
     }

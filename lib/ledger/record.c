@@ -1,6 +1,7 @@
 /* Writing a push with all that belongs to it, and finding where an import has stopped. */
 #include "git/authorship.h"
 #include "git/ref_kind.h"
+#include "ledger/chart_bumps.h"
 #include "ledger/connection.h"
 #include "ledger/judged_charts.h"
 #include "ledger/landing.h"
@@ -81,7 +82,8 @@ void record_landed(Ledger *ledger, int64_t push) {
 static void record_acceptance(Targets *targets, int64_t id, const Push *push) {
     Ledger *ledger = targets->ledger;
     if (enforcement_deploys(push->verdict->enforcement)) {
-        vec_each_ref (change, verdict_changes(push->verdict))
+        Changes changes = changes_with_chart_bumps(targets->arena, push->verdict->plan);
+        vec_each_ref (change, &changes)
             record_change(targets, id, change);
         vec_each_ref (change, &push->verdict->upstreams)
             record_upstream(ledger, id, change);

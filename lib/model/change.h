@@ -14,6 +14,7 @@ typedef enum { OUTCOME_NONE, OUTCOME_KEPT, OUTCOME_ORPHANED, OUTCOME_RACE, OUTCO
  * names are stored in the ledger. */
 #define REASONS(X)                                                                                           \
     X(REASON_NONE, "")                                                                                       \
+    X(REASON_CHART_CHANGED, "chart-changed") /* only in history: its source names another chart */           \
     /* The object survives. */                                                                               \
     X(REASON_PROTECTED, "protected")         /* the live object is marked against deletion */                \
     X(REASON_NO_PRUNE, "no-prune")           /* A does not prune */                                          \

@@ -15,5 +15,5 @@ typedef struct {
  * before the first commit is an ERROR_INVALID. */
 bool fleet_at(Workspace *workspace, Millis time, PastFleet *past, Error *err);
 
-/* Returns a fleet with owners and objects, but no manifests, paths or dependencies. */
+/* Returns a fleet with owners and objects, but no manifests or dependencies, and NULL for their paths. */
 const Fleet *fleet_of_record(Arena *arena, const PastOwnerships *owned);

@@ -48,6 +48,7 @@ static const Owner *make_owner(Arena *arena, Cluster *cluster, RecordedOwner *re
         owner_new(arena, recorded->reconciler, cluster, parent,
                   recorded->definition ? recorded->definition : object_named(arena, recorded->id, NULL));
     owner->name = recorded->name;
+    owner->path = NULL;
     owner->inventory = &recorded->inventory;
     cluster_add_owner(arena, cluster, owner);
     return recorded->made = owner;

@@ -37,6 +37,8 @@ static const char *owner_line(Arena *arena, const Owner *owner) {
         buf_printf(&line, "%s (", owner->name);
     else if (owner->chart)
         buf_printf(&line, "%s (%s, ", owner->name, owner->chart);
+    else if (!owner->path)
+        buf_printf(&line, "%s/%s/%s (", id.kind, id.namespace, id.name);
     else
         buf_printf(&line, "%s/%s/%s (./%s, ", id.kind, id.namespace, id.name, owner->path);
     if (inventory->state <= INVENTORY_PARTIAL)
@@ -181,12 +183,13 @@ static json_t *owner_json(Arena *arena, const Owner *owner, const LiveObjects *l
     vec_each (dependency, &owner->depends_on)
         json_array_append_new(depends_on, json_text(dependency.name));
     Strings caveats = inventory_caveats(arena, owner->inventory);
-    json_t *value = json_pack(
-        "{so so so so so sb sb so ss so}", "name", json_text(owner->name), "parent",
-        json_text(owner->parent ? owner->parent->name : NULL), "target", json_text(owner->target), "source",
-        json_text(str_or(owner->source, NULL)), "path", json_text(path_display(owner->path)), "prune",
-        owner->prune, "suspended", owner->suspended, "depends_on", depends_on, "state",
-        inventory_state_name(owner->inventory->state), "reasons", json_strings(&caveats));
+    json_t *value =
+        json_pack("{so so so so so sb sb so ss so}", "name", json_text(owner->name), "parent",
+                  json_text(owner->parent ? owner->parent->name : NULL), "target", json_text(owner->target),
+                  "source", json_text(str_or(owner->source, NULL)), "path",
+                  json_text(owner->path ? path_display(owner->path) : NULL), "prune", owner->prune,
+                  "suspended", owner->suspended, "depends_on", depends_on, "state",
+                  inventory_state_name(owner->inventory->state), "reasons", json_strings(&caveats));
     json_object_set_new(located(value, owner->definition->at), "objects", objects);
     return value;
 }

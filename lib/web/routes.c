@@ -26,6 +26,7 @@ static const Route routes[] = {
      WORDS(LIST_PARAMS, "object", "change", "owner", "namespace", "kind", "push")},
     {"objects", 3, show_object, WORDS(LIST_PARAMS, "change")},
     {"tree", 0, show_tree, WORDS("format", "at", "cluster", "owner")},
+    {"rules", 1, show_rule, NULL},
     {"search", 0, show_search, WORDS("q")},
     {NULL, 0, show_overview, WORDS("format", "refresh")},
 };
@@ -40,7 +41,8 @@ static bool follow(Page *page, const Route *route) {
     vec_each (param, &page->request->params)
         if (!words_contain(route->params, param.key))
             return page_fail(page, HTTP_BAD_REQUEST, "this page has no parameter '%s'; it takes %s",
-                             param.key, str_alternatives(page->arena, route->params));
+                             param.key,
+                             route->params ? str_alternatives(page->arena, route->params) : "none");
     view_text(page->view, "tab", str_or(route->word, "overview"));
     return route->show(page);
 }
@@ -98,7 +100,7 @@ static bool send_static(Page *page) {
         (WebResponse){.status = HTTP_OK,
                       .type = str_ends(name, ".css") ? "text/css; charset=utf-8" : "image/svg+xml",
                       .is_static = true,
-                      .body = bytes_of(markup_file(name))};
+                      .body = bytes_of(markup_file(page->arena, name))};
     return true;
 }
 

@@ -44,13 +44,14 @@ static bool check_no_login_is_lost(Arena *arena, const Site *site, Error *err) {
     return true;
 }
 
-static bool check_login(Arena *arena, const Site *site, Error *err) {
+static bool check_login(Arena *arena, const Site *site, const char *address, Error *err) {
     const WebConfig *web = site->config->web;
     if (web_has_auth(web))
         return !web->password_file || passwords_check(arena, web->password_file, err);
-    if (web->url || !site->is_on_loopback)
+    bool names_host = strrchr(address, ':') && strrchr(address, ':') != address;
+    if (web->url || (names_host && !host_is_loopback(arena, address)))
         return fail(err, "%s would let others see the history, so the config needs web.auth; see docs/web.md",
-                    web->url ? "web.url" : str_format(arena, "listening on %s", site->address));
+                    web->url ? "web.url" : str_format(arena, "listening on %s", address));
     return check_no_login_is_lost(arena, site, err);
 }
 
@@ -63,14 +64,13 @@ const Site *site_open(Arena *arena, const Strings *dirs, const char *fallback, c
     const WebConfig *web = site->config->web;
     site->base = web->url ? url_split(arena, web->url, URL_STRICT).path : "";
     site->style = str_format(arena, "%s/style.css?v=%.8s", site->base,
-                             sha256_hex(arena, bytes_of(markup_file("style.css"))));
-    site->listener = tcp_listen(arena, str_or(listen, str_or(web->listen, WEB_DEFAULT_ADDRESS)),
-                                "write PORT or ADDRESS:PORT", err);
-    if (site->listener < 0)
+                             sha256_hex(arena, bytes_of(markup_file(arena, "style.css"))));
+    const char *address = str_or(listen, str_or(web->listen, WEB_DEFAULT_ADDRESS));
+    if (!check_login(arena, site, address, err) ||
+        (site->listener = tcp_listen(arena, address, "write PORT or ADDRESS:PORT", err)) < 0)
         return NULL;
-    site->address = tcp_local_address(arena, site->listener);
-    site->is_on_loopback = host_is_loopback(arena, site->address);
-    return check_login(arena, site, err) ? site : NULL;
+    site->address = str_or(tcp_local_address(arena, site->listener), address);
+    return site;
 }
 
 Strings site_repositories(Arena *arena, const Site *site) {

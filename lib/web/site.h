@@ -14,7 +14,6 @@ typedef struct {
     const char *style; /* the style sheet's address, which changes with its content */
     int listener;
     const char *address; /* that it listens on */
-    bool is_on_loopback;
 } Site;
 
 /* Serves `dirs`, else the server's repositories, else `fallback`. `listen` may be NULL. Fails rather than let

@@ -52,6 +52,12 @@ View *view_add_link(View *view, const char *key, const char *text, const char *h
     return link;
 }
 
+void view_prose(View *view, const char *key, const char *text) {
+    Strings parts = text ? str_split(view->arena, text, '`') : (Strings){0};
+    vec_each (part, &parts)
+        view_flag(view_add_link(view, key, part, NULL), "is_code", part_index % 2);
+}
+
 static const char *how_long_ago(Arena *arena, Millis time) {
     static const struct {
         Millis span;
@@ -88,11 +94,8 @@ struct Markup {
     Map templates; /* by path */
 };
 
-const char *markup_file(const char *name) {
-    for (size_t i = 0; i < embedded_file_count; i++)
-        if (str_eq(str_after(embedded_files[i].path, MARKUP_DIR), name))
-            return embedded_files[i].text;
-    return NULL;
+const char *markup_file(Arena *arena, const char *name) {
+    return embedded_text(str_concat(arena, WORDS(MARKUP_DIR, name)));
 }
 
 const Markup *markup_load(Arena *arena, Error *err) {

@@ -15,6 +15,8 @@ typedef struct {
 View *view_new(Arena *arena);
 /* Copies the text. NULL is "". */
 void view_text(View *view, const char *key, const char *text);
+/* The same for one of custody's own sentences, with commands in backticks. The template "prose" shows it. */
+void view_prose(View *view, const char *key, const char *text);
 void view_number(View *view, const char *key, int64_t number);
 void view_flag(View *view, const char *key, bool flag);
 /* Sets the key to `iso`, `day`, `clock` and `ago`; to nothing for the time 0. */
@@ -34,4 +36,4 @@ const Markup *markup_load(Arena *arena, Error *err);
 /* Appends what the named template makes of the view. A fault in a template abandons the work. */
 void markup_render(Buf *out, const Markup *markup, const char *name, const View *view);
 /* Returns the text of a file in markup/, or NULL. */
-const char *markup_file(const char *name);
+const char *markup_file(Arena *arena, const char *name);

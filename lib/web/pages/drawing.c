@@ -1,6 +1,6 @@
 #include "web/pages/drawing.h"
 
-enum { MARGIN = 12, COLUMN_GAP = 64, ROW_GAP = 10, SWEEPS = 6 };
+enum { MARGIN = 12, COLUMN_GAP = 52, ROW_GAP = 10, SWEEPS = 6 };
 
 Drawing *drawing_new(Arena *arena) {
     Drawing *drawing = NEW(arena, Drawing);

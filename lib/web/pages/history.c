@@ -121,7 +121,7 @@ bool show_object(Page *page) {
     list_show_choices(page, "change", "|created|updated|moved|removed", "");
     if (!list_read_page(page, LIST_CHANGES, filter, CHANGES_ON_A_PAGE, &changes) ||
         (!filter.changes.len && !read_findings(page, filter, &changes, &findings)) ||
-        !add_groups(page, &changes, &findings) || !add_owners(page, &filter.object))
+        !add_owners(page, &filter.object))
         return false;
     const Table *known = changes.rows.len ? &changes : findings.rows.len ? &findings : NULL;
     const ObjectName *name = &filter.object;
@@ -139,5 +139,6 @@ bool show_object(Page *page) {
     }
     if (!known && !page->request->params.len)
         page->response.status = HTTP_NOT_FOUND;
-    return page_show(page, "object", identity_format(page->arena, id));
+    return add_groups(page, &changes, &findings) &&
+           page_show(page, "object", identity_format(page->arena, id));
 }

@@ -169,10 +169,10 @@ void view_finding(const Page *page, View *view, ListRow finding) {
     view_text(view, "place",
               location_format(page->arena,
                               (Location){row_text(finding, "file"), (int)row_number(finding, "line")}));
-    if (row_text(finding, "object.name"))
+    if (row_text(finding, "object.name") && !view_has(page->view, "object"))
         view_object(page, view, row_object(finding));
     int rule = str_index(row_text(finding, "rule"), rule_names);
-    view_text(view, "summary", rule < 0 ? NULL : rule_summary((Rule)rule));
+    view_text(view, "explained", rule < 0 ? NULL : page_link(page, "/rules/%s", rule_names[rule]));
 }
 
 static void view_owner(const Page *page, View *view, const char *key, ListRow change) {

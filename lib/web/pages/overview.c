@@ -14,7 +14,7 @@ static View *add_problem(View *card, const char *state, const char *summary, con
     view_text(view, "state", state);
     view_text(view, "summary", summary);
     view_text(view, "reason", reason);
-    view_text(view, "advice", advice);
+    view_prose(view, "advice", advice);
     return view;
 }
 

@@ -11,4 +11,5 @@ bool show_commit(Page *page);
 bool show_history(Page *page);
 bool show_object(Page *page);
 bool show_tree(Page *page);
+bool show_rule(Page *page);
 bool show_search(Page *page);

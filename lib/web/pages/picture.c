@@ -9,11 +9,11 @@ enum {
     FEW_OWNERS = 16, /* so few are all drawn, even the charts that wait for nothing */
     MOST_NAMES = 8,  /* in one box */
     LONGEST_NAME = 28,
-    LETTER_WIDTH = 8,
+    LETTER_WIDTH = 7,
     LINE_HEIGHT = 24,
     PADDING = 5,
     SIDE_PADDING = 12,
-    COUNT_WIDTH = 34,
+    COUNT_WIDTH = 38,
 };
 
 typedef struct {
@@ -80,6 +80,13 @@ static const char *label_of(Arena *arena, const Owner *owner) {
     return strlen(name) > LONGEST_NAME ? str_format(arena, "%.*s…", LONGEST_NAME - 1, name) : name;
 }
 
+/* A release often has the name of the Kustomization around it, so any kind but the root's is given. */
+static const char *kind_of(const Owner *owner) {
+    return owner->reconciler == owner->cluster->owners.items[0]->reconciler
+               ? ""
+               : str_or(owner->reconciler->kind, "");
+}
+
 static size_t names_in(const PictureBox *box) {
     return box->owners.len > MOST_NAMES ? MOST_NAMES - 1 : box->owners.len;
 }
@@ -87,7 +94,8 @@ static size_t names_in(const PictureBox *box) {
 static void place_box(Picture *picture, Drawing *drawing, PictureBox *box) {
     size_t letters = strlen("and 99 more");
     for (size_t i = 0; i < names_in(box); i++) {
-        size_t len = strlen(label_of(picture->page->arena, box->owners.items[i]));
+        size_t len = strlen(kind_of(box->owners.items[i])) +
+                     strlen(label_of(picture->page->arena, box->owners.items[i]));
         letters = len > letters ? len : letters;
     }
     size_t lines = names_in(box) + (names_in(box) < box->owners.len);
@@ -113,6 +121,8 @@ static void add_arrows(Picture *picture, Drawing *drawing, const PictureBox *box
 static void draw_box(Page *page, View *picture, const PictureBox *box, const Owner *chosen) {
     const DrawnBox *place = box->place;
     View *view = view_add(picture, "boxes");
+    if (box->owners.len > 1)
+        view_flag(picture, "has_groups", true);
     view_number(view, "x", place->x);
     view_number(view, "y", place->y);
     view_number(view, "width", place->width);
@@ -132,6 +142,7 @@ static void draw_box(Page *page, View *picture, const PictureBox *box, const Own
             is_rest ? NULL
                     : str_format(page->arena, "%s#chosen", page_link_with(page, "owner", owner->name)));
         view_number(line, "y", PADDING + (int64_t)owner_index * LINE_HEIGHT + LINE_HEIGHT / 2);
+        view_text(line, "kind", kind_of(owner));
         view_text(line, "name", owner->name);
         view_text(line, "state", inventory_state_name(owner->inventory->state));
         view_number(line, "count", (int64_t)owner->inventory->objects.len);

@@ -48,39 +48,54 @@ static bool add_record(Page *page, const ListFilter *filter) {
     return true;
 }
 
-static View *add_step(View *mirror, const char *event, const char *name, const char *detail, Millis time) {
-    View *step = view_add(mirror, "steps");
+/* One mirror's part of the page. */
+typedef struct {
+    View *view;
+    Millis pushed_at;
+    const char *last_reason; /* which is not said twice */
+} MirrorCard;
+
+static View *add_step(MirrorCard mirror, const char *event, const char *name, const char *detail,
+                      Millis time) {
+    View *step = view_add(mirror.view, "steps");
     view_text(step, "event", event);
     view_text(step, "name", name);
     view_text(step, "detail", detail);
     view_time(step, "time", time);
+    view_text(step, "after",
+              time > mirror.pushed_at ? whole_seconds(step->arena, time - mirror.pushed_at) : NULL);
     return step;
 }
 
 /* Says why the mirror, or one of its receivers, does not have the push yet. */
-static void add_wait(View *view, const MirrorStatus *mirror, const char *ref, const char *receiver) {
-    View *step = add_step(view, receiver ? "uncalled" : "waiting", receiver, NULL, 0);
+static void add_wait(MirrorCard card, const MirrorStatus *mirror, const char *ref, const char *receiver) {
+    View *step = add_step(card, receiver ? "uncalled" : "waiting", receiver, NULL, 0);
     vec_each_ref (problem, &mirror->problems)
         if (str_eq(str_or(problem->receiver, NULL), receiver) &&
             (!problem->ref || str_eq(problem->ref, ref))) {
             view_text(step, "summary", problem->summary);
-            view_text(step, "detail", problem->reason);
-            view_text(step, "advice", problem->advice);
+            view_text(step, "detail", str_eq(problem->reason, card.last_reason) ? NULL : problem->reason);
+            view_prose(step, "advice", problem->advice);
         }
 }
 
-static bool add_mirror(Page *page, const MirrorStatus *mirror, const char *ref, int64_t push) {
+static bool add_mirror(Page *page, const MirrorStatus *mirror, ListRow row) {
     Ledger *ledger = page->workspace->ledger;
     const MirrorConfig *config = mirror->state.config;
-    View *view = view_add_link(page->view, "mirrors", config->name, NULL);
+    const char *ref = row_text(row, "ref");
+    int64_t push = row_number(row, "push");
+    MirrorCard card = {view_add_link(page->view, "mirrors", config->name, NULL), row_time(page->arena, row),
+                       NULL};
     PushDelivery delivery = ledger_delivery(page->arena, ledger, config->name, ref, push);
-    vec_each_ref (event, &delivery.events)
-        add_step(view, event->event, NULL, event->detail, event->time);
+    vec_each_ref (event, &delivery.events) {
+        add_step(card, event->event, NULL, event->detail, event->time);
+        card.last_reason = event->detail;
+    }
     if (!delivery.step) {
-        add_wait(view, mirror, ref, NULL);
+        add_wait(card, mirror, ref, NULL);
         return true;
     }
-    View *arrival = add_step(view, "mirrored", NULL, NULL, delivery.mirrored_at);
+    View *arrival = add_step(card, "mirrored", NULL, NULL, delivery.mirrored_at);
     if (delivery.with_push != push) {
         view_number(arrival, "later", delivery.with_push);
         view_text(arrival, "href", page_link(page, "/pushes/%" PRId64, delivery.with_push));
@@ -89,17 +104,17 @@ static bool add_mirror(Page *page, const MirrorStatus *mirror, const char *ref, 
         const ReceiverState *receiver = &mirror->state.receivers.items[i];
         Millis time = notification_time(ledger, config->name, receiver->config->name, delivery.step);
         if (time)
-            add_step(view, "notified", receiver->config->name, NULL, time);
+            add_step(card, "notified", receiver->config->name, NULL, time);
         else if (receiver->owed.len && receiver->owed.items[0].row <= delivery.step &&
                  view_has(page->view, "deploys"))
-            add_wait(view, mirror, ref, receiver->config->name);
+            add_wait(card, mirror, ref, receiver->config->name);
     }
     Rollouts rollouts = {0};
     if (delivery.with_commit && !handover_rollouts(page->arena, ledger, config->name, ref,
                                                    delivery.with_commit, &rollouts, &page->err))
         return false;
     vec_each_ref (rollout, &rollouts)
-        add_step(view, rollout_state_names[rollout->state], rollout->cluster, rollout->message,
+        add_step(card, rollout_state_names[rollout->state], rollout->cluster, rollout->message,
                  rollout->time);
     return true;
 }
@@ -114,8 +129,7 @@ static bool add_deliveries(Page *page, ListRow push) {
         return false;
     view_flag(page->view, "daemon_running", status.daemon_running);
     vec_each_ref (mirror, &status.mirrors)
-        if (mirror_takes(mirror->state.config, ref) &&
-            !add_mirror(page, mirror, ref, row_number(push, "push")))
+        if (mirror_takes(mirror->state.config, ref) && !add_mirror(page, mirror, push))
             return false;
     return ledger_ok(page->workspace->ledger, &page->err);
 }

@@ -34,7 +34,7 @@ static void describe_owner(Page *page, View *view, const Owner *owner) {
     view_text(view, "history",
               page_link(page, "/history?change=all&owner=%s", page_escape(page, owner->name)));
     view_text(view, "path", owner->path);
-    view_text(view, "source", owner->source);
+    view_text(view, "chart", owner->chart);
     view_text(view, "target", owner_is_local(owner) ? NULL : owner->target);
     view_text(view, "state", inventory_state_name(inventory->state));
     view_number(view, "count", (int64_t)inventory->objects.len);
@@ -52,7 +52,11 @@ static void add_owner(OwnerTree *tree, View *parent, const Owner *owner) {
     View *view = view_add(parent, "owners");
     describe_owner(page, view, owner);
     view_flag(view, "chosen", owner == tree->chosen);
-    view_flag(view, "open", !owner->parent || tree->objects <= FEW_OBJECTS || leads_to(owner, tree->chosen));
+    bool is_only_child = POINTER_MAP_ENSURE(page->arena, &tree->children, owner->parent, Owners)->len == 1 &&
+                         owner->depth == 1;
+    view_flag(view, "open",
+              !owner->parent || is_only_child || leads_to(owner, tree->chosen) ||
+                  (tree->objects <= FEW_OBJECTS && owner->inventory->objects.len));
     Map defined = {0};
     const Owners *children = POINTER_MAP_ENSURE(page->arena, &tree->children, owner, Owners);
     vec_each (child, children) {
@@ -95,6 +99,7 @@ static void add_cluster(Page *page, const Fleet *fleet, const Cluster *cluster) 
     view_number(view, "owner_count", (int64_t)coverage.owners);
     view_number(view, "object_count", (int64_t)coverage.objects);
     view_number(view, "unseen", (int64_t)(coverage.owners - coverage.owners_by_state[INVENTORY_WHOLE]));
+    view_flag(view, "has_chosen", tree.chosen);
     view_text(view, "missing", tree.chosen ? NULL : asked);
     vec_each (root, &cluster->owners)
         if (!root->parent)

@@ -110,3 +110,23 @@ EOF
         same "$(custody history --all-repositories influxdb --format json --limit $limit | jq -c .)" "$(jq -c ".[-$limit:]" <<<"$all")"
     done
 }
+
+@test "a chart bump through an OCIRepository is in its release's history, also when imported" {
+    {
+        manifest source.toolkit.fluxcd.io/v1 OCIRepository web nginx
+        echo 'spec: {interval: 1h, url: "oci://registry.example.org/nginx", ref: {tag: 1.0.0}}'
+        manifest helm.toolkit.fluxcd.io/v2 HelmRelease web front
+        echo 'spec: {interval: 2h, chartRef: {kind: OCIRepository, name: nginx}}'
+    } >apps/front.yaml
+    accepted
+    sed -i s/1h/3h/ apps/front.yaml
+    accepted
+    sed -i s/1.0.0/1.1.0/ apps/front.yaml
+    accepted
+    for _ in pushed imported; do
+        same "$(history_json front --cluster prod | jq -c 'map([.change, .reason, .to])')" \
+            '[["created",null,"flux-system/apps"],["updated","chart-changed","flux-system/apps"]]'
+        rm -r "$SERVER/custody"
+        custody install -C "$SERVER" >/dev/null
+    done
+}
