@@ -9,7 +9,7 @@
 #include "ledger/sql.h"
 
 /* Up to so many rows, sorting them costs less than a walk that may have to go far. */
-enum { FEW_ROWS = 200 };
+enum { FEW_ROWS = 200, FEW_ROWS_OF_A_GLOB = 5000 };
 
 #define PUSH_ORDER "(SELECT id AS push_row, time / 1000 AS second, past FROM push)"
 
@@ -89,11 +89,18 @@ static void require_namespace(QueryDraft *draft, const char *namespace) {
     require(draft, is_glob(draft, namespace) ? "namespace GLOB ?" : "namespace = ?", namespace);
 }
 
+/* The index of names can tell only if the first letters are given. */
+static bool matches_few(QueryDraft *draft, const char *glob) {
+    return strcspn(glob, "*?[") > 0 &&
+           sql_value(draft->ledger, "SELECT count(*) FROM (SELECT 1 FROM change WHERE name GLOB ? LIMIT ?)",
+                     "si", glob, (int64_t)FEW_ROWS_OF_A_GLOB) < FEW_ROWS_OF_A_GLOB;
+}
+
 static void require_object(QueryDraft *draft) {
     const ListFilter *filter = draft->filter;
     const char *name = filter->object.name;
-    /* The index of names is of use only if the first letters are given. A "+" keeps SQLite from it. */
-    bool is_indexed = name && (!is_glob(draft, name) || strcspn(name, "*?[") > 1);
+    bool is_indexed = name && (!is_glob(draft, name) || matches_few(draft, name));
+    /* A "+" keeps SQLite from the index. */
     require(draft, !is_glob(draft, name) ? "name = ?" : is_indexed ? "name GLOB ?" : "+name GLOB ?", name);
     draft->looks_up |= is_indexed;
     require_namespace(draft, filter->object.namespace);
