@@ -39,5 +39,8 @@ bool status_read(Arena *arena, Workspace *workspace, size_t commits, Status *sta
 /* Whether every mirror and receiver is up to date, and nothing else is wrong. */
 bool status_is_current(const Status *status);
 
+/* One line on a push whose chart came late, and on its second verdict. */
+const char *late_summary(Arena *arena, const LatePush *late);
+
 void status_text(Buf *out, const Status *status);
 json_t *status_json(Arena *arena, const Status *status);

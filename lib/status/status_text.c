@@ -112,20 +112,24 @@ static void add_mirror(Buf *out, const MirrorStatus *mirror) {
     add_commits(out, mirror);
 }
 
+const char *late_summary(Arena *arena, const LatePush *late) {
+    const char *error = late->fixed_by ? NULL : late->error;
+    const char *outcome = !late->judged_at ? "custody-mirrord has yet to judge it again"
+                          : error          ? "judged again, it has an error"
+                          : late->error    ? "judged again, it had an error that a later push has fixed"
+                          : late->missing  ? "it is still not checked"
+                                           : "judged again, it has no error";
+    return str_format(arena, "a chart was late for %s at %s; %s", late->ref, short_id(arena, late->id),
+                      outcome);
+}
+
 /* Of those with nothing to attend to, only the last is shown. */
 static void add_late(Buf *out, const LatePush *late, bool is_last) {
     Arena *arena = out->arena;
     const char *error = late->fixed_by ? NULL : late->error;
     if (late->judged_at && !error && !late->missing && !is_last)
         return;
-    const char *outcome = !late->judged_at ? "custody-mirrord has yet to judge it again"
-                          : error          ? "judged again, it has an error"
-                          : late->error    ? "judged again, it had an error that a later push has fixed"
-                          : late->missing  ? "it is still not checked"
-                                           : "judged again, it has no error";
-    add_line(out, "",
-             str_format(arena, "a chart was late for %s at %s; %s", late->ref, short_id(arena, late->id),
-                        outcome));
+    add_line(out, "", late_summary(arena, late));
     add_line(out, "  ", error);
     add_line(out, "  ", late->missing);
     if (error && late->base && late->id)

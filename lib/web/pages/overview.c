@@ -18,6 +18,11 @@ static View *add_problem(View *card, const char *state, const char *summary, con
     return view;
 }
 
+static void link_to_push(const Page *page, View *problem, int64_t push) {
+    view_number(problem, "push", push);
+    view_text(problem, "href", page_link(page, "/pushes/%lld", (long long)push));
+}
+
 static void add_problems(const Page *page, View *card, const MirrorProblems *problems,
                          const MirrorState *mirror) {
     vec_each_ref (problem, problems) {
@@ -26,11 +31,8 @@ static void add_problems(const Page *page, View *card, const MirrorProblems *pro
         view_time(view, "since", problem->since);
         view_time(view, "retry", problem->retry_at > clock_now() ? problem->retry_at : 0);
         for (size_t i = 0; mirror && i < mirror->refs.len; i++)
-            if (str_eq(mirror->refs.items[i].tip.ref, problem->ref)) {
-                view_number(view, "push", mirror->refs.items[i].tip.push);
-                view_text(view, "href",
-                          page_link(page, "/pushes/%lld", (long long)mirror->refs.items[i].tip.push));
-            }
+            if (str_eq(mirror->refs.items[i].tip.ref, problem->ref))
+                link_to_push(page, view, mirror->refs.items[i].tip.push);
     }
 }
 
@@ -63,6 +65,14 @@ static void add_status(const Page *page, View *card, const Status *status) {
     vec_each_ref (ref, &status->bypassed)
         add_problem(card, ref->rejection ? "refused" : "pending", bypassed_problem(page->arena, ref), NULL,
                     ref->rejection ? BYPASSED_ADVICE : NULL);
+    vec_each_ref (late, &status->late) {
+        const char *error = late->fixed_by ? NULL : late->error;
+        if (error || late->missing || !late->judged_at)
+            link_to_push(page,
+                         add_problem(card, error ? "failing" : "pending", late_summary(page->arena, late),
+                                     str_or(error, late->missing), NULL),
+                         late->push);
+    }
     vec_each_ref (mirror, &status->mirrors)
         add_mirror(page, card, mirror);
     add_problems(page, card, &status->others, NULL);
@@ -83,8 +93,8 @@ static bool add_pushes(Page *page, View *card, const char *key, const char *verd
 /* One repository's part of the page. What goes wrong with it leaves the others alone. */
 typedef struct {
     Page page;
-    View *card; /* NULL for JSON */
-    Buf *json;
+    View *card;   /* NULL for JSON */
+    json_t *json; /* an array */
     bool is_read;
 } RepositoryCard;
 
@@ -98,13 +108,13 @@ static void read_card(void *context) {
     if (card->card)
         add_status(page, card->card, &status);
     else
-        json_print(card->json, status_json(card->json->arena, &status));
+        json_array_append_new(card->json, status_json(page->arena, &status));
     card->is_read = !card->card || (add_pushes(page, card->card, "rejected", "rejected") &&
                                     add_pushes(page, card->card, "overridden", "overridden") &&
                                     add_pushes(page, card->card, "latest", NULL));
 }
 
-static void add_card(Page *page, const char *git_dir, Buf *json) {
+static void add_card(Page *page, const char *git_dir, json_t *json) {
     RepositoryCard card = {page->workspace ? *page : page_for_repository(page, git_dir), NULL, json, false};
     if (!json)
         card.card = view_add_link(page->view, "cards", card.page.name, page_link(&card.page, "%s", ""));
@@ -112,8 +122,8 @@ static void add_card(Page *page, const char *git_dir, Buf *json) {
     Arena *own = card.page.arena = arena_new(page->arena, "repository");
     bool is_read = attempt(read_card, &card, &card.page.err) && card.is_read;
     if (!is_read && json)
-        json_print(json, json_pack("{so so}", "repository", json_text(git_dir), "error",
-                                   json_text(error_format(&card.page.err))));
+        json_array_append_new(json, json_pack("{so so}", "repository", json_text(git_dir), "error",
+                                              json_text(error_format(&card.page.err))));
     else if (!is_read)
         view_text(card.card, "failure", error_format(&card.page.err));
     arena_free(own);
@@ -123,17 +133,13 @@ bool show_overview(Page *page) {
     PageFormat format;
     if (!page_format(page, AS_JSON, &format))
         return false;
-    Buf json = buf_new(page->arena), *wanted = format == AS_JSON ? &json : NULL;
-    if (page->git_dir) {
-        add_card(page, page->git_dir, wanted);
-    } else {
-        buf_add_str(&json, "[");
-        vec_each (dir, &page->served) {
-            buf_add_str(&json, dir_index ? ", " : "");
-            add_card(page, dir, wanted);
-        }
-        buf_add_str(&json, "]\n");
-    }
-    return wanted ? page_send_json(page, buf_bytes(&json))
-                  : page_show(page, "overview", page->git_dir ? "Overview" : "Repositories");
+    json_t *all = format == AS_JSON ? json_owned(page->arena, json_array()) : NULL;
+    vec_each (dir, &page->served)
+        if (!page->git_dir || str_eq(dir, page->git_dir))
+            add_card(page, dir, all);
+    if (!all)
+        return page_show(page, "overview", page->git_dir ? "Overview" : "Repositories");
+    Buf out = buf_new(page->arena);
+    json_print(&out, json_incref(page->git_dir ? json_array_get(all, 0) : all));
+    return page_send_json(page, buf_bytes(&out));
 }

@@ -122,11 +122,15 @@ static bool add_mirror(Page *page, const MirrorStatus *mirror, ListRow row) {
 static bool add_deliveries(Page *page, ListRow push) {
     const char *ref = row_text(push, "ref");
     Status status;
-    if (!str_eq(row_text(push, "state"), "landed") || str_eq(row_text(push, "origin"), "import") ||
-        !page->workspace->config->mirrors.len)
+    if (!str_eq(row_text(push, "state"), "landed") || str_eq(row_text(push, "origin"), "import"))
         return true;
     if (!status_read(page->arena, page->workspace, 0, &status, &page->err))
         return false;
+    vec_each_ref (late, &status.late)
+        if (late->push == row_number(push, "push")) {
+            View *view = view_add_link(page->view, "late", late_summary(page->arena, late), NULL);
+            view_text(view, "detail", str_or(late->error, late->missing));
+        }
     view_flag(page->view, "daemon_running", status.daemon_running);
     vec_each_ref (mirror, &status.mirrors)
         if (mirror_takes(mirror->state.config, ref) && !add_mirror(page, mirror, push))

@@ -6,6 +6,7 @@
 #include "model/cluster_name.h"
 #include "query/past.h"
 #include "query/tenant.h"
+#include "report/diff_mask.h"
 #include "web/pages/lists.h"
 #include "web/pages/pages.h"
 #include "web/pages/picture.h"
@@ -44,7 +45,7 @@ static void describe_owner(Page *page, View *view, const Owner *owner) {
                       str_format(page->arena, "%s#chosen", page_link_with(page, "owner", dependency->name)));
     Strings caveats = inventory_caveats(page->arena, inventory);
     vec_each (caveat, &caveats)
-        view_add_link(view, "caveats", caveat, NULL);
+        view_add_link(view, "caveats", mask_text(page->arena, caveat, &owner->secrets), NULL);
 }
 
 static void add_owner(OwnerTree *tree, View *parent, const Owner *owner) {
