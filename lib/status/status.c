@@ -103,6 +103,8 @@ bool status_is_current(const Status *status) {
     /* Without a mirror, nothing waits for a verdict on such a ref. */
     vec_each_ref (ref, &status->bypassed)
         current &= !ref->rejection && !status->mirrors.len;
+    vec_each_ref (late, &status->late)
+        current &= !late->error || late->fixed_by;
     vec_each_ref (mirror, &status->mirrors) {
         current &= mirror->state.condition == CONDITION_CURRENT;
         vec_each_ref (receiver, &mirror->state.receivers)

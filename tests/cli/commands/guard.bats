@@ -124,6 +124,7 @@ EOF
 
 @test "doctor finds a disk that takes no write" {
     new_server
+    # shellcheck disable=SC2016 # the inner shell expands it
     run -1 bash -c 'ulimit -f 100 && exec custody doctor -C "$0"' "$SERVER"
     says "broken disk: cannot write in $SERVER/custody"
 }
