@@ -150,8 +150,18 @@ static bool add_file(ObjectGenerator *generator, const Node *source) {
     Bytes content;
     bool encrypted;
     const char *key = parts.len == 2 ? parts.items[0] : path_base(path_clean(arena, path));
-    return read_source(generator, node_new_string(arena, path, at), &input, &content, &encrypted) &&
-           (!input.entry || add_pair(generator, key, content, at));
+    if (!read_source(generator, node_new_string(arena, path, at), &input, &content, &encrypted))
+        return false;
+    if (input.entry && !add_pair(generator, key, content, at))
+        return false;
+    /* As in a block of YAML, the text starts on the line after its node's. */
+    Field *field =
+        input.entry && !generator->is_secret ? node_field(node_get(generator->object, "data"), key) : NULL;
+    if (field) {
+        field->value->file = input.entry->origin;
+        field->value->line = field->line = 0;
+    }
+    return true;
 }
 
 static bool add_each(ObjectGenerator *generator, const Node *list,

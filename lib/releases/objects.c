@@ -251,6 +251,34 @@ static bool gather(ObjectMaking *making, const HelmManifest *manifest, Nodes *ob
     return true;
 }
 
+static void add_secret_texts(Arena *arena, const Node *node, Strings *texts) {
+    if (node->marks & NODE_SECRET && node_text(node))
+        vec_push(arena, texts, node->text);
+    vec_each (item, node_items(node))
+        add_secret_texts(arena, item, texts);
+    vec_each (field, node_fields(node))
+        add_secret_texts(arena, field.value, texts);
+}
+
+Strings manifest_secrets(Arena *arena, const Node *manifest) {
+    Strings texts = {0};
+    add_secret_texts(arena, manifest, &texts);
+    return texts;
+}
+
+/* kustomize makes some nodes anew, such as annotations, and an image with another tag. */
+static void mark_again(Node *node, const char *key, const Strings *secrets) {
+    vec_each (secret, secrets) {
+        size_t name = str_eq(key, "image") ? strcspn(secret, ":@") : strlen(secret) + 1;
+        if (node_text(node) && name && strncmp(node->text, secret, name) == 0)
+            node->marks |= NODE_SECRET;
+    }
+    vec_each (item, node_items(node))
+        mark_again(item, NULL, secrets);
+    vec_each (field, node_fields(node))
+        mark_again(field.value, field.key, secrets);
+}
+
 /* A patch may fail only for want of what is unknown. */
 static bool post_render(ObjectMaking *making, Nodes *objects) {
     const ReleaseJob *job = making->job;
@@ -258,10 +286,23 @@ static bool post_render(ObjectMaking *making, Nodes *objects) {
     vec_each_ref (manifest, &making->rendering->manifests)
         in_doubt |= manifest->marks & NODE_OPEN;
     Error problem = error_in(making->scratch);
-    if (!job->post_render || job->post_render(making->scratch, job, objects, &problem))
+    if (!job->post_render)
         return true;
+    Map secrets = {0}; /* of Strings, by template */
+    vec_each (object, objects)
+        if (marks_within(object) & NODE_SECRET)
+            add_secret_texts(making->scratch, object,
+                             MAP_ENSURE(making->scratch, &secrets, object->file, Strings));
+    if (job->post_render(making->scratch, job, objects, &problem)) {
+        vec_each (object, objects)
+            if (object->file && map_has(&secrets, object->file))
+                mark_again(object, NULL, map_get(&secrets, object->file));
+        return true;
+    }
     if (!in_doubt || problem.kind == ERROR_LIMIT) {
         error_copy(making->err, &problem);
+        if (secrets.len)
+            making->err->message = "a post-renderer fails; its words are hidden, as they may quote a Secret";
         return false;
     }
     add_remark(making, REMARK_UNSEEN, problem.at.file, "post-renderer",

@@ -67,3 +67,5 @@ bool is_in_remote_chart(Location at);
 /* Gives NODE_VARIABLES to the strings in `values` that hold a ${NAME}, and NODE_UNKNOWN to those that are
  * encrypted. `names` are those that stand for unknown values; NULL for all. */
 void values_mark_unknown(Node *values, const Strings *names);
+/* The texts of the scalars that have NODE_SECRET. */
+Strings manifest_secrets(Arena *arena, const Node *manifest);

@@ -168,21 +168,14 @@ static const Inventory *inventory_of(ClusterWalk *walk, const Owner *owner, cons
     return helm_check_tag(arena, found, release_inventory(walk, owner, arena_copy(arena, &job, sizeof job)));
 }
 
-static void add_secret_texts(Arena *arena, const Node *node, Strings *secrets) {
-    if (node->marks & NODE_SECRET && node_text(node))
-        vec_push(arena, secrets, node->text);
-    vec_each (item, node_items(node))
-        add_secret_texts(arena, item, secrets);
-    vec_each (field, node_fields(node))
-        add_secret_texts(arena, field.value, secrets);
-}
-
 /* The owners that a chart defines know secrets by their text. */
 static void pass_secrets_on(Arena *arena, Owner *owner) {
     vec_append(arena, &owner->secrets, &helm_spec(owner)->values.secrets);
     vec_each (object, &owner->inventory->objects)
-        if (object->marks & MARK_HOLDS_SECRET && reconciler_of_owner(object->id))
-            add_secret_texts(arena, object_manifest(object), &owner->secrets);
+        if (object->marks & MARK_HOLDS_SECRET && reconciler_of_owner(object->id)) {
+            Strings secrets = manifest_secrets(arena, object_manifest(object));
+            vec_append(arena, &owner->secrets, &secrets);
+        }
 }
 
 void helm_render_owner(ClusterWalk *walk, Owner *owner) {

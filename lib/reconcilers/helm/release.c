@@ -172,9 +172,14 @@ static const char *explain(Reason reason) {
 static const char *remedy(const Owner *owner, const Remark *remark) {
     if (release_chart(owner->inventory))
         return "";
-    if (str_starts(remark->message, "the chart "))
-        return "allow its chart under `charts.allow` in the server's config; `custody charts` lists them";
-    return NULL;
+    if (!str_starts(remark->message, "the chart "))
+        return NULL;
+    const RemoteChart *chart = helm_spec(owner)->chart.remote;
+    if (chart && chart->answer.state == CHART_ABSENT)
+        return "";
+    return chart && chart->answer.state != CHART_NOT_ALLOWED
+               ? "run `custody charts fetch`"
+               : "allow its chart under `charts.allow` in the server's config; `custody charts` lists them";
 }
 
 static Advice protect(Arena *arena, const Plan *plan, const Change *change, const char *step) {

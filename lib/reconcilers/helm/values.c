@@ -135,9 +135,8 @@ static Node *read_document(Arena *arena, const ValuesInput *input, InputText fou
     if (values && values->kind == NODE_NULL)
         return node_new(arena, NODE_MAP, at);
     if (node_is(values, NODE_MAP)) {
-        /* Only a block of text has its lines in that file. A generator's has the line that names it. */
-        if (found.secret || found.node->style != STYLE_LITERAL || !strstr(str_or(at.file, ""), ".y") ||
-            strcasestr(at.file, "kustomization."))
+        /* Only a block of text has its lines in that file. */
+        if (found.secret || (found.node->style != STYLE_LITERAL && at.line))
             relocate(values, at);
         return values;
     }

@@ -223,3 +223,16 @@ land_late() {
     run -0 custody status -C "$SERVER"
     says "judged again, it has an error"
 }
+
+@test "a newly named version that does not exist is a build error, and an old one blocks nothing" {
+    configure <<<"$CHARTS"
+    accepted
+    upgrade 9.0.0
+    refused
+    says "error[build] the chart web 9.0.0 from $REPOSITORY does not exist"
+    accepted -o custody.allow=build
+    config_map default other >apps/other.yaml
+    accepted
+    upgrade 1.1.0
+    accepted
+}

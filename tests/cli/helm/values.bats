@@ -140,6 +140,7 @@ EOF
 }
 
 @test "what derives from a Secret is in no diff, finding, ledger or cache" {
+    sed -i 's/^  name: .*/&\n  annotations: {token: {{ .Values.token }}}/' charts/notes/templates/web.yaml
     values_in Secret '{token: hunter-one, tier: tier-one}'
     release notes 'valuesFrom: [{kind: Secret, name: values}]' 'postRenderers: [{kustomize: {images: [{name: notes, newTag: "7"}]}}]'
     accepted
@@ -212,4 +213,36 @@ EOF
     run -0 custody check
     run -1 custody check --all
     says "error[limit]"
+}
+
+@test "a generator's file of values is blamed at its own line, and a keep from it is late" {
+    release notes 'valuesFrom: [{kind: ConfigMap, name: values}]'
+    write apps/kustomization.yaml <<<'{resources: [notes.yaml], generatorOptions: {disableNameSuffixHash: true},
+      configMapGenerator: [{name: values, namespace: app, files: [values.yaml]}]}'
+    printf 'replicas: 2\npersistence:\n  enabled: true\n' >apps/values.yaml
+    accepted
+    sed -i s/true/false/ apps/values.yaml
+    refused
+    says "--> apps/values.yaml:3"
+    take_back
+    echo "  annotations: {$KEEP}" >>apps/values.yaml
+    accepted
+    says "warning[unsettled] PersistentVolumeClaim/app/notes is not protected until HelmRelease/app/notes next runs, within 1h"
+}
+
+@test "an import records no creation for a release that comes into sight" {
+    remote_release 1.0.0
+    commit
+    remote_release 2.0.0
+    commit
+    store_chart 2.0.0
+    local store=$SERVER/custody/charts
+    SERVER=$T/old.git
+    git clone -q --bare . "$SERVER"
+    echo "charts: {store: $store}" >"$CUSTODY_CONFIG"
+    run -0 custody install -C "$SERVER"
+    run -0 custody history -C "$SERVER" --change all
+    says HelmRelease/app/notes
+    lacks PersistentVolumeClaim
+    run -0 custody owner -C "$SERVER" PersistentVolumeClaim/app/notes
 }
