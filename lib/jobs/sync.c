@@ -14,6 +14,7 @@
 
 /* What is left after this many is still due, and gets a job of its own. */
 enum { MOST_PASSES = 8 };
+enum { MOST_FORGOTTEN_PUSHES = 1000 };
 
 typedef struct {
     JobRun *run;
@@ -115,6 +116,26 @@ static bool handle_divergence(Sync *sync, const MirroredRef *ref, const char *re
     return true;
 }
 
+/* A commit that was accepted after the mirror's last known value, and that a force push has dropped since,
+ * was sent by a daemon whose record a restore has lost. Returns the step that records it, or STEP_NONE. */
+static MirrorStep forgotten_push(Sync *sync, const MirroredRef *ref, const char *remote_id) {
+    JobRun *run = sync->run;
+    const Repo *repo = run->workspace->repo;
+    Landings later =
+        ledger_landings_after(run->arena, sync->ledger, ref->tip.ref, ref->shown.push, MOST_FORGOTTEN_PUSHES);
+    bool has_history = ref_is_branch(ref->tip.ref) && repo_has_commit(repo, remote_id);
+    vec_each (landing, &later) {
+        bool is_exact = str_eq(landing.id, remote_id);
+        if (!is_exact &&
+            !(has_history && landing.origin == ORIGIN_BYPASSED && repo_includes(repo, landing.id, remote_id)))
+            continue;
+        landing.id = remote_id;
+        landing.push = is_exact ? landing.push : 0;
+        return step_for(run->arena, run->mirror, &landing, STEP_MIRRORED, remote_id);
+    }
+    return (MirrorStep){0};
+}
+
 /* Brings the ledger up to what the remote holds, and tells whether we may replace that. */
 static bool account_for(Sync *sync, const MirroredRef *ref, const char *remote_id) {
     bool known = str_eq(ref->shown.id, remote_id);
@@ -128,8 +149,13 @@ static bool account_for(Sync *sync, const MirroredRef *ref, const char *remote_i
         sync->has_learnt = true;
         return true;
     }
-    if (ref_is_tag(ref->tip.ref) || !repo_includes(sync->run->workspace->repo, ref->tip.id, remote_id))
-        return false;
+    if (ref_is_tag(ref->tip.ref) || !repo_includes(sync->run->workspace->repo, ref->tip.id, remote_id)) {
+        MirrorStep forgotten = forgotten_push(sync, ref, remote_id);
+        if (forgotten.kind == STEP_NONE)
+            return false;
+        record(sync, forgotten);
+        return sync->has_learnt = true;
+    }
     if (!known) {
         MirrorStep found = step_for(sync->run->arena, sync->run->mirror, &ref->tip, STEP_FOUND, remote_id);
         found.id = remote_id;

@@ -5,6 +5,7 @@
 #include "ledger/connection.h"
 #include "ledger/judged_charts.h"
 #include "ledger/landing.h"
+#include "ledger/lost_base.h"
 #include "ledger/overrides.h"
 #include "ledger/owners.h"
 #include "ledger/pushes.h"
@@ -82,7 +83,10 @@ void record_landed(Ledger *ledger, int64_t push) {
 static void record_acceptance(Targets *targets, int64_t id, const Push *push) {
     Ledger *ledger = targets->ledger;
     if (enforcement_deploys(push->verdict->enforcement)) {
-        Changes changes = changes_with_chart_bumps(targets->arena, push->verdict->plan);
+        const Verdict *verdict = push->verdict;
+        bool lacks_base = push->origin == ORIGIN_BYPASSED && push->old_id && !verdict->base && verdict->plan;
+        Changes changes = lacks_base ? lost_base_record_removals(targets, id, verdict->plan)
+                                     : changes_with_chart_bumps(targets->arena, verdict->plan);
         vec_each_ref (change, &changes)
             record_change(targets, id, change);
         vec_each_ref (change, &push->verdict->upstreams)

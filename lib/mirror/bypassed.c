@@ -7,6 +7,8 @@
 #include "timeline/keep.h"
 #include "workspace/tenancy.h"
 
+enum { MOST_COMMITS_JUDGED_APART = 300 };
+
 const char *bypassed_problem(Arena *arena, const BypassedRef *ref) {
     const char *event = ref->id ? str_format(arena, "moved to %s", short_id(arena, ref->id)) : "was deleted";
     return str_format(arena, "%s %s without the hook, and that is kept from the mirrors: %s", ref->ref, event,
@@ -16,8 +18,12 @@ const char *bypassed_problem(Arena *arena, const BypassedRef *ref) {
 /* Only a verdict that is newer than the live tip was made against it. */
 static BypassedRef look_up(Arena *arena, Ledger *ledger, const char *name, const char *id,
                            const Landing *tip) {
-    BypassedRef ref = {.ref = name, .id = id, .live_id = tip ? tip->id : NULL};
+    BypassedRef ref = {.ref = name,
+                       .id = id,
+                       .live_id = tip ? tip->id : NULL,
+                       .enforcement = tip ? tip->enforcement : REF_IGNORED};
     ref.rejection = rejection_find(ledger, ORIGIN_BYPASSED, name, id, tip ? tip->push : 0);
+    ref.last_push = ref.rejection ? ref.rejection : tip ? tip->push : 0;
     ref.reason = ref.rejection ? rejection_summary(arena, ledger, ref.rejection) : NULL;
     return ref;
 }
@@ -57,6 +63,11 @@ static bool check_unchanged(Arena *arena, const Workspace *workspace, const Bypa
     return true;
 }
 
+/* The hook and the daemon may judge a value at the same time. Returns the other's refusal, or 0. */
+static int64_t rival_rejection(Ledger *ledger, const BypassedRef *ref, const char *id) {
+    return rejection_find(ledger, ORIGIN_BYPASSED, ref->ref, id, ref->last_push);
+}
+
 /* Records the verdict on the ref's step to `id`. `*row` is 0 if the ref has changed meanwhile. */
 static bool record(Arena *arena, Workspace *workspace, const BypassedRef *ref, const char *id,
                    const Verdict *verdict, int64_t *row, Error *err) {
@@ -71,22 +82,89 @@ static bool record(Arena *arena, Workspace *workspace, const BypassedRef *ref, c
     *row = 0;
     ledger_begin(workspace->ledger);
     if (check_unchanged(arena, workspace, ref, &unchanged, err) &&
-        (!unchanged || (*row = ledger_record(workspace->ledger, &push, err))))
+        (!unchanged || (!verdict->accepted && (*row = rival_rejection(workspace->ledger, ref, id))) ||
+         (*row = ledger_record(workspace->ledger, &push, err))))
         return ledger_commit(workspace->ledger, err);
     ledger_rollback(workspace->ledger);
     return false;
 }
 
-/* If git has lost the live commit, the new one is judged as a first push. A commit that cannot be kept only
- * makes a later barrier more careful. */
+/* If git has lost the live commit, a new one is judged as a first push, and a deletion has nothing to be
+ * judged by. A commit that cannot be kept only makes a later barrier more careful. */
 static const Verdict *judge_step(Arena *arena, Workspace *workspace, const BypassedRef *ref, const char *id,
                                  Error *err) {
-    bool is_lost = id && !repo_has_commit(workspace->repo, ref->live_id);
-    RefUpdate update = {.ref = ref->ref, .old_id = is_lost ? NULL : ref->live_id, .new_id = id};
+    bool is_lost = !repo_has_commit(workspace->repo, ref->live_id);
+    if (is_lost && !id && (ref_is_tag(ref->ref) || !enforcement_deploys(ref->enforcement))) {
+        Verdict deletion = {.ref = ref->ref, .enforcement = ref->enforcement, .accepted = true};
+        return arena_copy(arena, &deletion, sizeof deletion);
+    }
+    RefUpdate update = {.ref = ref->ref, .old_id = is_lost && id ? NULL : ref->live_id, .new_id = id};
     const Verdict *verdict = judge_update(arena, workspace, &update, err);
     if (verdict && enforcement_deploys(verdict->enforcement))
         keep_dropped_commits(workspace, &update, &(Error){.arena = arena});
     return verdict;
+}
+
+static Arena *arena_for_verdict(Arena *arena, Workspace *workspace) {
+    if ((int64_t)arena_bytes_in_use() > limits.memory / 2)
+        workspace_forget(workspace);
+    return arena_new(arena, "verdict");
+}
+
+static bool each_passes(Arena *arena, Workspace *workspace, const char *base, const Strings *commits) {
+    bool passes = true;
+    for (size_t i = 0; passes && i < commits->len; base = commits->items[i++]) {
+        Arena *scratch = arena_for_verdict(arena, workspace);
+        const Verdict *verdict =
+            judge_range(scratch, workspace, base, commits->items[i], &(Error){.arena = scratch});
+        passes = verdict && verdict->accepted;
+        arena_free(scratch);
+    }
+    return passes;
+}
+
+/* The first parents that lead from the live commit to the ref's value, with that value; none if there are too
+ * many. */
+static Strings commits_to_tip(Arena *arena, const Repo *repo, const BypassedRef *ref) {
+    Strings commits = {0};
+    bool listed = ref->id && ref_is_branch(ref->ref) && repo_has_commit(repo, ref->live_id) &&
+                  repo_range(arena, repo, ref->live_id, ref->id, WALK_FIRST_PARENTS, &commits,
+                             &(Error){.arena = arena});
+    return listed && commits.len <= MOST_COMMITS_JUDGED_APART ? commits : (Strings){0};
+}
+
+/* Records all but the last, for as long as they are accepted. */
+static bool land_commits(Arena *arena, Workspace *workspace, BypassedRef *ref, const Strings *commits,
+                         Error *err) {
+    bool ok = true;
+    int64_t row = 1;
+    for (size_t i = 0; ok && row && i + 1 < commits->len; i++) {
+        Arena *scratch = arena_for_verdict(arena, workspace);
+        const Verdict *verdict = judge_step(scratch, workspace, ref, commits->items[i], err);
+        row = 0;
+        ok = verdict &&
+             (!verdict->accepted || record(scratch, workspace, ref, commits->items[i], verdict, &row, err));
+        if (ok && row) {
+            ref->live_id = commits->items[i];
+            ref->last_push = row;
+        }
+        arena_free(scratch);
+    }
+    return ok;
+}
+
+/* A protection and the move that needs it fail as one step. Apart they pass, and a barrier then parts them.
+ */
+static const Verdict *judge_tip(Arena *arena, Workspace *workspace, BypassedRef *ref, Error *err) {
+    const Verdict *verdict = judge_step(arena, workspace, ref, ref->id, err);
+    Strings commits =
+        verdict && !verdict->accepted ? commits_to_tip(arena, workspace->repo, ref) : (Strings){0};
+    if (commits.len < 2)
+        return verdict;
+    if (each_passes(arena, workspace, ref->live_id, &commits) &&
+        !land_commits(arena, workspace, ref, &commits, err))
+        return NULL;
+    return judge_step(arena, workspace, ref, ref->id, err);
 }
 
 bool bypassed_judge(Arena *arena, Workspace *workspace, BypassedRef *ref, Error *err) {
@@ -97,7 +175,7 @@ bool bypassed_judge(Arena *arena, Workspace *workspace, BypassedRef *ref, Error 
         return false;
     if (!unchanged)
         return true;
-    const Verdict *verdict = judge_step(arena, workspace, ref, ref->id, err);
+    const Verdict *verdict = judge_tip(arena, workspace, ref, err);
     if (!verdict || !record(arena, workspace, ref, ref->id, verdict, &row, err))
         return false;
     if (row && !verdict->accepted) {
@@ -111,8 +189,7 @@ bool bypassed_catch_up(Arena *arena, Workspace *workspace, const char *ref, cons
     Landings live;
     if (!ledger_landings(arena, workspace->ledger, ref, INT64_MAX, &live, err))
         return false;
-    if (!id || live.len == 0 || !landing_deploys(&live.items[0]) || str_eq(live.items[0].id, id) ||
-        !repo_has_commit(workspace->repo, live.items[0].id))
+    if (!id || live.len == 0 || !landing_deploys(&live.items[0]) || str_eq(live.items[0].id, id))
         return true;
     BypassedRef bypassed = look_up(arena, workspace->ledger, ref, id, &live.items[0]);
     return bypassed.rejection || bypassed_judge(arena, workspace, &bypassed, err);

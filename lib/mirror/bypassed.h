@@ -8,10 +8,12 @@
 
 typedef struct {
     const char *ref;
-    const char *id;      /* the ref's real value */
-    const char *live_id; /* its last accepted one */
-    int64_t rejection;   /* the push that records its refusal; 0 if it has no verdict yet */
-    const char *reason;  /* if rejected */
+    const char *id;          /* the ref's real value */
+    const char *live_id;     /* its last accepted one */
+    Enforcement enforcement; /* under which that was accepted */
+    int64_t rejection;       /* the push that records its refusal; 0 if it has no verdict yet */
+    const char *reason;      /* if rejected */
+    int64_t last_push;       /* that gave its live value, or refused its real one */
 } BypassedRef;
 
 typedef VEC(BypassedRef) BypassedRefs;
@@ -20,7 +22,8 @@ typedef VEC(BypassedRef) BypassedRefs;
  * with no verdict. */
 bool bypassed_find(Arena *arena, const Workspace *workspace, BypassedRefs *refs, Error *err);
 
-/* Judges and records the ref's value. If it is rejected, says so in `ref`. */
+/* Judges and records the ref's value. If it is rejected, says so in `ref`. A branch that fails as one step,
+ * while each of its commits passes, is recorded commit by commit: they may have been pushed so. */
 bool bypassed_judge(Arena *arena, Workspace *workspace, BypassedRef *ref, Error *err);
 
 /* For the hook: judges the value `id` of a deploy ref, if that has no verdict. If it is accepted, the

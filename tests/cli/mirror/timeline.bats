@@ -283,6 +283,58 @@ restore_ledger() {
     up_to_date
 }
 
+@test "after a restore, a protection and its move are judged apart, and wait for each other" {
+    mirrored_fleet
+    custody backup -C "$SERVER" "$T/backup.db"
+    protect_and_move
+    restore_ledger
+    behind
+    mirror_at HEAD~
+    same "$(status_of '.bypassed | length')" 0
+    an_hour_passes
+    up_to_date
+}
+
+@test "after a restore, the mirror's commit is known as ours though a force push drops it" {
+    mirrored_fleet
+    custody backup -C "$SERVER" "$T/backup.db"
+    edit a
+    accepted
+    up_to_date
+    edit b
+    accepted
+    restore_ledger
+    git reset -q --soft HEAD~
+    amend
+    up_to_date
+}
+
+@test "after a restore, refs whose last known commit is purged go on, and the owners are git's" {
+    mirrored_fleet
+    edit stays
+    edit goes
+    edit moves
+    accepted
+    git push -q origin HEAD:refs/heads/side
+    up_to_date
+    custody backup -C "$SERVER" "$T/backup.db"
+    git push -q origin :side
+    git rm -q apps/goes.yaml
+    git mv apps/moves.yaml core/
+    amend
+    up_to_date
+    an_hour_passes
+    up_to_date
+    collect
+    restore_ledger
+    up_to_date
+    lacks "cannot judge"
+    same "$(ledger "SELECT name, owner FROM owners WHERE name IN ('stays', 'goes', 'moves') ORDER BY name" | xargs)" \
+        "moves|flux-system/core stays|flux-system/apps"
+    same "$(ledger "SELECT change, name FROM changes WHERE origin = 'bypassed' ORDER BY change, name" | xargs)" \
+        "created|moves removed|goes removed|moves"
+}
+
 @test "a mirror that no cluster reads cannot get a rejected commit accepted" {
     mirrored_fleet
     git init -q --bare "$T/backup.git"
