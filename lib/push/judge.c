@@ -20,7 +20,7 @@ static void choose_own_branch(RefContext *ref_context, const Verdict *verdict) {
         ref_context_set_ref(ref_context, branch);
 }
 
-static void hold(void *context) {
+static void check_step(void *context) {
     RefCheck *check = context;
     choose_own_branch(&check->ref_context, check->verdict);
     ref_check_run(check);
@@ -40,7 +40,7 @@ static Verdict *check_range(Arena *arena, Workspace *workspace, const char *push
         .ref_context = {.arena = arena, .workspace = workspace}, .verdict = verdict, .pusher = pusher};
     if (!after && !(check->tree = workspace_snapshot(workspace, NULL, err)))
         return NULL;
-    return ref_check_attempt(check, hold, check, err) ? verdict : NULL;
+    return ref_check_attempt(check, check_step, check, err) ? verdict : NULL;
 }
 
 const Verdict *judge_range_as(Arena *arena, Workspace *workspace, const char *pusher, const char *before,

@@ -16,11 +16,11 @@ typedef struct {
     Roles *roles;
     const RefUpdate *update;
     RefCheck check;
-} Case;
+} PushedRef;
 
-static void refuse_ref(Case *job, const char *message, const char *why, const char *fix) {
+static void refuse_ref(PushedRef *pushed, const char *message, const char *why, const char *fix) {
     vec_push(
-        job->roles->arena, &job->check.verdict->findings,
+        pushed->roles->arena, &pushed->check.verdict->findings,
         (Finding){.rule = RULE_REF, .severity = SEVERITY_ERROR, .message = message, .why = why, .fix = fix});
 }
 
@@ -34,37 +34,37 @@ static const char *commit_of(const Roles *roles, const char *id) {
 }
 
 /* Where the commit left the main branch, whose faults are not its own. */
-static const char *fork_point(const Case *job) {
-    const Roles *roles = job->roles;
-    Ref trunk = role_trunk(roles, job->update->ref);
-    return repo_merge_base(roles->arena, roles->workspace->repo, trunk.id, job->check.verdict->commit);
+static const char *fork_point(const PushedRef *pushed) {
+    const Roles *roles = pushed->roles;
+    Ref trunk = role_trunk(roles, pushed->update->ref);
+    return repo_merge_base(roles->arena, roles->workspace->repo, trunk.id, pushed->check.verdict->commit);
 }
 
 /* The last accepted tip, which is not the ref's value if something bypassed the hook. */
-static const char *live_commit(Case *job) {
-    const Roles *roles = job->roles;
+static const char *live_commit(PushedRef *pushed) {
+    const Roles *roles = pushed->roles;
     Workspace *workspace = roles->workspace;
     Landings landings = {0};
     Error err = error_in(roles->arena);
     if (workspace->ledger &&
-        !ledger_landings(roles->arena, workspace->ledger, job->update->ref, INT64_MAX, &landings, &err))
+        !ledger_landings(roles->arena, workspace->ledger, pushed->update->ref, INT64_MAX, &landings, &err))
         abandon(ERROR_SYSTEM, "%s", err.message);
-    const char *old_id = job->update->old_id;
+    const char *old_id = pushed->update->old_id;
     const char *accepted = landings.len ? landings.items[0].id : NULL;
     const char *live = commit_of(roles, accepted);
     if (live && !str_eq(accepted, old_id))
         vec_push(
-            roles->arena, &job->check.verdict->notes,
+            roles->arena, &pushed->check.verdict->notes,
             str_format(roles->arena,
                        "%s was moved around the hook; this is judged against %.12s, the last accepted commit",
-                       job->update->ref, live));
+                       pushed->update->ref, live));
     return live ? live : commit_of(roles, old_id);
 }
 
 /* A cluster that reads no mirror has the ref's real value, though that was never accepted. So what the
  * push deletes from there counts too. Behind a mirror the daemon sees to it. */
-static void add_losses_from_real_tip(Case *job, RefContext ref_context, const char *real) {
-    Verdict *verdict = job->check.verdict;
+static void add_losses_from_real_tip(PushedRef *pushed, RefContext ref_context, const char *real) {
+    Verdict *verdict = pushed->check.verdict;
     Verdict from_real = {
         .ref = verdict->ref, .base = real, .commit = verdict->commit, .enforcement = REF_ADVISED};
     ref_check_run(&(RefCheck){.ref_context = ref_context, .verdict = &from_real});
@@ -79,24 +79,25 @@ static void add_losses_from_real_tip(Case *job, RefContext ref_context, const ch
 }
 
 /* The commit before the oldest push that a late verdict keeps from the mirrors; or NULL. */
-static const char *base_of_held(const Case *job) {
-    Workspace *workspace = job->roles->workspace;
-    LatePushes all = workspace->ledger ? late_pushes(job->roles->arena, workspace->ledger) : (LatePushes){0};
+static const char *base_of_held(const PushedRef *pushed) {
+    Workspace *workspace = pushed->roles->workspace;
+    LatePushes all =
+        workspace->ledger ? late_pushes(pushed->roles->arena, workspace->ledger) : (LatePushes){0};
     vec_each_ref (late, &all)
-        if (late_push_is_held(late) && str_eq(late->ref, job->update->ref))
-            return commit_of(job->roles, late->base);
+        if (late_push_is_held(late) && str_eq(late->ref, pushed->update->ref))
+            return commit_of(pushed->roles, late->base);
     return NULL;
 }
 
 /* A held push has reached no cluster that reads a mirror, so taking it back deletes nothing there. Such a
  * cluster's findings stand only if the step from before the held push has them too. */
-static void spare_undoing_of_held(Case *job, RefContext ref_context) {
-    Verdict *verdict = job->check.verdict;
+static void spare_undoing_of_held(PushedRef *pushed, RefContext ref_context) {
+    Verdict *verdict = pushed->check.verdict;
     Verdict from_before = {.ref = verdict->ref, .commit = verdict->commit, .enforcement = REF_ADVISED};
-    if (!verdict->findings.len || !(from_before.base = base_of_held(job)))
+    if (!verdict->findings.len || !(from_before.base = base_of_held(pushed)))
         return;
     ref_check_run(
-        &(RefCheck){.ref_context = ref_context, .verdict = &from_before, .pusher = job->update->pusher});
+        &(RefCheck){.ref_context = ref_context, .verdict = &from_before, .pusher = pushed->update->pusher});
     for (size_t i = verdict->findings.len; i--;) {
         const Finding *finding = &verdict->findings.items[i];
         const Cluster *cluster =
@@ -107,57 +108,57 @@ static void spare_undoing_of_held(Case *job, RefContext ref_context) {
     }
 }
 
-static void check_deployed(Case *job) {
-    Arena *arena = job->roles->arena;
-    const RefUpdate *update = job->update;
-    Verdict *verdict = job->check.verdict;
+static void check_deployed(PushedRef *pushed) {
+    Arena *arena = pushed->roles->arena;
+    const RefUpdate *update = pushed->update;
+    Verdict *verdict = pushed->check.verdict;
     if (!update->new_id && ref_is_branch(update->ref)) {
         if (update->old_id)
-            refuse_ref(job, str_format(arena, "%s is a deploy branch and cannot be deleted", update->ref),
+            refuse_ref(pushed, str_format(arena, "%s is a deploy branch and cannot be deleted", update->ref),
                        "Flux follows it, and would stop applying anything.",
                        "point every source, HEAD and the config's `branches` at another branch first");
         return;
     }
-    verdict->base = update->past ? commit_of(job->roles, update->old_id) : live_commit(job);
-    bool is_main = strings_contain(&job->roles->main_branches, update->ref);
-    if (!verdict->base && !job->check.ref_context.root_branch.name && !is_main)
-        verdict->base = fork_point(job);
-    ref_check_run(&job->check);
+    verdict->base = update->past ? commit_of(pushed->roles, update->old_id) : live_commit(pushed);
+    bool is_main = strings_contain(&pushed->roles->main_branches, update->ref);
+    if (!verdict->base && !pushed->check.ref_context.root_branch.name && !is_main)
+        verdict->base = fork_point(pushed);
+    ref_check_run(&pushed->check);
     if (!update->past)
-        spare_undoing_of_held(job, job->check.ref_context);
-    const char *real = commit_of(job->roles, update->old_id);
+        spare_undoing_of_held(pushed, pushed->check.ref_context);
+    const char *real = commit_of(pushed->roles, update->old_id);
     if (real && !str_eq(real, verdict->base))
-        add_losses_from_real_tip(job, job->check.ref_context, real);
+        add_losses_from_real_tip(pushed, pushed->check.ref_context, real);
 }
 
-static void check_advised(Case *job) {
-    Verdict *verdict = job->check.verdict;
-    if (!verdict->commit || job->roles->updates->len > MOST_ADVISED || job->roles->overspent)
+static void check_advised(PushedRef *pushed) {
+    Verdict *verdict = pushed->check.verdict;
+    if (!verdict->commit || pushed->roles->updates->len > MOST_ADVISED || pushed->roles->overspent)
         return;
-    ref_context_set_ref(&job->check.ref_context, NULL);
-    job->check.ref_context.pushed_ref = role_trunk(job->roles, job->update->ref).name;
-    verdict->base = fork_point(job);
-    ref_check_run(&job->check);
+    ref_context_set_ref(&pushed->check.ref_context, NULL);
+    pushed->check.ref_context.pushed_ref = role_trunk(pushed->roles, pushed->update->ref).name;
+    verdict->base = fork_point(pushed);
+    ref_check_run(&pushed->check);
 }
 
-static void hear(void *context) {
-    Case *job = context;
-    const RefUpdate *update = job->update;
-    Verdict *verdict = job->check.verdict;
+static void check_pushed_ref(void *context) {
+    PushedRef *pushed = context;
+    const RefUpdate *update = pushed->update;
+    Verdict *verdict = pushed->check.verdict;
     if (str_starts(update->ref, "refs/replace/") && update->new_id) {
-        refuse_ref(job, "replace refs are refused",
+        refuse_ref(pushed, "replace refs are refused",
                    "They make git show other content than the commits that were judged.",
                    "push without refs/replace/*, or make the replacement permanent by rewriting the history");
         return;
     }
-    verdict->commit = commit_of(job->roles, update->new_id);
+    verdict->commit = commit_of(pushed->roles, update->new_id);
     if (update->new_id && !verdict->commit && ref_is_branch(update->ref))
         abandon(ERROR_SYSTEM, "%s is no commit in this repository", update->new_id);
-    role_find(job->roles, update, &job->check.ref_context, &verdict->enforcement);
+    role_find(pushed->roles, update, &pushed->check.ref_context, &verdict->enforcement);
     if (verdict->enforcement == REF_ENFORCED)
-        check_deployed(job);
+        check_deployed(pushed);
     else if (verdict->enforcement == REF_ADVISED)
-        check_advised(job);
+        check_advised(pushed);
 }
 
 static bool offer_allowances(Arena *arena, Workspace *workspace, const RefUpdate *update, Verdict *verdict,
@@ -182,15 +183,15 @@ static bool offer_allowances(Arena *arena, Workspace *workspace, const RefUpdate
 static bool judge_ref(Roles *roles, const RefUpdate *update, Refs moved, Verdict *verdict, Error *err) {
     Arena *arena = roles->arena;
     *verdict = (Verdict){.ref = update->ref, .enforcement = REF_ENFORCED};
-    Case *job = NEW(arena, Case);
+    PushedRef *pushed = NEW(arena, PushedRef);
     if (update->past)
         moved = update->past->refs;
-    *job = (Case){roles,
-                  update,
-                  {.ref_context = {.arena = arena, .workspace = roles->workspace, .moved = moved},
-                   .verdict = verdict,
-                   .pusher = update->pusher}};
-    if (!ref_check_attempt(&job->check, hear, job, err) ||
+    *pushed = (PushedRef){roles,
+                          update,
+                          {.ref_context = {.arena = arena, .workspace = roles->workspace, .moved = moved},
+                           .verdict = verdict,
+                           .pusher = update->pusher}};
+    if (!ref_check_attempt(&pushed->check, check_pushed_ref, pushed, err) ||
         !offer_allowances(arena, roles->workspace, update, verdict, err))
         return false;
     vec_each_ref (finding, &verdict->findings)
