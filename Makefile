@@ -1,5 +1,5 @@
 # `make` builds the programs into build/bin. `make help` lists the other targets.
-VERSION := 0.1.0
+VERSION := 0.2.0
 
 # FLAVOUR=sanitize builds with ASan and UBSan, into build/sanitize.
 FLAVOUR ?= release

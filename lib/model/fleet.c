@@ -4,6 +4,7 @@
 
 #include "base/buf.h"
 #include "base/path.h"
+#include "model/reconciler.h"
 
 static int by_name(const void *a, const void *b) {
     return strcmp((*(const Cluster *const *)a)->name, (*(const Cluster *const *)b)->name);
@@ -141,22 +142,45 @@ Coverage fleet_coverage(const Fleet *fleet) {
             coverage.owners++;
             coverage.owners_by_state[owner->inventory->state]++;
             coverage.objects += owner->inventory->objects.len;
+            for (size_t i = 0; all_reconcilers[i]; i++)
+                coverage.owners_by_kind[i] += all_reconcilers[i] == owner->reconciler;
         }
     }
     return coverage;
 }
 
+/* "4 Kustomizations and 3 HelmReleases" */
+static const char *owners_by_kind(Arena *arena, Coverage coverage) {
+    Strings kinds = {0};
+    for (size_t i = 0; all_reconcilers[i]; i++) {
+        size_t count = coverage.owners_by_kind[i];
+        const char *kind = all_reconcilers[i]->kind;
+        if (count && all_reconcilers[i]->mode == APPLIED_BY_NOTHING)
+            vec_push(arena, &kinds, str_format(arena, "%zu director%s", count, count == 1 ? "y" : "ies"));
+        else if (count)
+            vec_push(arena, &kinds, str_format(arena, "%zu %s%s", count, kind, plural(count)));
+    }
+    const char *last = kinds.len ? kinds.items[--kinds.len] : "other owners";
+    return kinds.len ? str_format(arena, "%s and %s", str_join(arena, &kinds, ", "), last) : last;
+}
+
 const char *coverage_format(Arena *arena, Coverage coverage) {
+    static const char *const words[] = {[INVENTORY_PARTIAL] = "seen only in part",
+                                        [INVENTORY_FOREIGN] = "out of sight",
+                                        [INVENTORY_FAILED] = "failing to build"};
+    Buf text = buf_new(arena);
+    buf_printf(&text, "%zu cluster%s, %zu object%s", coverage.clusters, plural(coverage.clusters),
+               coverage.objects, plural(coverage.objects));
+    if (coverage.owners)
+        buf_printf(&text, ", from %s", owners_by_kind(arena, coverage));
     Strings states = {0};
-    for (InventoryState state = INVENTORY_WHOLE; state <= INVENTORY_FAILED; state++)
+    for (InventoryState state = INVENTORY_PARTIAL; state <= INVENTORY_FAILED; state++)
         if (coverage.owners_by_state[state])
-            vec_push(
-                arena, &states,
-                str_format(arena, "%zu %s", coverage.owners_by_state[state], inventory_state_name(state)));
-    const char *split = states.len ? str_format(arena, " (%s)", str_join(arena, &states, ", ")) : "";
-    return str_format(arena, "%zu cluster%s, %zu owner%s%s, %zu object%s", coverage.clusters,
-                      plural(coverage.clusters), coverage.owners, plural(coverage.owners), split,
-                      coverage.objects, plural(coverage.objects));
+            vec_push(arena, &states,
+                     str_format(arena, "%zu %s", coverage.owners_by_state[state], words[state]));
+    if (states.len)
+        buf_printf(&text, " (%s)", str_join(arena, &states, ", "));
+    return text.data;
 }
 
 static bool take_number(const char **at, int *value) {

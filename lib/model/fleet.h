@@ -174,14 +174,17 @@ void inventory_seal(Inventory *inventory);
 /* "whole", "partial", "foreign" or "failed". */
 const char *inventory_state_name(InventoryState state);
 
+enum { MOST_RECONCILERS = 16 };
+
 /* How much of a fleet could be seen. */
 typedef struct {
     size_t clusters, owners, objects;
     size_t owners_by_state[INVENTORY_FAILED + 1];
+    size_t owners_by_kind[MOST_RECONCILERS]; /* in the order of all_reconcilers */
 } Coverage;
 
 Coverage fleet_coverage(const Fleet *fleet);
-/* "2 clusters, 8 owners (6 whole, 2 foreign), 24 objects". */
+/* "2 clusters, 24 objects, from 6 Kustomizations and 2 HelmReleases (2 out of sight)". */
 const char *coverage_format(Arena *arena, Coverage coverage);
 
 /* Reads "2.8", "v1.34.3" and the like. */

@@ -11,3 +11,4 @@ const Reconciler *const all_reconcilers[] = {
     &flux_reconciler,          &helm_reconciler,        &resource_set_reconciler,
     &flux_instance_reconciler, &application_reconciler, &application_set_reconciler,
     &kpt_reconciler,           &plain_reconciler,       NULL};
+_Static_assert(COUNT_OF(all_reconcilers) <= MOST_RECONCILERS, "Coverage has a count for each");

@@ -49,7 +49,7 @@ Strings summary_notes(Arena *arena, const Verdict *verdict);
 const char *summary_unseen(Arena *arena, const Verdict *verdict);
 /* Returns "2 created, 1 moved", or "none". */
 const char *summary_changes(Arena *arena, const Verdict *verdict);
-/* Returns "1 cluster, 4 owners (4 whole), 12 objects; no known schema for 2 objects". */
+/* Returns "1 cluster, 12 objects, from 4 Kustomizations; no known schema for 2 objects". */
 const char *summary_coverage(Arena *arena, const Verdict *verdict);
 /* Returns "12 schema, 1 orphan", from the rule or check of each finding. */
 const char *rule_counts_format(Arena *arena, const Strings *rules);

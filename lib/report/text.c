@@ -140,7 +140,9 @@ void report_text(Buf *out, const Verdict *verdict, TextStyle style) {
     if (unseen)
         add_line(&page, "not checked: ", unseen);
     if (summarise) {
-        add_changes(&page, verdict);
+        /* With nothing to compare with, every object would count as created. */
+        if (verdict->base)
+            add_changes(&page, verdict);
         wrap_add(out, "checked: ", summary_coverage(page.arena, verdict));
     }
 }

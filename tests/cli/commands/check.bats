@@ -164,6 +164,6 @@ rules_found() {
     for command in tree "check --all" "why core/data.yaml"; do
         # shellcheck disable=SC2086 # a command with its argument
         run -0 custody $command -C "$T/server.git"
-        says "1 cluster, 4 owners"
+        says "from 4 Kustomizations"
     done
 }

@@ -18,7 +18,7 @@ secret() {
 @test "tree nests each owner under its parent, and sums up" {
     run -0 custody tree
     says "├── Kustomization/flux-system/core (./core, 1 object) │ └── ConfigMap/default/core"
-    says "1 cluster, 4 owners (4 whole), 9 objects"
+    says "1 cluster, 9 objects, from 4 Kustomizations"
     run -0 custody tree --compact
     lacks ConfigMap
 }
