@@ -132,7 +132,8 @@ static void examine_cluster(const Examination *exam, const Workspace *workspace,
                   str_format(arena,
                              "if %s does read a mirror, add the URL that it uses to that mirror's known_as",
                              tool),
-                  "%s, so no barrier or hand-over can excuse a push",
+                  "%s, so custody cannot delay a commit for it, and refuses a move that comes too soon after "
+                  "its protection",
                   cluster->source_url
                       ? str_format(arena, "%s reads %s, which is not one of the mirrors", tool,
                                    url_identity(arena, cluster->source_url))
