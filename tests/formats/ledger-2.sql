@@ -14,24 +14,24 @@ CREATE TABLE push (
     accepted INTEGER NOT NULL,
     past     INTEGER NOT NULL  -- an imported commit: it precedes every landing on its ref
 , subject TEXT, author TEXT, forced INTEGER);
-INSERT INTO push VALUES(1,1798701429812,'refs/heads/main',NULL,'03b6aed8edaab5f9e9a5782b4f0769cd6fff08c8',NULL,'ada','push','enforced',1,0,'change','Ada <ada@example.org>',0);
-INSERT INTO push VALUES(2,1798701435379,'refs/heads/main','03b6aed8edaab5f9e9a5782b4f0769cd6fff08c8','50b173d0d1882065bfa1e9ee449f3bae75e18f61','03b6aed8edaab5f9e9a5782b4f0769cd6fff08c8','ada','push','enforced',1,0,'change','Ada <ada@example.org>',0);
-INSERT INTO push VALUES(3,1798701437699,'refs/heads/main','50b173d0d1882065bfa1e9ee449f3bae75e18f61','09d9f0c654060e77d414b78bae48fa81d73e474b','50b173d0d1882065bfa1e9ee449f3bae75e18f61','ada','push','enforced',0,0,'change','Ada <ada@example.org>',0);
-INSERT INTO push VALUES(4,1798701438157,'refs/heads/main','50b173d0d1882065bfa1e9ee449f3bae75e18f61','8fa22a4203408ecfdd4bca107e7d11ce7bd64607','50b173d0d1882065bfa1e9ee449f3bae75e18f61','ada','push','enforced',1,0,'change','Ada <ada@example.org>',0);
-INSERT INTO push VALUES(5,1798701441189,'refs/heads/main','8fa22a4203408ecfdd4bca107e7d11ce7bd64607','db2c2a9f1dbcb997b0aec1d99859776b5b4466c1','8fa22a4203408ecfdd4bca107e7d11ce7bd64607','ada','push','enforced',1,0,'change','Ada <ada@example.org>',0);
-INSERT INTO push VALUES(6,1798701443792,'refs/heads/main','db2c2a9f1dbcb997b0aec1d99859776b5b4466c1','ed21abad23be23253c2c5c557a1b4efda87de310','db2c2a9f1dbcb997b0aec1d99859776b5b4466c1','ada','push','enforced',1,0,'change','Ada <ada@example.org>',0);
-INSERT INTO push VALUES(7,1798701444637,'refs/heads/main','ed21abad23be23253c2c5c557a1b4efda87de310','7f2439d76ec184fe5c34715448a232af485458bd','ed21abad23be23253c2c5c557a1b4efda87de310','ada','push','enforced',1,0,'change','Ada <ada@example.org>',0);
+INSERT INTO push VALUES(1,1798703584678,'refs/heads/main',NULL,'817a593c731e14239e6e72af40ecb2fd7f1d90d2',NULL,'ada','push','enforced',1,0,'change','Ada <ada@example.org>',0);
+INSERT INTO push VALUES(2,1798703590082,'refs/heads/main','817a593c731e14239e6e72af40ecb2fd7f1d90d2','d9cf33b9910f617730d3bb3ccf4b72cce2b225f3','817a593c731e14239e6e72af40ecb2fd7f1d90d2','ada','push','enforced',1,0,'change','Ada <ada@example.org>',0);
+INSERT INTO push VALUES(3,1798703592293,'refs/heads/main','d9cf33b9910f617730d3bb3ccf4b72cce2b225f3','1a9d6bccae49c89db8af746bd5f39d37872965ba','d9cf33b9910f617730d3bb3ccf4b72cce2b225f3','ada','push','enforced',0,0,'change','Ada <ada@example.org>',0);
+INSERT INTO push VALUES(4,1798703592772,'refs/heads/main','d9cf33b9910f617730d3bb3ccf4b72cce2b225f3','e2d6ee7da68904df25306d20688bcf90716d8833','d9cf33b9910f617730d3bb3ccf4b72cce2b225f3','ada','push','enforced',1,0,'change','Ada <ada@example.org>',0);
+INSERT INTO push VALUES(5,1798703596151,'refs/heads/main','e2d6ee7da68904df25306d20688bcf90716d8833','ac89080f6debe4f2d7e017f9cae7ebe5f7c41e3f','e2d6ee7da68904df25306d20688bcf90716d8833','ada','push','enforced',1,0,'change','Ada <ada@example.org>',0);
+INSERT INTO push VALUES(6,1798703598462,'refs/heads/main','ac89080f6debe4f2d7e017f9cae7ebe5f7c41e3f','ed00dfb65b1bfa544b576330778247bb205dc54b','ac89080f6debe4f2d7e017f9cae7ebe5f7c41e3f','ada','push','enforced',1,0,'change','Ada <ada@example.org>',0);
+INSERT INTO push VALUES(7,1798703599156,'refs/heads/main','ed00dfb65b1bfa544b576330778247bb205dc54b','58e5d9d18755392a0e2061869bf4a2b376bc0c12','ed00dfb65b1bfa544b576330778247bb205dc54b','ada','push','enforced',1,0,'change','Ada <ada@example.org>',0);
 CREATE TABLE landing (
     id   INTEGER PRIMARY KEY,
     push INTEGER NOT NULL UNIQUE REFERENCES push,
     ref  TEXT NOT NULL,
     time INTEGER NOT NULL
 , boot INTEGER, booted_at INTEGER);
-INSERT INTO landing VALUES(1,1,'refs/heads/main',1798701429992,823457207141749911,1798698797106);
-INSERT INTO landing VALUES(2,2,'refs/heads/main',1798701435487,823457207141749911,1798698797106);
-INSERT INTO landing VALUES(3,4,'refs/heads/main',1798701438278,823457207141749911,1798698797107);
-INSERT INTO landing VALUES(4,5,'refs/heads/main',1798701441400,823457207141749911,1798698797106);
-INSERT INTO landing VALUES(5,6,'refs/heads/main',1798701443925,823457207141749911,1798698797107);
+INSERT INTO landing VALUES(1,1,'refs/heads/main',1798703584768,823457207141749911,1798698797106);
+INSERT INTO landing VALUES(2,2,'refs/heads/main',1798703590175,823457207141749911,1798698797106);
+INSERT INTO landing VALUES(3,4,'refs/heads/main',1798703592923,823457207141749911,1798698797106);
+INSERT INTO landing VALUES(4,5,'refs/heads/main',1798703596335,823457207141749911,1798698797106);
+INSERT INTO landing VALUES(5,6,'refs/heads/main',1798703598590,823457207141749911,1798698797107);
 CREATE TABLE pending (
     ref  TEXT NOT NULL,
     push INTEGER NOT NULL REFERENCES push, boot INTEGER, booted_at INTEGER,
@@ -100,14 +100,14 @@ CREATE TABLE allowance_grant (
     pusher     TEXT,  -- NULL for anyone
     reason     TEXT
 , target INTEGER REFERENCES target);
-INSERT INTO allowance_grant VALUES(1,1798701437207,1798787837207,'orphan','root',NULL,NULL,NULL);
-INSERT INTO allowance_grant VALUES(2,1798701437844,1798787837844,'stateful-delete@home','root',NULL,'no longer used',1);
+INSERT INTO allowance_grant VALUES(1,1798703591833,1798789991833,'orphan','root',NULL,NULL,NULL);
+INSERT INTO allowance_grant VALUES(2,1798703592461,1798789992461,'stateful-delete@home','root',NULL,'no longer used',1);
 CREATE TABLE revocation (
     grant_id   INTEGER PRIMARY KEY REFERENCES allowance_grant,
     time       INTEGER NOT NULL,
     revoked_by TEXT NOT NULL
 );
-INSERT INTO revocation VALUES(1,1798701437370,'root');
+INSERT INTO revocation VALUES(1,1798703591926,'root');
 CREATE TABLE allowance (
     id       INTEGER PRIMARY KEY,
     push     INTEGER NOT NULL REFERENCES push,
@@ -115,9 +115,10 @@ CREATE TABLE allowance (
     via      TEXT NOT NULL,
     grant_id INTEGER REFERENCES allowance_grant,
     uses     INTEGER NOT NULL
-, granted_by TEXT, reason TEXT, commit_id TEXT);
-INSERT INTO allowance VALUES(1,4,'stateful-delete@home','grant',2,1,NULL,NULL,NULL);
-INSERT INTO allowance VALUES(2,5,'dependency','push-option',NULL,0,NULL,NULL,NULL);
+, granted_by TEXT, reason TEXT, commit_id TEXT, branch_push INTEGER REFERENCES push);
+INSERT INTO allowance VALUES(1,4,'stateful-delete@home','grant',2,1,'root','no longer used',NULL,NULL);
+INSERT INTO allowance VALUES(2,5,'orphan','trailer',NULL,0,'ada','it is only a trial','0e86daa33868ebd8d4a0a2441392a897e51f74fa',NULL);
+INSERT INTO allowance VALUES(3,5,'dependency','push-option',NULL,0,'ada',NULL,NULL,NULL);
 CREATE TABLE mirror_step (
     id        INTEGER PRIMARY KEY,
     time      INTEGER NOT NULL,
@@ -133,12 +134,12 @@ CREATE TABLE mirror_step (
     advice    TEXT,
     until     INTEGER NOT NULL  -- when to look again; 0 if time alone changes nothing
 , boot INTEGER, booted_at INTEGER, push INTEGER NOT NULL DEFAULT 0, only_edits INTEGER NOT NULL DEFAULT 0);
-INSERT INTO mirror_step VALUES(1,1798701430636,'forge','/tmp/bats-run-cbhnzc/test/1/forge','refs/heads/main','sending','03b6aed8edaab5f9e9a5782b4f0769cd6fff08c8',NULL,1798701429992,1,NULL,NULL,0,823457207141749911,1798698797107,1,1);
-INSERT INTO mirror_step VALUES(2,1798701430912,'forge','/tmp/bats-run-cbhnzc/test/1/forge','refs/heads/main','mirrored','03b6aed8edaab5f9e9a5782b4f0769cd6fff08c8',NULL,1798701429992,1,NULL,NULL,0,823457207141749911,1798698797107,1,1);
-INSERT INTO mirror_step VALUES(3,1798701436058,'forge','/tmp/bats-run-cbhnzc/test/1/forge','refs/heads/main','sending','50b173d0d1882065bfa1e9ee449f3bae75e18f61','03b6aed8edaab5f9e9a5782b4f0769cd6fff08c8',1798701435487,1,NULL,NULL,0,823457207141749911,1798698797106,2,0);
-INSERT INTO mirror_step VALUES(4,1798701436168,'forge','/tmp/bats-run-cbhnzc/test/1/forge','refs/heads/main','mirrored','50b173d0d1882065bfa1e9ee449f3bae75e18f61','03b6aed8edaab5f9e9a5782b4f0769cd6fff08c8',1798701435487,1,NULL,NULL,0,823457207141749911,1798698797106,2,0);
-INSERT INTO mirror_step VALUES(5,1798701442523,'forge','/tmp/bats-run-cbhnzc/test/1/forge','refs/heads/main','sending','db2c2a9f1dbcb997b0aec1d99859776b5b4466c1','50b173d0d1882065bfa1e9ee449f3bae75e18f61',1798701441400,1,NULL,NULL,0,823457207141749911,1798698797106,5,0);
-INSERT INTO mirror_step VALUES(6,1798701442814,'forge','/tmp/bats-run-cbhnzc/test/1/forge','refs/heads/main','mirrored','db2c2a9f1dbcb997b0aec1d99859776b5b4466c1','50b173d0d1882065bfa1e9ee449f3bae75e18f61',1798701441400,1,NULL,NULL,0,823457207141749911,1798698797106,5,0);
+INSERT INTO mirror_step VALUES(1,1798703585555,'forge','/tmp/bats-run-fimwxv/test/1/forge','refs/heads/main','sending','817a593c731e14239e6e72af40ecb2fd7f1d90d2',NULL,1798703584768,1,NULL,NULL,0,823457207141749911,1798698797107,1,1);
+INSERT INTO mirror_step VALUES(2,1798703585707,'forge','/tmp/bats-run-fimwxv/test/1/forge','refs/heads/main','mirrored','817a593c731e14239e6e72af40ecb2fd7f1d90d2',NULL,1798703584768,1,NULL,NULL,0,823457207141749911,1798698797106,1,1);
+INSERT INTO mirror_step VALUES(3,1798703590608,'forge','/tmp/bats-run-fimwxv/test/1/forge','refs/heads/main','sending','d9cf33b9910f617730d3bb3ccf4b72cce2b225f3','817a593c731e14239e6e72af40ecb2fd7f1d90d2',1798703590175,1,NULL,NULL,0,823457207141749911,1798698797106,2,0);
+INSERT INTO mirror_step VALUES(4,1798703590758,'forge','/tmp/bats-run-fimwxv/test/1/forge','refs/heads/main','mirrored','d9cf33b9910f617730d3bb3ccf4b72cce2b225f3','817a593c731e14239e6e72af40ecb2fd7f1d90d2',1798703590175,1,NULL,NULL,0,823457207141749911,1798698797106,2,0);
+INSERT INTO mirror_step VALUES(5,1798703597403,'forge','/tmp/bats-run-fimwxv/test/1/forge','refs/heads/main','sending','ac89080f6debe4f2d7e017f9cae7ebe5f7c41e3f','d9cf33b9910f617730d3bb3ccf4b72cce2b225f3',1798703596335,1,NULL,NULL,0,823457207141749911,1798698797106,5,0);
+INSERT INTO mirror_step VALUES(6,1798703597582,'forge','/tmp/bats-run-fimwxv/test/1/forge','refs/heads/main','mirrored','ac89080f6debe4f2d7e017f9cae7ebe5f7c41e3f','d9cf33b9910f617730d3bb3ccf4b72cce2b225f3',1798703596335,1,NULL,NULL,0,823457207141749911,1798698797106,5,0);
 CREATE TABLE mirror_release (
     id          INTEGER PRIMARY KEY,
     time        INTEGER NOT NULL,
@@ -147,13 +148,13 @@ CREATE TABLE mirror_release (
     released_by TEXT, -- NULL if the daemon saw the protection live in the cluster
     mirror      TEXT  -- NULL for all
 , last_push INTEGER NOT NULL DEFAULT 0, last_step INTEGER NOT NULL DEFAULT 0);
-INSERT INTO mirror_release VALUES(1,1798701441365,'refs/heads/main','db2c2a9f1dbcb997b0aec1d99859776b5b4466c1','ada',NULL,5,4);
+INSERT INTO mirror_release VALUES(1,1798703596324,'refs/heads/main','ac89080f6debe4f2d7e017f9cae7ebe5f7c41e3f','ada',NULL,5,4);
 CREATE TABLE mirror_retry (
     id       INTEGER PRIMARY KEY,
     time     INTEGER NOT NULL,
     asked_by TEXT NOT NULL
 , last_push INTEGER NOT NULL DEFAULT 0, last_result INTEGER NOT NULL DEFAULT 0);
-INSERT INTO mirror_retry VALUES(1,1798701442242,'root',5,1);
+INSERT INTO mirror_retry VALUES(1,1798703596970,'root',5,2);
 CREATE TABLE notification (
     id       INTEGER PRIMARY KEY,
     time     INTEGER NOT NULL,
@@ -161,9 +162,9 @@ CREATE TABLE notification (
     receiver TEXT NOT NULL,
     step     INTEGER NOT NULL REFERENCES mirror_step
 );
-INSERT INTO notification VALUES(1,1798701435830,'forge','127.0.0.1:46061',2);
-INSERT INTO notification VALUES(2,1798701436297,'forge','127.0.0.1:46061',4);
-INSERT INTO notification VALUES(3,1798701443050,'forge','127.0.0.1:46061',6);
+INSERT INTO notification VALUES(1,1798703590485,'forge','127.0.0.1:48961',2);
+INSERT INTO notification VALUES(2,1798703590901,'forge','127.0.0.1:48961',4);
+INSERT INTO notification VALUES(3,1798703597739,'forge','127.0.0.1:48961',6);
 CREATE TABLE announcement (
     channel TEXT NOT NULL,
     topic   TEXT NOT NULL,    -- the kind of alert, or the ref of a status
@@ -171,8 +172,6 @@ CREATE TABLE announcement (
     time    INTEGER NOT NULL,
     PRIMARY KEY (channel, topic, subject)
 ) WITHOUT ROWID;
-INSERT INTO announcement VALUES('status','refs/heads/main',2,1798701435798);
-INSERT INTO announcement VALUES('status','refs/heads/main',5,1798701441818);
 CREATE TABLE job_result (
     id         INTEGER PRIMARY KEY,
     time       INTEGER NOT NULL,
@@ -187,8 +186,10 @@ CREATE TABLE job_result (
     retry_at   INTEGER NOT NULL,
     not_before INTEGER NOT NULL  -- the end of a pause that the other side asked for
 , boot INTEGER, booted_at INTEGER);
-INSERT INTO job_result VALUES(1,1798701441692,'mirror','forge','','/srv/forge.git does not exist','mount its disk, or create it with git init --bare',0,1,1798701441692,1798701442410,0,823457207141749911,1798698797107);
-INSERT INTO job_result VALUES(2,1798701442827,'mirror','forge','',NULL,NULL,0,0,0,0,0,823457207141749911,1798698797107);
+INSERT INTO job_result VALUES(1,1798703596627,'mirror','forge','','/srv/forge.git does not exist','mount its disk, or create it with git init --bare',0,1,1798703596627,1798703597594,0,823457207141749911,1798698797107);
+INSERT INTO job_result VALUES(2,1798703596710,'alert','','','the webhook answered HTTP 400',NULL,1,1,1798703596710,1798703632253,0,823457207141749911,1798698797106);
+INSERT INTO job_result VALUES(3,1798703597264,'alert','','','the webhook answered HTTP 400',NULL,1,2,1798703596710,1798703699275,0,823457207141749911,1798698797107);
+INSERT INTO job_result VALUES(4,1798703597583,'mirror','forge','',NULL,NULL,0,0,0,0,0,823457207141749911,1798698797106);
 CREATE TABLE pin (
     id        INTEGER PRIMARY KEY,
     mirror    TEXT NOT NULL,
@@ -202,7 +203,8 @@ CREATE TABLE pin (
     section   TEXT NOT NULL CHECK (section IN ('annotations', 'labels')),
     time      INTEGER NOT NULL
 , target INTEGER REFERENCES target);
-INSERT INTO pin VALUES(1,'forge','refs/heads/main','home','','PersistentVolumeClaim','default','data','uid-data','annotations',1798701436022,1);
+INSERT INTO pin VALUES(1,'forge','refs/heads/main','home','','PersistentVolumeClaim','default','data','uid-data','annotations',1798703590568,1);
+INSERT INTO pin VALUES(2,'forge','refs/heads/main','home','','PersistentVolumeClaim','default','data','uid-data','annotations',1798703597363,1);
 CREATE TABLE pin_step (
     id        INTEGER PRIMARY KEY,
     pin       INTEGER NOT NULL REFERENCES pin,
@@ -211,11 +213,14 @@ CREATE TABLE pin_step (
     detail    TEXT,
     time      INTEGER NOT NULL
 );
-INSERT INTO pin_step VALUES(1,1,'pinning','50b173d0d1882065bfa1e9ee449f3bae75e18f61',NULL,1798701436022);
-INSERT INTO pin_step VALUES(2,1,'pinned','50b173d0d1882065bfa1e9ee449f3bae75e18f61',NULL,1798701436050);
-INSERT INTO pin_step VALUES(3,1,'waiting','50b173d0d1882065bfa1e9ee449f3bae75e18f61','flux-system/core has not applied 50b173d0d188 yet',1798701436437);
-INSERT INTO pin_step VALUES(4,1,'unpinning','50b173d0d1882065bfa1e9ee449f3bae75e18f61',NULL,1798701437061);
-INSERT INTO pin_step VALUES(5,1,'unpinned','50b173d0d1882065bfa1e9ee449f3bae75e18f61','flux-system/infra has it',1798701437086);
+INSERT INTO pin_step VALUES(1,1,'pinning','d9cf33b9910f617730d3bb3ccf4b72cce2b225f3',NULL,1798703590568);
+INSERT INTO pin_step VALUES(2,1,'pinned','d9cf33b9910f617730d3bb3ccf4b72cce2b225f3',NULL,1798703590601);
+INSERT INTO pin_step VALUES(3,1,'waiting','d9cf33b9910f617730d3bb3ccf4b72cce2b225f3','flux-system/core has not applied d9cf33b9910f yet',1798703590965);
+INSERT INTO pin_step VALUES(4,1,'unpinning','d9cf33b9910f617730d3bb3ccf4b72cce2b225f3',NULL,1798703591769);
+INSERT INTO pin_step VALUES(5,1,'unpinned','d9cf33b9910f617730d3bb3ccf4b72cce2b225f3','flux-system/infra has it',1798703591777);
+INSERT INTO pin_step VALUES(6,2,'pinning','ac89080f6debe4f2d7e017f9cae7ebe5f7c41e3f',NULL,1798703597363);
+INSERT INTO pin_step VALUES(7,2,'pinned','ac89080f6debe4f2d7e017f9cae7ebe5f7c41e3f',NULL,1798703597381);
+INSERT INTO pin_step VALUES(8,2,'waiting','ac89080f6debe4f2d7e017f9cae7ebe5f7c41e3f','HelmRelease/default/web does not exist yet',1798703597853);
 CREATE TABLE pin_party (
     pin   INTEGER NOT NULL REFERENCES pin,
     owner TEXT NOT NULL,
@@ -224,6 +229,10 @@ CREATE TABLE pin_party (
 INSERT INTO pin_party VALUES(1,'flux-system/core');
 INSERT INTO pin_party VALUES(1,'flux-system/flux-system');
 INSERT INTO pin_party VALUES(1,'flux-system/infra');
+INSERT INTO pin_party VALUES(2,'HelmRelease/default/web');
+INSERT INTO pin_party VALUES(2,'flux-system/apps');
+INSERT INTO pin_party VALUES(2,'flux-system/flux-system');
+INSERT INTO pin_party VALUES(2,'flux-system/infra');
 CREATE TABLE rollout (
     id        INTEGER PRIMARY KEY,
     mirror    TEXT NOT NULL,
@@ -234,10 +243,10 @@ CREATE TABLE rollout (
     message   TEXT,
     time      INTEGER NOT NULL
 );
-INSERT INTO rollout VALUES(1,'forge','refs/heads/main','home','03b6aed8edaab5f9e9a5782b4f0769cd6fff08c8','applied',NULL,1798701431090);
-INSERT INTO rollout VALUES(2,'forge','refs/heads/main','home','50b173d0d1882065bfa1e9ee449f3bae75e18f61','pending',NULL,1798701436411);
-INSERT INTO rollout VALUES(3,'forge','refs/heads/main','home','50b173d0d1882065bfa1e9ee449f3bae75e18f61','applied',NULL,1798701437027);
-INSERT INTO rollout VALUES(4,'forge','refs/heads/main','home','db2c2a9f1dbcb997b0aec1d99859776b5b4466c1','pending',NULL,1798701443119);
+INSERT INTO rollout VALUES(1,'forge','refs/heads/main','home','817a593c731e14239e6e72af40ecb2fd7f1d90d2','applied',NULL,1798703585852);
+INSERT INTO rollout VALUES(2,'forge','refs/heads/main','home','d9cf33b9910f617730d3bb3ccf4b72cce2b225f3','pending',NULL,1798703590954);
+INSERT INTO rollout VALUES(3,'forge','refs/heads/main','home','d9cf33b9910f617730d3bb3ccf4b72cce2b225f3','applied',NULL,1798703591751);
+INSERT INTO rollout VALUES(4,'forge','refs/heads/main','home','ac89080f6debe4f2d7e017f9cae7ebe5f7c41e3f','pending',NULL,1798703597819);
 CREATE TABLE runbook (
     id         INTEGER PRIMARY KEY,
     cluster    TEXT NOT NULL,
@@ -251,7 +260,7 @@ CREATE TABLE runbook (
     user       TEXT NOT NULL,
     time       INTEGER NOT NULL
 , target INTEGER REFERENCES target);
-INSERT INTO runbook VALUES(1,'home','','PersistentVolumeClaim','default','data','uid-data','flux-system/core','flux-system/infra','root',1798701434570,1);
+INSERT INTO runbook VALUES(1,'home','','PersistentVolumeClaim','default','data','uid-data','flux-system/core','flux-system/infra','root',1798703589159,1);
 CREATE TABLE runbook_step (
     id      INTEGER PRIMARY KEY,
     runbook INTEGER NOT NULL REFERENCES runbook,
@@ -259,13 +268,13 @@ CREATE TABLE runbook_step (
     owner   TEXT,
     time    INTEGER NOT NULL
 );
-INSERT INTO runbook_step VALUES(1,1,'suspend','flux-system/core',1798701434570);
-INSERT INTO runbook_step VALUES(2,1,'suspend','flux-system/infra',1798701434578);
-INSERT INTO runbook_step VALUES(3,1,'relabel','flux-system/infra',1798701434579);
-INSERT INTO runbook_step VALUES(4,1,'restore','flux-system/core',1798701434996);
-INSERT INTO runbook_step VALUES(5,1,'resume','flux-system/core',1798701435030);
-INSERT INTO runbook_step VALUES(6,1,'resume','flux-system/infra',1798701435051);
-INSERT INTO runbook_step VALUES(7,1,'aborted',NULL,1798701435074);
+INSERT INTO runbook_step VALUES(1,1,'suspend','flux-system/core',1798703589159);
+INSERT INTO runbook_step VALUES(2,1,'suspend','flux-system/infra',1798703589159);
+INSERT INTO runbook_step VALUES(3,1,'relabel','flux-system/infra',1798703589159);
+INSERT INTO runbook_step VALUES(4,1,'restore','flux-system/core',1798703589568);
+INSERT INTO runbook_step VALUES(5,1,'resume','flux-system/core',1798703589602);
+INSERT INTO runbook_step VALUES(6,1,'resume','flux-system/infra',1798703589632);
+INSERT INTO runbook_step VALUES(7,1,'aborted',NULL,1798703589650);
 CREATE TABLE upstream_change (
     id          INTEGER PRIMARY KEY,
     push        INTEGER NOT NULL REFERENCES push,
@@ -287,7 +296,7 @@ CREATE TABLE unseen_owner (
     owner   TEXT NOT NULL,
     reason  TEXT NOT NULL
 );
-INSERT INTO unseen_owner VALUES(1,5,'home',1,'HelmRelease/default/web','the chart web 1.0.0 from http://127.0.0.1:40585/repo is not fetched yet');
+INSERT INTO unseen_owner VALUES(1,5,'home',1,'HelmRelease/default/web','the chart web 1.0.0 from http://127.0.0.1:60997/repo is not fetched yet');
 INSERT INTO unseen_owner VALUES(2,5,'home',1,'flux-system/elsewhere','the source GitRepository/flux-system/elsewhere cannot be read: no inventory holds it');
 CREATE TABLE cluster (
     id        INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -302,7 +311,7 @@ CREATE TABLE cluster_name (
     time    INTEGER NOT NULL,  -- when it last took the name
     PRIMARY KEY (cluster, name)
 ) WITHOUT ROWID;
-INSERT INTO cluster_name VALUES(1,'home',1798701429812);
+INSERT INTO cluster_name VALUES(1,'home',1798703584678);
 CREATE TABLE cluster_root (
     id      INTEGER PRIMARY KEY,
     cluster INTEGER NOT NULL REFERENCES cluster,
@@ -323,7 +332,7 @@ CREATE TABLE cluster_update (
 );
 INSERT INTO cluster_update VALUES(1,1,1,'home',NULL,'clusters/home','refs/heads/main');
 CREATE TABLE cluster_config (digest TEXT NOT NULL);
-INSERT INTO cluster_config VALUES('ff96c4dd5faff84aa11a7d54e6260bcd6202cfda');
+INSERT INTO cluster_config VALUES('1b74943c039c2969b0eee9bca2cc721039e4fcde');
 CREATE TABLE target (
     id      INTEGER PRIMARY KEY,
     cluster INTEGER NOT NULL REFERENCES cluster,
@@ -367,8 +376,8 @@ CREATE TABLE judged_chart (
     digest    TEXT,             -- of the archive
     late      INTEGER NOT NULL  -- it was allowed, but did not come in time
 );
-INSERT INTO judged_chart VALUES(1,5,'web 1.0.0 from http://127.0.0.1:40585/repo','not-fetched',NULL,NULL,1);
-INSERT INTO judged_chart VALUES(2,5,'web 1.0.0 from http://127.0.0.1:40585/repo','stored','1.0.0','sha256:5648524b4caf4d68aa5eee7f073739169392314c777962fe7837ccdb002e0388',0);
+INSERT INTO judged_chart VALUES(1,5,'web 1.0.0 from http://127.0.0.1:60997/repo','not-fetched',NULL,NULL,1);
+INSERT INTO judged_chart VALUES(2,5,'web 1.0.0 from http://127.0.0.1:60997/repo','stored','1.0.0','sha256:f165200a720138681605d31f4be49a01516db314601a0e9b4a13648b6eee02ab',0);
 CREATE TABLE late_verdict (
     id       INTEGER PRIMARY KEY,
     push     INTEGER NOT NULL REFERENCES push,
@@ -378,7 +387,19 @@ CREATE TABLE late_verdict (
     fixed_by INTEGER NOT NULL,  -- the later push with which that error is gone; 0 for none
     stamp    TEXT NOT NULL      -- the config, pushes and grants that it took into account
 );
-INSERT INTO late_verdict VALUES(1,5,1798701441912,NULL,NULL,0,'aee1310ff73060061539b887767e5d649944aa2f 4 2 0');
+INSERT INTO late_verdict VALUES(1,5,1798703596761,NULL,NULL,0,'3e07298a0b0cf2011ee83393a93c9d6da3012f7e 4 2 0');
+CREATE TABLE trailer_giver (
+    id        INTEGER PRIMARY KEY,
+    commit_id TEXT NOT NULL,
+    text      TEXT NOT NULL,
+    giver     TEXT NOT NULL
+);
+INSERT INTO trailer_giver VALUES(1,'0e86daa33868ebd8d4a0a2441392a897e51f74fa','orphan','ada');
+CREATE TABLE forge_post (
+    topic  TEXT PRIMARY KEY,
+    digest TEXT NOT NULL
+) WITHOUT ROWID;
+INSERT INTO forge_post VALUES('refs/heads/main','1d05c86c6d3a9a78ffa42ed8a3a4bdcf17edd892');
 CREATE TABLE push_effect (
     push   INTEGER PRIMARY KEY REFERENCES push,
     effect TEXT NOT NULL, -- reshapes, edits or stands alone
@@ -446,7 +467,6 @@ CREATE INDEX push_commit ON push (new_id);
 CREATE INDEX finding_object ON finding (name);
 CREATE INDEX change_push ON change (push);
 CREATE INDEX change_removals ON change (push) WHERE change = 'removed';
-CREATE INDEX allowance_trailer ON allowance (text) WHERE via = 'trailer';
 CREATE INDEX finding_allowed ON finding (name) WHERE allowed_by NOT NULL;
 CREATE INDEX unseen_owner_push ON unseen_owner (push);
 CREATE INDEX cluster_update_push ON cluster_update (push);
@@ -479,6 +499,9 @@ SELECT p.id AS push,
        p.ref, p.new_id AS commit_id, p.pusher, c.reference, c.state, c.version, c.digest
 FROM judged_chart c JOIN push p ON p.id = c.push;
 CREATE INDEX late_verdict_push ON late_verdict (push);
+CREATE INDEX trailer_giver_commit ON trailer_giver (commit_id, text);
+CREATE INDEX allowance_branch_push ON allowance (branch_push) WHERE branch_push NOT NULL;
+CREATE INDEX allowance_used ON allowance (push) WHERE uses > 0;
 CREATE INDEX landing_ref_push ON landing (ref, push);
 CREATE INDEX mirror_step_push ON mirror_step (mirror, ref, push);
 CREATE VIEW pushes AS
