@@ -109,7 +109,8 @@ secret() {
 }
 
 @test "diff narrows to a cluster, counts lines, and groups clusters in Markdown" {
-    git rm -rqf --ignore-unmatch . && git clean -fdq
+    git rm -rqf --ignore-unmatch .
+    git clean -fdq
     for name in prod preprod; do
         bootstrap "clusters/$name"
         kustomization apps ./apps >"clusters/$name/apps.yaml"

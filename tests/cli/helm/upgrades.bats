@@ -78,7 +78,8 @@ setup() { chart_fleet; }
     sed -i 's/default .Release.Name }}/&-data/' charts/notes/templates/claim.yaml
     sed -i 's/{tier: /{role: /' charts/notes/templates/web.yaml
     sed -i 's/name: data/name: disk/' charts/notes/templates/db.yaml
-    mkdir charts/notes/crds && mv charts/notes/{templates,crds}/crd.yaml
+    mkdir charts/notes/crds
+    mv charts/notes/{templates,crds}/crd.yaml
     store_chart 2.0.0
     take_back
     remote_release 2.0.0

@@ -115,16 +115,20 @@ EOF
     { manifest v1 Secret '' password && echo 'stringData: {a: {{ randAlphaNum 8 }}}'; } >charts/notes/templates/secret.yaml
     add_owner late ./late 'postBuild: {substituteFrom: [{kind: Secret, name: outside}]}'
     mkdir late
-    release notes && mv apps/notes.yaml late
+    release notes
+    mv apps/notes.yaml late
     accepted
-    release notes 'values: {replicas: "${COUNT}", token: "a-${B}"}' && mv apps/notes.yaml late
+    release notes 'values: {replicas: "${COUNT}", token: "a-${B}"}'
+    mv apps/notes.yaml late
     accepted
     same "$output" ""
-    release notes 'values: {tier: "${TIER}", fullnameOverride: "${NAME}"}' && mv apps/notes.yaml late
+    release notes 'values: {tier: "${TIER}", fullnameOverride: "${NAME}"}'
+    mv apps/notes.yaml late
     accepted
     says "PersistentVolumeClaim/app/notes may be deleted: git cannot tell"
     says "not checked: HelmRelease/app/notes"
-    release notes 'valuesFrom: [{kind: Secret, name: outside}]' && mv apps/notes.yaml late
+    release notes 'valuesFrom: [{kind: Secret, name: outside}]'
+    mv apps/notes.yaml late
     accepted
     says "not checked: HelmRelease/app/notes"
 }

@@ -392,7 +392,8 @@ signs_in_by() {
         "200 refs/heads/main https://git.example.org/acme/fleet main"
     secret_file "$TOKEN_FILE" madeUpWrong
     use_mirror "file://$MIRROR" "notify: [{name: again, url: \"$RECEIVER_BASE\", type: argocd, secret_file: $TOKEN_FILE}]"
-    git commit -q --allow-empty -m again && git push -q origin HEAD
+    git commit -q --allow-empty -m again
+    git push -q origin HEAD
     fails_for_good 'HTTP 400' webhook.github.secret
 }
 

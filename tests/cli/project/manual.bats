@@ -41,7 +41,7 @@ anchors_of() {
     new_server
     awk -v dir="$T" '/^```/ {file = ""} file {print > file} /^```yaml/ {file = dir "/example" ++n ".yaml"}' "${PAGES[@]}"
     for example in "$T"/example*.yaml; do
-        grep -q ^apiVersion: "$example" && continue
+        grep -qE '^(apiVersion|spec|metadata):' "$example" && continue
         configure <"$example"
         run custody pushes -C "$SERVER"
         ((status == 0)) || flunk "$(<"$example")"

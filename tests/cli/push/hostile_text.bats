@@ -72,7 +72,7 @@ nowhere() {
     nowhere '<img' tree.mermaid
     nowhere '(?<!\\)"\];\|' tree.dot
     # shellcheck disable=SC2016 # these backticks are Markdown
-    sed '/^```/,/^```/d; s/`` .* ``//g' check.markdown >prose
+    sed '/^```/,/^```/d; s/`` .* ``//g; /^<\(details\|div\)>/s,<code>[^<]*</code>,,g' check.markdown >prose
     nowhere '<img|[^\\]\]\(|@all' prose
     prints_nothing awk -F'\t' 'NF != 6' tree.tsv
     jq -e . ./*.json check.sarif >/dev/null

@@ -36,7 +36,8 @@ loses_claim() {
 
 @test "a Kustomization of a twin repository is not taken for the root" {
     {
-        git_source public "$FLEET_URL" && git_source private "$FLEET_URL-private"
+        git_source public "$FLEET_URL"
+        git_source private "$FLEET_URL-private"
         kustomization a-private ./cluster 'sourceRef: {kind: GitRepository, name: private}'
         kustomization public ./cluster 'sourceRef: {kind: GitRepository, name: public}'
         kustomization app ./app 'sourceRef: {kind: GitRepository, name: public}'

@@ -137,7 +137,8 @@ teardown() {
     configure <<<"sources: [{url: 'https://git.example.org/shop', path: '$T/a/shop.git'}]"
     echo "read_by: ['$SERVER']" >"$T/a/shop.git/custody/config.yaml"
     accepted
-    git init -q -b main "$T/tenant" && cd "$T/tenant"
+    git init -q -b main "$T/tenant"
+    cd "$T/tenant"
     config_map shop prices | write deploy/prices.yaml
     commit
     git push -q "$T/a/shop.git" main
