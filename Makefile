@@ -11,7 +11,8 @@ else
   CFLAGS ?= -O2 -g -fstack-protector-strong -D_FORTIFY_SOURCE=2
 endif
 
-HOOK_PACKAGES := libgit2 sqlite3 yaml-0.1 jansson libpcre2-8 libcrypto zlib
+# The loader looks for each symbol in this order, and libcrypto asks for the most, from itself.
+HOOK_PACKAGES := libcrypto libgit2 sqlite3 yaml-0.1 jansson libpcre2-8 zlib
 ALL_PACKAGES := $(HOOK_PACKAGES) libssh2 libcurl libmicrohttpd libcrypt
 pkg = $(shell pkg-config $1 $2 2>/dev/null)
 

@@ -20,8 +20,14 @@ static const char *on_disk(Invocation *call, const char *path) {
     return dir && *path != '/' ? path_append(call->arena, dir, path) : path;
 }
 
+/* The process ends after this one render, so freeing it piece by piece would be time for nothing. */
+static Arena *lasting_arena(void) {
+    static Arena *arena;
+    return arena ? arena : (arena = arena_new(NULL, "chart"));
+}
+
 static const HelmChart *load(Invocation *call, const char *path) {
-    Store *store = store_new(call->arena);
+    Store *store = store_new(lasting_arena());
     Bytes archive;
     if (!file_is_dir(path))
         return file_read(call->arena, path, &archive, &call->err)
@@ -66,7 +72,7 @@ int cli_render_chart(Invocation *call) {
     const HelmChart *chart = load(call, on_disk(call, path));
     HelmRendering rendering;
     if (!chart || !(request.values = read_values(call)) ||
-        !helm_render(call->arena, chart, &request, &rendering, &call->err))
+        !helm_render(lasting_arena(), chart, &request, &rendering, &call->err))
         return failed(call);
     helm_print(&call->out, &rendering);
     if (rendering.causes.len)

@@ -31,7 +31,7 @@ static void run(void *context) {
     RefUpdates updates;
     hook->ran = file_read_all(hook->arena, STDIN_FILENO, "standard input", &input, &hook->err) &&
                 (hook->workspace = workspace_open(hook->arena, str_or(getenv("GIT_DIR"), "."), &hook->err)) &&
-                workspace_confine(hook->workspace, &hook->err) &&
+                workspace_confine(hook->workspace, !hook->is_post, &hook->err) &&
                 protocol_read_updates(hook->arena, input, &updates, &hook->err) &&
                 (hook->is_post ? post_receive(hook->workspace, &updates, &hook->err)
                                : pre_receive(hook->workspace, &updates, &hook->accepted, &hook->err));

@@ -1,5 +1,5 @@
-/* Loading a shared library when it is first needed. libcurl brings twenty others with it, which would
- * double the time that every command takes to start.
+/* Loading a shared library when it is first needed. libcurl and libmicrohttpd bring twenty others
+ * with them, which would double the time that every command takes to start.
  *
  *     #define CURL_FUNCTIONS(X) X(curl_easy_init) X(curl_easy_perform)
  *     LAZY_LIBRARY(libcurl, "libcurl.so.4", CURL_FUNCTIONS);

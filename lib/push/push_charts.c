@@ -76,6 +76,21 @@ static void describe(Arena *arena, Ledger *ledger, ChartSet *charts, RemoteChart
         vec_push(arena, &verdict->notes, note);
 }
 
+/* One cause tends to stand for all, as when a registry is down. */
+static void note_first_failure(Arena *arena, Verdict *verdict) {
+    const char *first = NULL;
+    size_t others = 0;
+    vec_each_ref (chart, &verdict->charts) {
+        if (!chart->is_late || str_eq(chart->state, chart_state_names[CHART_NOT_FETCHED]))
+            continue;
+        others += first != NULL;
+        first = str_or(first, chart->why_missing);
+    }
+    if (first)
+        vec_push(arena, &verdict->notes,
+                 others ? str_format(arena, "%s (and %zu more)", first, others) : first);
+}
+
 void push_charts_describe(Arena *arena, Workspace *workspace, Verdict *verdict) {
     Map changed = changed_owners(arena, verdict);
     vec_each (charts, &workspace->charts->linked)
@@ -84,6 +99,7 @@ void push_charts_describe(Arena *arena, Workspace *workspace, Verdict *verdict) 
             if (chart->need != CHART_OF_PAST && serves_any(chart, &changed))
                 describe(arena, workspace->ledger, charts, chart, verdict);
         }
+    note_first_failure(arena, verdict);
 }
 
 static bool is_due(Arena *arena, const RemoteChart *chart) {

@@ -7,8 +7,17 @@
 #include <unistd.h>
 
 #include "base/attempt.h"
+#include "base/library.h"
 #include "net/tcp.h"
 #include "web/routes.h"
+
+#define HTTP_FUNCTIONS(X)                                                                                    \
+    X(MHD_add_connection)                                                                                    \
+    X(MHD_add_response_header) X(MHD_create_response_from_buffer) X(MHD_create_response_from_callback)       \
+        X(MHD_destroy_response) X(MHD_get_connection_values) X(MHD_queue_response) X(MHD_run_wait)           \
+            X(MHD_start_daemon)
+
+LAZY_LIBRARY(libmicrohttpd, "libmicrohttpd.so.12", HTTP_FUNCTIONS);
 
 enum {
     REQUEST_SECONDS = 10, /* to send the request */
@@ -113,7 +122,7 @@ static void add_headers(Arena *arena, struct MHD_Response *answer, const WebResp
     };
     for (size_t i = 0; i < COUNT_OF(headers); i++)
         if (headers[i][1])
-            MHD_add_response_header(answer, headers[i][0], headers[i][1]);
+            libmicrohttpd.MHD_add_response_header(answer, headers[i][0], headers[i][1]);
 }
 
 static enum MHD_Result answer_request(void *context, struct MHD_Connection *http, const char *path,
@@ -124,21 +133,21 @@ static enum MHD_Result answer_request(void *context, struct MHD_Connection *http
     set_deadline(PAGE_SECONDS, LAST_WORDS("503 Service Unavailable",
                                           "This page took too long. Narrow its filters, or try again."));
     connection->request.method = method;
-    MHD_get_connection_values(http, MHD_HEADER_KIND, keep_header, connection);
+    libmicrohttpd.MHD_get_connection_values(http, MHD_HEADER_KIND, keep_header, connection);
     WebResponse *response = &connection->response;
     *response = web_answer(connection->arena, connection->site, &connection->request);
     set_deadline(ANSWER_SECONDS, NULL);
     connection->unsent = response->body;
     struct MHD_Response *answer =
-        response->more
-            ? MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, PIECE_BYTES, read_body, connection, NULL)
-            : MHD_create_response_from_buffer(response->body.len, (void *)response->body.data,
-                                              MHD_RESPMEM_PERSISTENT);
+        response->more ? libmicrohttpd.MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, PIECE_BYTES,
+                                                                         read_body, connection, NULL)
+                       : libmicrohttpd.MHD_create_response_from_buffer(
+                             response->body.len, (void *)response->body.data, MHD_RESPMEM_PERSISTENT);
     if (!answer)
         return MHD_NO;
     add_headers(connection->arena, answer, response);
-    enum MHD_Result result = MHD_queue_response(http, response->status, answer);
-    MHD_destroy_response(answer);
+    enum MHD_Result result = libmicrohttpd.MHD_queue_response(http, response->status, answer);
+    libmicrohttpd.MHD_destroy_response(answer);
     return result;
 }
 
@@ -146,6 +155,10 @@ static void note_closing(void *context, struct MHD_Connection *http, void **stat
                          enum MHD_ConnectionNotificationCode event) {
     (void)http, (void)state;
     ((WebConnection *)context)->closed = event == MHD_CONNECTION_NOTIFY_CLOSED;
+}
+
+bool connections_prepare(Error *err) {
+    return load_libmicrohttpd(err);
 }
 
 void connection_serve(const Site *site, int fd) {
@@ -163,14 +176,14 @@ void connection_serve(const Site *site, int fd) {
     client = fd;
     signal(SIGALRM, give_up);
     set_deadline(REQUEST_SECONDS, LAST_WORDS("408 Request Timeout", "The request did not arrive in time."));
-    struct MHD_Daemon *server =
-        MHD_start_daemon(MHD_USE_EPOLL | MHD_USE_NO_LISTEN_SOCKET, 0, NULL, NULL, answer_request, &connection,
-                         MHD_OPTION_URI_LOG_CALLBACK, keep_target, &connection, MHD_OPTION_NOTIFY_CONNECTION,
-                         note_closing, &connection, MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)REQUEST_BYTES,
-                         MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)STALL_SECONDS, MHD_OPTION_END);
-    if (!server || MHD_add_connection(server, fd, (struct sockaddr *)&peer, size) != MHD_YES)
+    struct MHD_Daemon *server = libmicrohttpd.MHD_start_daemon(
+        MHD_USE_EPOLL | MHD_USE_NO_LISTEN_SOCKET, 0, NULL, NULL, answer_request, &connection,
+        MHD_OPTION_URI_LOG_CALLBACK, keep_target, &connection, MHD_OPTION_NOTIFY_CONNECTION, note_closing,
+        &connection, MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)REQUEST_BYTES, MHD_OPTION_CONNECTION_TIMEOUT,
+        (unsigned)STALL_SECONDS, MHD_OPTION_END);
+    if (!server || libmicrohttpd.MHD_add_connection(server, fd, (struct sockaddr *)&peer, size) != MHD_YES)
         _exit(1);
-    while (!connection.closed && MHD_run_wait(server, (int)SECONDS(1)) == MHD_YES)
+    while (!connection.closed && libmicrohttpd.MHD_run_wait(server, (int)SECONDS(1)) == MHD_YES)
         continue;
     _exit(0);
 }

@@ -3,5 +3,7 @@
 
 #include "web/site.h"
 
+/* Loads the HTTP library, once for all connections. */
+bool connections_prepare(Error *err);
 /* Ends the process. */
 _Noreturn void connection_serve(const Site *site, int fd);

@@ -44,6 +44,8 @@ static bool take_connection(const Site *site, int signals) {
 }
 
 bool site_serve(const Site *site, Error *err) {
+    if (!connections_prepare(err))
+        return false;
     sigset_t wanted;
     sigemptyset(&wanted);
     sigaddset(&wanted, SIGTERM);

@@ -56,11 +56,11 @@ static Strings writable_dirs(const Workspace *workspace) {
     return dirs;
 }
 
-bool workspace_confine(Workspace *workspace, Error *err) {
+bool workspace_confine(Workspace *workspace, bool fetches, Error *err) {
     const Config *config = workspace->config;
     if (!workspace->repo || !confine_is_wanted())
         return true;
-    if ((config->functions || config->charts->allow.len || config->read_by.len) &&
+    if ((config->functions || (fetches && config->charts->allow.len) || config->read_by.len) &&
         !launcher_start(workspace->arena, launch, workspace, err))
         return false;
     /* Looking up a user may take a socket, as it does with LDAP. */

@@ -6,7 +6,8 @@
 #include "workspace/workspace.h"
 
 /* First forks the launcher (base/launcher.h), if the config names anything to start. Call it before the
- * ledger is opened. What the kernel lacks is left out, and is no failure. */
-bool workspace_confine(Workspace *workspace, Error *err);
+ * ledger is opened. What the kernel lacks is left out, and is no failure. `fetches` says whether the
+ * process may want charts. */
+bool workspace_confine(Workspace *workspace, bool fetches, Error *err);
 
 void confinement_diagnose(Arena *arena, Diagnoses *diagnoses);

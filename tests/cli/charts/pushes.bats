@@ -72,6 +72,8 @@ downloads() {
     upgrade 2.0.0
     accepted
     says "not checked: HelmRelease/default/web"
+    says "the chart web 2.0.0 from $REPOSITORY could not be fetched"
+    lacks charts.allow
     : >"$T/servers/charts.log"
     edit other
     accepted

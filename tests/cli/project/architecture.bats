@@ -37,6 +37,13 @@ rule_names() {
     lacks libcurl
 }
 
+@test "custody starts without libcurl and libmicrohttpd" {
+    run -0 readelf -d "$(command -v custody)"
+    says libc.so
+    lacks libcurl
+    lacks libmicrohttpd
+}
+
 @test "every rule has its page, and a row in the table of rules" {
     rules=$(rule_names | sort)
     same "$(basename -s .md docs/rules/*.md | sort)" "$rules"

@@ -58,7 +58,7 @@ static int try_writing(const char *dir) {
            symlink(outside, path_append(arena, own, "link")) < 0);
     Bytes text;
     EXPECT(file_read(arena, outside, &text, &err) && str_eq(text.data, "old"));
-    EXPECT(unlink(inside) == 0);
+    EXPECT(unlink(inside) == 0 && mkdir(inside, 0700) == 0 && rmdir(inside) == 0);
     return 0;
 }
 
