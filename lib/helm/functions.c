@@ -8,6 +8,7 @@
 #include "helm/contents.h"
 #include "template/convert.h"
 #include "template/function.h"
+#include "yaml/write.h"
 
 static TemplateValue include(const TemplateCall *call) {
     return template_include(call->run, call->arg[0], call->arg[1]);
@@ -40,10 +41,25 @@ static TemplateValue host_by_name(const TemplateCall *call) {
     return value_string("");
 }
 
+/* Helm reads the value's JSON as YAML, which fails on the control characters that JSON leaves as they are. */
+static bool has_raw_control(Arena *arena, TemplateValue value) {
+    Buf json = buf_new(arena);
+    node_write_json(&json, value_to_node(arena, value));
+    for (const unsigned char *c = (const unsigned char *)json.data; *c; c++)
+        if (*c == 0x7f || (*c == 0xc2 && c[1] < 0xa0 && c[1] != 0x85))
+            return true;
+    return false;
+}
+
 static TemplateValue yaml_of(const TemplateCall *call, TemplateValue value) {
     TemplateValue yaml = value_string("");
     if (!value_to_yaml(call->arena, value, &yaml) && call->function->variant)
         template_fail(call->run, "JSON has no such number");
+    if (strstr(yaml.text, "\\x") && has_raw_control(call->arena, value)) {
+        if (call->function->variant)
+            template_fail(call->run, "control characters are not allowed");
+        return value_marked(value_string(""), marks_derived(yaml.marks));
+    }
     return yaml.len && yaml.text[yaml.len - 1] == '\n' ? value_substring(call->arena, yaml, 0, yaml.len - 1)
                                                        : yaml;
 }

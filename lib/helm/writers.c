@@ -148,12 +148,23 @@ static TemplateValue to_toml(const TemplateCall *call) {
     return value_string(writer.fault);
 }
 
+/* Unlike libyaml, this library writes a tab as it is within a block. So another character stands in. */
+static const char *as_yaml_item(Arena *arena, Bytes text) {
+    static const char stand_in[] = "\xee\x80\x80";
+    Buf item = buf_new(arena);
+    if (strlen(text.data) == text.len && strchr(text.data, '\t') && !strstr(text.data, stand_in))
+        string_write_yaml(&item, bytes_of(str_replace(arena, text.data, "\t", stand_in)));
+    if (*item.data == '|')
+        return str_replace(arena, item.data, stand_in, "\t");
+    buf_truncate(&item, 0);
+    string_write_yaml(&item, text);
+    return item.data;
+}
+
 /* The further lines of a string start two columns to the right of `indent`. */
 static void pretty_string(Writer *writer, Bytes text, size_t indent) {
-    Buf item = buf_new(writer->arena);
     attempt_steps(STEPS_PER_STRING + text.len);
-    string_write_yaml(&item, text);
-    for (const char *c = item.data; *c; c++) {
+    for (const char *c = as_yaml_item(writer->arena, text); *c; c++) {
         buf_add_char(&writer->out, *c);
         if (*c == '\n' && c[1] && c[1] != '\n')
             buf_repeat(&writer->out, ' ', indent);
