@@ -124,6 +124,9 @@ struct Reconciler {
     /* Why `owner`, of the old fleet, does not delete an object that it loses, whatever its spec and the
      * marks say: REASON_NEVER_APPLIED, REASON_TAKEN_OVER or REASON_IN_USE. Else REASON_NONE. */
     Reason (*spares)(Planner *planner, const Owner *owner, const Object *live);
+    /* Whether an update leaves the field at `path`, such as "spec.ports[0].port", as the live object has it.
+     */
+    bool (*keeps_field)(Arena *arena, const Owner *owner, const Object *object, const char *path);
     /* Whether deleting this definition leaves what it stands for running, and so loses nothing. */
     bool (*survives_deletion)(const Object *definition);
     /* Sets Change.reinstall for the edits that delete what a definition stands for and make it anew. */

@@ -110,6 +110,10 @@ static void judge_update(Inspection *inspection, const Change *change) {
         return;
     const char *excuse = stateful && is_forced(change) ? NULL : excuse_for(inspection, change);
     vec_each_ref (problem, &problems) {
+        const Reconciler *reconciler = change->to->reconciler;
+        if (reconciler->keeps_field && problem->path &&
+            reconciler->keeps_field(inspection->arena, change->to, change->after, problem->path))
+            continue;
         problem->doubt = str_or(excuse, problem->doubt);
         report_problem(inspection, change, problem, stateful);
     }

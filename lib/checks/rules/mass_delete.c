@@ -20,13 +20,24 @@ static bool is_pruned(Arena *arena, const Change *change) {
            !(change->from->chart && change->cause);
 }
 
+/* An owner that is deleted by itself, and all of whose objects go to others, has only changed its name. */
+static bool is_replaced(const Change *change, const PointerMap *losers) {
+    const Owner *owner = cluster_find_owner(change->from->cluster, change->before->key);
+    return owner && survives_deletion(change->before) &&
+           (change->renamed_to || (owner->inventory->objects.len && !pointer_map_get(losers, owner)));
+}
+
 /* By the address of the owner. */
 static PointerMap counts_by_owner(Inspection *inspection, const Plan *plan) {
     Arena *arena = inspection->arena;
-    PointerMap counts = {0};
+    PointerMap counts = {0}, losers = {0};
+    vec_each_ref (change, &plan->changes)
+        if (change->kind == CHANGE_REMOVED)
+            pointer_map_put(arena, &losers, change->from, change);
     vec_each_ref (change, &plan->changes) {
         if (change->kind != CHANGE_MOVED &&
-            (!is_pruned(arena, change) || is_loss_of_flux(inspection, change)))
+            (!is_pruned(arena, change) || is_loss_of_flux(inspection, change) ||
+             is_replaced(change, &losers)))
             continue;
         PruneCount *count = POINTER_MAP_ENSURE(arena, &counts, change->from, PruneCount);
         count->owner = change->from;

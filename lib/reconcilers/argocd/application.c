@@ -40,12 +40,12 @@ bool application_has_option(const Object *definition, const char *option) {
     return false;
 }
 
-static bool has_resources_finalizer(const Object *definition) {
+bool application_survives_deletion(const Object *definition) {
     vec_each (item, node_items(node_at(object_manifest(definition), "metadata.finalizers")))
         if (words_contain(WORDS(ARGO_FINALIZER, ARGO_FINALIZER "/foreground", ARGO_FINALIZER "/background"),
                           node_text(item)))
-            return true;
-    return false;
+            return false;
+    return true;
 }
 
 /* Argo CD's own owners substitute nothing, but pass on what was left to them. */
@@ -63,7 +63,7 @@ void application_read_spec(Arena *arena, Owner *owner) {
     owner->secrets = secrets_in_definition(arena, owner);
     owner->prune = application_is_automated(owner->definition) && node_true(automated, "prune");
     owner->refuses_empty = !node_true(automated, "allowEmpty");
-    owner->cascades = has_resources_finalizer(owner->definition);
+    owner->cascades = !application_survives_deletion(owner->definition);
     Nodes sources = application_sources(arena, spec);
     const Node *main = sources.len ? sources.items[0] : NULL;
     for (size_t i = sources.len; i-- > 0;)

@@ -10,6 +10,9 @@ bool application_is_automated(const Object *definition);
 /* Whether it is among spec.syncPolicy.syncOptions. */
 bool application_has_option(const Object *definition, const char *option);
 
+/* Whether it lacks the resources finalizer. */
+bool application_survives_deletion(const Object *definition);
+
 void application_read_spec(Arena *arena, Owner *owner);
 void application_render(ClusterWalk *walk, Owner *owner);
 bool application_is_outdated(const Owner *owner);

@@ -3,6 +3,7 @@
 #include "reconcilers/argocd/advice.h"
 #include "reconcilers/argocd/application.h"
 #include "reconcilers/argocd/application_set.h"
+#include "reconcilers/argocd/ignored.h"
 #include "reconcilers/argocd/roots.h"
 #include "reconcilers/argocd/settings.h"
 
@@ -62,6 +63,8 @@ const Reconciler application_reconciler = {
 
     .on_arrival = application_on_arrival,
     .yields_to = application_yields_to,
+    .keeps_field = application_keeps_field,
+    .survives_deletion = application_survives_deletion,
     .rename_hints = application_rename_hints,
 
     .protection = ARGO_PROTECTION,

@@ -137,6 +137,49 @@ TEST(findings_use_argo_cds_words) {
     }
 }
 
-RUN_TESTS(UNIT_TEST(an_object_moves_between_applications), UNIT_TEST(an_object_leaves_or_is_recreated),
+TEST(applications_that_leave_their_objects_behind_may_all_be_renamed) {
+    assert_string_equal(finding_of("root: S(d/*,preserve); d/a: u; d/b: v; d/c: w; d/d: x; d/e: z",
+                                   "root: S(d/*,preserve); d/f: u; d/g: v; d/h: w; d/i: x; d/j: z"),
+                        "");
+    assert_contains(finding_of("root: S(d/*); d/a: cm1; d/b: cm2; d/c: cm3; d/d: cm4; d/e: cm5",
+                               "root: S(e/*); d/a: cm1; d/b: cm2; d/c: cm3; d/d: cm4; d/e: cm5"),
+                    "A mistyped glob or selector");
+}
+
+#define OWNER(name, path, rest)                                                                              \
+    "{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: " name "}, spec: {destination: " \
+    "{namespace: ns}, source: {repoURL: '" ARGO_URL "', path: " path "}, " rest "}}"
+#define CLAIM(class)                                                                                         \
+    "{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: x}, spec: {accessModes: "                \
+    "[ReadWriteOnce], "                                                                                      \
+    "resources: {requests: {storage: 1Gi}}, storageClassName: " class "}}"
+#define RESPECTS "syncPolicy: {syncOptions: [RespectIgnoreDifferences=true]}, "
+
+TEST(an_immutable_field_may_change_if_the_sync_leaves_it_alone) {
+    static const Config config;
+    static const struct {
+        const char *owner;
+        size_t findings;
+    } rows[] = {
+        {OWNER("a", "a", RESPECTS "ignoreDifferences: [{kind: '*', jsonPointers: [/spec/storageClassName]}]"),
+         0},
+        {OWNER("a", "a",
+               RESPECTS "ignoreDifferences: [{kind: PersistentVolumeClaim, jqPathExpressions: [.spec]}]"),
+         0},
+        {OWNER("a", "a", RESPECTS "ignoreDifferences: [{kind: '*', jsonPointers: [/spec/storage]}]"), 1},
+        {OWNER("a", "a", RESPECTS "ignoreDifferences: [{kind: '*', name: other, jsonPointers: [/spec]}]"), 1},
+        {OWNER("a", "a", "ignoreDifferences: [{kind: '*', jsonPointers: [/spec]}]"), 1},
+    };
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        const Plan *plan = argo_plan(WORDS("by-hand/a.yaml", rows[i].owner, "a/x.yaml", CLAIM("slow")),
+                                     WORDS("by-hand/a.yaml", rows[i].owner, "a/x.yaml", CLAIM("fast")));
+        assert_int_equal(checks_run(arena, &(CheckInput){.config = &config, .plan = plan}).findings.len,
+                         rows[i].findings);
+    }
+}
+
+RUN_TESTS(UNIT_TEST(applications_that_leave_their_objects_behind_may_all_be_renamed),
+          UNIT_TEST(an_immutable_field_may_change_if_the_sync_leaves_it_alone),
+          UNIT_TEST(an_object_moves_between_applications), UNIT_TEST(an_object_leaves_or_is_recreated),
           UNIT_TEST(an_application_is_deleted_or_renamed), UNIT_TEST(an_application_set_changes),
           UNIT_TEST(findings_use_argo_cds_words))
