@@ -85,7 +85,7 @@ bool glob_matches_path(Arena *arena, const char *pattern, const char *path) {
 }
 
 bool glob_matches_choices(Arena *arena, const char *pattern, const char *text) {
-    return any_choice_matches(arena, pattern, text, false);
+    return any_choice_matches(arena, str_replace(arena, pattern, "[!", "[^"), text, false);
 }
 
 bool glob_is_well_formed(const char *pattern) {

@@ -73,13 +73,13 @@ TemplateValue value_of_node(Arena *arena, const Node *node, TemplateNumbers numb
     } else if (node->kind == NODE_BOOL) {
         value = value_bool(node_true(node, ""));
     } else if (node->kind == NODE_INT || node->kind == NODE_FLOAT) {
-        value = number_of(node, numbers);
+        value = number_of(node, node->marks & VALUE_WHOLE_NUMBER ? NUMBERS_AS_WRITTEN : numbers);
     } else if (node->marks & NODE_VARIABLES) {
         value = with_unknown_variables(arena, node);
     } else if (node->kind != NODE_NULL) {
         value = value_of_bytes((Bytes){node->text, node->text_len});
     }
-    return value_marked(value, node->marks & ~NODE_VARIABLES);
+    return value_marked(value, node->marks & ~(NODE_VARIABLES | VALUE_WHOLE_NUMBER));
 }
 
 static TemplateValue of_json(Arena *arena, json_t *json, int depth) {

@@ -10,6 +10,9 @@ typedef enum {
     NUMBERS_AS_WRITTEN, /* whole numbers are int64 */
 } TemplateNumbers;
 
+/* Among a node's marks: an integer that stays one under NUMBERS_AS_FLOATS, as those of `helm --set` do. */
+enum { VALUE_WHOLE_NUMBER = 1 << 6 };
+
 /* It borrows the node's text. NULL is nil. */
 TemplateValue value_of_node(Arena *arena, const Node *node, TemplateNumbers numbers);
 TemplateValue value_of_json(Arena *arena, json_t *json);

@@ -159,7 +159,7 @@ def predict(site: Site, sketches: list[str], work: pathlib.Path) -> str:
         site.write(work, {"p": sketch})
         commit(work)
     verdict = json.loads(run("custody", "check", "-C", work, "--format", "json", "HEAD~..HEAD", check=False).stdout)
-    outcomes = {change["name"]: change["outcome"] for change in verdict["changes"] if change["outcome"]}
+    outcomes = {change["object"]["name"]: change["outcome"] for change in verdict["changes"] if change.get("outcome")}
     own = [outcome for name, outcome in outcomes.items() if name.startswith("p-x")]
     refused = any(finding["rule"] in ("stateful-delete", "unsafe-move") for finding in verdict["findings"])
     return str((own or list(outcomes.values()) * refused or ["kept"])[0])

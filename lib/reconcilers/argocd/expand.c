@@ -5,6 +5,7 @@
 #include "base/attempt.h"
 #include "helm/contents.h"
 #include "template/convert.h"
+#include "template/format.h"
 #include "template/function.h"
 #include "template/slug.h"
 
@@ -205,11 +206,9 @@ void flatten_parameters(Arena *arena, Node *flat, const char *prefix, const Node
     if (!node_is_scalar(node) || !*prefix)
         return;
     attempt_steps(flat->map.len);
-    double number;
-    const char *text = node_is_nil(node) ? "<nil>" : node->text;
-    if (node->kind == NODE_FLOAT && node_number(node, &number))
-        text = str_format(arena, "%.15g", number);
-    Node *value = node_new_string(arena, text, node_location(node));
+    TemplateText text = marked_new(arena);
+    format_value(&text, value_of_node(arena, node, NUMBERS_AS_FLOATS));
+    Node *value = node_new_string(arena, node_is_nil(node) ? "<nil>" : text.buf.data, node_location(node));
     value->marks = node->marks;
     node_set(arena, flat, prefix, value);
 }

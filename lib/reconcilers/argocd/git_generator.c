@@ -44,7 +44,7 @@ static void find_directories(const GitSearch *search, const char *glob, Map *fou
 
 /* By default the glob is a pathspec of git's: `*` crosses slashes, and a directory stands for all in it. */
 static bool matches_file(const GitSearch *search, const char *glob, const char *path) {
-    glob = path_clean(search->arena, glob);
+    glob = str_replace(search->arena, path_clean(search->arena, glob), "[!", "[^");
     if (search->generation->globs_by_parts)
         return glob_matches_path(search->arena, glob, path);
     return path_within(glob, path) || glob_matches(glob, path);

@@ -9,7 +9,7 @@ typedef struct {
     Arena *arena;
     Error *err;
     const Node *options;
-    Node *values;
+    Node *values, *integers;
     ChartOrder order;
     bool has_files; /* `values` has those of a file in git */
 } HelmSource;
@@ -102,11 +102,17 @@ static Node *parameter_value(const HelmSource *helm, const Node *parameter) {
 }
 
 static bool add_parameters(const HelmSource *helm, bool as_strings) {
-    vec_each (parameter, node_items(node_get(helm->options, "parameters")))
-        if (node_true(parameter, "forceString") == as_strings &&
-            !helm_values_set(helm->arena, helm->values, node_str(parameter, "name"),
-                             parameter_value(helm, parameter), helm->err))
+    vec_each (parameter, node_items(node_get(helm->options, "parameters"))) {
+        if (node_true(parameter, "forceString") != as_strings)
+            continue;
+        const char *name = node_str(parameter, "name");
+        Node *value = parameter_value(helm, parameter);
+        node_remove(helm->integers, name);
+        if (node_is(value, NODE_INT))
+            node_set(helm->arena, helm->integers, name, value);
+        if (!helm_values_set(helm->arena, helm->values, name, value, helm->err))
             return false;
+    }
     return true;
 }
 
@@ -154,6 +160,7 @@ bool source_run_helm(SourceRun *run) {
                        .values = node_new(arena, NODE_MAP, node_location(run->source))};
     helm.order = order_for(run, helm.options);
     helm.order.values = helm.values;
+    helm.order.integers = helm.integers = node_new(arena, NODE_MAP, NOWHERE);
     vec_each (name, node_items(node_get(helm.options, "valueFiles")))
         if (!add_values_file(&helm, name))
             return false;

@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "reconcilers/argocd/marks.h"
 #include "releases/release.h"
+#include "template/convert.h"
 #include "yaml/write.h"
 
 #define ORDER_OF_SOURCE "source's chart "
@@ -29,6 +30,8 @@ const char *order_place(SourceRun *run, const ChartOrder *order) {
     vec_each (file, &order->own_files)
         node_append(arena, files, node_new_string(arena, file, NOWHERE));
     node_set(arena, head, "files", files);
+    if (order->integers)
+        node_set(arena, head, "integers", node_clone(arena, order->integers));
     set_flag(arena, head, "filesOptional", order->own_files_optional);
     set_flag(arena, head, "skipCrds", order->skip_crds);
     set_flag(arena, head, "skipHooks", order->skip_hooks);
@@ -89,6 +92,13 @@ static bool add_values(Arena *arena, const ReleaseJob *job, Node *values, Error 
     vec_append(arena, &unknown, &run->spec->unresolved);
     values_mark_unknown(ordered, &unknown);
     helm_values_merge(arena, values, ordered);
+    /* A number in a file of values is a float to a template, and one from a parameter is not. */
+    vec_each (field, node_fields(node_get(run->head, "integers"))) {
+        Node *integer = node_clone(arena, field.value);
+        integer->marks |= VALUE_WHOLE_NUMBER;
+        if (!helm_values_set(arena, values, field.key, integer, err))
+            return false;
+    }
     return true;
 }
 

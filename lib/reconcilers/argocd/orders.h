@@ -13,6 +13,7 @@ typedef struct {
     const char *release, *namespace;
     Strings own_files; /* files of values in a remote chart, which come before `values` */
     const Node *values;
+    const Node *integers; /* those of `values` that parameters set, by name; may be NULL */
     bool own_files_optional, skip_crds, skip_hooks, skip_schema;
     bool for_kustomize; /* its objects are a build's input, and not the source's result */
     Location at;
