@@ -204,8 +204,9 @@ static void list_changed(UnseenSearch *search, OwnerPair pair) {
         list_owner(search, pair.after);
     else if (!fleet_owner(plan->before, pair.before))
         list_failing_ancestor(search, pair.before);
-    /* A repair is judged against what the owner last applied. */
+    /* A repair, or the arrival of a source, is judged against what the owner last applied. */
     if (pair.before && pair.before->inventory->state != INVENTORY_FAILED &&
+        !(pair.after && owner_lacks_source(pair.before)) &&
         (pair.after || fleet_owner(plan->before, pair.before)))
         list_owner(search, pair.before);
 }

@@ -37,7 +37,7 @@ static const char *owner_line(Arena *arena, const Owner *owner) {
         buf_printf(&line, "%s (", owner->name);
     else if (owner->chart)
         buf_printf(&line, "%s (%s, ", owner->name, owner->chart);
-    else if (!owner->path)
+    else if (!owner->path || (owner_is_controller(owner) && !*owner->source && !*owner->path))
         buf_printf(&line, "%s/%s/%s (", id.kind, id.namespace, id.name);
     else
         buf_printf(&line, "%s/%s/%s (./%s, ", id.kind, id.namespace, id.name, owner->path);

@@ -294,7 +294,7 @@ add_child() {
     accepted -o custody.allow=yaml
     sed -i s/value/other/ db/settings.yaml
     accepted
-    same "$output" ""
+    says "accepted; not checked: flux-system/apps"
     rm db/logs.yaml
     refused
     says "error[stateful-delete] PersistentVolumeClaim/default/logs would be deleted"

@@ -11,7 +11,9 @@ setup() {
 
 # instance SYNC_FIELDS [MORE_SPEC]: prints the spec of a FluxInstance, as one flow map.
 instance() {
-    echo "{sync: {$1}, distribution: {version: 2.8.x}${2:+, $2}}"
+    local kind='kind: GitRepository, '
+    [[ $1 != *kind:* ]] || kind=
+    echo "{sync: {$kind$1}, distribution: {version: 2.8.x, registry: example.org/flux}${2:+, $2}}"
 }
 
 @test "each gotk-sync.yaml is a root, filled in or not" {

@@ -94,7 +94,7 @@ TEST(a_failed_parent_has_no_children) {
     Diagnoses diagnoses = {0};
     clusters_diagnose(arena, after, &diagnoses);
     assert_contains(diagnoses.items[0].message, "gotk-sync.yaml");
-    assert_contains(diagnoses.items[1].message, "flux-system/flux-system does not build: home/owners.yaml");
+    assert_contains(diagnoses.items[2].message, "flux-system/flux-system does not build: home/owners.yaml");
 }
 
 TEST(a_crd_decides_the_scope_but_its_coming_and_going_renames_nothing) {

@@ -125,12 +125,14 @@ TEST(allowances_are_reported_used_or_not) {
     Verdict verdict = rejection(unsafe_move("db"));
     verdict.accepted = true;
     verdict.findings.items[0].allowed_by = "unsafe-move";
-    vec_push(arena, &verdict.allowances, (Allowance){.text = "unsafe-move", .uses = 1});
+    Allowance used = {.text = verdict.findings.items[0].allowed_by, .uses = 1, .reason = "it is empty"};
+    vec_push(arena, &used.givers, "ada");
+    vec_push(arena, &verdict.allowances, used);
     vec_push(arena, &verdict.allowances, (Allowance){.text = "orphan", .via = VIA_TRAILER});
     assert_contains(as_text(&verdict), "accepted (1 error allowed)");
-    assert_contains(as_text(&verdict), "unsafe-move (push option) covers 1 error");
+    assert_contains(as_text(&verdict), "unsafe-move (push option) covers 1 error; it was given by ada");
     assert_contains(as_text(&verdict), "orphan (commit trailer) matched nothing");
-    assert_contains(in_format(report_sarif, &verdict), "\"justification\": \"allowed by unsafe-move\"");
+    assert_contains(in_format(report_sarif, &verdict), "\"allowed by unsafe-move, given by ada: it is empty\"");
 }
 
 static Verdict saying_everywhere(const char *text) {
