@@ -18,10 +18,11 @@ END
     chmod +x "$MIRROR/hooks/pre-receive"
 }
 
+# shellcheck disable=SC2016 # awk's own variable
 @test "the default branch goes first and alone, and a side branch that is refused stops no other" {
     new_server
     new_mirror hub
-    configure_hub
+    configure_hub 'daemon: {first_retry: 1h, longest_retry: 1h}'
     mirror_refuses big "GH008: unknown Git LFS object"
     layered_fleet
     commit

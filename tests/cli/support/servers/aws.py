@@ -23,7 +23,8 @@ class Aws(WebHandler):
     do_PUT = WebHandler.do_GET
 
     def signer(self, body: bytes) -> str | None:
-        form = r"AWS4-HMAC-SHA256 Credential=(\w+)/(\d+/eu-west-1/sts/aws4_request), SignedHeaders=(.+), Signature=(\w+)"
+        credential = r"(\w+)/(\d+/eu-west-1/sts/aws4_request)"
+        form = rf"AWS4-HMAC-SHA256 Credential={credential}, SignedHeaders=(.+), Signature=(\w+)"
         match = re.fullmatch(form, self.headers.get("Authorization", ""))
         known = {keys["AccessKeyId"]: keys for keys in (SESSION, MIDDLE, KEYS)}
         if not match or match[1] not in known:
