@@ -11,7 +11,7 @@ typedef struct CompiledPolicy CompiledPolicy;
 
 /* `flags` are the VALIDATE_ flags of the policy's own object. Sets `err` if an expression does not compile;
  * such a policy decides nothing. */
-const CompiledPolicy *policy_compile(Arena *arena, const Object *policy, unsigned flags, Error *err);
+const CompiledPolicy *policy_compile(Arena *arena, const Object *object, unsigned flags, Error *err);
 bool policy_reads(const CompiledPolicy *policy, size_t variable);
 
 typedef struct {

@@ -115,13 +115,13 @@ static Node *open_map(Arena *arena, Node *parent, const char *key) {
 AdmittedObject *review_namespace(Reviewing *reviewing) {
     Arena *arena = reviewing->scratch;
     const char *name = reviewing->head.object->id.namespace;
-    if (reviewing->namespace || !*name)
-        return reviewing->namespace;
+    if (reviewing->its_namespace || !*name)
+        return reviewing->its_namespace;
     const OwnedObject *held = certain_copy(map_get(admission_objects(reviewing->admission, "", "Namespace"),
                                                    str_concat(arena, WORDS("/", name))));
     if (held)
-        return reviewing->namespace = admission_admit(reviewing->admission, *held);
-    AdmittedObject *unseen = reviewing->namespace = NEW(arena, AdmittedObject);
+        return reviewing->its_namespace = admission_admit(reviewing->admission, *held);
+    AdmittedObject *unseen = reviewing->its_namespace = NEW(arena, AdmittedObject);
     *unseen = (AdmittedObject){open_map(arena, NULL, NULL), object_view(VALIDATE_VARIABLES, (Identity){0})};
     Node *metadata = open_map(arena, unseen->manifest, "metadata");
     node_set_string(arena, metadata, "name", name);
@@ -164,9 +164,9 @@ Match review_match_selectors(Reviewing *reviewing, const Node *resources) {
     review_admit_objects(reviewing);
     Match by_new = reviewing->object ? match_selector(of_object, reviewing->object) : MATCH_NO;
     Match by_old = reviewing->old ? match_selector(of_object, reviewing->old) : MATCH_NO;
-    const AdmittedObject *namespace = selector_is_empty(of_namespace) ? NULL : review_namespace(reviewing);
+    const AdmittedObject *labelled = selector_is_empty(of_namespace) ? NULL : review_namespace(reviewing);
     if (identity_is(reviewing->head.object->id, "", "Namespace"))
-    namespace = reviewing->object ? reviewing->object : reviewing->old;
+        labelled = reviewing->object ? reviewing->object : reviewing->old;
     return match_both(by_new > by_old ? by_new : by_old,
-                      namespace ? match_selector(of_namespace, namespace) : MATCH_YES);
+                      labelled ? match_selector(of_namespace, labelled) : MATCH_YES);
 }

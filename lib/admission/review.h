@@ -34,7 +34,8 @@ typedef struct {
     Admission *admission;
     const AdmissionRequest *request;
     RequestHead head;
-    AdmittedObject *object, *old, *namespace; /* made on demand; the first two stay NULL if there is none */
+    AdmittedObject *object, *old,
+        *its_namespace; /* made on demand; the first two stay NULL if there is none */
     Review review;
 } Reviewing;
 

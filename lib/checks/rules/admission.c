@@ -204,12 +204,12 @@ static void judge_change(AdmissionCheck *check, const Change *change) {
 /* Reports what only the new policies refuse of an object that the push leaves as it is. */
 static void recheck(AdmissionCheck *check, const ClusterAdmission *cluster, OwnedObject owned) {
     Arena *arena = check->inspection->arena;
-    const Map *only = map_has(&cluster->namespaces, owned.object->id.namespace) ? NULL : &cluster->changed;
-    if ((only && !only->len) || (owned.object->marks & MARKS_THAT_SKIP_APPLY) ||
+    bool under_all = map_has(&cluster->namespaces, owned.object->id.namespace);
+    if (!(under_all || cluster->changed.len) || (owned.object->marks & MARKS_THAT_SKIP_APPLY) ||
         plan_find(check->inspection->input->plan, owned.owner->target, owned.object->id) ||
         is_of_fleet(check, owned))
         return;
-    AdmissionRequest request = {OPERATION_UPDATE, owned, owned, only};
+    AdmissionRequest request = {OPERATION_UPDATE, owned, owned, under_all ? NULL : &cluster->changed};
     Review now = review_of(check, cluster->after, request);
     note_undecided(check, &now, owned.object);
     Review then = now.denials.len ? review_of(check, cluster->before, request) : (Review){0};
@@ -237,7 +237,7 @@ static void note_changed_input(AdmissionCheck *check, const Change *change) {
     const Object *object = change->after ? change->after : change->before;
     admission_add_readers(arena, cluster->before, object, &cluster->changed);
     admission_add_readers(arena, cluster->after, object, &cluster->changed);
-    if (change->after && change->to->cluster->fleet && str_eq(change->id.group, GROUP_ADMISSION) &&
+    if (change->to && change->to->cluster->fleet && str_eq(change->id.group, GROUP_ADMISSION) &&
         str_starts(change->id.kind, KIND_POLICY))
         strings_add(arena, &check->inspection->result->notes,
                     "a tenant's own admission policies are not run; the fleet's are");

@@ -17,7 +17,7 @@ typedef struct {
 } CheckedChange;
 
 static CelValue text_or_null(const char *text) {
-    return str_empty(text) ? cel_null() : cel_string(text);
+    return text && *text ? cel_string(text) : cel_null();
 }
 
 #define MAP_OF(arena, pairs) cel_map(arena_copy(arena, pairs, sizeof(pairs)), COUNT_OF(pairs) / 2)

@@ -48,26 +48,28 @@ TEST(a_workload_is_seen_as_go_writes_it) {
                cases[i][2], cases[i][3]);
 }
 
-#define POD_WITH(container)                                                                                  \
-    "spec: {containers: [{name: c, " container "}], volumes: [{name: v, hostPath: {path: /}}]}"
+static const char *pod_with(const char *container) {
+    return str_format(arena, "spec: {containers: [{name: c, %s}], volumes: [{name: v, hostPath: {path: /}}]}",
+                      container);
+}
 
 TEST(other_kinds_get_what_the_server_and_its_plugins_add) {
-    static const char *const cases[][5] = {
-        {"v1", "Pod", POD_WITH("image: 'r:5000/a'"), "true",
+    const char *const cases[][5] = {
+        {"v1", "Pod", pod_with("image: 'r:5000/a'"), "true",
          "o.spec.containers[0].imagePullPolicy == 'Always'"},
-        {"v1", "Pod", POD_WITH("image: 'A:latest'"), "unknown",
+        {"v1", "Pod", pod_with("image: 'A:latest'"), "unknown",
          "o.spec.containers[0].imagePullPolicy == 'Always'"},
-        {"v1", "Pod", POD_WITH("image: 'a:latest2'"), "false",
+        {"v1", "Pod", pod_with("image: 'a:latest2'"), "false",
          "o.spec.containers[0].imagePullPolicy == 'Always'"},
-        {"v1", "Pod", POD_WITH("image: 'a@sha256:0'"), "false",
+        {"v1", "Pod", pod_with("image: 'a@sha256:0'"), "false",
          "o.spec.containers[0].imagePullPolicy == 'Always'"},
-        {"v1", "Pod", POD_WITH("image: 'a:${TAG}'"), "unknown",
+        {"v1", "Pod", pod_with("image: 'a:${TAG}'"), "unknown",
          "o.spec.containers[0].imagePullPolicy == 'Always'"},
-        {"v1", "Pod", POD_WITH("resources: {limits: {cpu: 1}}"), "true",
+        {"v1", "Pod", pod_with("resources: {limits: {cpu: 1}}"), "true",
          "o.spec.containers[0].resources.requests.cpu == '1'"},
-        {"v1", "Pod", POD_WITH(""), "false", "o.spec.volumes.all(v, !has(v.hostPath))"},
-        {"v1", "Pod", POD_WITH(""), "unknown", "o.spec.volumes.exists(v, has(v.projected))"},
-        {"v1", "Pod", POD_WITH(""), "unknown", "o.spec.volumes.size() == 1"},
+        {"v1", "Pod", pod_with(""), "false", "o.spec.volumes.all(v, !has(v.hostPath))"},
+        {"v1", "Pod", pod_with(""), "unknown", "o.spec.volumes.exists(v, has(v.projected))"},
+        {"v1", "Pod", pod_with(""), "unknown", "o.spec.volumes.size() == 1"},
         {"v1", "Service", "spec: {ports: [{port: 80}]}", "true",
          "o.spec.type == 'ClusterIP' && o.spec.ports[0].targetPort == 80"},
         {"v1", "Service", "spec: {}", "unknown", "has(o.spec.clusterIP)"},
