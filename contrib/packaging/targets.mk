@@ -19,6 +19,7 @@ install: $(PROGRAMS) ## install under PREFIX, within DESTDIR
 	install -D -m 644 contrib/completions/custody.zsh "$(DESTDIR)$(ZSHDIR)/_custody"
 	install -D -m 644 -t "$(DESTDIR)$(DATADIR)/fish/vendor_completions.d" contrib/completions/custody.fish
 	install -D -m 644 -t "$(DESTDIR)$(DATADIR)/custody" schema/config.schema.json
+	install -D -m 644 -t "$(DESTDIR)$(DATADIR)/custody" contrib/checks.yaml
 	for dir in recipes rbac prometheus; do install -D -m 644 -t "$(DESTDIR)$(DATADIR)/custody/$$dir" contrib/$$dir/*; done
 	chmod 755 "$(DESTDIR)$(DATADIR)/custody/recipes/pre-push"
 	install -D -m 644 -t "$(DESTDIR)$(DATADIR)/doc/custody" README.md LICENSE

@@ -254,10 +254,6 @@ static void complete_binding(Arena *arena, Node *manifest) {
                         is_plain(node_get(subject, "kind")) ? "rbac.authorization.k8s.io" : "?");
 }
 
-static void complete_cluster_role(Arena *arena, Node *manifest) {
-    set_default(arena, manifest, "rules", node_get(manifest, "aggregationRule") ? "?" : "null");
-}
-
 static void complete_network_policy(Arena *arena, Node *manifest) {
     Node *spec = node_get(manifest, "spec"), *types = node_new(arena, NODE_LIST, NOWHERE);
     node_append(arena, types, node_for(arena, "Ingress"));
@@ -326,8 +322,8 @@ static const NativeKind kinds[] = {
          {"spec.behavior.scaleUp.policies", "?"}, {"spec.behavior.scaleUp.stabilizationWindowSeconds", "?"},
          {"spec.behavior.scaleDown.selectPolicy", "?"}, {"spec.behavior.scaleDown.policies", "?"})},
     {"storage.k8s.io/v1", .kind = "StorageClass"},
-    {"rbac.authorization.k8s.io/v1", "Role", .defaults = DEFAULTS({"rules", "null"})},
-    {"rbac.authorization.k8s.io/v1", "ClusterRole", .complete = complete_cluster_role},
+    {"rbac.authorization.k8s.io/v1", "Role", .defaults = DEFAULTS({"rules", "?"})},
+    {"rbac.authorization.k8s.io/v1", "ClusterRole", .defaults = DEFAULTS({"rules", "?"})},
     {"rbac.authorization.k8s.io/v1", "RoleBinding", .complete = complete_binding},
     {"rbac.authorization.k8s.io/v1", "ClusterRoleBinding", .complete = complete_binding},
 };

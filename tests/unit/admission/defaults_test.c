@@ -75,6 +75,7 @@ TEST(other_kinds_get_what_the_server_and_its_plugins_add) {
         {"v1", "Service", "spec: {}", "unknown", "has(o.spec.clusterIP)"},
         {"v1", "Secret", "stringData: {a: b}", "true", "o.data.a == 'Yg==' && !has(o.stringData)"},
         {"v1", "PersistentVolumeClaim", "spec: {}", "unknown", "has(o.spec.storageClassName)"},
+        {"rbac.authorization.k8s.io/v1", "Role", "rules: []", "unknown", "o.rules.all(r, has(r.verbs))"},
         {"v1", "LimitRange", "spec: {limits: [{type: Container}]}", "unknown",
          "has(o.spec.limits[0].default)"},
         {"example.org/v1", "Unseen", "spec: {a: 1}", "unknown", "has(o.spec.b)"},
