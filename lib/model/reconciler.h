@@ -127,6 +127,9 @@ struct Reconciler {
     /* Whether an update leaves the field at `path`, such as "spec.ports[0].port", as the live object has it.
      */
     bool (*keeps_field)(Arena *arena, const Owner *owner, const Object *object, const char *path);
+    /* For two sides of an owner that have the same objects: whether any later push does the same to either.
+     * Without it, only equal definitions count as alike (timeline/effect.h). */
+    bool (*stays_alike)(const Owner *before, const Owner *after);
     /* Whether deleting this definition leaves what it stands for running, and so loses nothing. */
     bool (*survives_deletion)(const Object *definition);
     /* Sets Change.reinstall for the edits that delete what a definition stands for and make it anew. */

@@ -68,15 +68,20 @@ static void add_references(Arena *arena, const Node *node, Map *references) {
         add_references(arena, field.value, references);
 }
 
-/* The objects that the clusters' owners are defined by or refer to. */
+/* The objects that the clusters' owners are defined by or refer to, but for those that
+ * Reconciler.stays_alike answers for. */
 static Map objects_behind_owners(Arena *arena, const Plan *plan) {
     Map references = {0};
     vec_each (pair, &plan->clusters)
         for (size_t i = 0; pair.before && i < pair.before->owners.len; i++) {
-            const Object *definition = pair.before->owners.items[i]->definition;
-            if (!definition)
+            const Owner *owner = pair.before->owners.items[i];
+            const Object *definition = owner->definition;
+            if (!definition ||
+                (owner->reconciler->stays_alike && owner->inventory->state == INVENTORY_FOREIGN))
                 continue;
-            map_put(arena, &references, reference_key(arena, definition->id.kind, definition->id.name), NULL);
+            if (!owner->reconciler->stays_alike)
+                map_put(arena, &references, reference_key(arena, definition->id.kind, definition->id.name),
+                        NULL);
             add_references(arena, node_get(object_manifest(definition), "spec"), &references);
         }
     return references;
@@ -107,6 +112,8 @@ static bool keeps_definition(OwnerPair pair) {
         pair.after->inventory->state == INVENTORY_FAILED)
         return false;
     const Object *old = pair.before->definition, *new = pair.after->definition;
+    if (pair.after->reconciler->stays_alike)
+        return pair.after->reconciler->stays_alike(pair.before, pair.after);
     return old && new ? digest_eq(old->digest, new->digest) : old == new;
 }
 

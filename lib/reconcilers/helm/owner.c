@@ -199,18 +199,48 @@ bool helm_is_outdated(const Owner *owner) {
     return then.major != now.major || then.minor != now.minor;
 }
 
+static bool is_beside(const Owner *release, const Object *object) {
+    return object && release->parent && inventory_find(release->parent->inventory, object->id);
+}
+
 /* What the release's parent applies arrives together with the release's new spec. All else may come first. */
 const Inventory *helm_render_again(ClusterWalk *walk, const Owner *owner) {
     const HelmSpec *spec = helm_spec(owner);
-    const Inventory *siblings = owner->parent ? owner->parent->inventory : NULL;
     ReleaseValues values = helm_find_values(walk, owner);
     vec_each (input, &spec->values.inputs)
-        if (!values.inputs.items[input_index].object || !input.object ||
-            (siblings && inventory_find(siblings, input.object->id)))
+        if (!values.inputs.items[input_index].object || !input.object || is_beside(owner, input.object))
             values.inputs.items[input_index] = input;
     vec_each (secret, &spec->values.secrets)
         strings_add(walk->fleet->renderer->arena, &values.secrets, secret);
-    bool with_spec = siblings && spec->chart_source && inventory_find(siblings, spec->chart_source->id);
+    bool with_spec = is_beside(owner, spec->chart_source);
     FoundChart found = helm_find_chart(walk, owner, with_spec ? spec->chart_source : NULL);
     return inventory_of(walk, owner, &values, &found);
+}
+
+static bool differ_only_in_values(const Node *before, const Node *after) {
+    const Node *sides[] = {before, after};
+    for (size_t side = 0; side < COUNT_OF(sides); side++)
+        vec_each (field, node_fields(sides[side]))
+            if (!str_eq(field.key, "values") && !node_equal(field.value, node_get(sides[!side], field.key)))
+                return false;
+    return true;
+}
+
+static bool may_come_into_sight(const Owner *release) {
+    const RemoteChart *chart = helm_spec(release)->chart.remote;
+    return chart && chart->allowed;
+}
+
+/* Old values matter only if they can meet another chart, or other values, without the new ones. */
+bool helm_stays_alike(const Owner *before, const Owner *after) {
+    const HelmSpec *spec = helm_spec(after);
+    if (after->inventory->state == INVENTORY_FOREIGN)
+        return before->suspended == after->suspended && !may_come_into_sight(before) &&
+               !may_come_into_sight(after);
+    if (digest_eq(before->definition->digest, after->definition->digest))
+        return true;
+    bool chart_comes_with_spec =
+        node_get(spec_of(after->definition), "chart") || is_beside(after, spec->chart_source);
+    return spec->chart.remote && chart_comes_with_spec && after->inputs.len == 0 &&
+           differ_only_in_values(spec_of(before->definition), spec_of(after->definition));
 }

@@ -37,6 +37,7 @@ void helm_read_spec(Arena *arena, Owner *owner);
 void helm_render_owner(ClusterWalk *walk, Owner *owner);
 bool helm_is_outdated(const Owner *owner);
 const Inventory *helm_render_again(ClusterWalk *walk, const Owner *owner);
+bool helm_stays_alike(const Owner *before, const Owner *after);
 
 /* Whether a failed install, or else a failed upgrade, is undone by an uninstall or a rollback. */
 bool helm_remediates(const Object *release, bool install);

@@ -244,6 +244,7 @@ const Reconciler helm_reconciler = {
     .may_undo_adoption = helm_may_undo_adoption,
     .defeats_pin = helm_defeats_pin,
     .survives_deletion = is_suspended,
+    .stays_alike = helm_stays_alike,
     .find_reinstalls = helm_find_reinstalls,
     .rename_hints = rename_hints,
 

@@ -41,13 +41,16 @@ setup() { chart_fleet; }
     says "warning[orphan] PersistentVolumeClaim/app/notes leaves its release"
 }
 
-@test "a protection that is too new to be live holds the drop back" {
+@test "a protection that is too new to be live holds the drop back, also across an edit of values" {
     configure <<<'policy: {settle: 10m}'
-    release notes
+    store_chart 1.0.0
+    remote_release 1.0.0
     accepted
-    release notes "values: {persistence: {annotations: {$KEEP}}}"
+    remote_release 1.0.0 "values: {persistence: {annotations: {$KEEP}}}"
     accepted
-    release notes 'values: {persistence: {enabled: false}}'
+    remote_release 1.0.0 "values: {replicas: 2, persistence: {annotations: {$KEEP}}}"
+    accepted
+    remote_release 1.0.0 'values: {persistence: {enabled: false}}'
     refused
     says "error[unsettled] PersistentVolumeClaim/app/notes"
 }
