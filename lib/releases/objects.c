@@ -269,8 +269,8 @@ Strings manifest_secrets(Arena *arena, const Node *manifest) {
 /* kustomize makes some nodes anew, such as annotations, and an image with another tag. */
 static void mark_again(Node *node, const char *key, const Strings *secrets) {
     vec_each (secret, secrets) {
-        size_t name = str_eq(key, "image") ? strcspn(secret, ":@") : strlen(secret) + 1;
-        if (node_text(node) && name && strncmp(node->text, secret, name) == 0)
+        size_t name = str_eq(key, "image") ? strcspn(secret, ":@") : 0;
+        if (str_eq(node_text(node), secret) || (name && strncmp(node_str(node, ""), secret, name) == 0))
             node->marks |= NODE_SECRET;
     }
     vec_each (item, node_items(node))

@@ -1,5 +1,5 @@
 # A fleet with the chart `notes` in git, and releases of it. Load it after helpers and rules.
-# shellcheck disable=SC2016,SC2154 # templates are literal; T and SERVER come from helpers.bash
+# shellcheck disable=SC2016,SC2034,SC2154 # templates are literal; variables are shared with the tests
 
 KEEP='helm.sh/resource-policy: keep'
 
