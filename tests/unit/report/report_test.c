@@ -66,7 +66,7 @@ TEST(a_refusal_says_what_why_where_and_how) {
 }
 
 TEST(a_pusher_hears_nothing_of_a_clean_push) {
-    Verdict verdict = {.ref = "refs/heads/main", .accepted = true, .plan = &(Plan){0}};
+    Verdict verdict = {.ref = "refs/heads/main", .base = "5d41c0a9be", .accepted = true, .plan = &(Plan){0}};
     vec_push(arena, &verdict.allowances, (Allowance){.text = "orphan", .via = VIA_GRANT});
     assert_string_equal(as_text(&verdict), "");
     Buf out = buf_new(arena);
@@ -130,7 +130,7 @@ TEST(allowances_are_reported_used_or_not) {
     vec_push(arena, &verdict.allowances, used);
     vec_push(arena, &verdict.allowances, (Allowance){.text = "orphan", .via = VIA_TRAILER});
     assert_contains(as_text(&verdict), "accepted (1 error allowed)");
-    assert_contains(as_text(&verdict), "unsafe-move (push option) covers 1 error; it was given by ada");
+    assert_contains(as_text(&verdict), "unsafe-move (push option) covers 1 error; it was given by\n      ada: it is empty");
     assert_contains(as_text(&verdict), "orphan (commit trailer) matched nothing");
     assert_contains(in_format(report_sarif, &verdict), "\"allowed by unsafe-move, given by ada: it is empty\"");
 }
