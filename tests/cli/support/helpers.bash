@@ -17,6 +17,8 @@ isolate() {
     export GIT_COMMITTER_NAME=Ada GIT_COMMITTER_EMAIL=ada@example.org
     unset http_proxy https_proxy HTTP_PROXY HTTPS_PROXY ALL_PROXY all_proxy XDG_CONFIG_HOME
     mkdir -p "$HOME"
+    # Git would start another process after each commit and push, only to find nothing to do.
+    printf '[maintenance]\nauto = false\n[receive]\nautogc = false\n' >"$HOME/.gitconfig"
 }
 
 # An empty work tree, as the current directory.
