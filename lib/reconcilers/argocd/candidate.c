@@ -9,7 +9,8 @@
 
 enum { MOST_URLS_TRIED = 3 };
 
-Strings repository_urls(const FleetRender *render) {
+/* The URLs on other hosts that the mirrors and the remotes give this repository. */
+static Strings repository_urls(const FleetRender *render) {
     const Renderer *renderer = render->renderer;
     Arena *arena = renderer->arena;
     Strings all = {0}, urls = {0}, remotes = renderer->repo ? repo_remotes(renderer->repo) : (Strings){0};
@@ -37,6 +38,21 @@ bool is_known_url(const FleetRender *render, const char *url) {
         if (other && url_same_repository(arena, url, other))
             return true;
     return false;
+}
+
+bool has_another_name(const FleetRender *render, const char *url) {
+    const Repo *repo = render->renderer->repo;
+    Arena *arena = render->renderer->arena;
+    Strings names = repository_urls(render);
+    vec_each (walk, &render->walks)
+        if (walk->cluster.source_url)
+            vec_push(arena, &names, walk->cluster.source_url);
+    if (names.len && repo)
+        vec_push(arena, &names, repo->work_dir ? repo->work_dir : repo->git_dir);
+    vec_each (name, &names)
+        if (str_eq(path_base(url_identity(arena, name)), path_base(url_identity(arena, url))))
+            return false;
+    return names.len > 0;
 }
 
 /* The git generators and sources of a definition, each with a repoURL. */
@@ -138,7 +154,8 @@ Candidate *candidate_try(FleetRender *render, const Object *definition, Location
                                  .at = at,
                                  .url = url,
                                  .revision = strstr(revision, "{{") ? "" : revision,
-                                 .url_is_known = known.len > 0};
+                                 .url_is_known = known.len > 0,
+                                 .url_is_foreign = known.len == 0 && has_another_name(render, url)};
         run_trial(render, candidate);
         if (candidate->found || candidate->url_is_known)
             return candidate;
@@ -148,4 +165,18 @@ Candidate *candidate_try(FleetRender *render, const Object *definition, Location
     *candidate = (Candidate){.definition = definition, .at = at, .url = "", .revision = ""};
     run_trial(render, candidate);
     return candidate;
+}
+
+bool candidate_is_plausible(const Candidate *candidate) {
+    if (candidate->was)
+        return true;
+    if (candidate->url_is_foreign)
+        return false;
+    if (candidate->url_is_known)
+        return candidate->found || candidate->trial->roots.items[0]->inventory->objects.len;
+    return candidate->found && (candidate->applies_owners || candidate->found >= candidate->missing);
+}
+
+bool candidate_is_sure(const Candidate *candidate) {
+    return candidate->applies_owners && candidate_is_plausible(candidate);
 }

@@ -174,3 +174,12 @@ teardown() {
     run -0 custody check
     silent
 }
+
+@test "a copy of another repository's app of apps is no root where the mirrors name this one" {
+    sed -i "s,$FLEET_URL,https://git.example.org/upstream/samples," bootstrap/root.yaml argocd/apps.yaml
+    configure <<<"mirrors: [{name: hub, url: '$FLEET_URL'}]"
+    accepted
+    git rm -q apps/db/claim.yaml
+    accepted
+    silent
+}
