@@ -102,6 +102,8 @@ def release(namespace: str, name: str, annotations: Marks = None, **spec: Any) -
     chart = {"spec": {"chart": "./chart", "sourceRef": {"kind": "GitRepository", "name": "fleet"}}}
     for action in ("install", "upgrade", "rollback", "uninstall"):
         spec[action] = {"disableWait": True, **spec.get(action, {})}
+    for action in ("install", "upgrade"):
+        spec[action]["disableOpenAPIValidation"] = True  # which would be most of a run's work
     return manifest("helm.toolkit.fluxcd.io/v2", "HelmRelease", namespace, name, annotations,
                     spec={"interval": "1h", "chart": chart, **present(**spec)})
 
@@ -123,8 +125,9 @@ class Copy:
     """One independent instance of a fleet. Names decide the order in which owners are created and
     first queued, and sizes how long they take, so both are drawn at random."""
 
-    def __init__(self, number: int, random: Random, makers: tuple[Maker, ...] = (claim,)) -> None:
+    def __init__(self, number: int, random: Random, makers: tuple[Maker, ...] = (claim,), interval: str = "2m") -> None:
         self.x = f"x{number}"
+        self.interval = interval  # of its Kustomizations
         self.makers = makers
         self.names = {role: "".join(random.choices(string.ascii_lowercase, k=6)) + f"-{role.lower()}{number}"
                       for role in "ABCMP"}
@@ -149,7 +152,7 @@ class Copy:
         name = self.names[role]
         if not isinstance(owner, Release):
             return [kustomization(namespace, name, self.path(role, owner), sourceRef=self.source_ref(owner.source),
-                                  prune=owner.prune, deletionPolicy=owner.deletion,
+                                  interval=self.interval, prune=owner.prune, deletionPolicy=owner.deletion,
                                   kubeConfig=owner.remote and {"secretRef": {"name": owner.remote}}, **shared)]
         values = {"objects": self.fillers(namespace, role) + self.movers(namespace, owner)}
         shared["releaseName"] = owner.release_of and self.names[owner.release_of]
@@ -183,7 +186,9 @@ class Copy:
         copies = [{"from": f"@repo/{folder}/**", "to": f"@artifact/{folder}/"} for folder in folders]
         spec = {"sources": [{"alias": "repo", "kind": "GitRepository", "name": self.x}],
                 "artifacts": [{"name": self.x, "revision": "@repo", "copy": copies}]}
-        pause = {"source.extensions.fluxcd.io/reconcile": "disabled"} if source.paused else None
+        # Taking the pause off wakes no generator, so a request comes in its place.
+        pause = ({"source.extensions.fluxcd.io/reconcile": "disabled"} if source.paused
+                 else {"reconcile.fluxcd.io/requestedAt": "now"})
         return [git, manifest("source.extensions.fluxcd.io/v1beta1", "ArtifactGenerator", namespace, self.x, pause,
                               spec=spec)]
 

@@ -44,7 +44,7 @@ def predicted(verdict: dict[str, Any], copy: Copy) -> str:
 
 def play_batch(options: Namespace, rows: list[Row]) -> list[tuple[str, bool]]:
     """For each play, the predicted outcome and whether X was lost."""
-    plays = [(Copy(number, options.random), row) for number, row in enumerate(rows)]
+    plays = [(Copy(number, options.random, interval="1h"), row) for number, row in enumerate(rows)]
     with Stage(options) as stage:
         for remote in {owner.remote for row in rows for owner in row.after.values()} - {None}:
             stage.lend_kubeconfig(remote, options.second if remote == "second" else options.cluster)
