@@ -33,7 +33,9 @@ def release_is_at_rest(live, owner, x):
     ready, status = ready_condition(live), live.get("status", {})
     if owner.suspend:
         return live["spec"].get("suspend")
-    if owner.failing or owner.broken:
+    if owner.failing:
+        return ready.get("reason") in ("InstallFailed", "UpgradeFailed")
+    if owner.broken:  # its remediation has to run out
         return any(c["type"] == "Stalled" for c in status.get("conditions", [])) and ready.get("status") == "False"
     entries = [entry["id"].split("_")[1] for entry in status.get("inventory", {}).get("entries") or []]
     return ready.get("status") == "True" and (x in entries) == (owner.x and HOOK not in (owner.annotations or {}))
