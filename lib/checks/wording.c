@@ -74,6 +74,8 @@ static const char *const explanations[REASON_COUNT] = {
     [REASON_NEW_RECREATES] = "{b} deletes it before {B} applies it, as it does with every hook",
     [REASON_SUCCESSOR_DROPS] = "Another HelmRelease takes over the release of {A}, and its upgrade deletes "
                                "what the chart no longer renders",
+    [REASON_MARK_ARRIVES] =
+        "It gets the annotation that protects it only from {B}. If {A} runs first, it deletes it",
     [REASON_MARK_REPLACED] = "If {B} runs first, it takes the annotation that protects it off the live "
                              "object. Then {A} deletes it",
     [REASON_CONTAINER] = "Its Namespace or its definition is deleted, which deletes it",

@@ -63,6 +63,7 @@ typedef enum { OUTCOME_NONE, OUTCOME_KEPT, OUTCOME_ORPHANED, OUTCOME_RACE, OUTCO
     X(REASON_ADOPTION_UNDONE, "adoption-undone") /* B deletes it if the run that adopts it fails */          \
     X(REASON_NEW_RECREATES, "new-recreates")     /* B deletes it before it applies it */                     \
     X(REASON_SUCCESSOR_DROPS, "successor-drops") /* A goes on under another name, and prunes it there */     \
+    X(REASON_MARK_ARRIVES, "mark-arrives")       /* only B's copy has the mark that A heeds */               \
     X(REASON_MARK_REPLACED, "mark-replaced")     /* B takes the mark off, and A does not yield to B */       \
     X(REASON_CONTAINER, "container-deleted")     /* its Namespace or CustomResourceDefinition is deleted */
 

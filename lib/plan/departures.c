@@ -89,10 +89,26 @@ static bool stays_suspended(const OwnerTransition *transition) {
     return transition->before->suspended && transition->after && transition->after->suspended;
 }
 
+/* Whether the new owner's copy has the annotation against which the old one, staying, checks the live object.
+ */
+static bool brings_protection(Planner *planner, const Departure *departure) {
+    const Reconciler *reconciler = departure->from->before->reconciler;
+    if (!departure->from->after || !reconciler->hands_over)
+        return false;
+    const Node *annotations = node_at(object_manifest(departure->copy), "metadata.annotations");
+    vec_each (field, node_fields(annotations))
+        if (str_eq(str_format(planner->arena, "%s: %s", field.key, node_str(field.value, "")),
+                   reconciler->protection))
+            return true;
+    return false;
+}
+
 /* A new owner that comes first writes its own marks. That matters if the old one prunes all the same. */
 static Prediction predict_with_new_marks(Planner *planner, const Departure *departure) {
     Prediction prediction = predict_outcome(planner, departure);
     const Owner *from = departure->from->before, *to = departure->to ? departure->to->after : NULL;
+    if (prediction.reason == REASON_NOT_YIELDED && brings_protection(planner, departure))
+        return (Prediction){OUTCOME_RACE, REASON_MARK_ARRIVES};
     if (prediction.reason != REASON_PROTECTED || !to || (departure->live->marks & MARK_UNTRACKED) ||
         from->reconciler->yields_to(from, to) || !overwrites_marks(to, departure->copy, from) ||
         departure->copy->marks & MARK_NO_PRUNE)

@@ -35,7 +35,7 @@ def play_sequence(options: Namespace, names: list[str], watched: bool) -> list[s
         stage.deploy([(copy, unprotected(row.before)) for copy, row in plays])
         first = stage.cluster.uids(CLAIM, stage.namespace)
         stage.kill_daemon()
-        stage.configure(stage.account("observe") if watched else None, settle="2h" if watched else "45s")
+        stage.configure(stage.account("observe", "handover") if watched else None, settle="2h" if watched else "45s")
         faults = refusal_faults(stage, plays)
         stage.send([(copy, row.before) for copy, row in plays])
         stage.send([(copy, row.after) for copy, row in plays])

@@ -105,6 +105,9 @@ in_a_release() {
     release new true '' 'upgrade: {disableTakeOwnership: true}'
     refused
     lacks "handed over"
+    release new true "$KEEP" 'upgrade: {force: true}'
+    refused
+    says "It gets the annotation that protects it only from"
 }
 
 @test "a first install that is undone on failure needs keep in its chart, whatever the live object has" {
