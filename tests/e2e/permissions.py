@@ -48,7 +48,7 @@ def command_hand_over(stage, copy):
         return result.stdout + result.stderr
 
     to, untouched = ("--to", copy.names["B"]), versions(stage)
-    stage.configure(stage.account("observe", "handover"))
+    stage.configure(stage.account("observe", "command"))
     expect(handover(*to, "--timeout", "0"), "is forbidden")
     stage.configure(stage.account("observe", "handover", "command"))
     expect(handover(*to, "--dry-run"), "would suspend")
