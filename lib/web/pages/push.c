@@ -52,6 +52,7 @@ static bool add_record(Page *page, const ListFilter *filter) {
 typedef struct {
     View *view;
     Millis pushed_at;
+    bool daemon_running;
     const char *last_reason; /* which is not said twice */
 } MirrorCard;
 
@@ -70,6 +71,7 @@ static View *add_step(MirrorCard mirror, const char *event, const char *name, co
 /* Says why the mirror, or one of its receivers, does not have the push yet. */
 static void add_wait(MirrorCard card, const MirrorStatus *mirror, const char *ref, const char *receiver) {
     View *step = add_step(card, receiver ? "uncalled" : "waiting", receiver, NULL, 0);
+    view_flag(step, "no_daemon", !card.daemon_running);
     vec_each_ref (problem, &mirror->problems)
         if (str_eq(str_or(problem->receiver, NULL), receiver) &&
             (!problem->ref || str_eq(problem->ref, ref))) {
@@ -79,13 +81,13 @@ static void add_wait(MirrorCard card, const MirrorStatus *mirror, const char *re
         }
 }
 
-static bool add_mirror(Page *page, const MirrorStatus *mirror, ListRow row) {
+static bool add_mirror(Page *page, const MirrorStatus *mirror, ListRow row, bool daemon_running) {
     Ledger *ledger = page->workspace->ledger;
     const MirrorConfig *config = mirror->state.config;
     const char *ref = row_text(row, "ref");
     int64_t push = row_number(row, "push");
     MirrorCard card = {view_add_link(page->view, "mirrors", config->name, NULL), row_time(page->arena, row),
-                       NULL};
+                       daemon_running, NULL};
     PushDelivery delivery = ledger_delivery(page->arena, ledger, config->name, ref, push);
     vec_each_ref (event, &delivery.events) {
         add_step(card, event->event, NULL, event->detail, event->time);
@@ -119,6 +121,7 @@ static bool add_mirror(Page *page, const MirrorStatus *mirror, ListRow row) {
     return true;
 }
 
+/* Also its second verdict, if a chart came late. */
 static bool add_deliveries(Page *page, ListRow push) {
     const char *ref = row_text(push, "ref");
     Status status;
@@ -131,9 +134,8 @@ static bool add_deliveries(Page *page, ListRow push) {
             View *view = view_add_link(page->view, "late", late_summary(page->arena, late), NULL);
             view_text(view, "detail", str_or(late->error, late->missing));
         }
-    view_flag(page->view, "daemon_running", status.daemon_running);
     vec_each_ref (mirror, &status.mirrors)
-        if (mirror_takes(mirror->state.config, ref) && !add_mirror(page, mirror, push))
+        if (mirror_takes(mirror->state.config, ref) && !add_mirror(page, mirror, push, status.daemon_running))
             return false;
     return ledger_ok(page->workspace->ledger, &page->err);
 }
