@@ -75,8 +75,9 @@ static int run(Invocation *call) {
     if (cli_flag(call, "at") && (cli_flag(call, "rev") || cli_flag(call, "live")))
         return cli_refuse(call, "--at does not go with --rev or --live");
     Workspace *workspace = cli_workspace(call);
-    const Fleet *fleet =
-        workspace && cli_flag(call, "at") ? past_fleet(call, workspace) : cli_fleet(call, workspace);
+    if (!workspace)
+        return cli_failed(call);
+    const Fleet *fleet = cli_flag(call, "at") ? past_fleet(call, workspace) : cli_fleet(call, workspace);
     const LiveObjects *live = NULL;
     if (!fleet || (cli_flag(call, "live") && !(live = look_at_clusters(call, workspace, fleet))))
         return cli_failed(call);

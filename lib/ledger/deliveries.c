@@ -4,14 +4,15 @@
 
 PushDelivery ledger_delivery(Arena *arena, Ledger *ledger, const char *mirror, const char *ref,
                              int64_t push) {
-    const char *events = "SELECT * FROM (SELECT min(time) AS time, step, reason FROM mirror_step WHERE "
-                         "mirror = ?1 AND ref = ?2 AND push = ?3 "
-                         "AND step IN ('held', 'diverged', 'refused') GROUP BY step, reason UNION ALL "
-                         "SELECT r.time, iif(released_by IS NULL, 'settled', 'released'), released_by FROM "
-                         "push p CROSS JOIN mirror_release r "
-                         "WHERE p.id = ?3 AND r.ref = ?2 AND r.git_id = coalesce(p.new_id, printf('%040d', 0)) AND "
-                         "r.last_push >= ?3 AND coalesce(r.mirror, ?1) = ?1) "
-                         "ORDER BY time LIMIT 50";
+    const char *events =
+        "SELECT * FROM (SELECT min(time) AS time, step, reason FROM mirror_step WHERE "
+        "mirror = ?1 AND ref = ?2 AND push = ?3 "
+        "AND step IN ('held', 'diverged', 'refused') GROUP BY step, reason UNION ALL "
+        "SELECT r.time, iif(released_by IS NULL, 'settled', 'released'), released_by FROM "
+        "push p CROSS JOIN mirror_release r "
+        "WHERE p.id = ?3 AND r.ref = ?2 AND r.git_id = coalesce(p.new_id, printf('%040d', 0)) AND "
+        "r.last_push >= ?3 AND coalesce(r.mirror, ?1) = ?1) "
+        "ORDER BY time LIMIT 50";
     const char *arrival =
         "SELECT id, push, git_id, time FROM mirror_step WHERE mirror = ? AND ref = ? AND push >= ? "
         "AND step IN ('mirrored', 'found') ORDER BY push, id LIMIT 1";

@@ -23,7 +23,7 @@ static Identity identity_at(Arena *arena, Rows *row, int first) {
 #define OBJECTS_WHERE(condition)                                                                             \
     "SELECT api_group, kind, namespace, name, group_concat(DISTINCT iif(present, owner, NULL)) FROM "        \
     "ownership WHERE " condition " AND (?2 IS NULL OR kind = ?2 COLLATE NOCASE OR (?3 IS NULL AND "          \
-                                 "namespace = ?2)) AND (?3 IS NULL OR namespace = ?3) "                      \
+    "namespace = ?2)) AND (?3 IS NULL OR namespace = ?3) "                                                   \
     "GROUP BY name, namespace, kind, api_group LIMIT ?4"
 
 bool ledger_find_objects(Arena *arena, Ledger *ledger, const ObjectName *part, size_t most,

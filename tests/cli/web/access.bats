@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Who may see the pages of `custody web`, what a bad request gets, and that it only reads.
+# shellcheck disable=SC2034,SC2154 # variables are shared with support/web.bash
 
 load ../support/helpers
 load ../support/web

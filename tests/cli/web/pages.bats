@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # What the pages of `custody web` show. tests/conformance/browser looks at them in a browser.
+# shellcheck disable=SC2034,SC2154 # variables are shared with support/web.bash
 
 load ../support/helpers
 load ../support/flux
