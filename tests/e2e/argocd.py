@@ -77,6 +77,8 @@ ROWS = {
     "set-deleted": ["root: S(d/*,nodelete); d/a: x", "root:; d/a: x"],
     "set-deleted-preserved": ["root: S(d/*,preserve); d/a: x", "root:; d/a: x"],
 }
+# The set's controller takes its owner references off, if it is quicker than the garbage collector.
+MAY_SURVIVE = {"set-deleted"}
 PUSHES = max(len(sketches) for sketches in ROWS.values())
 
 
@@ -215,6 +217,13 @@ class Stage(contextlib.ExitStack):
             self.cluster.apply(self.site.root())
         self.come_to_rest(tip)
 
+    def refresh(self) -> None:
+        """As the next poll would. A new sync policy alone starts no sync."""
+        names = [each["metadata"]["name"] for each in self.owners("applications")]
+        self.cluster.kubectl("annotate", "-n", self.site.argocd, "--overwrite", "applications", *names,
+                             "argocd.argoproj.io/refresh=normal")
+        self.come_to_rest(git(self.work, "rev-parse", "HEAD"))
+
     def come_to_rest(self, tip: str) -> None:
         """Until every Application has seen the commit, and no sync has begun or ended for a while."""
         last: Any = None
@@ -230,9 +239,9 @@ class Stage(contextlib.ExitStack):
             for each in applications:
                 status = each.get("status", {})
                 fails = any(condition["type"] == "ComparisonError" for condition in status.get("conditions", []))
-                waits = "confirm" in status.get("operationState", {}).get("message", "")
-                retries = "Retrying" in status.get("operationState", {}).get("message", "")
-                if "deletionTimestamp" in each["metadata"] or ("operation" in each and not waits and not retries) or (
+                # Nobody confirms a prune, and nothing binds the claim that is a hook.
+                waits = re.search("confirm|completion of hook|Retrying", status.get("operationState", {}).get("message", ""))
+                if "deletionTimestamp" in each["metadata"] or ("operation" in each and not waits) or (
                         status.get("sync", {}).get("revision") != tip and not fails):
                     since = time.monotonic()
                     return f"{each['metadata']['name']} is busy"
@@ -264,6 +273,7 @@ def play(options: argparse.Namespace) -> list[str]:
         for push in range(PUSHES):
             before = stage.uids()
             stage.push({play: rows[name][push] for play, name in plays.items()}, first=push == 0)
+        stage.refresh()
         after = stage.uids()
     for name, predicted in predictions.items():
         objects = [f"{play}-x" for play, row in plays.items() if row == name]
@@ -273,6 +283,6 @@ def play(options: argparse.Namespace) -> list[str]:
             faults.append(f"{name}: an object did not exist before the last push")
         elif lost and predicted in ("kept", "orphaned"):
             faults.append(f"{name}: predicted {predicted}, but lost {lost} of {len(objects)}")
-        elif not lost and predicted == "deleted":
+        elif not lost and predicted == "deleted" and name not in MAY_SURVIVE:
             faults.append(f"{name}: predicted deleted, but never lost")
     return faults
