@@ -214,7 +214,13 @@ static void print_manifests(Buf *out, const HelmRendering *rendering, bool hooks
 }
 
 void helm_print(Buf *out, const HelmRendering *rendering) {
-    size_t start = out->len;
+    enum { HEADING_BYTES = 16 };
+    size_t start = out->len, total = 1;
+    /* CRDs run to megabytes, which growing step by step would copy twice over. */
+    vec_each_ref (manifest, &rendering->manifests)
+        total += HEADING_BYTES + strlen(manifest->template_name) + manifest->text.len;
+    buf_repeat(out, ' ', total);
+    buf_truncate(out, start);
     print_manifests(out, rendering, false);
     while (out->len > start && isspace((unsigned char)out->data[out->len - 1]))
         buf_truncate(out, out->len - 1);

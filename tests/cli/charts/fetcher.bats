@@ -85,14 +85,14 @@ stored_archives() {
 }
 
 @test "no request leaves the allow list, whoever asks for it" {
-    local allowed="$REPOSITORY, $REGISTRY" port=$CHARTS_PORT
+    local allowed="$REPOSITORY, $REGISTRY" own=$CHARTS_PORT
     start_charts other
     ask "url: \"$REPOSITORY\", name: \"web\"" "url: \"$REGISTRY/web\"" \
-        "url: \"http://127.0.0.1:$port/repository\", name: \"web\"" \
-        "url: \"http://127.0.0.1:$port/repo/../other\", name: \"web\"" \
-        "url: \"http://127.0.0.1:$port/repo/%2e%2e/other\", name: \"web\"" \
-        "url: \"http://127.0.0.1:$port@127.0.0.1:$PORT/repo\", name: \"web\"" \
-        "url: \"oci://127.0.0.1:$port/acme\", name: \"../other\", version: \"1.0.0\"" \
+        "url: \"http://127.0.0.1:$own/repository\", name: \"web\"" \
+        "url: \"http://127.0.0.1:$own/repo/../other\", name: \"web\"" \
+        "url: \"http://127.0.0.1:$own/repo/%2e%2e/other\", name: \"web\"" \
+        "url: \"http://127.0.0.1:$own@127.0.0.1:$PORT/repo\", name: \"web\"" \
+        "url: \"oci://127.0.0.1:$own/acme\", name: \"../other\", version: \"1.0.0\"" \
         "url: \"file://$T/published\", name: \"web\""
     same "$(cut -d' ' -f1 <<<"$output" | uniq)" not-allowed
     same "$(count_calls charts)" 0
@@ -110,7 +110,7 @@ stored_archives() {
     settings "allow: [$allowed, http://127.0.0.1:$PORT]"
     ask "$OVER_OCI, tag: \"1.0.0\""
     says "stored 1.0.0"
-    fault charts redirect "http://127.0.0.1:$port"
+    fault charts redirect "http://127.0.0.1:$own"
     ask "$OVER_HTTP"
     says "redirects more than 10 times"
 }
