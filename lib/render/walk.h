@@ -15,6 +15,7 @@ typedef struct {
     bool assumed;         /* git shows only the path: the names are those that its kind gives by default */
     bool bootstrapped;    /* so those names are sure */
     bool named;           /* by the server's config or --root */
+    bool is_patched;      /* it renders another spec for itself or its source than its evidence has */
     bool is_sure;         /* it stays a root while its path exists, whatever it renders */
     bool is_guess;        /* what its cluster does not read is still validated as plain manifests */
     Objects others;       /* the definitions of further owners with no parent, which are applied with it */

@@ -1,5 +1,6 @@
 #include "timeline/last_run.h"
 
+#include "render/walk.h"
 #include "timeline/stall.h"
 #include "workspace/tenancy.h"
 
@@ -59,12 +60,14 @@ static bool examine(const LastRunSearch *search, DeployedState *state, LastRunAn
     return !cluster || answer->outcome != UNKNOWN;
 }
 
-/* A root has the spec that its evidence gives it. While that file stays, one build tells whether the root
- * failed in a state, which spares rendering all the other clusters. `shown` is the root's own state. */
+/* Unless it is patched, a root has the spec that its evidence gives it. While that file stays, one build
+ * tells whether the root failed in a state, which spares rendering all the other clusters. `shown` is the
+ * root's own state. */
 static bool root_failed_too(const LastRunSearch *search, DeployedState *shown, DeployedState *state) {
     const Owner *root = state_owner(shown, search->owner);
     if (!root || root->parent || root->cluster->fleet || !root->cluster->evidence_at.file ||
-        root->inventory->state != INVENTORY_FAILED || !owner_is_controller(root))
+        root->inventory->state != INVENTORY_FAILED || !owner_is_controller(root) ||
+        cluster_walk(root->cluster)->root.is_patched)
         return false;
     const Fleet files = {.snapshot = ref_context_tree(&state->ref_context, state_commit(state))};
     const char *evidence = root->cluster->evidence_at.file;

@@ -214,7 +214,12 @@ bool inventory_names_source(const Inventory *inventory, Identity source) {
     return false;
 }
 
+static bool same_spec(const Object *a, const Object *b) {
+    return node_equal(node_get(object_manifest(a), "spec"), node_get(object_manifest(b), "spec"));
+}
+
 static void adopt(Arena *arena, Root *root, const Inventory *inventory) {
+    const Root was = *root;
     const Object *definition = own_definition(arena, root, inventory);
     if (definition) {
         root->definition = definition;
@@ -226,6 +231,7 @@ static void adopt(Arena *arena, Root *root, const Inventory *inventory) {
     const Object *source = inventory_find(inventory, root->source->id);
     if (source)
         root->source = source;
+    root->is_patched |= !same_spec(was.definition, root->definition) || !same_spec(was.source, root->source);
 }
 
 const Inventory *root_settle(const FleetRender *render, Root *root) {

@@ -351,3 +351,17 @@ add_child() {
     configure <<<'policy: {settle: 0s}'
     accepted
 }
+
+@test "a root that a patch of its own spec broke is judged against what it applied before the patch" {
+    layered_fleet
+    claim db data >clusters/home/data.yaml
+    accepted
+    overlay=clusters/home/flux-system/kustomization.yaml
+    echo 'patches: [{target: {kind: Kustomization}, patch: "- {op: add, path: /spec/components, value: [gone]}"}]' \
+        >>"$overlay"
+    accepted -o custody.allow=build
+    sed -i '$d' "$overlay"
+    rm clusters/home/data.yaml
+    refused
+    says "PersistentVolumeClaim/db/data would be deleted"
+}
