@@ -56,10 +56,12 @@ static bool keep_object(ResourceSetBuild *build, const Node *step, Node *made) {
 }
 
 static void remark_incomplete(ResourceSetBuild *build, const Node *source) {
-    if (build->remarks.len == 0)
-        vec_push(build->scratch, &build->remarks,
-                 (Remark){REMARK_UNSEEN, node_location(source), UNKNOWN_INPUT,
-                          "a value that git does not hold decides which objects it makes"});
+    vec_each (remark, &build->remarks)
+        if (remark.kind == REMARK_UNSEEN)
+            return;
+    vec_push(build->scratch, &build->remarks,
+             (Remark){REMARK_UNSEEN, node_location(source), UNKNOWN_INPUT,
+                      "a value that git does not hold decides which objects it makes"});
 }
 
 static bool run_once(ResourceSetBuild *build, const Node *step, ResourceTemplate template, size_t index) {
@@ -85,7 +87,7 @@ static bool run_once(ResourceSetBuild *build, const Node *step, ResourceTemplate
 
 static bool run_template(ResourceSetBuild *build, const Node *step, const Node *source) {
     ResourceTemplate template;
-    if (!resource_template_parse(build->scratch, build->dialect, source, &template,
+    if (!resource_template_parse(build->scratch, build->dialect, source, &build->spec->secrets, &template,
                                  &build->inventory->failure))
         return false;
     for (size_t i = 0; i == 0 || i < build->sets.len; i++)

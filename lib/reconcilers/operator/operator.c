@@ -64,7 +64,7 @@ static Map providers_in(ClusterWalk *walk, const Owner *owner) {
     return found;
 }
 
-static const ResourceSetSpec *spec_with(Arena *arena, const Owner *owner, const Map *providers) {
+static ResourceSetSpec *spec_with(Arena *arena, const Owner *owner, const Map *providers) {
     ResourceSetSpec *spec = NEW(arena, ResourceSetSpec);
     *spec = (ResourceSetSpec){.definition = owner->definition, .secrets = owner->secrets};
     Map taken = {0};
@@ -84,15 +84,28 @@ static const ResourceSetSpec *spec_with(Arena *arena, const Owner *owner, const 
     return spec;
 }
 
+/* Any owner's postBuild may have put the value of a Secret into a provider. */
+static void add_secrets_of(Arena *arena, const Object *provider, Owner *owner) {
+    const Node *values = node_at(object_manifest(provider), "spec.defaultValues");
+    vec_each (other, &owner->cluster->owners)
+        vec_each (secret, &other->secrets)
+            if (other != owner && holds_text(values, secret))
+                strings_add(arena, &owner->secrets, secret);
+}
+
 static void render(ClusterWalk *walk, Owner *owner) {
     Arena *arena = walk->fleet->renderer->arena;
     Map providers = providers_in(walk, owner);
     owner->secrets = secrets_in_definition(arena, owner);
-    const ResourceSetSpec *spec = spec_with(arena, owner, &providers);
-    vec_each (provider, &spec->providers)
+    ResourceSetSpec *spec = spec_with(arena, owner, &providers);
+    vec_each (provider, &spec->providers) {
+        if (provider.object)
+            add_secrets_of(arena, provider.object, owner);
         vec_push(arena, &owner->inputs,
                  identity_key(arena, (Identity){GROUP_FLUX_OPERATOR, PROVIDER_KIND,
                                                 owner->definition->id.namespace, provider.name}));
+    }
+    spec->secrets = owner->secrets;
     owner->inventory = resource_set_inventory(walk->fleet->renderer, spec);
 }
 

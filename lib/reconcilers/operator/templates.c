@@ -50,12 +50,28 @@ static bool failed(const Node *source, Error *err) {
     return false;
 }
 
+/* An action may encode what postBuild put into it, and then no search for the value would find it. */
+static bool has_secret_in_action(const char *text, const Strings *secrets) {
+    for (const char *open = strstr(text, "<<"), *close; open; open = strstr(close, "<<")) {
+        close = str_or(strstr(open, ">>"), open + strlen(open));
+        vec_each (secret, secrets) {
+            /* The value may itself hold the closing mark. */
+            size_t len = strlen(secret);
+            if (memmem(open, strnlen(open, (size_t)(close - open) + len), secret, len))
+                return true;
+        }
+    }
+    return false;
+}
+
 bool resource_template_parse(Arena *arena, const TemplateDialect *dialect, const Node *source,
-                             ResourceTemplate *template, Error *err) {
+                             const Strings *secrets, ResourceTemplate *template, Error *err) {
     TemplateValue text = value_string(node_str(source, ""));
     if (!node_is_scalar(source) &&
         !value_to_yaml(arena, value_of_node(arena, source, NUMBERS_AS_WRITTEN), &text))
         return fail_at(err, node_location(source), "the resource holds a number that JSON lacks");
+    if (has_secret_in_action(text.text, secrets))
+        text = value_marked(text, MARK_SECRET);
     *template = (ResourceTemplate){source, template_parse(arena, dialect, text, start_of(source), err)};
     return (template->parsed && template_has_all_functions(template->parsed, err)) || failed(source, err);
 }

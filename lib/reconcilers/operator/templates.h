@@ -16,7 +16,7 @@ typedef struct {
 /* Go's templates between << and >>, with the operator's functions. */
 const TemplateDialect *resource_set_dialect(Arena *arena);
 bool resource_template_parse(Arena *arena, const TemplateDialect *dialect, const Node *source,
-                             ResourceTemplate *template, Error *err);
+                             const Strings *secrets, ResourceTemplate *template, Error *err);
 /* Each node of a manifest is placed at the line of the template that it comes from. */
 bool resource_template_run(Arena *arena, const TemplateDialect *dialect, ResourceTemplate template,
                            TemplateValue inputs, TemplateOutput *output, Error *err);

@@ -161,3 +161,31 @@ EOF
     says "error[schema]"
     says inputsFrom
 }
+
+@test "a Secret's value stays hidden when a template encodes it, wherever postBuild put it" {
+    { manifest v1 Secret flux-system vars && echo 'stringData: {PASS: hunter2hunter2}'; } >core/vars.yaml
+    provider login gold '{type: Static, defaultValues: {password: "${PASS}"}}' | write sets/provider.yaml
+    add_owner sets ./sets 'postBuild: {substituteFrom: [{kind: Secret, name: vars}]}'
+    commit
+    encoding() {
+        { manifest v1 ConfigMap db "$1" && echo "data: {encoded: << $2 | b64enc >>}"; } |
+            resource_set "$1" "$3" >"sets/set-$1.yaml"
+    }
+    encoding provided inputs.password 'inputsFrom: [{name: login}]'
+    encoding inline inputs.password 'inputs: [{password: "${PASS}"}]'
+    encoding literal '"${PASS}"' 'inputs: []'
+    run -0 custody check --format markdown
+    same "$(grep -c '^+.*(hidden)$' <<<"$output")" 4
+    lacks aHVudGVy
+}
+
+@test "an unknown condition is no deletion, also beside a selector that matches nothing" {
+    add_owner sets ./sets 'postBuild: {substituteFrom: [{kind: ConfigMap, name: by-hand}]}'
+    spec=('inputs: [{wanted: "${WANTED}"}]' 'inputsFrom: [{selector: {matchLabels: {tier: gold}}}]')
+    claim db data | resource_set claims "${spec[@]}" | write sets/set.yaml
+    accepted
+    { echo '<< if eq inputs.wanted "yes" >>' && claim db data && echo '<< end >>'; } |
+        resource_set claims "${spec[@]}" >sets/set.yaml
+    accepted
+    says "not checked: ResourceSet/flux-system/claims"
+}
