@@ -10,6 +10,7 @@
 #include "ledger/pushes.h"
 #include "mirror/wake.h"
 #include "model/allowance.h"
+#include "push/policy.h"
 
 #define DEFAULT_LIFETIME HOURS(24)
 #define LONGEST_LIFETIME HOURS(24 * 365)
@@ -136,6 +137,9 @@ static int grant_all(Invocation *call) {
     mirror_wake(workspace);
     buf_add_str(&call->out, granted.data);
     cli_flush(call);
+    if (!grant.reason && policy_may_require_reason(call->arena, workspace->config))
+        cli_say(call, "warning: a cluster's policy requires a reason; without --reason TEXT a grant allows "
+                      "nothing there, and turns no status green");
     vec_each (allowance, &parsed)
         warn_if_useless(call, workspace, allowance);
     return EXIT_DONE;

@@ -4,6 +4,7 @@
 #include "config/web.h"
 #include "jobs/comments.h"
 #include "ledger/announcements.h"
+#include "ledger/clusters.h"
 #include "ledger/grants.h"
 #include "ledger/overrides.h"
 #include "push/policy.h"
@@ -12,7 +13,7 @@ enum { DESCRIPTION_BYTES = 250 };
 
 typedef struct {
     Landing tip;
-    bool fails;
+    const char *state;
     const char *description;
     const char *digest; /* of all that is posted */
 } CommitStatus;
@@ -47,7 +48,7 @@ static const char *hold_of(const StatusSources *sources, const Landing *tip) {
 /* What a merge would make of the open grants. */
 static void spend_grants(const StatusSources *sources, Findings *findings, Strings *credits) {
     vec_each_ref (grant, &sources->grants)
-        if ((grant->reason || !sources->workspace->config->policy.require_reason) &&
+        if ((grant->reason || !policy_may_require_reason(sources->arena, sources->workspace->config)) &&
             policy_spend(sources->arena, grant, findings))
             strings_add(sources->arena, credits, allowance_credit(sources->arena, grant));
 }
@@ -82,12 +83,18 @@ static const char *describe(Arena *arena, const Verdict *verdict, const Strings 
 static CommitStatus status_of(const StatusSources *sources, const Landing *tip) {
     Arena *arena = sources->arena;
     Strings credits = {0};
-    Verdict verdict = {.findings = ledger_findings(arena, sources->workspace->ledger, tip->push, &credits)};
+    Verdict verdict = {
+        .findings = ledger_findings(arena, sources->workspace->ledger, tip->push, clock_now(), &credits)};
     if (tip->enforcement == REF_ADVISED)
         spend_grants(sources, &verdict.findings, &credits);
     const char *text = str_concat(arena, WORDS(hold_of(sources, tip), describe(arena, &verdict, &credits)));
-    CommitStatus status = {*tip, verdict_tally(&verdict).errors > 0, shortened(arena, text_line(arena, text)),
-                           NULL};
+    const char *state = verdict_tally(&verdict).errors ? "failure" : "success";
+    if (tip->enforcement == REF_ADVISED && !tip->base && verdict.findings.len == 0) {
+        state = "pending";
+        text = "not compared with a deploy branch: it came in a push of many refs, or shares no history with "
+               "one";
+    }
+    CommitStatus status = {*tip, state, shortened(arena, text_line(arena, text)), NULL};
     status.digest =
         digest_hex(arena, digest_of(bytes_of(str_format(arena, "%lld %s", (long long)tip->push, text))));
     return status;
@@ -106,11 +113,14 @@ static bool is_posted(const StatusSources *sources, const CommitStatus *status) 
 static bool statuses_owed(Arena *arena, const Workspace *workspace, CommitStatuses *owed, Error *err) {
     StatusSources sources = {.arena = arena, .workspace = workspace};
     Landings tips;
+    Verdict offered = {0};
     *owed = (CommitStatuses){0};
     if (!ledger_tips(arena, workspace->ledger, &tips, err) ||
         !mirror_states(arena, workspace, &sources.mirrors, err) ||
-        !ledger_grants(arena, workspace->ledger, ANY_PUSHER, clock_now(), &sources.grants, err))
+        !ledger_grants(arena, workspace->ledger, ANY_PUSHER, clock_now(), &offered.allowances, err) ||
+        !ledger_translate_allowances(arena, workspace->ledger, &offered, err))
         return false;
+    sources.grants = offered.allowances;
     vec_each_ref (tip, &tips) {
         if (!tip->id || !ref_is_branch(tip->ref) || tip->origin == ORIGIN_IMPORT)
             continue;
@@ -137,8 +147,8 @@ static bool post_status(const Gitea *gitea, const CommitStatus *status) {
     const Workspace *workspace = run->workspace;
     const Landing *tip = &status->tip;
     json_t *body =
-        json_pack("{ss ss so ss*}", "context", "custody", "state", status->fails ? "failure" : "success",
-                  "description", json_text(status->description), "target_url",
+        json_pack("{ss ss so ss*}", "context", "custody", "state", status->state, "description",
+                  json_text(status->description), "target_url",
                   web_push_url(run->arena, workspace->config, workspace->repo->git_dir, tip->push));
     if (!gitea_call(gitea, "POST", str_format(run->arena, "statuses/%s", tip->id), body, "write:repository"))
         return false;

@@ -36,7 +36,14 @@ void ledger_record_allowances(Arena *arena, Ledger *ledger, int64_t push, const 
                         trailer->commit, trailer->text, giver);
 }
 
-#define NOT_REVOKED "NOT EXISTS (SELECT 1 FROM revocation r WHERE r.grant_id = a.grant_id)"
+/* Serving a branch does not spend a grant, so there it lasts only while it is open at the time ?2. */
+#define NOT_LAPSED                                                                                           \
+    "(a.grant_id IS NULL OR g.expires > ?2 AND EXISTS (SELECT 1 FROM grants v WHERE v.grant_id = g.id "      \
+    "AND v.used_by_push IS NULL AND v.revoked_by IS NULL))"
+/* A branch's own merge spends its grant, and that is no reason to call the branch faulty. */
+#define WAS_MERGED                                                                                           \
+    "EXISTS (SELECT 1 FROM grants v JOIN allowance taken ON taken.push = v.used_by_push "                    \
+    "WHERE v.grant_id = g.id AND taken.branch_push = p.id)"
 #define GIVER_AND_REASON "coalesce(a.granted_by, g.granted_by, p.pusher), coalesce(a.reason, g.reason)"
 
 static void read_credit(Arena *arena, Rows *row, int column, Allowance *allowance) {
@@ -75,15 +82,15 @@ static Allowances read_allowances(Arena *arena, Ledger *ledger, Rows *row) {
     return found;
 }
 
-Allowances ledger_branch_allowances(Arena *arena, Ledger *ledger, const char *ref) {
+Allowances ledger_branch_allowances(Arena *arena, Ledger *ledger, const char *ref, Millis now) {
     const char *sql =
         "SELECT a.text, a.via, a.grant_id, " GIVER_AND_REASON ", p.id, p.ref, p.new_id "
         "FROM allowance a INDEXED BY allowance_used CROSS JOIN push p ON p.id = a.push "
         "LEFT JOIN allowance_grant g ON g.id = a.grant_id WHERE a.uses > 0 AND p.standing = 'advised' "
-        "AND p.id = (SELECT push FROM landing WHERE ref = p.ref ORDER BY id DESC LIMIT 1) AND " NOT_REVOKED
+        "AND p.id = (SELECT push FROM landing WHERE ref = p.ref ORDER BY id DESC LIMIT 1) AND " NOT_LAPSED
         " AND NOT EXISTS (SELECT 1 FROM allowance taken JOIN landing l ON l.push = taken.push "
-        "WHERE taken.branch_push = p.id AND l.ref = ?) ORDER BY a.push";
-    return read_allowances(arena, ledger, sql_query(ledger, sql, "s", ref));
+        "WHERE taken.branch_push = p.id AND l.ref = ?1) ORDER BY a.push";
+    return read_allowances(arena, ledger, sql_query(ledger, sql, "si", ref, now));
 }
 
 Allowances ledger_push_allowances(Arena *arena, Ledger *ledger, int64_t push) {
@@ -117,7 +124,7 @@ static Finding read_finding(Arena *arena, Rows *row) {
                      .audited = audited};
 }
 
-Findings ledger_findings(Arena *arena, Ledger *ledger, int64_t push, Strings *credits) {
+Findings ledger_findings(Arena *arena, Ledger *ledger, int64_t push, Millis now, Strings *credits) {
     Findings findings = {0};
     for (Rows *row = sql_query(ledger, "SELECT " FINDING_COLUMNS " FROM finding f WHERE push = ? ORDER BY id",
                                "i", push);
@@ -125,9 +132,10 @@ Findings ledger_findings(Arena *arena, Ledger *ledger, int64_t push, Strings *cr
         vec_push(arena, &findings, read_finding(arena, row));
     const char *sql = "SELECT a.text, " GIVER_AND_REASON " FROM allowance a JOIN push p ON p.id = a.push "
                       "LEFT JOIN allowance_grant g ON g.id = a.grant_id "
-                      "WHERE a.push = ? AND a.uses > 0 AND " NOT_REVOKED " ORDER BY a.id";
+                      "WHERE a.push = ?1 AND a.uses > 0 "
+                      "AND (p.standing <> 'advised' OR " NOT_LAPSED " OR " WAS_MERGED ") ORDER BY a.id";
     Map serving = {0};
-    for (Rows *row = sql_query(ledger, sql, "i", push); sql_next(row);) {
+    for (Rows *row = sql_query(ledger, sql, "ii", push, now); sql_next(row);) {
         Allowance allowance = {0};
         read_credit(arena, row, 1, &allowance);
         map_add(arena, &serving, sql_text(arena, row, 0), NULL);

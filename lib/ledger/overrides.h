@@ -2,6 +2,7 @@
  * with ledger_ok before acting. */
 #pragma once
 
+#include "base/clock.h"
 #include "ledger/ledger.h"
 #include "model/verdict.h"
 
@@ -14,14 +15,15 @@ Strings ledger_trailer_givers(Arena *arena, Ledger *ledger, const char *commit, 
 void ledger_record_allowances(Arena *arena, Ledger *ledger, int64_t push, const Verdict *verdict);
 
 /* The allowances that served the present tips of branches which no cluster follows, each narrowed to what
- * it excused and with that tip as its `commit`. Left out are revoked grants, and those that a push to
- * `ref`, which may be NULL, has taken over already. */
-Allowances ledger_branch_allowances(Arena *arena, Ledger *ledger, const char *ref);
+ * it excused and with that tip as its `commit`. Left out are grants that are not open at `now`, and those
+ * that a push to `ref`, which may be NULL, has taken over already. */
+Allowances ledger_branch_allowances(Arena *arena, Ledger *ledger, const char *ref, Millis now);
 /* The allowances that came with a push, but for the trailers of its own commits. */
 Allowances ledger_push_allowances(Arena *arena, Ledger *ledger, int64_t push);
 
-/* The findings of a push, as far as they are stored. An error that a grant let pass counts as not allowed
- * once the grant is revoked. `credits` gets what allowance_credit says of the allowances that served. */
-Findings ledger_findings(Arena *arena, Ledger *ledger, int64_t push, Strings *credits);
+/* The findings of a push, as far as they are stored. On a branch that no cluster follows, an error that a
+ * grant let pass counts as not allowed once the grant is revoked, expired or spent on another change.
+ * `credits` gets what allowance_credit says of the allowances that served. */
+Findings ledger_findings(Arena *arena, Ledger *ledger, int64_t push, Millis now, Strings *credits);
 /* The errors that no allowance let pass, of the newest `most` pushes that had any. */
 Findings ledger_recent_errors(Arena *arena, Ledger *ledger, int64_t most);

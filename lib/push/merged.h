@@ -4,9 +4,12 @@
 #include "model/verdict.h"
 #include "workspace/ref_context.h"
 
-/* Whether the step from the verdict's base to its commit brings what `tip` has changed since it left that
- * base. A file that the base has changed too only has to change again. */
-bool step_takes_over(const RefContext *ref_context, const Verdict *verdict, const char *tip);
+typedef enum { TAKES_NOTHING, TAKES_PART, TAKES_ALL } Takeover;
+
+/* How much the step from the verdict's base to its commit brings of what `tip` has changed since it left
+ * that base. For all, a file that the base has changed too only has to change again. For a part, some file
+ * has to change to just what `tip` has. */
+Takeover step_takeover(const RefContext *ref_context, const Verdict *verdict, const char *tip);
 
 /* Offers what was allowed on the branches that the step takes over. */
 void offer_branch_allowances(const RefContext *ref_context, Verdict *verdict);

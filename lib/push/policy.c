@@ -124,6 +124,14 @@ size_t policy_spend(Arena *arena, const Allowance *allowance, Findings *findings
     return uses;
 }
 
+bool policy_may_require_reason(Arena *arena, const Config *config) {
+    Policies policies = policies_of_ref(arena, config, NULL, NULL);
+    vec_each (policy, &policies)
+        if (policy->require_reason)
+            return true;
+    return false;
+}
+
 static bool requires_reason(Arena *arena, const Config *config, const Verdict *verdict) {
     vec_each_ref (finding, &verdict->findings) {
         Policies policies =

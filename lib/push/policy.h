@@ -15,6 +15,9 @@ bool policy_offer_grants(Arena *arena, Ledger *ledger, const char *pusher, Verdi
  * many it was the first to match. */
 size_t policy_spend(Arena *arena, const Allowance *allowance, Findings *findings);
 
+/* Whether the policy of any cluster requires a reason. Only a render shows which one an error is under. */
+bool policy_may_require_reason(Arena *arena, const Config *config);
+
 /* Sets the findings' severities and order, spends the allowances that their givers may use, and decides.
  * An allowance with no giver is from `who`. */
 void policy_decide(Arena *arena, const Config *config, const char *who, Verdict *verdict);

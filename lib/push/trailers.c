@@ -49,7 +49,8 @@ static void find_originals(TrailerSearch *search) {
     search->searched = true;
 }
 
-/* A squash has the change of the whole branch, which may have gone on after the commit. */
+/* A squash has the change of the whole branch, which may have gone on after the commit. Whoever
+ * squashes it may edit or drop some of its files, and still carry the message over unread. */
 static bool is_squashed(const TrailerSearch *search, const Commit *original) {
     const RefCheck *check = search->check;
     Refs refs = repo_refs(search->arena, search->repo, "refs/");
@@ -59,7 +60,7 @@ static bool is_squashed(const TrailerSearch *search, const Commit *original) {
     Map tips = repo_tips_including(search->arena, search->repo, &ids, original->id);
     map_add(search->arena, &tips, original->id, NULL);
     vec_each (tip, &tips)
-        if (step_takes_over(&check->ref_context, check->verdict, tip.key))
+        if (step_takeover(&check->ref_context, check->verdict, tip.key) != TAKES_NOTHING)
             return true;
     return false;
 }

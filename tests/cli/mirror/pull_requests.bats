@@ -94,3 +94,34 @@ last_status() {
     ((${#output} > 30000 && ${#output} < 65000))
     says "more, which \`custody diff\` shows"
 }
+
+@test "a grant that another branch's merge has spent leaves only that branch green" {
+    with_gitea
+    custody allow -C "$SERVER" stateful-delete
+    git rm -q core/data.yaml
+    update
+    git checkout -q -b other main
+    git rm -q core/logs.yaml
+    accepted
+    git push -q origin other:main
+    [[ $(last_status) == "failure: 1 error, 0 warnings"* ]]
+    same "$(calls gitea ".commit == \"$(git rev-parse other)\"" | jq -r .sent.state | sort -u)" success
+}
+
+@test "a status is not green by a grant that lacks the reason which its cluster requires" {
+    with_gitea
+    echo 'clusters: [{path: clusters/home, policy: {require_reason: true}}]' >>"$SERVER/custody/config.yaml"
+    git rm -q core/data.yaml
+    update
+    run -0 custody allow -C "$SERVER" stateful-delete
+    says "requires a reason"
+    [[ $(last_status) == failure* ]]
+}
+
+@test "a branch that a bulk push left unjudged is not called green" {
+    with_gitea
+    git rm -q core/data.yaml
+    commit
+    git push -q origin topic topic:refs/tags/copy-{1..20}
+    [[ $(last_status) == "pending: not compared"* ]]
+}

@@ -138,3 +138,29 @@ used() {
     git rm -q core/data.yaml
     accepted
 }
+
+@test "a squash that edits or drops a part of the branch adds no authority either" {
+    git checkout -q -b topic
+    config_map default note >apps/note.yaml
+    git rm -q core/data.yaml
+    commit "Drop it"$'\n\n'"Custody-Allow: $ALLOW"
+    GL_USER=bot run -0 git push -q origin topic
+    merge squash
+    git rm -q apps/note.yaml
+    git commit -q --amend --no-edit
+    GL_USER=ada refused
+    says "was first pushed by bot"
+}
+
+@test "a grant that served a branch lets its merge pass only while it is open" {
+    custody allow -C "$SERVER" stateful-delete
+    git checkout -q -b other
+    git rm -q core/logs.yaml
+    accepted
+    topic bot "Drop it"
+    merge squash
+    accepted
+    git merge -q --no-edit other
+    refused
+    says "error[stateful-delete] PersistentVolumeClaim/db/logs"
+}
