@@ -60,14 +60,20 @@ static bool examine(const LastRunSearch *search, DeployedState *state, LastRunAn
     return !cluster || answer->outcome != UNKNOWN;
 }
 
-/* Unless it is patched, a root has the spec that its evidence gives it. While that file stays, one build
+/* An overlay's file does not hold the root that it builds, and a root may patch itself. */
+static bool is_defined_by_evidence(const Owner *root) {
+    const char *evidence = root->cluster->evidence_at.file, *file = root->definition->at.file;
+    return evidence && (str_empty(file) || str_eq(file, evidence)) &&
+           !cluster_walk(root->cluster)->root.is_patched;
+}
+
+/* Most roots have the spec that their evidence gives them. While that file stays, one build
  * tells whether the root failed in a state, which spares rendering all the other clusters. `shown` is the
  * root's own state. */
 static bool root_failed_too(const LastRunSearch *search, DeployedState *shown, DeployedState *state) {
     const Owner *root = state_owner(shown, search->owner);
-    if (!root || root->parent || root->cluster->fleet || !root->cluster->evidence_at.file ||
-        root->inventory->state != INVENTORY_FAILED || !owner_is_controller(root) ||
-        cluster_walk(root->cluster)->root.is_patched)
+    if (!root || root->parent || root->cluster->fleet || root->inventory->state != INVENTORY_FAILED ||
+        !owner_is_controller(root) || !is_defined_by_evidence(root))
         return false;
     const Fleet files = {.snapshot = ref_context_tree(&state->ref_context, state_commit(state))};
     const char *evidence = root->cluster->evidence_at.file;

@@ -183,3 +183,15 @@ teardown() {
     accepted
     silent
 }
+
+@test "a root in an overlay that its own spec broke is judged against what it applied before" {
+    echo 'resources: [root.yaml]' >bootstrap/kustomization.yaml
+    claim db kept >argocd/claim.yaml
+    accepted
+    application root "$(from argocd 'helm: {releaseName: root}')" >bootstrap/root.yaml
+    accepted -o custody.allow=build
+    application root "$(from argocd)" >bootstrap/root.yaml
+    rm argocd/claim.yaml
+    refused
+    says "PersistentVolumeClaim/db/kept would be deleted"
+}
