@@ -22,7 +22,7 @@ typedef struct {
 /* With `presume`, for a branch that the daemon has yet to look for on the mirror: as if that held the last
  * settled push. A failure sticks to the ledger. */
 MirrorQueue queue_of_branch(Arena *arena, const Workspace *workspace, const char *mirror,
-                            const MirroredRef *branch, bool presume);
+                            const MirroredRef *ref, bool presume);
 
 /* `waiting` are the tags of `state` that may be sent. */
 MirrorQueue queue_of_tags(Arena *arena, const Workspace *workspace, const MirrorState *state,

@@ -10,9 +10,9 @@
 
 typedef struct {
     const char *name;
-    const char *past;  /* oldest first; the last is position 0 */
-    int minutes_ago;   /* when each of them but the first came */
-    const char *queue; /* a state may be followed by ! if released, or by x if it is no stop */
+    const char *past;    /* oldest first; the last is position 0 */
+    int64_t minutes_ago; /* when each of them but the first came */
+    const char *queue;   /* a state may be followed by ! if released, or by x if it is no stop */
     int send, held;
     int minutes_left; /* of the hazard; 0 if time does not end it */
 } TimelineRow;
