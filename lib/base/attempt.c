@@ -112,6 +112,11 @@ void attempt_match_steps(const char *pattern, size_t steps) {
                 pattern, (long long)limits.regex_steps);
 }
 
+bool attempt_is_half_spent(void) {
+    return attempt_steps_are_short() || (int64_t)arena_bytes_in_use() > limits.memory / 2 ||
+           (deadline && limit_clock() > deadline - SECONDS(limits.seconds) / 2);
+}
+
 void attempt_start_clock(void) {
     deadline = (shared_start ? shared_start : limit_clock()) + SECONDS(limits.seconds);
     steps_taken = steps_at_check = 0;

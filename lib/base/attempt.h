@@ -23,6 +23,8 @@ void attempt_progress(const char *file);
 void attempt_steps(size_t steps);
 /* Whether half of limits.steps is spent. Work that may be left undone stops there, and refuses nothing. */
 bool attempt_steps_are_short(void);
+/* The same for half of any of limits.steps, limits.memory and limits.seconds. */
+bool attempt_is_half_spent(void);
 
 /* Kinds of work that are not linear in their input. Each is counted over a whole judgement, since many
  * small pieces would each stay below the limit. */

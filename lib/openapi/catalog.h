@@ -23,7 +23,7 @@ typedef struct {
     const Schema *name;   /* in builtin_tables; NULL for a custom kind */
     bool from_crd;
     const char *plural; /* as its CRD has it; else NULL */
-    bool has_webhook; /* that may change objects of this custom kind before they are validated */
+    bool has_webhook;   /* that may change objects of this custom kind before they are validated */
     bool native;
     bool ignores_status;
     SchemaAge age;

@@ -1,5 +1,6 @@
 #include "timeline/last_run.h"
 
+#include "base/attempt.h"
 #include "render/walk.h"
 #include "timeline/stall.h"
 #include "workspace/tenancy.h"
@@ -84,11 +85,17 @@ static bool root_failed_too(const LastRunSearch *search, DeployedState *shown, D
            render_old_spec(state->ref_context.workspace->renderer, root, &files)->state == INVENTORY_FAILED;
 }
 
+/* Each state costs a render of the fleet. Beyond this many, the search gives up before it passes a limit, as
+ * an old fault must not have a harmless push refused. */
+enum { FEWEST_STATES = 20 };
+
 static LastRunAnswer look_back(const LastRunSearch *search, size_t age) {
     LastRunAnswer answer = {0};
     DeployedState *shown = history_state(search->history, age);
     for (unsigned depth = 1; history_state(search->history, age + depth); depth++) {
         DeployedState *state = history_state(search->history, age + depth);
+        if (depth > FEWEST_STATES && attempt_is_half_spent())
+            break;
         if (!root_failed_too(search, shown, state))
             shown = state;
         if ((shown == state && examine(search, state, &answer)) ||

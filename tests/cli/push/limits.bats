@@ -266,3 +266,16 @@ EOF
     says "(limits.refs)"
     git push -q origin a b
 }
+
+@test "an owner that has long been failing does not make a harmless push pass the time limit" {
+    echo 'a: [' >apps/broken.yaml
+    accepted -o custody.allow=yaml
+    for number in $(seq 150); do
+        config_map default "n$number" >core/settings.yaml
+        commit
+    done
+    echo notes >README.md
+    commit
+    echo 'limits: {seconds: 100}' >"$CUSTODY_CONFIG"
+    CUSTODY_LIMIT_TICK=100ms run -0 custody check HEAD^..HEAD
+}

@@ -1,5 +1,5 @@
 # Running the commands of a page of the manual, as they are written.
-# shellcheck disable=SC2154 # bats sets $output and $status
+# shellcheck disable=SC2034 # the assertions read $output
 
 # walk_through PAGE [SED_OPTION...]: runs its sh blocks from the top of the source, other than the build. The
 # options turn its example hosts and paths into the test's. A command that ends in "# refused" has to fail,

@@ -130,9 +130,11 @@ TEST(allowances_are_reported_used_or_not) {
     vec_push(arena, &verdict.allowances, used);
     vec_push(arena, &verdict.allowances, (Allowance){.text = "orphan", .via = VIA_TRAILER});
     assert_contains(as_text(&verdict), "accepted (1 error allowed)");
-    assert_contains(as_text(&verdict), "unsafe-move (push option) covers 1 error; it was given by\n      ada: it is empty");
+    assert_contains(as_text(&verdict),
+                    "unsafe-move (push option) covers 1 error; it was given by\n      ada: it is empty");
     assert_contains(as_text(&verdict), "orphan (commit trailer) matched nothing");
-    assert_contains(in_format(report_sarif, &verdict), "\"allowed by unsafe-move, given by ada: it is empty\"");
+    assert_contains(in_format(report_sarif, &verdict),
+                    "\"allowed by unsafe-move, given by ada: it is empty\"");
 }
 
 static Verdict saying_everywhere(const char *text) {
