@@ -7,11 +7,12 @@
 #include "base/library.h"
 #include "base/url.h"
 
-#define CURL_FUNCTIONS(X)                                                                                    \
-    X(curl_easy_cleanup)                                                                                     \
-    X(curl_easy_getinfo) X(curl_easy_init) X(curl_easy_perform) X(curl_easy_reset) X(curl_easy_setopt)       \
-        X(curl_easy_strerror) X(curl_free) X(curl_slist_append) X(curl_slist_free_all) X(curl_url)           \
-            X(curl_url_cleanup) X(curl_url_get) X(curl_url_set)
+/* clang-format off */
+#define CURL_FUNCTIONS(X) \
+    X(curl_easy_cleanup) X(curl_easy_getinfo) X(curl_easy_init) X(curl_easy_perform) X(curl_easy_reset) \
+    X(curl_easy_setopt) X(curl_easy_strerror) X(curl_free) X(curl_slist_append) X(curl_slist_free_all) \
+    X(curl_url) X(curl_url_cleanup) X(curl_url_get) X(curl_url_set)
+/* clang-format on */
 
 /* These are macros too, which would hide the members of the table. */
 #undef curl_easy_setopt

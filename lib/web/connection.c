@@ -11,11 +11,12 @@
 #include "net/tcp.h"
 #include "web/routes.h"
 
-#define HTTP_FUNCTIONS(X)                                                                                    \
-    X(MHD_add_connection)                                                                                    \
-    X(MHD_add_response_header) X(MHD_create_response_from_buffer) X(MHD_create_response_from_callback)       \
-        X(MHD_destroy_response) X(MHD_get_connection_values) X(MHD_queue_response) X(MHD_run_wait)           \
-            X(MHD_start_daemon)
+/* clang-format off */
+#define HTTP_FUNCTIONS(X) \
+    X(MHD_add_connection) X(MHD_add_response_header) X(MHD_create_response_from_buffer) \
+    X(MHD_create_response_from_callback) X(MHD_destroy_response) X(MHD_get_connection_values) \
+    X(MHD_queue_response) X(MHD_run_wait) X(MHD_start_daemon)
+/* clang-format on */
 
 LAZY_LIBRARY(libmicrohttpd, "libmicrohttpd.so.12", HTTP_FUNCTIONS);
 

@@ -14,24 +14,24 @@ CREATE TABLE push (
     accepted INTEGER NOT NULL,
     past     INTEGER NOT NULL  -- an imported commit: it precedes every landing on its ref
 , subject TEXT, author TEXT, forced INTEGER);
-INSERT INTO push VALUES(1,1798706070641,'refs/heads/main',NULL,'ab19c97f5d5c5027a2ef16445f0f928c0c223bf3',NULL,'ada','push','enforced',1,0,'change','Ada <ada@example.org>',0);
-INSERT INTO push VALUES(2,1798706072937,'refs/heads/main','ab19c97f5d5c5027a2ef16445f0f928c0c223bf3','36de07bbe03e4ded4a822dd6a22359a2cb6dcfd7','ab19c97f5d5c5027a2ef16445f0f928c0c223bf3','ada','push','enforced',1,0,'change','Ada <ada@example.org>',0);
-INSERT INTO push VALUES(3,1798706073986,'refs/heads/main','36de07bbe03e4ded4a822dd6a22359a2cb6dcfd7','6cfc6a7910a563417ae893ee525555d644e9579d','36de07bbe03e4ded4a822dd6a22359a2cb6dcfd7','ada','push','enforced',0,0,'change','Ada <ada@example.org>',0);
-INSERT INTO push VALUES(4,1798706074220,'refs/heads/main','36de07bbe03e4ded4a822dd6a22359a2cb6dcfd7','b7d81b0cad92184a577725114b0c99f63ed30318','36de07bbe03e4ded4a822dd6a22359a2cb6dcfd7','ada','push','enforced',1,0,'change','Ada <ada@example.org>',0);
-INSERT INTO push VALUES(5,1798706075369,'refs/heads/main','b7d81b0cad92184a577725114b0c99f63ed30318','639cc94b5e5c396cdef7e5ce8c316eca921a6836','b7d81b0cad92184a577725114b0c99f63ed30318','ada','push','enforced',1,0,'change','Ada <ada@example.org>',0);
-INSERT INTO push VALUES(6,1798706076412,'refs/heads/main','639cc94b5e5c396cdef7e5ce8c316eca921a6836','baf0cd8449a7ebd7029326c9ef36b8306314745e','639cc94b5e5c396cdef7e5ce8c316eca921a6836','ada','push','enforced',1,0,'change','Ada <ada@example.org>',0);
-INSERT INTO push VALUES(7,1798706076680,'refs/heads/main','baf0cd8449a7ebd7029326c9ef36b8306314745e','b6e9cfce10229e3108a46f5e2db56c4a3d390190','baf0cd8449a7ebd7029326c9ef36b8306314745e','ada','push','enforced',1,0,'change','Ada <ada@example.org>',0);
+INSERT INTO push VALUES(1,1798706249911,'refs/heads/main',NULL,'d11e9029acd2b286eb4a602fac68237076ee803b',NULL,'ada','push','enforced',1,0,'change','Ada <ada@example.org>',0);
+INSERT INTO push VALUES(2,1798706252632,'refs/heads/main','d11e9029acd2b286eb4a602fac68237076ee803b','9ceebc79f3d25a661dddff369ddf026196287ba5','d11e9029acd2b286eb4a602fac68237076ee803b','ada','push','enforced',1,0,'change','Ada <ada@example.org>',0);
+INSERT INTO push VALUES(3,1798706253818,'refs/heads/main','9ceebc79f3d25a661dddff369ddf026196287ba5','14166b1746c6142a7e005ffcadbd9d1a139009c2','9ceebc79f3d25a661dddff369ddf026196287ba5','ada','push','enforced',0,0,'change','Ada <ada@example.org>',0);
+INSERT INTO push VALUES(4,1798706254141,'refs/heads/main','9ceebc79f3d25a661dddff369ddf026196287ba5','3b2f3d37793252e58533ae146ec238e4c944c0b4','9ceebc79f3d25a661dddff369ddf026196287ba5','ada','push','enforced',1,0,'change','Ada <ada@example.org>',0);
+INSERT INTO push VALUES(5,1798706255652,'refs/heads/main','3b2f3d37793252e58533ae146ec238e4c944c0b4','e6d8a77bf675bee0af7c0e535fb613674cfe79d6','3b2f3d37793252e58533ae146ec238e4c944c0b4','ada','push','enforced',1,0,'change','Ada <ada@example.org>',0);
+INSERT INTO push VALUES(6,1798706256794,'refs/heads/main','e6d8a77bf675bee0af7c0e535fb613674cfe79d6','28ef9f5af44c9f7a97419c86d3c07587540444fb','e6d8a77bf675bee0af7c0e535fb613674cfe79d6','ada','push','enforced',1,0,'change','Ada <ada@example.org>',0);
+INSERT INTO push VALUES(7,1798706257121,'refs/heads/main','28ef9f5af44c9f7a97419c86d3c07587540444fb','3311a75986746fe8bf395530ae5914ede0b7af70','28ef9f5af44c9f7a97419c86d3c07587540444fb','ada','push','enforced',1,0,'change','Ada <ada@example.org>',0);
 CREATE TABLE landing (
     id   INTEGER PRIMARY KEY,
     push INTEGER NOT NULL UNIQUE REFERENCES push,
     ref  TEXT NOT NULL,
     time INTEGER NOT NULL
 , boot INTEGER, booted_at INTEGER);
-INSERT INTO landing VALUES(1,1,'refs/heads/main',1798706070700,823457207141749911,1798698797107);
-INSERT INTO landing VALUES(2,2,'refs/heads/main',1798706073000,823457207141749911,1798698797107);
-INSERT INTO landing VALUES(3,4,'refs/heads/main',1798706074278,823457207141749911,1798698797107);
-INSERT INTO landing VALUES(4,5,'refs/heads/main',1798706075445,823457207141749911,1798698797107);
-INSERT INTO landing VALUES(5,6,'refs/heads/main',1798706076440,823457207141749911,1798698797106);
+INSERT INTO landing VALUES(1,1,'refs/heads/main',1798706249970,823457207141749911,1798698797107);
+INSERT INTO landing VALUES(2,2,'refs/heads/main',1798706252688,823457207141749911,1798698797107);
+INSERT INTO landing VALUES(3,4,'refs/heads/main',1798706254458,823457207141749911,1798698797107);
+INSERT INTO landing VALUES(4,5,'refs/heads/main',1798706255726,823457207141749911,1798698797107);
+INSERT INTO landing VALUES(5,6,'refs/heads/main',1798706256847,823457207141749911,1798698797106);
 CREATE TABLE pending (
     ref  TEXT NOT NULL,
     push INTEGER NOT NULL REFERENCES push, boot INTEGER, booted_at INTEGER,
@@ -100,14 +100,14 @@ CREATE TABLE allowance_grant (
     pusher     TEXT,  -- NULL for anyone
     reason     TEXT
 , target INTEGER REFERENCES target);
-INSERT INTO allowance_grant VALUES(1,1798706073753,1798792473753,'orphan','root',NULL,NULL,NULL);
-INSERT INTO allowance_grant VALUES(2,1798706074061,1798792474061,'stateful-delete@home','root',NULL,'no longer used',1);
+INSERT INTO allowance_grant VALUES(1,1798706253541,1798792653541,'orphan','root',NULL,NULL,NULL);
+INSERT INTO allowance_grant VALUES(2,1798706253896,1798792653896,'stateful-delete@home','root',NULL,'no longer used',1);
 CREATE TABLE revocation (
     grant_id   INTEGER PRIMARY KEY REFERENCES allowance_grant,
     time       INTEGER NOT NULL,
     revoked_by TEXT NOT NULL
 );
-INSERT INTO revocation VALUES(1,1798706073804,'root');
+INSERT INTO revocation VALUES(1,1798706253621,'root');
 CREATE TABLE allowance (
     id       INTEGER PRIMARY KEY,
     push     INTEGER NOT NULL REFERENCES push,
@@ -117,7 +117,7 @@ CREATE TABLE allowance (
     uses     INTEGER NOT NULL
 , granted_by TEXT, reason TEXT, commit_id TEXT, branch_push INTEGER REFERENCES push);
 INSERT INTO allowance VALUES(1,4,'stateful-delete@home','grant',2,1,'root','no longer used',NULL,NULL);
-INSERT INTO allowance VALUES(2,5,'orphan','trailer',NULL,0,'ada','it is only a trial','59a7126ef4f5f9e4825df33305da0131a5e00a66',NULL);
+INSERT INTO allowance VALUES(2,5,'orphan','trailer',NULL,0,'ada','it is only a trial','437e64cc6b4d3c4d1e56ec9fa55d99b781daa3a0',NULL);
 INSERT INTO allowance VALUES(3,5,'dependency','push-option',NULL,0,'ada',NULL,NULL,NULL);
 CREATE TABLE mirror_step (
     id        INTEGER PRIMARY KEY,
@@ -134,12 +134,12 @@ CREATE TABLE mirror_step (
     advice    TEXT,
     until     INTEGER NOT NULL  -- when to look again; 0 if time alone changes nothing
 , boot INTEGER, booted_at INTEGER, push INTEGER NOT NULL DEFAULT 0, only_edits INTEGER NOT NULL DEFAULT 0);
-INSERT INTO mirror_step VALUES(1,1798706070952,'forge','/tmp/bats-run-i7mitc/test/1/forge','refs/heads/main','sending','ab19c97f5d5c5027a2ef16445f0f928c0c223bf3',NULL,1798706070700,1,NULL,NULL,0,823457207141749911,1798698797106,1,1);
-INSERT INTO mirror_step VALUES(2,1798706070993,'forge','/tmp/bats-run-i7mitc/test/1/forge','refs/heads/main','mirrored','ab19c97f5d5c5027a2ef16445f0f928c0c223bf3',NULL,1798706070700,1,NULL,NULL,0,823457207141749911,1798698797107,1,1);
-INSERT INTO mirror_step VALUES(3,1798706073249,'forge','/tmp/bats-run-i7mitc/test/1/forge','refs/heads/main','sending','36de07bbe03e4ded4a822dd6a22359a2cb6dcfd7','ab19c97f5d5c5027a2ef16445f0f928c0c223bf3',1798706073000,1,NULL,NULL,0,823457207141749911,1798698797107,2,0);
-INSERT INTO mirror_step VALUES(4,1798706073302,'forge','/tmp/bats-run-i7mitc/test/1/forge','refs/heads/main','mirrored','36de07bbe03e4ded4a822dd6a22359a2cb6dcfd7','ab19c97f5d5c5027a2ef16445f0f928c0c223bf3',1798706073000,1,NULL,NULL,0,823457207141749911,1798698797106,2,0);
-INSERT INTO mirror_step VALUES(5,1798706075975,'forge','/tmp/bats-run-i7mitc/test/1/forge','refs/heads/main','sending','639cc94b5e5c396cdef7e5ce8c316eca921a6836','36de07bbe03e4ded4a822dd6a22359a2cb6dcfd7',1798706075445,1,NULL,NULL,0,823457207141749911,1798698797107,5,0);
-INSERT INTO mirror_step VALUES(6,1798706076015,'forge','/tmp/bats-run-i7mitc/test/1/forge','refs/heads/main','mirrored','639cc94b5e5c396cdef7e5ce8c316eca921a6836','36de07bbe03e4ded4a822dd6a22359a2cb6dcfd7',1798706075445,1,NULL,NULL,0,823457207141749911,1798698797107,5,0);
+INSERT INTO mirror_step VALUES(1,1798706250207,'forge','/tmp/bats-run-8xyy72/test/1/forge','refs/heads/main','sending','d11e9029acd2b286eb4a602fac68237076ee803b',NULL,1798706249970,1,NULL,NULL,0,823457207141749911,1798698797106,1,1);
+INSERT INTO mirror_step VALUES(2,1798706250287,'forge','/tmp/bats-run-8xyy72/test/1/forge','refs/heads/main','mirrored','d11e9029acd2b286eb4a602fac68237076ee803b',NULL,1798706249970,1,NULL,NULL,0,823457207141749911,1798698797106,1,1);
+INSERT INTO mirror_step VALUES(3,1798706252931,'forge','/tmp/bats-run-8xyy72/test/1/forge','refs/heads/main','sending','9ceebc79f3d25a661dddff369ddf026196287ba5','d11e9029acd2b286eb4a602fac68237076ee803b',1798706252688,1,NULL,NULL,0,823457207141749911,1798698797106,2,0);
+INSERT INTO mirror_step VALUES(4,1798706252978,'forge','/tmp/bats-run-8xyy72/test/1/forge','refs/heads/main','mirrored','9ceebc79f3d25a661dddff369ddf026196287ba5','d11e9029acd2b286eb4a602fac68237076ee803b',1798706252688,1,NULL,NULL,0,823457207141749911,1798698797106,2,0);
+INSERT INTO mirror_step VALUES(5,1798706256280,'forge','/tmp/bats-run-8xyy72/test/1/forge','refs/heads/main','sending','e6d8a77bf675bee0af7c0e535fb613674cfe79d6','9ceebc79f3d25a661dddff369ddf026196287ba5',1798706255726,1,NULL,NULL,0,823457207141749911,1798698797106,5,0);
+INSERT INTO mirror_step VALUES(6,1798706256339,'forge','/tmp/bats-run-8xyy72/test/1/forge','refs/heads/main','mirrored','e6d8a77bf675bee0af7c0e535fb613674cfe79d6','9ceebc79f3d25a661dddff369ddf026196287ba5',1798706255726,1,NULL,NULL,0,823457207141749911,1798698797106,5,0);
 CREATE TABLE mirror_release (
     id          INTEGER PRIMARY KEY,
     time        INTEGER NOT NULL,
@@ -148,13 +148,13 @@ CREATE TABLE mirror_release (
     released_by TEXT, -- NULL if the daemon saw the protection live in the cluster
     mirror      TEXT  -- NULL for all
 , last_push INTEGER NOT NULL DEFAULT 0, last_step INTEGER NOT NULL DEFAULT 0);
-INSERT INTO mirror_release VALUES(1,1798706075433,'refs/heads/main','639cc94b5e5c396cdef7e5ce8c316eca921a6836','ada',NULL,5,4);
+INSERT INTO mirror_release VALUES(1,1798706255717,'refs/heads/main','e6d8a77bf675bee0af7c0e535fb613674cfe79d6','ada',NULL,5,4);
 CREATE TABLE mirror_retry (
     id       INTEGER PRIMARY KEY,
     time     INTEGER NOT NULL,
     asked_by TEXT NOT NULL
 , last_push INTEGER NOT NULL DEFAULT 0, last_result INTEGER NOT NULL DEFAULT 0);
-INSERT INTO mirror_retry VALUES(1,1798706075761,'root',5,2);
+INSERT INTO mirror_retry VALUES(1,1798706256072,'root',5,1);
 CREATE TABLE notification (
     id       INTEGER PRIMARY KEY,
     time     INTEGER NOT NULL,
@@ -162,9 +162,9 @@ CREATE TABLE notification (
     receiver TEXT NOT NULL,
     step     INTEGER NOT NULL REFERENCES mirror_step
 );
-INSERT INTO notification VALUES(1,1798706073167,'forge','127.0.0.1:36273',2);
-INSERT INTO notification VALUES(2,1798706073378,'forge','127.0.0.1:36273',4);
-INSERT INTO notification VALUES(3,1798706076090,'forge','127.0.0.1:36273',6);
+INSERT INTO notification VALUES(1,1798706252842,'forge','127.0.0.1:51923',2);
+INSERT INTO notification VALUES(2,1798706253058,'forge','127.0.0.1:51923',4);
+INSERT INTO notification VALUES(3,1798706256406,'forge','127.0.0.1:51923',6);
 CREATE TABLE announcement (
     channel TEXT NOT NULL,
     topic   TEXT NOT NULL,    -- the kind of alert, or the ref of a status
@@ -172,6 +172,9 @@ CREATE TABLE announcement (
     time    INTEGER NOT NULL,
     PRIMARY KEY (channel, topic, subject)
 ) WITHOUT ROWID;
+INSERT INTO announcement VALUES('alert','allowed',4,1798706255895);
+INSERT INTO announcement VALUES('alert','refused',3,1798706255877);
+INSERT INTO announcement VALUES('alert','released',1,1798706255910);
 CREATE TABLE job_result (
     id         INTEGER PRIMARY KEY,
     time       INTEGER NOT NULL,
@@ -186,10 +189,8 @@ CREATE TABLE job_result (
     retry_at   INTEGER NOT NULL,
     not_before INTEGER NOT NULL  -- the end of a pause that the other side asked for
 , boot INTEGER, booted_at INTEGER);
-INSERT INTO job_result VALUES(1,1798706075556,'mirror','forge','','/srv/forge.git does not exist','mount its disk, or create it with git init --bare',0,1,1798706075556,1798706076069,0,823457207141749911,1798698797106);
-INSERT INTO job_result VALUES(2,1798706075586,'alert','','','the webhook answered HTTP 400',NULL,1,1,1798706075586,1798706109598,0,823457207141749911,1798698797106);
-INSERT INTO job_result VALUES(3,1798706075902,'alert','','','the webhook answered HTTP 400',NULL,1,2,1798706075586,1798706144655,0,823457207141749911,1798698797106);
-INSERT INTO job_result VALUES(4,1798706076015,'mirror','forge','',NULL,NULL,0,0,0,0,0,823457207141749911,1798698797106);
+INSERT INTO job_result VALUES(1,1798706255850,'mirror','forge','','/srv/forge.git does not exist','mount its disk, or create it with git init --bare',0,1,1798706255850,1798706256484,0,823457207141749911,1798698797107);
+INSERT INTO job_result VALUES(2,1798706256340,'mirror','forge','',NULL,NULL,0,0,0,0,0,823457207141749911,1798698797106);
 CREATE TABLE pin (
     id        INTEGER PRIMARY KEY,
     mirror    TEXT NOT NULL,
@@ -203,8 +204,8 @@ CREATE TABLE pin (
     section   TEXT NOT NULL CHECK (section IN ('annotations', 'labels')),
     time      INTEGER NOT NULL
 , target INTEGER REFERENCES target);
-INSERT INTO pin VALUES(1,'forge','refs/heads/main','home','','PersistentVolumeClaim','default','data','uid-data','annotations',1798706073239,1);
-INSERT INTO pin VALUES(2,'forge','refs/heads/main','home','','PersistentVolumeClaim','default','data','uid-data','annotations',1798706075962,1);
+INSERT INTO pin VALUES(1,'forge','refs/heads/main','home','','PersistentVolumeClaim','default','data','uid-data','annotations',1798706252928,1);
+INSERT INTO pin VALUES(2,'forge','refs/heads/main','home','','PersistentVolumeClaim','default','data','uid-data','annotations',1798706256265,1);
 CREATE TABLE pin_step (
     id        INTEGER PRIMARY KEY,
     pin       INTEGER NOT NULL REFERENCES pin,
@@ -213,14 +214,14 @@ CREATE TABLE pin_step (
     detail    TEXT,
     time      INTEGER NOT NULL
 );
-INSERT INTO pin_step VALUES(1,1,'pinning','36de07bbe03e4ded4a822dd6a22359a2cb6dcfd7',NULL,1798706073239);
-INSERT INTO pin_step VALUES(2,1,'pinned','36de07bbe03e4ded4a822dd6a22359a2cb6dcfd7',NULL,1798706073245);
-INSERT INTO pin_step VALUES(3,1,'waiting','36de07bbe03e4ded4a822dd6a22359a2cb6dcfd7','flux-system/core has not applied 36de07bbe03e yet',1798706073406);
-INSERT INTO pin_step VALUES(4,1,'unpinning','36de07bbe03e4ded4a822dd6a22359a2cb6dcfd7',NULL,1798706073690);
-INSERT INTO pin_step VALUES(5,1,'unpinned','36de07bbe03e4ded4a822dd6a22359a2cb6dcfd7','flux-system/infra has it',1798706073696);
-INSERT INTO pin_step VALUES(6,2,'pinning','639cc94b5e5c396cdef7e5ce8c316eca921a6836',NULL,1798706075962);
-INSERT INTO pin_step VALUES(7,2,'pinned','639cc94b5e5c396cdef7e5ce8c316eca921a6836',NULL,1798706075971);
-INSERT INTO pin_step VALUES(8,2,'waiting','639cc94b5e5c396cdef7e5ce8c316eca921a6836','HelmRelease/default/web does not exist yet',1798706076143);
+INSERT INTO pin_step VALUES(1,1,'pinning','9ceebc79f3d25a661dddff369ddf026196287ba5',NULL,1798706252928);
+INSERT INTO pin_step VALUES(2,1,'pinned','9ceebc79f3d25a661dddff369ddf026196287ba5',NULL,1798706252931);
+INSERT INTO pin_step VALUES(3,1,'waiting','9ceebc79f3d25a661dddff369ddf026196287ba5','flux-system/core has not applied 9ceebc79f3d2 yet',1798706253058);
+INSERT INTO pin_step VALUES(4,1,'unpinning','9ceebc79f3d25a661dddff369ddf026196287ba5',NULL,1798706253479);
+INSERT INTO pin_step VALUES(5,1,'unpinned','9ceebc79f3d25a661dddff369ddf026196287ba5','flux-system/infra has it',1798706253485);
+INSERT INTO pin_step VALUES(6,2,'pinning','e6d8a77bf675bee0af7c0e535fb613674cfe79d6',NULL,1798706256265);
+INSERT INTO pin_step VALUES(7,2,'pinned','e6d8a77bf675bee0af7c0e535fb613674cfe79d6',NULL,1798706256274);
+INSERT INTO pin_step VALUES(8,2,'waiting','e6d8a77bf675bee0af7c0e535fb613674cfe79d6','HelmRelease/default/web does not exist yet',1798706256544);
 CREATE TABLE pin_party (
     pin   INTEGER NOT NULL REFERENCES pin,
     owner TEXT NOT NULL,
@@ -243,10 +244,10 @@ CREATE TABLE rollout (
     message   TEXT,
     time      INTEGER NOT NULL
 );
-INSERT INTO rollout VALUES(1,'forge','refs/heads/main','home','ab19c97f5d5c5027a2ef16445f0f928c0c223bf3','applied',NULL,1798706071035);
-INSERT INTO rollout VALUES(2,'forge','refs/heads/main','home','36de07bbe03e4ded4a822dd6a22359a2cb6dcfd7','pending',NULL,1798706073398);
-INSERT INTO rollout VALUES(3,'forge','refs/heads/main','home','36de07bbe03e4ded4a822dd6a22359a2cb6dcfd7','applied',NULL,1798706073686);
-INSERT INTO rollout VALUES(4,'forge','refs/heads/main','home','639cc94b5e5c396cdef7e5ce8c316eca921a6836','pending',NULL,1798706076124);
+INSERT INTO rollout VALUES(1,'forge','refs/heads/main','home','d11e9029acd2b286eb4a602fac68237076ee803b','applied',NULL,1798706250351);
+INSERT INTO rollout VALUES(2,'forge','refs/heads/main','home','9ceebc79f3d25a661dddff369ddf026196287ba5','pending',NULL,1798706253045);
+INSERT INTO rollout VALUES(3,'forge','refs/heads/main','home','9ceebc79f3d25a661dddff369ddf026196287ba5','applied',NULL,1798706253467);
+INSERT INTO rollout VALUES(4,'forge','refs/heads/main','home','e6d8a77bf675bee0af7c0e535fb613674cfe79d6','pending',NULL,1798706256443);
 CREATE TABLE runbook (
     id         INTEGER PRIMARY KEY,
     cluster    TEXT NOT NULL,
@@ -260,7 +261,7 @@ CREATE TABLE runbook (
     user       TEXT NOT NULL,
     time       INTEGER NOT NULL
 , target INTEGER REFERENCES target);
-INSERT INTO runbook VALUES(1,'home','','PersistentVolumeClaim','default','data','uid-data','flux-system/core','flux-system/infra','root',1798706072570,1);
+INSERT INTO runbook VALUES(1,'home','','PersistentVolumeClaim','default','data','uid-data','flux-system/core','flux-system/infra','root',1798706252188,1);
 CREATE TABLE runbook_step (
     id      INTEGER PRIMARY KEY,
     runbook INTEGER NOT NULL REFERENCES runbook,
@@ -268,13 +269,13 @@ CREATE TABLE runbook_step (
     owner   TEXT,
     time    INTEGER NOT NULL
 );
-INSERT INTO runbook_step VALUES(1,1,'suspend','flux-system/core',1798706072571);
-INSERT INTO runbook_step VALUES(2,1,'suspend','flux-system/infra',1798706072571);
-INSERT INTO runbook_step VALUES(3,1,'relabel','flux-system/infra',1798706072571);
-INSERT INTO runbook_step VALUES(4,1,'restore','flux-system/core',1798706072768);
-INSERT INTO runbook_step VALUES(5,1,'resume','flux-system/core',1798706072780);
-INSERT INTO runbook_step VALUES(6,1,'resume','flux-system/infra',1798706072792);
-INSERT INTO runbook_step VALUES(7,1,'aborted',NULL,1798706072803);
+INSERT INTO runbook_step VALUES(1,1,'suspend','flux-system/core',1798706252188);
+INSERT INTO runbook_step VALUES(2,1,'suspend','flux-system/infra',1798706252188);
+INSERT INTO runbook_step VALUES(3,1,'relabel','flux-system/infra',1798706252188);
+INSERT INTO runbook_step VALUES(4,1,'restore','flux-system/core',1798706252428);
+INSERT INTO runbook_step VALUES(5,1,'resume','flux-system/core',1798706252439);
+INSERT INTO runbook_step VALUES(6,1,'resume','flux-system/infra',1798706252447);
+INSERT INTO runbook_step VALUES(7,1,'aborted',NULL,1798706252455);
 CREATE TABLE upstream_change (
     id          INTEGER PRIMARY KEY,
     push        INTEGER NOT NULL REFERENCES push,
@@ -296,7 +297,7 @@ CREATE TABLE unseen_owner (
     owner   TEXT NOT NULL,
     reason  TEXT NOT NULL
 );
-INSERT INTO unseen_owner VALUES(1,5,'home',1,'HelmRelease/default/web','the chart web 1.0.0 from http://127.0.0.1:38079/repo is not fetched yet');
+INSERT INTO unseen_owner VALUES(1,5,'home',1,'HelmRelease/default/web','the chart web 1.0.0 from http://127.0.0.1:40677/repo is not fetched yet');
 INSERT INTO unseen_owner VALUES(2,5,'home',1,'flux-system/elsewhere','the source GitRepository/flux-system/elsewhere cannot be read: no inventory holds it');
 CREATE TABLE cluster (
     id        INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -311,7 +312,7 @@ CREATE TABLE cluster_name (
     time    INTEGER NOT NULL,  -- when it last took the name
     PRIMARY KEY (cluster, name)
 ) WITHOUT ROWID;
-INSERT INTO cluster_name VALUES(1,'home',1798706070641);
+INSERT INTO cluster_name VALUES(1,'home',1798706249911);
 CREATE TABLE cluster_root (
     id      INTEGER PRIMARY KEY,
     cluster INTEGER NOT NULL REFERENCES cluster,
@@ -332,7 +333,7 @@ CREATE TABLE cluster_update (
 );
 INSERT INTO cluster_update VALUES(1,1,1,'home',NULL,'clusters/home','refs/heads/main');
 CREATE TABLE cluster_config (digest TEXT NOT NULL);
-INSERT INTO cluster_config VALUES('7591b0dd54477c8b09a9a3735428e395cfc72cd8');
+INSERT INTO cluster_config VALUES('9202d386b7cd62cd917cd2cec970a0042f24ca65');
 CREATE TABLE target (
     id      INTEGER PRIMARY KEY,
     cluster INTEGER NOT NULL REFERENCES cluster,
@@ -376,8 +377,8 @@ CREATE TABLE judged_chart (
     digest    TEXT,             -- of the archive
     late      INTEGER NOT NULL  -- it was allowed, but did not come in time
 );
-INSERT INTO judged_chart VALUES(1,5,'web 1.0.0 from http://127.0.0.1:38079/repo','not-fetched',NULL,NULL,1);
-INSERT INTO judged_chart VALUES(2,5,'web 1.0.0 from http://127.0.0.1:38079/repo','stored','1.0.0','sha256:2d07c0354f35ce2545c33eec2ff9788a55e5707c26da4eda013d505ae36ea384',0);
+INSERT INTO judged_chart VALUES(1,5,'web 1.0.0 from http://127.0.0.1:40677/repo','not-fetched',NULL,NULL,1);
+INSERT INTO judged_chart VALUES(2,5,'web 1.0.0 from http://127.0.0.1:40677/repo','stored','1.0.0','sha256:6da5d6bc905932a5214d08bb533a11731cb7a02dbe1374e874ce47d7065aead5',0);
 CREATE TABLE late_verdict (
     id       INTEGER PRIMARY KEY,
     push     INTEGER NOT NULL REFERENCES push,
@@ -387,14 +388,14 @@ CREATE TABLE late_verdict (
     fixed_by INTEGER NOT NULL,  -- the later push with which that error is gone; 0 for none
     stamp    TEXT NOT NULL      -- the config, pushes and grants that it took into account
 );
-INSERT INTO late_verdict VALUES(1,5,1798706075637,NULL,NULL,0,'3c4c120076b95d3e487ddecec998637acb798981 4 2 0');
+INSERT INTO late_verdict VALUES(1,5,1798706255937,NULL,NULL,0,'82ba88723fbb5aac8526fc7b137dae13f10c8b45 4 2 0');
 CREATE TABLE trailer_giver (
     id        INTEGER PRIMARY KEY,
     commit_id TEXT NOT NULL,
     text      TEXT NOT NULL,
     giver     TEXT NOT NULL
 );
-INSERT INTO trailer_giver VALUES(1,'59a7126ef4f5f9e4825df33305da0131a5e00a66','orphan','ada');
+INSERT INTO trailer_giver VALUES(1,'437e64cc6b4d3c4d1e56ec9fa55d99b781daa3a0','orphan','ada');
 CREATE TABLE forge_post (
     topic  TEXT PRIMARY KEY,
     digest TEXT NOT NULL

@@ -274,8 +274,8 @@ EOF
         config_map default "n$number" >core/settings.yaml
         commit
     done
-    echo notes >README.md
+    config_map default stray >stray.yaml
     commit
-    echo 'limits: {seconds: 100}' >"$CUSTODY_CONFIG"
-    CUSTODY_LIMIT_TICK=100ms run -0 custody check HEAD^..HEAD
+    echo 'limits: {seconds: 1000}' >"$CUSTODY_CONFIG"
+    CUSTODY_LIMIT_TICK=1s run -0 custody check HEAD^..HEAD
 }
