@@ -115,8 +115,9 @@ bool index_read(Arena *arena, Bytes text, const Strings *names, ChartIndex *inde
         MAP_ENSURE(arena, &index->charts, name, IndexEntries);
 
     bool has_entries = false, has_end = false;
-    bool is_map = advance(reader) == YAML_STREAM_START_EVENT &&
-                  advance(reader) == YAML_DOCUMENT_START_EVENT && advance(reader) == YAML_MAPPING_START_EVENT;
+    bool is_map = advance(reader) == YAML_STREAM_START_EVENT;
+    is_map = is_map && advance(reader) == YAML_DOCUMENT_START_EVENT;
+    is_map = is_map && advance(reader) == YAML_MAPPING_START_EVENT;
     /* JSON that is cut short does not parse. */
     has_end = is_map && reader->event.data.mapping_start.style == YAML_FLOW_MAPPING_STYLE;
     for (const char *key; is_map && (key = next_key(reader));) {

@@ -17,13 +17,13 @@ typedef struct {
     const HelmPart *part;
     HelmFile *file;
     TemplateValue dot, output;
-} Job;
+} TemplateJob;
 
 typedef struct {
     Arena *arena;
     TemplateRun *run;
     TemplateValue release, capabilities;
-    VEC(Job) jobs;
+    VEC(TemplateJob) jobs;
     HelmRendering *rendering;
 } Renderer;
 
@@ -155,7 +155,7 @@ static TemplateValue add_part(Renderer *renderer, const HelmPart *part, Template
     value_put(arena, dot, "Values", values);
     bool library = is_library(part->chart);
     vec_each_ref (file, &contents->templates) {
-        Job job = {
+        TemplateJob job = {
             .name = path_append(arena, part->path, file->path), .part = part, .file = file, .dot = dot};
         job.dot.type = &helm_values_type;
         for (const char *c = job.name; *c; c++)
@@ -168,22 +168,22 @@ static TemplateValue add_part(Renderer *renderer, const HelmPart *part, Template
 }
 
 static int by_name(const void *a, const void *b) {
-    return strcmp(((const Job *)a)->name, ((const Job *)b)->name);
+    return strcmp(((const TemplateJob *)a)->name, ((const TemplateJob *)b)->name);
 }
 
 static int in_running_order(const void *left, const void *right) {
-    const Job *a = left, *b = right;
+    const TemplateJob *a = left, *b = right;
     return a->depth != b->depth ? (a->depth < b->depth ? 1 : -1) : by_name(b, a);
 }
 
 /* A subchart that may be off fails nothing. */
-static bool excused(Renderer *renderer, const Job *job) {
+static bool excused(Renderer *renderer, const TemplateJob *job) {
     if (job->part->in_doubt)
         vec_push(renderer->arena, &renderer->rendering->incomplete, (HelmGap){job->name, job->file->entry});
     return job->part->in_doubt;
 }
 
-static bool define(Renderer *renderer, const Job *job, Error *err) {
+static bool define(Renderer *renderer, const TemplateJob *job, Error *err) {
     HelmFile *file = job->file;
     attempt_progress(file->entry->origin);
     if (!file->parsed)
@@ -196,7 +196,7 @@ static bool define(Renderer *renderer, const Job *job, Error *err) {
     return true;
 }
 
-static bool execute(Renderer *renderer, Job *job, Error *err) {
+static bool execute(Renderer *renderer, TemplateJob *job, Error *err) {
     Arena *arena = renderer->arena;
     TemplateValue template = value_new_map(arena, &helm_values_type);
     value_put(arena, template, "Name", value_string(job->name));

@@ -189,7 +189,7 @@ static void pretty_block(Writer *writer, TemplateValue value, size_t indent, int
     if (value.kind == VALUE_MAP)
         vec_append(writer->arena, &sorted, value.dict);
     vec_sort(&sorted, in_pretty_order);
-    for (size_t i = 0; i < value_len(value); i++) {
+    for (size_t i = 0; i < (value.kind == VALUE_LIST ? value.len : sorted.len); i++) {
         buf_repeat(out, ' ', i ? indent : 0);
         if (value.kind == VALUE_LIST) {
             buf_add_str(out, "- ");

@@ -44,13 +44,16 @@ static const Verdict *judge_up_to(JobRun *run, const LatePush *late, const Landi
     Workspace *workspace = run->workspace;
     PastPush past = {.allowances = ledger_push_allowances(arena, workspace->ledger, late->push),
                      .wait = MAX(workspace->config->charts->wait, LEAST_WAIT)};
-    vec_each_ref (landing, queue)
-        if (!refs_find(&past.refs, landing->ref))
+    RefUpdate update = {.ref = to->ref, .new_id = to->id, .pusher = late->pusher, .past = &past};
+    Map seen = {0};
+    vec_each_ref (landing, queue) {
+        if (!map_add(arena, &seen, landing->ref, NULL))
+            continue;
+        if (str_eq(landing->ref, to->ref))
+            update.old_id = landing->base;
+        else
             vec_push(arena, &past.refs, (Ref){landing->ref, landing->base});
-    Ref *own = (Ref *)refs_find(&past.refs, to->ref);
-    RefUpdate update = {
-        .ref = to->ref, .old_id = own->id, .new_id = to->id, .pusher = late->pusher, .past = &past};
-    vec_remove(&past.refs, own - past.refs.items);
+    }
     return judge_update(arena, workspace, &update, &run->err);
 }
 

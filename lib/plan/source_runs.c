@@ -86,6 +86,8 @@ typedef struct {
 static void add_run(const SpecRuns *runs, Objects old) {
     Planner *planner = runs->planner;
     OwnerTransition *transition = runs->transition;
+    if (old.len == 0)
+        return;
     const PlanAnswer *answer = planning_ask(
         planner->planning, (PlanQuestion){.kind = QUESTION_OLD_SOURCES, .owner = runs->spec, .sources = old});
     const Owner *lagging = answer ? answer->owner : NULL, *after = transition->after;

@@ -24,7 +24,7 @@ typedef struct {
     Map held[2];      /* of HeldObject, by owner and object: before and after */
     Map left, joined; /* of HeldObject, by cluster and object: what an owner lost, and what one gained */
     Strings secrets;
-} Comparison;
+} FleetComparison;
 
 /* Returns the nearest of `owner` and its ancestors that `fleet` has, if it cannot be built there. */
 static const Owner *unrendered_ancestor(const Fleet *fleet, const Owner *owner) {
@@ -36,7 +36,7 @@ static const Owner *unrendered_ancestor(const Fleet *fleet, const Owner *owner) 
     return NULL;
 }
 
-static void add_pair(Comparison *diff, const Fleet *before, const Fleet *after, const Owner *owner) {
+static void add_pair(FleetComparison *diff, const Fleet *before, const Fleet *after, const Owner *owner) {
     ComparedOwner pair = {fleet_owner(before, owner), fleet_owner(after, owner),
                           unrendered_ancestor(after, owner)};
     if (pair.before && pair.after && str_eq(pair.before->target, pair.after->target) &&
@@ -47,7 +47,7 @@ static void add_pair(Comparison *diff, const Fleet *before, const Fleet *after, 
     vec_push(diff->arena, &diff->pairs, pair);
 }
 
-static void find_pairs(Comparison *diff, const Fleet *before, const Fleet *after) {
+static void find_pairs(FleetComparison *diff, const Fleet *before, const Fleet *after) {
     Map secrets = {0};
     for (int side = 0; side < 2; side++) {
         vec_each (cluster, &(side ? before : after)->clusters) {
@@ -71,7 +71,7 @@ static const char *in_owner(Arena *arena, HeldObject held) {
     return str_format(arena, "%s\n%s", held.owner->key, in_cluster(arena, held));
 }
 
-static void index_side(Comparison *diff, const Owner *owner, Map *held) {
+static void index_side(FleetComparison *diff, const Owner *owner, Map *held) {
     for (size_t i = 0; owner && i < owner->inventory->objects.len; i++) {
         HeldObject one = {owner, owner->inventory->objects.items[i]};
         map_put(diff->arena, held, in_owner(diff->arena, one), arena_copy(diff->arena, &one, sizeof one));
@@ -85,7 +85,7 @@ static void subtract(Arena *arena, const Map *from, const Map *other, Map *rest)
     }
 }
 
-static void add_present(Comparison *diff, OwnerDiff *owner, HeldObject now) {
+static void add_present(FleetComparison *diff, OwnerDiff *owner, HeldObject now) {
     const HeldObject *same = map_get(&diff->held[0], in_owner(diff->arena, now));
     const HeldObject *earlier = same ? same : map_get(&diff->left, in_cluster(diff->arena, now));
     if (same && digest_eq(same->object->digest, now.object->digest))
@@ -100,14 +100,14 @@ static void add_present(Comparison *diff, OwnerDiff *owner, HeldObject now) {
                           .after = now.object});
 }
 
-static void add_absent(Comparison *diff, OwnerDiff *owner, HeldObject was) {
+static void add_absent(FleetComparison *diff, OwnerDiff *owner, HeldObject was) {
     if (!map_has(&diff->held[1], in_owner(diff->arena, was)) &&
         !map_has(&diff->joined, in_cluster(diff->arena, was)))
         vec_push(diff->arena, &owner->objects,
                  (ObjectDiff){.kind = CHANGE_REMOVED, .owner = was.owner, .before = was.object});
 }
 
-static void say_why_not_compared(Comparison *diff, OwnerDiff *owner, const ComparedOwner *pair) {
+static void say_why_not_compared(FleetComparison *diff, OwnerDiff *owner, const ComparedOwner *pair) {
     const Inventory *inventory = pair->unrendered->inventory;
     owner->not_compared = str_format(diff->arena, "it %s %s", pair->unrendered == pair->after ? "is" : "was",
                                      inventory_state_name(inventory->state));
@@ -116,7 +116,7 @@ static void say_why_not_compared(Comparison *diff, OwnerDiff *owner, const Compa
         *caveat = mask_text(diff->arena, *caveat, &diff->secrets);
 }
 
-static OwnerDiff compare_owner(Comparison *diff, const ComparedOwner *pair) {
+static OwnerDiff compare_owner(FleetComparison *diff, const ComparedOwner *pair) {
     OwnerDiff owner = {.owner = pair->after ? pair->after : pair->before};
     if (pair->unrendered) {
         if (pair->unrendered == pair->before || pair->unrendered == pair->after)
@@ -138,7 +138,7 @@ static void add_owner(FleetDiff *diff, OwnerDiff owner) {
 }
 
 FleetDiff diff_fleets(Arena *arena, const Fleet *before, const Fleet *after) {
-    Comparison diff = {.arena = arena};
+    FleetComparison diff = {.arena = arena};
     find_pairs(&diff, before, after);
     vec_each (pair, &diff.pairs) {
         if (!pair.unrendered) {

@@ -7,13 +7,13 @@
 #include "reconcilers/argocd/source.h"
 
 typedef struct {
-    SourceRun *run;
+    ArgoSourceRun *run;
     bool recurse;
     const Node *include, *exclude; /* NULL if not given */
 } DirectoryScan;
 
 /* The reader is as lenient as Go's, which Argo CD uses without kustomize. */
-static bool read_file(SourceRun *run, const Entry *file, Bytes text) {
+static bool read_file(ArgoSourceRun *run, const Entry *file, Bytes text) {
     Rendering *rendering = &run->rendering;
     bool looks_like_manifest =
         strstr(text.data, "apiVersion:") && strstr(text.data, "kind:") && strstr(text.data, "metadata:");
@@ -90,7 +90,7 @@ static bool scan_directory(const DirectoryScan *scan, const char *dir, int depth
     return true;
 }
 
-static const Node *read_glob(SourceRun *run, const char *path) {
+static const Node *read_glob(ArgoSourceRun *run, const char *path) {
     const Node *glob = node_at(run->source, path);
     if (!*node_str(glob, ""))
         return NULL;
@@ -102,7 +102,7 @@ static const Node *read_glob(SourceRun *run, const char *path) {
     return glob;
 }
 
-bool source_read_directory(SourceRun *run) {
+bool source_read_directory(ArgoSourceRun *run) {
     DirectoryScan scan = {.run = run,
                           .recurse = node_true(run->source, "directory.recurse"),
                           .include = read_glob(run, "directory.include"),

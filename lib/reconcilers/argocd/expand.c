@@ -80,7 +80,7 @@ typedef struct {
     Expander *expander;
     const Node *parameters;
     TemplateValue dot; /* the same, for Go's syntax */
-} Expansion;
+} SetExpansion;
 
 static Node *known_start(Arena *arena, const char *text, size_t len, Location at) {
     Node *node = node_new_string(arena, str_copy_n(arena, text, len), at);
@@ -89,7 +89,7 @@ static Node *known_start(Arena *arena, const char *text, size_t len, Location at
 }
 
 /* A key that the parameters lack stays as it is written. */
-static Node *expand_keys(const Expansion *expansion, const char *text, Location at) {
+static Node *expand_keys(const SetExpansion *expansion, const char *text, Location at) {
     Arena *arena = expansion->expander->arena;
     Buf out = buf_new(arena);
     for (const char *open, *close; (open = strstr(text, "{{")) && (close = strstr(open, "}}"));
@@ -109,7 +109,7 @@ static Node *expand_keys(const Expansion *expansion, const char *text, Location 
     return node_new_string(arena, out.data, at);
 }
 
-static Node *expand_go(const Expansion *expansion, const char *text, Location at, Location origin) {
+static Node *expand_go(const SetExpansion *expansion, const char *text, Location at, Location origin) {
     Expander *expander = expansion->expander;
     const Template *parsed = pointer_map_get(&expander->parsed, text);
     if (!parsed) {
@@ -132,7 +132,7 @@ static Node *expand_go(const Expansion *expansion, const char *text, Location at
     return known_start(expander->arena, output.text, known, at);
 }
 
-static Node *expand_text(const Expansion *expansion, const char *text, Location at, bool is_block) {
+static Node *expand_text(const SetExpansion *expansion, const char *text, Location at, bool is_block) {
     if (!strstr(text, "{{"))
         return node_new_string(expansion->expander->arena, text, at);
     return expander_is_flat(expansion->expander)
@@ -140,7 +140,7 @@ static Node *expand_text(const Expansion *expansion, const char *text, Location 
                : expand_go(expansion, text, at, (Location){at.file, at.line + is_block});
 }
 
-static Node *expand(const Expansion *expansion, const Node *node) {
+static Node *expand(const SetExpansion *expansion, const Node *node) {
     Arena *arena = expansion->expander->arena;
     if (node_is(node, NODE_STRING) && strstr(node->text, "{{"))
         return expand_text(expansion, node->text, node_location(node),
@@ -178,7 +178,7 @@ static void type_as_strings(TemplateValue dot, const char *key) {
 }
 
 Node *expand_node(Expander *expander, const Node *node, const Node *parameters) {
-    Expansion expansion = {expander, parameters, NIL_VALUE};
+    SetExpansion expansion = {expander, parameters, NIL_VALUE};
     if (!expander_is_flat(expander)) {
         expansion.dot = value_of_node(expander->arena, parameters, NUMBERS_AS_FLOATS);
         type_as_strings(expansion.dot, "labels");

@@ -5,7 +5,7 @@
 #include "reconcilers/argocd/orders.h"
 
 typedef struct {
-    SourceRun *run;
+    ArgoSourceRun *run;
     Arena *arena;
     Error *err;
     const Node *options;
@@ -30,7 +30,7 @@ static void leave_unseen(const HelmSource *helm, const Node *name, const char *s
 
 static ValuesFile find_file(const HelmSource *helm, const Node *name) {
     Arena *arena = helm->arena;
-    SourceRun *run = helm->run;
+    ArgoSourceRun *run = helm->run;
     const char *text = node_str(name, ""), *slash = strchrnul(text, '/');
     const Checkout *referred =
         *text == '$' ? map_get(&run->spec->refs, str_copy_n(arena, text + 1, (size_t)(slash - text - 1)))
@@ -129,7 +129,7 @@ static bool add_file_parameter(const HelmSource *helm, const Node *parameter) {
                            node_new_string(helm->arena, text.data, node_location(parameter)), helm->err);
 }
 
-static ChartOrder order_for(const SourceRun *run, const Node *options) {
+static ChartOrder order_for(const ArgoSourceRun *run, const Node *options) {
     const Node *source = run->source;
     ChartOrder order = {.release = str_or(node_str(options, "releaseName"), run->spec->application),
                         .namespace =
@@ -151,7 +151,7 @@ static ChartOrder order_for(const SourceRun *run, const Node *options) {
     return order;
 }
 
-bool source_run_helm(SourceRun *run) {
+bool source_run_helm(ArgoSourceRun *run) {
     Arena *arena = run->rendering.arena;
     HelmSource helm = {.run = run,
                        .arena = arena,

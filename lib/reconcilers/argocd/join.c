@@ -3,7 +3,7 @@
 static void join_objects(Arena *arena, Inventory *joined, Map *positions, const Inventory *part) {
     vec_each (object, &part->objects) {
         size_t *position = MAP_ENSURE(arena, positions, object->key, size_t);
-        if (*position == 0) {
+        if (*position == 0 || joined->objects.len == 0) {
             vec_push(arena, &joined->objects, object);
             *position = joined->objects.len;
         }

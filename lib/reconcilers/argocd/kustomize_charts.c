@@ -4,7 +4,7 @@
 #include "reconcilers/argocd/orders.h"
 
 /* False on failure. A file that is out of sight sets `*unseen`. */
-static bool add_file(SourceRun *run, const KustomizeChart *chart, const Node *name, Node *values,
+static bool add_file(ArgoSourceRun *run, const KustomizeChart *chart, const Node *name, Node *values,
                      bool *unseen) {
     Rendering *rendering = &run->rendering;
     const char *text = node_str(name, ""), *path = path_join(rendering->arena, chart->dir, text);
@@ -25,7 +25,7 @@ static bool add_file(SourceRun *run, const KustomizeChart *chart, const Node *na
     return helm_values_add(rendering->arena, values, content, origin, rendering->err);
 }
 
-static bool add_values(SourceRun *run, const KustomizeChart *chart, Node *values, bool *unseen) {
+static bool add_values(ArgoSourceRun *run, const KustomizeChart *chart, Node *values, bool *unseen) {
     Arena *arena = run->rendering.arena;
     const Node *given = node_get(chart->entry, "valuesInline");
     const char *merge = node_fields(given)->len ? node_str(chart->entry, "valuesMerge") : "";
@@ -43,7 +43,7 @@ static bool add_values(SourceRun *run, const KustomizeChart *chart, Node *values
 }
 
 /* A chart in the chart home is used, even if the entry names a repository. */
-static bool find_chart(SourceRun *run, const KustomizeChart *chart, ChartOrder *order) {
+static bool find_chart(ArgoSourceRun *run, const KustomizeChart *chart, ChartOrder *order) {
     Arena *arena = run->rendering.arena;
     const char *name = node_str(chart->entry, "name"), *repo = node_str(chart->entry, "repo"),
                *version = node_str(chart->entry, "version");
@@ -66,7 +66,7 @@ static bool find_chart(SourceRun *run, const KustomizeChart *chart, ChartOrder *
 
 bool source_inflate_chart(void *context, const KustomizeChart *chart, Nodes *objects, bool *partial,
                           Error *err) {
-    SourceRun *run = context;
+    ArgoSourceRun *run = context;
     Arena *arena = run->rendering.arena;
     const Node *entry = chart->entry;
     Node *values = node_new(arena, NODE_MAP, node_location(entry));

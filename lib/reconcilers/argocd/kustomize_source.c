@@ -8,7 +8,7 @@
 #include "reconcilers/argocd/source.h"
 
 typedef struct {
-    SourceRun *run;
+    ArgoSourceRun *run;
     Arena *arena;
     const Node *options;
     Node *top;
@@ -125,7 +125,7 @@ static bool edit_top(const TopEdit *edit) {
 }
 
 /* Leaves `*top` NULL if kustomize is to read the directory's own file. */
-static bool make_top(SourceRun *run, const Node **top) {
+static bool make_top(ArgoSourceRun *run, const Node **top) {
     Rendering *rendering = &run->rendering;
     TopEdit edit = {.run = run, .arena = rendering->arena, .options = node_get(run->source, "kustomize")};
     const char *path = kustomization_file_in(edit.arena, rendering->files, run->path);
@@ -141,13 +141,13 @@ static bool make_top(SourceRun *run, const Node **top) {
     return edit.top && (!node_is(edit.top, NODE_MAP) || edit_top(&edit));
 }
 
-void source_needs_any_file(SourceRun *run, Location at) {
+void source_needs_any_file(ArgoSourceRun *run, Location at) {
     rendering_remark(
         &run->rendering, REMARK_NEEDS, at, NEEDS_ANY_FILE,
         "a file outside the kustomization's directory needs --load-restrictor LoadRestrictionsNone");
 }
 
-bool source_run_kustomize(SourceRun *run) {
+bool source_run_kustomize(ArgoSourceRun *run) {
     Rendering *rendering = &run->rendering;
     KustomizeRequest request = {.files = rendering->files,
                                 .dir = run->path,

@@ -16,7 +16,7 @@ static void set_flag(Arena *arena, Node *head, const char *key, bool value) {
 }
 
 /* The remark's message is two lines of JSON, so that the values are parsed only if the chart is rendered. */
-const char *order_place(SourceRun *run, const ChartOrder *order) {
+const char *order_place(ArgoSourceRun *run, const ChartOrder *order) {
     Arena *arena = run->rendering.arena;
     if (!node_fits_json(order->values, run->rendering.err))
         return NULL;

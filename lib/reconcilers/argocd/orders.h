@@ -20,7 +20,7 @@ typedef struct {
 } ChartOrder;
 
 /* Leaves the order, and returns the key of its result in SourceSpec.releases. NULL on failure. */
-const char *order_place(SourceRun *run, const ChartOrder *order);
+const char *order_place(ArgoSourceRun *run, const ChartOrder *order);
 
 bool is_order(const Remark *remark);
 /* Whether its release is all that the source renders. */

@@ -13,7 +13,7 @@ typedef enum { SOURCE_DIRECTORY, SOURCE_KUSTOMIZE, SOURCE_HELM, SOURCE_PLUGIN, S
 
 static const char *const type_names[] = {"directory", "kustomize", "helm", "plugin"};
 
-bool source_add(SourceRun *run, const Node *manifest, unsigned marks) {
+bool source_add(ArgoSourceRun *run, const Node *manifest, unsigned marks) {
     Rendering *rendering = &run->rendering;
     const Node *items = node_get(manifest, "items");
     vec_each (item, node_items(items))
@@ -32,7 +32,7 @@ bool source_add(SourceRun *run, const Node *manifest, unsigned marks) {
     return true;
 }
 
-static const char *variable_value(const SourceRun *run, const char *name) {
+static const char *variable_value(const ArgoSourceRun *run, const char *name) {
     const SourceSpec *spec = run->spec;
     const char *const known[][2] = {
         {"$", "$"},
@@ -51,7 +51,7 @@ static const char *variable_value(const SourceRun *run, const char *name) {
                : "";
 }
 
-const char *source_expand(const SourceRun *run, const char *text) {
+const char *source_expand(const ArgoSourceRun *run, const char *text) {
     Arena *arena = run->rendering.arena;
     Buf out = buf_new(arena);
     while (*text) {
@@ -91,7 +91,7 @@ static Node *without_empty_blocks(Arena *arena, const Node *source) {
     return copy;
 }
 
-static bool apply_override(SourceRun *run, Node *source, const char *name) {
+static bool apply_override(ArgoSourceRun *run, Node *source, const char *name) {
     Rendering *rendering = &run->rendering;
     const char *path = path_join(rendering->arena, run->path, name);
     Bytes text;
@@ -105,7 +105,7 @@ static bool apply_override(SourceRun *run, Node *source, const char *name) {
     return patch;
 }
 
-static bool choose_type(const SourceRun *run, SourceType *chosen) {
+static bool choose_type(const ArgoSourceRun *run, SourceType *chosen) {
     const Rendering *rendering = &run->rendering;
     *chosen = SOURCE_TYPES;
     for (SourceType type = 0; type < SOURCE_TYPES; type++) {
@@ -129,14 +129,14 @@ static bool choose_type(const SourceRun *run, SourceType *chosen) {
     return true;
 }
 
-static bool leave_unseen(SourceRun *run, const Node *cause, const char *subject, const char *why) {
+static bool leave_unseen(ArgoSourceRun *run, const Node *cause, const char *subject, const char *why) {
     run->rendering.foreign = true;
     rendering_remark(&run->rendering, REMARK_UNSEEN, node_location(cause), subject, why);
     rendering_remark(&run->rendering, REMARK_MAY_READ, node_location(cause), run->path, "");
     return true;
 }
 
-static bool path_not_found(SourceRun *run) {
+static bool path_not_found(ArgoSourceRun *run) {
     Rendering *rendering = &run->rendering;
     const Node *written = node_get(run->source, "path");
     const Entry *nearest = NULL;
@@ -151,7 +151,7 @@ static bool path_not_found(SourceRun *run) {
                    "the path ./%s is not a directory in %s", run->path, run->spec->checkout->name);
 }
 
-static bool render_source(SourceRun *run) {
+static bool render_source(ArgoSourceRun *run) {
     Rendering *rendering = &run->rendering;
     Arena *arena = rendering->arena;
     Node *source = without_empty_blocks(arena, run->spec->source);
@@ -181,7 +181,7 @@ static bool render_source(SourceRun *run) {
 static const Inventory *run_job(Arena *parent, const void *spec, const Snapshot *files,
                                 const Inventory *earlier) {
     (void)earlier;
-    SourceRun run = {.rendering = rendering_begin(parent, files), .spec = spec};
+    ArgoSourceRun run = {.rendering = rendering_begin(parent, files), .spec = spec};
     run.path = path_confine(run.rendering.lasting, node_str(run.spec->source, "path"));
     bool ok = render_source(&run);
     return rendering_finish(&run.rendering, ok, run.path);

@@ -29,19 +29,19 @@ typedef struct {
     const SourceSpec *spec;
     const Node *source; /* with the overrides that lie in its path */
     const char *path;
-} SourceRun;
+} ArgoSourceRun;
 
 /* Adds a manifest, or the items of a List. `marks` are added to those of its annotations. */
-bool source_add(SourceRun *run, const Node *manifest, unsigned marks);
+bool source_add(ArgoSourceRun *run, const Node *manifest, unsigned marks);
 /* Fills in the variables of Argo CD's build environment, such as $ARGOCD_APP_NAME. The commit's id stays
  * ${ARGOCD_APP_REVISION}, since a render stands for every commit with the same files. */
-const char *source_expand(const SourceRun *run, const char *text);
+const char *source_expand(const ArgoSourceRun *run, const char *text);
 
-bool source_read_directory(SourceRun *run);
-bool source_run_kustomize(SourceRun *run);
-bool source_run_helm(SourceRun *run);
-/* A KustomizeInflate whose context is the SourceRun. */
+bool source_read_directory(ArgoSourceRun *run);
+bool source_run_kustomize(ArgoSourceRun *run);
+bool source_run_helm(ArgoSourceRun *run);
+/* A KustomizeInflate whose context is the ArgoSourceRun. */
 bool source_inflate_chart(void *context, const KustomizeChart *chart, Nodes *objects, bool *partial,
                           Error *err);
 /* Remarks that kustomize reads a file outside a kustomization's directory. */
-void source_needs_any_file(SourceRun *run, Location at);
+void source_needs_any_file(ArgoSourceRun *run, Location at);

@@ -87,8 +87,10 @@ static bool post_render(Arena *arena, const ReleaseJob *job, Nodes *objects, Err
     const ReleaseContext *context = job->context;
     bool spares_hooks = str_eq(node_str(context->spec, "postRenderStrategy"), "nohooks");
     Nodes edited = {0}, spared = {0};
-    vec_each (object, objects)
-        vec_push(arena, spares_hooks && is_hook(object) ? &spared : &edited, object);
+    vec_each (object, objects) {
+        Nodes *group = spares_hooks && is_hook(object) ? &spared : &edited;
+        vec_push(arena, group, object);
+    }
     vec_each (renderer, node_items(node_get(context->spec, "postRenderers")))
         if (!run_kustomize(arena, context, node_get(renderer, "kustomize"), &edited, err))
             return false;

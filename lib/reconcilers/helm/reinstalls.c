@@ -76,7 +76,7 @@ static void delete_with(Planner *planner, Change *root, OwnerTransition *release
 }
 
 static void uninstall(Planner *planner, Change *edit) {
-    OwnerTransition *release = planner_transition(planner, edit->before->key);
+    OwnerTransition *release = edit->before ? planner_transition(planner, edit->before->key) : NULL;
     if (!release || !release->before)
         return;
     const Objects *held = &transition_applied(planner, release)->inventory->objects;

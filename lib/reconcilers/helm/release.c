@@ -191,7 +191,7 @@ static Advice protect(Arena *arena, const Plan *plan, const Change *change, cons
                                     "have the chart put this annotation on it first, by its values or a "
                                     "post-renderer, let Flux upgrade the release, then push the %s%s:",
                                     step, to_release ? " with the annotation in the new release too" : "")};
-    if (change->reason == REASON_ADOPTION_UNDONE)
+    if (change->reason == REASON_ADOPTION_UNDONE && change->to)
         advice.text = str_format(arena,
                                  "make the move without the remediation of %s; or push this annotation on it "
                                  "first, and have the release render it with the annotation too:",

@@ -58,3 +58,11 @@ rule_names() {
     same "$(jq -r '[.. | .properties? // {} | keys[]] | unique[]' schema/config.schema.json)" "$read_keys"
     same "$(jq -r '."$defs".rule.enum[]' schema/config.schema.json)" "$(rule_names)"
 }
+
+twice_named_types() {
+    grep -rhoP '^\} \K\w+(?=;)' lib cli fetcher hooks mirrord | sort | uniq -d
+}
+
+@test "no two types have one name" {
+    prints_nothing twice_named_types
+}
