@@ -86,11 +86,11 @@ JOBS := $(shell nproc)
 packages: ## on Debian or Ubuntu, install what the build needs
 	@tools/packages build
 
-test: ## run all tests, plain and under ASan and UBSan
+test: ## run all tests under ASan and UBSan, and part of them on the plain build too
 	@tools/packages build test
 	@$(MAKE) -s -j$(JOBS) FLAVOUR=release all unit-tests
 	@$(MAKE) -s -j$(JOBS) FLAVOUR=sanitize all unit-tests
-	@tests/run build build/sanitize
+	@tests/run build/sanitize build
 
 demo: packages ## play refused pushes and a safe form, in a temporary directory
 	@$(MAKE) -s -j$(JOBS) all

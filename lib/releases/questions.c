@@ -29,7 +29,7 @@ static bool is_served(const char *api_version, const char *kind, Version kuberne
 /* Kubernetes serves an alpha or beta API only if it is switched on. */
 static HelmApiAnswer builtin_answer(Arena *arena, Api api, Version kubernetes) {
     const char *api_version =
-        *api.group ? str_concat(arena, WORDS(api.group, "/", api.version)) : api.version;
+        !str_empty(api.group) ? str_concat(arena, WORDS(api.group, "/", api.version)) : api.version;
     HelmApiAnswer answer = str_eq(api.group, "extensions") ? HELM_API_ABSENT : HELM_API_UNKNOWN;
     size_t count;
     const BuiltinKind *rows = builtin_kind_list(&count);

@@ -156,8 +156,9 @@ static Node *to_node(Arena *arena, TemplateValue value, int depth) {
                            : node_new(arena, value.kind == VALUE_LIST ? NODE_LIST : NODE_MAP, NOWHERE);
     if (!node)
         return NULL;
-    size_t len = is_scalar || value_is_struct(value) ? 0 : value_len(value);
-    while (!is_scalar && value_is_struct(value) && value.type->fields[len])
+    const char *const *fields = !is_scalar && value.type ? value.type->fields : NULL;
+    size_t len = is_scalar || fields ? 0 : value_len(value);
+    while (fields && fields[len])
         len++;
     node->marks = is_scalar ? marks_derived(value_marks(value))
                             : value_marks(value) & (MARK_UNKNOWN | MARK_SECRET | MARK_OPEN);
@@ -166,13 +167,11 @@ static Node *to_node(Arena *arena, TemplateValue value, int depth) {
     else if (node->kind == NODE_MAP)
         node->map = (Fields){NEW_ARRAY(arena, Field, len), len, len};
     for (size_t i = 0; i < len; i++) {
-        const char *key = node->kind == NODE_LIST  ? NULL
-                          : value_is_struct(value) ? value.type->fields[i]
-                                                   : value.dict->items[i].key.text;
+        const char *key = node->kind == NODE_LIST ? NULL : fields ? fields[i] : value.dict->items[i].key.text;
         Node *item = to_node(arena,
-                             !key                     ? value.items[i]
-                             : value_is_struct(value) ? value_get(value, key)
-                                                      : value.dict->items[i].value,
+                             !key     ? value.items[i]
+                             : fields ? value_get(value, key)
+                                      : value.dict->items[i].value,
                              depth + 1);
         if (!item)
             return NULL;

@@ -29,6 +29,11 @@ typedef struct {
 
 static const Arguments no_arguments;
 
+/* The last argument, which comes from the pipeline. */
+static TemplateValue piped_value(const Arguments *arguments) {
+    return arguments->piped ? *arguments->piped : NIL_VALUE;
+}
+
 static TemplateValue evaluate(TemplateRun *run, const TemplatePipeline *pipeline, TemplateValue dot);
 static TemplateValue evaluate_term(TemplateRun *run, const TemplateTerm *term, TemplateValue dot,
                                    const Arguments *arguments);
@@ -206,7 +211,7 @@ static TemplateValue call(TemplateRun *run, const TemplateFunction *function, Te
     bool callable = true;
     for (size_t i = 0; i < count; i++, term = term ? term->next : NULL) {
         char parameter = function->parameters[i < fixed ? i : fixed];
-        arg[i] = term ? evaluate_term(run, term, dot, &no_arguments) : *arguments->piped;
+        arg[i] = term ? evaluate_term(run, term, dot, &no_arguments) : piped_value(arguments);
         marks |= function->flow == FLOW_ALL && arg[i].kind >= VALUE_LIST ? value_all_marks(arg[i])
                                                                          : value_marks(arg[i]);
         count_steps(run, 1 + arg[i].len / BYTES_PER_STEP);
@@ -259,7 +264,7 @@ static TemplateValue short_circuit(TemplateRun *run, bool deciding, TemplateValu
     TemplateValue result = NIL_VALUE;
     bool unsure = false, chosen = false, decided = false;
     for (size_t i = 0; i < count && !decided; i++, term = term ? term->next : NULL) {
-        TemplateValue operand = !term    ? *arguments->piped
+        TemplateValue operand = !term    ? piped_value(arguments)
                                 : unsure ? evaluate_in_doubt(run, term, dot)
                                          : evaluate_term(run, term, dot, &no_arguments);
         bool known = value_truth_known(operand);

@@ -99,11 +99,11 @@ const char *application_set_explain(Reason reason) {
         [REASON_NO_PRUNE] = "The applicationsSync policy of {A} lets it delete no Application",
         [REASON_OWNER_STAYS] = "{A} leaves git, but nothing deletes it",
         [REASON_PRUNED] = "{A} no longer generates it, and so deletes it",
-        [REASON_OLD_SPEC] = ("{A} can meet the new files before it gets its new spec. Its old generators do "
-                             "not find the Application there, so it deletes it"),
+        [REASON_OLD_SPEC] = "{A} can meet the new files before it gets its new spec. Its old generators do "
+                            "not find the Application there, so it deletes it",
         [REASON_PRUNE_ENABLED] = "{A} may delete Applications from this push on, and no longer generates it",
-        [REASON_NOT_YIELDED] = ("It keeps its owner reference to {A}, which {B} does not replace, so it is "
-                                "deleted all the same"),
+        [REASON_NOT_YIELDED] = "It keeps its owner reference to {A}, which {B} does not replace, so it is "
+                               "deleted all the same",
     };
     return words[reason];
 }
