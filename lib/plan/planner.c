@@ -38,10 +38,12 @@ static const Inventory *last_applied(Planner *planner, const Owner *owner) {
     return answer ? answer->inventory : NULL;
 }
 
-/* An owner that had no source to read still holds what it applied when it last had one. */
+/* An owner that had no source to read still holds what it applied when it last had one. A chart's source is
+ * often made by hand, so history is searched for a release only once its chart is in sight. */
 static void recall_sourceless(Planner *planner, OwnerTransition *transition) {
     const Owner *owner = transition->before;
-    if (!owner || !owner_lacks_source(owner) || (transition->after && !view_builds(&transition->wanted)))
+    if (!owner || !owner_lacks_source(owner) ||
+        ((transition->after || owner->chart) && !view_builds(&transition->wanted)))
         return;
     const Inventory *applied = last_applied(planner, owner);
     if (applied && applied->objects.len)
