@@ -239,11 +239,13 @@ static const Root *first_root(const RootDirectory *directory) {
     return &directory->readings.items[0].root;
 }
 
-/* Whether a directory so far applies the candidate, and cannot be applied by it in turn. */
+/* Whether a directory so far applies the candidate. If the candidate could apply that one in turn, it remains
+ * a rival only where most of that one's owners are foreign. */
 static bool is_applied_already(Arena *arena, const RootDirectories *found, const Root *candidate) {
     vec_each (other, found)
         if (explains(other, candidate->at.file) &&
             (first_root(other)->assumed ||
+             other->readings.items[0].owners > other->readings.items[0].foreign ||
              !path_within(root_directory(arena, candidate), first_root(other)->at.file)))
             return true;
     return false;
@@ -281,6 +283,12 @@ static bool is_outermost(const RootDirectories *all, size_t index) {
         if (other == directory || !explains(other, first_root(directory)->at.file))
             continue;
         size_t ours = directory->readings.items[0].owners, theirs = other->readings.items[0].owners;
+        /* With one source they are one cluster, whose root is the one that git shows. */
+        if (identity_eq(first_root(directory)->source->id, first_root(other)->source->id) &&
+            first_root(directory)->assumed != first_root(other)->assumed) {
+            ours = !first_root(directory)->assumed;
+            theirs = !ours;
+        }
         if (!explains(directory, first_root(other)->at.file) || theirs > ours ||
             (theirs == ours && other_index < index))
             return false;

@@ -120,6 +120,8 @@ static void measure(const ReadingSearch *search, RootReading *reading) {
                 map_add(arena, &reading->files, reads->all.items[i].origin, NULL);
         if (reads && owner->parent)
             vec_push(arena, &seen, owner->name);
+        reading->foreign +=
+            is_kustomization(owner->definition->id) && owner->inventory->state == INVENTORY_FOREIGN;
         reading->failed += owner->inventory->state == INVENTORY_FAILED;
     }
     strings_sort(&seen);

@@ -17,6 +17,7 @@ typedef struct {
     Map files;        /* the paths that it explains */
     const char *seen; /* the names of the owners that are not foreign */
     size_t owners;    /* their number */
+    size_t foreign;   /* Kustomizations that read another repository */
     size_t failed;    /* owners that do not build */
     const char *text; /* by which the previous fleet knew it, or NULL */
 } RootReading;

@@ -97,3 +97,14 @@ loses_claim() {
     says "clusters/east, clusters/west"
     same "$(custody check origin/main..HEAD --format json | jq '.findings | length')" 2
 }
+
+@test "a root that applies itself from a subdirectory outranks that directory, and an archive" {
+    source='sourceRef: {kind: GitRepository, name: home}'
+    { git_source home "$FLEET_URL" 'ref: {branch: main}' && kustomization cluster ./flux "$source"; } |
+        write flux/config/cluster.yaml
+    resources flux/config cluster.yaml
+    kustomization apps ./apps "$source" >flux/apps.yaml
+    kustomization old ./apps/old "$source" | write archive/old/ks.yaml
+    loses_claim apps
+    same "$(clusters)" flux
+}
