@@ -48,6 +48,9 @@ HelmPart *helm_arrange(Arena *arena, const HelmChart *chart, const Node *given, 
                        HelmRendering *rendering, Error *err);
 /* Sets contents->schema, once. */
 bool helm_read_schema(HelmContents *contents, Error *err);
+/* Gives a subchart its parent's schema if the two files are equal, as app-template's and its library's are.
+ */
+void helm_share_schema(const HelmContents *parent, HelmContents *subchart);
 /* Checks the values of a chart and its subcharts against their values.schema.json. */
 bool helm_check_schemas(Arena *arena, const HelmPart *part, TemplateValue values, HelmRendering *rendering,
                         Error *err);

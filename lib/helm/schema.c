@@ -380,8 +380,10 @@ bool helm_check_schemas(Arena *arena, const HelmPart *part, TemplateValue values
     if (part->chart->contents->schema_file.text.len && !part->in_doubt &&
         !check_chart(arena, part, values, rendering, err))
         return false;
-    vec_each (child, &part->parts)
+    vec_each (child, &part->parts) {
+        helm_share_schema(part->chart->contents, child->chart->contents);
         if (!helm_check_schemas(arena, child, value_get(values, child->name), rendering, err))
             return false;
+    }
     return true;
 }

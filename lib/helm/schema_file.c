@@ -55,3 +55,10 @@ bool helm_read_schema(HelmContents *contents, Error *err) {
     contents->schema = json_owned(contents->arena, schema);
     return true;
 }
+
+void helm_share_schema(const HelmContents *parent, HelmContents *subchart) {
+    Bytes ours = parent->schema_file.text, theirs = subchart->schema_file.text;
+    if (parent->schema && !subchart->schema && ours.len == theirs.len &&
+        !memcmp(ours.data, theirs.data, ours.len))
+        subchart->schema = json_owned(subchart->arena, json_incref(parent->schema));
+}
