@@ -93,12 +93,18 @@ did_not_crash() {
 
 says() {
     did_not_crash || return
-    [[ $(unwrapped) == *"$1"* ]] || flunk "missing: $1"
+    local wanted
+    for wanted; do
+        [[ $(unwrapped) == *"$wanted"* ]] || flunk "missing: $wanted" || return
+    done
 }
 
 lacks() {
     did_not_crash || return
-    [[ $(unwrapped) != *"$1"* ]] || flunk "unexpected: $1"
+    local unwanted
+    for unwanted; do
+        [[ $(unwrapped) != *"$unwanted"* ]] || flunk "unexpected: $unwanted" || return
+    done
 }
 
 same() {
