@@ -21,8 +21,7 @@ static const char *url_of(const Gitea *gitea, const char *path) {
         str_format(arena, "api/v1/repos/%s/%s", str_or(gitea->config->repository, from_path), path));
 }
 
-json_t *gitea_call(const Gitea *gitea, const char *method, const char *path, json_t *body,
-                   const char *scope) {
+json_t *gitea_call(Gitea *gitea, const char *method, const char *path, json_t *body, const char *scope) {
     JobRun *run = gitea->run;
     Arena *arena = run->arena;
     Buf text = buf_new(arena);
@@ -35,13 +34,16 @@ json_t *gitea_call(const Gitea *gitea, const char *method, const char *path, jso
     vec_push(arena, &request.headers, "Content-Type: application/json");
     vec_push(arena, &request.headers, str_format(arena, "Authorization: token %s", gitea->token));
     HttpResponse response;
-    if (!http_ask(arena, &request, &response, &run->failure))
+    gitea->is_down = !http_ask(arena, &request, &response, &run->failure);
+    if (gitea->is_down)
         return NULL;
     if (response.status / 100 == 2) {
         json_t *answer = json_loadb(response.body.data, response.body.len, JSON_ALLOW_NUL, NULL);
         return answer ? json_owned(arena, answer) : json_null();
     }
     failure_of_status(arena, &run->failure, "Gitea", &response, NULL);
+    /* A wrong token, a plea to slow down, or a proxy that cannot reach it. */
+    gitea->is_down = response.status == 401 || response.status == 429 || response.status >= 502;
     if (run->failure.permanent)
         run->failure.advice =
             str_format(arena,
@@ -49,4 +51,26 @@ json_t *gitea_call(const Gitea *gitea, const char *method, const char *path, jso
                        "scope %s and its user may write there",
                        scope);
     return NULL;
+}
+
+bool gitea_skip(Gitea *gitea, const char *subject) {
+    JobRun *run = gitea->run;
+    if (gitea->is_down)
+        return false;
+    Failure failure = run->failure;
+    failure.message = str_format(run->arena, "%s: %s", subject,
+                                 failure.message ? failure.message : error_format(&run->err));
+    if (!gitea->skipped.message)
+        gitea->skipped = failure;
+    else
+        log_event(&run->log, LEVEL_WARNING, "failed", "job", job_names[JOB_STATUS], "error", failure.message,
+                  NULL);
+    run->failure = (Failure){0};
+    run->err = error_in(run->arena);
+    return true;
+}
+
+bool gitea_finish(Gitea *gitea) {
+    gitea->run->failure = gitea->skipped;
+    return !gitea->skipped.message;
 }

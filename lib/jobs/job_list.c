@@ -90,9 +90,9 @@ static bool add_tasks(RepoScan *scan) {
     const Workspace *workspace = scan->workspace;
     const DaemonConfig *daemon = workspace->config->daemon;
     MirrorStates states;
-    bool forge_owed;
+    ForgeWork forge;
     if (!mirror_states(scan->arena, workspace, &states, scan->err) ||
-        !forge_is_owed(scan->arena, workspace, &forge_owed, scan->err))
+        !forge_work(scan->arena, workspace, &forge, scan->err))
         return false;
     vec_each_ref (state, &states) {
         add_mirror_task(scan, state);
@@ -110,7 +110,8 @@ static bool add_tasks(RepoScan *scan) {
         add_task(scan, (Task){.job = {JOB_ALERT, "", ""}, .due = alerts_due(scan->arena, workspace, &states)},
                  0);
     if (daemon->gitea)
-        add_task(scan, (Task){.job = {JOB_STATUS, "", ""}, .due = forge_owed ? AT_ONCE : 0}, 0);
+        add_task(scan, (Task){.job = {JOB_STATUS, "", ""}, .due = forge.is_owed ? AT_ONCE : 0},
+                 forge.is_new ? INT64_MAX : 0);
     return true;
 }
 

@@ -1,24 +1,27 @@
 #include "jobs/statuses.h"
 
-#include "base/text.h"
 #include "config/web.h"
-#include "jobs/comments.h"
+#include "jobs/commit_status.h"
+#include "jobs/pull_requests.h"
 #include "ledger/announcements.h"
 #include "ledger/clusters.h"
 #include "ledger/grants.h"
 #include "ledger/overrides.h"
 #include "push/policy.h"
 
-enum { DESCRIPTION_BYTES = 250 };
+/* The topic under which the ledger has what there was to post when the job last began. */
+#define LAST_TRY "last try"
 
 typedef struct {
     Landing tip;
-    const char *state;
-    const char *description;
+    CommitStatus status;
     const char *digest; /* of all that is posted */
-} CommitStatus;
+} BranchStatus;
 
-typedef VEC(CommitStatus) CommitStatuses;
+typedef struct {
+    VEC(BranchStatus) owed;
+    const char *digest; /* of every status, owed or not, and of the pull requests */
+} BranchStatuses;
 
 typedef struct {
     Arena *arena;
@@ -26,15 +29,6 @@ typedef struct {
     MirrorStates mirrors;
     Allowances grants;
 } StatusSources;
-
-static const char *shortened(Arena *arena, const char *text) {
-    size_t len = DESCRIPTION_BYTES;
-    if (strlen(text) <= len)
-        return text;
-    while ((text[len] & 0xc0) == 0x80)
-        len--;
-    return str_format(arena, "%.*s...", (int)len, text);
-}
 
 /* "held from the mirror hub; ", or "". */
 static const char *hold_of(const StatusSources *sources, const Landing *tip) {
@@ -53,56 +47,27 @@ static void spend_grants(const StatusSources *sources, Findings *findings, Strin
             strings_add(sources->arena, credits, allowance_credit(sources->arena, grant));
 }
 
-/* The first error that blocks, or else the first finding. */
-static const char *first_finding(Arena *arena, const Findings *findings) {
-    const Finding *first = findings->items;
-    vec_each_ref (finding, findings)
-        if (finding_blocks(finding) && !finding_blocks(first))
-            first = finding;
-    const char *place = location_format(arena, first->at);
-    return str_format(arena, "[%s] %s%s%s%s", finding_rule(first), first->message, *place ? " (" : "", place,
-                      *place ? ")" : "");
-}
-
-static const char *describe(Arena *arena, const Verdict *verdict, const Strings *credits) {
-    Tally tally = verdict_tally(verdict);
-    if (verdict->findings.len == 0)
-        return "no findings";
-    Buf text = buf_new(arena);
-    buf_printf(&text, "%zu error%s, ", tally.errors, plural(tally.errors));
-    if (tally.allowed)
-        buf_printf(&text, "%zu allowed (%s), ", tally.allowed, str_join(arena, credits, "; "));
-    if (tally.audited)
-        buf_printf(&text, "%zu in audit mode, ", tally.audited);
-    buf_printf(&text, "%zu warning%s: %s", tally.warnings, plural(tally.warnings),
-               first_finding(arena, &verdict->findings));
-    return text.data;
-}
-
-/* Warnings pass, as they would in the hook: Gitea's own `warning` state blocks a merge. */
-static CommitStatus status_of(const StatusSources *sources, const Landing *tip) {
+static BranchStatus status_of(const StatusSources *sources, const Landing *tip) {
     Arena *arena = sources->arena;
     Strings credits = {0};
     Verdict verdict = {
         .findings = ledger_findings(arena, sources->workspace->ledger, tip->push, clock_now(), &credits)};
     if (tip->enforcement == REF_ADVISED)
         spend_grants(sources, &verdict.findings, &credits);
-    const char *text = str_concat(arena, WORDS(hold_of(sources, tip), describe(arena, &verdict, &credits)));
-    const char *state = verdict_tally(&verdict).errors ? "failure" : "success";
+    CommitStatus status = commit_status_of(arena, tip->id, &verdict, &credits);
+    status.description = str_concat(arena, WORDS(hold_of(sources, tip), status.description));
     if (tip->enforcement == REF_ADVISED && !tip->base && verdict.findings.len == 0) {
-        state = "pending";
-        text = "not compared with a deploy branch: it came in a push of many refs, or shares no history with "
-               "one";
+        status.state = "pending";
+        status.description = "not compared with a deploy branch: it came in a push of many refs, or shares "
+                             "no history with one";
     }
-    CommitStatus status = {*tip, state, shortened(arena, text_line(arena, text)), NULL};
-    status.digest =
-        digest_hex(arena, digest_of(bytes_of(str_format(arena, "%lld %s", (long long)tip->push, text))));
-    return status;
+    const char *posted = str_format(arena, "%lld %s", (long long)tip->push, status.description);
+    return (BranchStatus){*tip, status, digest_hex(arena, digest_of(bytes_of(posted)))};
 }
 
 /* A ledger of format 1 notes only that a push's status was posted. That stands until a grant may bear on it.
  */
-static bool is_posted(const StatusSources *sources, const CommitStatus *status) {
+static bool is_posted(const StatusSources *sources, const BranchStatus *status) {
     Ledger *ledger = sources->workspace->ledger;
     const char *last = forge_post_last(sources->arena, ledger, status->tip.ref);
     return last ? str_eq(last, status->digest)
@@ -110,62 +75,70 @@ static bool is_posted(const StatusSources *sources, const CommitStatus *status) 
                       announcement_was_made(ledger, CHANNEL_STATUS, status->tip.ref, status->tip.push);
 }
 
-static bool statuses_owed(Arena *arena, const Workspace *workspace, CommitStatuses *owed, Error *err) {
+static bool statuses_owed(Arena *arena, const Workspace *workspace, BranchStatuses *statuses, Error *err) {
     StatusSources sources = {.arena = arena, .workspace = workspace};
     Landings tips;
     Verdict offered = {0};
-    *owed = (CommitStatuses){0};
+    *statuses = (BranchStatuses){0};
     if (!ledger_tips(arena, workspace->ledger, &tips, err) ||
         !mirror_states(arena, workspace, &sources.mirrors, err) ||
         !ledger_grants(arena, workspace->ledger, ANY_PUSHER, clock_now(), &offered.allowances, err) ||
         !ledger_translate_allowances(arena, workspace->ledger, &offered, err))
         return false;
     sources.grants = offered.allowances;
+    Digest all = pull_requests_digest(arena, workspace);
     vec_each_ref (tip, &tips) {
         if (!tip->id || !ref_is_branch(tip->ref) || tip->origin == ORIGIN_IMPORT)
             continue;
-        CommitStatus status = status_of(&sources, tip);
+        BranchStatus status = status_of(&sources, tip);
+        all = digest_with(all, status.digest);
         if (!is_posted(&sources, &status))
-            vec_push(arena, owed, status);
+            vec_push(arena, &statuses->owed, status);
     }
+    statuses->digest = digest_hex(arena, all);
     return ledger_ok(workspace->ledger, err);
 }
 
-bool forge_is_owed(Arena *arena, const Workspace *workspace, bool *owed, Error *err) {
-    CommitStatuses statuses = {0};
-    *owed = false;
+static bool is_new(Arena *arena, const Workspace *workspace, const BranchStatuses *statuses) {
+    return !str_eq(statuses->digest, forge_post_last(arena, workspace->ledger, LAST_TRY));
+}
+
+bool forge_work(Arena *arena, const Workspace *workspace, ForgeWork *work, Error *err) {
+    BranchStatuses statuses;
+    *work = (ForgeWork){0};
     if (!workspace->config->daemon->gitea)
         return true;
     if (!statuses_owed(arena, workspace, &statuses, err))
         return false;
-    *owed = statuses.len > 0 || comments_are_owed(arena, workspace);
+    work->is_owed = statuses.owed.len > 0 || pull_requests_are_owed(arena, workspace);
+    work->is_new = is_new(arena, workspace, &statuses);
     return ledger_ok(workspace->ledger, err);
 }
 
-static bool post_status(const Gitea *gitea, const CommitStatus *status) {
-    JobRun *run = gitea->run;
-    const Workspace *workspace = run->workspace;
-    const Landing *tip = &status->tip;
-    json_t *body =
-        json_pack("{ss ss so ss*}", "context", "custody", "state", status->state, "description",
-                  json_text(status->description), "target_url",
-                  web_push_url(run->arena, workspace->config, workspace->repo->git_dir, tip->push));
-    if (!gitea_call(gitea, "POST", str_format(run->arena, "statuses/%s", tip->id), body, "write:repository"))
-        return false;
-    forge_post_add(workspace->ledger, tip->ref, status->digest);
-    log_event(&run->log, LEVEL_INFO, "posted status", "ref", tip->ref, "commit", tip->id, NULL);
+static bool post_status(Gitea *gitea, BranchStatus *branch) {
+    Arena *arena = gitea->run->arena;
+    const Workspace *workspace = gitea->run->workspace;
+    const Landing *tip = &branch->tip;
+    branch->status.url = web_push_url(arena, workspace->config, workspace->repo->git_dir, tip->push);
+    if (!commit_status_post(gitea, &branch->status, tip->ref))
+        return gitea_skip(gitea, str_format(arena, "the status of %.10s", tip->id));
+    forge_post_add(workspace->ledger, tip->ref, branch->digest);
     return true;
 }
 
 bool job_status(JobRun *run) {
-    CommitStatuses owed;
+    BranchStatuses statuses;
     Gitea gitea;
     if (!run->workspace->config->daemon->gitea)
         return true;
-    if (!statuses_owed(run->arena, run->workspace, &owed, &run->err) || !gitea_open(run, &gitea))
+    if (!statuses_owed(run->arena, run->workspace, &statuses, &run->err))
         return false;
-    vec_each_ref (status, &owed)
+    if (is_new(run->arena, run->workspace, &statuses))
+        forge_post_add(run->workspace->ledger, LAST_TRY, statuses.digest);
+    if (!gitea_open(run, &gitea))
+        return false;
+    vec_each_ref (status, &statuses.owed)
         if (!post_status(&gitea, status))
             return false;
-    return comments_post(&gitea) && ledger_ok(run->workspace->ledger, &run->err);
+    return pull_requests_post(&gitea) && gitea_finish(&gitea) && ledger_ok(run->workspace->ledger, &run->err);
 }

@@ -4,5 +4,10 @@
 
 #include "workspace/workspace.h"
 
-/* Whether a status or a comment is yet to be posted. Never unless daemon.gitea is configured. */
-bool forge_is_owed(Arena *arena, const Workspace *workspace, bool *owed, Error *err);
+typedef struct {
+    bool is_owed; /* a status or a comment may be yet to be posted */
+    bool is_new;  /* not all of that was there when the job last began */
+} ForgeWork;
+
+/* Nothing is owed unless daemon.gitea is configured. */
+bool forge_work(Arena *arena, const Workspace *workspace, ForgeWork *work, Error *err);
