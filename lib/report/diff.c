@@ -47,20 +47,25 @@ static void add_pair(FleetComparison *diff, const Fleet *before, const Fleet *af
     vec_push(diff->arena, &diff->pairs, pair);
 }
 
+Strings fleets_secrets(Arena *arena, const Fleet *before, const Fleet *after) {
+    Strings secrets = {0};
+    Map seen = {0};
+    for (int side = 0; side < (before ? 2 : 1); side++)
+        vec_each (cluster, &(side ? before : after)->clusters)
+            vec_each (owner, &cluster->owners)
+                vec_each (secret, &owner->secrets)
+                    if (map_add(arena, &seen, secret, secret))
+                        vec_push(arena, &secrets, secret);
+    return secrets;
+}
+
 static void find_pairs(FleetComparison *diff, const Fleet *before, const Fleet *after) {
-    Map secrets = {0};
-    for (int side = 0; side < 2; side++) {
-        vec_each (cluster, &(side ? before : after)->clusters) {
-            vec_each (owner, &cluster->owners) {
+    diff->secrets = fleets_secrets(diff->arena, before, after);
+    for (int side = 0; side < 2; side++)
+        vec_each (cluster, &(side ? before : after)->clusters)
+            vec_each (owner, &cluster->owners)
                 if (!side || !fleet_owner(after, owner))
                     add_pair(diff, before, after, owner);
-                vec_each (secret, &owner->secrets) {
-                    if (map_add(diff->arena, &secrets, secret, secret))
-                        vec_push(diff->arena, &diff->secrets, secret);
-                }
-            }
-        }
-    }
 }
 
 static const char *in_cluster(Arena *arena, HeldObject held) {
@@ -173,8 +178,12 @@ const char *diff_object_name(const FleetDiff *diff, const ObjectDiff *object) {
     return mask_text(diff->arena, identity_format(diff->arena, id), &diff->secrets);
 }
 
+const char *diff_owner_name(const FleetDiff *diff, const Owner *owner) {
+    return mask_text(diff->arena, owner->name, &diff->secrets);
+}
+
 const char *diff_object_change(const FleetDiff *diff, const ObjectDiff *object) {
-    return object->from ? str_format(diff->arena, "moved from %s", object->from->name)
+    return object->from ? str_format(diff->arena, "moved from %s", diff_owner_name(diff, object->from))
                         : change_names[object->kind];
 }
 

@@ -26,6 +26,9 @@ typedef struct {
     Strings secrets;
 } FleetDiff;
 
+/* The values from Secrets that may stand in an object of either fleet. `before` may be NULL. */
+Strings fleets_secrets(Arena *arena, const Fleet *before, const Fleet *after);
+
 FleetDiff diff_fleets(Arena *arena, const Fleet *before, const Fleet *after);
 /* Drops what is not in the cluster of that name, or in one that it reaches through a kubeconfig. */
 void diff_keep_cluster(FleetDiff *diff, const char *cluster);
@@ -34,6 +37,7 @@ void diff_keep_cluster(FleetDiff *diff, const char *cluster);
 const char *diff_counts(const FleetDiff *diff);
 /* "HelmRelease/assistant/influxdb". */
 const char *diff_object_name(const FleetDiff *diff, const ObjectDiff *object);
+const char *diff_owner_name(const FleetDiff *diff, const Owner *owner);
 /* "updated", or "moved from flux-system/core". */
 const char *diff_object_change(const FleetDiff *diff, const ObjectDiff *object);
 

@@ -37,7 +37,8 @@ void diff_text(Buf *out, const FleetDiff *diff, bool colour) {
     Terminal terminal = {out, colour};
     vec_each_ref (owner, &diff->owners) {
         print_line(terminal, "1;4",
-                   str_format(diff->arena, "=== %s in %s", owner->owner->name, owner->owner->target));
+                   str_format(diff->arena, "=== %s in %s", diff_owner_name(diff, owner->owner),
+                              owner->owner->target));
         vec_each_ref (object, &owner->objects)
             print_object(terminal, diff, object);
         if (!owner->not_compared)
@@ -61,7 +62,7 @@ void diff_stat(Buf *out, const FleetDiff *diff) {
     Arena *arena = diff->arena;
     Table table = TABLE_OF(columns);
     vec_each_ref (owner, &diff->owners) {
-        const char *cluster = owner->owner->target, *name = owner->owner->name;
+        const char *cluster = owner->owner->target, *name = diff_owner_name(diff, owner->owner);
         if (owner->not_compared)
             table_add(
                 arena, &table,
@@ -89,9 +90,9 @@ static const char *group_title(const FleetDiff *diff, const DiffGroup *group) {
         vec_push(arena, &clusters, code(arena, cluster));
     return str_format(arena, "%s %s%s%s %s %s, in %s (%s)", code(arena, diff_object_name(diff, object)),
                       change_names[object->kind], object->from ? " from " : "",
-                      object->from ? code(arena, object->from->name) : "", object->from ? "to" : "by",
-                      code(arena, object->owner->name), str_join(arena, &clusters, ", "),
-                      line_counts(arena, &group->lines));
+                      object->from ? code(arena, diff_owner_name(diff, object->from)) : "",
+                      object->from ? "to" : "by", code(arena, diff_owner_name(diff, object->owner)),
+                      str_join(arena, &clusters, ", "), line_counts(arena, &group->lines));
 }
 
 static const char *plain_section(Arena *arena, const char *title) {
@@ -126,9 +127,9 @@ void diff_markdown(Buf *out, const FleetDiff *diff, bool stat, size_t most_bytes
     add_if_it_fits(&text, str_format(arena, "**Rendered diff:** %s\n", diff_counts(diff)), most_bytes);
     vec_each_ref (owner, &diff->owners)
         if (owner->not_compared) {
-            const char *title =
-                str_format(arena, "%s in %s was not compared: %s", code(arena, owner->owner->name),
-                           code(arena, owner->owner->target), owner->not_compared);
+            const char *title = str_format(arena, "%s in %s was not compared: %s",
+                                           code(arena, diff_owner_name(diff, owner->owner)),
+                                           code(arena, owner->owner->target), owner->not_compared);
             left_out += !add_if_it_fits(&text, plain_section(arena, title), most_bytes);
         }
     vec_each_ref (group, &all.groups) {

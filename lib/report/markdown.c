@@ -1,5 +1,6 @@
 /* Markdown for a pull request's comment, in the dialect that GitHub, GitLab and Gitea share. */
 #include "base/text.h"
+#include "report/diff_mask.h"
 #include "report/report.h"
 #include "report/summary.h"
 #include "report/versions.h"
@@ -193,17 +194,18 @@ static Map change_rows(Arena *arena, const Changes *changes) {
     return rows;
 }
 
-static void add_change(Buf *out, const ChangeRow *row) {
+static void add_change(Buf *out, const ChangeRow *row, const Strings *secrets) {
     const Change *change = row->change;
     buf_printf(out, "| %s |", change_names[change->kind]);
-    add_cell(out, identity_format(out->arena, change->id));
-    add_cell(out, str_join(out->arena, &row->clusters, ", "));
-    add_cell(out, name_of(change->from));
-    add_cell(out, name_of(change->to));
+    const char *const cells[] = {identity_format(out->arena, change->id),
+                                 str_join(out->arena, &row->clusters, ", "), name_of(change->from),
+                                 name_of(change->to)};
+    for (size_t i = 0; i < COUNT_OF(cells); i++)
+        add_cell(out, mask_text(out->arena, cells[i], secrets));
     buf_printf(out, " %s |\n", outcome_names[change->outcome]);
 }
 
-static void add_changes(Buf *out, const Verdict *verdict) {
+static void add_changes(Buf *out, const Verdict *verdict, const Strings *secrets) {
     Map rows = change_rows(out->arena, verdict_changes(verdict));
     add_item(out, "Changes", summary_changes(out->arena, verdict));
     if (rows.len == 0)
@@ -212,7 +214,7 @@ static void add_changes(Buf *out, const Verdict *verdict) {
     size_t shown = 0;
     for (size_t i = 0; i < rows.len && shown < MOST_CHANGES; i++) {
         size_t mark = out->len;
-        add_change(out, rows.items[i].value);
+        add_change(out, rows.items[i].value, secrets);
         shown += keep_if_it_fits(out, mark, END_OF_TABLES);
     }
     if (rows.len > shown)
@@ -252,7 +254,8 @@ void report_markdown(Buf *out, const Verdict *verdict) {
                          ? diff_fleets(out->arena, plan->before, plan->after)
                          : (FleetDiff){.arena = out->arena};
     if (plan) {
-        add_changes(&text, verdict);
+        Strings secrets = fleets_secrets(out->arena, plan->before, plan->after);
+        add_changes(&text, verdict, &secrets);
         add_versions(&text, &diff);
         add_item(&text, "Checked", summary_coverage(out->arena, verdict));
     }

@@ -43,7 +43,7 @@ update() {
 }
 
 last_status() {
-    custody-mirrord --once "$SERVER" 2>/dev/null
+    custody-mirrord --once "$SERVER" 2>/dev/null || true
     calls gitea ".commit == \"$(git rev-parse topic)\"" | tail -n 1 | jq -r '.sent | "\(.state): \(.description)"'
 }
 
@@ -82,6 +82,55 @@ last_status() {
     output=$(calls gitea .comment | tail -n 1 | jq -r .comment.body)
     says "accepted (1 error allowed"
     says "it is empty"
+}
+
+@test "a status or a comment that Gitea refuses keeps back no other" {
+    with_gitea 'comments: true'
+    git rm -q core/logs.yaml
+    commit
+    git push -q origin topic:locked
+    git -C "$SERVER" update-ref refs/pull/6/head locked
+    git rev-parse HEAD >"$T/servers/gitea.fault"
+    git rm -q core/data.yaml
+    accepted
+    git -C "$SERVER" update-ref refs/pull/7/head topic
+    run custody-mirrord --once "$SERVER"
+    says "status of $(git rev-parse --short=10 HEAD~)" 500
+    same "$(calls gitea .comment | jq -r .comment.issue)" 7
+    [[ $(last_status) == "failure: 2 errors"* ]]
+    rm "$T/servers/gitea.fault"
+    run custody-mirrord --once "$SERVER"
+    says "pull request 6" 403 write:issue
+    same "$(calls gitea .comment | jq -r .comment.issue)" 7
+}
+
+@test "a pull request from a fork gets a status, with comments off too" {
+    with_gitea
+    git rm -q core/data.yaml
+    commit
+    git -C "$SERVER" fetch -q "$PWD" topic:refs/pull/8/head
+    [[ $(last_status) == "failure: 1 error, 0 warnings: [stateful-delete] PersistentVolumeClaim/db/data"* ]]
+    custody allow -C "$SERVER" stateful-delete --reason "it is empty"
+    [[ $(last_status) == "success: 0 errors, 1 allowed (by "*": it is empty)"* ]]
+    custody-mirrord --once "$SERVER"
+    same "$(calls gitea ".commit == \"$(git rev-parse topic)\"" | wc -l)" 2
+    prints_nothing calls gitea '.path | test("issues")'
+}
+
+@test "a comment's tables and diff hide a Secret's value in the name of an object or an owner" {
+    { manifest v1 Secret flux-system words && echo 'stringData: {WORD: swordfish}'; } >clusters/home/words.yaml
+    kustomization named ./named 'postBuild: {substituteFrom: [{kind: Secret, name: words}]}' >clusters/home/named.yaml
+    # shellcheck disable=SC2016 # the variable is Flux's
+    kustomization 'of-${WORD}' ./inner | write named/inner.yaml
+    config_map default inner | write inner/inner.yaml
+    commit
+    run -0 custody check main...topic --format markdown
+    says "| created | \`Kustomization/flux-system/of-(hidden)\` |" "\`flux-system/of-(hidden)\`"
+    lacks swordfish
+    run -0 custody diff main...topic
+    lacks swordfish
+    run -0 custody diff main...topic --stat
+    lacks swordfish
 }
 
 @test "a comment on a huge change fits every forge" {
