@@ -27,9 +27,17 @@ static const struct {
 /* These serve blobs themselves, from paths outside the repository's. */
 static const char *const *const own_downloads = WORDS("gcr.io", "*.gcr.io", "*-docker.pkg.dev");
 
+static size_t count_dots(const char *text) {
+    size_t dots = 0;
+    for (; *text; text++)
+        dots += *text == '.';
+    return dots;
+}
+
+/* A star stands within one label. Across several, it would take in names that anyone can get. */
 static bool matches_any(const char *const *patterns, const Url *url) {
     for (; *patterns && !*url->port; patterns++)
-        if (glob_matches(*patterns, url->host))
+        if (count_dots(*patterns) == count_dots(url->host) && glob_matches(*patterns, url->host))
             return true;
     return false;
 }

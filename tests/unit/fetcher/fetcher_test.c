@@ -26,11 +26,70 @@ TEST(an_entry_implies_only_the_hosts_of_its_own_registry) {
          "https://release-assets.githubusercontent.com/x", true},
         {"https://acme.github.io/index.yaml", "https://release-assets.githubusercontent.com/x", false},
         {"https://acme.github.io/index.yaml", "https://github.com/acme/x", false},
+        {"oci://quay.io/acme/web", "https://cdn07.quay.io/x", false},
+        {"oci://eu.gcr.io/acme/web", "https://us.gcr.io/x", false},
+        {"oci://notgcr.io/acme/web", "https://storage.googleapis.com/x", false},
+        {"oci://registry.k8s.io/web", "https://prod-registry-k8s-io-a.s3.dualstack.b.elb.amazonaws.com/x",
+         false},
         {"http://github.com/acme/x", "https://objects.githubusercontent.com/x", false},
     };
     for (size_t i = 0; i < COUNT_OF(rows); i++)
         if (hosts_imply(arena, rows[i].from, rows[i].url) != rows[i].implied)
             fail_test("%s from %s", rows[i].url, rows[i].from);
+}
+
+/* Each entry of the table in docs/charts.md. */
+TEST(each_implied_host_is_taken_whole_and_only_from_its_registry) {
+    static const char *const rows[][2] = {
+        {"github.com", "objects.githubusercontent.com"},
+        {"github.com", "release-assets.githubusercontent.com"},
+        {"ghcr.io", "pkg-containers.githubusercontent.com"},
+        {"docker.io", "auth.docker.io"},
+        {"docker.io", "production.cloudfront.docker.com"},
+        {"index.docker.io", "production.cloudflare.docker.com"},
+        {"registry-1.docker.io",
+         "docker-images-prod.6aa30f8b08e16409b46e0173d6de2f56.r2.cloudflarestorage.com"},
+        {"quay.io", "cdn.quay.io"},
+        {"quay.io", "cdn06.quay.io"},
+        {"public.ecr.aws", "d2glxqk2uabbnd.cloudfront.net"},
+        {"public.ecr.aws", "d5l0dvt14r5h8.cloudfront.net"},
+        {"registry.gitlab.com", "gitlab.com"},
+        {"registry.gitlab.com", "cdn.registry.gitlab-static.net"},
+        {"registry.gitlab.com", "storage.googleapis.com"},
+        {"mcr.microsoft.com", "westeurope.data.mcr.microsoft.com"},
+        {"registry.k8s.io", "cdn.registry.k8s.io"},
+        {"registry.k8s.io", "us-east4-docker.pkg.dev"},
+        {"registry.k8s.io", "prod-registry-k8s-io-eu-west-1.s3.dualstack.eu-west-1.amazonaws.com"},
+        {"registry.k8s.io", "storage.googleapis.com"},
+        {"gcr.io", "gcr.io"},
+        {"eu.gcr.io", "storage.googleapis.com"},
+        {"us-docker.pkg.dev", "us-docker.pkg.dev"},
+        {"us-docker.pkg.dev", "storage.googleapis.com"},
+    };
+    static const struct {
+        const char *from_start, *from_end, *to_start, *to_end;
+        bool implied;
+    } spellings[] = {
+        {"oci://", "/a/b", "https://", "/x", true},
+        {"http://", "/a/b", "https://", "/x", false},
+        {"oci://", ":5000/a/b", "https://", "/x", false},
+        {"oci://", ".example.org/a/b", "https://", "/x", false},
+        {"oci://example.org/", "", "https://", "/x", false},
+        {"oci://", "/a/b", "http://", "/x", false},
+        {"oci://", "/a/b", "https://", ":8443/x", false},
+        {"oci://", "/a/b", "https://", ".example.org/x", false},
+        {"oci://", "/a/b", "https://", "@example.org/x", false},
+        {"oci://", "/a/b", "https://example.org/", "", false},
+    };
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        for (size_t j = 0; j < COUNT_OF(spellings); j++) {
+            const char *from =
+                str_concat(arena, WORDS(spellings[j].from_start, rows[i][0], spellings[j].from_end));
+            const char *url =
+                str_concat(arena, WORDS(spellings[j].to_start, rows[i][1], spellings[j].to_end));
+            if (hosts_imply(arena, from, url) != spellings[j].implied)
+                fail_test("%s from %s", url, from);
+        }
 }
 
 TEST(docker_hub_is_asked_at_its_own_host) {
@@ -105,6 +164,7 @@ TEST(an_index_is_read_for_the_charts_that_are_wanted) {
 }
 
 RUN_TESTS(UNIT_TEST(an_entry_implies_only_the_hosts_of_its_own_registry),
+          UNIT_TEST(each_implied_host_is_taken_whole_and_only_from_its_registry),
           UNIT_TEST(docker_hub_is_asked_at_its_own_host), UNIT_TEST(links_resolve_as_in_a_browser),
           UNIT_TEST(a_challenge_gives_its_parameters),
           UNIT_TEST(an_index_is_read_for_the_charts_that_are_wanted))
