@@ -12,6 +12,7 @@ typedef struct {
     const char *cause;  /* a clause: "flux-system/infra is suspended" */
     bool spec_only;     /* it applies new files, with a spec that its parent cannot update */
     bool over;          /* it ended at the plan's replaced_at, which is too recent */
+    bool unprompted;    /* it could run, but nothing made it do so before then */
 } Stall;
 
 /* A commit that Flux may still be running, other than the live one. */
@@ -40,8 +41,9 @@ typedef struct {
     VEC(EarlierPlan) earlier;
     Map behind_mirror; /* the names of the clusters for which the daemon holds a commit back */
     Millis now;
-    /* The fleet before the previous push, rendered on demand; NULL, or returns NULL, if unknown. */
-    const Fleet *(*previous)(void *context);
+    /* The fleet that many pushes before the live one, rendered on demand; NULL, or returns NULL, if unknown.
+     */
+    const Fleet *(*previous)(void *context, size_t age);
     void *context;
     /* For a tenant: its fleets as they would be if it were empty, rendered on demand. */
     const Fleet *(*without_tenant)(void *workspace);

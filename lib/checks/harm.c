@@ -25,12 +25,24 @@ bool holds_state(Inspection *inspection, const Owner *owner, Identity id) {
     return *known;
 }
 
+/* An Application holds no state itself. Of a chart that is out of sight, git shows the name and the values.
+ */
+static bool seems_to_hold_state(Inspection *inspection, const Owner *holder, const Object *object) {
+    Arena *arena = inspection->arena;
+    return stateful_operator(arena, holder, object) ||
+           (claims_lost_unseen(arena, holder, object).len &&
+            holds_state(inspection, holder, (Identity){"", "PersistentVolumeClaim", "", ""}));
+}
+
 /* `change` is NULL if git keeps the object as it is. A HelmRelease whose chart is in sight is judged by its
  * objects. Removing another is everyday work, and most charts hold nothing. */
 static Severity harm_of_deleting(Inspection *inspection, const Owner *owner, const Object *object,
                                  const Change *change) {
-    if (!holds_state(inspection, owner, object->id) || survives_deletion(object))
+    if (survives_deletion(object))
         return SEVERITY_OFF;
+    if (!holds_state(inspection, owner, object->id))
+        return !is_helm_release(object->id) && seems_to_hold_state(inspection, owner, object) ? SEVERITY_ERROR
+                                                                                              : SEVERITY_OFF;
     if (protection_of(inspection->input->config, owner, object->id))
         return change && is_rehash(inspection->arena, change) ? SEVERITY_OFF : SEVERITY_ERROR;
     if (stateful_operator(inspection->arena, owner, object))
@@ -43,14 +55,6 @@ static Severity harm_of_deleting(Inspection *inspection, const Owner *owner, con
         guessed_claims(inspection->arena, owner, object).len == 0)
         return SEVERITY_WARNING;
     return SEVERITY_ERROR;
-}
-
-/* Whoever renames or moves an owner means to keep what it holds. Where none of that is in sight, as with a
- * chart that is not stored, it may be anything. */
-static bool loses_unseen_by_accident(const Change *change) {
-    const Owner *owner = cluster_find_owner(change->from->cluster, change->before->key);
-    return owner && owner->reconciler->spare_objects && owner->inventory->state == INVENTORY_FOREIGN &&
-           (change->kind != CHANGE_REMOVED || change->renamed_to);
 }
 
 Harm harm_of_loss(Inspection *inspection, const Plan *plan, const Change *change) {
@@ -68,7 +72,7 @@ Harm harm_of_loss(Inspection *inspection, const Plan *plan, const Change *change
         }
     }
     if (harm.severity == SEVERITY_OFF && change->unseen_owners.len)
-        harm.severity = loses_unseen_by_accident(change) ? SEVERITY_ERROR : SEVERITY_WARNING;
+        harm.severity = SEVERITY_WARNING;
     return harm;
 }
 

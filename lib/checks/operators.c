@@ -1,8 +1,8 @@
 #include "checks/operators.h"
 
 #include "base/path.h"
+#include "checks/releases.h"
 #include "model/owner_index.h"
-#include "reconcilers/helm/release.h"
 
 static const char *const *const charts = WORDS(
     /* Storage. */
@@ -32,6 +32,10 @@ static const char *chart_of(Arena *arena, const Owner *owner, const Object *rele
 }
 
 const char *stateful_operator(Arena *arena, const Owner *owner, const Object *release) {
+    UnseenCharts unseen = charts_lost_unseen(arena, owner, release);
+    vec_each (chart, &unseen)
+        if (words_contain(charts, chart.name))
+            return chart.name;
     const char *chart = is_helm_release(release->id) ? chart_of(arena, owner, release) : NULL;
     return chart && words_contain(charts, chart) ? chart : NULL;
 }

@@ -4,5 +4,6 @@
 
 #include "model/fleet.h"
 
-/* Returns the chart's name if `release`, an object of `owner`, installs a well-known one; else NULL. */
+/* Returns the chart's name if `release`, an object of `owner`, installs a well-known one; else NULL.
+ * Of an Application, only the charts that are out of sight count. */
 const char *stateful_operator(Arena *arena, const Owner *owner, const Object *release);

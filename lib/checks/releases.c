@@ -26,6 +26,21 @@ HelmClaims guessed_claims(Arena *arena, const Owner *holder, const Object *relea
     return whole || shown >= claims.len ? (HelmClaims){0} : claims;
 }
 
+UnseenCharts charts_lost_unseen(Arena *arena, const Owner *holder, const Object *definition) {
+    const Owner *owner = cluster_find_owner(holder->cluster, definition->key);
+    return owner && owner->cascades ? orders_unseen(arena, owner->inventory) : (UnseenCharts){0};
+}
+
+HelmClaims claims_lost_unseen(Arena *arena, const Owner *holder, const Object *definition) {
+    UnseenCharts charts = charts_lost_unseen(arena, holder, definition);
+    HelmClaims claims = {0};
+    vec_each (chart, &charts) {
+        HelmClaims own = helm_claims(arena, chart.values, false);
+        vec_append(arena, &claims, &own);
+    }
+    return claims;
+}
+
 void add_uninstall(Inspection *inspection, Finding *finding, const Change *change,
                    const SchemaProblem *problem) {
     Arena *arena = inspection->arena;

@@ -124,6 +124,7 @@ void inventory_seal(Inventory *inventory) {
     }
     vec_each (remark, &inventory->remarks) {
         add_location(&all, remark.at);
+        add_text(&all, remark.subject);
         add_text(&all, remark.message);
     }
     inventory->digest = digest_of(buf_bytes(&all));

@@ -6,6 +6,7 @@
  * member that is NULL has nothing to add. */
 #pragma once
 
+#include "base/clock.h"
 #include "model/change.h"
 
 typedef struct FleetRender FleetRender; /* render/clusters.h */
@@ -122,7 +123,8 @@ struct Reconciler {
     /* Whether the owner stops at an inventory that did render, before it applies or prunes. */
     bool (*stops_at)(const Owner *owner, const Inventory *inventory);
     /* Why `owner`, of the old fleet, does not delete an object that it loses, whatever its spec and the
-     * marks say: REASON_NEVER_APPLIED, REASON_TAKEN_OVER or REASON_IN_USE. Else REASON_NONE. */
+     * marks say: REASON_NEVER_APPLIED, REASON_TAKEN_OVER, REASON_IN_USE or REASON_OWNER_ORPHANS. Else
+     * REASON_NONE. */
     Reason (*spares)(Planner *planner, const Owner *owner, const Object *live);
     /* Whether an update leaves the field at `path`, such as "spec.ports[0].port", as the live object has it.
      */
@@ -130,6 +132,9 @@ struct Reconciler {
     /* For two sides of an owner that have the same objects: whether any later push does the same to either.
      * Without it, only equal definitions count as alike (timeline/effect.h). */
     bool (*stays_alike)(const Owner *before, const Owner *after);
+    /* How long the owner may take to notice that it has gone from `before` to `after`; 0 if that starts a
+     * run. With no `before`, the longest for any change. */
+    Millis (*notice_delay)(const Owner *before, const Owner *after);
     /* Whether deleting this definition leaves what it stands for running, and so loses nothing. */
     bool (*survives_deletion)(const Object *definition);
     /* Sets Change.reinstall for the edits that delete what a definition stands for and make it anew. */

@@ -316,5 +316,6 @@ Prediction predict_outcome(Planner *planner, const Departure *departure) {
         return prediction;
     if (departure->to == departure->from)
         return (Prediction){OUTCOME_NONE, REASON_NONE};
-    return (Prediction){spared == REASON_IN_USE && !departure->to ? OUTCOME_ORPHANED : OUTCOME_KEPT, spared};
+    bool left_behind = (spared == REASON_IN_USE || spared == REASON_OWNER_ORPHANS) && !departure->to;
+    return (Prediction){left_behind ? OUTCOME_ORPHANED : OUTCOME_KEPT, spared};
 }

@@ -15,8 +15,8 @@ static const Fleet *fleet_without_tenant(void *workspace) {
     return workspace_render(workspace, &(RenderRequest){0});
 }
 
-static const Fleet *fleet_before_live(void *history) {
-    DeployedState *state = history_state(history, 1);
+static const Fleet *fleet_before_live(void *history, size_t age) {
+    DeployedState *state = history_state(history, age);
     return state ? state_fleet(state) : NULL;
 }
 

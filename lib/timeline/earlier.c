@@ -134,6 +134,32 @@ static void add_latest_stall(PushTimeline *push, const TimelinePositions *runnin
     }
 }
 
+/* An owner that is not told of a change applies it within its own interval, which may be far longer than
+ * policy.settle. Any change that it is told of brings it up to date. */
+static void add_unnoticed_changes(PushTimeline *push, const Owner *live) {
+    Millis (*delay_of)(const Owner *, const Owner *) = live->reconciler->notice_delay;
+    Millis settled = push->timeline.now - push->timeline.settle;
+    Millis longest = delay_of && push->timeline.settle ? delay_of(NULL, live) : 0;
+    const Owner *newer = live, *older;
+    DeployedState *state;
+    for (size_t age = 1; longest && (state = history_state_since(push->history, age, settled - longest)) &&
+                         (older = state_owner(state, live));
+         age++, newer = older) {
+        Millis delay = delay_of(older, newer);
+        bool differs = !digest_eq(older->definition->digest, newer->definition->digest) ||
+                       !digest_eq(older->inventory->digest, newer->inventory->digest);
+        if (!delay && differs && state->ended_at <= settled)
+            return;
+        EarlierPlan earlier = delay ? earlier_plan(push, position_of(push, age)) : (EarlierPlan){0};
+        if (!earlier.plan)
+            continue;
+        const char *cause = str_format(push->arena, "%s reads its values only at its interval", live->name);
+        earlier.stall = (Stall){.owner = live, .cause = cause, .over = true, .unprompted = true};
+        earlier.replaced_at += delay;
+        vec_push(push->arena, &push->stalls, earlier);
+    }
+}
+
 static void find_stalls(PushTimeline *push, const TimelinePositions *running) {
     PointerMap seen = {0};
     vec_each_ref (change, &push->input->plan->changes) {
@@ -142,6 +168,7 @@ static void find_stalls(PushTimeline *push, const TimelinePositions *running) {
             continue;
         add_latest_stall(push, running, change->from, add_stalled_owner);
         add_latest_stall(push, running, change->from, add_stalled_spec);
+        add_unnoticed_changes(push, change->from);
     }
 }
 

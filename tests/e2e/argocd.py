@@ -30,11 +30,17 @@ OPTIONS = "argocd.argoproj.io/sync-options"
 MARKS = {"pin": {OPTIONS: "Prune=false,Delete=false"}, "noprune!": {OPTIONS: "Prune=false"},
          "nodelete!": {OPTIONS: "Delete=false"}, "confirm": {OPTIONS: "Prune=confirm"},
          "replace": {OPTIONS: "Replace=true,Force=true"}, "hook": {"argocd.argoproj.io/hook": "PreSync"}}
+SYNC_OPTIONS = {"exclusive": "FailOnSharedResource=true", "background": "PrunePropagationPolicy=background",
+                "orphan": "PrunePropagationPolicy=orphan"}
 QUIET_SECONDS = 30
 
 
 def move(a: str = "", b: str = "", x: str = "x") -> list[str]:
     return [f"root: A(a{a}) B(b{b}); a: cm {x}; b: cm2", f"root: A(a{a}) B(b{b}); a: cm; b: cm2 {x}"]
+
+
+def drop_set(parent: str, options: str) -> list[str]:
+    return [f"root: P(p,{parent}); p: cm S(d/*{options}); d/a: x", f"root: P(p,{parent}); p: cm; d/a: x"]
 
 
 ROWS = {
@@ -75,6 +81,9 @@ ROWS = {
     "glob-and-directory": ["root: S(d/*); d/a: x", "root: S(e/*); e/a: x"],
     "new-set": ["root: S(d/*) T(e/*); d/a: x", "root: S(d/*) T(e/*); e/a: x"],
     "set-deleted": ["root: S(d/*,nodelete); d/a: x", "root:; d/a: x"],
+    "set-background": drop_set("background", ",nodelete"),
+    "set-background-finalizer": drop_set("background", ",nodelete,finalizer"),
+    "set-orphan": drop_set("orphan", ""),
     "set-deleted-preserved": ["root: S(d/*,preserve); d/a: x", "root:; d/a: x"],
 }
 # The set's controller takes its owner references off, if it is quicker than the garbage collector.
@@ -97,7 +106,7 @@ class Site:
         return {"project": "default", "source": {"repoURL": self.url, "targetRevision": "main", "path": path},
                 "destination": {"name": "in-cluster", "namespace": namespace},
                 "syncPolicy": {"automated": automated,
-                               "syncOptions": ["FailOnSharedResource=true"] if "exclusive" in options else []}}
+                               "syncOptions": [SYNC_OPTIONS[each] for each in options if each in SYNC_OPTIONS]}}
 
     def owner(self, kind: str, name: str, spec: Manifest, finalizers: list[str]) -> Manifest:
         return {"apiVersion": "argoproj.io/v1alpha1", "kind": kind, "spec": spec,
@@ -111,7 +120,8 @@ class Site:
                       "applicationsSync": "create-update" if "nodelete" in options else "sync"}
             template = {"metadata": {"name": f"{self.name}-{play}-{{{{path.basename}}}}"}, "spec": self.spec("{{path}}", [])}
             return self.owner("ApplicationSet", f"{play}-{name.lower()}",
-                              {"generators": [{"git": git}], "syncPolicy": policy, "template": template}, [])
+                              {"generators": [{"git": git}], "syncPolicy": policy, "template": template},
+                              [FINALIZER] if "finalizer" in options else [])
         if name.isupper():
             return self.owner("Application", f"{play}-{name.lower()}", self.spec(f"{play}/{options[0]}", options),
                               [] if "nofinalizer" in options else [FINALIZER])

@@ -36,7 +36,9 @@ static const char *application_spec(const char *path, const Strings *options) {
         if_given(options, "remote", "edge", "in-cluster"), if_given(options, "otherns", "other", "argocd"),
         if_given(options, "manual", "false", "true"), if_given(options, "noprune", "false", "true"),
         if_given(options, "allowempty", "true", "false"),
-        if_given(options, "exclusive", "FailOnSharedResource=true", ""));
+        if_given(options, "exclusive", "FailOnSharedResource=true",
+                 if_given(options, "background", "PrunePropagationPolicy=background",
+                          if_given(options, "orphan", "PrunePropagationPolicy=orphan", ""))));
 }
 
 static const char *manifest_of(const char *name, const Strings *options) {
@@ -44,11 +46,13 @@ static const char *manifest_of(const char *name, const Strings *options) {
     if (*name == 'S' || *name == 'T')
         return str_format(
             arena,
-            "{apiVersion: argoproj.io/v1alpha1, kind: ApplicationSet, metadata: {%s}, spec: {generators: "
+            "{apiVersion: argoproj.io/v1alpha1, kind: ApplicationSet, metadata: {%s, finalizers: [%s]}, "
+            "spec: {generators: "
             "[{git: {repoURL: '" ARGO_URL "', revision: HEAD, directories: [{path: '%s'}]}}], syncPolicy: "
             "{preserveResourcesOnDeletion: %s, applicationsSync: %s}, template: {metadata: {name: "
             "'{{path.basename}}'}, spec: %s}}}",
-            metadata, options->items[0], if_given(options, "preserve", "true", "false"),
+            metadata, if_given(options, "finalizer", "resources-finalizer.argocd.argoproj.io", ""),
+            options->items[0], if_given(options, "preserve", "true", "false"),
             if_given(options, "nodelete", "create-update", "sync"), application_spec("{{path}}", options));
     if (isupper((unsigned char)*name))
         return str_format(arena,

@@ -5,9 +5,10 @@
  *
  * A capital letter is an Application with its path, which prunes and has the resources finalizer unless one
  * of these follows: manual, noprune, nofinalizer, allowempty, exclusive (FailOnSharedResource), remote
- * (another cluster), otherns, foreign (another repository). S and T are ApplicationSets with a glob of
- * directories, and take preserve and nodelete. `crd` is a CustomResourceDefinition, `cm` a ConfigMap, and any
- * other word a claim. Any object may be marked: pin, noprune!, nodelete!, hook or replace. */
+ * (another cluster), otherns, foreign (another repository), background or orphan (how it prunes). S and T are
+ * ApplicationSets with a glob of directories, and take preserve, nodelete and finalizer. `crd` is a
+ * CustomResourceDefinition, `cm` a ConfigMap, and any other word a claim. Any object may be marked: pin,
+ * noprune!, nodelete!, hook or replace. */
 #pragma once
 
 #include "plan/plan.h"

@@ -1,8 +1,13 @@
 /* immutable: an update changes what the API server does not let change. */
+#include "base/attempt.h"
 #include "checks/catalogs.h"
 #include "checks/force.h"
 #include "checks/harm.h"
 #include "checks/releases.h"
+#include "reconcilers/argocd/application.h"
+
+/* Each earlier push costs a render, though only where there would be a refusal. */
+enum { MOST_PUSHES_BACK = 10 };
 
 /* An object that is deleted first is created anew, and some marks keep its owner from updating one. */
 static bool is_update(const Change *change) {
@@ -12,21 +17,77 @@ static bool is_update(const Change *change) {
     return !(change->after->marks & (MARKS_THAT_SKIP_APPLY | MARK_RECREATED));
 }
 
-static bool is_revert(const CheckInput *input, const Change *change) {
-    const Fleet *previous = input->previous ? input->previous(input->context) : NULL;
-    const Owner *owner = previous ? fleet_owner(previous, change->to) : NULL;
-    const Object *object = owner ? inventory_find(owner->inventory, change->id) : NULL;
-    return object && digest_eq(object->digest, change->after->digest);
+static SchemaProblems update_problems(Inspection *inspection, const Change *change, const Object *from,
+                                      const Object *to) {
+    unsigned flags = validation_flags(change->from, from) | validation_flags(change->to, to);
+    return validate_update(inspection->arena, validation_scratch(inspection),
+                           schema_for(inspection, inspection->input->plan->after, change->to, change->after),
+                           object_manifest(from), object_manifest(to), flags);
 }
 
-/* Flux applies Kubernetes' own kinds without their unknown fields. */
-static bool was_refused(Inspection *inspection, const Change *change) {
-    const Fleet *before = inspection->input->plan->before;
-    bool native = schema_for(inspection, before, change->from, change->before)->native;
-    Validation validation = validate_object(inspection, before, change->from, change->before);
-    vec_each_ref (problem, &validation.problems)
-        if (!problem->doubt && !(native && problem->cause == CAUSE_UNKNOWN_FIELD))
+static const Fleet *earlier_fleet(const CheckInput *input, size_t age) {
+    bool too_far = age > MOST_PUSHES_BACK || (age > 1 && attempt_is_half_spent());
+    return input->previous && !too_far ? input->previous(input->context, age) : NULL;
+}
+
+/* Whether the owner, or one above it, does not build in that fleet. The cluster then keeps what it has. */
+static bool is_hidden_in(const Fleet *fleet, const Owner *owner) {
+    for (; owner; owner = owner->parent)
+        if (fleet_owner(fleet, owner))
+            return owner_hides_children(fleet_owner(fleet, owner));
+    return false;
+}
+
+static bool replaces_object(const Owner *owner, const Object *object) {
+    return owner->force || object->marks & (MARK_FORCE | MARK_RECREATED);
+}
+
+/* Whether a recent version could not become the live commit's, and can become the new one. */
+static bool undoes_refused_update(Inspection *inspection, const Change *change) {
+    const Fleet *fleet;
+    if (replaces_object(change->from, change->before))
+        return false;
+    for (size_t age = 1; (fleet = earlier_fleet(inspection->input, age)); age++) {
+        if (is_hidden_in(fleet, change->from))
+            continue;
+        const Owner *owner = fleet_owner(fleet, change->from);
+        const Object *then = owner ? inventory_find(owner->inventory, change->id) : NULL;
+        if (!then)
+            return false;
+        if (update_problems(inspection, change, then, change->before).len &&
+            !update_problems(inspection, change, then, change->after).len)
             return true;
+        if (replaces_object(owner, then))
+            return false;
+    }
+    return false;
+}
+
+/* Flux applies Kubernetes' own kinds without their unknown fields, and Argo CD all that it applies on the
+ * client. */
+static bool was_refused(Inspection *inspection, const Owner *owner, const Object *object) {
+    const Fleet *before = inspection->input->plan->before;
+    bool drops_unknown = owner_is_application(owner)
+                             ? !application_has_option(owner->definition, "ServerSideApply=true")
+                             : schema_for(inspection, before, owner, object)->native;
+    Validation validation = validate_object(inspection, before, owner, object);
+    vec_each_ref (problem, &validation.problems)
+        if (!problem->doubt && !(drops_unknown && problem->cause == CAUSE_UNKNOWN_FIELD))
+            return true;
+    return false;
+}
+
+/* Whether the owner came recently with an invalid definition, and still has that one. */
+static bool was_never_valid(Inspection *inspection, const Owner *owner) {
+    const Fleet *fleet;
+    if (!owner->parent || !was_refused(inspection, owner->parent, owner->definition))
+        return false;
+    for (size_t age = 1; (fleet = earlier_fleet(inspection->input, age)); age++) {
+        const Owner *then = fleet_owner(fleet, owner);
+        if (then ? !digest_eq(then->definition->digest, owner->definition->digest)
+                 : !is_hidden_in(fleet, owner))
+            return !then;
+    }
     return false;
 }
 
@@ -35,10 +96,12 @@ static const char *excuse_for(Inspection *inspection, const Change *change) {
     if (identity_is(change->id, "batch", "Job") &&
         !node_is_nil(node_at(object_manifest(change->before), "spec.ttlSecondsAfterFinished")))
         return "The update is refused until the old Job has finished and its time to live has passed.";
-    if (was_refused(inspection, change))
+    if (was_refused(inspection, change->from, change->before))
         return "The old version is invalid itself, so the cluster probably never had it.";
-    if (is_revert(inspection->input, change))
-        return "This reverts the previous push, which the cluster probably refused for the same reason.";
+    if (was_never_valid(inspection, change->from))
+        return "Its owner has never had a valid spec, so the cluster probably never had the old version.";
+    if (undoes_refused_update(inspection, change))
+        return "This undoes a recent change, which the cluster probably refused for the same reason.";
     return NULL;
 }
 
@@ -95,14 +158,7 @@ static void report_problem(Inspection *inspection, const Change *change, const S
 }
 
 static void judge_update(Inspection *inspection, const Change *change) {
-    const CheckInput *input = inspection->input;
-    const Fleet *after = input->plan->after;
-    unsigned flags =
-        validation_flags(change->from, change->before) | validation_flags(change->to, change->after);
-    SchemaProblems problems =
-        validate_update(inspection->arena, validation_scratch(inspection),
-                        schema_for(inspection, after, change->to, change->after),
-                        object_manifest(change->before), object_manifest(change->after), flags);
+    SchemaProblems problems = update_problems(inspection, change, change->before, change->after);
     if (!problems.len)
         return;
     bool stateful = holds_state(inspection, change->to, change->id);

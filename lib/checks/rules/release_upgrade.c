@@ -135,26 +135,11 @@ static void judge_version(Inspection *inspection, OwnerPair pair) {
     report_finding(inspection, finding);
 }
 
-/* An object of valuesFrom that has changed and wakes no controller; NULL if there is none, or one does. */
-static const Object *unwatched_input(OwnerPair pair) {
-    const Object *found = NULL;
-    vec_each (input, &helm_spec(pair.after)->values.inputs) {
-        const Object *old = helm_spec(pair.before)->values.inputs.items[input_index].object;
-        if (!input.object || (old && digest_eq(old->digest, input.object->digest)))
-            continue;
-        if (str_eq(manifest_label(object_manifest(input.object), "reconcile.fluxcd.io/watch"), "Enabled"))
-            return NULL;
-        found = input.object;
-    }
-    return found;
-}
-
 /* Barriers wait for policy.settle, and a release may wait for its interval. */
 static void judge_late_protection(Inspection *inspection, OwnerPair pair) {
     Arena *arena = inspection->arena;
     const Object *release = pair.after->definition;
-    const Object *input =
-        digest_eq(pair.before->definition->digest, release->digest) ? unwatched_input(pair) : NULL;
+    const Object *input = helm_unwatched_input(pair.before, pair.after);
     const Object *kept = input ? newly_kept_state(inspection, pair) : NULL;
     if (!kept)
         return;
@@ -162,10 +147,10 @@ static void judge_late_protection(Inspection *inspection, OwnerPair pair) {
     finding.message = str_format(arena, "%s is not protected until %s next runs, within %s",
                                  identity_format(arena, kept->id), pair.after->name,
                                  node_str(object_manifest(release), "spec.interval"));
-    finding.why = str_format(arena,
-                             "A change of %s starts no upgrade. A push that drops the object before then "
-                             "deletes it, and custody would not know.",
-                             identity_format(arena, input->id));
+    finding.why = str_format(
+        arena,
+        "A change of %s starts no upgrade. Until then, a push that relies on the protection is refused.",
+        identity_format(arena, input->id));
     finding.fix = str_format(arena, "wait that long, or put this label on the %s:", input->id.kind);
     vec_push(arena, &finding.fix_lines, "reconcile.fluxcd.io/watch: Enabled");
     report_finding(inspection, finding);

@@ -98,7 +98,10 @@ static void blame_haste(Inspection *inspection, Finding *finding, const Exposure
     finding->why =
         str_format(arena, "%s may still be running %.12s, and can skip from there to this commit. %s", tool,
                    earlier->commit, loss);
-    if (earlier->stall.owner)
+    if (earlier->stall.unprompted)
+        finding->why = str_format(arena, "%s, and so may still have those of %.12s. %s", earlier->stall.cause,
+                                  earlier->commit, loss);
+    else if (earlier->stall.owner)
         finding->why = str_format(arena, "%s has only just become able to %s. %s", earlier->stall.owner->name,
                                   earlier->stall.spec_only ? "get a new spec" : "run", finding->why);
     finding->fix = str_format(arena, "wait %s for %s to apply the protection, then push again", wait, tool);
@@ -109,7 +112,8 @@ static void report_exposure(Inspection *inspection, const Exposure *exposure) {
     Arena *arena = inspection->arena;
     const Change *change = &exposure->change;
     Harm harm = harm_of_loss(inspection, exposure->earlier->plan, change);
-    bool grave = harm.stateful.len || holds_state(inspection, change->from, change->id);
+    bool grave = harm.severity == SEVERITY_ERROR || harm.stateful.len ||
+                 holds_state(inspection, change->from, change->id);
     Finding finding = finding_for_change(RULE_UNSETTLED, grave ? SEVERITY_ERROR : SEVERITY_WARNING, change);
     finding.details = list_also_deleted(arena, change, &harm);
     const char *loss =

@@ -98,6 +98,7 @@ const char *application_set_explain(Reason reason) {
     static const char *const words[REASON_COUNT] = {
         [REASON_NO_PRUNE] = "The applicationsSync policy of {A} lets it delete no Application",
         [REASON_OWNER_STAYS] = "{A} leaves git, but nothing deletes it",
+        [REASON_OWNER_ORPHANS] = "{A} is pruned in a way that takes its owner reference off the Application",
         [REASON_PRUNED] = "{A} no longer generates it, and so deletes it",
         [REASON_OLD_SPEC] = "{A} can meet the new files before it gets its new spec. Its old generators do "
                             "not find the Application there, so it deletes it",

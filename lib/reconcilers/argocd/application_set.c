@@ -1,6 +1,7 @@
 #include "reconcilers/argocd/application_set.h"
 
 #include "builder/builder.h"
+#include "plan/order.h"
 #include "reconcilers/argocd/application.h"
 #include "reconcilers/argocd/generators.h"
 #include "reconcilers/argocd/merge.h"
@@ -252,4 +253,34 @@ void application_set_render(ClusterWalk *walk, Owner *owner) {
 bool application_set_is_outdated(const Owner *owner) {
     SetSpec now = spec_in(cluster_walk(owner->cluster), owner);
     return !digest_eq(digest_settings(&now), digest_settings(owner->spec));
+}
+
+static bool has_finalizer(const Object *definition) {
+    vec_each (item, node_items(node_at(object_manifest(definition), "metadata.finalizers")))
+        if (str_eq(node_text(item), ARGO_FINALIZER))
+            return true;
+    return false;
+}
+
+/* A set that may delete no Application takes its owner references off them as it goes. In the foreground,
+ * which is how Argo CD deletes by default, that races with the garbage collector. In the background the
+ * collector waits until the set is gone, and the set's finalizer lasts until the references are off. */
+static bool prune_orphans(const Owner *pruner, const Owner *set) {
+    if (!pruner || !owner_is_application(pruner))
+        return false;
+    if (application_has_option(pruner->definition, "PrunePropagationPolicy=background"))
+        return !set->prune && has_finalizer(set->definition);
+    return !application_has_option(pruner->definition, "PrunePropagationPolicy=foreground") &&
+           application_has_option(pruner->definition, "PrunePropagationPolicy=orphan");
+}
+
+Reason application_set_spares(Planner *planner, const Owner *owner, const Object *live) {
+    OwnerTransition *set = planner_transition(planner, owner->key);
+    const OwnerTransition *pruner = set->removed_by;
+    if (!transition_is_deleted(set) || !pruner || pruner->before != owner->parent ||
+        !prune_orphans(pruner->before, owner) || !prune_orphans(pruner->after, owner))
+        return REASON_NONE;
+    /* Before it goes, it may meet the new files, and delete what they no longer generate. */
+    InventoryView *last_run = owner->prune ? order_old_run(planner, set) : NULL;
+    return last_run && !view_find(last_run, live->key) ? REASON_NONE : REASON_OWNER_ORPHANS;
 }

@@ -11,3 +11,4 @@ void application_set_read_spec(Arena *arena, Owner *owner);
 void application_set_render(ClusterWalk *walk, Owner *owner);
 bool application_set_is_outdated(const Owner *owner);
 const Inventory *application_set_render_again(ClusterWalk *walk, const Owner *owner);
+Reason application_set_spares(Planner *planner, const Owner *owner, const Object *live);

@@ -108,6 +108,7 @@ const Reconciler application_set_reconciler = {
 
     .on_arrival = set_on_arrival,
     .yields_to = set_yields_to,
+    .spares = application_set_spares,
 
     .protection = ARGO_PROTECTION,
     .list_command = "argocd app list",

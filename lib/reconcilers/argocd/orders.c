@@ -55,14 +55,20 @@ bool is_order(const Remark *remark) {
            (remark->kind == REMARK_NEEDS && str_starts(remark->subject, ORDER_OF_KUSTOMIZE));
 }
 
+static const Node *read_head(Arena *arena, const Remark *remark) {
+    Error ignored = error_in(arena);
+    const char *line = str_copy_n(arena, remark->message, strcspn(remark->message, "\n"));
+    return document_read(arena, bytes_of(line), NOWHERE, 0, &ignored);
+}
+
+static Node *read_values(Arena *arena, const Remark *remark, Error *err) {
+    return document_read(arena, bytes_of(strchr(remark->message, '\n') + 1), remark->at, 0, err);
+}
+
 static const Node *head_of(Renderer *renderer, const Remark *remark) {
     Map *heads = renderer_memo(renderer, "chart orders");
-    if (!map_has(heads, remark->subject)) {
-        Error ignored = error_in(renderer->arena);
-        const char *line = str_copy_n(renderer->arena, remark->message, strcspn(remark->message, "\n"));
-        map_put(renderer->arena, heads, remark->subject,
-                document_read(renderer->arena, bytes_of(line), NOWHERE, 0, &ignored));
-    }
+    if (!map_has(heads, remark->subject))
+        map_put(renderer->arena, heads, remark->subject, read_head(renderer->arena, remark));
     return map_get(heads, remark->subject);
 }
 
@@ -83,8 +89,7 @@ typedef struct {
 
 static bool add_values(Arena *arena, const ReleaseJob *job, Node *values, Error *err) {
     const OrderRun *run = job->context;
-    const Remark *remark = run->remark;
-    Node *ordered = document_read(arena, bytes_of(strchr(remark->message, '\n') + 1), remark->at, 0, err);
+    Node *ordered = read_values(arena, run->remark, err);
     if (!ordered)
         return false;
     Strings unknown = {0};
@@ -183,4 +188,22 @@ const Inventory *order_render(ClusterWalk *walk, const Owner *owner, const Sourc
     }
     const Inventory *release = release_inventory(walk, owner, job);
     return release->state == INVENTORY_FOREIGN ? unseen_for_order(arena, release, remark) : release;
+}
+
+static bool is_unseen(const Inventory *inventory, const Remark *order) {
+    vec_each_ref (remark, &inventory->remarks)
+        if (remark->kind == REMARK_UNSEEN && str_eq(str_after(remark->subject, UNSEEN_CHART), order->subject))
+            return true;
+    return false;
+}
+
+UnseenCharts orders_unseen(Arena *arena, const Inventory *inventory) {
+    UnseenCharts charts = {0};
+    Error ignored = error_in(arena);
+    vec_each_ref (remark, &inventory->remarks)
+        if (is_order(remark) && is_unseen(inventory, remark))
+            vec_push(arena, &charts,
+                     (UnseenChart){path_base(node_str(read_head(arena, remark), "name")),
+                                   read_values(arena, remark, &ignored)});
+    return charts;
 }

@@ -30,5 +30,15 @@ const Inventory *order_render(ClusterWalk *walk, const Owner *owner, const Sourc
                               const Remark *remark);
 /* The chart, as people read it. */
 const char *order_chart_name(Renderer *renderer, const Remark *remark);
+
+typedef struct {
+    const char *name; /* "" for a chart in git */
+    const Node *values;
+} UnseenChart;
+
+typedef VEC(UnseenChart) UnseenCharts;
+
+/* The charts that an Application's inventory orders and cannot see. */
+UnseenCharts orders_unseen(Arena *arena, const Inventory *inventory);
 /* An object of a release for kustomize, as its template wrote it. */
 Node *order_object_for_kustomize(Arena *arena, const Object *object);

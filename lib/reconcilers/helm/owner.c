@@ -246,3 +246,38 @@ bool helm_stays_alike(const Owner *before, const Owner *after) {
     return spec->chart.remote && chart_comes_with_spec && after->inputs.len == 0 &&
            differ_only_in_values(spec_of(before->definition), spec_of(after->definition));
 }
+
+static bool is_watched(const Object *input) {
+    return str_eq(manifest_label(object_manifest(input), "reconcile.fluxcd.io/watch"), "Enabled");
+}
+
+static bool has_same_spec_and_chart(const Owner *before, const Owner *after) {
+    const Remark *old = release_chart(before->inventory), *new = release_chart(after->inventory);
+    return digest_eq(before->definition->digest, after->definition->digest) &&
+           (!old || !new || str_eq(old->message, new->message));
+}
+
+const Object *helm_unwatched_input(const Owner *before, const Owner *after) {
+    const Object *found = NULL;
+    if (before && (!has_same_spec_and_chart(before, after) ||
+                   helm_spec(before)->values.inputs.len != helm_spec(after)->values.inputs.len))
+        return NULL;
+    vec_each (input, &helm_spec(after)->values.inputs) {
+        const Object *old = before ? helm_spec(before)->values.inputs.items[input_index].object : NULL;
+        if (!input.object || (old && digest_eq(old->digest, input.object->digest)))
+            continue;
+        if (!is_watched(input.object))
+            found = input.object;
+        else if (before)
+            return NULL;
+    }
+    return found;
+}
+
+Millis helm_notice_delay(const Owner *before, const Owner *after) {
+    Millis interval;
+    return helm_unwatched_input(before, after) &&
+                   duration_parse(node_str(spec_of(after->definition), "interval"), &interval)
+               ? interval
+               : 0;
+}

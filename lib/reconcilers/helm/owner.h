@@ -38,6 +38,10 @@ void helm_render_owner(ClusterWalk *walk, Owner *owner);
 bool helm_is_outdated(const Owner *owner);
 const Inventory *helm_render_again(ClusterWalk *walk, const Owner *owner);
 bool helm_stays_alike(const Owner *before, const Owner *after);
+Millis helm_notice_delay(const Owner *before, const Owner *after);
+/* An object of valuesFrom that has changed, where nothing that has changed starts an upgrade; or NULL. With
+ * no `before`, any object whose change would start none. */
+const Object *helm_unwatched_input(const Owner *before, const Owner *after);
 
 /* Whether a failed install, or else a failed upgrade, is undone by an uninstall or a rollback. */
 bool helm_remediates(const Object *release, bool install);

@@ -245,6 +245,7 @@ const Reconciler helm_reconciler = {
     .defeats_pin = helm_defeats_pin,
     .survives_deletion = is_suspended,
     .stays_alike = helm_stays_alike,
+    .notice_delay = helm_notice_delay,
     .find_reinstalls = helm_find_reinstalls,
     .rename_hints = rename_hints,
 

@@ -4,6 +4,7 @@
 load ../support/helpers
 load ../support/rules
 load ../support/releases
+load ../support/clock
 
 setup() { chart_fleet; }
 
@@ -232,6 +233,97 @@ EOF
     echo "  annotations: {$KEEP}" >>apps/values.yaml
     accepted
     says "warning[unsettled] PersistentVolumeClaim/app/notes is not protected until HelmRelease/app/notes next runs, within 1h"
+}
+
+@test "a keep from values that no controller watches counts once the release's interval has passed" {
+    configure <<<'policy: {settle: 5m}'
+    release notes 'valuesFrom: [{kind: ConfigMap, name: values}]'
+    values_in ConfigMap 'replicas: 2'
+    accepted
+    values_in ConfigMap "persistence: {annotations: {$KEEP}}"
+    accepted
+    time_passes 600
+    config_map app other >apps/other.yaml
+    accepted
+    time_passes 600
+    rm apps/notes.yaml
+    refused
+    says "error[unsettled] HelmRelease/app/notes may be deleted" "only at its interval" "wait 4"
+    take_back
+    release notes 'valuesFrom: [{kind: ConfigMap, name: values}]' 'values: {persistence: {enabled: false}}'
+    refused
+    time_passes 2760
+    accepted
+}
+
+@test "such a keep counts sooner if the object is watched, or the release has been upgraded since" {
+    configure <<<'policy: {settle: 5m}'
+    release notes 'valuesFrom: [{kind: ConfigMap, name: values}]'
+    release memos 'valuesFrom: [{kind: Secret, name: values}]'
+    values_in ConfigMap 'replicas: 2'
+    values_in Secret 'replicas: 2' core
+    accepted
+    values_in ConfigMap "persistence: {annotations: {$KEEP}}"
+    values_in Secret "persistence: {annotations: {$KEEP}}" core
+    sed -i 's,^  name: values,&\n  labels: {reconcile.fluxcd.io/watch: Enabled},' core/values.yaml
+    accepted
+    release notes 'valuesFrom: [{kind: ConfigMap, name: values}]' 'values: {replicas: 3}'
+    accepted
+    time_passes 400
+    rm apps/notes.yaml apps/memos.yaml
+    accepted
+}
+
+@test "chartRef leads through a HelmChart, in git or in a repository" {
+    helm_chart() {
+        manifest source.toolkit.fluxcd.io/v1 HelmChart flux-system notes
+        echo "spec: {interval: 1h, $1}"
+    }
+    store_chart 1.0.0
+    chart_reference HelmChart notes
+    helm_chart 'chart: ./charts/notes, sourceRef: {kind: GitRepository, name: flux-system}' >core/chart.yaml
+    accepted
+    lacks "not checked"
+    sed -i s/notes:1/notes:2/ charts/notes/templates/web.yaml
+    accepted
+    says "the chart notes is edited, but its version stays 1.0.0"
+    rm charts/notes/templates/claim.yaml
+    store_chart 2.0.0
+    git checkout -q charts
+    helm_chart 'chart: notes, version: 1.0.0, sourceRef: {kind: HelmRepository, name: charts}' >core/chart.yaml
+    accepted
+    lacks "not checked"
+    sed -i s/1.0.0/2.0.0/ core/chart.yaml
+    refused
+    says "PersistentVolumeClaim/app/notes would be deleted --> core/chart.yaml:"
+    sed -i s/2.0.0/3.0.0/ core/chart.yaml
+    accepted
+    says "not checked: HelmRelease/app/notes"
+}
+
+@test "chartRef leads through an ExternalArtifact to the files that its generator copies" {
+    chart_reference ExternalArtifact notes
+    {
+        manifest source.extensions.fluxcd.io/v1beta1 ArtifactGenerator flux-system charts
+        printf 'spec:\n  sources: [{alias: repo, kind: GitRepository, name: flux-system}]\n'
+        echo "  artifacts: [{name: notes, copy: [{from: '@repo/charts/notes/**', to: '@artifact/notes/'}]}]"
+    } >core/generator.yaml
+    accepted
+    lacks "not checked"
+    sed -i 's/replicas: 1/replicas: 2/' charts/notes/values.yaml
+    accepted
+    same "$output" ""
+    sed -i 's/enabled: true/enabled: false/' charts/notes/values.yaml
+    refused
+    says "PersistentVolumeClaim/app/notes would be deleted"
+    take_back
+    chart_version 1.0.0 memos
+    refused
+    says "HelmRelease/app/notes would be uninstalled and installed anew"
+    take_back
+    chart_reference ExternalArtifact other
+    accepted
+    says "not checked: HelmRelease/app/notes"
 }
 
 @test "an import records no creation for a release that comes into sight" {

@@ -153,6 +153,46 @@ teardown() {
         "PersistentVolumeClaim/apps/k-data would be deleted" apps/charted/kustomization.yaml:1
 }
 
+@test "an Application whose chart is out of sight is judged by its values and the chart's name" {
+    remote() {
+        application "$1" "source: {repoURL: 'https://charts.example.org', chart: $2, targetRevision: 1.0.0,
+    helm: {valuesObject: {${3-}}}}" | write "argocd/$2.yaml"
+    }
+    remote reloader reloader
+    remote notes notes 'persistence: {enabled: true}'
+    remote ceph rook-ceph-cluster
+    accepted
+    remote restarter reloader
+    accepted
+    says "warning[stateful-delete] Application/argocd/reloader would be deleted, not renamed" "not checked"
+    remote memos notes 'persistence: {enabled: true}'
+    rm argocd/rook-ceph-cluster.yaml
+    refused
+    says "error[stateful-delete] Application/argocd/notes" "the claim that values.persistence asks for" \
+        "error[stateful-delete] Application/argocd/ceph" "runs storage or databases"
+    take_back
+    sed -i /finalizers/d argocd/notes.yaml
+    accepted
+    rm argocd/notes.yaml
+    accepted
+}
+
+@test "a set that may delete no Application keeps them only if it is pruned in the background" {
+    sed -i 's/^  goTemplate.*/&\n  syncPolicy: {applicationsSync: create-update}/
+        s/^  name: apps/&\n  finalizers: [resources-finalizer.argocd.argoproj.io]/' argocd/apps.yaml
+    config_map argocd anchor >argocd/anchor.yaml
+    accepted
+    rm argocd/apps.yaml
+    refused
+    says "ApplicationSet/argocd/apps would be deleted, and with it PersistentVolumeClaim/apps/data"
+    take_back
+    application root "$(from argocd)" "$PRUNES, syncOptions: [PrunePropagationPolicy=background]" >bootstrap/root.yaml
+    accepted
+    rm argocd/apps.yaml
+    accepted
+    says "Application/argocd/db leaves git but stays in the cluster"
+}
+
 @test "the config names a root of Argo CD by its path, and gives it a policy" {
     configure <<<'clusters: [{name: lab, path: argocd, policy: {mode: audit}}]'
     accepted

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 
 load ../support/helpers
+load ../support/rules
 load ../support/schema
 
 FORCE='kustomize.toolkit.fluxcd.io/force: enabled'
@@ -66,16 +67,48 @@ job() {
     says "warning[immutable]"
 }
 
-@test "reverting the previous push is a warning" {
+@test "undoing a change that the server refused is a warning, also after other edits and a broken build" {
     deployment web old | write apps/web.yaml
     accepted
     deployment web new | write apps/web.yaml
     accepted -o custody.allow=immutable:Deployment/default/web
     deployment web third | write apps/web.yaml
     refused
+    take_back
+    echo 'broken: [' >apps/broken.yaml
+    accepted -o custody.allow=yaml -o custody.allow=build
+    rm apps/broken.yaml
+    accepted
+    deployment web old 'example.org/note: later' | write apps/web.yaml
+    accepted
+    says "warning[immutable]" "undoes a recent change"
+}
+
+@test "undoing a change that the cluster took is refused" {
+    claim default data | write apps/data.yaml
     deployment web old | write apps/web.yaml
     accepted
-    says "reverts the previous push"
+    sed -i -E 's/storage: [0-9]+Gi/storage: 50Gi/' apps/data.yaml
+    deployment web new 'kustomize.toolkit.fluxcd.io/force: enabled' | write apps/web.yaml
+    accepted
+    deployment web new | write apps/web.yaml
+    accepted
+    git checkout -q HEAD~2 apps
+    refused
+    says "error[immutable] PersistentVolumeClaim/default/data" "error[immutable] Deployment/default/web"
+}
+
+@test "what only an invalid Kustomization has held so far may change" {
+    accepted
+    deployment web old | write late/web.yaml
+    add_owner late ./late 'timeout: soon'
+    accepted -o custody.allow=schema
+    add_owner late ./late
+    deployment web new | write late/web.yaml
+    accepted
+    says "warning[immutable]" "never had a valid spec"
+    deployment web third | write late/web.yaml
+    refused
 }
 
 @test "mending a selector that the server never took is a warning" {

@@ -63,6 +63,14 @@ remote_release() {
         release notes "${@:2}"
 }
 
+# chart_reference KIND NAME: the release `notes`, whose chartRef names that object of flux-system.
+chart_reference() {
+    {
+        manifest helm.toolkit.fluxcd.io/v2 HelmRelease app notes
+        echo "spec: {interval: 1h, chartRef: {kind: $1, name: $2, namespace: flux-system}}"
+    } | write apps/notes.yaml
+}
+
 # store_chart VERSION [ADD_OPTION...]: adds charts/notes to the server's store under that version.
 store_chart() {
     cp -R charts "$T/packing-$1"

@@ -16,6 +16,10 @@ static void expect_rows(const Row *rows, size_t count) {
     assert_int_equal(wrong, 0);
 }
 
+#define DROP_SET(parent, set)                                                                                \
+    "root: P(p" parent "); p: cm S(d/*" set "); d/a: x", "root: P(p" parent "); p: cm; d/a: x"
+#define SET_AND_ALL "S removed deleted with a x; a removed deleted; x removed deleted"
+#define SET_ALONE "S removed deleted; a removed orphaned; x removed orphaned"
 #define MOVE(a, b, x)                                                                                        \
     "root: A(a" a ") B(b" b "); a: cm " x "; b: cm2", "root: A(a" a ") B(b" b "); a: cm; b: cm2 " x
 
@@ -95,8 +99,16 @@ TEST(an_application_set_changes) {
         {"root: S(d/*); d/a: x", "root: S(e/*); e/a: x", "a updated race with x"},
         {"root: S(*/a); d/a: x", "root: S(*/a); e/a: x", ""},
         {"root: S(d/*) T(e/*); d/a: x", "root: S(d/*) T(e/*); e/a: x", "a moved deleted with x"},
-        {"root: cm S(d/*,nodelete); d/a: x", "root: cm; d/a: x",
-         "S removed deleted with a x; a removed deleted; x removed deleted"},
+        {"root: cm S(d/*,nodelete); d/a: x", "root: cm; d/a: x", SET_AND_ALL},
+        {DROP_SET("", ",nodelete,finalizer"), SET_AND_ALL},
+        {DROP_SET(",background", ",nodelete"), SET_AND_ALL},
+        {DROP_SET(",background", ",finalizer"), SET_AND_ALL},
+        {DROP_SET(",background", ",nodelete,finalizer"), SET_ALONE},
+        {DROP_SET(",orphan", ""), SET_ALONE},
+        {"root: P(p); p: cm S(d/*); d/a: x", "root: P(p,orphan); p: cm; d/a: x", SET_AND_ALL},
+        {"root: P(p,orphan); p: cm S(d/*); d/a: x", "root: P(p,orphan); p: cm", SET_AND_ALL},
+        {"root: cm P(p,orphan); p: S(d/*); d/a: x", "root: cm; d/a: x",
+         "P removed deleted with S a x; S removed deleted; a removed deleted; x removed deleted"},
     };
     expect_rows(rows, COUNT_OF(rows));
 }
@@ -125,7 +137,7 @@ TEST(findings_use_argo_cds_words) {
         {"root: cm A(a); a: x", "root: cm", "error:", "out of its metadata.finalizers first"},
         {"root: S(d/*); d/a: x", "root: S(d/*)", "error:", "preserveResourcesOnDeletion: true"},
         {"root: cm A(a,foreign)", "root: cm", "warning:", "with objects that git does not show"},
-        {"root: A(a,foreign)", "root: B(a,foreign)", "error:", "would be deleted, not renamed"},
+        {"root: A(a,foreign)", "root: B(a,foreign)", "warning:", "would be deleted, not renamed"},
         {"root: S(d/*); d/a: cm", "root: S(d/[*); d/a: cm", "error:", "d/[* is no valid glob"},
         {"root: S(*/a); d/a: cm", "root: S(*/a); d/a: cm; e/a: cm", "error:", "made twice here"},
         {"root: A(a); a: cm", "root: A(a) A(b); a: cm; b: cm", "error:", "defined twice"},
