@@ -7,6 +7,8 @@ $(OUT)/bundle-launcher: contrib/bundle/launcher.c
 	$(CC) -std=gnu11 -D_GNU_SOURCE $(WARNINGS) -O2 -static $< -o $@
 
 bundle: $(OUT)/bundle-launcher $(PROGRAMS) ## make an archive in build/ that runs anywhere, as in a forge's container
-	@contrib/bundle/pack $(BUNDLE) $^
+	@$(RM) -r $(OUT)/bundle-share
+	@$(MAKE) -s install-data DESTDIR=$(OUT)/bundle-share DATADIR=
+	@contrib/bundle/pack $(BUNDLE) $(OUT)/bundle-share $^
 
 conformance: bundle

@@ -21,7 +21,8 @@ def escaped(text: str) -> str:
 
 def inline(markdown: str) -> str:
     text = escaped(re.sub(r"\[([^]]*)\]\([^)]*\)", r"\1", " ".join(markdown.replace(r"\|", "|").split())))
-    return re.sub(r"`([^`]*)`|\*\*([^*]*)\*\*", lambda found: rf"\fB{found[1] or found[2]}\fR", text)
+    marks = r"`([^`]*)`|\*\*([^*]*)\*\*|\*(\w[^*`]*)\*"
+    return re.sub(marks, lambda found: rf"\fI{found[3]}\fR" if found[3] else rf"\fB{found[1] or found[2]}\fR", text)
 
 
 def literal(text: str) -> str:
@@ -40,6 +41,8 @@ def from_markdown(page: Path) -> Iterator[str]:
     for code, block in BLOCK.findall(page.read_text()):
         if code:
             yield literal(code)
+        elif block.startswith("!["):
+            continue
         elif block.startswith("# "):
             yield f".SH {inline(block[2:].upper())}"
         elif block.startswith("#"):
@@ -59,8 +62,8 @@ def main(bin_dir: Path, docs: Path, out: Path, version: str) -> None:
     def help_of(program: str, *arguments: str) -> str:
         return subprocess.check_output([bin_dir / program, *arguments, "--help"], text=True)
 
-    def synopsis(program: str) -> list[str]:
-        return [".SH SYNOPSIS", literal(help_of(program))]
+    def synopsis(*command: str) -> list[str]:
+        return [".SH SYNOPSIS", literal(help_of(*command))]
 
     def pages(*names: str) -> list[str]:
         return [part for name in names for part in from_markdown(docs / f"{name}.md")]
@@ -69,13 +72,25 @@ def main(bin_dir: Path, docs: Path, out: Path, version: str) -> None:
     rules = [f"rules/{page.stem}" for page in sorted((docs / "rules").glob("*.md"))]
     helps = [f".SS {command}\n{literal(help_of('custody', command))}" for command in commands]
     manual = {
-        "custody.1": ("guard a Flux repository", [*synopsis("custody"), *pages("daily-use", "history"), ".SH COMMANDS", *helps]),
-        "custody.yaml.5": ("custody's configuration", pages("reference/configuration", "reference/remotes", "limits")),
+        "custody.1": (
+            "refuse git pushes that would harm a Kubernetes cluster",
+            [*synopsis("custody"), *pages("daily-use", "history", "pull-requests"), ".SH COMMANDS", *helps],
+        ),
+        "custody.yaml.5": (
+            "custody's configuration",
+            pages("reference/configuration", "policy", "reference/remotes", "reference/cluster", "limits"),
+        ),
+        "custody-glossary.7": ("the words that custody uses", pages("glossary")),
         "custody-rules.7": ("what custody refuses, and what to do then", pages("rules", "moving", *rules)),
-        "custody-hook.8": ("the git hook that judges a push", synopsis("custody-hook") + pages("install")),
-        "custody-mirrord.8": ("mirror accepted revisions and wake Flux", synopsis("custody-mirrord") + pages("operations", "mirrors")),
-        "custody-fetcher.8": ("fetch the Helm charts that the config allows", synopsis("custody-fetcher") + pages("charts")),
+        "custody-owners.7": (
+            "what Flux, Helm, ResourceSets, Argo CD and kpt apply and delete",
+            pages("reference/rendering", "helm", "resourcesets", "argocd", "kpt"),
+        ),
         "custody-formats.7": ("custody's JSON, SQL views, logs, metrics and alerts", pages("reference/formats")),
+        "custody-hook.8": ("the git hook that judges a push", synopsis("custody-hook") + pages("install")),
+        "custody-mirrord.8": ("send accepted commits to mirrors", synopsis("custody-mirrord") + pages("operations", "mirrors")),
+        "custody-fetcher.8": ("fetch the Helm charts that the config allows", synopsis("custody-fetcher") + pages("charts")),
+        "custody-web.8": ("show pushes, history and owners in a browser", synopsis("custody", "web") + pages("web")),
     }
     for file, (summary, body) in manual.items():
         name, _, section = file.rpartition(".")

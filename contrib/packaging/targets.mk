@@ -6,14 +6,19 @@ ZSHDIR ?= $(DATADIR)/zsh/site-functions
 
 make_man_pages = umask 022 && python3 contrib/packaging/manpages.py $(OUT)/bin docs "$1" $(VERSION)
 
-.PHONY: man install uninstall deb
+.PHONY: man install install-data uninstall deb
 
 man: $(PROGRAMS) ## make the man pages, from the programs' help and the manual
 	@$(call make_man_pages,$(OUT)/man)
 
 # Writes nothing into a finished build, which root would then own.
-install: $(PROGRAMS) ## install under PREFIX, within DESTDIR
+install: install-data ## install under PREFIX, within DESTDIR
 	install -D -m 755 -t "$(DESTDIR)$(BINDIR)" $(PROGRAMS)
+	install -D -m 644 -t "$(DESTDIR)$(UNITDIR)" contrib/systemd/*.service
+	sed -i 's|^ExecStart=/usr/bin/|ExecStart=$(BINDIR)/|' "$(DESTDIR)$(UNITDIR)"/custody-*.service
+
+# All that goes under share/. The bundle has it too.
+install-data: $(PROGRAMS)
 	$(call make_man_pages,$(DESTDIR)$(DATADIR)/man)
 	install -D -m 644 contrib/completions/custody.bash "$(DESTDIR)$(DATADIR)/bash-completion/completions/custody"
 	install -D -m 644 contrib/completions/custody.zsh "$(DESTDIR)$(ZSHDIR)/_custody"
@@ -25,8 +30,6 @@ install: $(PROGRAMS) ## install under PREFIX, within DESTDIR
 	install -D -m 644 -t "$(DESTDIR)$(DATADIR)/doc/custody" README.md LICENSE
 	install -D -m 644 -t "$(DESTDIR)$(DATADIR)/doc/custody/docs" docs/web.png
 	for dir in docs docs/rules docs/reference; do install -D -m 644 -t "$(DESTDIR)$(DATADIR)/doc/custody/$$dir" $$dir/*.md; done
-	install -D -m 644 -t "$(DESTDIR)$(UNITDIR)" contrib/systemd/*.service
-	sed -i 's|^ExecStart=/usr/bin/|ExecStart=$(BINDIR)/|' "$(DESTDIR)$(UNITDIR)"/custody-*.service
 
 uninstall: ## remove what `make install` put there; run `custody uninstall` on each repository first
 	$(RM) $(addprefix "$(DESTDIR)$(BINDIR)"/,$(notdir $(PROGRAMS))) "$(DESTDIR)$(DATADIR)"/man/man?/custody* \
