@@ -4,7 +4,7 @@ const Option common_options[] = {
     {"C", "DIR",
      "the repository, bare or not, or a plain directory (default: the repository that you are in)"},
     {"rev", "REV", "the commit to read (default: the work tree, else HEAD)"},
-    {"root", "PATH", "a cluster's root path, in place of config and discovery; repeatable"},
+    {"root", "PATH", "the path of a cluster's root, in place of those that custody finds; repeatable"},
     {"help", NULL, "show this help"},
     {0},
 };

@@ -86,7 +86,9 @@ void cli_say_if_empty(Invocation *call, const Workspace *workspace, Coverage cov
     if (coverage.clusters > 0)
         return;
     cli_flush(call);
-    cli_say(call, "found no Flux root and no manifests in %s; -C names a repository, and --root a root",
+    cli_say(call,
+            "found no root of Flux or Argo CD and no manifests in %s; name a repository with -C, or a root "
+            "with --root",
             workspace->dir);
 }
 
@@ -94,5 +96,5 @@ void cli_say_caveats(Invocation *call, const Owner *owner) {
     Strings caveats = inventory_caveats(call->arena, owner->inventory);
     vec_each (caveat, &caveats)
         cli_say(call, "%s in %s is %s: %s", owner->name, owner->cluster->name,
-                inventory_state_name(owner->inventory->state), caveat);
+                inventory_state_words(owner->inventory->state), caveat);
 }

@@ -19,13 +19,19 @@ static void add_options(Buf *out, const Option *options) {
 
 void help_overview(Buf *out, const Command *const *commands) {
     buf_add_str(out, "usage: custody COMMAND [OPTION...] [ARGUMENT...]\n       custody --version\n\n"
-                     "Renders what Flux would apply, and refuses the pushes that would hurt.\n\nCommands:\n");
+                     "Works out what Flux, Helm, kpt or Argo CD would do with a commit, and refuses\n"
+                     "the pushes that would do harm. An owner is whatever applies Kubernetes objects:\n"
+                     "a Kustomization, a HelmRelease, an Application. `man 7 custody-glossary` has\n"
+                     "the other words.\n\nCommands:\n");
     for (; *commands; commands++)
         buf_printf(out, "  %-11s%s\n", (*commands)->name, (*commands)->summary);
     buf_add_str(out, "\nOptions of every command:\n");
     add_options(out, common_options);
-    buf_add_str(out, "\nExit status: 0 accepted or done, 1 rejected or not buildable, 2 could not run.\n\n"
-                     "Example:\n  custody install -C /srv/git/fleet.git\n  custody check --help\n");
+    buf_add_str(
+        out,
+        "\nExit status: 0 if all is well, 1 if a push would be refused or something does\n"
+        "not build, 2 if the command could not run.\n\n"
+        "Example:\n  custody check --all\n  custody install -C /srv/git/fleet.git\n  custody check --help\n");
 }
 
 void help_command(Buf *out, const Command *command) {

@@ -10,9 +10,9 @@
 
 static const char help[] = "usage: custody-mirrord [--once] [--listen ADDRESS] [--log text|json] [REPO...]\n"
                            "\n"
-                           "Sends each repository's accepted commits to its mirrors, and then calls Flux's\n"
-                           "receivers. With no REPO it serves those that the server's config lists.\n"
-                           "SIGHUP reloads, and SIGTERM stops.\n"
+                           "Sends each repository's accepted commits to its mirrors, and then calls the\n"
+                           "webhooks of Flux or Argo CD. With no REPO it serves those that the server's\n"
+                           "config lists. SIGHUP reloads the config, and SIGTERM stops it.\n"
                            "\n"
                            "  -C REPO            the same as naming REPO\n"
                            "  --once             do all that is due and wait for nothing; exit 0 if every\n"

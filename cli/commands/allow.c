@@ -157,13 +157,12 @@ static int run(Invocation *call) {
 
 const Command allow_command = {
     .name = "allow",
-    .summary = "grant an allowance ahead of a push, or list the grants",
+    .summary = "let a later push pass in spite of an error, or list such grants",
     .arguments = "[RULE[:OBJECT][@CLUSTER]...]",
     .max_args = SIZE_MAX,
-    .description =
-        "For pushes that cannot carry an option, such as a forge's merge button. A grant is spent by "
-        "the first push that needs it and lands on a deploy branch. With no argument, lists the "
-        "grants that are open.",
+    .description = "Grants an allowance on the server, for a push that cannot carry `-o custody.allow=...`, "
+                   "such as one from a merge button. The first push that needs the grant and lands on a "
+                   "deploy branch uses it up. With no argument, lists the grants that are open.",
     .example = "custody allow stateful-delete:PersistentVolumeClaim/media/cache --reason \"no longer used\"\n"
                "custody allow --revoke 3",
     .options =

@@ -16,7 +16,7 @@ static int run(Invocation *call) {
 
 const Command backup_command = {
     .name = "backup",
-    .summary = "take a consistent copy of the ledger",
+    .summary = "back up the ledger, which is custody's record of all pushes",
     .arguments = "FILE",
     .min_args = 1,
     .max_args = 1,

@@ -208,14 +208,14 @@ static int run(Invocation *call) {
 
 const Command charts_command = {
     .name = "charts",
-    .summary = "list, fetch and store the fleet's remote Helm charts",
+    .summary = "list, fetch and store the remote Helm charts that are in use",
     .arguments = "[fetch | add FILE --url URL]",
     .max_args = 2,
-    .description =
-        "Lists each remote chart that the fleet needs, with its version and digest, and says whether it is "
-        "stored, allowed or neither. `fetch` first gets those that are allowed and missing, and asks what "
-        "each range and moving tag selects today; it exits with 1 if an allowed chart stays missing. `add` "
-        "stores an archive by hand, for a server with no way out.",
+    .description = "Lists each remote chart that the clusters need, with its version and digest. It says "
+                   "whether custody has the chart, and whether charts.allow in the config lets custody fetch "
+                   "it. `fetch` first gets those that are allowed and missing, and asks which version each "
+                   "range or tag selects today; it exits with 1 if an allowed chart stays missing. `add` "
+                   "stores an archive by hand, for a server with no internet access.",
     .example = "custody charts -C /srv/git/fleet.git\n"
                "custody charts fetch --allow oci://ghcr.io/bjw-s-labs/\n"
                "custody charts add grafana-8.5.1.tgz --url https://grafana.github.io/helm-charts",

@@ -8,7 +8,7 @@ enum { FORMAT_TEXT, FORMAT_JSON, FORMAT_SARIF, FORMAT_MARKDOWN };
 
 static int run(Invocation *call) {
     if (cli_flag(call, "all") && call->args.len)
-        return cli_refuse(call, "--all looks at one snapshot; name it with --rev, not with a range");
+        return cli_refuse(call, "--all looks at one commit; name it with --rev, not with a range");
     Workspace *workspace = cli_workspace(call);
     Range range;
     if (!workspace || !cli_range(call, workspace, &range))
@@ -31,7 +31,9 @@ static int run(Invocation *call) {
         report_markdown(&call->out, verdict);
         break;
     default:
-        report_text(&call->out, verdict, (TextStyle){.colour = text_wants_colour(stdout)});
+        report_text(
+            &call->out, verdict,
+            (TextStyle){.colour = text_wants_colour(stdout), .with_old_faults = cli_flag(call, "all")});
         if (verdict->plan && verdict->findings.len == 0)
             cli_say_if_empty(call, workspace, verdict->coverage);
     }
@@ -40,20 +42,21 @@ static int run(Invocation *call) {
 
 const Command check_command = {
     .name = "check",
-    .summary = "give the hook's verdict on a range or the work tree",
+    .summary = "say whether your work tree or some commits would do harm",
     .arguments = "[OLD..NEW]",
     .max_args = 1,
-    .description =
-        "Judges the step from OLD to NEW as the hook would, with OLD counting as live, and writes "
-        "nothing. OLD...NEW starts at their merge base. With no range it judges the work tree against "
-        "its upstream, or against HEAD if it has none; with --rev, or in a bare repository, that commit "
-        "against its parent. Exits with 1 if the hook would refuse.",
+    .description = "Makes the checks that the hook makes on a push, as if the clusters ran OLD and you "
+                   "pushed NEW. It needs no server and changes nothing. OLD...NEW starts at their merge "
+                   "base. With no range, it compares the work tree with the branch's upstream, or with HEAD "
+                   "if there is none. With --rev, or in a bare repository, it compares that commit with its "
+                   "parent. Exits with 1 if the hook would refuse the push.",
     .example = "custody check\n"
                "custody check origin/main...HEAD --format markdown\n"
                "custody check --all --format json",
-    .options = (const Option[]){{"all", NULL, "report every finding in one snapshot, old ones too"},
-                                {"pusher", "NAME", "judge as if this user pushed, for checks and allowances"},
-                                {"format", "text|json|sarif|markdown", "how to print the verdict"},
-                                {0}},
+    .options =
+        (const Option[]){{"all", NULL, "list every fault of one commit or the work tree, old ones too"},
+                         {"pusher", "NAME", "judge as if this user pushed, for checks and allowances"},
+                         {"format", "text|json|sarif|markdown", "how to print the verdict"},
+                         {0}},
     .run = run,
 };

@@ -52,11 +52,12 @@ static int run(Invocation *call) {
 
 const Command diff_command = {
     .name = "diff",
-    .summary = "show how the rendered objects differ between two commits",
+    .summary = "show how the applied objects differ between two commits",
     .arguments = "[OLD..NEW]",
     .max_args = 1,
     .description =
-        "Renders both commits and prints the differences by owner, with Secret values hidden. OLD...NEW "
+        "Works out the objects that would be applied from each commit, and prints their differences by "
+        "owner, with Secret values hidden. OLD...NEW "
         "starts at their merge base. OLD alone is "
         "compared with the work tree, and is HEAD if left out. Exits with 1 if an owner does not build in "
         "NEW.",

@@ -207,11 +207,11 @@ static int run(Invocation *call) {
 
 const Command doctor_command = {
     .name = "doctor",
-    .summary = "check hooks, config, permissions, disk, ledger, credentials and remotes",
+    .summary = "check that custody is set up correctly on the server",
     .description =
-        "Examines everything that a push depends on, and names the fix for what is wrong. It shows which "
-        "cluster roots were found and on what evidence, tries each mirror's credentials and each "
-        "kubeconfig, and compares the mirrors' tips. Exits with 1 if something is broken.",
+        "Checks the hooks, the config, permissions, the disk and the ledger, and names the fix for what is "
+        "wrong. It shows which clusters it found and how, tries each mirror's credentials and each "
+        "kubeconfig, and compares each mirror with the server. Exits with 1 if something is broken.",
     .example = "custody doctor -C /srv/git/fleet.git\n"
                "custody doctor --all-repositories",
     .options =

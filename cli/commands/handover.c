@@ -104,14 +104,15 @@ static int run(Invocation *call) {
 
 const Command handover_command = {
     .name = "handover",
-    .summary = "move an object between owners in a live cluster",
+    .summary = "move an object to another Kustomization in a running cluster",
     .arguments = "OBJECT --to OWNER",
     .min_args = 1,
     .max_args = 1,
     .description =
         "Suspends both Kustomizations, gives the live object the new owner's labels, waits until Flux "
         "has fetched the commit that moves it, and resumes the ones that it suspended. If it is "
-        "interrupted, run it again. A cluster that reads a mirror needs none of this: just push the move.",
+        "interrupted, run it again. It needs the cluster's kubeconfig in the config. If that cluster also "
+        "reads a mirror, you need none of this: just push the move.",
     .example = "custody handover HelmRelease/assistant/influxdb --to flux-system/infra",
     .options =
         (const Option[]){

@@ -15,7 +15,7 @@ static int list_upstreams(Invocation *call) {
 static const char *why_nothing(Invocation *call, const ListFilter *filter) {
     const char *name = filter->object.name;
     if (filter->changes.len && !cli_option(call, "change"))
-        return "nothing matches; `--change all` widens the search";
+        return "no move matches; `--change all` also lists what was created, updated and removed";
     if (filter->push || filter->commits.len)
         return "nothing matches; only a push that landed on a deploy ref has changes, and `custody pushes` "
                "shows which did";
@@ -38,11 +38,10 @@ const Command history_command = {
     .summary = "show what happened to objects, when, and by whom",
     .arguments = "[OBJECT]",
     .max_args = 1,
-    .description =
-        "Lists the changes that landed on deploy branches, oldest first. OBJECT is NAME or "
-        "KIND[.GROUP]/[NAMESPACE/]NAME, with the kind in any case, and each part may be a glob. Without "
-        "--change "
-        "it lists only moves, but all changes for a bare name, a glob, --push and --commit. Times are UTC.",
+    .description = "Lists the changes on the branches that clusters follow, oldest first. OBJECT is NAME or "
+                   "KIND[.GROUP]/[NAMESPACE/]NAME, with the kind in any case, and each part may be a glob. "
+                   "By default it lists only moves between owners. With a bare name, a glob, --push or "
+                   "--commit, it lists all changes. Times are UTC.",
     .example = "custody history influxdb\n"
                "custody history --push 42 --cluster prod\n"
                "custody history --change removed --since \"2 weeks ago\" --format csv",

@@ -16,17 +16,18 @@ static int run(Invocation *call) {
 
 const Command install_command = {
     .name = "install",
-    .summary = "guard a repository, and import its history",
+    .summary = "add custody's hooks to a repository, and import its history",
     .description =
-        "Adds the hooks beside existing ones, turns on push options, creates the config and the ledger, "
-        "and imports the deploy branch's past. It ends by showing what it would have refused among the "
+        "Run this on the git server. It adds the hooks beside existing ones, turns on push options, and "
+        "creates the config and the ledger, which records every push. It then imports the history of the "
+        "branches that clusters follow. It ends by showing what it would have refused among the "
         "last 200 commits. It knows plain git, core.hooksPath, Gitea, Forgejo, gitolite and GitLab. Run "
         "it again at any time: it repairs the hooks and resumes the import.",
     .example = "custody install -C /srv/git/fleet.git\n"
                "custody install --all --no-import -C /var/lib/gitea/repositories",
     .options = (const Option[]){{"no-import", NULL, "do not import history"},
                                 {"host", HOST_CHOICES,
-                                 "what serves the repository, where detection cannot tell; it is remembered"},
+                                 "the kind of git server, if custody guesses wrongly; it is remembered"},
                                 ALL_OPTION,
                                 {0}},
     .run = run,

@@ -69,13 +69,13 @@ static int run(Invocation *call) {
 
 const Command owner_command = {
     .name = "owner",
-    .summary = "show who owns an object, from which file, and since when",
+    .summary = "show what applies an object, from which file, and since when",
     .arguments = "OBJECT",
     .min_args = 1,
     .max_args = 1,
     .description =
-        "OBJECT is KIND[.GROUP]/[NAMESPACE/]NAME. Works in any clone; since when is known only where "
-        "there is a ledger. Exits with 1 if no owner renders the object, and says when it was last seen.",
+        "OBJECT is KIND[.GROUP]/[NAMESPACE/]NAME. It works in any clone, but only the server knows since "
+        "when. Exits with 1 if nothing applies the object, and says when it was last seen.",
     .example = "custody owner HelmRelease/assistant/influxdb",
     .options =
         (const Option[]){

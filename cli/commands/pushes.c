@@ -89,14 +89,14 @@ static int run(Invocation *call) {
 
 const Command pushes_command = {
     .name = "pushes",
-    .summary = "show the verdicts, rejected and overridden ones too",
+    .summary = "list the pushes, and whether each was accepted or refused",
     .arguments = "[PUSH]",
     .max_args = 1,
     .description =
         "Lists each ref of each push with its verdict, and whether it landed, oldest first. With the "
         "number of a push, shows its findings, allowances and changes, and what was not checked. As JSON or "
-        "CSV that "
-        "is the findings alone, and `custody history --push` has the changes. Times are UTC.",
+        "CSV, it shows only the findings of that push, and `custody history --push` has the changes. Times "
+        "are UTC.",
     .example = "custody pushes --verdict overridden --since 2026-03\n"
                "custody pushes 42",
     .options =

@@ -51,10 +51,11 @@ const Command release_command = {
     .summary = "let a held commit go to the mirrors now",
     .arguments = "[REF|COMMIT]",
     .max_args = 1,
-    .description =
-        "Lifts the barriers on every held ref, on one, or up to one commit, and names what Flux may "
-        "delete as a result. The release is recorded with your name; policy.allow.unsettled says who "
-        "may. A rejected commit is never released. From a clone: git push -o custody.release",
+    .description = "The daemon holds a commit back from the mirrors while it relies on a protection that may "
+                   "not be applied yet. This sends every held commit, those of one ref, or those up to one "
+                   "commit, and names what may be deleted as a result. The release is recorded with your "
+                   "name; policy.allow.unsettled says who may make one. A rejected commit is never released. "
+                   "From a clone: git push -o custody.release",
     .example = "custody release -C /srv/git/fleet.git --dry-run\n"
                "custody release -C /srv/git/fleet.git main",
     .options =

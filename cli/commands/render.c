@@ -97,7 +97,7 @@ static int run(Invocation *call) {
 
 const Command render_command = {
     .name = "render",
-    .summary = "print what an owner applies, or a directory or chart builds",
+    .summary = "print the manifests of an owner, a directory or a Helm chart",
     .arguments = "[[KIND/]NAMESPACE/NAME]",
     .max_args = 1,
     .description =

@@ -21,9 +21,9 @@ const Command retry_command = {
     .name = "retry",
     .summary = "try failed mirror work again now",
     .description =
-        "Ends every back-off and every pause that a remote asked for, has each mirror compared with "
-        "the server, and has rejected commits that bypassed the hook or were made on a mirror judged "
-        "again. It skips no barrier: that takes `custody release`.",
+        "Makes the daemon retry failed work at once, even if a remote asked for a pause, and compare each "
+        "mirror with the server. The daemon also judges again the rejected commits that bypassed the hook or "
+        "were made on a mirror. To send a held commit, use `custody release`.",
     .example = "custody retry -C /srv/git/fleet.git",
     .options = (const Option[]){{0}},
     .run = run,

@@ -51,10 +51,11 @@ static int run(Invocation *call) {
 
 const Command status_command = {
     .name = "status",
-    .summary = "show each mirror's and receiver's state, lag and last error",
+    .summary = "show whether the mirrors are up to date, and why not",
     .description =
         "Shows whether the daemon runs, what each mirror lacks and why, and for the last pushes when "
-        "they were mirrored, announced to Flux and applied. It reads the ledger and contacts nothing; "
+        "they were mirrored, announced to Flux or Argo CD, and applied. It reads the ledger and contacts "
+        "nothing; "
         "`custody doctor` asks the mirrors themselves.",
     .example = "custody status -C /srv/git/fleet.git\n"
                "custody status --all-repositories --check\n"

@@ -89,11 +89,12 @@ static int run(Invocation *call) {
 
 const Command tree_command = {
     .name = "tree",
-    .summary = "show who owns what",
-    .description =
-        "Renders every cluster and prints each Flux Kustomization with the objects that it applies, and the "
-        "evidence for each root. The pictures show owners only, with their dependsOn edges. Exits with 1 if "
-        "an owner does not build.",
+    .summary = "show each cluster's owners, and the objects that they apply",
+    .description = "Prints each Kustomization, HelmRelease, Application or other owner with the objects that "
+                   "it applies, starting at each cluster's root. A line with ! says why custody cannot see "
+                   "an owner's objects. The formats dot and mermaid draw only the owners, and which depends "
+                   "on which. Exits with 1 if "
+                   "an owner does not build.",
     .example = "custody tree --compact\n"
                "custody tree --format dot | dot -Tsvg >fleet.svg",
     .options =

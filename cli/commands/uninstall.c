@@ -11,7 +11,7 @@ static int run(Invocation *call) {
 
 const Command uninstall_command = {
     .name = "uninstall",
-    .summary = "stop guarding a repository, and keep its ledger",
+    .summary = "remove custody's hooks from a repository, and keep its ledger",
     .description =
         "Removes custody's hooks and puts back the hooks and the push-option setting that were there "
         "before. The config and the ledger stay.",

@@ -17,9 +17,9 @@ const Command web_command = {
     .summary = "show pushes, history and owners in a browser",
     .arguments = "[REPO...]",
     .max_args = SIZE_MAX,
-    .description = "Serves the named repositories, else those that the server's config lists, else the one "
-                   "at -C, until it is "
-                   "stopped. It only reads. On an address that others can reach, or with web.url in the "
+    .description = "Serves a read-only web page until it is stopped. It shows the repositories that you "
+                   "name. If you name none, it shows those that the server's config lists, or else the one "
+                   "at -C. On an address that others can reach, or with web.url in the "
                    "config, it needs "
                    "web.auth.",
     .example = "custody web /srv/git/fleet.git",

@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "cli/fleets.h"
 #include "report/wrap.h"
+#include "sources/files.h"
 #include "why/not_applied.h"
 
 static void print_step(Buf *out, const char *text) {
@@ -37,7 +38,7 @@ static void print_reader(Buf *out, const Owner *owner, const char *path) {
     print_chain(out, owner, path);
     vec_each (object, &inventory->objects) {
         if (str_eq(object->at.file, path))
-            print_step(out, str_format(arena, "it gives %s", identity_format(arena, object->id)));
+            print_step(out, str_format(arena, "the file defines %s", identity_format(arena, object->id)));
     }
     if (owner->suspended)
         print_step(out, str_format(arena, "but %s is suspended", owner->name));
@@ -47,7 +48,8 @@ static void print_reader(Buf *out, const Owner *owner, const char *path) {
 
 static void print_not_applied(Buf *out, const char *path, NotAppliedReason reason) {
     buf_printf(out, "%s %s\n", text_line(out->arena, path),
-               reason.kind == NOT_APPLIED_UNKNOWN ? "is not seen to reach a cluster" : "reaches no cluster");
+               reason.kind == NOT_APPLIED_UNKNOWN ? "reaches no cluster, as far as custody can see"
+                                                  : "reaches no cluster");
     wrap_add(out, "  ", reason.why);
     if (reason.fix)
         wrap_add(out, "  fix: ", reason.fix);
@@ -85,10 +87,16 @@ static int run(Invocation *call) {
     }
     if (file_readers_of(&files, path)->len == 0) {
         NotAppliedSearch search = not_applied_prepare(&files);
-        print_not_applied(&call->out, path, not_applied_explain(&search, path));
+        NotAppliedReason reason = not_applied_explain(&search, path);
+        /* Advice on how to apply a README would be wrong. */
+        if (reason.kind == NOT_APPLIED_FAULT &&
+            !file_mentions(snapshot_find(fleet->snapshot, path), "apiVersion"))
+            reason = (NotAppliedReason){.why = "It holds no Kubernetes object, and no kustomization file or "
+                                               "chart that is built uses it."};
+        print_not_applied(&call->out, path, reason);
     }
     cli_flush(call);
-    cli_say(call, "%s", coverage_format(call->arena, fleet_coverage(fleet)));
+    cli_say(call, "looked at %s", coverage_format(call->arena, fleet_coverage(fleet)));
     return EXIT_DONE;
 }
 
@@ -98,9 +106,9 @@ const Command why_command = {
     .arguments = "PATH",
     .min_args = 1,
     .max_args = 1,
-    .description = "Prints the chain of Flux Kustomizations and kustomization files by which a file reaches "
-                   "each cluster. If it reaches none, says where the chain breaks and what to add. PATH "
-                   "starts at the top of the repository, or else at the current directory.",
+    .description = "Prints the chain of Kustomizations, Applications and kustomization files by which a file "
+                   "reaches each cluster. If it reaches none, says where the chain breaks and what to add. "
+                   "PATH starts at the top of the repository, or else at the current directory.",
     .example = "custody why apps/podinfo/release.yaml",
     .options = (const Option[]){{"cluster", "NAME", "only this cluster"}, {0}},
     .run = run,

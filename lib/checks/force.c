@@ -49,7 +49,7 @@ static void report_deletion(Inspection *inspection, const Change *change, const 
                              "cannot create it again.",
                              change->to->reconciler->tool);
     if (!new_spec_forces(change))
-        finding.why = str_format(arena, "%s can meet the new files with its old spec, which has force. %s",
+        finding.why = str_format(arena, "%s can build the new files with its old spec, which has force. %s",
                                  change->from->name, finding.why);
     if (doubt)
         finding.why = str_format(arena, "%s %s", doubt, finding.why);

@@ -20,7 +20,7 @@ static const char *const explanations[REASON_COUNT] = {
     [REASON_PRUNED] = "{A} prunes it",
     [REASON_ON_RESUME] = "{A} is suspended, and prunes it when it is resumed",
     [REASON_OLD_SPEC] =
-        "{A} can meet the new files before it gets its new spec or variables. With the old ones "
+        "{A} can build the new files before it gets its new spec or variables. With the old ones "
         "it does not find the object there, so it prunes it",
     [REASON_OLD_SOURCE] =
         "{S} can fetch the new files before it gets its new spec. {A} does not find the object "
@@ -29,14 +29,14 @@ static const char *const explanations[REASON_COUNT] = {
         "{A} waits for {B}, but the new spec of {S} changes their files within one revision, "
         "and nothing orders them after that. If {A} runs first, it prunes it",
     [REASON_MARK_IGNORED] = "{A} never wrote its mark against pruning to the live object, so it deletes it",
-    [REASON_PRUNE_ENABLED] =
-        "{A} starts to prune with this push. If its new spec is the first to meet the new "
-        "files, it prunes it",
+    [REASON_PRUNE_ENABLED] = "{A} starts to prune with this push. If its new spec is the first to build the "
+                             "new files, it prunes it",
     [REASON_MARK_NOT_LIVE] = "Its mark stops {a} from applying it, so the mark may never have reached the "
                              "cluster. If it did not, {A} deletes it",
-    [REASON_THIRD_OWNER] = "{C} can meet the new files with {old}, which finds the object there and takes it "
-                           "over. It then lets go, which deletes it",
-    [REASON_TRANSIENT] = "{C} can meet the new files with {old}, and apply a {K} in a form "
+    [REASON_THIRD_OWNER] =
+        "{C} can build the new files with {old}, which finds the object there and takes it "
+        "over. It then lets go, which deletes it",
+    [REASON_TRANSIENT] = "{C} can build the new files with {old}, and apply a {K} in a form "
                          "that neither commit means it to have. That one deletes the object",
     [REASON_SHARED] =
         "Both apply it today, and it bears the label of whichever ran last. If that is {A}, {A} "
@@ -55,9 +55,8 @@ static const char *const explanations[REASON_COUNT] = {
     [REASON_TAKEN_BACK] =
         "The old spec of {A} still finds it in the new files, and can take it back from {B}. "
         "Then {A} deletes it",
-    [REASON_WAIT_IS_NEW] =
-        "{A} waits for {B} on only one side of this push, and either spec can meet the new "
-        "files. If {A} runs first, it prunes it",
+    [REASON_WAIT_IS_NEW] = "{A} waits for {B} on only one side of this push, and it can build the new files "
+                           "with either spec. If {A} runs first, it prunes it",
     [REASON_ANY_REVISION] =
         "{A} waits for {B}, but not for the same revision. If {A} runs first, it prunes it",
     [REASON_UNORDERED] = "Nothing makes {A} wait for {B}. If {A} runs first, it prunes it",
@@ -149,7 +148,8 @@ static const char *what_git_does(Arena *arena, const Change *change) {
     if (change->kind == CHANGE_MOVED && change->to)
         return str_format(arena, "It moves from %s to %s.", change->from->name, change->to->name);
     if (change->kind == CHANGE_UPDATED)
-        return str_format(arena, "It stays with %s, but not all the way.", change->from->name);
+        return str_format(arena, "It belongs to %s in both commits, but may not in between.",
+                          change->from->name);
     if (change->renamed_to)
         return str_format(arena, "To %s, %s is another object, so this one leaves %s.",
                           change->from->reconciler->tool, identity_format(arena, change->renamed_to->id),

@@ -27,7 +27,7 @@ static const char first_config[] =
     "#\n"
     "# policy:\n"
     "#   mode: audit       # record and warn, never reject\n"
-    "#   settle: 10m       # how long Flux takes to apply a commit\n"
+    "#   settle: 10m       # how long Flux or Argo CD may take to apply a commit\n"
     "# mirrors:\n"
     "#   - name: github\n"
     "#     url: ssh://git@github.com/acme/fleet.git\n"
@@ -111,7 +111,7 @@ static void tell_of_clusters(Buf *out, const Fleet *fleet) {
                  one.health == HEALTH_OK ? str_format(out->arena, "In %s, %s.", one.subject, one.message)
                                          : one.message);
         if (one.fix)
-            wrap_add(out, one.health == HEALTH_OK ? "    to see the rest: " : "  fix: ", one.fix);
+            wrap_add(out, one.health == HEALTH_OK ? "    To see more: " : "  fix: ", one.fix);
     }
 }
 
@@ -152,8 +152,8 @@ static void tell_of_bypasses(Buf *out, Workspace *workspace) {
         const char *id = repo_ref(arena, workspace->repo, tip.ref);
         if (enforcement_deploys(tip.enforcement) && tip.id && id && !str_eq(id, tip.id))
             buf_printf(out,
-                       "  %s has moved unguarded. Its next push answers for all since the last accepted\n"
-                       "  commit; `custody check %.12s..%.12s` shows what that is.\n",
+                       "  %s has moved without the hook. Its next push is judged together with those\n"
+                       "  commits; `custody check %.12s..%.12s` shows what they do.\n",
                        text_line(arena, tip.ref), tip.id, id);
     }
 }

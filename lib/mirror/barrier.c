@@ -299,9 +299,10 @@ static void explain_hold(const BarrierSearch *search, const TimelineStop *stop, 
     const Timeline *timeline = &search->timeline;
     Strings risks = risk_phrases(search, hazard);
     barrier->held = &entry_at(search, stop->held)->landing;
-    barrier->reason = str_format(arena, "Flux may still be running %s; if it skipped from there to %s, %s",
-                                 short_id(arena, commit_at(search, hazard->from)),
-                                 short_id(arena, barrier->held->id), first_risks(arena, &risks));
+    barrier->reason =
+        str_format(arena, "a cluster may still be running %s; if it skipped from there to %s, %s",
+                   short_id(arena, commit_at(search, hazard->from)), short_id(arena, barrier->held->id),
+                   first_risks(arena, &risks));
     barrier->advice = "wait for the protection to settle, or revert; " RELEASE_ADVICE;
     if (hazard->from < 0) {
         barrier->until = hazard->until;

@@ -136,6 +136,14 @@ const char *inventory_state_name(InventoryState state) {
     return names[state];
 }
 
+const char *inventory_state_words(InventoryState state) {
+    static const char *const words[] = {[INVENTORY_WHOLE] = "visible to custody",
+                                        [INVENTORY_PARTIAL] = "only partly visible to custody",
+                                        [INVENTORY_FOREIGN] = "not visible to custody",
+                                        [INVENTORY_FAILED] = "failing to build"};
+    return words[state];
+}
+
 Coverage fleet_coverage(const Fleet *fleet) {
     Coverage coverage = {.clusters = fleet->clusters.len};
     vec_each (cluster, &fleet->clusters) {
@@ -166,9 +174,6 @@ static const char *owners_by_kind(Arena *arena, Coverage coverage) {
 }
 
 const char *coverage_format(Arena *arena, Coverage coverage) {
-    static const char *const words[] = {[INVENTORY_PARTIAL] = "seen only in part",
-                                        [INVENTORY_FOREIGN] = "out of sight",
-                                        [INVENTORY_FAILED] = "failing to build"};
     Buf text = buf_new(arena);
     buf_printf(&text, "%zu cluster%s, %zu object%s", coverage.clusters, plural(coverage.clusters),
                coverage.objects, plural(coverage.objects));
@@ -177,8 +182,9 @@ const char *coverage_format(Arena *arena, Coverage coverage) {
     Strings states = {0};
     for (InventoryState state = INVENTORY_PARTIAL; state <= INVENTORY_FAILED; state++)
         if (coverage.owners_by_state[state])
-            vec_push(arena, &states,
-                     str_format(arena, "%zu %s", coverage.owners_by_state[state], words[state]));
+            vec_push(
+                arena, &states,
+                str_format(arena, "%zu %s", coverage.owners_by_state[state], inventory_state_words(state)));
     if (states.len)
         buf_printf(&text, " (%s)", str_join(arena, &states, ", "));
     return text.data;

@@ -173,6 +173,8 @@ const Inventory *inventory_failed(Arena *arena, const Error *failure);
 void inventory_seal(Inventory *inventory);
 /* "whole", "partial", "foreign" or "failed". */
 const char *inventory_state_name(InventoryState state);
+/* The same for people, to follow "it is": "not visible to custody", for example. */
+const char *inventory_state_words(InventoryState state);
 
 enum { MOST_RECONCILERS = 16 };
 

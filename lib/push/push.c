@@ -55,9 +55,10 @@ static const char *live_commit(PushedRef *pushed) {
     if (live && !str_eq(accepted, old_id))
         vec_push(
             roles->arena, &pushed->check.verdict->notes,
-            str_format(roles->arena,
-                       "%s was moved around the hook; this is judged against %.12s, the last accepted commit",
-                       pushed->update->ref, live));
+            str_format(
+                roles->arena,
+                "%s has moved without the hook; this push is judged against %.12s, the last accepted commit",
+                pushed->update->ref, live));
     return live ? live : commit_of(roles, old_id);
 }
 
@@ -115,7 +116,7 @@ static void check_deployed(PushedRef *pushed) {
     if (!update->new_id && ref_is_branch(update->ref)) {
         if (update->old_id)
             refuse_ref(pushed, str_format(arena, "%s is a deploy branch and cannot be deleted", update->ref),
-                       "Flux follows it, and would stop applying anything.",
+                       "A cluster follows it, and would stop getting updates.",
                        "point every source, HEAD and the config's `branches` at another branch first");
         return;
     }

@@ -47,8 +47,8 @@ static const char *note_on(Arena *arena, Ledger *ledger, const RemoteChart *char
     const char *now = with_digest(arena, judged->version, judged->digest);
     if (last.digest && !str_eq(last.digest, judged->digest))
         return str_format(arena,
-                          "the chart %s has moved upstream from %s to %s; Flux follows that without a push, "
-                          "so what the move changes is not judged here",
+                          "the chart %s has moved upstream from %s to %s; the cluster follows that without a "
+                          "push, so what it changes is not judged here",
                           chart->name, with_digest(arena, last.version, last.digest), now);
     if (!chart_ref_floats(arena, &chart->ref))
         return NULL;

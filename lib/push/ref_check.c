@@ -141,9 +141,9 @@ static Finding finding_for_unread(Arena *arena, const char *path) {
         .severity = SEVERITY_WARNING,
         .key = path,
         .at = {path, 0},
-        .message = str_format(arena, "an earlier version of %s is past a limit, and was not read", path),
+        .message = str_format(arena, "an earlier version of %s exceeds a limit, and was not read", path),
         .why =
-            "Flux deletes the objects that only that version held, and custody cannot tell which they are.",
+            "The objects that only that version held may be deleted, and custody cannot tell which they are.",
         .fix = "if any of them holds state, check that it is protected or still in git",
     };
 }
@@ -169,7 +169,7 @@ bool ref_check_attempt(RefCheck *check, void (*work)(void *), void *context, Err
                  .severity = SEVERITY_ERROR,
                  .at = cause.at,
                  .message = cause.message,
-                 .why = "custody stopped there, so it cannot tell what Flux would do with this commit.",
+                 .why = "custody stopped there, so it cannot tell what this commit would do to a cluster.",
                  .fix = is_limit
                             ? "make it smaller, or have the server's admin raise that limit in the config"
                             : "commit the files again with git itself; `git fsck` shows the fault",

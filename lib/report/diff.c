@@ -115,7 +115,7 @@ static void add_absent(FleetComparison *diff, OwnerDiff *owner, HeldObject was) 
 static void say_why_not_compared(FleetComparison *diff, OwnerDiff *owner, const ComparedOwner *pair) {
     const Inventory *inventory = pair->unrendered->inventory;
     owner->not_compared = str_format(diff->arena, "it %s %s", pair->unrendered == pair->after ? "is" : "was",
-                                     inventory_state_name(inventory->state));
+                                     inventory_state_words(inventory->state));
     owner->caveats = inventory_caveats(diff->arena, inventory);
     vec_each_ref (caveat, &owner->caveats)
         *caveat = mask_text(diff->arena, *caveat, &diff->secrets);

@@ -78,9 +78,9 @@ static const char *label_of(Arena *arena, const GraphBox *group, const Owner *ow
     const char *name =
         group->namespace && owner->reconciler->short_names ? owner->definition->id.name : owner->name;
     if (inventory->state >= INVENTORY_FOREIGN)
-        return str_format(arena, "%s (%s)", name, inventory_state_name(inventory->state));
+        return str_format(arena, "%s (%s)", name, inventory_state_words(inventory->state));
     return str_format(arena, "%s (%zu%s)", name, inventory->objects.len,
-                      inventory->state == INVENTORY_PARTIAL ? ", partial" : "");
+                      inventory->state == INVENTORY_PARTIAL ? " or more" : "");
 }
 
 static const char *caption_of(Arena *arena, const Fleet *fleet) {

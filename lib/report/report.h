@@ -9,6 +9,7 @@ typedef struct {
     /* For a pusher, who hears nothing if there is nothing to say. Otherwise a summary of the
      * changes and the coverage is always given. */
     bool quiet;
+    bool with_old_faults; /* it lists every fault of one commit, and so is about no push */
 } TextStyle;
 
 void report_text(Buf *out, const Verdict *verdict, TextStyle style);

@@ -231,8 +231,8 @@ const char *summary_unseen(Arena *arena, const Verdict *verdict) {
     const char *names = first_few(arena, &owners, MOST_UNSEEN);
     if (remedies.len == 0)
         return str_format(arena, "%s (%s)", names, verdict->unseen.items[0].reason);
-    return str_format(arena, "%s; to see %s, %s", names, owners.len == 1 ? "its objects" : "more",
-                      str_join(arena, &remedies, ", and "));
+    return str_format(arena, "%s; custody can see %s once you %s", names,
+                      owners.len == 1 ? "its objects" : "more", str_join(arena, &remedies, ", and "));
 }
 
 const char *summary_changes(Arena *arena, const Verdict *verdict) {

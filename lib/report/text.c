@@ -15,12 +15,12 @@ enum { MOST_TOPICS = 25, MOST_ENTRIES = 10, MOST_DETAILS = 20, MOST_CHANGES = 20
 typedef struct {
     Arena *arena;
     Buf *out;
-    bool colour;
+    TextStyle style;
 } TextReport;
 
 static void add_coloured(TextReport *page, const char *colour, const char *text) {
-    buf_printf(page->out, "%s%s%s", page->colour ? colour : "", text_line(page->arena, text),
-               page->colour ? PLAIN : "");
+    buf_printf(page->out, "%s%s%s", page->style.colour ? colour : "", text_line(page->arena, text),
+               page->style.colour ? PLAIN : "");
 }
 
 static void add_line(TextReport *page, const char *lead, const char *text) {
@@ -68,7 +68,7 @@ static void add_topic(TextReport *page, const Topic *topic) {
         if (topic->len > MOST_ENTRIES)
             wrap_add(page->out, "  ... ", topic_rest(page->arena, topic, MOST_ENTRIES));
         if (first->why || first->fix)
-            buf_add_str(page->out, "  Taking the first as an example:\n");
+            buf_add_str(page->out, "  For the first of them:\n");
     }
     add_explanation(page, first);
 }
@@ -92,7 +92,7 @@ static void add_findings(TextReport *page, const Verdict *verdict) {
     if (topics.len > MOST_TOPICS)
         add_left_out(page, &topics);
     Strings allowances = summary_allowances(page->arena, verdict);
-    if (allowances.len)
+    if (allowances.len && !page->style.with_old_faults)
         buf_printf(page->out, "%sto go ahead anyway: %s\n", topics.len == 1 ? "  " : "\n",
                    summary_push_command(page->arena, &allowances));
 }
@@ -121,8 +121,11 @@ static void add_changes(TextReport *page, const Verdict *verdict) {
 }
 
 void report_text(Buf *out, const Verdict *verdict, TextStyle style) {
-    TextReport page = {out->arena, out, style.colour};
+    TextReport page = {out->arena, out, style};
     Strings notes = summary_notes(page.arena, verdict);
+    if (style.with_old_faults && verdict->findings.len > 0)
+        vec_push(page.arena, &notes,
+                 "this lists old faults too; a push is refused only for those that it introduces");
     const char *unseen = summary_unseen(page.arena, verdict);
     bool nothing_else = style.quiet && verdict->accepted && verdict->findings.len == 0 && notes.len == 0;
     if (nothing_else && !unseen)

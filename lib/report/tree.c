@@ -45,7 +45,7 @@ static const char *owner_line(Arena *arena, const Owner *owner) {
         buf_printf(&line, "%zu object%s%s", inventory->objects.len, plural(inventory->objects.len),
                    inventory->state == INVENTORY_PARTIAL ? ", " : "");
     if (inventory->state != INVENTORY_WHOLE)
-        buf_add_str(&line, inventory_state_name(inventory->state));
+        buf_add_str(&line, inventory_state_words(inventory->state));
     if (owner->suspended)
         buf_add_str(&line, ", suspended");
     if (!str_eq(owner->target, owner->cluster->name))

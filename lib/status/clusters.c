@@ -3,6 +3,7 @@
 #include "base/buf.h"
 #include "checks/unseen.h"
 #include "config/config.h"
+#include "model/reconciler.h"
 #include "why/misread.h"
 
 static const char *describe(Arena *arena, const Cluster *cluster) {
@@ -37,23 +38,34 @@ static void diagnose_owner(Arena *arena, const Owner *owner, const char *subject
         vec_push(arena, diagnoses, diagnosis);
 }
 
+/* Tells a newcomer what an owner is: "Kustomizations, HelmReleases". */
+static const char *owner_kinds(Arena *arena, const Cluster *cluster) {
+    Strings kinds = {0};
+    vec_each (owner, &cluster->owners)
+        strings_add(arena, &kinds,
+                    owner_is_applied(owner) ? str_format(arena, "%ss", owner->reconciler->kind)
+                                            : "directories");
+    return str_join(arena, &kinds, ", ");
+}
+
 void cluster_diagnose_share(Arena *arena, const Fleet *fleet, const Cluster *cluster, Diagnoses *diagnoses) {
     Examination exam = {arena, diagnoses, str_format(arena, "cluster %s", cluster->name)};
     size_t total;
     UnseenOwners unseen = unseen_in_cluster(arena, cluster, &total);
     Map counts = {0}; /* of size_t, by remedy or else by reason */
     vec_each (owner, &unseen) {
-        const char *words =
-            owner.remedy ? owner.remedy : str_format(arena, "review changes by hand, as %s", owner.reason);
+        const char *words = owner.remedy
+                                ? owner.remedy
+                                : str_format(arena, "review changes by hand, because %s", owner.reason);
         ++*MAP_ENSURE(arena, &counts, words, size_t);
     }
     Strings parts = {0};
     vec_each (entry, &counts)
-        vec_push(arena, &parts, str_format(arena, "for %zu, %s", *(size_t *)entry.value, entry.key));
-    size_t seen = total - unseen.len;
+        vec_push(arena, &parts,
+                 str_format(arena, "for %zu of the others, %s", *(size_t *)entry.value, entry.key));
     exam_note(&exam, HEALTH_OK, str_or(str_join(arena, &parts, "; "), NULL),
-              "custody sees all objects of %zu of its %zu owner%s (%zu%%)", seen, total, plural(total),
-              total ? seen * 100 / total : 100);
+              "custody sees all the objects of %zu of its %zu owner%s (%s)", total - unseen.len, total,
+              plural(total), owner_kinds(arena, cluster));
     Misreading misreading = cluster_misreading(arena, fleet, cluster);
     if (misreading.message)
         exam_note(&exam, HEALTH_WARNING, misreading.fix, "%s", misreading.message);
@@ -65,10 +77,11 @@ void clusters_diagnose(Arena *arena, const Fleet *fleet, Diagnoses *diagnoses) {
     if (fleet->layout_failure.message)
         vec_push(arena, diagnoses,
                  (Diagnosis){HEALTH_BROKEN, LAYOUT_FILE, error_format(&fleet->layout_failure),
-                             "correct it: it is not in use"});
+                             "correct it; until then custody ignores the whole file"});
     if (fleet->clusters.len == 0)
         vec_push(arena, diagnoses,
-                 (Diagnosis){HEALTH_OK, "clusters", "none: no Flux root and no manifests are found", NULL});
+                 (Diagnosis){HEALTH_OK, "clusters",
+                             "none; the repository has no root of Flux or Argo CD, and no manifests", NULL});
     vec_each (cluster, &fleet->clusters) {
         const char *subject = str_format(arena, "cluster %s", cluster->name);
         vec_push(arena, diagnoses, (Diagnosis){HEALTH_OK, subject, describe(arena, cluster), NULL});

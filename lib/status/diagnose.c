@@ -53,10 +53,10 @@ static void compare_tips(const Examination *exam, const Workspace *workspace, co
                       short_id(exam->arena, remote_id));
     }
     if (differing == 0)
-        exam_note(exam, HEALTH_OK, NULL, "it takes our credentials, and holds every accepted tip");
+        exam_note(exam, HEALTH_OK, NULL, "it takes the credentials, and is up to date");
     else
         exam_note(exam, HEALTH_WARNING, "see `custody status`",
-                  "it takes our credentials, but differs on %s%s", example,
+                  "it takes the credentials, but differs on %s%s", example,
                   differing > 1 ? str_format(exam->arena, " and %zu more", differing - 1) : "");
 }
 
@@ -71,7 +71,8 @@ static void examine_other_pushers(const Examination *exam, const Workspace *work
         bool pushes = str_eq(repo_setting(repo, str_format(arena, "remote.%s.mirror", name)), "true") ||
                       repo_setting(repo, str_format(arena, "remote.%s.push", name));
         if (url && pushes && mirror_is_known_by(arena, mirror, url))
-            exam_note(exam, HEALTH_WARNING, "remove that push mirror: it knows no barrier, and it forces",
+            exam_note(exam, HEALTH_WARNING,
+                      "remove that push mirror: it sends held commits at once, and by force",
                       "the repository's own remote %s pushes to it too", name);
     }
 }

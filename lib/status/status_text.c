@@ -140,7 +140,7 @@ void status_text(Buf *out, const Status *status) {
     Arena *arena = out->arena;
     buf_printf(out, "custody-mirrord is %s\n", status->daemon_running ? "running" : "not running");
     if (status->mirrors.len == 0)
-        buf_add_str(out, "no mirror is configured\n");
+        buf_add_str(out, "no mirror is configured; the hook needs neither a mirror nor the daemon\n");
     vec_each (fault, &status->guard_faults) {
         add_line(out, "", fault.message);
         add_line(out, "  fix: ", fault.fix);

@@ -70,6 +70,6 @@ Misreading cluster_misreading(Arena *arena, const Fleet *fleet, const Cluster *c
 const char *cluster_ambiguity(Arena *arena, const Cluster *cluster) {
     return str_format(arena,
                       "git does not show which source is this repository, so cluster %s is one of several "
-                      "readings that are all checked; if it is the right one, put this in the config:",
+                      "possibilities, which are all checked; if it is the right one, put this in the config:",
                       cluster->name);
 }

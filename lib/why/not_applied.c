@@ -167,7 +167,7 @@ static NotAppliedReason unscanned(NotAppliedSearch *search, const char *dir, con
     if (owner_is_application(owner))
         return (NotAppliedReason){
             .key = dir,
-            .why = str_format(search->files->arena, "%s takes the files of %s, but passes over this one.",
+            .why = str_format(search->files->arena, "%s takes the files of %s, but skips this one.",
                               owner->name, path_display(dir)),
             .fix = "look at recurse, include and exclude under `directory` in its source"};
     if (is_yaml_name(path))
@@ -214,8 +214,9 @@ static NotAppliedReason outside(NotAppliedSearch *search, const char *path) {
     const char *above = path_dir(arena, nearest.key);
     if (owner && !argo && !owner->parent && str_eq(path_base(nearest.key), owner->definition->id.namespace) &&
         path_within(above, path)) {
-        reason.why = str_format(
-            arena, "%s Flux stays green, and never looks at the directories beside that one.", reason.why);
+        reason.why =
+            str_format(arena, "%s Flux reports no error, and never looks at the directories beside that one.",
+                       reason.why);
         reason.fix = str_format(
             arena, "widen the root's path, at %s:",
             location_format(arena, node_location(node_at(object_manifest(owner->definition), "spec.path"))));
@@ -331,7 +332,7 @@ static const char *doubt(const NotAppliedSearch *search, const char *path, bool 
         if (owner->inventory->state != INVENTORY_PARTIAL &&
             (may_hold(arena, owner, path) || (!inside && may_roam(search, owner))))
             return str_format(arena, "%s is %s, and might apply it.", owner->name,
-                              inventory_state_name(owner->inventory->state));
+                              inventory_state_words(owner->inventory->state));
     }
     return NULL;
 }
@@ -354,7 +355,7 @@ NotAppliedReason not_applied_explain(NotAppliedSearch *search, const char *path)
     if (rule)
         return (NotAppliedReason){
             .kind = NOT_APPLIED_INTENDED,
-            .why = str_format(arena, "It is never applied on purpose: \"%s\" is listed under unapplied.",
+            .why = str_format(arena, "It is not meant to be applied: \"%s\" is listed under unapplied.",
                               rule->text)};
     bool argo = is_all_argo(search->files->fleet);
     if (defines_root(search->files->fleet, path))

@@ -106,9 +106,8 @@ static Node *build_value(NodeBuilder *builder, const char *key) {
     if (value && untagged && value->kind == NODE_STRING && value->style == STYLE_PLAIN &&
         scalar_old_boolean(value->text))
         remark(builder, node_location(value), str_format(builder->arena, "%s: %s", key, value->text),
-               str_format(builder->arena,
-                          "'%s' is a string to kustomize and Flux, but %s to kubectl and Helm", value->text,
-                          scalar_old_boolean(value->text)));
+               str_format(builder->arena, "'%s' is a string to kustomize, but %s to kubectl and Helm",
+                          value->text, scalar_old_boolean(value->text)));
     return value;
 }
 

@@ -220,8 +220,10 @@ static void recheck(AdmissionCheck *check, const ClusterAdmission *cluster, Owne
             finding_for_denial(arena, owned, denial,
                                denial->only_warns ? "would get a warning at the next update from"
                                                   : "would fail the next update under");
-        finding.why = "This push leaves the object as it is, but puts it under that validation. Flux applies "
-                      "all its objects each time, and so would meet it at once.";
+        finding.why = str_format(arena,
+                                 "This push leaves the object as it is, but puts it under that validation. "
+                                 "The next time that %s applies the object, it would meet it.",
+                                 owned.owner->reconciler->tool);
         finding.fix = str_format(
             arena, "meet the validation at %s first, or leave the object out of the policy's binding",
             location_format(arena, denial->expression_at));

@@ -3,7 +3,7 @@
 
 static const char *const fixes[] = {
     [REMARK_AMBIGUOUS_YAML] =
-        "write it so that every reader agrees: quote a string, and put `---` between documents",
+        "write it so that all tools agree: quote a string, and put `---` between documents",
     [REMARK_MISSING_MERGE_KEY] = "give the entry the key that its list is merged by",
     [REMARK_DROPPED] = "correct it, or take it out if it is not meant to be applied",
 };

@@ -76,10 +76,10 @@ static void report_emptied(Inspection *inspection, const PruneCount *count, cons
                       "comes to match nothing.";
     else if (count->by_old_spec)
         finding.why =
-            "It can meet the new files before it gets its new spec, and its old spec finds none of them.";
+            "It can build the new files before it gets its new spec, and its old spec finds none of them.";
     else if (after->inventory->objects.len == 0)
         finding.why =
-            str_format(arena, "It stays, but builds to nothing. %s, and %s takes it for success.",
+            str_format(arena, "It stays, but builds to nothing. %s, and %s reports no error.",
                        str_or(after->reconciler->why_empty,
                               "An empty directory or a misspelt key in its kustomization file does that"),
                        after->reconciler->tool);
@@ -121,7 +121,7 @@ static void report_total(Inspection *inspection, const PointerMap *counts, size_
     if (several_clusters)
         finding.cluster = NULL;
     finding.message = str_format(arena, "this push would prune %zu objects", total);
-    finding.why = str_format(arena, "More than %d at once is more often a slip than a plan.", PRUNED_AT_MOST);
+    finding.why = str_format(arena, "Removing more than %d at once is usually a mistake.", PRUNED_AT_MOST);
     finding.fix = str_format(
         arena, "read the list in `custody diff`; if it is right, remove at most %d objects in each push",
         PRUNED_AT_MOST);

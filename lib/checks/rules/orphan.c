@@ -35,11 +35,10 @@ static void report_retirement(Inspection *inspection, const Cluster *cluster) {
             .at = cluster->evidence_at,
             .message = str_format(inspection->arena, "cluster %s leaves git, but what runs there stays",
                                   cluster->name),
-            .why = str_format(
-                inspection->arena,
-                "%s prunes nothing when its root is gone. The cluster retires with its history, and "
-                "later pushes are not checked against it.",
-                tool),
+            .why = str_format(inspection->arena,
+                              "%s prunes nothing when its root is gone. custody keeps the cluster's history, "
+                              "and does not check later pushes against it.",
+                              tool),
             .fix = str_format(
                 inspection->arena,
                 "shut the cluster down or uninstall its %s; if the root has moved, bootstrap it again "

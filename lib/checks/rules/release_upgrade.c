@@ -48,8 +48,8 @@ static void guess_dropped_claims(Inspection *inspection, OwnerPair pair, const O
         return;
     finding.key = "values";
     finding.message = str_format(arena, "%s may lose a claim", identity_format(arena, new->id));
-    finding.why =
-        "Its values no longer ask for a claim that they did. If the chart made one, the upgrade deletes it.";
+    finding.why = "Its values used to ask for a volume claim, and no longer do. If the chart made one, the "
+                  "upgrade deletes it.";
     finding.fix = "to keep the claim, have the chart put this annotation on it in an earlier push:";
     vec_push(arena, &finding.fix_lines, helm_reconciler.protection);
     finding.group = "may lose a claim that their values asked for";

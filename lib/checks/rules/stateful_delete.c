@@ -33,12 +33,13 @@ static void judge_uncertainty(Inspection *inspection, Uncertainty uncertainty) {
         vec_push(arena, &finding.fix_lines, reconciler->protection);
     } else {
         if (object->marks & MARKS_THAT_SKIP_APPLY)
-            finding.why = "It is marked against pruning, but another mark stops Flux from updating it. "
-                          "The first protects it only if the object was created with it.";
+            finding.why = str_format(arena,
+                                     "It is annotated against pruning, but another annotation stops %s from "
+                                     "updating it. So it is protected only if it was created with the first.",
+                                     reconciler->tool);
         else
-            finding.why =
-                "It is marked against pruning, but its owner's spec.ignore covers the mark. "
-                "History does not show whether it had the mark before that, or was created with it.";
+            finding.why = "It is annotated against pruning, but its owner's spec.ignore covers that "
+                          "annotation. History does not show whether the live object ever got it.";
         finding.fix = "check that the live object has this annotation:";
         vec_push(arena, &finding.fix_lines, reconciler->protection);
     }

@@ -60,9 +60,9 @@ static void judge(Inspection *inspection) {
             Finding finding = finding_for_remark(arena, RULE_DEPENDENCY, pair.after, remark);
             finding.message = str_format(arena, "the patch for %s matches nothing, and so changes nothing",
                                          remark->subject);
-            finding.why = "kustomize passes over such a patch in silence. A target sees objects as they are "
-                          "before the namespace, prefix and suffix of its own kustomization or Flux "
-                          "Kustomization, and before any variable is substituted.";
+            finding.why = "kustomize reports no error for such a patch. A target has to name an object as it "
+                          "is before its own kustomization or owner adds a namespace, prefix or suffix, and "
+                          "before any variable is substituted.";
             finding.fix = "correct the target, or take the patch out";
             finding.group = "patch nothing";
             report_finding(inspection, finding);

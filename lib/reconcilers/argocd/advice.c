@@ -125,7 +125,7 @@ const char *argo_remedy(const Owner *owner, const Remark *remark) {
     } remedies[] = {
         {UNSEEN_REPOSITORY, "list its repository under `sources` in the server's config"},
         {UNSEEN_REVISION, "push the revision that it selects"},
-        {UNSEEN_CHART, "allow its chart under `charts.allow` in the server's config (see `custody charts`)"},
+        {UNSEEN_CHART, "allow the chart under `charts.allow` in the server's config (see `custody charts`)"},
         {UNSEEN_CLUSTERS, "list the clusters under `argocd.clusters` in the config"},
         {UNSEEN_PROGRAM, ""},
     };

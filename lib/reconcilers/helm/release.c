@@ -179,7 +179,7 @@ static const char *remedy(const Owner *owner, const Remark *remark) {
         return "";
     return chart && chart->answer.state != CHART_NOT_ALLOWED
                ? "run `custody charts fetch`"
-               : "allow its chart under `charts.allow` in the server's config (see `custody charts`)";
+               : "allow the chart under `charts.allow` in the server's config (see `custody charts`)";
 }
 
 static Advice protect(Arena *arena, const Plan *plan, const Change *change, const char *step) {

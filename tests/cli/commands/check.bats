@@ -136,7 +136,7 @@ rules_found() {
     run -2 custody check --fromat=json
     says "did you mean --format?"
     run -0 custody check -C "$HOME"
-    says "found no Flux root and no manifests in $HOME"
+    says "found no root of Flux or Argo CD and no manifests in $HOME"
     run -0 custody check
     lacks "found no"
 }
@@ -166,4 +166,16 @@ rules_found() {
         run -0 custody $command -C "$T/server.git"
         says "from 4 Kustomizations"
     done
+}
+
+@test "check --all says that old faults block no push, and why gives no advice on applying a README" {
+    echo "broken: [" >core/broken.yaml
+    echo "Notes" >README.md
+    run -1 custody check --all
+    says "a push is refused only for those that it introduces"
+    lacks "go ahead anyway"
+    rm core/broken.yaml
+    run -0 custody why README.md
+    says "It holds no Kubernetes object"
+    lacks "fix:"
 }

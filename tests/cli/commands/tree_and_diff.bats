@@ -44,7 +44,7 @@ secret() {
 @test "tree shows what it can of a fleet that does not build, and exits with 1" {
     echo 'a: [' >core/settings.yaml
     run -1 custody tree
-    says "./core, failed"
+    says "./core, failing to build"
     says "ConfigMap/default/apps"
     run -0 custody tree --rev HEAD
 }

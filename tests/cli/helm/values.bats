@@ -29,7 +29,7 @@ probed() {
     run -0 custody render notes
     says "kustomize.toolkit.fluxcd.io/name: notes"
     run -0 custody why charts/notes/templates/claim.yaml
-    says "it gives PersistentVolumeClaim/app/notes"
+    says "the file defines PersistentVolumeClaim/app/notes"
     run -0 custody owner -C "$SERVER" PersistentVolumeClaim/app/notes
     says "owner: HelmRelease/app/notes"
     release notes 'values: {replicas: 3}'

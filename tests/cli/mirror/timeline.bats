@@ -279,7 +279,7 @@ restore_ledger() {
     same "$(status_of '.mirrors[0].state, (.bypassed | length)' | xargs)" "current 0"
     edit later
     accepted
-    lacks "around the hook"
+    lacks "without the hook"
     up_to_date
 }
 

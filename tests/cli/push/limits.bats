@@ -57,7 +57,7 @@ substituted() {
     says "error[stateful-delete]"
     git checkout -q HEAD^ apps/data.yaml
     accepted
-    says "an earlier version of apps/large.yaml is past a limit, and was not read"
+    says "an earlier version of apps/large.yaml exceeds a limit, and was not read"
     config_map default later >apps/later.yaml
     accepted
     run -0 custody-mirrord --once "$SERVER"

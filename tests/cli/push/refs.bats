@@ -108,7 +108,7 @@ two_releases() {
     commit
     git -C "$SERVER" fetch -q "$PWD" main:main
     run custody doctor -C "$SERVER"
-    says "moved around the hook"
+    says "moved without the hook; this push"
     refused
     says "error[stateful-delete]"
     says "the last accepted commit"

@@ -274,9 +274,9 @@ two_branches() {
     rm apps/data.yaml
     accepted
     run -0 custody install -C "$SERVER"
-    says "refs/heads/main has moved unguarded"
+    says "refs/heads/main has moved without the hook"
     refused
-    says "was moved around the hook"
+    says "has moved without the hook"
 }
 
 # The Kustomization db, which apps applies, holds a claim. Arguments are lines of its spec.

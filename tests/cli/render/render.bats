@@ -161,7 +161,7 @@ setup() {
     app
     resources app '"https://example.org/base?ref=v1"'
     run -0 custody tree
-    says "from 2 Kustomizations (1 seen only in part)"
+    says "from 2 Kustomizations (1 only partly visible to custody)"
 }
 
 @test "render asks which cluster where several have the owner" {

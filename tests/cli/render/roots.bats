@@ -60,7 +60,7 @@ instance() {
     echo | write clusters/home/flux-system/gotk-sync.yaml
     kustomization app ./app 'sourceRef: {kind: GitRepository, name: tenant}' >clusters/home/app.yaml
     run -0 custody tree
-    says "./app, foreign"
+    says "./app, not visible to custody"
 }
 
 @test "a root may apply itself under any name, also beside a bootstrapped one" {

@@ -109,7 +109,7 @@ generated() {
     git_source both "$FLEET_URL" 'ref: {branch: main}' 'include: [{repository: {name: other}, fromPath: app, toPath: app/more}]' >>clusters/home/source.yaml
     kustomization both ./app 'sourceRef: {kind: GitRepository, name: both}' >>clusters/home/source.yaml
     run -0 custody tree
-    says "1 seen only in part, 1 out of sight"
+    says "1 only partly visible to custody, 1 not visible to custody"
     echo "sources: [{url: 'https://example.org/tenant', path: '$T/tenant'}]" >"$CUSTODY_CONFIG"
     same "$(owned_by app)" tenant
     same "$(owned_by both)" "one tenant"
@@ -119,7 +119,7 @@ generated() {
     from_git "$FLEET_URL" 'ref: {branch: main}' 'include: [{repository: {name: absent}}]'
     resources app one.yaml ../absent/base
     run -0 custody tree
-    says "1 seen only in part"
+    says "1 only partly visible to custody"
     echo 'patches: [{path: ../absent/patch.yaml}]' >>app/kustomization.yaml
     run -0 custody tree
 }

@@ -108,7 +108,7 @@ listed_app() {
     accepted
     lacks never-applied
     run -0 custody why deploy/app/one.yaml
-    says "flux-system/app is foreign, and might apply it"
+    says "flux-system/app is not visible to custody, and might apply it"
 }
 
 @test "nothing is said behind a build that fails" {
@@ -139,6 +139,6 @@ listed_app() {
     run -0 custody why ./base/two.yaml
     says "reaches cluster clusters/home through flux-system/app"
     says "Flux takes clusters/home/app.yaml"
-    says "app/kustomization.yaml:1 names base base/kustomization.yaml:1 names base/two.yaml it gives ConfigMap/default/two"
+    says "app/kustomization.yaml:1 names base base/kustomization.yaml:1 names base/two.yaml the file defines ConfigMap/default/two"
     run -2 custody why ../outside.yaml
 }

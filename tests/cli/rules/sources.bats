@@ -126,7 +126,7 @@ move_claim() {
     same "$(findings stateful-delete)" 1
     app
     refused
-    says "can meet the new files with its old spec, which has force"
+    says "can build the new files with its old spec, which has force"
 }
 
 @test "without force it deletes nothing, until force is turned on" {

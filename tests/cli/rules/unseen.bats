@@ -46,7 +46,7 @@ unseen() {
     sed -i 's,./crds,./config/crds,' clusters/home/theirs.yaml
     accepted
     silent
-    says "not checked: flux-system/crds; to see its objects, list its repository under"
+    says "not checked: flux-system/crds; custody can see its objects once you list its repository under"
     run -0 sqlite3 "$SERVER/custody/ledger.db" "SELECT cluster, owner FROM unseen WHERE commit_id = '$(git rev-parse HEAD)'"
     same "$output" "clusters/home|flux-system/crds"
 }
