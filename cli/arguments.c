@@ -33,7 +33,7 @@ static bool fail_unknown(Invocation *call, const char *word, const char *name) {
     for (const Option *option = common_options + 1; option->name; option++)
         vec_push(call->arena, &names, option->name);
     vec_push(call->arena, &names, NULL);
-    const char *meant = cli_meant(str_copy_n(call->arena, name, strcspn(name, "=")), names.items);
+    const char *meant = str_meant(str_copy_n(call->arena, name, strcspn(name, "=")), names.items);
     return meant ? fail(&call->err, "unknown option %s; did you mean --%s?", word, meant)
                  : fail(&call->err, "unknown option %s", word);
 }

@@ -59,15 +59,6 @@ int cli_failed(Invocation *call) {
     return cli_refuse(call, "%s", error_format(&call->err));
 }
 
-const char *cli_meant(const char *typo, const char *const *words) {
-    const char *nearest = str_nearest(typo, words);
-    size_t len = strlen(typo);
-    bool near =
-        nearest && len > 2 &&
-        (str_distance(typo, nearest) <= (len + 1) / 3 || strstr(nearest, typo) || strstr(typo, nearest));
-    return near ? nearest : NULL;
-}
-
 void cli_flush(Invocation *call) {
     Bytes pending = buf_bytes(&call->out);
     bool written = file_write_all(STDOUT_FILENO, pending);

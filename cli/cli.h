@@ -57,8 +57,6 @@ int cli_failed(Invocation *call);
 /* Prints a line to stderr, escaped, after "custody: ". cli_refuse returns EXIT_CANNOT_RUN. */
 void cli_say(Invocation *call, const char *format, ...) PRINTF_LIKE(2, 3);
 int cli_refuse(Invocation *call, const char *format, ...) PRINTF_LIKE(2, 3);
-/* Returns the one of `words` that `typo` may have been meant as, or NULL if none is that near. */
-const char *cli_meant(const char *typo, const char *const *words);
 /* Writes call->out now. */
 void cli_flush(Invocation *call);
 /* Returns the name of the user who runs the command, for the ledger. */

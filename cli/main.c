@@ -29,7 +29,7 @@ static bool choose_command(Invocation *call, const char *name) {
         call->command = commands[index];
         return true;
     }
-    const char *meant = cli_meant(name, names);
+    const char *meant = str_meant(name, names);
     return meant ? fail(&call->err, "unknown command '%s'; did you mean '%s'?", name, meant)
                  : fail(&call->err, "unknown command '%s'", name);
 }

@@ -166,6 +166,15 @@ const char *str_nearest(const char *typo, const char *const *words) {
     return nearest;
 }
 
+const char *str_meant(const char *typo, const char *const *words) {
+    const char *nearest = str_nearest(typo, words);
+    size_t len = strlen(typo);
+    bool near =
+        nearest && len > 2 &&
+        (str_distance(typo, nearest) <= (len + 1) / 3 || strstr(nearest, typo) || strstr(typo, nearest));
+    return near ? nearest : NULL;
+}
+
 char *str_alternatives(Arena *arena, const char *const *words) {
     Buf out = buf_new(arena);
     for (size_t i = 0; words[i]; i++)

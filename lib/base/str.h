@@ -75,6 +75,8 @@ static inline bool words_contain(const char *const *words, const char *text) {
 size_t str_distance(const char *a, const char *b);
 /* Returns the one of `words` that `typo` was most likely meant to be. */
 const char *str_nearest(const char *typo, const char *const *words);
+/* The same, but NULL if no word is near enough to suggest. */
+const char *str_meant(const char *typo, const char *const *words);
 /* Returns "a, b or c". */
 char *str_alternatives(Arena *arena, const char *const *words);
 

@@ -26,7 +26,11 @@ static void add_patterns(ConfigReader *reader, const Node *section, Policy *poli
         const Node *entry = text_index < node_items(list)->len ? list->list.items[text_index] : list;
         ProtectPattern pattern = {.text = text, .at = node_location(entry)};
         Error err = error_in(reader->arena);
-        if (strpbrk(text, " ,") || !object_name_parse(reader->arena, text, &pattern.globs, &err))
+        /* No kind starts with such a byte. It is the curly quote that a word processor or a chat puts in. */
+        if ((unsigned char)*text >= 0x80)
+            reader_fail(reader, entry, "%s starts with a character that no kind has; use straight quotes",
+                        text);
+        else if (strpbrk(text, " ,") || !object_name_parse(reader->arena, text, &pattern.globs, &err))
             reader_fail(reader, entry,
                         "'%s' is no pattern; write KIND[.GROUP]/[NAMESPACE/]NAME with * for any text, as in "
                         "HelmRelease/rook-ceph/*",

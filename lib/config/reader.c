@@ -17,6 +17,18 @@ void reader_fail(ConfigReader *reader, const Node *at, const char *format, ...) 
     va_end(args);
 }
 
+/* A key that is like none of the section's is usually one of another section, wrongly indented. */
+static const char *key_hint(Arena *arena, const char *key, const char *const *keys) {
+    const char *meant = str_meant(key, keys);
+    if (meant)
+        return str_format(arena, "did you mean '%s'?", meant);
+    Strings known = {0};
+    for (; *keys; keys++)
+        vec_push(arena, &known, *keys);
+    return str_format(arena, "check its indentation, since the keys here are %s",
+                      str_join(arena, &known, ", "));
+}
+
 void reader_keys(ConfigReader *reader, const Node *map, const char *what, const char *const *keys) {
     if (!node_is_nil(map) && !node_is(map, NODE_MAP))
         reader_fail(reader, map, "%s must be a map of keys such as '%s', not %s", what, keys[0],
@@ -24,8 +36,8 @@ void reader_keys(ConfigReader *reader, const Node *map, const char *what, const 
     vec_each (field, node_fields(map))
         if (str_index(field.key, keys) < 0)
             fail_there(reader, field_location(&field),
-                       str_format(reader->arena, "unknown key '%s' in %s; did you mean '%s'?", field.key,
-                                  what, str_nearest(field.key, keys)));
+                       str_format(reader->arena, "unknown key '%s' in %s; %s", field.key, what,
+                                  key_hint(reader->arena, field.key, keys)));
 }
 
 static const char *text_of(ConfigReader *reader, const Node *value, const char *key) {

@@ -62,7 +62,8 @@ void cluster_diagnose_share(Arena *arena, const Fleet *fleet, const Cluster *clu
     Strings parts = {0};
     vec_each (entry, &counts)
         vec_push(arena, &parts,
-                 str_format(arena, "for %zu of the others, %s", *(size_t *)entry.value, entry.key));
+                 str_format(arena, "for %zu owner%s, %s", *(size_t *)entry.value,
+                            plural(*(size_t *)entry.value), entry.key));
     exam_note(&exam, HEALTH_OK, str_or(str_join(arena, &parts, "; "), NULL),
               "custody sees all the objects of %zu of its %zu owner%s (%s)", total - unseen.len, total,
               plural(total), owner_kinds(arena, cluster));

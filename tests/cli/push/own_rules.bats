@@ -189,6 +189,8 @@ policy: {checks: [{name: a, expression: "true"}, {name: a, expression: "true"}]}
 policy: {checks: [{name: a, expression: "true", changes: [deleted]}]}|each entry of 'changes' must be created, updated, moved or removed
 policy: {checks: [{name: a, expression: "true", kinds: [deployment]}]}|'deployment' is no kind
 policy: {protect: [rook-ceph]}|'rook-ceph' is no pattern
+policy: {protect: [“*/shop/*”]}|“*/shop/*” starts with a character that no kind has; use straight quotes
+policy: {audit: true}|unknown key 'audit' in policy; check its indentation, since the keys here are mode, 
 policy: {require_reason: always}|'require_reason' must be false or true
 clusters: [{name: a, policy: {mode: audit}}]|a cluster with a 'policy' needs a 'path'
 clusters: [{path: a, policy: {settle: 1m}}]|'settle' holds for all clusters
