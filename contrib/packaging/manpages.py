@@ -95,7 +95,9 @@ def main(bin_dir: Path, docs: Path, out: Path, version: str) -> None:
     for file, (summary, body) in manual.items():
         name, _, section = file.rpartition(".")
         others = ", ".join(r"\fB{}\fR({})".format(*escaped(other).rsplit(".", 1)) for other in manual if other != file)
-        head = [f'.TH {escaped(name.upper())} {section} "" "custody {version}"', ".SH NAME", rf"{escaped(name)} \- {summary}"]
+        title = f'.TH {escaped(name.upper())} {section} "" "custody {version}"'
+        # No hyphens in keys and options, and no stretched lines around long URLs.
+        head = [title, ".nh", ".ad l", ".SH NAME", rf"{escaped(name)} \- {summary}"]
         directory = out / f"man{section}"
         directory.mkdir(parents=True, exist_ok=True)
         (directory / file).write_text("\n".join([*head, *body, ".SH SEE ALSO", others]) + "\n")
