@@ -21,6 +21,7 @@ def escaped(text: str) -> str:
 
 def inline(markdown: str) -> str:
     text = escaped(re.sub(r"\[([^]]*)\]\([^)]*\)", r"\1", " ".join(markdown.replace(r"\|", "|").split())))
+    text = re.sub(r"\S{40,}", lambda word: re.sub(r"(?<=\w[./])(?=\w)", r"\\:", word[0]), text)  # where a host may break
     marks = r"`([^`]*)`|\*\*([^*]*)\*\*|\*(\w[^*`]*)\*"
     return re.sub(marks, lambda found: rf"\fI{found[3]}\fR" if found[3] else rf"\fB{found[1] or found[2]}\fR", text)
 
