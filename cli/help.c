@@ -58,7 +58,9 @@ static void offer_options(Buf *out, const char *typed, const Option *options) {
 void completion_list(Buf *out, const Command *const *commands, char **words) {
     const Command *command = NULL;
     const Option *awaiting_value = NULL;
+    const char *previous = NULL;
     for (; words[0] && words[1]; words++) {
+        previous = *words;
         const Option *option = **words == '-' ? option_find(command, *words + strspn(*words, "-")) : NULL;
         for (size_t i = 0; commands[i] && !command && !awaiting_value; i++)
             command = str_eq(commands[i]->name, *words) ? commands[i] : NULL;
@@ -74,6 +76,9 @@ void completion_list(Buf *out, const Command *const *commands, char **words) {
     } else if (!command) {
         for (; *commands; commands++)
             offer(out, typed, (*commands)->name, (*commands)->summary);
+    } else if (str_eq(command->name, "charts") && str_eq(previous, "charts")) {
+        offer(out, typed, "fetch", "fetch the charts that are allowed and missing");
+        offer(out, typed, "add", "store an archive by hand");
     } else if (str_index(command->name, WORDS("explain", "allow")) >= 0) {
         for (Rule rule = 0; rule < RULE_COUNT; rule++)
             offer(out, typed, rule_names[rule], rule_summary(rule));

@@ -3,6 +3,7 @@ BINDIR ?= $(PREFIX)/bin
 DATADIR ?= $(PREFIX)/share
 UNITDIR ?= $(PREFIX)/lib/systemd/system
 ZSHDIR ?= $(DATADIR)/zsh/site-functions
+FISHDIR ?= $(DATADIR)/fish/vendor_completions.d
 
 make_man_pages = umask 022 && python3 contrib/packaging/manpages.py $(OUT)/bin docs "$1" $(VERSION)
 
@@ -22,7 +23,7 @@ install-data: $(PROGRAMS)
 	$(call make_man_pages,$(DESTDIR)$(DATADIR)/man)
 	install -D -m 644 contrib/completions/custody.bash "$(DESTDIR)$(DATADIR)/bash-completion/completions/custody"
 	install -D -m 644 contrib/completions/custody.zsh "$(DESTDIR)$(ZSHDIR)/_custody"
-	install -D -m 644 -t "$(DESTDIR)$(DATADIR)/fish/vendor_completions.d" contrib/completions/custody.fish
+	install -D -m 644 -t "$(DESTDIR)$(FISHDIR)" contrib/completions/custody.fish
 	install -D -m 644 -t "$(DESTDIR)$(DATADIR)/custody" schema/config.schema.json
 	install -D -m 644 -t "$(DESTDIR)$(DATADIR)/custody" contrib/checks.yaml
 	for dir in recipes rbac prometheus; do install -D -m 644 -t "$(DESTDIR)$(DATADIR)/custody/$$dir" contrib/$$dir/*; done
@@ -34,7 +35,7 @@ install-data: $(PROGRAMS)
 uninstall: ## remove what `make install` put there; run `custody uninstall` on each repository first
 	$(RM) $(addprefix "$(DESTDIR)$(BINDIR)"/,$(notdir $(PROGRAMS))) "$(DESTDIR)$(DATADIR)"/man/man?/custody* \
 	  "$(DESTDIR)$(DATADIR)/bash-completion/completions/custody" "$(DESTDIR)$(ZSHDIR)/_custody" \
-	  "$(DESTDIR)$(DATADIR)/fish/vendor_completions.d/custody.fish" "$(DESTDIR)$(UNITDIR)"/custody-*.service
+	  "$(DESTDIR)$(FISHDIR)/custody.fish" "$(DESTDIR)$(UNITDIR)"/custody-*.service
 	$(RM) -r "$(DESTDIR)$(DATADIR)/custody" "$(DESTDIR)$(DATADIR)/doc/custody"
 
 deb: ## make a Debian package in build/

@@ -115,6 +115,8 @@ rules_found() {
     same "$(completes check --fo)" --format
     same "$(completes check --format '')" "text json sarif markdown"
     same "$(completes explain uns)" "unsafe-move unsettled unseen"
+    same "$(completes charts '')" "fetch add"
+    prints_nothing completes charts add ''
     prints_nothing completes why ''
 }
 
