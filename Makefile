@@ -6,14 +6,15 @@ FLAVOUR ?= release
 ifeq ($(FLAVOUR),sanitize)
   OUT := build/sanitize
   CFLAGS := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
+  STATIC := no
 else
   OUT := build
   CFLAGS ?= -O2 -g -fstack-protector-strong -D_FORTIFY_SOURCE=2
 endif
 
 # The loader looks for each symbol in this order, and libcrypto asks for the most, from itself.
-HOOK_PACKAGES := libcrypto libgit2 sqlite3 yaml-0.1 jansson libpcre2-8 zlib
-ALL_PACKAGES := $(HOOK_PACKAGES) libssh2 libcurl libmicrohttpd libcrypt
+COMMON_PACKAGES := libcrypto libgit2 libssh2 sqlite3 yaml-0.1 jansson libpcre2-8 zlib
+ALL_PACKAGES := $(COMMON_PACKAGES) libcurl libmicrohttpd libcrypt
 pkg = $(shell pkg-config $1 $2 2>/dev/null)
 
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla $(WERROR)
@@ -21,6 +22,17 @@ SOURCE_FLAGS := -std=gnu11 -D_GNU_SOURCE -DCUSTODY_VERSION='"$(VERSION)"' -Ilib 
   $(call pkg,--cflags,$(ALL_PACKAGES))
 COMPILE = $(CC) $(SOURCE_FLAGS) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) -MMD -MP -c $< -o $@
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed $(filter %.o %.a,$^) -o $@
+SHARED_FLAGS = $(call pkg,--libs,$(ALL_PACKAGES)) -lm
+
+# Loading twenty shared libraries takes longer than judging a small push, so the two programs that start often
+# carry their own copies. STATIC=no is for those who want a library's update to reach them without a rebuild.
+STATIC ?= yes
+divert = -Wl,--wrap=$1,--defsym=__wrap_$1=$2
+STATIC_FLAGS = $(call divert,git_mbedtls_stream_global_init,libgit2_skip_start) \
+  $(call divert,libssh2_init,libgit2_skip_start) $(call divert,git_http_auth_negotiate,libgit2_refuse) \
+  -Wl,-Bstatic,--start-group \
+  $(filter-out -lm -ldl -lrt -lpthread -lgssapi_krb5,$(call pkg,--static --libs,$(COMMON_PACKAGES))) \
+  -Wl,--end-group,-Bdynamic $(call pkg,--libs,libcrypt) -lm
 
 sources = $(sort $(shell find $1 -name '*.c' 2>/dev/null))
 objects = $(patsubst %.c,$(OUT)/obj/%.o,$(call sources,$1))
@@ -37,19 +49,25 @@ EMBEDDED := $(sort $(wildcard schema/ledger/*/*.sql schema/crds/*.yaml docs/rule
 all: $(PROGRAMS) ## build the programs
 
 $(OUT)/bin/custody: $(call objects,cli) $(LIBRARY)
+$(OUT)/bin/custody-hook: $(call objects,hooks) $(LIBRARY)
+$(OUT)/bin/custody $(OUT)/bin/custody-hook:
+	@mkdir -p $(@D)
+ifeq ($(STATIC),yes)
+	$(LINK) $(STATIC_FLAGS) 2>$(OUT)/$(@F).log || \
+	  { echo "$(@F) gets shared libraries, and starts more slowly: see $(OUT)/$(@F).log"; $(LINK) $(SHARED_FLAGS); }
+else
+	$(LINK) $(SHARED_FLAGS)
+endif
+
 $(OUT)/bin/custody-mirrord: $(call objects,mirrord) $(LIBRARY)
 $(OUT)/bin/custody-fetcher: $(call objects,fetcher) $(LIBRARY)
-$(OUT)/bin/custody $(OUT)/bin/custody-mirrord $(OUT)/bin/custody-fetcher:
+$(OUT)/bin/custody-mirrord $(OUT)/bin/custody-fetcher:
 	@mkdir -p $(@D)
-	$(LINK) $(call pkg,--libs,$(ALL_PACKAGES)) -lm
-
-$(OUT)/bin/custody-hook: $(call objects,hooks) $(LIBRARY)
-	@mkdir -p $(@D)
-	$(LINK) $(call pkg,--libs,$(HOOK_PACKAGES)) -lm
+	$(LINK) $(SHARED_FLAGS)
 
 $(OUT)/tests/%: $(OUT)/obj/tests/unit/%.o $(OUT)/libtests.a $(LIBRARY)
 	@mkdir -p $(@D)
-	$(LINK) $(call pkg,--libs,$(ALL_PACKAGES) cmocka) -lm
+	$(LINK) $(SHARED_FLAGS) $(call pkg,--libs,cmocka)
 
 $(LIBRARY): $(call objects,lib) $(OUT)/gen/embedded.o $(OUT)/gen/stamp.o
 $(OUT)/libtests.a: $(call objects,tests/support)

@@ -61,8 +61,10 @@ static void note_run(const Hook *hook, int status) {
 }
 
 int main(int argc, char **argv) {
-    int mode =
-        argc == 2 ? str_index(argv[1], WORDS("pre-receive", "post-receive", "--help", "--version")) : -1;
+    /* As a script's interpreter it also gets the script's path. */
+    int mode = argc == 2 || argc == 3
+                   ? str_index(argv[1], WORDS("pre-receive", "post-receive", "--help", "--version"))
+                   : -1;
     if (mode < 0 || mode > 1) {
         fputs(mode == 3 ? "custody-hook " CUSTODY_VERSION "\n" : usage, mode < 0 ? stderr : stdout);
         return mode < 0 ? CANNOT_RUN : ACCEPTED;

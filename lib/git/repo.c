@@ -11,40 +11,6 @@
 #include "base/path.h"
 #include "git/kept.h"
 
-/* Built on mbedTLS, as in Debian 12, libgit2 parses every certificate of the system as it starts. That is
- * most of the hook's start-up (docs/performance.md has the figures), and no option prevents it:
- * GIT_OPT_SET_SSL_CERT_LOCATIONS works only after the start. custody never lets libgit2 speak TLS, so
- * these two take the place of mbedTLS's readers. With no authorities, any use of that TLS would fail
- * rather than trust. */
-int mbedtls_x509_crt_parse_file(void *chain, const char *path);
-int mbedtls_x509_crt_parse_path(void *chain, const char *path);
-
-int mbedtls_x509_crt_parse_file(void *chain, const char *path) {
-    (void)chain;
-    (void)path;
-    return 0;
-}
-
-int mbedtls_x509_crt_parse_path(void *chain, const char *path) {
-    return mbedtls_x509_crt_parse_file(chain, path);
-}
-
-void repo_library_init(void) {
-    static bool started;
-    if (started)
-        return;
-    if (git_libgit2_init() < 0)
-        abandon(ERROR_SYSTEM, "libgit2 does not start");
-    /* git has hashed what it received, and the store keeps what was read. */
-    git_libgit2_opts(GIT_OPT_ENABLE_STRICT_HASH_VERIFICATION, 0);
-    /* Admins run custody on repositories that belong to the git user. */
-    git_libgit2_opts(GIT_OPT_SET_OWNER_VALIDATION, 0);
-    /* Unknown to libgit2, and of no consequence for reading objects that are there. */
-    const char *harmless[] = {"worktreeconfig", "partialclone", "preciousobjects"};
-    git_libgit2_opts(GIT_OPT_SET_EXTENSIONS, harmless, COUNT_OF(harmless));
-    started = true;
-}
-
 void repo_error(Error *err, const char *format, ...) {
     va_list args;
     va_start(args, format);

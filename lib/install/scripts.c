@@ -9,14 +9,16 @@
 #include "base/path.h"
 #include "base/text.h"
 
-#define SCRIPT_HEAD "#!/bin/sh\n# Written by `custody install`, to run: "
+#define SHELL_LINE "#!/bin/sh"
+#define SECOND_LINE "\n# Written by `custody install`, to run: "
 /* In a shared hooks directory: the repositories that still need the scripts. */
 #define USERS_FILE "custody-repositories"
 
 const char *script_program(Arena *arena, const char *path) {
     Error ignored = error_in(arena);
     Bytes text;
-    const char *program = file_read(arena, path, &text, &ignored) ? str_after(text.data, SCRIPT_HEAD) : NULL;
+    const char *program =
+        file_read(arena, path, &text, &ignored) ? str_after(strchrnul(text.data, '\n'), SECOND_LINE) : NULL;
     return program ? str_copy_n(arena, program, strcspn(program, "\n")) : NULL;
 }
 
@@ -28,11 +30,19 @@ static const char *link_target(Arena *arena, const HookDir *hooks, const char *n
     return str_format(arena, "../%s/%s", path_base(hooks->dir), name);
 }
 
+/* The kernel can start the program itself, which saves a shell, unless its path has blanks or is long. */
+static const char *first_line(Arena *arena, const char *hook, const char *program) {
+    enum { LONGEST_LINE = 127 };
+    const char *line = str_format(arena, "#!%s %s", program, hook);
+    return strlen(line) <= LONGEST_LINE && !strpbrk(program, " \t\n") ? line : SHELL_LINE;
+}
+
 /* Returns a script, not a link: git skips a hook whose link dangles, and the push would go unjudged. */
 static const char *script_text(Arena *arena, const HookDir *hooks, const char *hook, const char *program,
                                bool chained) {
     Buf out = buf_new(arena);
-    buf_printf(&out, SCRIPT_HEAD "%s\n", program);
+    buf_printf(&out, "%s" SECOND_LINE "%s\n",
+               chained || hooks->shared ? SHELL_LINE : first_line(arena, hook, program), program);
     const char *run = str_format(arena, "%s %s", text_shell_word(arena, program), hook);
     const char *guard =
         hooks->shared ? "test -e \"${GIT_DIR:-.}/custody/" INSTALLED_MARK "\" || exit 0\n" : "";

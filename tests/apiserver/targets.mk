@@ -1,5 +1,5 @@
 $(OUT)/bin/validate-driver: $(call objects,tests/apiserver) $(LIBRARY)
 	@mkdir -p $(@D)
-	$(LINK) $(call pkg,--libs,$(HOOK_PACKAGES)) -lm
+	$(LINK) $(SHARED_FLAGS)
 
 conformance: $(OUT)/bin/validate-driver

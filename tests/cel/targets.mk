@@ -1,5 +1,5 @@
 $(OUT)/bin/cel-driver: $(call objects,tests/cel) $(LIBRARY)
 	@mkdir -p $(@D)
-	$(LINK) $(call pkg,--libs,$(HOOK_PACKAGES)) -lm
+	$(LINK) $(SHARED_FLAGS)
 
 conformance: $(OUT)/bin/cel-driver

@@ -5,11 +5,11 @@ FUZZ_TARGETS := $(addprefix $(OUT)/obj/,tests/fuzz/targets.o hooks/protocol.o)
 
 $(OUT)/bin/fuzzer: $(OUT)/obj/tests/fuzz/libfuzzer.o $(FUZZ_TARGETS) $(LIBRARY)
 	@mkdir -p $(@D)
-	$(LINK) -fsanitize=fuzzer $(call pkg,--libs,$(HOOK_PACKAGES)) -lm
+	$(LINK) -fsanitize=fuzzer $(SHARED_FLAGS)
 
 $(OUT)/bin/fuzz-replay: $(OUT)/obj/tests/fuzz/replay.o $(FUZZ_TARGETS) $(LIBRARY)
 	@mkdir -p $(@D)
-	$(LINK) $(call pkg,--libs,$(HOOK_PACKAGES)) -lm
+	$(LINK) $(SHARED_FLAGS)
 
 unit-tests: $(OUT)/bin/fuzz-replay
 
