@@ -73,6 +73,8 @@ int main(int argc, char **argv) {
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     attempt_share_clock();
+    if (mode == 0)
+        arena_prefer_huge_pages();
     Arena *arena = arena_new(NULL, "push");
     Hook hook = {.arena = arena, .is_post = mode == 1, .accepted = mode == 1, .err = error_in(arena)};
     int status = !attempt(run, &hook, &hook.err) || !hook.ran ? give_up(&hook)

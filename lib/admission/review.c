@@ -20,9 +20,11 @@ const Map *admission_objects(Admission *admission, const char *group, const char
     if (named)
         return named;
     named = MAP_ENSURE(arena, &admission->kinds, key, Map);
+    ObjectFilter wanted = object_filter_of_kinds(WORDS(kind));
     vec_each (owner, &admission->owners) {
-        attempt_steps(owner->inventory->objects.len);
-        vec_each (object, &owner->inventory->objects)
+        const Objects *objects = inventory_candidates(owner->inventory, &wanted);
+        attempt_steps(1 + objects->len);
+        vec_each (object, objects)
             if (identity_is(object->id, group, kind))
                 index_object(arena, named, owner, object);
     }

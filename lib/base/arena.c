@@ -62,19 +62,27 @@ static void check_limit(const Arena *arena, size_t size) {
     abandon(ERROR_LIMIT, "the %s needs more than %zu MB of memory (limits.memory)", arena->name, limit >> 20);
 }
 
-/* Taking fresh memory a page at a time is a quarter of a large render's cost. So once the work
- * shows itself to be large, the heap grows in long steps and asks for huge pages. */
-static void prefer_huge_pages(void) {
+/* Taking fresh memory a page at a time is a quarter of a large render's cost. So the heap grows in long
+ * steps, and asks for huge pages. */
+void arena_prefer_huge_pages(void) {
 #if defined(__GLIBC__) && defined(MADV_HUGEPAGE)
-    enum { HEAP_STEP = 32 << 20, PAGE_MASK = 0xffff };
-    static uintptr_t advised;
-    uintptr_t end = (uintptr_t)sbrk(0) & ~(uintptr_t)PAGE_MASK;
+    enum { HEAP_STEP = 32 << 20, HUGE_PAGE = 2 << 20 };
+    static char *advised;
+    if (ONE_BLOCK_PER_OBJECT)
+        return;
     if (!advised) {
         mallopt(M_MMAP_THRESHOLD, HEAP_STEP);
         mallopt(M_TOP_PAD, HEAP_STEP);
-    } else if (end > advised) {
-        madvise((void *)advised, end - advised, MADV_HUGEPAGE);
+        /* A block that is never touched takes the heap to the start of a huge page. */
+        advised = sbrk(0);
+        size_t rest = HUGE_PAGE - (uintptr_t)advised % HUGE_PAGE;
+        static void *volatile padding;
+        padding = malloc(mallinfo2().keepcost + rest);
+        advised += padding ? rest : 0;
     }
+    char *end = sbrk(0);
+    if (end > advised)
+        madvise(advised, (size_t)(end - advised), MADV_HUGEPAGE);
     advised = end;
 #endif
 }
@@ -99,8 +107,8 @@ static void *new_block(Arena *arena, size_t size) {
     Block *block = malloc(sizeof *block + size);
     if (!block)
         abandon(ERROR_SYSTEM, "out of memory");
-    if (size >= LARGEST_BLOCK && !ONE_BLOCK_PER_OBJECT)
-        prefer_huge_pages();
+    if (size >= LARGEST_BLOCK)
+        arena_prefer_huge_pages();
     *block = (Block){arena->blocks, sizeof *block + size};
     arena->blocks = block;
     account(arena, (int64_t)block->size);

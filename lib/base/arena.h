@@ -30,6 +30,10 @@ void *arena_grow(Arena *arena, void *block, size_t old_size, size_t new_size)
 /* Ties a library's handle to the arena: `release` runs when it is freed, last in first out. */
 void arena_defer(Arena *arena, void (*release)(void *), void *handle);
 
+/* For a process that is sure to take some megabytes. Any other gets huge pages once it takes a large block.
+ */
+void arena_prefer_huge_pages(void);
+
 /* Returns the bytes that all arenas of the process hold. */
 size_t arena_bytes_in_use(void);
 

@@ -82,8 +82,12 @@ void attempt_progress(const char *file) {
     attempt_steps(STEPS_PER_PROGRESS);
 }
 
+static int64_t unaccounted_steps(void) {
+    return steps_taken - FREE_STEPS_PER_BYTE * (int64_t)arena_bytes_in_use();
+}
+
 static bool steps_exceed(int64_t most) {
-    return deadline && steps_taken - FREE_STEPS_PER_BYTE * (int64_t)arena_bytes_in_use() > most;
+    return deadline && unaccounted_steps() > most;
 }
 
 bool attempt_steps_are_short(void) {
@@ -110,6 +114,21 @@ void attempt_match_steps(const char *pattern, size_t steps) {
     if (attempt_count(WORK_PATTERN_STEPS, (int64_t)steps) > limits.regex_steps)
         abandon(ERROR_LIMIT, "patterns such as '%.100s' take more than %lld steps (limits.regex_steps)",
                 pattern, (long long)limits.regex_steps);
+}
+
+Spent attempt_spent_since(Spent earlier) {
+    Spent spent = {.steps = unaccounted_steps() - earlier.steps};
+    for (Work kind = 0; kind < WORK_KINDS; kind++)
+        spent.counts[kind] = counts[kind] - earlier.counts[kind];
+    return spent;
+}
+
+void attempt_spend(Spent more) {
+    for (Work kind = 0; kind < WORK_KINDS; kind++)
+        counts[kind] += more.counts[kind];
+    steps_taken += more.steps;
+    steps_at_check = steps_taken - STEPS_PER_CHECK;
+    attempt_steps(0);
 }
 
 bool attempt_is_half_spent(void) {

@@ -35,6 +35,16 @@ int64_t attempt_count(Work kind, int64_t amount);
 /* Counts steps of matching `pattern`, and abandons the work if they pass limits.regex_steps. */
 void attempt_match_steps(const char *pattern, size_t steps);
 
+/* What some work has counted towards the limits, so that it counts alike if another process did it. */
+typedef struct {
+    int64_t steps; /* less those that the memory in use accounts for */
+    int64_t counts[WORK_KINDS];
+} Spent;
+
+/* Returns what has been spent since `earlier`, which an earlier call returned or which is zero. */
+Spent attempt_spent_since(Spent earlier);
+void attempt_spend(Spent more);
+
 /* Starts the clock of limits.seconds and the counts, or stops the clock. */
 void attempt_start_clock(void);
 void attempt_stop_clock(void);

@@ -10,6 +10,8 @@
 
 /* Each worker may use as much memory as the parent would. */
 enum { MOST_WORKERS = 4 };
+/* How far a worker may get ahead. */
+enum { PIPE_BYTES = 1 << 20 };
 
 typedef struct {
     pid_t pid;
@@ -25,7 +27,11 @@ struct Workers {
     void *context;
 };
 
+static bool is_worker;
+
 static size_t worth_starting(size_t tasks) {
+    if (is_worker)
+        return 0;
     cpu_set_t cores;
     size_t count = sched_getaffinity(0, sizeof cores, &cores) ? 1 : (size_t)CPU_COUNT(&cores);
     count = count < MOST_WORKERS ? count : MOST_WORKERS;
@@ -51,11 +57,13 @@ static bool start_one(Arena *arena, Workers *workers) {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC))
         return false;
+    fcntl(ends[0], F_SETPIPE_SZ, PIPE_BYTES);
     pid_t pid = process_fork();
     workers->all[workers->started] = (Worker){pid, ends[pid == 0]};
     close(ends[pid != 0]);
     if (pid == 0) {
         Error ignored = error_in(arena);
+        is_worker = true;
         _exit(!attempt(work, workers, &ignored));
     }
     if (pid < 0)

@@ -11,7 +11,8 @@ typedef struct Workers Workers;
 /* Runs in a worker, which must leave the parent's open databases and streams alone. */
 typedef void (*WorkerTask)(void *context, size_t number, Buf *result);
 
-/* Starts the workers, but none for a single task or on a single core. Freeing the arena ends them. */
+/* Starts the workers, but none for a single task, on a single core, or in a worker. Freeing the arena ends
+ * them. */
 Workers *workers_start(Arena *arena, size_t tasks, WorkerTask task, void *context);
 /* Returns the result of the next task, from 0 on, once it is ready. It has no data if no worker did the
  * task. */

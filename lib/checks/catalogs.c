@@ -19,11 +19,13 @@ bool is_applied(const Object *object) {
 static Catalog *catalog_of_target(Arena *arena, const Cluster *cluster, const char *target) {
     Catalog *catalog = str_eq(target, cluster->name) ? catalog_new(arena, cluster->kubernetes, cluster->flux)
                                                      : catalog_new(arena, (Version){0}, (Version){0});
-    vec_each (owner, &cluster->owners)
-        if (str_eq(owner->target, target))
-            vec_each (object, &owner->inventory->objects)
-                if (is_applied(object))
-                    catalog_add(catalog, object);
+    ObjectFilter wanted = object_filter_of_kinds(catalog_kinds);
+    vec_each (owner, &cluster->owners) {
+        const Objects *objects = inventory_candidates(owner->inventory, &wanted);
+        vec_each (object, objects)
+            if (is_applied(object) && str_eq(owner->target, target))
+                catalog_add(catalog, object);
+    }
     return catalog;
 }
 

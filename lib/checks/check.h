@@ -23,6 +23,8 @@ typedef struct {
     void (*judge)(Inspection *inspection);
     /* Called for each created, updated or moved object. */
     void (*inspect_object)(Inspection *inspection, const Owner *owner, const Object *object);
+    /* inspect_object is worth a second core, and touches nothing but its Inspection. */
+    bool inspects_in_workers;
     /* Called for each owner that is new, or whose definition or inventory changed. */
     void (*inspect_owner)(Inspection *inspection, const Owner *owner);
     /* Called for each cluster in which any owner changed. */

@@ -1,5 +1,6 @@
 #include "checks/blame.h"
 #include "checks/check.h"
+#include "checks/in_workers.h"
 #include "checks/protect.h"
 #include "config/policy.h"
 
@@ -79,16 +80,22 @@ static void inspect_fleet(const Check *check, Inspection *inspection, Subject su
     check->inspect_fleet(inspection);
 }
 
+static void inspect_change(Inspection *inspection, const Change *change, const Check *check) {
+    if (change->after)
+        inspect_both(check, inspection, inspect_object,
+                     change->before ? &(Subject){.owner = change->from, .object = change->before} : NULL,
+                     (Subject){.owner = change->to, .object = change->after});
+}
+
 static void run_check(const Check *check, Inspection *inspection) {
     const Plan *plan = inspection->input->plan;
     if (check->judge)
         check->judge(inspection);
-    if (check->inspect_object)
-        vec_each (change, &plan->changes)
-            if (change.after)
-                inspect_both(check, inspection, inspect_object,
-                             change.before ? &(Subject){.owner = change.from, .object = change.before} : NULL,
-                             (Subject){.owner = change.to, .object = change.after});
+    if (check->inspects_in_workers)
+        inspect_with_workers(inspection, inspect_change, check);
+    else if (check->inspect_object)
+        vec_each_ref (change, &plan->changes)
+            inspect_change(inspection, change, check);
     if (check->inspect_owner)
         vec_each (pair, &plan->owners)
             if (pair.after)

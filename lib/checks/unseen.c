@@ -151,8 +151,9 @@ static bool is_fed(const UnseenSearch *search, const Owner *owner) {
     return false;
 }
 
-static void list_fed_definitions(UnseenSearch *search, const Owner *parent) {
-    vec_each (object, &parent->inventory->objects) {
+static void list_fed_definitions(UnseenSearch *search, const Owner *parent, const ObjectFilter *kinds) {
+    const Objects *objects = inventory_candidates(parent->inventory, kinds);
+    vec_each (object, objects) {
         const Reconciler *reconciler = reconciler_for(object->id);
         if (!reconciler || !reconciler->read_inputs || !is_unrendered(parent, object))
             continue;
@@ -171,12 +172,15 @@ static bool starts_to_fail(const Plan *plan, const Owner *owner) {
 }
 
 static void list_fed(UnseenSearch *search, const Cluster *cluster) {
+    ObjectFilter kinds = {0};
+    each_reconciler (reconciler)
+        object_filter_add_kind(&kinds, reconciler->kind);
     vec_each (owner, &cluster->owners) {
         if (owner->inventory->state != INVENTORY_WHOLE && !starts_to_fail(search->plan, owner) &&
             is_fed(search, owner))
             list_owner(search, owner);
         if (owner_is_applied(owner))
-            list_fed_definitions(search, owner);
+            list_fed_definitions(search, owner, &kinds);
     }
 }
 

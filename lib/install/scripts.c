@@ -30,11 +30,13 @@ static const char *link_target(Arena *arena, const HookDir *hooks, const char *n
     return str_format(arena, "../%s/%s", path_base(hooks->dir), name);
 }
 
-/* The kernel can start the program itself, which saves a shell, unless its path has blanks or is long. */
+/* The kernel can start the program itself, unless its path has blanks or is long. That saves a shell. The
+ * first hook keeps its shell, which tells the pusher if the program is gone. */
 static const char *first_line(Arena *arena, const char *hook, const char *program) {
     enum { LONGEST_LINE = 127 };
     const char *line = str_format(arena, "#!%s %s", program, hook);
-    return strlen(line) <= LONGEST_LINE && !strpbrk(program, " \t\n") ? line : SHELL_LINE;
+    bool is_possible = strlen(line) <= LONGEST_LINE && !strpbrk(program, " \t\n");
+    return is_possible && !str_eq(hook, "pre-receive") ? line : SHELL_LINE;
 }
 
 /* Returns a script, not a link: git skips a hook whose link dangles, and the push would go unjudged. */

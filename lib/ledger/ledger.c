@@ -80,6 +80,12 @@ void ledger_forbid_writes(void) {
     open_mode = SQLITE_OPEN_READONLY;
 }
 
+/* With no threads SQLite needs no locks of its own, which are a quarter of its time in a push. */
+__attribute__((constructor)) static void configure_sqlite(void) {
+    sqlite3_config(SQLITE_CONFIG_SINGLETHREAD);
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+}
+
 static void connect_to_file(Ledger *ledger) {
     int code = sqlite3_open_v2(ledger->path, &ledger->db, open_mode, NULL);
     if (ledger->db)

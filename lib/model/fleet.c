@@ -100,6 +100,13 @@ const Object *inventory_find(const Inventory *inventory, Identity id) {
     return NULL;
 }
 
+const Objects *inventory_candidates(const Inventory *inventory, const ObjectFilter *wanted) {
+    static const Objects none;
+    const Objects *all = &inventory->objects;
+    bool is_current = inventory->filtered.items == all->items && inventory->filtered.len == all->len;
+    return is_current && !object_filters_may_meet(&inventory->filter, wanted) ? &none : all;
+}
+
 static void add_text(Buf *out, const char *text) {
     text = str_or(text, "");
     buf_add(out, text, strlen(text) + 1);
@@ -128,6 +135,8 @@ void inventory_seal(Inventory *inventory) {
         add_text(&all, remark.message);
     }
     inventory->digest = digest_of(buf_bytes(&all));
+    inventory->filter = object_filter_of_objects(&inventory->objects);
+    inventory->filtered = inventory->objects;
     arena_free(scratch);
 }
 

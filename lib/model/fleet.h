@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/remark.h"
-#include "model/object.h"
+#include "model/object_filter.h"
 #include "snapshot/readset.h"
 
 /* An object's absence is evidence only where it could have been seen. */
@@ -28,9 +28,12 @@ typedef struct {
     Objects objects; /* in the order of the build; none if foreign or failed */
     Error failure;   /* if failed */
     Remarks remarks;
-    Inclusions inclusions;
-    const ReadSet *reads; /* NULL if foreign */
-    Digest digest;        /* equal digests mean equal state, objects, locations and remarks */
+    Inclusions inclusions; /* the cache does not keep them */
+    const ReadSet *reads;  /* NULL if foreign */
+    Digest digest;         /* equal digests mean equal state, objects, locations and remarks */
+    /* For inventory_candidates. It counts only while `objects` is the list that it was made of. */
+    ObjectFilter filter;
+    Objects filtered;
 } Inventory;
 
 typedef enum {
@@ -166,10 +169,12 @@ const Owner *cluster_find_owner(const Cluster *cluster, const char *key);
 const Owner *fleet_owner(const Fleet *fleet, const Owner *owner);
 /* Searches the inventory; NULL if absent. */
 const Object *inventory_find(const Inventory *inventory, Identity id);
+/* Returns the inventory's objects, or none if it surely has no object with a kind or key of `wanted`. */
+const Objects *inventory_candidates(const Inventory *inventory, const ObjectFilter *wanted);
 /* Inventories of owners that never come to be rendered. */
 const Inventory *inventory_foreign(Arena *arena, Location at, const char *subject, const char *reason);
 const Inventory *inventory_failed(Arena *arena, const Error *failure);
-/* Sets the digest, once everything else is final. */
+/* Sets the digest and the filter, once everything else is final. */
 void inventory_seal(Inventory *inventory);
 /* "whole", "partial", "foreign" or "failed". */
 const char *inventory_state_name(InventoryState state);

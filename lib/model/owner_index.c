@@ -9,10 +9,16 @@ OwnerIndex owner_index_of(Arena *arena, const Cluster *cluster, const Map *only)
     OwnerIndex index = {0};
     if (!cluster)
         return index;
-    vec_each (owner, &cluster->owners)
-        vec_each (object, &owner->inventory->objects)
+    ObjectFilter wanted = {0};
+    for (size_t i = 0; only && i < only->len; i++)
+        object_filter_add_key(&wanted, only->items[i].key);
+    vec_each (owner, &cluster->owners) {
+        const Objects *objects =
+            only ? inventory_candidates(owner->inventory, &wanted) : &owner->inventory->objects;
+        vec_each (object, objects)
             if (!only || map_has(only, object->key))
                 owner_index_add(arena, &index, object->key, (OwnedObject){owner, object});
+    }
     return index;
 }
 

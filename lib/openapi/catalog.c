@@ -53,6 +53,8 @@ static void add_webhooks(Catalog *catalog, const Object *configuration) {
                 map_put(catalog->arena, &catalog->webhook_groups, node_str(group, ""), NULL);
 }
 
+const char *const catalog_kinds[] = {"CustomResourceDefinition", "MutatingWebhookConfiguration", NULL};
+
 void catalog_add(Catalog *catalog, const Object *object) {
     if (identity_is(object->id, GROUP_CRD, "CustomResourceDefinition"))
         add_crd(catalog, object);

@@ -14,6 +14,8 @@ Catalog *catalog_new(Arena *arena, Version kubernetes, Version flux);
 /* Shows it one of the cluster's objects, before any lookup that it bears on. It learns from CRDs, of which
  * the first of a name counts, and from mutating webhooks. */
 void catalog_add(Catalog *catalog, const Object *object);
+/* The kinds from which it learns, NULL-terminated. */
+extern const char *const catalog_kinds[];
 
 typedef struct {
     const char *group;

@@ -22,12 +22,19 @@ Strings index_keys_for(Arena *arena, const Object *object) {
 }
 
 void index_begin_pass(ObjectIndex *index) {
-    *index = (ObjectIndex){.arena = index->arena, .known = index->known, .unnamed = index->unnamed};
+    *index = (ObjectIndex){.arena = index->arena,
+                           .known = index->known,
+                           .unnamed = index->unnamed,
+                           .knew_before = index->known.len || index->unnamed.len};
 }
 
 /* `question` is what must have been asked for a change to matter. */
 static void remember(ObjectIndex *index, Map *map, const char *key, const char *question,
                      const Object *object) {
+    if (!index->knew_before) {
+        index->stale |= map_add(index->arena, map, key, object) && map_has(&index->asked, question);
+        return;
+    }
     if (!map_add(index->arena, &index->learnt, key, object))
         return;
     const Object *old = map_get(map, key);

@@ -14,6 +14,7 @@ typedef struct {
     Map unnamed;   /* of Object: those under INDEX_UNNAMED */
 
     /* Of the current pass. */
+    bool knew_before; /* if not, all that it knows was learnt in this pass, and `learnt` is not kept */
     Map learnt, asked;
     Map memo; /* what reconcilers have worked out from it */
     bool stale;

@@ -1,5 +1,6 @@
 #include "render/renderer.h"
 
+#include "render/ahead.h"
 #include "render/cache.h"
 
 /* Of one job's results. A walk through history leaves thousands, and seldom needs an old one. */
@@ -41,7 +42,7 @@ static const Inventory *recall_or_render(Renderer *renderer, const InventoryJob 
     }
     const Inventory *inventory = cached_inventory(renderer->store, job, files);
     if (!inventory) {
-        inventory = job->run(arena, job->spec, files, newest ? newest->inventory : NULL);
+        inventory = render_ahead_run(renderer, job, files, newest ? newest->inventory : NULL);
         cache_inventory(renderer->store, job, inventory);
     }
     map_put(arena, &renderer->renders, name,

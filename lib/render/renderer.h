@@ -21,6 +21,11 @@ struct Renderer {
     Map renders;        /* of the inventories of one InventoryJob.key */
     PointerMap fleets;  /* of FleetRender, by Fleet */
     Map memos;          /* see renderer_memo */
+
+    /* For render/ahead.h. */
+    size_t runs;       /* of jobs */
+    Bytes from_worker; /* the results for the owner in hand */
+    Buf *for_parent;   /* set in a worker */
 };
 
 /* A map that lasts as long as the renderer, for whoever asks under that name. */

@@ -1,5 +1,6 @@
 #include "render/revise.h"
 
+#include "base/path.h"
 #include "render/scopes.h"
 #include "render/versions.h"
 #include "snapshot/readset.h"
@@ -33,9 +34,20 @@ static bool is_edit_of_file(FileChange edit) {
     return edit.before && edit.after && edit.before->kind == ENTRY_FILE && edit.after->kind == ENTRY_FILE;
 }
 
+/* Returns how many of the reads, from the first on, can be of an edited file. */
+static size_t reads_in_question(const FleetRevision *revision, const ReadSet *reads) {
+    enum { FEW_EDITS = 8 };
+    if (!digest_known(reads->main_dir.content) || revision->edited.len > FEW_EDITS)
+        return reads->all.len;
+    vec_each (edit, &revision->edited)
+        if (path_within(reads->main_dir.origin, edit.key))
+            return reads->all.len;
+    return reads->outside_count;
+}
+
 static bool reads_an_edit(FleetRevision *revision, const ReadSet *reads) {
     bool found = false;
-    for (size_t i = 0; reads && i < reads->all.len; i++) {
+    for (size_t i = 0, count = reads ? reads_in_question(revision, reads) : 0; i < count; i++) {
         const Read *read = &reads->all.items[i];
         if (read_is_of_file(read) && map_has(&revision->edited, read->origin)) {
             map_put(revision->arena, &revision->edited, read->origin, reads);

@@ -32,10 +32,13 @@ static Map kinds_of_unknown_scope(Arena *arena, const Cluster *cluster) {
 static Map cluster_scoped_kinds(Renderer *renderer, const Cluster *cluster) {
     Arena *arena = renderer->arena;
     Objects definitions = {0};
-    vec_each (owner, &cluster->owners)
-        vec_each (object, &owner->inventory->objects)
+    ObjectFilter wanted = object_filter_of_kinds(WORDS("CustomResourceDefinition"));
+    vec_each (owner, &cluster->owners) {
+        const Objects *objects = inventory_candidates(owner->inventory, &wanted);
+        vec_each (object, objects)
             if (identity_is(object->id, GROUP_CRD, "CustomResourceDefinition"))
                 vec_push(arena, &definitions, object);
+    }
     Map unknown = definitions.len ? kinds_of_unknown_scope(arena, cluster) : (Map){0}, groups = {0},
         kinds = {0};
     vec_each (kind, &unknown)

@@ -3,6 +3,7 @@
 #include "base/attempt.h"
 #include "base/limits.h"
 #include "base/path.h"
+#include "render/ahead.h"
 #include "render/clusters.h"
 #include "render/fan_out.h"
 #include "render/scopes.h"
@@ -79,6 +80,10 @@ Owner *owner_read(Arena *arena, const Cluster *cluster, const Owner *parent, con
     return owner;
 }
 
+bool owner_is_ready(ClusterWalk *walk, const Owner *owner) {
+    return !owner->reconciler->is_ready || owner->reconciler->is_ready(walk, owner);
+}
+
 void walk_render(ClusterWalk *walk, Owner *owner) {
     owner->reconciler->render(walk, owner);
     if (owner->depth <= limits.include_depth)
@@ -130,22 +135,29 @@ static void visit(WalkPass *pass, Owner *owner) {
     }
 }
 
-/* Renders those of the queue that are ready, or else all of it. */
-static void run_round(WalkPass *pass) {
-    OwnerQueue waiting = {0}, round = pass->queue;
-    pass->queue = (OwnerQueue){0};
-    vec_each (owner, &round) {
-        if (!owner->reconciler->is_ready || owner->reconciler->is_ready(pass->walk, owner))
+/* Returns those that it skipped. */
+static OwnerQueue visit_all(WalkPass *pass, const OwnerQueue *owners, bool skips_unready) {
+    RenderAhead ahead = {pass->walk, owners->items, owners->len, .skips_unready = skips_unready};
+    OwnerQueue skipped = {0};
+    vec_each (owner, owners) {
+        render_ahead_step(&ahead);
+        if (!skips_unready || owner_is_ready(pass->walk, owner))
             visit(pass, owner);
         else
-            vec_push(pass->arena, &waiting, owner);
+            vec_push(pass->arena, &skipped, owner);
     }
-    if (waiting.len < round.len) {
+    return skipped;
+}
+
+/* Renders those of the queue that are ready, or else all of it. */
+static void run_round(WalkPass *pass) {
+    OwnerQueue round = pass->queue;
+    pass->queue = (OwnerQueue){0};
+    OwnerQueue waiting = visit_all(pass, &round, true);
+    if (waiting.len < round.len)
         vec_append(pass->arena, &pass->queue, &waiting);
-        return;
-    }
-    vec_each (owner, &waiting)
-        visit(pass, owner);
+    else
+        visit_all(pass, &waiting, false);
 }
 
 /* What an owner applied before it stopped building is still in the cluster, and others still use

@@ -54,6 +54,8 @@ void walk_trace(const ClusterWalk *walk);
 
 /* The owner that an object defines, with its spec read and no inventory yet. */
 Owner *owner_read(Arena *arena, const Cluster *cluster, const Owner *parent, const Object *definition);
+/* Whether all that it will look up has been rendered. */
+bool owner_is_ready(ClusterWalk *walk, const Owner *owner);
 /* Gives it its inventory. */
 void walk_render(ClusterWalk *walk, Owner *owner);
 

@@ -19,17 +19,23 @@ enum {
     LARGEST = 256 << 20,
 };
 
+/* After its stamp the file is a series of batches: a count, that many headers, and their values. */
+typedef uint32_t BatchCount;
+
 typedef struct {
     Digest key;
-    uint32_t size;
-    uint64_t checksum; /* of the key and the value that follows */
+    uint32_t size : 31, is_aside : 1;
+    uint64_t checksum; /* of the key and the value */
 } RecordHeader;
 
 typedef struct {
-    const char *start; /* of the record's header */
-    uint32_t older;    /* the position + 1 of the record before it with the same key, or 0 */
+    RecordHeader head;
+    const char *value;
+    uint32_t older; /* the position + 1 of the record before it with the same key, or 0 */
     bool used, verified;
 } CacheRecord;
+
+typedef VEC(CacheRecord) CacheRecords;
 
 struct Cache {
     Arena *arena;
@@ -38,10 +44,10 @@ struct Cache {
     Digest stamp; /* what the file starts with */
     Bytes file;
     bool intact; /* the file is ours, and nothing in it was found damaged */
-    VEC(CacheRecord) records;
+    CacheRecords records;
     uint32_t *slots; /* the position + 1 of each key's newest record */
     size_t slot_mask;
-    VEC(Bytes) added;
+    CacheRecords added;
     size_t added_size;
 };
 
@@ -65,22 +71,12 @@ static uint64_t checksum_of(Digest key, Bytes value) {
     return sum;
 }
 
-static RecordHeader head_at(const char *start) {
-    RecordHeader head;
-    memcpy(&head, start, sizeof head);
-    return head;
-}
-
-static Bytes whole(const CacheRecord *record) {
-    return (Bytes){record->start, sizeof(RecordHeader) + head_at(record->start).size};
-}
-
 static uint32_t *slot_of(const Cache *cache, Digest key) {
     size_t i;
     memcpy(&i, key.bytes, sizeof i);
     for (;; i++) {
         uint32_t *slot = &cache->slots[i & cache->slot_mask];
-        if (!*slot || digest_eq(head_at(cache->records.items[*slot - 1].start).key, key))
+        if (!*slot || digest_eq(cache->records.items[*slot - 1].head.key, key))
             return slot;
     }
 }
@@ -104,19 +100,39 @@ static void map_file(Cache *cache) {
     arena_defer(cache->arena, unmap, cache);
 }
 
+/* Takes a batch off `rest`. Returns false if it is cut short, or is none. */
+static bool read_batch(Cache *cache, Bytes *rest) {
+    BatchCount count;
+    if (rest->len < sizeof count)
+        return false;
+    memcpy(&count, rest->data, sizeof count);
+    const char *heads = rest->data + sizeof count, *end = rest->data + rest->len;
+    if (count == 0 || count > (size_t)(end - heads) / sizeof(RecordHeader))
+        return false;
+    CacheRecords *records = &cache->records;
+    /* The first batch is most of the file, and growing to it in steps would cost more than reading it. */
+    if (!records->cap)
+        records->items =
+            arena_grow(cache->arena, NULL, 0, (records->cap = count + count / 2) * sizeof(CacheRecord));
+    CacheRecord record = {.value = heads + count * sizeof(RecordHeader)};
+    for (size_t i = 0; i < count; i++, record.value += record.head.size) {
+        memcpy(&record.head, heads + i * sizeof record.head, sizeof record.head);
+        if (record.head.size > (size_t)(end - record.value))
+            return false;
+        vec_push(cache->arena, records, record);
+    }
+    *rest = (Bytes){record.value, (size_t)(end - record.value)};
+    return true;
+}
+
 static void find_records(Cache *cache) {
     Bytes file = cache->file;
     if (file.len < DIGEST_SIZE || memcmp(file.data, cache->stamp.bytes, DIGEST_SIZE) != 0)
         return;
-    size_t at = DIGEST_SIZE;
-    while (file.len - at >= sizeof(RecordHeader)) {
-        CacheRecord record = {.start = file.data + at};
-        if (whole(&record).len > file.len - at || !digest_known(head_at(record.start).key))
-            break;
-        vec_push(cache->arena, &cache->records, record);
-        at += whole(&record).len;
-    }
-    cache->intact = at == file.len;
+    Bytes rest = {file.data + DIGEST_SIZE, file.len - DIGEST_SIZE};
+    while (read_batch(cache, &rest))
+        continue;
+    cache->intact = rest.len == 0;
 }
 
 static void load(Cache *cache) {
@@ -131,7 +147,7 @@ static void load(Cache *cache) {
         cache->slot_mask = cache->slot_mask * 2 + 1;
     cache->slots = NEW_ARRAY(arena, uint32_t, cache->slot_mask + 1);
     for (size_t i = 0; i < cache->records.len; i++) {
-        uint32_t *slot = slot_of(cache, head_at(cache->records.items[i].start).key);
+        uint32_t *slot = slot_of(cache, cache->records.items[i].head.key);
         cache->records.items[i].older = *slot;
         *slot = (uint32_t)i + 1;
     }
@@ -163,9 +179,8 @@ Bytes cache_get(Cache *cache, Digest key, size_t age) {
     CacheRecord *record = find(cache, key, age);
     if (!record)
         return (Bytes){0};
-    RecordHeader head = head_at(record->start);
-    Bytes value = {record->start + sizeof head, head.size};
-    record->used = record->verified = record->verified || checksum_of(key, value) == head.checksum;
+    Bytes value = {record->value, record->head.size};
+    record->used = record->verified = record->verified || checksum_of(key, value) == record->head.checksum;
     cache->intact &= record->verified;
     return record->verified ? value : (Bytes){0};
 }
@@ -176,25 +191,48 @@ void cache_touch(Cache *cache, Digest key) {
         record->used = true;
 }
 
-void cache_put(Cache *cache, Digest key, Bytes value) {
+static void put(Cache *cache, Digest key, Bytes value, bool is_aside) {
     if (!cache_takes(cache) || value.len >= LARGEST)
         return;
-    RecordHeader head = {key, (uint32_t)value.len, checksum_of(key, value)};
-    char *record = arena_grow(cache->arena, &head, sizeof head, sizeof head + value.len);
-    memcpy(record + sizeof head, value.data, value.len);
-    vec_push(cache->arena, &cache->added, (Bytes){record, sizeof head + value.len});
+    RecordHeader head = {key, (uint32_t)value.len, is_aside, checksum_of(key, value)};
+    vec_push(cache->arena, &cache->added,
+             (CacheRecord){head, arena_copy(cache->arena, value.data, value.len), .used = true});
     cache->added_size += sizeof head + value.len;
 }
 
-/* One write, so that the appends of two processes do not mix. Memory from malloc, as running out of
- * it must not undo a verdict. */
-static bool write_added(const Cache *cache, int fd) {
-    char *all = malloc(cache->added_size + 1), *end = all;
-    if (!all)
-        return false;
-    vec_each (record, &cache->added)
-        end = mempcpy(end, record.data, record.len);
-    bool written = file_write_all(fd, (Bytes){all, cache->added_size});
+void cache_put(Cache *cache, Digest key, Bytes value) {
+    put(cache, key, value, false);
+}
+
+void cache_put_aside(Cache *cache, Digest key, Bytes value) {
+    put(cache, key, value, true);
+}
+
+static size_t used_size(const CacheRecords *records) {
+    size_t size = 0;
+    vec_each_ref (record, records)
+        size += record->used ? sizeof record->head + record->head.size : 0;
+    return size;
+}
+
+/* Writes the used records as a batch. One write, so that the appends of two processes do not mix. Memory
+ * from malloc, as running out of it must not undo a verdict. */
+static bool write_batch(const CacheRecords *records, int fd) {
+    BatchCount count = 0;
+    vec_each_ref (record, records)
+        count += record->used;
+    Bytes batch = {.len = sizeof count + used_size(records)};
+    char *all = count ? malloc(batch.len) : NULL;
+    if (!(batch.data = all))
+        return count == 0;
+    char *head = mempcpy(all, &count, sizeof count), *value = head + count * sizeof(RecordHeader);
+    for (unsigned aside = 0; aside <= 1; aside++)
+        vec_each_ref (record, records)
+            if (record->used && record->head.is_aside == aside) {
+                head = mempcpy(head, &record->head, sizeof record->head);
+                value = mempcpy(value, record->value, record->head.size);
+            }
+    bool written = file_write_all(fd, batch);
     free(all);
     return written;
 }
@@ -206,7 +244,7 @@ static bool append(const Cache *cache) {
     /* Another build may have replaced the file meanwhile. */
     Digest stamp;
     bool appended = pread(fd, stamp.bytes, DIGEST_SIZE, 0) == DIGEST_SIZE && digest_eq(stamp, cache->stamp) &&
-                    write_added(cache, fd);
+                    write_batch(&cache->added, fd);
     close(fd);
     return appended;
 }
@@ -223,9 +261,8 @@ static void replace(const Cache *cache, bool with_used) {
         return;
     bool written = fchmod(fd, dir.st_mode & 0660) == 0 &&
                    file_write_all(fd, (Bytes){(const char *)cache->stamp.bytes, DIGEST_SIZE});
-    vec_each_ref (record, &cache->records)
-        written = written && (!with_used || !record->used || file_write_all(fd, whole(record)));
-    if (!written || !write_added(cache, fd) || rename(temporary, cache->path))
+    if (!written || (with_used && !write_batch(&cache->records, fd)) || !write_batch(&cache->added, fd) ||
+        rename(temporary, cache->path))
         unlink(temporary);
     close(fd);
 }
@@ -235,9 +272,7 @@ void cache_save(Cache *cache) {
         return;
     if (!cache->slots)
         load(cache);
-    size_t used = 0;
-    vec_each_ref (record, &cache->records)
-        used += record->used ? whole(record).len : 0;
+    size_t used = used_size(&cache->records);
     bool mostly_stale = cache->file.len > 2 * used + SLACK || cache->file.len > (size_t)LARGEST * 2;
     if (!cache->intact || mostly_stale || !append(cache))
         replace(cache, used <= LARGEST);

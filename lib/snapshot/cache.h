@@ -27,4 +27,6 @@ Bytes cache_get(Cache *cache, Digest key, size_t age);
 void cache_touch(Cache *cache, Digest key);
 /* Stores a copy of the value, which later processes can get, but not this one. */
 void cache_put(Cache *cache, Digest key, Bytes value);
+/* The same for a value that is seldom read. Those lie apart, so that reading the others touches few pages. */
+void cache_put_aside(Cache *cache, Digest key, Bytes value);
 void cache_save(Cache *cache);

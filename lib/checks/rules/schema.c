@@ -127,4 +127,7 @@ static void judge(Inspection *inspection) {
     }
 }
 
-const Check schema_check = {.judge = judge, .inspect_object = inspect_object, .inspect_owner = inspect_owner};
+const Check schema_check = {.judge = judge,
+                            .inspect_object = inspect_object,
+                            .inspects_in_workers = true,
+                            .inspect_owner = inspect_owner};
