@@ -58,6 +58,7 @@ bool helm_check_schemas(Arena *arena, const HelmPart *part, TemplateValue values
 /* It lasts as long as the process. Its functions take run->context for the HelmRequest. */
 const TemplateDialect *helm_dialect(void);
 extern const TemplateFunction helm_writer_functions[];
+TemplateValue helm_from_toml(const TemplateCall *call);
 extern const TemplateType helm_values_type;
 /* .Files and .Capabilities. */
 TemplateValue helm_files_value(Arena *arena, const HelmFiles *files);

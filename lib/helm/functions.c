@@ -126,7 +126,7 @@ static const TemplateFunction helm_functions[] = {
     {"fromYamlArray", "s", from_yaml, FLOW_OWN, VALUE_LIST},
     {"fromJson", "s", from_json, FLOW_ALL, VALUE_MAP},
     {"fromJsonArray", "s", from_json, FLOW_ALL, VALUE_LIST},
-    {"fromToml", "s", NULL, FLOW_ALL, 0},
+    {"fromToml", "s", helm_from_toml, FLOW_ALL, 0},
     {0},
 };
 

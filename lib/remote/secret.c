@@ -1,9 +1,7 @@
 #include "remote/secret.h"
 
-#include <openssl/hmac.h>
 #include <unistd.h>
 
-#include "base/attempt.h"
 #include "base/file.h"
 #include "base/period.h"
 #include "base/text_file.h"
@@ -47,13 +45,6 @@ const char *secret_read_shared(Arena *arena, const char *key, const char *path, 
         return NULL;
     }
     return str_copy_n(arena, content.data, len);
-}
-
-Bytes hmac_sha256(Arena *arena, Bytes key, Bytes data) {
-    unsigned char *mac = arena_alloc(arena, SHA256_SIZE);
-    if (!HMAC(EVP_sha256(), key.data, (int)key.len, (const unsigned char *)data.data, data.len, mac, NULL))
-        abandon(ERROR_SYSTEM, "OpenSSL cannot compute an HMAC");
-    return (Bytes){(const char *)mac, SHA256_SIZE};
 }
 
 const char *body_signature(Arena *arena, const char *secret, Bytes body) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/digest.h"
+#include "base/hmac.h"
 #include "remote/failure.h"
 
 #define UNREADABLE_ADVICE "see that the file exists, and that the user that runs custody-mirrord may read it"
@@ -16,7 +17,6 @@ const char *secret_read_key(Arena *arena, const char *key, const char *path, boo
 /* What signs a webhook, without one final line break. Any text is right if the other side has the same. */
 const char *secret_read_shared(Arena *arena, const char *key, const char *path, Failure *failure);
 
-Bytes hmac_sha256(Arena *arena, Bytes key, Bytes data);
 /* Returns "sha256=HEX", as webhooks carry it. */
 const char *body_signature(Arena *arena, const char *secret, Bytes body);
 

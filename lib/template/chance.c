@@ -119,6 +119,11 @@ static TemplateValue unix_time(const TemplateCall *call) {
     return value_string(str_format(call->arena, "%lld", (long long)(call->run->now / SECONDS(1))));
 }
 
+static TemplateValue no_time(const TemplateCall *call) {
+    (void)call;
+    return value_string("0s");
+}
+
 const TemplateFunction chance_functions[] = {
     {"randAlpha", "i", random_text, FLOW_UNKNOWN, 0},
     {"randAlphaNum", "i", random_text, FLOW_UNKNOWN, 1},
@@ -151,11 +156,7 @@ const TemplateFunction chance_functions[] = {
     {"toDate", "ss", moment, FLOW_UNKNOWN, 0},
     {"mustToDate", "ss", moment, FLOW_UNKNOWN, 0},
     {"unixEpoch", "a", unix_time, FLOW_UNKNOWN, 0},
-    {"ago", "a", NULL, FLOW_ALL, 0},
-    {"durationRound", "a", NULL, FLOW_ALL, 0},
+    {"ago", "a", no_time, FLOW_UNKNOWN, 0},
     {"getHostByName", "s", NULL, FLOW_ALL, 0},
-    {"derivePassword", "aaaaa", NULL, FLOW_ALL, 0},
-    {"encryptAES", "ss", NULL, FLOW_ALL, 0},
-    {"decryptAES", "ss", NULL, FLOW_ALL, 0},
     {0},
 };

@@ -42,7 +42,8 @@ TemplateValue template_evaluate(TemplateRun *run, TemplateValue source, Template
 
 /* Private to lib/template. */
 extern const TemplateFunction builtin_functions[], string_functions[], number_functions[],
-    collection_functions[], pattern_functions[], encoding_functions[], chance_functions[];
+    collection_functions[], pattern_functions[], encoding_functions[], chance_functions[],
+    password_functions[];
 /* As the cast library reads any value as a number: 0 if it cannot. */
 int64_t value_to_int(Arena *arena, TemplateValue value);
 double value_to_float(TemplateValue value);

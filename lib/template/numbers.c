@@ -6,6 +6,7 @@
 #include <openssl/bn.h>
 
 #include "base/attempt.h"
+#include "cel/cel.h"
 #include "template/format.h"
 #include "template/function.h"
 #include "yaml/scalar.h"
@@ -260,6 +261,26 @@ static TemplateValue duration(const TemplateCall *call) {
     return value_of_bytes(buf_bytes(&out));
 }
 
+/* In the largest unit that it exceeds. A time, which stands for its age, is unknown already. */
+static TemplateValue duration_round(const TemplateCall *call) {
+    static const struct {
+        const char *name;
+        uint64_t seconds;
+    } units[] = {{"y", 31536000}, {"mo", 2592000}, {"d", 86400}, {"h", 3600}, {"m", 60}, {"s", 1}};
+    TemplateValue arg = call->arg[0];
+    CelValue span = {.integer = arg.type == &go_int64 ? arg.integer : 0};
+    if (value_is_string(arg))
+        cel_read_duration(arg.text, &span);
+    uint64_t nanoseconds = span.integer < 0 ? -(uint64_t)span.integer : (uint64_t)span.integer;
+    for (size_t i = 0; i < COUNT_OF(units); i++) {
+        uint64_t unit = units[i].seconds * 1000000000;
+        if (nanoseconds > unit)
+            return value_string(
+                str_format(call->arena, "%llu%s", (unsigned long long)(nanoseconds / unit), units[i].name));
+    }
+    return value_string("0s");
+}
+
 const TemplateFunction number_functions[] = {
     {"int", "a", to_int, FLOW_ALL, false},
     {"int64", "a", to_int, FLOW_ALL, true},
@@ -289,5 +310,6 @@ const TemplateFunction number_functions[] = {
     {"untilStep", "iii", until_step, FLOW_ALL, 0},
     {"seq", "i*", sequence, FLOW_ALL, 0},
     {"duration", "a", duration, FLOW_ALL, 0},
+    {"durationRound", "a", duration_round, FLOW_ALL, 0},
     {0},
 };

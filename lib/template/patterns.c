@@ -194,7 +194,7 @@ static Semver version_of(const TemplateCall *call, const char *text) {
     return version;
 }
 
-static const TemplateType version_type;
+static const TemplateType version_type, changed_version_type;
 
 enum { LESS = 1, SAME = 2, MORE = 4 };
 
@@ -210,39 +210,77 @@ static TemplateValue compare_versions(const TemplateCall *call) {
                   : value_int((order > 0) - (order < 0));
 }
 
-static const TemplateType version_type = {
-    "*semver.Version",
-    "ptr",
-    WORDS("String", "Original", "Major", "Minor", "Patch", "Prerelease", "Metadata"),
-    (const TemplateFunction[]){{"Compare", "a", compare_versions, FLOW_ALL, 0},
-                               {"Equal", "a", compare_versions, FLOW_ALL, SAME},
-                               {"LessThan", "a", compare_versions, FLOW_ALL, LESS},
-                               {"LessThanEqual", "a", compare_versions, FLOW_ALL, LESS | SAME},
-                               {"GreaterThan", "a", compare_versions, FLOW_ALL, MORE},
-                               {"GreaterThanEqual", "a", compare_versions, FLOW_ALL, MORE | SAME},
-                               {"IncMajor", "", NULL, FLOW_ALL, 0},
-                               {"IncMinor", "", NULL, FLOW_ALL, 0},
-                               {"IncPatch", "", NULL, FLOW_ALL, 0},
-                               {"SetPrerelease", "s", NULL, FLOW_ALL, 0},
-                               {"SetMetadata", "s", NULL, FLOW_ALL, 0},
-                               {0}},
-    .has_string = true,
-    .is_text_in_json = true};
-
-static TemplateValue new_version(const TemplateCall *call) {
+static TemplateValue version_value(Arena *arena, const TemplateType *type, Semver version,
+                                   const char *build) {
     static const TemplateType uint64 = {.name = "uint64", .kind = "uint64"};
-    Semver version = version_of(call, call->arg[0].text);
-    const char *plus = strchr(call->arg[0].text, '+'), *build = plus ? plus + 1 : "";
     const char *text =
-        str_format(call->arena, "%llu.%llu.%llu%s%s%s%s", (unsigned long long)version.parts[0],
+        str_format(arena, "%llu.%llu.%llu%s%s%s%s", (unsigned long long)version.parts[0],
                    (unsigned long long)version.parts[1], (unsigned long long)version.parts[2],
                    *version.prerelease ? "-" : "", version.prerelease, *build ? "+" : "", build);
-    TemplateValue fields[] = {value_string(text), call->arg[0], [5] = value_string(version.prerelease),
-                              value_string(build)};
+    TemplateValue fields[] = {value_string(text), [4] = value_string(version.prerelease), value_string(build),
+                              value_string(text)};
     for (size_t i = 0; i < COUNT_OF(version.parts); i++)
-        fields[2 + i] =
+        fields[1 + i] =
             (TemplateValue){.kind = VALUE_INT, .integer = (int64_t)version.parts[i], .type = &uint64};
-    return value_new_struct(call->arena, &version_type, fields);
+    return value_new_struct(arena, type, fields);
+}
+
+/* The variant is the part to raise. A prerelease's next patch is its release. */
+static TemplateValue next_version(const TemplateCall *call) {
+    Semver version = version_of(call, value_get(call->self, "String").text);
+    size_t part = (size_t)call->function->variant, parts = COUNT_OF(version.parts);
+    version.parts[part] += part + 1 < parts || !*version.prerelease;
+    while (++part < parts)
+        version.parts[part] = 0;
+    version.prerelease = "";
+    return version_value(call->arena, &changed_version_type, version, "");
+}
+
+/* The variant is the sign that leads the part to set. */
+static TemplateValue version_with(const TemplateCall *call) {
+    Semver version = version_of(call, value_get(call->self, "String").text), ignored;
+    const char *text = call->arg[0].text, *build = value_get(call->self, "Metadata").text;
+    int sign = call->function->variant;
+    if (*text &&
+        (strchr(text, '+') ||
+         !semver_parse_strict(call->arena, str_format(call->arena, "0.0.0%c%s", sign, text), &ignored)))
+        template_fail(call->run, "'%.100s' cannot be part of a version", text);
+    *(sign == '-' ? &version.prerelease : &build) = text;
+    return version_value(call->arena, &changed_version_type, version, build);
+}
+
+/* Go gives a changed version by value, and such a one lacks Original and the comparisons. */
+#define VERSION_FIELDS "String", "Major", "Minor", "Patch", "Prerelease", "Metadata"
+enum { COMPARISONS = 6 };
+
+static const TemplateFunction version_methods[] = {
+    {"Compare", "a", compare_versions, FLOW_ALL, 0},
+    {"Equal", "a", compare_versions, FLOW_ALL, SAME},
+    {"LessThan", "a", compare_versions, FLOW_ALL, LESS},
+    {"LessThanEqual", "a", compare_versions, FLOW_ALL, LESS | SAME},
+    {"GreaterThan", "a", compare_versions, FLOW_ALL, MORE},
+    {"GreaterThanEqual", "a", compare_versions, FLOW_ALL, MORE | SAME},
+    [COMPARISONS] = {"IncMajor", "", next_version, FLOW_ALL, 0},
+    {"IncMinor", "", next_version, FLOW_ALL, 1},
+    {"IncPatch", "", next_version, FLOW_ALL, 2},
+    {"SetPrerelease", "s", version_with, FLOW_ALL, '-'},
+    {"SetMetadata", "s", version_with, FLOW_ALL, '+'},
+    {0},
+};
+
+static const TemplateType version_type = {
+    "*semver.Version",      "ptr", WORDS(VERSION_FIELDS, "Original"), version_methods, .has_string = true,
+    .is_text_in_json = true};
+static const TemplateType changed_version_type = {"semver.Version",      "struct",
+                                                  WORDS(VERSION_FIELDS), version_methods + COMPARISONS,
+                                                  .has_string = true,    .is_text_in_json = true};
+
+static TemplateValue new_version(const TemplateCall *call) {
+    const char *plus = strchr(call->arg[0].text, '+');
+    TemplateValue version =
+        version_value(call->arena, &version_type, version_of(call, call->arg[0].text), plus ? plus + 1 : "");
+    value_put(call->arena, version, "Original", call->arg[0]);
+    return version;
 }
 
 static TemplateValue within_range(const TemplateCall *call) {

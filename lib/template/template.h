@@ -82,7 +82,7 @@ typedef struct {
     const char *stack;
     jmp_buf *way_out;
     Error failure;
-    Map regexes, snippets;
+    Map regexes, snippets, master_keys;
 } TemplateRun;
 
 TemplateRun *template_run_new(Arena *parent, const TemplateDialect *dialect);
