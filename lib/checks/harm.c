@@ -25,24 +25,12 @@ bool holds_state(Inspection *inspection, const Owner *owner, Identity id) {
     return *known;
 }
 
-/* An Application holds no state itself. Of a chart that is out of sight, git shows the name and the values.
- */
-static bool seems_to_hold_state(Inspection *inspection, const Owner *holder, const Object *object) {
-    Arena *arena = inspection->arena;
-    return stateful_operator(arena, holder, object) ||
-           (claims_lost_unseen(arena, holder, object).len &&
-            holds_state(inspection, holder, (Identity){"", "PersistentVolumeClaim", "", ""}));
-}
-
 /* `change` is NULL if git keeps the object as it is. A HelmRelease whose chart is in sight is judged by its
  * objects. Removing another is everyday work, and most charts hold nothing. */
 static Severity harm_of_deleting(Inspection *inspection, const Owner *owner, const Object *object,
                                  const Change *change) {
-    if (survives_deletion(object))
+    if (!holds_state(inspection, owner, object->id) || survives_deletion(object))
         return SEVERITY_OFF;
-    if (!holds_state(inspection, owner, object->id))
-        return !is_helm_release(object->id) && seems_to_hold_state(inspection, owner, object) ? SEVERITY_ERROR
-                                                                                              : SEVERITY_OFF;
     if (protection_of(inspection->input->config, owner, object->id))
         return change && is_rehash(inspection->arena, change) ? SEVERITY_OFF : SEVERITY_ERROR;
     if (stateful_operator(inspection->arena, owner, object))
@@ -55,6 +43,20 @@ static Severity harm_of_deleting(Inspection *inspection, const Owner *owner, con
         guessed_claims(inspection->arena, owner, object).len == 0)
         return SEVERITY_WARNING;
     return SEVERITY_ERROR;
+}
+
+/* An Application holds no state itself. Of a chart that is out of sight, git shows the name and the values.
+ */
+static void guess_harm(Inspection *inspection, Harm *harm, const Owner *holder, const Object *object) {
+    Arena *arena = inspection->arena;
+    if (harm->severity == SEVERITY_ERROR || is_helm_release(object->id))
+        return;
+    if (stateful_operator(arena, holder, object) ||
+        (claims_lost_unseen(arena, holder, object).len &&
+         holds_state(inspection, holder, (Identity){"", "PersistentVolumeClaim", "", ""}))) {
+        harm->severity = SEVERITY_ERROR;
+        harm->worst = object;
+    }
 }
 
 Harm harm_of_loss(Inspection *inspection, const Plan *plan, const Change *change) {
@@ -70,6 +72,11 @@ Harm harm_of_loss(Inspection *inspection, const Plan *plan, const Change *change
             harm.severity = severity;
             harm.worst = deleted.object;
         }
+    }
+    if (change->unseen_owners.len) {
+        guess_harm(inspection, &harm, change->from, change->before);
+        vec_each (deleted, &change->also_deleted)
+            guess_harm(inspection, &harm, deleted.owner, deleted.object);
     }
     if (harm.severity == SEVERITY_OFF && change->unseen_owners.len)
         harm.severity = SEVERITY_WARNING;

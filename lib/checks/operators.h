@@ -5,5 +5,6 @@
 #include "model/fleet.h"
 
 /* Returns the chart's name if `release`, an object of `owner`, installs a well-known one; else NULL.
- * Of an Application, only the charts that are out of sight count. */
+ * Argo CD deletes no CustomResourceDefinition, so of an Application only an unseen chart counts that holds
+ * the data itself. */
 const char *stateful_operator(Arena *arena, const Owner *owner, const Object *release);

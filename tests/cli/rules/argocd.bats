@@ -161,8 +161,10 @@ teardown() {
     remote reloader reloader
     remote notes notes 'persistence: {enabled: true}'
     remote ceph rook-ceph-cluster
+    remote operator cloudnative-pg
     accepted
     remote restarter reloader
+    rm argocd/cloudnative-pg.yaml
     accepted
     says "warning[stateful-delete] Application/argocd/reloader would be deleted, not renamed" "not checked"
     remote memos notes 'persistence: {enabled: true}'
