@@ -21,8 +21,7 @@ static const char *remedy_for(const Owner *owner, const Remark *remark) {
                : "name the directory of its artifact under `artifacts` in the config";
 }
 
-/* No reason if the owner is seen in whole. What its objects make in turn is theirs to hide. */
-static UnseenOwner as_unseen(Arena *arena, const Owner *owner) {
+UnseenOwner owner_as_unseen(Arena *arena, const Owner *owner) {
     UnseenOwner unseen = {.cluster = owner->target, .owner = owner->name, .definition = owner->definition};
     if (!owner->inventory) {
         unseen.reason = owner->reconciler->unseen;
@@ -53,12 +52,12 @@ UnseenOwners unseen_in_cluster(Arena *arena, const Cluster *cluster, size_t *tot
     UnseenOwners all = {0};
     *total = cluster->owners.len;
     vec_each (owner, &cluster->owners) {
-        UnseenOwner unseen = as_unseen(arena, owner);
+        UnseenOwner unseen = owner_as_unseen(arena, owner);
         if (unseen.reason)
             vec_push(arena, &all, unseen);
         vec_each (object, &owner->inventory->objects)
             if (is_unrendered(owner, object)) {
-                vec_push(arena, &all, as_unseen(arena, unrendered_owner(arena, owner, object)));
+                vec_push(arena, &all, owner_as_unseen(arena, unrendered_owner(arena, owner, object)));
                 ++*total;
             }
     }
@@ -79,7 +78,7 @@ static const char *in_cluster(const UnseenSearch *search, const char *cluster, c
 }
 
 static void list_owner(UnseenSearch *search, const Owner *owner) {
-    UnseenOwner unseen = as_unseen(search->arena, owner);
+    UnseenOwner unseen = owner_as_unseen(search->arena, owner);
     if (unseen.reason &&
         map_add(search->arena, &search->listed, in_cluster(search, owner->target, owner->key), NULL))
         vec_push(search->arena, &search->found, unseen);

@@ -28,11 +28,12 @@ static void diagnose_owner(Arena *arena, const Owner *owner, const char *subject
         diagnosis.message =
             str_format(arena, "%s does not build: %s", owner->name, error_format(&inventory->failure));
         diagnosis.fix = "repair it: until then, what a push does to its objects cannot be seen";
-    } else if (inventory->state == INVENTORY_FOREIGN && !owner->chart) { /* the share counts those */
-        diagnosis.message = str_format(arena, "%s is not guarded: %s", owner->name,
-                                       inventory->remarks.items[inventory->remarks.len - 1].message);
-        diagnosis.fix =
-            "if its files are on this server, say where with the config's sources, artifacts or vars";
+    } else if (inventory->state == INVENTORY_FOREIGN && !owner->chart) {
+        /* The share counts charts, and what nobody can bring into sight. */
+        UnseenOwner unseen = owner_as_unseen(arena, owner);
+        if (unseen.remedy)
+            diagnosis.message = str_format(arena, "%s is not guarded: %s", owner->name, unseen.reason);
+        diagnosis.fix = unseen.remedy;
     }
     if (diagnosis.message)
         vec_push(arena, diagnoses, diagnosis);

@@ -127,6 +127,9 @@ teardown() {
     git rm -q edge/cache/claim.yaml
     accepted
     says "not checked" Application/argocd/plugged ApplicationSet/argocd/fleet
+    run custody doctor -C "$SERVER"
+    says "a config management plugin renders it"
+    lacks "is not guarded"
     configure <<<'{policy: {settle: 0}, argocd: {clusters: [{name: e, server: "https://e.example.org", labels: {a: b}}]}}'
     git rm -qr edge/cache
     accepted
