@@ -91,6 +91,18 @@ static bool was_never_valid(Inspection *inspection, const Owner *owner) {
     return false;
 }
 
+/* Another owner of the same object whose live copy can become the new version, or NULL. */
+static const Owner *rival_with_fitting_copy(Inspection *inspection, const Change *change) {
+    vec_each (owner, &change->from->cluster->owners) {
+        const Object *copy = owner != change->from && owners_share_target(owner, change->from)
+                                 ? inventory_find(owner->inventory, change->id)
+                                 : NULL;
+        if (copy && !update_problems(inspection, change, copy, change->after).len)
+            return owner;
+    }
+    return NULL;
+}
+
 /* Why the cluster may not hold the old version at all, or NULL. */
 static const char *excuse_for(Inspection *inspection, const Change *change) {
     if (identity_is(change->id, "batch", "Job") &&
@@ -98,6 +110,10 @@ static const char *excuse_for(Inspection *inspection, const Change *change) {
         return "The update is refused until the old Job has finished and its time to live has passed.";
     if (was_refused(inspection, change->from, change->before))
         return "The old version is invalid itself, so the cluster probably never had it.";
+    const Owner *rival = rival_with_fitting_copy(inspection, change);
+    if (rival)
+        return str_format(inspection->arena, "%s has applied it too, and the cluster may have that version.",
+                          rival->name);
     if (was_never_valid(inspection, change->from))
         return "Its owner has never had a valid spec, so the cluster probably never had the old version.";
     if (undoes_refused_update(inspection, change))

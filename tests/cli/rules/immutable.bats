@@ -111,6 +111,20 @@ job() {
     refused
 }
 
+@test "of two owners' versions, git does not show which one the cluster has" {
+    deployment web one | write apps/web.yaml
+    accepted
+    deployment web two | write core/web.yaml
+    accepted -o custody.allow=duplicate-owner -o custody.allow=immutable
+    deployment web third | tee apps/web.yaml >core/web.yaml
+    refused
+    says "error[immutable]"
+    take_back
+    deployment web one >core/web.yaml
+    accepted
+    says "warning[immutable]" "flux-system/apps has applied it too"
+}
+
 @test "mending a selector that the server never took is a warning" {
     deployment web web | sed 's/matchLabels: {app: web}/matchLabels: {app: wbe}/' | write apps/web.yaml
     accepted -o custody.allow=schema
