@@ -31,7 +31,9 @@ static char *in_bundle(const char *top, const char *dir, const char *name) {
 
 int main(int argc, char **argv) {
     static char self[PATH_MAX], top[PATH_MAX];
-    const char *started_as = (const char *)getauxval(AT_EXECFN); /* NOLINT(performance-no-int-to-ptr) */
+    const char *executed = (const char *)getauxval(AT_EXECFN); /* NOLINT(performance-no-int-to-ptr) */
+    /* Where this program is a script's interpreter, the executed file is the script. */
+    const char *started_as = argc > 0 && argv[0][0] == '/' ? argv[0] : executed;
     if (argc < 1 || !realpath(started_as, self))
         give_up(started_as);
     memcpy(top, self, sizeof top);
