@@ -26,7 +26,8 @@ SHARED_FLAGS = $(call pkg,--libs,$(ALL_PACKAGES)) -lm
 
 # Loading twenty shared libraries takes longer than judging a small push, so the two programs that start often
 # carry their own copies. STATIC=no is for those who want a library's update to reach them without a rebuild.
-STATIC ?= yes
+# A build remembers the choice, so that a later `make install` keeps to it.
+STATIC ?= $(or $(file <$(OUT)/gen/static),yes)
 divert = -Wl,--wrap=$1,--defsym=__wrap_$1=$2
 STATIC_FLAGS = $(call divert,git_mbedtls_stream_global_init,libgit2_skip_start) \
   $(call divert,libssh2_init,libgit2_skip_start) $(call divert,git_http_auth_negotiate,libgit2_refuse) \
@@ -50,14 +51,21 @@ all: $(PROGRAMS) ## build the programs
 
 $(OUT)/bin/custody: $(call objects,cli) $(LIBRARY)
 $(OUT)/bin/custody-hook: $(call objects,hooks) $(LIBRARY)
-$(OUT)/bin/custody $(OUT)/bin/custody-hook:
+# The packages credit the libraries that the linker's trace names.
+$(OUT)/bin/custody $(OUT)/bin/custody-hook: TRACE = -Wl,--trace,--trace >$(OUT)/$(@F).trace
+$(OUT)/bin/custody $(OUT)/bin/custody-hook: $(OUT)/gen/static
 	@mkdir -p $(@D)
 ifeq ($(STATIC),yes)
-	$(LINK) $(STATIC_FLAGS) 2>$(OUT)/$(@F).log || \
-	  { echo "$(@F) gets shared libraries, and starts more slowly: see $(OUT)/$(@F).log"; $(LINK) $(SHARED_FLAGS); }
+	$(LINK) $(STATIC_FLAGS) $(TRACE) 2>$(OUT)/$(@F).log || \
+	  { echo "$(@F) gets shared libraries, and starts more slowly: see $(OUT)/$(@F).log"; \
+	    $(LINK) $(SHARED_FLAGS) $(TRACE); }
 else
-	$(LINK) $(SHARED_FLAGS)
+	$(LINK) $(SHARED_FLAGS) $(TRACE)
 endif
+
+$(OUT)/gen/static: FORCE
+	@mkdir -p $(@D)
+	@echo $(STATIC) | cmp -s - $@ || echo $(STATIC) >$@
 
 $(OUT)/bin/custody-mirrord: $(call objects,mirrord) $(LIBRARY)
 $(OUT)/bin/custody-fetcher: $(call objects,fetcher) $(LIBRARY)

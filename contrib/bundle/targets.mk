@@ -9,6 +9,6 @@ $(OUT)/bundle-launcher: contrib/bundle/launcher.c
 bundle: $(OUT)/bundle-launcher $(PROGRAMS) ## make an archive in build/ that runs anywhere, as in a forge's container
 	@$(RM) -r $(OUT)/bundle-share
 	@$(MAKE) -s install-data DESTDIR=$(OUT)/bundle-share DATADIR=
-	@contrib/bundle/pack $(BUNDLE) $(OUT)/bundle-share $^
+	@STATIC_LIBRARIES=$(static_libraries) contrib/bundle/pack $(BUNDLE) $(OUT)/bundle-share $^
 
 conformance: bundle

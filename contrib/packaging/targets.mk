@@ -6,6 +6,8 @@ ZSHDIR ?= $(DATADIR)/zsh/site-functions
 FISHDIR ?= $(DATADIR)/fish/vendor_completions.d
 
 make_man_pages = umask 022 && python3 contrib/packaging/manpages.py $(OUT)/bin docs "$1" $(VERSION)
+# The archives of which the programs hold a part, other than those that the compiler adds to every program.
+static_libraries = $$(sed -n 's|^(\(/[^)]*\)).*|\1|p' $(OUT)/*.trace | grep -v -e /libgcc -e _nonshared | sort -u)
 
 .PHONY: man install install-data uninstall deb
 
@@ -43,4 +45,4 @@ deb: ## make a Debian package in build/
 	@$(RM) -r $(OUT)/deb
 	@$(MAKE) -s -j$(JOBS) install DESTDIR=$(OUT)/deb/debian/custody PREFIX=/usr UNITDIR=/lib/systemd/system \
 	  ZSHDIR=/usr/share/zsh/vendor-completions
-	@contrib/packaging/debian/pack $(OUT)/deb $(VERSION) $(OUT)
+	@contrib/packaging/debian/pack $(OUT)/deb $(VERSION) $(OUT) $(static_libraries)
