@@ -1,4 +1,4 @@
-"""Plays the table of docs/argocd.md against Argo CD's real controllers.
+"""Plays Argo CD's rows of docs/reference/move-table.md against its real controllers.
 
 Each row is a list of sketches, one for each push, in the notation of tests/support/argo_sketch.h. All plays
 share one repository, which custody audits, mirrors and announces to Argo CD's webhooks. A play is lost if

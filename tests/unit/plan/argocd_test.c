@@ -1,4 +1,5 @@
-/* What Argo CD does with objects that leave, move or lose their Application. docs/argocd.md has the table. */
+/* What Argo CD does with objects that leave, move or lose their Application.
+ * docs/reference/move-table.md has the table. */
 #include "checks/checks.h"
 #include "tests/support/argo_sketch.h"
 #include "tests/support/sketch.h"
