@@ -17,8 +17,8 @@ static const char *why_nothing(Invocation *call, const ListFilter *filter) {
     if (filter->changes.len && !cli_option(call, "change"))
         return "no move matches; `--change all` also lists what was created, updated and removed";
     if (filter->push || filter->commits.len)
-        return "nothing matches; only a push that landed on a deploy ref has changes, and `custody pushes` "
-               "shows which did";
+        return "nothing matches; only a push that landed on a deploy branch has changes, and "
+               "`custody pushes` shows which did";
     if (name && !filter->object.kind && !strpbrk(name, "*?["))
         return str_format(call->arena, "nothing matches; '*%s*' finds the names that hold that", name);
     return "nothing matches";

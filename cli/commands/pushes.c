@@ -10,7 +10,10 @@ static void add_fact(Invocation *call, const char *label, const char *text) {
 static void print_facts(Invocation *call, const Table *table) {
     Arena *arena = call->arena;
 #define CELL(name) table_cell(table, table->rows.items[0], name)
-    buf_printf(&call->out, "push %s: %s, %s\n", CELL("push"), CELL("verdict"), CELL("state"));
+    buf_printf(&call->out, "push %s: %s", CELL("push"), CELL("verdict"));
+    if (!str_eq(CELL("state"), "refused"))
+        buf_printf(&call->out, ", %s", CELL("state"));
+    buf_add_str(&call->out, "\n");
     add_fact(call, "time:", CELL("time"));
     add_fact(call, "ref:",
              str_format(arena, "%s (%s%s)", CELL("ref"), CELL("standing"),

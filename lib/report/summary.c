@@ -126,13 +126,23 @@ Topics summary_topics(Arena *arena, const Verdict *verdict) {
     return topics;
 }
 
+/* Returns the word for what a topic's findings are about. */
+static const char *subjects_of(Arena *arena, const Topic *topic) {
+    if (topic->items[0].finding->object)
+        return "objects";
+    Map files = {0};
+    vec_each (item, topic)
+        map_put(arena, &files, str_or(item.finding->at.file, ""), NULL);
+    return files.len == topic->len ? "files" : "places";
+}
+
 const char *topic_title(Arena *arena, const Topic *topic) {
     const Finding *first = topic->items[0].finding;
     if (topic->len == 1)
         return first->message;
     if (!topic->phrase)
         return str_format(arena, "%zu findings", topic->len);
-    return str_format(arena, "%zu %s %s", topic->len, first->object ? "objects" : "files", topic->phrase);
+    return str_format(arena, "%zu %s %s", topic->len, subjects_of(arena, topic), topic->phrase);
 }
 
 const char *topic_entry(Arena *arena, const Topic *topic, size_t index) {

@@ -80,6 +80,12 @@ setup() {
     silent
 }
 
+@test "several findings in one file are not counted as files" {
+    for name in a b c d; do config_map web $name | sed 's/value/yes/' && echo ---; done >apps/words.yaml
+    accepted
+    says "4 places may not be read as written"
+}
+
 @test "a patch's list entry without its merge key is flagged" {
     manifest v1 Pod web app >apps/pod.yaml
     echo 'spec: {containers: [{name: app, image: app, env: [{name: A, value: a}]}]}' >>apps/pod.yaml
