@@ -29,10 +29,11 @@ SHARED_FLAGS = $(call pkg,--libs,$(ALL_PACKAGES)) -lm
 # A build remembers the choice, so that a later `make install` keeps to it.
 STATIC ?= $(or $(file <$(OUT)/gen/static),yes)
 divert = -Wl,--wrap=$1,--defsym=__wrap_$1=$2
+# Debian's libssh2 names libgpg-error, but neither uses it nor installs it.
 STATIC_FLAGS = $(call divert,git_mbedtls_stream_global_init,libgit2_skip_start) \
   $(call divert,libssh2_init,libgit2_skip_start) $(call divert,git_http_auth_negotiate,libgit2_refuse) \
   -Wl,-Bstatic,--start-group \
-  $(filter-out -lm -ldl -lrt -lpthread -lgssapi_krb5,$(call pkg,--static --libs,$(COMMON_PACKAGES))) \
+  $(filter-out -lm -ldl -lrt -lpthread -lgssapi_krb5 -lgpg-error,$(call pkg,--static --libs,$(COMMON_PACKAGES))) \
   -Wl,--end-group,-Bdynamic $(call pkg,--libs,libcrypt) -lm
 
 sources = $(sort $(shell find $1 -name '*.c' 2>/dev/null))
