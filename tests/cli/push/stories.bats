@@ -84,11 +84,11 @@ move_story() {
     same "$output" ""
 }
 
-@test "the demo plays to its end and leaves nothing behind" {
+@test "the demo prints what the manual quotes, and leaves nothing behind" {
     mkdir "$T/scratch"
     TMPDIR=$T/scratch run -0 "$PROJECT/contrib/demo/run" "$(dirname "$(command -v custody)")"
-    says "error[unsafe-move]"
     says "signature valid"
-    says "error[stateful-delete] PersistentVolumeClaim/assistant/recipes would be deleted, not renamed"
+    mapfile -t quoted < <(grep -h '^remote: ' "$PROJECT"/{README,docs/helm}.md)
+    says "error[unsafe-move]" "error[stateful-delete]" "${quoted[@]}"
     prints_nothing ls -A "$T/scratch"
 }
