@@ -88,7 +88,7 @@ move_story() {
     mkdir "$T/scratch"
     TMPDIR=$T/scratch run -0 "$PROJECT/contrib/demo/run" "$(dirname "$(command -v custody)")"
     says "signature valid"
-    mapfile -t quoted < <(grep -h '^remote: ' "$PROJECT"/{README,docs/helm}.md)
+    mapfile -t quoted < <(sed -n 's/^remote: *//p' "$PROJECT"/{README,docs/helm}.md)
     says "error[unsafe-move]" "error[stateful-delete]" "${quoted[@]}"
     prints_nothing ls -A "$T/scratch"
 }
