@@ -43,6 +43,8 @@ def drop_set(parent: str, options: str) -> list[str]:
     return [f"root: P(p,{parent}); p: cm S(d/*{options}); d/a: x", f"root: P(p,{parent}); p: cm; d/a: x"]
 
 
+# The controller of a deleted set races with the garbage collector, and with a single Application it wins.
+TEN_DIRECTORIES = "; ".join(["d/a: x", *(f"d/a{number}: cm{number}" for number in range(9))])
 ROWS = {
     "both-exist": move(),
     "b-new": ["root: A(a); a: cm x", "root: A(a) B(b); a: cm; b: x"],
@@ -80,14 +82,12 @@ ROWS = {
     "glob-mistyped": ["root: S(d/*); d/a: x", "root: S(e/*); d/a: x"],
     "glob-and-directory": ["root: S(d/*); d/a: x", "root: S(e/*); e/a: x"],
     "new-set": ["root: S(d/*) T(e/*); d/a: x", "root: S(d/*) T(e/*); e/a: x"],
-    "set-deleted": ["root: S(d/*,nodelete); d/a: x", "root:; d/a: x"],
+    "set-deleted": [f"root: S(d/*,nodelete); {TEN_DIRECTORIES}", f"root:; {TEN_DIRECTORIES}"],
     "set-background": drop_set("background", ",nodelete"),
     "set-background-finalizer": drop_set("background", ",nodelete,finalizer"),
     "set-orphan": drop_set("orphan", ""),
     "set-deleted-preserved": ["root: S(d/*,preserve); d/a: x", "root:; d/a: x"],
 }
-# The set's controller takes its owner references off, if it is quicker than the garbage collector.
-MAY_SURVIVE = {"set-deleted"}
 PUSHES = max(len(sketches) for sketches in ROWS.values())
 
 
@@ -293,6 +293,6 @@ def play(options: argparse.Namespace) -> list[str]:
             faults.append(f"{name}: an object did not exist before the last push")
         elif lost and predicted in ("kept", "orphaned"):
             faults.append(f"{name}: predicted {predicted}, but lost {lost} of {len(objects)}")
-        elif not lost and predicted == "deleted" and name not in MAY_SURVIVE:
+        elif not lost and predicted == "deleted":
             faults.append(f"{name}: predicted deleted, but never lost")
     return faults
