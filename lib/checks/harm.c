@@ -7,6 +7,8 @@
 #include "config/policy.h"
 #include "model/owner_index.h"
 #include "plan/renames.h"
+#include "reconcilers/argocd/argocd.h"
+#include "reconcilers/argocd/project.h"
 #include "reconcilers/helm/release.h"
 
 bool holds_state(Inspection *inspection, const Owner *owner, Identity id) {
@@ -59,8 +61,31 @@ static void guess_harm(Inspection *inspection, Harm *harm, const Owner *holder, 
     }
 }
 
+/* Argo CD neither prunes nor cascades for an Application that its project does not admit. `owner` is of the
+ * old fleet, and may be NULL. */
+static const Object *project_in_the_way(Arena *arena, const Plan *plan, const Owner *owner) {
+    if (!owner || !owner_is_application(owner))
+        return NULL;
+    OwnedObjects before = projects_of(arena, owner->cluster),
+                 after = projects_of(arena, fleet_same_cluster(plan->after, owner->cluster));
+    const Owner *later = fleet_owner(plan->after, owner);
+    return project_against(&before, owner) ? project_against(&after, later ? later : owner) : NULL;
+}
+
+/* The loss starts at the owner of the changed object, and goes on through the owner that the object defines.
+ */
+static void allow_for_project(Inspection *inspection, Harm *harm, const Plan *plan, const Change *change) {
+    harm->project = project_in_the_way(inspection->arena, plan, change->from);
+    if (!harm->project && !holds_state(inspection, change->from, change->id))
+        harm->project = project_in_the_way(inspection->arena, plan,
+                                           cluster_find_owner(change->from->cluster, change->before->key));
+    if (harm->project)
+        harm->severity = SEVERITY_WARNING;
+}
+
 Harm harm_of_loss(Inspection *inspection, const Plan *plan, const Change *change) {
-    Harm harm = {harm_of_deleting(inspection, change->from, change->before, change), change->before, {0}};
+    Harm harm = {.severity = harm_of_deleting(inspection, change->from, change->before, change),
+                 .worst = change->before};
     vec_each (deleted, &change->also_deleted) {
         const char *cluster =
             owners_share_target(deleted.owner, change->from) ? change->cluster : deleted.owner->target;
@@ -80,6 +105,8 @@ Harm harm_of_loss(Inspection *inspection, const Plan *plan, const Change *change
     }
     if (harm.severity == SEVERITY_OFF && change->unseen_owners.len)
         harm.severity = SEVERITY_WARNING;
+    if (harm.severity == SEVERITY_ERROR)
+        allow_for_project(inspection, &harm, plan, change);
     return harm;
 }
 

@@ -7,6 +7,8 @@ typedef struct {
     Severity severity;     /* SEVERITY_OFF if no state is at risk */
     const Object *worst;   /* the first object of that severity: the change's own, or a deleted */
     OwnedObjects stateful; /* the also_deleted that hold state */
+    /* Set where it makes an error a warning: the AppProject that keeps Argo CD from deleting all of that. */
+    const Object *project;
 } Harm;
 
 /* Whether the policy of the owner's cluster protects the object, or is_stateful on either side of the push.

@@ -12,8 +12,9 @@ static void list_helm_claims(Arena *arena, Finding *finding, const Change *chang
                             location_format(arena, claim.at)));
 }
 
-/* Why a loss is grave though git shows no stateful object in it. */
-static void add_guesses(Arena *arena, Finding *finding, const Change *change, const Object *worst) {
+/* Why a loss is graver, or less grave, than the objects that git shows in it suggest. */
+static void add_guesses(Arena *arena, Finding *finding, const Change *change, const Harm *harm) {
+    const Object *worst = harm->worst;
     HelmClaims claims = claims_lost_unseen(arena, change->from, worst);
     vec_each (claim, &claims)
         vec_push(arena, &finding->details,
@@ -23,6 +24,11 @@ static void add_guesses(Arena *arena, Finding *finding, const Change *change, co
         finding->why =
             str_format(arena, "%s The chart %s runs storage or databases, whose data may go with it.",
                        finding->why, chart);
+    if (harm->project)
+        finding->why = str_format(arena,
+                                  "%s But %s does not admit the Application's old namespace, so Argo CD "
+                                  "probably deletes nothing.",
+                                  finding->why, identity_format(arena, harm->project->id));
 }
 
 static const char *deletion_headline(Arena *arena, const Change *change, const Harm *harm) {
@@ -123,7 +129,7 @@ Finding finding_for_deletion(Inspection *inspection, const Plan *plan, const Cha
         finding.why =
             str_format(arena, "%s To %s, %s is another object, which starts empty.", finding.why,
                        worst->from->reconciler->tool, identity_format(arena, worst->renamed_to->id));
-    add_guesses(arena, &finding, change, harm.worst);
+    add_guesses(arena, &finding, change, &harm);
     finding.group = str_format(arena, "%s be deleted from %s", would_or_may(change), change->from->name);
     suggest_keeping(arena, &finding, plan, change, &harm);
     return finding;
@@ -198,7 +204,7 @@ Finding finding_for_move(Inspection *inspection, const Plan *plan, const Change 
     finding.message = move_headline(arena, change, &harm);
     finding.why = explain_loss(arena, change);
     finding.details = list_also_deleted(arena, change, &harm);
-    add_guesses(arena, &finding, change, harm.worst);
+    add_guesses(arena, &finding, change, &harm);
     finding.group = str_format(arena, "moved from %s to %s %s be deleted", change->from->name,
                                change->to->name, would_or_may(change));
     if (!suggest_sparing(arena, &finding, change, &harm, "move"))

@@ -198,6 +198,32 @@ teardown() {
     says "Application/argocd/db leaves git but stays in the cluster"
 }
 
+@test "an Application in a namespace that its project does not admit is warned of, and may move back" {
+    project() {
+        manifest argoproj.io/v1alpha1 AppProject argocd team
+        echo "spec: {sourceNamespaces: [$1]}"
+    }
+    in_namespace() {
+        application notes "$(from notes)" | sed "s/project: default/project: team/;s/namespace: argocd/namespace: $1/"
+    }
+    project 'team-*' >argocd/project.yaml
+    claim '' data | write notes/claim.yaml
+    in_namespace notes >argocd/notes.yaml
+    accepted
+    says "warning[dependency] Application/notes/notes is in a namespace that its project does not admit"
+    in_namespace team-a >argocd/notes.yaml
+    accepted
+    says "warning[unsafe-move] PersistentVolumeClaim/notes/data"
+    lacks "warning[dependency]"
+    in_namespace argocd >argocd/notes.yaml
+    refused
+    says "error[unsafe-move] PersistentVolumeClaim/notes/data"
+    take_back
+    project '' >argocd/project.yaml
+    rm argocd/notes.yaml
+    refused
+}
+
 @test "the config names a root of Argo CD by its path, and gives it a policy" {
     configure <<<'clusters: [{name: lab, path: argocd, policy: {mode: audit}}]'
     accepted
