@@ -118,6 +118,17 @@ static void allow_for_additions(SchemaProblems *problems, size_t first, const Ki
     }
 }
 
+/* The selector of an autoscaler's metric is the one label selector whose content the server does not check.
+ */
+static void allow_for_metric_selectors(SchemaProblems *problems, const KindSchema *kind) {
+    for (size_t i = 0; kind->native && i < problems->len; i++) {
+        SchemaProblem *problem = &problems->items[i];
+        if ((problem->cause == CAUSE_VALUE || problem->cause == CAUSE_MISSING) &&
+            path_starts(problem->path, "spec.metrics") && strstr(problem->path, ".metric.selector."))
+            problem->doubt = "The API server takes it, but the autoscaler cannot read the metric with it.";
+    }
+}
+
 Validation validate_manifest(Arena *arena, Scratch *scratch, const KindSchema *kind, const Node *manifest,
                              unsigned flags) {
     Validation result = {.has_schema = kind->schema};
@@ -129,6 +140,7 @@ Validation validate_manifest(Arena *arena, Scratch *scratch, const KindSchema *k
     if (kind->schema)
         check_object(&walk, &root);
     allow_for_additions(&result.problems, of_metadata, kind, manifest);
+    allow_for_metric_selectors(&result.problems, kind);
     drop_echoes(&result.problems);
     return result;
 }

@@ -60,6 +60,12 @@ TEST(pods_are_held_to_the_rules_of_the_server) {
 
 TEST(other_kinds_are_held_to_theirs) {
     static const char *const cases[][4] = {
+        {"autoscaling/v2", "HorizontalPodAutoscaler",
+         "spec: {maxReplicas: 2, scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: a}, metrics: "
+         "[{type: Pods, pods: "
+         "{metric: {name: m, selector: {matchLabels: {job: a/b}}}, target: {type: AverageValue, "
+         "averageValue: 1}}}]}",
+         "?spec.metrics[0].pods.metric.selector.matchLabels.job is not a valid label value: \"a/b\""},
         {"v1", "Service", "spec: {clusterIP: None}", ""},
         {"v1", "Service", "spec: {type: NodePort}", "spec.ports is required"},
         {"v1", "Service", "spec: {ports: [{port: 1, name: a}, {port: 2}]}",
