@@ -49,9 +49,11 @@ static const char *same_deployment(Arena *arena, const Object *object) {
     return hints_of(arena, object).deploys;
 }
 
+/* Unrelated claims often have the same spec, so those must share a namespace too. */
 static const char *same_spec(Arena *arena, const Object *object) {
     const Node *spec = node_get(object_manifest(object), "spec");
-    return node_fields(spec)->len ? digest_hex(arena, node_digest(spec)) : NULL;
+    const char *namespace = identity_is(object->id, "", "PersistentVolumeClaim") ? object->id.namespace : "";
+    return node_fields(spec)->len ? digest_hex(arena, digest_with(node_digest(spec), namespace)) : NULL;
 }
 
 /* Other content in the same file is a replacement, not a rename. */

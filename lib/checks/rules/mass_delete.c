@@ -53,8 +53,22 @@ static PointerMap counts_by_owner(Inspection *inspection, const Plan *plan) {
     return counts;
 }
 
+/* Whether the owner makes as many objects of other kinds from the same place, which takes an edit of each. */
+static bool is_rewritten(Arena *arena, const Owner *before, const Owner *after) {
+    if (after->inventory->objects.len < before->inventory->objects.len ||
+        !str_eq(before->path, after->path) || !str_eq(before->source, after->source))
+        return false;
+    Map kinds = {0};
+    vec_each (object, &before->inventory->objects)
+        map_put(arena, &kinds, object->id.kind, NULL);
+    vec_each (object, &after->inventory->objects)
+        if (map_has(&kinds, object->id.kind))
+            return false;
+    return true;
+}
+
 /* A failed inventory lists nothing, so its owner is emptied only if nothing is left. */
-static bool is_emptied(const PruneCount *count, const Owner *after) {
+static bool is_emptied(Arena *arena, const PruneCount *count, const Owner *after) {
     const Inventory *before = count->owner->inventory;
     if (count->pruned < WHOLE_INVENTORY_FROM)
         return false;
@@ -62,7 +76,7 @@ static bool is_emptied(const PruneCount *count, const Owner *after) {
         return after->inventory->objects.len == 0;
     if (before->state == INVENTORY_FAILED)
         return after->inventory->objects.len == 0;
-    return count->pruned + count->moved >= before->objects.len;
+    return count->pruned + count->moved >= before->objects.len && !is_rewritten(arena, count->owner, after);
 }
 
 static void report_emptied(Inspection *inspection, const PruneCount *count, const Owner *after) {
@@ -138,7 +152,7 @@ static void judge(Inspection *inspection) {
             continue;
         bool audited = is_audited(inspection, count);
         total[audited] += count->pruned;
-        if (pair.after && is_emptied(count, pair.after)) {
+        if (pair.after && is_emptied(inspection->arena, count, pair.after)) {
             report_emptied(inspection, count, pair.after);
             reported[audited] += count->pruned;
         }

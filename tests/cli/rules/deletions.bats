@@ -179,6 +179,18 @@ setup() {
     accepted
 }
 
+@test "an owner whose objects all give way to as many of another kind is accepted" {
+    rm apps/settings.yaml
+    for n in {1..5}; do config_map web "page-$n"; done | write apps/pages.yaml
+    accepted
+    for n in {1..5}; do config_map web "other-$n"; done >apps/pages.yaml
+    refused
+    says "error[mass-delete]" "builds to other objects"
+    take_back
+    for n in {1..5}; do manifest v1 ServiceAccount web "page-$n"; done >apps/pages.yaml
+    accepted
+}
+
 @test "over a hundred objects go in two pushes" {
     for n in {1..100}; do config_map web "page-$n"; done | write apps/pages.yaml
     config_map web last | write apps/last.yaml
