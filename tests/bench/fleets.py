@@ -1,5 +1,7 @@
 """Makes a fleet of any size: each Kustomization has 20 objects, of which one comes from a shared base."""
 
+import textwrap
+
 OBJECTS_PER_OWNER = 20
 
 SYNC = """\
@@ -106,6 +108,22 @@ data:
   LOG_LEVEL: info
   VERSION: "{version}"
 """
+RELEASE = """\
+apiVersion: helm.toolkit.fluxcd.io/v2
+kind: HelmRelease
+metadata:
+  name: {name}
+spec:
+  interval: 1h
+  chart:
+    spec:
+      chart: ./charts/{chart}
+      sourceRef:
+        kind: GitRepository
+        name: flux-system
+        namespace: flux-system
+  values:
+{values}"""
 POLICY = """\
 ---
 apiVersion: admissionregistration.k8s.io/v1
@@ -187,3 +205,20 @@ def write_fleet(top, owners, owner=OWNER):
             resources += [f"{name}-{kind}.yaml" for kind in ("deployment", "service", "config")]
         listed = "".join(f"  - {resource}\n" for resource in resources)
         write(top / f"apps/{app}/kustomization.yaml", f"namespace: {app}\nresources:\n{listed}")
+
+
+def write_release(top, app, chart, values):
+    """Adds a release of a chart in git to one of write_fleet's Kustomizations."""
+    write(top / f"apps/{app}/release.yaml", RELEASE.format(name=app, chart=chart, values=textwrap.indent(values, "    ")))
+    with open(top / f"apps/{app}/kustomization.yaml", "a") as listed:
+        listed.write("  - release.yaml\n")
+
+
+def write_releases(top, owners):
+    """Gives each Kustomization a release with three objects."""
+    write(top / "charts/web/Chart.yaml", "apiVersion: v2\nname: web\nversion: 1.0.0\n")
+    for kind, text in {"deployment": DEPLOYMENT, "service": SERVICE, "config": CONFIG}.items():
+        write(top / f"charts/web/templates/{kind}.yaml",
+              text.format(name="{{ .Release.Name }}", app="{{ .Values.app }}", version="{{ .Values.version }}"))
+    for app in (f"app{number}" for number in range(owners)):
+        write_release(top, app, "web", f"app: {app}\nversion: 1\n")
