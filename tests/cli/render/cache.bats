@@ -57,6 +57,14 @@ random_edit() {
     done
 }
 
+@test "an edit alone is seen, inside an owner's path and outside it" {
+    for edit in 's/key: .*}/key: other}/ apps/settings.yaml' 's/storage: .*/storage: 9Gi/ base/claim.yaml'; do
+        sed -i "${edit% *}" "${edit##* }"
+        accepted
+        same_as_cold
+    done
+}
+
 @test "an untouched owner's files are not read again" {
     blob=$(git rev-parse HEAD:apps/settings.yaml)
     rm "$SERVER/objects/${blob:0:2}/${blob:2}"

@@ -19,6 +19,7 @@ random_app() {
     3) echo 'not: [yaml' ;;
     *) claim "app$1" data ;;
     esac >"many/$1/other.yaml"
+    (($1 % 2 == 0)) || echo 'resources: [settings.yaml, other.yaml]' >"many/$1/kustomization.yaml"
     release "r$1" "values: {replicas: $((RANDOM % 3)), fullnameOverride: r$((RANDOM % 60))}"
     ((RANDOM % 6)) || sed -i 's/replicas: [0-9]/replicas: many/' "apps/r$1.yaml"
 }
@@ -37,7 +38,7 @@ seen() {
     "$@" custody check -C "$SERVER" --all --format json
     "$@" custody tree -C "$SERVER" --format json
     "$@" custody diff -C "$SERVER" main~..main
-    "$@" custody why -C "$SERVER" many/89/settings.yaml
+    for n in 87 89; do "$@" custody why -C "$SERVER" "many/$n/settings.yaml"; done
 }
 
 the_long_way() {
@@ -52,7 +53,7 @@ the_long_way() {
     echo 'settings.yaml' >many/70/.sourceignore
     accepted
     output=$(the_long_way || true)
-    says '"schema"' '"plaintext-secret"' '"duplicate-owner"' clusters/other
+    says '"schema"' '"plaintext-secret"' '"duplicate-owner"' clusters/other 'kustomization.yaml:1 names many/8'
     same "$(CUSTODY_CACHE=off seen env 2>&1)" "$output"
     same "$(seen env 2>&1)" "$output"
     run -1 grep -c hunter2 "$SERVER/custody/cache"
