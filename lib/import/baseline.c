@@ -5,6 +5,7 @@
 #include "import/past.h"
 #include "ledger/split.h"
 #include "push/judge.h"
+#include "report/progress.h"
 #include "timeline/range.h"
 #include "workspace/memory.h"
 #include "workspace/role.h"
@@ -28,16 +29,19 @@ static void ask_role(void *context) {
     RefContext ref_context = {.arena = query->roles.arena, .workspace = query->roles.workspace};
     RefUpdate update = {.ref = query->ref.name, .old_id = query->ref.id, .new_id = query->ref.id};
     query->enforcement = REF_ENFORCED;
+    query->roles.looks_before_rendering = true;
     role_find(&query->roles, &update, &ref_context, &query->enforcement);
 }
 
 /* Returns the names of the refs that the hook would enforce, without those that cannot be read. */
-static Map deploying_refs(Arena *arena, Workspace *workspace, const Refs *refs) {
+static Map deploying_refs(Arena *arena, Workspace *workspace, const Refs *refs, FILE *progress) {
     static const RefUpdates no_push;
     Map deploying = {0};
     Memory memory = {workspace, 0};
     RoleQuery query = {.roles = roles_of(arena, workspace, &no_push)};
+    ProgressBar bar = progress_start(progress, "reading branches and tags", refs->len);
     vec_each (ref, refs) {
+        progress_show(&bar, ref_index);
         Error ignored = error_in(arena);
         query.ref = ref;
         attempt_start_clock();
@@ -50,6 +54,7 @@ static Map deploying_refs(Arena *arena, Workspace *workspace, const Refs *refs) 
         if (!answered || memory_trim(&memory))
             query.roles = roles_of(arena, workspace, &no_push);
     }
+    progress_end(&bar);
     return deploying;
 }
 
@@ -72,7 +77,7 @@ static void record_tip(Arena *arena, Workspace *workspace, Ref ref, bool deploys
     ledger_record(workspace->ledger, &push, err);
 }
 
-bool import_baseline(Workspace *workspace, Error *err) {
+bool import_baseline(Workspace *workspace, FILE *progress, Error *err) {
     Ledger *ledger = workspace_ledger(workspace, LEDGER_WRITE, err);
     if (!ledger)
         return false;
@@ -80,7 +85,7 @@ bool import_baseline(Workspace *workspace, Error *err) {
     Refs refs = repo_refs(arena, workspace->repo, "refs/");
     refs = unknown_refs(arena, workspace, &refs);
     /* Rendering takes time, so it comes before the lock, and the ledger is asked again after. */
-    Map deploying = deploying_refs(arena, workspace, &refs);
+    Map deploying = deploying_refs(arena, workspace, &refs, progress);
     ledger_begin(ledger);
     /* A ref that a push has just made is recorded as that push, not imported. A failure sticks until the
      * commit. */

@@ -56,7 +56,8 @@ static bool import_branch(Workspace *workspace, const char *ref, bool is_main, M
 bool import_history(Workspace *workspace, FILE *progress, ImportSummary *summary, Error *err) {
     *summary = (ImportSummary){.audit = config_only_audits(workspace->config)};
     Landings tips;
-    if (!import_baseline(workspace, err) || !ledger_tips(workspace->arena, workspace->ledger, &tips, err))
+    if (!import_baseline(workspace, progress, err) ||
+        !ledger_tips(workspace->arena, workspace->ledger, &tips, err))
         return false;
     Strings branches = workspace_main_branches(workspace);
     size_t main_count = branches.len;

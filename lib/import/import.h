@@ -27,11 +27,11 @@ typedef struct {
     bool audit; /* the policy's mode */
 } ImportSummary;
 
-/* Records each existing head and tag as accepted, and as landed at the time of its commit. */
-bool import_baseline(Workspace *workspace, Error *err);
-
-/* The baseline, and then the changes of the deploy branches' first parents. Draws a bar on
+/* Records each existing head and tag as accepted, and as landed at the time of its commit. Draws a bar on
  * `progress`, which may be NULL, if that is a terminal. */
+bool import_baseline(Workspace *workspace, FILE *progress, Error *err);
+
+/* The baseline, and then the changes of the deploy branches' first parents. */
 bool import_history(Workspace *workspace, FILE *progress, ImportSummary *summary, Error *err);
 
 /* Gives the ledger's clusters the names and roots that the config gives them now, if it has changed since

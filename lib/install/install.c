@@ -53,7 +53,7 @@ static bool make_state(Workspace *workspace, Error *err) {
         return fail(err, "cannot make %s: %s", workspace->state_dir, strerror(errno));
     const char *config = workspace_state_file(workspace, "config.yaml");
     return (file_exists(config) || file_write(config, bytes_of(first_config), mode & 0664, err)) &&
-           import_baseline(workspace, err);
+           import_baseline(workspace, stderr, err);
 }
 
 /* The file INSTALLED_MARK keeps the earlier setting, for uninstall. */

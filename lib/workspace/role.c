@@ -1,5 +1,6 @@
 #include "workspace/role.h"
 
+#include "sources/selects.h"
 #include "workspace/tenancy.h"
 
 Roles roles_of(Arena *arena, Workspace *workspace, const RefUpdates *updates) {
@@ -59,7 +60,10 @@ static void survey(Roles *roles) {
     roles->surveyed = true;
 }
 
-static bool own_root_follows(RefContext *ref_context, const char *id) {
+static bool own_root_follows(const Roles *roles, RefContext *ref_context, const char *id) {
+    if (roles->looks_before_rendering &&
+        !tree_may_select_branch(ref_context_tree(ref_context, id), ref_short_name(ref_context->ref)))
+        return false;
     const Fleet *fleet = ref_context_fleet(ref_context, id);
     vec_each (cluster, &fleet->clusters)
         if (!cluster->fleet && str_eq(cluster->source_ref, ref_context->ref))
@@ -101,11 +105,11 @@ void role_find(Roles *roles, const RefUpdate *update, RefContext *ref_context, E
     if (!roles->surveyed)
         survey(roles);
     const Ref *root_branch = map_get(&roles->root_branches, update->ref);
-    if (branch && own_root_follows(ref_context, update->old_id))
+    if (branch && own_root_follows(roles, ref_context, update->old_id))
         return;
     if (!root_branch)
         *enforcement = branch ? REF_ADVISED : REF_IGNORED;
-    if (branch && own_root_follows(ref_context, update->new_id)) {
+    if (branch && own_root_follows(roles, ref_context, update->new_id)) {
         *enforcement = REF_ENFORCED;
     } else if (root_branch) {
         ref_context->root_branch = *root_branch;

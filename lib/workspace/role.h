@@ -29,6 +29,7 @@ typedef struct {
     Workspace *workspace;
     const RefUpdates *updates;
     Strings main_branches;
+    bool looks_before_rendering; /* for a caller that needs no side branch's fleet: see sources/selects.h */
     bool surveyed;
     bool overspent;    /* some ref has passed a limit */
     Map root_branches; /* of Ref, by each ref that a main branch's sources select before or after the push */
