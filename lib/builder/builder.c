@@ -2,20 +2,10 @@
 
 #include <strings.h>
 
-#include "base/attempt.h"
-#include "builder/postbuild.h"
+#include "builder/parts.h"
+#include "builder/run.h"
 #include "builder/top_file.h"
-#include "openapi/scope.h"
 #include "yaml/write.h"
-
-typedef struct {
-    Arena *scratch;
-    const BuildSpec *build;
-    const Snapshot *files;
-    const Inventory *earlier;
-    KustomizeResult built;
-    Error *err;
-} BuildRun;
 
 static void add_places(Buf *text, const Node *node) {
     buf_printf(text, " %s:%d", str_or(node->file, ""), node->line);
@@ -69,96 +59,6 @@ static Digest digest_build(Renderer *renderer, const BuildSpec *build) {
     return digest_join(spec, build->variables ? build->variables->digest : (Digest){{0}}, build->path);
 }
 
-static bool run_kustomize(BuildRun *run) {
-    const BuildSpec *build = run->build;
-    TopFile top = {.dir = build->path};
-    bool built = top_file_make(run->scratch, build, run->files, &top, run->err);
-    if (built) {
-        KustomizeRequest request = {.files = run->files,
-                                    .dir = top.dir,
-                                    .top = top.node,
-                                    .decrypts = *node_str(build->spec, "decryption.provider")};
-        built = kustomize_build(run->scratch, &request, &run->built, run->err);
-        if (!built)
-            top_file_explain(&top, run->err);
-    }
-    vec_append(run->scratch, &run->built.remarks, &top.remarks);
-    return built;
-}
-
-static bool check_head(const Node *object, Error *err) {
-    for (const char *const *path = WORDS("apiVersion", "kind", "metadata.name"); *path; path++) {
-        if (!*node_str(object, *path))
-            return fail_at(err, node_location(object), "the object has no %s", *path);
-    }
-    return true;
-}
-
-static void remark(BuildRun *run, RemarkKind kind, const Node *object, const char *words) {
-    const char *name = identity_format(run->scratch, identity_of(run->scratch, object));
-    vec_push(run->scratch, &run->built.remarks,
-             (Remark){kind, node_location(object), name, str_format(run->scratch, "%s %s", name, words)});
-}
-
-static bool check_unique(BuildRun *run, Map *seen, const Node *object) {
-    Identity id = identity_of(run->scratch, object);
-    const char *key =
-        str_format(run->scratch, "%s %s", node_str(object, "apiVersion"), identity_key(run->scratch, id));
-    /* Names that hold an unknown value may yet differ. */
-    if (!*id.name || strstr(key, "${") || map_add(run->scratch, seen, key, object))
-        return true;
-    return fail_at(
-        run->err, node_location(object), "after substitution there are two of %s; the other is at %s",
-        identity_format(run->scratch, id), location_format(run->scratch, node_location(map_get(seen, key))));
-}
-
-static bool substitute(BuildRun *run) {
-    const Variables *variables = run->build->variables;
-    Map seen = {0};
-    vec_each_ref (object, &run->built.objects) {
-        attempt_progress((*object)->file);
-        if (!check_head(*object, run->err))
-            return false;
-        if (!variables)
-            continue;
-        Node *result = postbuild_apply(run->scratch, *object, variables, &run->built.remarks, run->err);
-        if (!result || !check_unique(run, &seen, result))
-            return false;
-        if (!node_is(node_at(result, "metadata.name"), NODE_STRING) && result != *object)
-            remark(run, REMARK_DROPPED, *object,
-                   "is silently left out by Flux: substitution makes its name empty or no string");
-        *object = result;
-    }
-    return true;
-}
-
-static bool has_text(const Node *object, const char *path) {
-    const Node *node = node_at(object, path);
-    return node_is(node, NODE_STRING) && *node->text;
-}
-
-/* Flux reads the built text back, and that reader has rules of its own. */
-static Nodes read_back(BuildRun *run) {
-    Nodes kept = {0};
-    vec_each (object, &run->built.objects) {
-        const Node *items = node_get(object, "items");
-        if (node_is(items, NODE_LIST)) {
-            vec_each (item, &items->list) {
-                if (has_text(item, "kind") && has_text(item, "metadata.name"))
-                    vec_push(run->scratch, &kept, item);
-            }
-        } else if (str_eq(node_str(object, "kind"), "Kustomization") &&
-                   str_starts(node_str(object, "apiVersion"), "kustomize.config.k8s.io/")) {
-            remark(run, REMARK_DROPPED, object,
-                   "is silently left out by Flux: it is a kustomization file, not an object");
-        } else if (has_text(object, "apiVersion") && has_text(object, "kind") &&
-                   has_text(object, "metadata.name")) {
-            vec_push(run->scratch, &kept, object);
-        }
-    }
-    return kept;
-}
-
 void set_common_metadata(Arena *arena, Node *object, const Node *common) {
     for (const char *const *key = WORDS("labels", "annotations"); *key; key++) {
         vec_each (field, node_fields(node_get(common, *key)))
@@ -191,32 +91,6 @@ unsigned flux_marks(const Node *manifest) {
            marks_in(node_at(manifest, "metadata.annotations"));
 }
 
-/* An edit leaves most of an owner's objects as they were, and those need no second copy. */
-static const Object *keep_object(Arena *arena, const BuildRun *run, const Node *node, size_t position) {
-    const Objects *earlier = run->earlier ? &run->earlier->objects : &(Objects){0};
-    const Object *twin = position < earlier->len ? earlier->items[position] : NULL;
-    if (twin && object_is_loaded(twin) && node_identical(object_manifest(twin), node))
-        return twin;
-    const Node *manifest = node_detach(arena, node);
-    Identity id = identity_of(arena, manifest);
-    if (*id.namespace && openapi_scope(id.group, id.kind) == SCOPE_CLUSTER)
-        id.namespace = "";
-    Object *object = object_new(arena, id, manifest);
-    object->marks |= run->build->spec ? flux_marks(manifest) : 0;
-    return object;
-}
-
-static void keep_objects(Arena *arena, BuildRun *run, Inventory *inventory) {
-    Nodes nodes = read_back(run);
-    Map seen = {0};
-    vec_each (node, &nodes) {
-        set_common_metadata(run->scratch, node, node_get(run->build->spec, "commonMetadata"));
-        const Object *object = keep_object(arena, run, node, inventory->objects.len);
-        if (map_add(run->scratch, &seen, object->key, object))
-            vec_push(arena, &inventory->objects, object);
-    }
-}
-
 void keep_remarks(Arena *arena, const Remarks *remarks, Inventory *inventory) {
     vec_each (note, remarks) {
         vec_push(arena, &inventory->remarks,
@@ -227,43 +101,42 @@ void keep_remarks(Arena *arena, const Remarks *remarks, Inventory *inventory) {
     }
 }
 
-static void keep_notes(Arena *arena, const KustomizeResult *built, Inventory *inventory) {
-    keep_remarks(arena, &built->remarks, inventory);
-    vec_each (step, &built->inclusions)
-        vec_push(arena, &inventory->inclusions,
-                 (Inclusion){str_copy(arena, step.path), location_copy(arena, step.from)});
+typedef struct {
+    Renderer *renderer;
+    const BuildSpec *build;
+    Digest key;
+} BuildJob;
+
+/* Dividing costs more than one build, so it pays only on a walk through history. Without a cache nothing is
+ * cut short, which gives tests the result to compare with. */
+static bool is_worth_dividing(const BuildJob *job, const Inventory *earlier) {
+    enum { FEWEST_OBJECTS = 20, WHOLE_REBUILDS = 1 };
+    Renderer *renderer = job->renderer;
+    if (!job->build->spec || !earlier || earlier->objects.len < FEWEST_OBJECTS ||
+        !store_cache(renderer->store))
+        return false;
+    size_t *rebuilds = MAP_ENSURE(renderer->arena, renderer_memo(renderer, "rebuilds"),
+                                  digest_hex(renderer->arena, job->key), size_t);
+    return ++*rebuilds > WHOLE_REBUILDS;
 }
 
-static const Inventory *run_build(Arena *parent, const void *spec, const Snapshot *artifact,
-                                  const Inventory *earlier) {
-    const BuildSpec *build = spec;
-    Arena *arena = arena_new(parent, "render");
-    arena_bound(arena);
-    Inventory *inventory = NEW(arena, Inventory);
-    inventory->failure = error_in(arena);
-    BuildRun run = {.scratch = arena_new(arena, "render"),
-                    .build = build,
-                    .earlier = earlier,
-                    .err = &inventory->failure};
-    run.files = snapshot_recording(run.scratch, artifact);
-    if (run_kustomize(&run) && substitute(&run))
-        keep_objects(arena, &run, inventory);
-    else
-        inventory->state = INVENTORY_FAILED;
-    keep_notes(arena, &run.built, inventory);
-    inventory->reads = readset_finish(arena, run.files, build->path);
-    arena_free(run.scratch);
-    inventory_seal(inventory);
-    return inventory;
+static const Inventory *run_job(Arena *parent, const void *spec, const Snapshot *files,
+                                const Inventory *earlier) {
+    const BuildJob *job = spec;
+    const Inventory *joined =
+        is_worth_dividing(job, earlier) ? build_in_parts(job->renderer, job->build, job->key, files) : NULL;
+    return joined ? joined : build_run(parent, job->build, files, earlier);
 }
 
 const Inventory *build_inventory(Renderer *renderer, const BuildSpec *build, const char *source,
                                  const Snapshot *files) {
-    InventoryJob job = {.spec = build,
-                        .key = digest_with(digest_build(renderer, build), source),
+    BuildJob *spec = NEW(renderer->arena, BuildJob);
+    *spec = (BuildJob){renderer, build, digest_with(digest_build(renderer, build), source)};
+    InventoryJob job = {.spec = spec,
+                        .key = spec->key,
                         .path = build->path,
                         .has_secrets = build->has_secrets,
-                        .run = run_build};
+                        .run = run_job};
     return renderer_inventory(renderer, &job, files);
 }
 

@@ -121,6 +121,8 @@ typedef struct {
 } MentionSearch;
 
 static void search_text(const MentionSearch *search, const char *text, Location at, bool own_lines) {
+    if (!strchr(text, '$'))
+        return;
     at.line += own_lines;
     for (const char *counted = text; envsubst_next_expression(&text, NULL);) {
         for (; own_lines && counted < text; counted++)

@@ -3,7 +3,6 @@
 #include "base/limits.h"
 #include "base/path.h"
 #include "kustomize/builtins.h"
-#include "kustomize/input.h"
 #include "kustomize/origin.h"
 #include "kustomize/plugin.h"
 #include "kustomize/value.h"
@@ -153,23 +152,29 @@ static bool drop_overlapping_specs(const Layer *layer, Location at) {
            spec_config_merge(layer->arena, &layer->output->specs, &specs, at, layer->err);
 }
 
+bool accumulate_enter(const Layer *layer, const Node *reference, const KustomizeInput *dir, bool as_component,
+                      Layer *inner) {
+    Location at = node_location(reference);
+    *inner = *layer;
+    inner->parent = layer;
+    inner->depth++;
+    inner->dir = snapshot_real_path(layer->arena, layer->build->request->files, dir->path);
+    inner->origin_dir = path_join(layer->arena, layer->origin_dir, reference->text);
+    inner->output = as_component ? layer->output : build_output_new(layer->arena, layer->build);
+    if (!check_descent(layer, reference, inner->dir) || !accumulate_open(inner, NULL, at))
+        return false;
+    return is_component(inner) == as_component ||
+           fail_at(layer->err, at,
+                   as_component ? "%s is not a Component: list it under resources"
+                                : "%s is a Component: list it under components",
+                   reference->text);
+}
+
 static bool include_directory(const Layer *layer, const Node *reference, const KustomizeInput *dir,
                               bool as_component) {
     Location at = node_location(reference);
-    Layer inner = *layer;
-    inner.parent = layer;
-    inner.depth++;
-    inner.dir = snapshot_real_path(layer->arena, layer->build->request->files, dir->path);
-    inner.origin_dir = path_join(layer->arena, layer->origin_dir, reference->text);
-    inner.output = as_component ? layer->output : build_output_new(layer->arena, layer->build);
-    if (!check_descent(layer, reference, inner.dir) || !accumulate_open(&inner, NULL, at))
-        return false;
-    if (is_component(&inner) != as_component)
-        return fail_at(layer->err, at,
-                       as_component ? "%s is not a Component: list it under resources"
-                                    : "%s is a Component: list it under components",
-                       reference->text);
-    return accumulate(&inner) &&
+    Layer inner;
+    return accumulate_enter(layer, reference, dir, as_component, &inner) && accumulate(&inner) &&
            (as_component ? drop_overlapping_specs(layer, at) : take_harvest(layer, inner.output, at));
 }
 

@@ -74,7 +74,7 @@ static bool read_source(ObjectGenerator *generator, const Node *reference, Kusto
     if (!input_find(generator->layer, reference, INPUT_FILE, UNSEEN_NOTHING, input))
         return false;
     *content = input->entry ? input_bytes(generator->layer, input) : bytes_of("");
-    if ((generator->layer->build->generated_bytes += (int64_t)content->len) > 3 * limits.file_size)
+    if ((generator->layer->build->generated_bytes += (int64_t)content->len) > generate_most_bytes())
         return fail_as(generator->layer->err, ERROR_LIMIT, node_location(reference),
                        "the build's generators read more than 3 times %lld bytes (limits.file_size)",
                        (long long)limits.file_size);
@@ -365,4 +365,8 @@ void generate_hashes(const Layer *layer) {
         value_assign_untyped(name, str_format(layer->arena, "%s-%s", name->text, hash));
         resources_refresh(&layer->output->resources, resource);
     }
+}
+
+int64_t generate_most_bytes(void) {
+    return 3 * limits.file_size;
 }

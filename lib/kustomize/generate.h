@@ -10,3 +10,6 @@ bool generate_object(const Layer *layer, const char *kind, const Node *spec, con
 
 /* Appends a hash of its content to the name of each resource that asked for one. */
 void generate_hashes(const Layer *layer);
+
+/* How much the generators of one build may read. */
+int64_t generate_most_bytes(void);

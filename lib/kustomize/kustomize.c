@@ -5,6 +5,7 @@
 #include "kustomize/input.h"
 #include "kustomize/order.h"
 #include "kustomize/origin.h"
+#include "kustomize/parts.h"
 #include "kustomize/references.h"
 #include "kustomize/replacement.h"
 #include "kustomize/round_trip.h"
@@ -62,7 +63,24 @@ static bool check_written_keys(const Resource *resource, Error *err) {
     return true;
 }
 
+/* Called before and after the names get their hashes, as ids have to be unique both times. */
+static void note_boundary(const Layer *top) {
+    const KustomizeBuild *build = top->build;
+    KustomizeBoundary *boundary = build->request->boundary;
+    if (!boundary)
+        return;
+    each_resource (resource, &top->output->resources)
+        boundary_claim(boundary, resource->id.key);
+    boundary->affects_all = build->schemas.chosen || build->repeats_keys || top->output->vars.len > 0;
+    for (SpecSet set = 0; set < SPEC_SET_COUNT; set++)
+        boundary->affects_all |= !top->output->specs.sets[set].is_default;
+    boundary->includes = build->include_count;
+    boundary->objects = build->object_count;
+    boundary->generated_bytes = build->generated_bytes;
+}
+
 static bool finish(const Layer *top) {
+    note_boundary(top);
     generate_hashes(top);
     Resources kept = {0};
     if (!references_fix(top) || !vars_resolve(top) || !drop_local_config(top, &kept) ||
@@ -70,6 +88,7 @@ static bool finish(const Layer *top) {
         !order_resources(top->arena, &kept, node_get(top->spec, "sortOptions"),
                          top->build->request->legacy_order, top->err))
         return false;
+    note_boundary(top);
     Nodes objects = {0};
     vec_each (resource, &kept) {
         origin_finish_annotations(top, resource);
@@ -95,8 +114,7 @@ static void trace_includes(const KustomizeResult *result, Error *err) {
     }
 }
 
-/* A file that is included twice, or a patch with two targets, says the same thing twice. */
-static void drop_repeated_remarks(Arena *arena, Remarks *remarks) {
+void kustomize_drop_repeated_remarks(Arena *arena, Remarks *remarks) {
     Map seen = {0};
     size_t kept = 0;
     vec_each (remark, remarks)
@@ -109,13 +127,7 @@ static void drop_repeated_remarks(Arena *arena, Remarks *remarks) {
 bool kustomize_build(Arena *arena, const KustomizeRequest *request, KustomizeResult *result, Error *err) {
     *result = (KustomizeResult){0};
     KustomizeBuild build = {.request = request, .result = result};
-    const char *real_dir = snapshot_real_path(arena, request->files, request->dir);
-    Layer top = {.arena = arena,
-                 .err = err,
-                 .build = &build,
-                 .output = build_output_new(arena, &build),
-                 .dir = real_dir ? real_dir : request->dir,
-                 .origin_dir = ""};
+    Layer top = layer_at_top(arena, &build, err);
     bool ok = accumulate_open(&top, request->top, NOWHERE);
     build.tracks_origins = layer_list(&top, "buildMetadata")->len > 0;
     for (size_t i = 0; ok && request->objects && i < request->objects->len; i++)
@@ -123,7 +135,7 @@ bool kustomize_build(Arena *arena, const KustomizeRequest *request, KustomizeRes
     ok = ok && accumulate(&top);
     if (ok && !(ok = finish(&top)))
         trace_includes(result, err);
-    drop_repeated_remarks(arena, &result->remarks);
+    kustomize_drop_repeated_remarks(arena, &result->remarks);
     return ok;
 }
 

@@ -17,6 +17,8 @@ typedef struct {
 typedef bool KustomizeInflate(void *context, const KustomizeChart *chart, Nodes *objects, bool *partial,
                               Error *err);
 
+typedef struct KustomizeBoundary KustomizeBoundary; /* kustomize/parts.h */
+
 typedef struct {
     const Snapshot *files;
     const char *dir;
@@ -34,6 +36,12 @@ typedef struct {
     /* Runs helmCharts. Without it they fail, as in Flux. */
     KustomizeInflate *inflate;
     void *context;
+    /* For a part of a build: how many kustomizations lie above `dir`, and where to note its boundary. */
+    int depth;
+    KustomizeBoundary *boundary;
+    /* Searches all entries of a list and all objects of a name, which gives tests the result to compare with.
+     */
+    bool no_short_cuts;
 } KustomizeRequest;
 
 typedef struct {
@@ -46,6 +54,9 @@ typedef struct {
 
 /* On failure the remarks and inclusions so far are still set. */
 bool kustomize_build(Arena *arena, const KustomizeRequest *request, KustomizeResult *result, Error *err);
+
+/* A file that is included twice, or a patch with two targets, says the same thing twice. */
+void kustomize_drop_repeated_remarks(Arena *arena, Remarks *remarks);
 
 /* The names that a kustomization file may have, NULL-terminated. */
 extern const char *const kustomization_file_names[];

@@ -10,6 +10,18 @@ BuildOutput *build_output_new(Arena *arena, KustomizeBuild *build) {
     return output;
 }
 
+Layer layer_at_top(Arena *arena, KustomizeBuild *build, Error *err) {
+    const KustomizeRequest *request = build->request;
+    const char *real_dir = snapshot_real_path(arena, request->files, request->dir);
+    return (Layer){.arena = arena,
+                   .err = err,
+                   .build = build,
+                   .output = build_output_new(arena, build),
+                   .depth = request->depth,
+                   .dir = real_dir ? real_dir : request->dir,
+                   .origin_dir = ""};
+}
+
 const Nodes *layer_list(const Layer *layer, const char *key) {
     return node_items(node_get(layer->spec, key));
 }

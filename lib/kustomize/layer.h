@@ -51,6 +51,8 @@ typedef struct Layer {
 } Layer;
 
 BuildOutput *build_output_new(Arena *arena, KustomizeBuild *build);
+/* Returns the layer of the request's directory, not yet opened. */
+Layer layer_at_top(Arena *arena, KustomizeBuild *build, Error *err);
 
 /* Returns the entries of a list in the kustomization. */
 const Nodes *layer_list(const Layer *layer, const char *key);

@@ -10,6 +10,7 @@ typedef struct {
     MergeSchemas *schemas;
     Remarks *remarks; /* gets one for each list entry that lacks its merge key */
     Error *err;
+    bool no_short_cuts; /* as in KustomizeRequest */
 } Merger;
 
 /* Merges `patch` into `dest`; either may be NULL. Both are changed, and `*result` is made of their

@@ -105,7 +105,8 @@ static bool merge_into(const Layer *layer, Resource *resource, Node *patch, cons
     resource_show_history(arena, resource);
     const Node *annotations = resource_annotations(resource);
 
-    Merger merger = {arena, &layer->build->schemas, &layer->build->result->remarks, layer->err};
+    Merger merger = {arena, &layer->build->schemas, &layer->build->result->remarks, layer->err,
+                     layer->build->request->no_short_cuts};
     Node *result;
     if (!merge_value(&merger, "the object", resource->node, patch, (MergeSchema){0}, &result))
         return layer_fail_in_resource(layer, resource);

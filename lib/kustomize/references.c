@@ -1,25 +1,39 @@
 #include "kustomize/references.h"
 
+#include <sys/param.h>
+
 #include "base/attempt.h"
+#include "kustomize/parts.h"
 #include "kustomize/value.h"
 
 #define ANY_NAMESPACE "*"
 
+/* Beyond this, a reference is looked up by the namespace that it names and not in each place. */
+enum { FEW_PLACES = 4 };
+
+/* How many prefixes and suffixes each object of some former name has at least, of those that have any. */
+typedef struct {
+    size_t prefixes, suffixes;
+} AffixDepth;
+
 /* A resource's place is its namespace as written, or CLUSTER_SCOPE. */
 typedef struct {
     Arena *arena;
-    bool any_renamed, any_affixes;
-    Map by_place;    /* Resources, by former name and place or ANY_NAMESPACE */
-    Map by_origin;   /* Resources, by former name and original scope */
-    Map origin_seen; /* each resource's original scope, with its place and with ANY_NAMESPACE */
+    bool any_renamed, any_affixes, no_short_cuts;
+    Map depths;           /* AffixDepth, by former name */
+    Map by_place;         /* Resources, by former name and place or ANY_NAMESPACE */
+    Map by_origin;        /* Resources, by former name and original scope */
+    Map places_by_origin; /* sets of places, by original scope */
+    Map answers;          /* of ResourceId or NULL, by all that a search goes by */
     Map specs_by_kind;
+    KustomizeBoundary *boundary; /* if this is a part of a build */
 } ReferenceIndex;
 
 typedef struct {
     FieldEdit edit;
-    const ReferenceIndex *index;
+    ReferenceIndex *index;
     const Resource *referrer;
-    Strings places; /* those that it can refer to; none if it is cluster-scoped and so sees all */
+    Map places; /* those that it can refer to; none if it is cluster-scoped and so sees all */
     const FieldSpec *spec;
     Resources *candidates; /* reused for each reference */
 } ReferenceEdit;
@@ -28,14 +42,30 @@ static const char *pair(Arena *arena, const char *first, const char *second) {
     return str_concat(arena, WORDS(first, "\n", second));
 }
 
-static const char *last_or_none(const Strings *affixes) {
-    return affixes->len ? affixes->items[affixes->len - 1] : "";
+static void add_outermost(Buf *key, const Strings *affixes, size_t count) {
+    for (size_t i = 1; i <= count && i <= affixes->len; i++) {
+        buf_add_char(key, '\t');
+        buf_add_str(key, affixes->items[affixes->len - i]);
+    }
+    buf_add_char(key, '\n');
 }
 
-/* Each name is also filed with the outermost affixes, as many overlays may share one base. */
-static const char *with_affixes(Arena *arena, const char *name, const ResourceHistory *history) {
-    return str_concat(
-        arena, WORDS(name, "\n", last_or_none(&history->prefixes), "\n", last_or_none(&history->suffixes)));
+/* Each name is also filed with its outer affixes, as many overlays may share one base. */
+static const char *with_affixes(Arena *arena, const char *name, const ResourceHistory *history,
+                                AffixDepth depth) {
+    Buf key = buf_new(arena);
+    add_outermost(&key, &history->prefixes, depth.prefixes);
+    add_outermost(&key, &history->suffixes, depth.suffixes);
+    buf_add_str(&key, name);
+    return key.data;
+}
+
+static size_t least_but_zero(size_t a, size_t b) {
+    return a && b ? MIN(a, b) : a + b;
+}
+
+static bool reaches(const Strings *affixes, size_t depth) {
+    return affixes->len == 0 || affixes->len >= depth;
 }
 
 static const char *place_of(const Resource *resource) {
@@ -65,16 +95,40 @@ static void index_resources(ReferenceIndex *index, const ResourceTable *set) {
     }
     if (!index->any_renamed)
         return;
+    each_resource (resource, set)
+        vec_each_ref (former, &resource->history.former_ids) {
+            AffixDepth *depth = MAP_ENSURE(arena, &index->depths, former->name, AffixDepth);
+            depth->prefixes = least_but_zero(depth->prefixes, resource->history.prefixes.len);
+            depth->suffixes = least_but_zero(depth->suffixes, resource->history.suffixes.len);
+        }
     each_resource (resource, set) {
         const char *origin = resource_original_id(resource)->scope;
-        map_add(arena, &index->origin_seen, pair(arena, origin, place_of(resource)), NULL);
-        map_add(arena, &index->origin_seen, pair(arena, origin, ANY_NAMESPACE), NULL);
+        map_add(arena, MAP_ENSURE(arena, &index->places_by_origin, origin, Map), place_of(resource), NULL);
         vec_each_ref (former, &resource->history.former_ids) {
+            const AffixDepth *depth = map_get(&index->depths, former->name);
             file_name(index, former->name, resource);
             if (index->any_affixes)
-                file_name(index, with_affixes(arena, former->name, &resource->history), resource);
+                file_name(index, with_affixes(arena, former->name, &resource->history, *depth), resource);
         }
     }
+}
+
+/* What another part could find here: each former name as each former kind, and each original scope. */
+static void offer_names(KustomizeBoundary *boundary, const ResourceTable *set) {
+    Arena *arena = boundary->arena;
+    each_resource (resource, set) {
+        vec_push(arena, &boundary->offered, pair(arena, "", resource_original_id(resource)->scope));
+        vec_each_ref (named, &resource->history.former_ids)
+            vec_each_ref (typed, &resource->history.former_ids)
+                if (typed == named || !str_eq(typed->gvk.kind, named->gvk.kind))
+                    vec_push(arena, &boundary->offered, pair(arena, typed->gvk.kind, named->name));
+    }
+}
+
+static void ask_other_parts(const ReferenceIndex *index, const char *kind, const char *name) {
+    KustomizeBoundary *boundary = index->boundary;
+    if (boundary)
+        vec_push(boundary->arena, &boundary->asked, pair(boundary->arena, kind, name));
 }
 
 static bool had_kind(const Resource *resource, Gvk pattern) {
@@ -93,6 +147,7 @@ static bool could_be_meant(const ReferenceEdit *fix, const Resource *candidate,
                            ReferenceQualifiers qualifiers) {
     const Resource *referrer = fix->referrer;
     if (!had_kind(candidate, fix->spec->referent) ||
+        (fix->places.len > 0 && !map_has(&fix->places, place_of(candidate))) ||
         (qualifiers.original_scope &&
          !str_eq(qualifiers.original_scope, resource_original_id(candidate)->scope)) ||
         (qualifiers.present_scope && !str_eq(qualifiers.present_scope, candidate->id.scope)))
@@ -120,10 +175,11 @@ static void gather(const ReferenceEdit *fix, const Map *map, const char *name, c
 static void find_candidates(const ReferenceEdit *fix, const char *name, ReferenceQualifiers qualifiers,
                             Resources *found) {
     const ReferenceIndex *index = fix->index;
-    vec_each (place, &fix->places)
-        gather(fix, &index->by_place, name, place, qualifiers, found);
-    if (fix->places.len > 0)
+    if (fix->places.len > 0 && (fix->places.len <= FEW_PLACES || index->no_short_cuts)) {
+        vec_each (place, &fix->places)
+            gather(fix, &index->by_place, name, place.key, qualifiers, found);
         return;
+    }
     if (qualifiers.original_scope) {
         gather(fix, &index->by_origin, name, qualifiers.original_scope, qualifiers, found);
         return;
@@ -159,7 +215,11 @@ static void find_best_candidates(const ReferenceEdit *fix, const char *name, Ref
                                  Resources *found) {
     const ResourceHistory *history = &fix->referrer->history;
     found->len = 0;
-    find_candidates(fix, fix->index->any_affixes ? with_affixes(fix->index->arena, name, history) : name,
+    const AffixDepth *depth = map_get(&fix->index->depths, name);
+    bool by_affixes = fix->index->any_affixes && !fix->index->no_short_cuts &&
+                      reaches(&history->prefixes, depth->prefixes) &&
+                      reaches(&history->suffixes, depth->suffixes);
+    find_candidates(fix, by_affixes ? with_affixes(fix->index->arena, name, history, *depth) : name,
                     qualifiers, found);
     narrow_by_affixes(found, history, false);
     if (found->len > 0 || !fix->index->any_affixes)
@@ -171,12 +231,36 @@ static void find_best_candidates(const ReferenceEdit *fix, const char *name, Ref
         found->len = 0;
 }
 
+/* All that a search for the name goes by, as many referrers may ask the same. NULL for the bindings of roles,
+ * whose other fields count too. */
+static const char *question_of(const ReferenceEdit *fix, const char *name, ReferenceQualifiers qualifiers,
+                               bool with_namespace) {
+    Arena *arena = fix->index->arena;
+    const Resource *referrer = fix->referrer;
+    if (fix->index->no_short_cuts || str_eq(referrer->id.gvk.kind, "RoleBinding") ||
+        str_ends(fix->spec->path, "roleRef/name"))
+        return NULL;
+    return str_concat(arena,
+                      WORDS(map_address_key(arena, fix->spec), with_namespace ? "+" : "-",
+                            qualifiers.original_scope ? "=" : "", str_or(qualifiers.original_scope, ""), "\n",
+                            qualifiers.present_scope ? "=" : "", str_or(qualifiers.present_scope, ""), "\n",
+                            referrer->id.scope, "\n",
+                            with_affixes(arena, name, &referrer->history, (AffixDepth){SIZE_MAX, SIZE_MAX})));
+}
+
 /* Leaves `*id` NULL if the name is of no renamed object. */
 static bool resolve(const ReferenceEdit *fix, const Node *name, ReferenceQualifiers qualifiers,
                     bool with_namespace, const ResourceId **id) {
+    ReferenceIndex *index = fix->index;
     *id = NULL;
-    if (!fix->index->any_renamed)
+    ask_other_parts(index, fix->spec->referent.kind, value_text(name));
+    if (!map_has(&index->depths, value_text(name)))
         return true;
+    const char *question = question_of(fix, value_text(name), qualifiers, with_namespace);
+    if (question && map_has(&index->answers, question)) {
+        *id = map_get(&index->answers, question);
+        return true;
+    }
     find_best_candidates(fix, value_text(name), qualifiers, fix->candidates);
     vec_each (candidate, fix->candidates) {
         if (*id && (!str_eq((*id)->name, candidate->id.name) ||
@@ -186,6 +270,8 @@ static bool resolve(const ReferenceEdit *fix, const Node *name, ReferenceQualifi
                            resource_id_format(fix->edit.arena, &candidate->id));
         *id = &candidate->id;
     }
+    if (question)
+        map_put(index->arena, &index->answers, question, *id);
     return true;
 }
 
@@ -198,16 +284,21 @@ static bool fix_name(const ReferenceEdit *fix, Node *name) {
     return true;
 }
 
+static bool share_a_key(const Map *a, const Map *b) {
+    const Map *smaller = a->len < b->len ? a : b, *larger = smaller == a ? b : a;
+    vec_each (entry, smaller)
+        if (map_has(larger, entry.key))
+            return true;
+    return false;
+}
+
 /* A namespace in a reference means an original namespace if any visible object started there. */
 static ReferenceQualifiers qualifiers_of(const ReferenceEdit *fix, const Node *namespace) {
     if (!namespace || !fix->index->any_renamed)
         return (ReferenceQualifiers){0};
     const char *scope = value_text(namespace);
-    const ReferenceIndex *index = fix->index;
-    bool original =
-        fix->places.len == 0 && map_has(&index->origin_seen, pair(index->arena, scope, ANY_NAMESPACE));
-    vec_each (place, &fix->places)
-        original |= map_has(&index->origin_seen, pair(index->arena, scope, place));
+    const Map *now_in = map_get(&fix->index->places_by_origin, scope);
+    bool original = now_in && (fix->places.len == 0 || share_a_key(now_in, &fix->places));
     return original ? (ReferenceQualifiers){scope, NULL} : (ReferenceQualifiers){NULL, scope};
 }
 
@@ -216,7 +307,11 @@ static bool fix_name_and_namespace(const ReferenceEdit *fix, Node *map) {
     if (!name)
         return fail_at(fix->edit.err, node_location(map), "the reference at %s has no name", fix->spec->path);
     const ResourceId *id;
-    if (!resolve(fix, name, qualifiers_of(fix, node_get(map, "namespace")), true, &id))
+    ReferenceQualifiers qualifiers = qualifiers_of(fix, node_get(map, "namespace"));
+    if (qualifiers.present_scope &&
+        map_has(&fix->index->by_place, pair(fix->index->arena, value_text(name), ANY_NAMESPACE)))
+        ask_other_parts(fix->index, "", qualifiers.present_scope);
+    if (!resolve(fix, name, qualifiers, true, &id))
         return false;
     if (id && (*id->namespace || !str_eq(id->name, value_text(name))))
         value_put_untyped(fix->edit.arena, map, "name", id->name);
@@ -246,13 +341,13 @@ static bool fix_field(const FieldEdit *edit, Node *field) {
 static bool find_places(ReferenceEdit *fix) {
     Arena *arena = fix->index->arena;
     const Resource *referrer = fix->referrer;
-    fix->places.len = 0;
+    fix->places = (Map){0};
     if (resource_is_cluster_scoped(referrer))
         return true;
-    vec_push(arena, &fix->places, CLUSTER_SCOPE);
-    vec_push(arena, &fix->places, referrer->id.scope);
+    map_add(arena, &fix->places, CLUSTER_SCOPE, NULL);
+    map_add(arena, &fix->places, referrer->id.scope, NULL);
     if (str_eq(referrer->id.scope, "default"))
-        vec_push(arena, &fix->places, "");
+        map_add(arena, &fix->places, "", NULL);
     if (!str_eq(referrer->id.gvk.kind, "RoleBinding"))
         return true;
     vec_each (subject, node_items(node_get(referrer->node, "subjects"))) {
@@ -262,7 +357,7 @@ static bool find_places(ReferenceEdit *fix) {
             return fail_at(fix->edit.err, node_location(subject),
                            "a subject must be a map, and its namespace a string");
         if (counts)
-            strings_add(arena, &fix->places, namespace->text);
+            map_add(arena, &fix->places, namespace->text, NULL);
     }
     return true;
 }
@@ -295,8 +390,12 @@ static bool fix_resource(ReferenceEdit *fix, const SpecList *specs, Gvk original
 
 bool references_fix(const Layer *top) {
     ResourceTable *set = &top->output->resources;
-    ReferenceIndex index = {.arena = arena_new(top->arena, "name references")};
+    ReferenceIndex index = {.arena = arena_new(top->arena, "name references"),
+                            .no_short_cuts = top->build->request->no_short_cuts,
+                            .boundary = top->build->request->boundary};
     index_resources(&index, set);
+    if (index.boundary)
+        offer_names(index.boundary, set);
     ReferenceEdit fix = {
         .edit = {top->arena, fix_field, NODE_NULL, top->err}, .index = &index, .candidates = &(Resources){0}};
     const FieldSpecs *all = layer_specs(top, SPECS_NAME_REFERENCES);

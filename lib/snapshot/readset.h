@@ -24,10 +24,11 @@ static inline bool read_is_of_file(const Read *read) {
 struct ReadSet {
     Arena *arena;
     VEC(Read) all;
+    bool met_symlink;
+    size_t suspect; /* one more than the position of the read that last did not hold */
     /* While recording. */
     Arena *parses;
     Map positions; /* by path */
-    bool met_symlink;
     /* The first `outside_count` of `all` lie outside `main_dir`. */
     Read main_dir;
     size_t outside_count;
@@ -35,6 +36,8 @@ struct ReadSet {
 
 /* Returns a view of `base` that records into a new read set. */
 const Snapshot *snapshot_recording(Arena *arena, const Snapshot *base);
+/* Records what another recording of the same files has. */
+void snapshot_record(const Snapshot *recording, const ReadSet *more);
 /* Ends the recording, and returns its read set, copied to `arena`. */
 const ReadSet *readset_finish(Arena *arena, const Snapshot *recording, const char *main_dir);
 

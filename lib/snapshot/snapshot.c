@@ -149,6 +149,17 @@ const Snapshot *snapshot_recording(Arena *arena, const Snapshot *base) {
     return recording;
 }
 
+void snapshot_record(const Snapshot *recording, const ReadSet *more) {
+    ReadSet *reads = recording->reads;
+    reads->met_symlink |= more->met_symlink;
+    vec_each_ref (read, &more->all) {
+        if (map_add(reads->arena, &reads->positions, read->path, (void *)(reads->all.len + 1)))
+            vec_push(reads->arena, &reads->all, *read);
+        else if (digest_known(read->content))
+            reads->all.items[(uintptr_t)map_get(&reads->positions, read->path) - 1].content = read->content;
+    }
+}
+
 static bool read_holds(const Read *read, const Snapshot *snapshot) {
     const char *path = read->path;
     const Entry *entry = resolve(snapshot, &path);
@@ -162,6 +173,7 @@ const ReadSet *readset_finish(Arena *arena, const Snapshot *recording, const cha
     const ReadSet *recorded = recording->reads;
     ReadSet *reads = NEW(arena, ReadSet);
     const Entry *dir = resolve(recording, &main_dir);
+    reads->met_symlink = recorded->met_symlink;
     if (dir && dir->kind == ENTRY_DIR && !recorded->met_symlink)
         reads->main_dir = (Read){str_copy(arena, main_dir), dir->origin, ENTRY_DIR, entry_id(dir)};
     reads->all.items = NEW_ARRAY(arena, Read, reads->all.cap = recorded->all.len);
@@ -184,11 +196,16 @@ static bool main_dir_unchanged(const Read *main_dir, const Snapshot *snapshot) {
            str_eq(dir->origin, main_dir->origin);
 }
 
+/* An outdated render is asked about again at each later commit, and nearly always fails for the same file. */
 bool readset_holds(const ReadSet *reads, const Snapshot *snapshot) {
+    if (reads->suspect && !read_holds(&reads->all.items[reads->suspect - 1], snapshot))
+        return false;
     size_t count = main_dir_unchanged(&reads->main_dir, snapshot) ? reads->outside_count : reads->all.len;
     for (size_t i = 0; i < count; i++)
-        if (!read_holds(&reads->all.items[i], snapshot))
+        if (!read_holds(&reads->all.items[i], snapshot)) {
+            ((ReadSet *)reads)->suspect = i + 1;
             return false;
+        }
     return true;
 }
 
