@@ -51,7 +51,7 @@ char *str_concat(Arena *arena, const char *const *words) {
 }
 
 bool str_starts(const char *text, const char *prefix) {
-    return text && strncmp(text, prefix, strlen(prefix)) == 0;
+    return text && (!*prefix || (*text == *prefix && strncmp(text, prefix, strlen(prefix)) == 0));
 }
 
 bool str_ends(const char *text, const char *suffix) {

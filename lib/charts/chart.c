@@ -90,12 +90,22 @@ const char *chart_ref_normalise(Arena *arena, ChartRef *ref) {
     return is_oci ? oci_fault(arena, ref) : ref->name ? NULL : "it has no name";
 }
 
+/* printf would be most of what finding a known chart costs. */
+static void add_number(Buf *out, size_t number) {
+    if (number >= 10)
+        add_number(out, number / 10);
+    buf_add_char(out, (char)('0' + number % 10));
+}
+
 const char *chart_ref_key(Arena *arena, const ChartRef *ref) {
     const char *fields[] = {ref->url, ref->name,   ref->version,   ref->filter,
                             ref->tag, ref->digest, ref->media_type};
     Buf key = buf_new(arena);
-    for (size_t i = 0; i < COUNT_OF(fields); i++)
-        buf_printf(&key, "%zu:%s", strlen(str_or(fields[i], "")), str_or(fields[i], ""));
+    for (size_t i = 0; i < COUNT_OF(fields); i++) {
+        add_number(&key, strlen(str_or(fields[i], "")));
+        buf_add_char(&key, ':');
+        buf_add_str(&key, str_or(fields[i], ""));
+    }
     return key.data;
 }
 

@@ -51,8 +51,8 @@ static ChartAnswer recall(const ChartSet *charts, const RemoteChart *chart) {
     return answer;
 }
 
-const RemoteChart *charts_find(ChartSet *charts, const ChartRef *ref, const char *owner) {
-    Arena *arena = charts->arena, *scratch = arena_new(NULL, "look-up");
+static RemoteChart *find_by_normal_form(Arena *scratch, ChartSet *charts, const ChartRef *ref) {
+    Arena *arena = charts->arena;
     ChartRef normal = *ref;
     const char *fault = chart_ref_normalise(scratch, &normal);
     const char *key = str_concat(scratch, WORDS(chart_ref_key(scratch, &normal), str_or(fault, "")));
@@ -66,10 +66,23 @@ const RemoteChart *charts_find(ChartSet *charts, const ChartRef *ref, const char
         chart->answer = fault ? (ChartAnswer){CHART_NOT_ALLOWED, .why = fault} : recall(charts, chart);
         map_put(arena, &charts->by_key, str_copy(arena, key), chart);
     }
+    return chart;
+}
+
+const RemoteChart *charts_find(ChartSet *charts, const ChartRef *ref, const char *owner) {
+    Arena *arena = charts->arena, *scratch = arena_new(NULL, "look-up");
+    const char *written = chart_ref_key(scratch, ref);
+    RemoteChart *chart = map_get(&charts->as_written, written);
+    if (!chart) {
+        chart = find_by_normal_form(scratch, charts, ref);
+        map_put(arena, &charts->as_written, str_copy(arena, written), chart);
+    }
     if (!charts->looks_back && chart->need == CHART_OF_PAST)
         chart->need = CHART_OF_SIDE;
-    if (!strings_contain(&chart->owners, owner))
-        vec_push(arena, &chart->owners, str_copy(arena, owner));
+    if (!map_has(&chart->has_owner, owner)) {
+        vec_push(arena, &chart->owners, owner = str_copy(arena, owner));
+        map_put(arena, &chart->has_owner, owner, NULL);
+    }
     arena_free(scratch);
     return chart;
 }

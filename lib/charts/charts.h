@@ -19,6 +19,7 @@ typedef struct {
     bool allowed;     /* its URL is under charts.allow */
     bool asked;       /* this process has tried to fetch it */
     Strings owners;   /* the names of those that asked for it */
+    Map has_owner;    /* the same, as a set */
     Bytes archive;    /* once it has been read */
     ChartNeed need;
     ChartAnswer earlier;     /* what the store had, if fetching gave another archive */
@@ -36,6 +37,7 @@ struct ChartSet {
     const char *git_dir;    /* NULL for a plain directory */
     const char *store;      /* NULL if there is no place for one */
     Map by_key;             /* of RemoteChart, in the order of asking */
+    Map as_written;         /* the same, by the keys of references that are not in normal form */
     bool looks_back;        /* see charts_look_back */
     VEC(ChartSet *) linked; /* itself, and those of the fleets that read the repository */
 };

@@ -120,10 +120,18 @@ const Entries *entry_children(const Entry *dir) {
 
 const Entry *entry_child(const Entry *dir, const char *name) {
     const Entries *children = entry_children(dir);
-    const Entry *wanted = &(Entry){.name = name};
-    const Entry *const *found =
-        children->len ? bsearch(&wanted, children->items, children->len, sizeof wanted, compare_names) : NULL;
-    return found ? *found : NULL;
+    for (size_t low = 0, high = children->len; low < high;) {
+        size_t middle = (low + high) / 2;
+        const Entry *child = children->items[middle];
+        int order = (unsigned char)*name - (unsigned char)*child->name;
+        if (!order && !(order = strcmp(name, child->name)))
+            return child;
+        if (order < 0)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return NULL;
 }
 
 Bytes entry_read(const Entry *file) {

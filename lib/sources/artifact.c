@@ -8,6 +8,7 @@ typedef struct {
     IgnoreRules rules;
     bool any_negated;
     bool submodules;
+    const char *meaning; /* a digest of the rest */
 } ArtifactFilter;
 
 typedef struct {
@@ -22,6 +23,19 @@ static bool look_for_kept(void *context, const char *path, const Entry *entry) {
     return !search->found;
 }
 
+/* Remembered, as a rule that ignores the whole top has every commit ask this of the same directories. */
+static bool holds_kept(const ArtifactFilter *filter, const char *path, const Entry *dir) {
+    Arena *arena = entry_arena(dir);
+    const char *key = str_concat(arena, WORDS(filter->meaning, path));
+    KeptSearch *search = MAP_ENSURE(arena, entry_notes(dir), key, KeptSearch);
+    if (!search->filter) {
+        KeptSearch fresh = {filter, false};
+        snapshot_walk(filter->tree, path, look_for_kept, &fresh);
+        *search = fresh;
+    }
+    return search->found;
+}
+
 static bool keeps(void *context, const char *path, const Entry *entry) {
     const ArtifactFilter *filter = context;
     if (entry->kind == ENTRY_SYMLINK || (entry->kind == ENTRY_SUBMODULE && !filter->submodules))
@@ -29,10 +43,7 @@ static bool keeps(void *context, const char *path, const Entry *entry) {
     if (!ignore_match(&filter->rules, path, entry->kind != ENTRY_FILE))
         return true;
     /* An excluded directory exists only for the sake of something that "!" brings back. */
-    KeptSearch search = {filter, false};
-    if (entry->kind == ENTRY_DIR && filter->any_negated)
-        snapshot_walk(filter->tree, path, look_for_kept, &search);
-    return search.found;
+    return entry->kind == ENTRY_DIR && filter->any_negated && holds_kept(filter, path, entry);
 }
 
 static ArtifactFilter *filter_new(Arena *arena, const Snapshot *tree, IgnoreRules rules) {
@@ -50,7 +61,9 @@ static const Snapshot *apply_filter(Arena *arena, ArtifactFilter *filter) {
         pack_text(&meaning, rule->domain);
         pack_text(&meaning, rule->text);
     }
-    return snapshot_filter(filter->tree, keeps, filter, digest_of(buf_bytes(&meaning)));
+    Digest digest = digest_of(buf_bytes(&meaning));
+    filter->meaning = digest_hex(arena, digest);
+    return snapshot_filter(filter->tree, keeps, filter, digest);
 }
 
 const Snapshot *artifact_filter(Arena *arena, const Snapshot *tree, IgnoreRules rules) {

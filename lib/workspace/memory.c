@@ -1,8 +1,18 @@
 #include "workspace/memory.h"
 
-enum { MOST_PILED_UP = 192 << 20 };
+#include <malloc.h>
+
+enum { MOST_PILED_UP = 96 << 20 };
+
+/* As much will pile up again, and the kernel would have to clear each page anew. */
+static void keep_freed_memory(void) {
+#ifdef M_TRIM_THRESHOLD
+    mallopt(M_TRIM_THRESHOLD, 2 * MOST_PILED_UP);
+#endif
+}
 
 void memory_forget(Memory *memory) {
+    keep_freed_memory();
     workspace_forget(memory->workspace);
     memory->floor = 0;
 }

@@ -10,21 +10,32 @@ const char *node_kind_name(const Node *node) {
     return node ? names[node->kind] : "nothing";
 }
 
-static Field *find_field(const Node *map, const char *key, size_t len) {
+/* Returns the end of the key in `path` if `key` is it, or else NULL. A key ends at `separator`. Keys are
+ * short, and most differ at once, so this is faster than measuring and then comparing. */
+static const char *after_key(const char *path, const char *key, char separator) {
+    for (; *key; key++, path++)
+        if (*key != *path || *key == separator)
+            return NULL;
+    return !*path || *path == separator ? path : NULL;
+}
+
+/* Moves `*path` to the end of its first key, if the map has that. */
+static Field *find_field(const Node *map, const char **path, char separator) {
     if (!node_is(map, NODE_MAP))
         return NULL;
     Field *fields = map->map.items;
+    const char *end = NULL;
     size_t i = 0;
-    while (i < map->map.len &&
-           !(fields[i].key[0] == key[0] && strncmp(fields[i].key, key, len) == 0 && !fields[i].key[len]))
+    while (i < map->map.len && !(end = after_key(*path, fields[i].key, separator)))
         i++;
     if (i > FREE_FIELDS)
         attempt_steps(i);
-    return i < map->map.len ? &fields[i] : NULL;
+    *path = end;
+    return end ? &fields[i] : NULL;
 }
 
 Field *node_field(const Node *map, const char *key) {
-    return find_field(map, key, strlen(key));
+    return find_field(map, &key, '\0');
 }
 
 Node *node_get(const Node *map, const char *key) {
@@ -34,10 +45,11 @@ Node *node_get(const Node *map, const char *key) {
 
 Node *node_at(const Node *node, const char *path) {
     while (node && *path) {
-        const char *end = strchrnul(path, '.');
-        const Field *field = find_field(node, path, (size_t)(end - path));
-        node = field ? field->value : NULL;
-        path = *end ? end + 1 : end;
+        const Field *field = find_field(node, &path, '.');
+        if (!field)
+            return NULL;
+        node = field->value;
+        path += *path == '.';
     }
     return (Node *)node;
 }

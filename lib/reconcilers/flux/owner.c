@@ -62,24 +62,44 @@ const char *flux_target_of(Arena *arena, const char *cluster, const char *namesp
 
 typedef struct {
     Arena *arena;
-    const Variables *of_parent; /* NULL for a parent of another kind, which passes on what it was left */
-    Strings *names;
-} Unresolved;
+    Strings names;
+} Mentions;
 
-static void note_unresolved(void *context, const char *name, Location at) {
+static void note_mention(void *context, const char *name, Location at) {
     (void)at;
-    Unresolved *unresolved = context;
-    if (!unresolved->of_parent || variables_leave(unresolved->of_parent, name))
-        vec_push(unresolved->arena, unresolved->names, name);
+    Mentions *mentions = context;
+    vec_push(mentions->arena, &mentions->names, name);
+}
+
+static const Variables *variables_of_parent(const Owner *owner) {
+    return owner->parent && owner_is_flux(owner->parent) ? flux_spec(owner->parent)->build.variables : NULL;
+}
+
+/* `mentions` is filled in on first use. A parent of another kind passes on what it was left. */
+static Strings unresolved_among(Arena *arena, const Owner *owner, Mentions *mentions) {
+    const Variables *variables = variables_of_parent(owner);
+    Strings names = {0};
+    if (!variables && (!owner->parent || owner_is_flux(owner->parent)))
+        return names;
+    if (!mentions->arena) {
+        mentions->arena = arena;
+        variables_mentioned(arena, spec_of(owner), note_mention, mentions);
+    }
+    vec_each (name, &mentions->names)
+        if (!variables || variables_leave(variables, name))
+            vec_push(arena, &names, name);
+    return names;
 }
 
 Strings flux_unresolved(Arena *arena, const Owner *owner) {
-    const Owner *parent = owner->parent;
-    const Variables *variables = parent && owner_is_flux(parent) ? flux_spec(parent)->build.variables : NULL;
-    Strings names = {0};
-    if (variables || (parent && !owner_is_flux(parent)))
-        variables_mentioned(arena, spec_of(owner), note_unresolved, &(Unresolved){arena, variables, &names});
-    return names;
+    return unresolved_among(arena, owner, &(Mentions){0});
+}
+
+Strings flux_unresolved_in_walk(ClusterWalk *walk, const Owner *owner) {
+    Renderer *renderer = walk->fleet->renderer;
+    PointerMap *known = renderer_memo_by_address(renderer, "mentions");
+    return unresolved_among(renderer->arena, owner,
+                            POINTER_MAP_ENSURE(renderer->arena, known, owner->definition, Mentions));
 }
 
 static void read_references(Arena *arena, Owner *owner, const Node *spec) {
@@ -114,7 +134,6 @@ void flux_read_spec(Arena *arena, Owner *owner) {
     owner->force = node_true(spec, "force");
     flux_spec(owner)->ignored = ignored_fields_read(arena, spec);
     read_references(arena, owner, spec);
-    flux_spec(owner)->unresolved = flux_unresolved(arena, owner);
 }
 
 bool flux_is_ready(ClusterWalk *walk, const Owner *owner) {
@@ -248,6 +267,7 @@ void flux_render(ClusterWalk *walk, Owner *owner) {
     Arena *arena = walk->fleet->renderer->arena;
     Sources *sources = sources_of(walk, owner_controller_cluster(owner));
     const Node *spec = spec_of(owner);
+    flux_spec(owner)->unresolved = flux_unresolved_in_walk(walk, owner);
     const Variables *variables = variables_collect(arena, sources->index, owner->definition, &walk->vars,
                                                    &flux_spec(owner)->unresolved);
     owner->secrets = secrets_of(arena, owner, variables);

@@ -30,3 +30,5 @@ bool flux_spec_is_known(const Owner *owner);
 const char *flux_target_of(Arena *arena, const char *cluster, const char *namespace, const Node *spec);
 /* The variables in its spec that its parent had to leave as text. */
 Strings flux_unresolved(Arena *arena, const Owner *owner);
+/* The same, searching each definition only once for all walks. */
+Strings flux_unresolved_in_walk(ClusterWalk *walk, const Owner *owner);

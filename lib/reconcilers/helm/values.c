@@ -32,7 +32,7 @@ static void add_substituted_secrets(Arena *arena, const Cluster *cluster, const 
 ReleaseValues helm_find_values(ClusterWalk *walk, const Owner *owner) {
     Arena *arena = walk->fleet->renderer->arena;
     const Node *spec = spec_of(owner->definition);
-    ReleaseValues values = {.release = owner->definition, .unknown = flux_unresolved(arena, owner)};
+    ReleaseValues values = {.release = owner->definition, .unknown = flux_unresolved_in_walk(walk, owner)};
     vec_each (reference, node_items(node_get(spec, "valuesFrom"))) {
         const char *key = index_key(arena, node_str(reference, "kind"), owner->definition->id.namespace,
                                     node_str(reference, "name"));
