@@ -87,12 +87,12 @@ static void inspect_change(Inspection *inspection, const Change *change, const C
                      (Subject){.owner = change->to, .object = change->after});
 }
 
-static void run_check(const Check *check, Inspection *inspection) {
+static void run_check(const Check *check, Inspection *inspection, SharedInspection *shared) {
     const Plan *plan = inspection->input->plan;
     if (check->judge)
         check->judge(inspection);
-    if (check->inspects_in_workers)
-        inspect_with_workers(inspection, inspect_change, check);
+    if (shared)
+        shared_inspection_finish(shared);
     else if (check->inspect_object)
         vec_each_ref (change, &plan->changes)
             inspect_change(inspection, change, check);
@@ -157,10 +157,16 @@ static Findings without_false_orphans(Arena *arena, const Findings *findings) {
 
 CheckResult checks_run(Arena *arena, const CheckInput *input) {
     CheckResult result = {0};
+    Inspection inspections[COUNT_OF(all_checks)];
+    SharedInspection *shared[COUNT_OF(all_checks)] = {0};
+    for (size_t i = 0; i < COUNT_OF(all_checks); i++) {
+        inspections[i] =
+            (Inspection){.arena = arena, .input = input, .fleet = input->plan->after, .result = &result};
+        if (all_checks[i]->inspects_in_workers)
+            shared[i] = shared_inspection_start(&inspections[i], inspect_change, all_checks[i]);
+    }
     for (size_t i = 0; i < COUNT_OF(all_checks); i++)
-        run_check(
-            all_checks[i],
-            &(Inspection){.arena = arena, .input = input, .fleet = input->plan->after, .result = &result});
+        run_check(all_checks[i], &inspections[i], shared[i]);
     mark_protected(arena, input, &result.findings);
     result.findings = without_repeats(arena, input, &result.findings);
     result.findings = without_false_orphans(arena, &result.findings);

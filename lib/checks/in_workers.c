@@ -7,11 +7,14 @@
 
 enum { CHANGES_PER_TASK = 256, LEAST_TASKS = 4 };
 
-typedef struct {
+struct SharedInspection {
     Inspection *inspection;
     InspectChange inspect;
     const Check *check;
-} SharedInspection;
+    Arena *arena; /* of the workers and their results */
+    Workers *workers;
+    size_t tasks;
+};
 
 /* A task's result. The counts are those of its clean changes. */
 typedef struct {
@@ -44,21 +47,27 @@ static void find_clean(void *context, size_t task, Buf *out) {
     buf_add(out, &clean, sizeof clean);
 }
 
-void inspect_with_workers(Inspection *inspection, InspectChange inspect, const Check *check) {
+SharedInspection *shared_inspection_start(Inspection *inspection, InspectChange inspect, const Check *check) {
+    size_t tasks = howmany(inspection->input->plan->changes.len, CHANGES_PER_TASK);
+    Arena *arena = arena_new(inspection->arena, "check");
+    SharedInspection *shared = NEW(arena, SharedInspection);
+    *shared = (SharedInspection){inspection, inspect, check, arena, .tasks = tasks};
+    shared->workers = workers_start(arena, tasks < LEAST_TASKS ? 0 : tasks, find_clean, shared);
+    return shared;
+}
+
+void shared_inspection_finish(SharedInspection *shared) {
+    Inspection *inspection = shared->inspection;
     const Plan *plan = inspection->input->plan;
-    size_t tasks = howmany(plan->changes.len, CHANGES_PER_TASK);
-    Arena *scratch = arena_new(inspection->arena, "check");
-    SharedInspection shared = {inspection, inspect, check};
-    Workers *workers = workers_start(scratch, tasks < LEAST_TASKS ? 0 : tasks, find_clean, &shared);
-    for (size_t task = 0; task < tasks; task++) {
-        const CleanChanges *clean = (const void *)workers_next(scratch, workers).data;
+    for (size_t task = 0; task < shared->tasks; task++) {
+        const CleanChanges *clean = (const void *)workers_next(shared->arena, shared->workers).data;
         if (clean) {
             inspection->result->unchecked += clean->unchecked;
             attempt_spend(clean->spent);
         }
         for (size_t i = 0; i < changes_in_task(plan, task); i++)
             if (!clean || !clean->is_clean[i])
-                inspect(inspection, &plan->changes.items[task * CHANGES_PER_TASK + i], check);
+                shared->inspect(inspection, &plan->changes.items[task * CHANGES_PER_TASK + i], shared->check);
     }
-    arena_free(scratch);
+    arena_free(shared->arena);
 }

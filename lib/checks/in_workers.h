@@ -5,6 +5,9 @@
 #include "checks/check.h"
 
 typedef void (*InspectChange)(Inspection *inspection, const Change *change, const Check *check);
+typedef struct SharedInspection SharedInspection;
 
-/* Gives the result of calling `inspect` for each change in order. */
-void inspect_with_workers(Inspection *inspection, InspectChange inspect, const Check *check);
+/* Starts the workers. The caller may run other checks meanwhile. */
+SharedInspection *shared_inspection_start(Inspection *inspection, InspectChange inspect, const Check *check);
+/* Gives the result of calling `inspect` for each change in order, and ends the workers. */
+void shared_inspection_finish(SharedInspection *shared);
