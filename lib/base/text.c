@@ -30,6 +30,15 @@ size_t utf8_decode(const char *text, size_t available, uint32_t *code_point) {
     return len;
 }
 
+void utf8_add(Buf *out, uint32_t code_point) {
+    if (code_point > 0x10ffff || (code_point >= 0xd800 && code_point < 0xe000))
+        code_point = 0xfffd;
+    int more = code_point < 0x80 ? 0 : code_point < 0x800 ? 1 : code_point < 0x10000 ? 2 : 3;
+    buf_add_char(out, (char)(more ? (0xff80 >> more) | code_point >> (6 * more) : code_point));
+    while (more--)
+        buf_add_char(out, (char)(0x80 | (code_point >> (6 * more) & 0x3f)));
+}
+
 bool utf8_valid(Bytes data) {
     uint32_t code_point;
     for (size_t at = 0, len; at < data.len; at += len) {

@@ -7,6 +7,8 @@
 
 /* Returns the length of the UTF-8 character at `text`, or 0 if it is malformed. */
 size_t utf8_decode(const char *text, size_t available, uint32_t *code_point);
+/* Adds the character in UTF-8, or U+FFFD if there is none of that number. */
+void utf8_add(Buf *out, uint32_t code_point);
 bool utf8_valid(Bytes data);
 
 /* Returns one line for a terminal or a log: control characters, direction overrides and malformed UTF-8

@@ -75,7 +75,7 @@ static bool read_escape(TomlReader *reader, Buf *out, bool long_string) {
         unsigned long point = strtoul(hex, NULL, 16);
         if (strspn(hex, HEX_DIGITS) < digits || point > 0x10ffff || (point >= 0xd800 && point < 0xe000))
             return false;
-        rune_add(out, (uint32_t)point);
+        utf8_add(out, (uint32_t)point);
         reader->at += digits;
         return true;
     }

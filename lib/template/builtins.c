@@ -23,9 +23,9 @@ void template_remove_functions(TemplateDialect *dialect, const char *const *name
 }
 
 void template_add_sprig(TemplateDialect *dialect) {
-    const TemplateFunction *const tables[] = {string_functions,  number_functions,   collection_functions,
-                                              pattern_functions, encoding_functions, chance_functions,
-                                              password_functions};
+    const TemplateFunction *const tables[] = {string_functions,     casing_functions,  number_functions,
+                                              collection_functions, pattern_functions, encoding_functions,
+                                              chance_functions,     password_functions};
     for (size_t i = 0; i < COUNT_OF(tables); i++)
         template_add_functions(dialect, tables[i]);
 }

@@ -25,15 +25,6 @@ size_t rune_at(Bytes text, size_t offset, uint32_t *rune) {
     return len ? len : 1;
 }
 
-void rune_add(Buf *out, uint32_t rune) {
-    if (rune > 0x10ffff || (rune >= 0xd800 && rune < 0xe000))
-        rune = REPLACEMENT;
-    int more = rune < 0x80 ? 0 : rune < 0x800 ? 1 : rune < 0x10000 ? 2 : 3;
-    buf_add_char(out, (char)(more ? (0xff80 >> more) | rune >> (6 * more) : rune));
-    while (more--)
-        buf_add_char(out, (char)(0x80 | (rune >> (6 * more) & 0x3f)));
-}
-
 bool rune_is_space(uint32_t rune) {
     return rune == ' ' || (rune >= '\t' && rune <= '\r') || rune == 0x85 || rune == 0xa0 || rune == 0x1680 ||
            (rune >= 0x2000 && rune <= 0x200a) || rune == 0x2028 || rune == 0x2029 || rune == 0x202f ||
@@ -126,7 +117,7 @@ static bool is_one_of(uint32_t verb, const char *verbs) {
 static void add_character(Buf *out, int64_t integer, const Verb *verb) {
     size_t start = out->len;
     Buf character = buf_new(out->arena);
-    rune_add(&character, integer < 0 || integer > 0x10ffff ? REPLACEMENT : (uint32_t)integer);
+    utf8_add(&character, integer < 0 || integer > 0x10ffff ? REPLACEMENT : (uint32_t)integer);
     if (verb->verb == 'U')
         buf_printf(out, "U+%.*llX", verb->precision > 4 ? verb->precision : 4, (unsigned long long)integer);
     else if (verb->verb == 'q')
@@ -275,7 +266,7 @@ static void add_value(Buf *out, TemplateValue value, const Verb *verb, int depth
         add_float(out, value.number, *verb);
     } else {
         buf_add_str(out, "%!");
-        rune_add(out, v);
+        utf8_add(out, v);
         buf_add_char(out, '(');
         add_typed(out, value, *verb, depth);
         buf_add_char(out, ')');
@@ -385,7 +376,7 @@ static void print_verb(Printing *printing) {
         buf_add_char(out, '%');
     } else if (printing->bad_index || printing->next >= printing->count) {
         buf_add_str(out, "%!");
-        rune_add(out, verb.verb);
+        utf8_add(out, verb.verb);
         buf_add_str(out, printing->bad_index ? "(BADINDEX)" : "(MISSING)");
     } else {
         add_marked(&printing->out, printing->args[printing->next++], &verb);

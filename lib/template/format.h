@@ -14,7 +14,6 @@ void format_quoted(Buf *out, Bytes text);
 
 /* The length of the character at `offset`. A malformed byte is U+FFFD. */
 size_t rune_at(Bytes text, size_t offset, uint32_t *rune);
-void rune_add(Buf *out, uint32_t rune);
 bool rune_is_space(uint32_t rune);
 bool rune_is_printable(uint32_t rune);
 uint32_t rune_upper(uint32_t rune);

@@ -41,7 +41,7 @@ TemplateValue template_include(TemplateRun *run, TemplateValue name, TemplateVal
 TemplateValue template_evaluate(TemplateRun *run, TemplateValue source, TemplateValue dot);
 
 /* Private to lib/template. */
-extern const TemplateFunction builtin_functions[], string_functions[], number_functions[],
+extern const TemplateFunction builtin_functions[], string_functions[], casing_functions[], number_functions[],
     collection_functions[], pattern_functions[], encoding_functions[], chance_functions[],
     password_functions[];
 /* As the cast library reads any value as a number: 0 if it cannot. */

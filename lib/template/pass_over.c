@@ -1,6 +1,6 @@
 /* What a branch that was not taken might have done, read from its statements without running them. */
 #include "base/attempt.h"
-#include "template/syntax.h"
+#include "template/run.h"
 
 /* How far called templates are followed, to see whether they write documents. */
 enum { DEEPEST_CALL = 4, BYTES_PER_STEP = 16 };

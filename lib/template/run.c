@@ -3,45 +3,21 @@
  * Where a condition is unknown, the run follows the stand-in, and is "in doubt" until that branch
  * ends: all that it writes or assigns is unknown, and a failure only ends the branch. What the other
  * branch might have done is marked without running it (pass_over.c). */
-#include <ctype.h>
+#include "template/run.h"
 
 #include "base/attempt.h"
 #include "template/format.h"
-#include "template/syntax.h"
 
 enum {
     DEEPEST_CALL = 1000, /* as in Helm */
     LARGEST_STACK = 3 << 20,
-    USUAL_ARGUMENTS = 4,
-    STEPS_PER_REPORT = 256,
-    BYTES_PER_STEP = 16,
-    NAMES_PER_STEP = 8,
 };
 
 typedef enum { GO_ON, BREAK_LOOP, CONTINUE_LOOP } Jump;
 
-/* What a stage passes to its function: the terms, then the result of the stage before. */
-typedef struct {
-    const TemplateTerm *terms;
-    size_t count;
-    const TemplateValue *piped;
-} Arguments;
-
-static const Arguments no_arguments;
-
-/* The last argument, which comes from the pipeline. */
-static TemplateValue piped_value(const Arguments *arguments) {
-    return arguments->piped ? *arguments->piped : NIL_VALUE;
-}
-
-static TemplateValue evaluate(TemplateRun *run, const TemplatePipeline *pipeline, TemplateValue dot);
-static TemplateValue evaluate_term(TemplateRun *run, const TemplateTerm *term, TemplateValue dot,
-                                   const Arguments *arguments);
 static Jump walk(TemplateRun *run, const TemplateStatement *statement, TemplateValue dot);
 
-static inline void count_steps(TemplateRun *run, size_t steps) {
-    if ((run->steps += steps) < STEPS_PER_REPORT)
-        return;
+void run_report_steps(TemplateRun *run) {
     attempt_steps(run->steps);
     run->steps = 0;
     if (run->stack - (const char *)__builtin_frame_address(0) > LARGEST_STACK)
@@ -70,13 +46,12 @@ void template_fail(TemplateRun *run, const char *format, ...) {
 }
 
 TemplateValue template_unknown(TemplateRun *run, const char *cause, TemplateValue stand_in) {
-    count_steps(run, run->causes.len);
+    run_count_steps(run, run->causes.len);
     strings_add(run->arena, &run->causes, cause);
     return value_marked(stand_in, MARK_UNKNOWN);
 }
 
-/* False if `work` failed; the run is then as it was, but for its output and its maps. */
-static bool survives(TemplateRun *run, void (*work)(TemplateRun *, void *), void *context) {
+bool run_survives(TemplateRun *run, void (*work)(TemplateRun *, void *), void *context) {
     const TemplateRun before = *run;
     jmp_buf way_out;
     if (setjmp(way_out)) {
@@ -97,274 +72,6 @@ static bool survives(TemplateRun *run, void (*work)(TemplateRun *, void *), void
     return true;
 }
 
-TemplateValue *run_find_variable(TemplateRun *run, TemplateDictKey name) {
-    count_steps(run, (run->variables.len - run->first_variable) / NAMES_PER_STEP);
-    for (size_t i = run->variables.len; i-- > run->first_variable;)
-        if (dict_key_eq(run->variables.items[i].name, name))
-            return &run->variables.items[i].value;
-    return NULL;
-}
-
-static TemplateValue *variable(TemplateRun *run, TemplateDictKey name) {
-    TemplateValue *found = run_find_variable(run, name);
-    if (!found)
-        template_fail(run, "the variable %.*s is not defined", (int)name.len, name.text);
-    return found;
-}
-
-static void set_variable(TemplateRun *run, const TemplatePipeline *pipeline, size_t index,
-                         TemplateValue value) {
-    if (pipeline->assigns)
-        *variable(run, pipeline->variables[index]) = value_marked(value, run->doubt ? MARK_UNKNOWN : 0);
-    else
-        vec_push(run->arena, &run->variables, (TemplateVariable){pipeline->variables[index], value});
-}
-
-/* Whether Go would pass `value` for a parameter; it converts a literal number, and nil to a map. */
-static bool fits(TemplateRun *run, char parameter, TemplateValue *value, bool literal) {
-    switch (parameter) {
-    case 's':
-        return value_is_string(*value);
-    case 'b':
-        return value->kind == VALUE_BOOL;
-    case 'i':
-        if (literal && value->kind == VALUE_FLOAT && value->number > -1e18 && value->number < 1e18 &&
-            value->number == (double)(int64_t)value->number)
-            *value = value_int((int64_t)value->number);
-        return value->kind == VALUE_INT && !value->type;
-    case 'f':
-        if (literal && value->kind == VALUE_INT)
-            *value = value_float((double)value->integer);
-        return value->kind == VALUE_FLOAT;
-    case 'm':
-        if (value->kind == VALUE_NIL && !value->type)
-            *value = value_marked(value_new_map(run->arena, &go_nil_map), value->marks);
-        return value_is_map(*value) && value->type != &go_string_map;
-    default:
-        if (value->kind == VALUE_NIL)
-            value->type = NULL;
-        return true;
-    }
-}
-
-static const char *parameter_name(char parameter) {
-    return parameter == 's'   ? "a string"
-           : parameter == 'b' ? "a bool"
-           : parameter == 'i' ? "an int"
-           : parameter == 'f' ? "a float64"
-                              : "a map";
-}
-
-typedef struct {
-    const TemplateCall *call;
-    TemplateValue result;
-} Calling;
-
-static void call_function(TemplateRun *run, void *context) {
-    Calling *calling = context;
-    run->call = calling->call;
-    calling->result = calling->call->function->run(calling->call);
-    run->call = NULL;
-}
-
-/* `marks` are those of the arguments. */
-static TemplateValue call_with(TemplateRun *run, const TemplateCall *call, unsigned marks) {
-    const TemplateFunction *function = call->function;
-    if (!function->run)
-        return template_unknown(run, function->name, value_marked(NIL_VALUE, marks & MARK_SECRET));
-    Calling calling = {.call = call};
-    bool may_fail =
-        function->flow != FLOW_UNKNOWN && (!(marks & MARKS_OF_DOUBT) || str_eq(function->name, "fail"));
-    if (may_fail) {
-        call_function(run, &calling);
-    } else {
-        size_t start = run->out.buf.len;
-        unsigned place = marked_lift_place(&run->out);
-        if (!survives(run, call_function, &calling)) {
-            marked_cut(&run->out, start);
-            calling.result = value_marked(UNKNOWN_VALUE, marks & MARK_SECRET);
-        }
-        marked_place(&run->out, place);
-    }
-    if (function->flow == FLOW_OWN || function->flow == FLOW_CHANGES)
-        return calling.result;
-    TemplateValue result = value_marked(calling.result, marks_derived(marks) | (marks & MARK_OBJECTS));
-    if (function->flow == FLOW_UNKNOWN) {
-        result = template_unknown(run, function->name, result);
-        result.firm = result.kind >= VALUE_STRING && !(marks & MARKS_OF_DOUBT);
-    }
-    return result;
-}
-
-static TemplateValue call(TemplateRun *run, const TemplateFunction *function, TemplateValue self,
-                          TemplateValue dot, const Arguments *arguments) {
-    size_t count = arguments->count + (arguments->piped != NULL), fixed = strlen(function->parameters);
-    bool repeats = fixed && function->parameters[fixed - 1] == '*';
-    fixed -= repeats ? 2 : 0;
-    if (count < fixed || (count > fixed && !repeats))
-        template_fail(run, "%s takes %s%zu argument%s, not %zu", function->name, repeats ? "at least " : "",
-                      fixed, plural(fixed), count);
-    TemplateValue usual[USUAL_ARGUMENTS],
-        *arg = count > USUAL_ARGUMENTS ? NEW_ARRAY(run->arena, TemplateValue, count) : usual;
-    const TemplateTerm *term = arguments->terms;
-    unsigned marks = self.marks;
-    bool callable = true;
-    for (size_t i = 0; i < count; i++, term = term ? term->next : NULL) {
-        char parameter = function->parameters[i < fixed ? i : fixed];
-        arg[i] = term ? evaluate_term(run, term, dot, &no_arguments) : piped_value(arguments);
-        marks |= function->flow == FLOW_ALL && arg[i].kind >= VALUE_LIST ? value_all_marks(arg[i])
-                                                                         : value_marks(arg[i]);
-        count_steps(run, 1 + arg[i].len / BYTES_PER_STEP);
-        if (fits(run, parameter, &arg[i], term && term->kind == TERM_CONSTANT))
-            continue;
-        if (!(arg[i].marks & MARK_UNKNOWN))
-            template_fail(run, "argument %zu of %s has to be %s, and is %s", i + 1, function->name,
-                          parameter_name(parameter),
-                          arg[i].kind == VALUE_NIL ? "nil" : value_type_name(arg[i]));
-        callable = false;
-    }
-    if (callable)
-        return call_with(run, &(TemplateCall){run, run->arena, function, self, arg, count}, marks);
-    if (function->flow == FLOW_CHANGES && arg[0].kind == VALUE_MAP)
-        dict_unsettle(arg[0].dict, NULL);
-    return value_marked(NIL_VALUE, marks_derived(marks));
-}
-
-typedef struct {
-    const TemplateTerm *term;
-    TemplateValue dot, result;
-} Operand;
-
-static void evaluate_operand(TemplateRun *run, void *context) {
-    Operand *operand = context;
-    run->doubt = true;
-    operand->result = evaluate_term(run, operand->term, operand->dot, &no_arguments);
-}
-
-static TemplateValue evaluate_in_doubt(TemplateRun *run, const TemplateTerm *term, TemplateValue dot) {
-    Operand operand = {term, dot, UNKNOWN_VALUE};
-    bool doubt = run->doubt;
-    size_t start = run->out.buf.len;
-    unsigned place = marked_lift_place(&run->out);
-    survives(run, evaluate_operand, &operand);
-    marked_cut(&run->out, start);
-    marked_place(&run->out, place);
-    run->doubt = doubt;
-    return operand.result;
-}
-
-/* `and` and `or` give the first operand whose truth is `deciding`, and go no further. They do go past
- * an unknown one, since `and UNKNOWN false` is known to be false. */
-static TemplateValue short_circuit(TemplateRun *run, bool deciding, TemplateValue dot,
-                                   const Arguments *arguments) {
-    size_t count = arguments->count + (arguments->piped != NULL);
-    if (!count)
-        template_fail(run, "%s takes at least 1 argument", deciding ? "or" : "and");
-    const TemplateTerm *term = arguments->terms;
-    TemplateValue result = NIL_VALUE;
-    bool unsure = false, chosen = false, decided = false;
-    for (size_t i = 0; i < count && !decided; i++, term = term ? term->next : NULL) {
-        TemplateValue operand = !term    ? piped_value(arguments)
-                                : unsure ? evaluate_in_doubt(run, term, dot)
-                                         : evaluate_term(run, term, dot, &no_arguments);
-        bool known = value_truth_known(operand);
-        if (!chosen)
-            result = operand;
-        chosen |= value_truth(operand) == deciding;
-        decided = known && value_truth(operand) == deciding;
-        unsure |= !known;
-    }
-    if (unsure) {
-        result = value_marked(result, MARK_UNKNOWN);
-        result.firm = decided;
-    }
-    return result;
-}
-
-static const TemplateFunction *find_method(TemplateValue receiver, TemplateDictKey name) {
-    if (!receiver.type || !receiver.type->methods || !isupper((unsigned char)*name.text))
-        return NULL;
-    for (const TemplateFunction *method = receiver.type->methods; method->name; method++)
-        if (dict_key_eq(dict_key(bytes_of(method->name)), name))
-            return method;
-    return NULL;
-}
-
-static TemplateValue missing_field(TemplateRun *run, TemplateValue receiver, TemplateDictKey name) {
-    unsigned marks = marks_derived(value_marks(receiver));
-    TemplateMissingKey option = run->dialect->missing_key;
-    int len = (int)name.len;
-    if (marks & MARK_UNKNOWN && (receiver.kind == VALUE_MAP || !receiver.masked))
-        return value_marked(NIL_VALUE, marks);
-    if (receiver.kind == VALUE_NIL && receiver.type)
-        template_fail(run, "nil pointer evaluating .%.*s: what it is taken from is not set", len, name.text);
-    if (receiver.kind != VALUE_NIL && !value_is_map(receiver))
-        template_fail(run, "can't evaluate field %.*s in type %s", len, name.text, value_type_name(receiver));
-    if (option == MISSING_KEY_FAILS)
-        template_fail(run, "map has no entry for key \"%.*s\"", len, name.text);
-    if (option == MISSING_KEY_IS_NOTHING || receiver.kind == VALUE_NIL)
-        return NIL_VALUE;
-    return receiver.type == &go_string_map ? value_string("") : (TemplateValue){.type = &go_interface};
-}
-
-static TemplateValue field(TemplateRun *run, TemplateValue receiver, TemplateDictKey name, TemplateValue dot,
-                           const Arguments *arguments) {
-    const TemplateFunction *method = find_method(receiver, name);
-    if (method)
-        return call(run, method, receiver, dot, arguments);
-    if ((arguments->count || arguments->piped) && receiver.kind != VALUE_NIL &&
-        !(receiver.marks & MARK_UNKNOWN))
-        template_fail(run, "%.*s is no method, but has arguments", (int)name.len, name.text);
-    const TemplateValue *found = receiver.kind == VALUE_MAP ? dict_find(receiver.dict, name) : NULL;
-    if (!found)
-        return missing_field(run, receiver, name);
-    TemplateValue value = value_taken(receiver, *found);
-    if (value.kind == VALUE_NIL)
-        value.type = &go_interface;
-    return value;
-}
-
-static TemplateValue evaluate_term(TemplateRun *run, const TemplateTerm *term, TemplateValue dot,
-                                   const Arguments *arguments) {
-    const Arguments *own = term->field_count ? &no_arguments : arguments;
-    if ((own->count || own->piped) && term->kind != TERM_FUNCTION)
-        template_fail(run, "what is no function cannot take an argument");
-    count_steps(run, 1 + term->field_count);
-    TemplateValue value = dot;
-    if (term->kind == TERM_CONSTANT)
-        return term->constant;
-    if (term->kind == TERM_VARIABLE)
-        value = *variable(run, term->variable);
-    else if (term->kind == TERM_PIPELINE)
-        value = evaluate(run, term->pipeline, dot);
-    else if (term->kind == TERM_FUNCTION && term->function->flow == FLOW_LAZY)
-        value = short_circuit(run, term->function->variant, dot, own);
-    else if (term->kind == TERM_FUNCTION)
-        value = call(run, term->function, NIL_VALUE, dot, own);
-    for (size_t i = 0; i < term->field_count; i++)
-        value =
-            field(run, value, term->fields[i], dot, i + 1 == term->field_count ? arguments : &no_arguments);
-    return value;
-}
-
-static TemplateValue evaluate(TemplateRun *run, const TemplatePipeline *pipeline, TemplateValue dot) {
-    TemplateValue value = NIL_VALUE;
-    run->at.line = pipeline->line;
-    for (const TemplateStage *stage = pipeline->first; stage; stage = stage->next) {
-        const TemplateTerm *first = stage->first;
-        if (first->kind == TERM_CONSTANT && first->constant.kind == VALUE_NIL)
-            template_fail(run, "nil is not a command");
-        TemplateValue piped = value;
-        Arguments arguments = {first->next, stage->argument_count, stage == pipeline->first ? NULL : &piped};
-        value = evaluate_term(run, first, dot, &arguments);
-        if (value.kind == VALUE_NIL)
-            value.type = NULL;
-    }
-    for (size_t i = 0; i < pipeline->variable_count; i++)
-        set_variable(run, pipeline, i, value);
-    return value;
-}
-
 static void write_value(TemplateRun *run, TemplateValue value) {
     size_t start = run->out.buf.len;
     if (value.kind == VALUE_NIL)
@@ -373,7 +80,7 @@ static void write_value(TemplateRun *run, TemplateValue value) {
         buf_add(&run->out.buf, value.text, value.len);
     else
         format_value(&run->out, value);
-    count_steps(run, value.len / BYTES_PER_STEP);
+    run_count_steps(run, value.len / RUN_BYTES_PER_STEP);
     if (run->doubt && run->out.buf.len > start)
         marked_since(&run->out, start, MARK_UNKNOWN);
 }
@@ -396,7 +103,7 @@ static Jump walk_in_doubt(TemplateRun *run, const TemplateStatement *statement, 
     Branch branch = {truth ? body : statement->otherwise, truth ? inner : dot, GO_ON};
     bool doubt = run->doubt;
     run->doubt = true;
-    if (!survives(run, walk_branch, &branch))
+    if (!run_survives(run, walk_branch, &branch))
         run_pass_over(run, branch.statements, branch.dot);
     run_pass_over(run, truth ? statement->otherwise : body, truth ? dot : inner);
     run->doubt = doubt || (statement->kind == STATEMENT_RANGE ? branch.jump != GO_ON : statement->jumps);
@@ -404,7 +111,7 @@ static Jump walk_in_doubt(TemplateRun *run, const TemplateStatement *statement, 
 }
 
 static Jump walk_condition(TemplateRun *run, const TemplateStatement *statement, TemplateValue dot) {
-    TemplateValue value = evaluate(run, statement->pipeline, dot);
+    TemplateValue value = run_pipeline(run, statement->pipeline, dot);
     TemplateValue inner = statement->kind == STATEMENT_WITH ? value : dot;
     bool truth = value_truth(value);
     if (value_truth_known(value))
@@ -441,17 +148,17 @@ static void walk_turns(TemplateRun *run, void *context) {
             item.type = &go_interface;
         run->variables.len = variables;
         if (pipeline->variable_count == 2)
-            set_variable(run, pipeline, 0, value_taken(over, key));
+            run_set_variable(run, pipeline, 0, value_taken(over, key));
         if (pipeline->variable_count)
-            set_variable(run, pipeline, pipeline->variable_count - 1, item);
-        count_steps(run, 1);
+            run_set_variable(run, pipeline, pipeline->variable_count - 1, item);
+        run_count_steps(run, 1);
         if (walk(run, loop->statement->body, item) == BREAK_LOOP)
             break;
     }
 }
 
 static Jump walk_range(TemplateRun *run, const TemplateStatement *statement, TemplateValue dot) {
-    TemplateValue over = evaluate(run, statement->pipeline, dot);
+    TemplateValue over = run_pipeline(run, statement->pipeline, dot);
     Loop loop = {statement, over, 0};
     unsigned marks = value_marks(over);
     if (over.kind == VALUE_INT && statement->pipeline->variable_count < 2)
@@ -464,7 +171,7 @@ static Jump walk_range(TemplateRun *run, const TemplateStatement *statement, Tem
     run->doubt |= marks & MARK_UNKNOWN;
     if (!(marks & MARK_UNKNOWN) && !statement->jumps)
         walk_turns(run, &loop);
-    else if (survives(run, walk_turns, &loop))
+    else if (run_survives(run, walk_turns, &loop))
         marks |= run->doubt != doubt ? MARK_OPEN : 0;
     else if (run->failed_in_doubt)
         marks |= MARK_OPEN;
@@ -521,19 +228,19 @@ static Jump walk(TemplateRun *run, const TemplateStatement *statement, TemplateV
         size_t variables = run->variables.len;
         Jump jump = GO_ON;
         TemplateValue value;
-        count_steps(run, 1);
+        run_count_steps(run, 1);
         switch (statement->kind) {
         case STATEMENT_TEXT:
             write_value(run, statement->text);
             continue;
         case STATEMENT_ACTION:
-            value = evaluate(run, statement->pipeline, dot);
+            value = run_pipeline(run, statement->pipeline, dot);
             if (!statement->pipeline->variable_count)
                 write_value(run, value);
             continue;
         case STATEMENT_TEMPLATE:
             run->at.line = statement->line;
-            value = statement->pipeline ? evaluate(run, statement->pipeline, dot) : NIL_VALUE;
+            value = statement->pipeline ? run_pipeline(run, statement->pipeline, dot) : NIL_VALUE;
             walk_definition(run, definition_named(run, statement->text.text), value);
             continue;
         case STATEMENT_BREAK:
@@ -572,7 +279,7 @@ static void define(TemplateRun *run, const char *name, const TemplateDefinition 
 }
 
 static void define_all(TemplateRun *run, const Template *parsed) {
-    count_steps(run, parsed->definitions.len);
+    run_count_steps(run, parsed->definitions.len);
     vec_each_ref (definition, &parsed->definitions)
         define(run, definition->name, definition);
 }
@@ -644,7 +351,7 @@ bool template_execute(TemplateRun *run, const char *name, TemplateValue dot, Tem
     run->random = 0;
     for (const char *c = name; *c; c++)
         run->random = run->random * 31 + (unsigned char)*c;
-    if (survives(run, execute, &(Execution){name, dot, output}))
+    if (run_survives(run, execute, &(Execution){name, dot, output}))
         return true;
     marked_cut(&run->out, 0);
     error_copy(err, &run->failure);

@@ -85,11 +85,3 @@ struct TemplateScope {
     Map definitions;
     TemplateScope *outer;
 };
-
-const TemplateDefinition *run_find_definition(const TemplateRun *run, const char *name);
-/* NULL if the running template has none of that name. */
-TemplateValue *run_find_variable(TemplateRun *run, TemplateDictKey name);
-
-/* Marks what `statements` might have done, had an unknown condition gone the other way: the place
- * in the output, the variables that they assign and the maps that they change. */
-void run_pass_over(TemplateRun *run, const TemplateStatement *statements, TemplateValue dot);
