@@ -2,6 +2,7 @@
 
 #include <setjmp.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/limits.h"
@@ -17,7 +18,7 @@ static struct {
 } current;
 
 static Millis deadline, shared_start;
-static int64_t counts[WORK_KINDS], steps_taken, steps_at_check;
+static int64_t counts[WORK_KINDS], steps_taken, steps_at_check, steps_until_exit = INT64_MAX;
 
 /* Not inlined into attempt(), whose variables longjmp may clobber. */
 static __attribute__((noinline)) bool report_cause(Error *err) {
@@ -100,6 +101,8 @@ void attempt_steps(size_t steps) {
         return;
     steps_at_check = steps_taken;
     check_deadline();
+    if (steps_exceed(steps_until_exit))
+        _exit(1);
     if (steps_exceed(limits.steps))
         abandon(ERROR_LIMIT,
                 "the work is out of proportion to the files, by more than %lld steps (limits.steps)",
@@ -136,9 +139,14 @@ bool attempt_is_half_spent(void) {
            (deadline && limit_clock() > deadline - SECONDS(limits.seconds) / 2);
 }
 
+void attempt_exit_after(int64_t more_steps) {
+    steps_until_exit = unaccounted_steps() + more_steps;
+}
+
 void attempt_start_clock(void) {
     deadline = (shared_start ? shared_start : limit_clock()) + SECONDS(limits.seconds);
     steps_taken = steps_at_check = 0;
+    steps_until_exit = INT64_MAX;
     for (Work kind = 0; kind < WORK_KINDS; kind++)
         counts[kind] = 0;
 }

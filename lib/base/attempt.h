@@ -44,6 +44,9 @@ typedef struct {
 /* Returns what has been spent since `earlier`, which an earlier call returned or which is zero. */
 Spent attempt_spent_since(Spent earlier);
 void attempt_spend(Spent more);
+/* For a worker: ends the process after that many further steps, unless the clock is started anew. An error
+ * could be caught, and so become part of a result. */
+void attempt_exit_after(int64_t more_steps);
 
 /* Starts the clock of limits.seconds and the counts, or stops the clock. */
 void attempt_start_clock(void);

@@ -6,6 +6,7 @@
 
 #include "base/attempt.h"
 #include "base/file.h"
+#include "base/limits.h"
 #include "base/process.h"
 
 /* Each worker may use as much memory as the parent would. */
@@ -64,6 +65,9 @@ static bool start_one(Arena *arena, Workers *workers) {
     if (pid == 0) {
         Error ignored = error_in(arena);
         is_worker = true;
+        /* The parent repeats what a worker gives up, so a push that passes the limit must not do so in each.
+         */
+        attempt_exit_after(limits.steps / (2 * MOST_WORKERS));
         _exit(!attempt(work, workers, &ignored));
     }
     if (pid < 0)

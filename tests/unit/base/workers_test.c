@@ -1,3 +1,4 @@
+#include "base/limits.h"
 #include "base/workers.h"
 
 #include <sched.h>
@@ -21,6 +22,8 @@ static void say_number(void *context, size_t number, Buf *result) {
         raise(SIGKILL);
     if (number == FATAL_TASK && str_eq(context, "abandoned"))
         abandon(ERROR_SYSTEM, "out of order");
+    if (number == FATAL_TASK && str_eq(context, "costly"))
+        attempt_steps((size_t)limits.steps / 2);
     buf_printf(result, "%*zu", LARGER_THAN_A_PIPE, number);
 }
 
@@ -35,7 +38,8 @@ static bool next_is_done(Workers *workers, size_t number) {
 
 TEST(a_worker_that_ends_early_leaves_only_its_own_tasks_undone) {
     need_two_cores();
-    for (const char *const *end = WORDS("killed", "abandoned"); *end; end++) {
+    for (const char *const *end = WORDS("killed", "abandoned", "costly"); *end; end++) {
+        attempt_start_clock();
         Workers *workers = workers_start(arena, TASKS, say_number, (void *)*end);
         for (size_t number = 0; number <= FATAL_TASK + 1; number++)
             assert_int_equal(next_is_done(workers, number), number != FATAL_TASK);
