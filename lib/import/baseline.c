@@ -51,8 +51,7 @@ static Map deploying_refs(Arena *arena, Workspace *workspace, const Refs *refs, 
             memory_forget(&memory);
         else if (query.enforcement == REF_ENFORCED)
             map_put(arena, &deploying, ref.name, NULL);
-        if (!answered || memory_trim(&memory))
-            query.roles = roles_of(arena, workspace, &no_push);
+        memory_trim(&memory);
     }
     progress_end(&bar);
     return deploying;

@@ -10,7 +10,12 @@ static const char *const ref_keys[] = {"branch", "refs/heads",     "ref:", "ref\
 /* Variables, templates and YAML's merges. */
 static const char *const placeholders[] = {"${", "$(", "{{", "<<", NULL};
 /* The paths by which a kustomize replacement writes a ref. */
-static const char *const replaced_fields[] = {".ref.", "sync.ref", "spec.ref", ".targetRevision", NULL};
+static const char *const replaced_fields[] = {".ref.branch", ".ref.name", "sync.ref", ".targetRevision",
+                                              NULL};
+
+/* Objects, JSON patches, a FluxInstance's values and replacements. Other tools have templates of their own.
+ */
+static const char *const signs_of_objects[] = {"metadata", "op:", "\"op\"", "sync:", "fieldPath", NULL};
 
 static bool mentions_any(const Entry *file, const char *const *words) {
     while (*words && !file_mentions(file, *words))
@@ -42,7 +47,7 @@ static bool has_placeholder_near(const char *text, const char *key) {
 }
 
 static bool may_compose_ref(const Entry *file) {
-    if (!may_set_ref(file))
+    if (!may_set_ref(file) || !mentions_any(file, signs_of_objects))
         return false;
     for (const char *const *key = ref_keys; *key; key++)
         if (has_placeholder_near(entry_read(file).data, *key))

@@ -33,7 +33,7 @@ static void note_followed(Roles *roles, Ref root_branch, Refs moved) {
         .arena = roles->arena, .workspace = roles->workspace, .ref = root_branch.name, .moved = moved};
     const Fleet *fleet = ref_context_fleet(&ref_context, root_branch.id);
     vec_each (ref, &fleet->followed_refs)
-        map_add(roles->arena, &roles->root_branches, ref,
+        map_add(roles->arena, &roles->root_branches, str_copy(roles->arena, ref),
                 arena_copy(roles->arena, &root_branch, sizeof root_branch));
 }
 

@@ -34,7 +34,9 @@ static const struct {
     {"patch.yaml",
      {PATCH("/spec/interval", "1m"), PATCH("/spec/ref/branch", "env-west"),
       PATCH("/spec/ref/branch", "env-${SITE}"), PATCH("/spec/ref", "{name: env-east}")}},
-    {".github/workflows/test.yaml", {"ref: ${{ github.ref }}"}},
+    {".github/workflows/test.yaml", {"{metadata: none, ref: ${{ github.ref }}}"}},
+    {"tool.yaml", {"branch: '{{ .branch }}'"}},
+    {"schema.yaml", {"metadata: {note: see the spec.ref field}"}},
 };
 
 static const Snapshot *some_tree(uint64_t *seed) {
