@@ -1,7 +1,7 @@
 #include "timeline/last_run.h"
 
 #include "base/attempt.h"
-#include "render/walk.h"
+#include "render/still_stuck.h"
 #include "timeline/stall.h"
 #include "workspace/tenancy.h"
 
@@ -61,31 +61,27 @@ static bool examine(const LastRunSearch *search, DeployedState *state, LastRunAn
     return !cluster || answer->outcome != UNKNOWN;
 }
 
-/* An overlay's file does not hold the root that it builds, and a root may patch itself. */
-static bool is_defined_by_evidence(const Owner *root) {
-    const char *evidence = root->cluster->evidence_at.file, *file = root->definition->at.file;
-    return evidence && (str_empty(file) || str_eq(file, evidence)) &&
-           !cluster_walk(root->cluster)->root.is_patched;
+/* What keeps the owner from running in a state: itself, or a lone root that fails. NULL for any other cause.
+ */
+static const Owner *stuck_owner(const LastRunSearch *search, DeployedState *state) {
+    const Cluster *cluster = fleet_cluster(state_fleet(state), search->owner->cluster->name);
+    const Owner *then = cluster_find_owner(cluster, search->owner->key);
+    if (then)
+        return owner_is_dormant(then) ? then : NULL;
+    const Owner *root = cluster && cluster->roots.len == 1 ? cluster->roots.items[0] : NULL;
+    return root && !root->suspended && root->inventory->state == INVENTORY_FAILED ? root : NULL;
 }
 
-/* Most roots have the spec that their evidence gives them. While that file stays, one build
- * tells whether the root failed in a state, which spares rendering all the other clusters. `shown` is the
- * root's own state. */
-static bool root_failed_too(const LastRunSearch *search, DeployedState *shown, DeployedState *state) {
-    const Owner *root = state_owner(shown, search->owner);
-    if (!root || root->parent || root->cluster->fleet || root->inventory->state != INVENTORY_FAILED ||
-        !owner_is_controller(root) || !is_defined_by_evidence(root))
+/* `shown` is the last state whose fleet was rendered. */
+static bool was_stuck_too(const LastRunSearch *search, DeployedState *shown, DeployedState *state) {
+    const Owner *stuck = state->fleet ? NULL : stuck_owner(search, shown);
+    if (!stuck)
         return false;
-    const Fleet files = {.snapshot = ref_context_tree(&state->ref_context, state_commit(state))};
-    const char *evidence = root->cluster->evidence_at.file;
-    const Entry *ours = snapshot_find(state_fleet(shown)->snapshot, evidence),
-                *theirs = snapshot_find(files.snapshot, evidence);
-    return ours && theirs && digest_eq(entry_id(ours), entry_id(theirs)) &&
-           cluster_has_root_in(state->ref_context.arena, root->cluster, files.snapshot) &&
-           render_old_spec(state->ref_context.workspace->renderer, root, &files)->state == INVENTORY_FAILED;
+    RenderRequest request = ref_context_request(&state->ref_context, state->id, NULL);
+    return request.tree && owner_is_still_stuck(state->ref_context.workspace->renderer, stuck, &request);
 }
 
-/* Each state costs a render of the fleet. Beyond this many, the search gives up before it passes a limit, as
+/* A state may cost a render of the fleet. Beyond this many, the search gives up before it passes a limit, as
  * an old fault must not have a harmless push refused. */
 enum { FEWEST_STATES = 20 };
 
@@ -96,7 +92,7 @@ static LastRunAnswer look_back(const LastRunSearch *search, size_t age) {
         DeployedState *state = history_state(search->history, age + depth);
         if (depth > FEWEST_STATES && attempt_is_half_spent())
             break;
-        if (!root_failed_too(search, shown, state))
+        if (!was_stuck_too(search, shown, state))
             shown = state;
         if ((shown == state && examine(search, state, &answer)) ||
             recall(&state->ref_context, question(search, age + depth), &answer)) {

@@ -17,10 +17,8 @@ const Snapshot *ref_context_tree(const RefContext *ref_context, const char *id) 
     return tree;
 }
 
-const Fleet *ref_context_next_fleet(RefContext *ref_context, const Fleet *previous, const char *id,
-                                    const Snapshot *tree) {
-    RenderRequest request = {
-        .ref = ref_context->ref, .roots = ref_context->workspace->roots, .previous = previous};
+RenderRequest ref_context_request(const RefContext *ref_context, const char *id, const Snapshot *tree) {
+    RenderRequest request = {.ref = ref_context->ref, .roots = ref_context->workspace->roots};
     Arena *arena = store_arena(ref_context->workspace->store); /* the fleet may keep the request */
     vec_append(arena, &request.moved, &ref_context->moved);
     if (ref_context->root_branch.name) {
@@ -30,6 +28,13 @@ const Fleet *ref_context_next_fleet(RefContext *ref_context, const Fleet *previo
     } else if (tree || id) {
         request.tree = tree ? tree : ref_context_tree(ref_context, id);
     }
+    return request;
+}
+
+const Fleet *ref_context_next_fleet(RefContext *ref_context, const Fleet *previous, const char *id,
+                                    const Snapshot *tree) {
+    RenderRequest request = ref_context_request(ref_context, id, tree);
+    request.previous = previous;
     return workspace_render(ref_context->workspace, &request);
 }
 

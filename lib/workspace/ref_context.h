@@ -22,6 +22,8 @@ typedef struct {
 void ref_context_set_ref(RefContext *ref_context, const char *ref);
 
 const Snapshot *ref_context_tree(const RefContext *ref_context, const char *id);
+/* What the renderer is asked for the fleet of `id`, or of `tree` if that is given. */
+RenderRequest ref_context_request(const RefContext *ref_context, const char *id, const Snapshot *tree);
 /* The fleet when the ref is at `id`, or absent if that is NULL. */
 const Fleet *ref_context_fleet(RefContext *ref_context, const char *id);
 /* The fleet that `tree` makes in place of `previous`. For a staged ref, `id` says where it points. */
