@@ -212,6 +212,18 @@ Cluster *render_named_cluster(FleetRender *render, const char *name, const char 
     return cluster;
 }
 
+/* A root that has been tried out need not be walked again. Without a cache nothing is cut short, which gives
+ * tests the result to compare with. */
+static ClusterWalk *walked(ClusterWalk *walk) {
+    FleetRender *render = walk->fleet;
+    ClusterWalk *trial = pointer_map_get(&render->trials, walk->root.definition);
+    if (trial && trial->fleet != render && store_cache(render->renderer->store) &&
+        walk_take_over(trial, walk))
+        return trial;
+    walk_cluster(walk);
+    return walk;
+}
+
 ClusterWalk *render_add_cluster(FleetRender *render, Root root, const char *text, const char *settled) {
     Arena *arena = render->renderer->arena;
     if (map_has(&render->roots, text))
@@ -240,13 +252,13 @@ ClusterWalk *render_add_cluster(FleetRender *render, Root root, const char *text
     if (render->request.previous && (!str_eq(walk->cluster.name, wanted) ||
                                      !str_ends(walk->cluster.id, str_concat(arena, WORDS(":", text)))))
         render->fleet.inherits = true;
+    walk = walked(walk);
     if (walk->previous)
         map_put(arena, &render->continued, walk->previous->name, walk);
     map_put(arena, &render->clusters, walk->cluster.name, &walk->cluster);
     map_put(arena, &render->roots, text, walk);
     map_put(arena, &render->roots, settled, walk);
     vec_push(arena, &render->walks, walk);
-    walk_cluster(walk);
     vec_each (owner, &walk->cluster.owners)
         render->objects += owner->inventory->objects.len;
     check_object_count(render->objects);

@@ -21,6 +21,7 @@ struct FleetRender {
     Map continued;      /* the names of the previous fleet's clusters that have a successor */
     Map claimed;        /* the directories whose manifests an owner from add_owners has taken */
     size_t objects;     /* in all walks */
+    PointerMap trials;  /* of ClusterWalk, by root definition: those that a cluster may take over */
     PointerMap carried; /* of ClusterWalk: those of other fleets, over this one's files */
 };
 

@@ -204,6 +204,7 @@ static bool run_pass(ClusterWalk *walk) {
     while (pass.queue.len > 0)
         run_round(&pass);
     learn_what_remains(&pass);
+    vec_push(pass.arena, &walk->unbuilt, pass.unbuilt);
     walk_trace(walk);
 
     vec_each (entry, &walk->indexes)
@@ -216,7 +217,52 @@ static bool run_pass(ClusterWalk *walk) {
 }
 
 void walk_cluster(ClusterWalk *walk) {
+    walk->as_rendered.len = 0;
     for (int pass = 1; !run_pass(walk) && pass < MOST_PASSES;)
         pass++;
+    vec_each (owner, &walk->cluster.owners)
+        vec_push(arena_of(walk), &walk->as_rendered, owner->inventory);
     scopes_apply(walk);
+}
+
+/* See learn_what_remains. */
+static bool anything_remains(const ClusterWalk *trial, const Cluster *previous) {
+    vec_each_ref (unbuilt, &trial->unbuilt)
+        vec_each (entry, unbuilt) {
+            const Owner *was = cluster_find_owner(previous, entry.key);
+            if (was && was->inventory->objects.len > 0)
+                return true;
+        }
+    return false;
+}
+
+static void add_keys(Arena *arena, Map *map, const Map *more) {
+    vec_each (entry, more)
+        map_add(arena, map, entry.key, entry.value);
+}
+
+static bool start_alike(const ClusterWalk *a, const ClusterWalk *b) {
+    return a->root.definition == b->root.definition && a->root.source == b->root.source &&
+           str_eq(a->cluster.name, b->cluster.name) && str_eq(a->cluster.root, b->cluster.root);
+}
+
+bool walk_take_over(ClusterWalk *trial, const ClusterWalk *walk) {
+    if (!start_alike(trial, walk) ||
+        (walk->previous && (trial->asks_previous || anything_remains(trial, walk->previous))))
+        return false;
+    /* The owners point to the trial's cluster, so that is the one to keep. */
+    const ClusterWalk found = *trial;
+    *trial = *walk;
+    trial->indexes = found.indexes;
+    trial->cluster.flux = found.cluster.flux;
+    trial->cluster.kubernetes = found.cluster.kubernetes;
+    trial->cluster.roots = found.cluster.roots;
+    trial->cluster.owners = found.cluster.owners;
+    trial->cluster.owners_by_key = found.cluster.owners_by_key;
+    vec_each (owner, &trial->cluster.owners)
+        ((Owner *)owner)->inventory = found.as_rendered.items[owner_index];
+    add_keys(arena_of(walk), &walk->fleet->followed, &found.fleet->followed);
+    add_keys(arena_of(walk), &walk->fleet->followed_of_tenant, &found.fleet->followed_of_tenant);
+    scopes_apply(trial);
+    return true;
 }

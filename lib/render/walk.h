@@ -33,6 +33,10 @@ struct ClusterWalk {
     const Cluster *previous; /* the same cluster in the fleet that this one replaces, or NULL */
     Map indexes;             /* of ObjectIndex, by the name of the cluster: owners may apply to others */
     Map cluster_scoped;      /* for render/scopes.h */
+    /* For walk_take_over. */
+    VEC(Map) unbuilt;                   /* for each pass, the keys of the failed and foreign owners */
+    VEC(const Inventory *) as_rendered; /* each owner's, before the scopes were corrected */
+    bool asks_previous;                 /* a reconciler has looked into `previous`, or would have */
 };
 
 /* The walk that made a cluster of any fleet. NULL if `cluster` is, or if no controller runs its root. */
@@ -40,6 +44,10 @@ ClusterWalk *cluster_walk(const Cluster *cluster);
 
 /* Fills in the cluster's owners and versions. */
 void walk_cluster(ClusterWalk *walk);
+/* Makes `trial`, a finished walk of the same root and request with no previous cluster, into what
+ * walk_cluster would make of `walk`. Returns false, and changes nothing, if the previous cluster could make a
+ * difference. */
+bool walk_take_over(ClusterWalk *trial, const ClusterWalk *walk);
 /* A walk with the same definitions, no owners, and the files of another fleet. */
 ClusterWalk *walk_carry_over(const ClusterWalk *walk, FleetRender *fleet);
 

@@ -2,7 +2,7 @@
 
 #include <malloc.h>
 
-enum { MOST_PILED_UP = 96 << 20 };
+enum { MOST_PILED_UP = 176 << 20 };
 
 /* As much will pile up again, and the kernel would have to clear each page anew. */
 static void keep_freed_memory(void) {

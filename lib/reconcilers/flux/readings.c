@@ -109,7 +109,9 @@ static void measure(const ReadingSearch *search, RootReading *reading) {
     Arena *arena = search->arena;
     FleetRender *trial = NEW(arena, FleetRender);
     *trial = render_trial(search->render);
-    const Cluster *cluster = &root_add_cluster(trial, reading->root, NULL)->cluster;
+    const ClusterWalk *walk = root_add_cluster(trial, reading->root, NULL);
+    pointer_map_put(arena, &search->render->trials, reading->root.definition, walk);
+    const Cluster *cluster = &walk->cluster;
     Strings seen = {0};
     vec_each (owner, &cluster->owners) {
         if (owner->chart)

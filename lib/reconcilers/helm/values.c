@@ -13,8 +13,10 @@ static const Node *spec_of(const Object *release) {
 /* A Secret that leaves git is often made by a controller from then on. */
 static bool was_removed(ClusterWalk *walk, const Owner *owner, const char *key) {
     const ClusterWalk *previous = cluster_walk(walk->previous);
-    bool removed = previous && str_starts(key, "ConfigMap/") &&
-                   walk_knows(previous, owner_controller_cluster(owner), key);
+    if (!str_starts(key, "ConfigMap/"))
+        return false;
+    walk->asks_previous = true;
+    bool removed = previous && walk_knows(previous, owner_controller_cluster(owner), key);
     walk->fleet->fleet.inherits |= removed;
     return removed;
 }

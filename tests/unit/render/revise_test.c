@@ -59,19 +59,26 @@ static const struct {
 
 static const Config config;
 
+/* Under another name than bootstrap's, the file makes a root only after a trial walk. */
+static const char *sync_name;
+
+static void put_version(Draft *draft, size_t file, size_t version) {
+    const char *path = str_replace(arena, repository[file].path, "gotk-sync", sync_name);
+    const char *text = str_or(repository[file].texts[version], repository[file].texts[0]);
+    draft_put_text(draft, path, bytes_of(str_replace(arena, text, "gotk-sync", sync_name)), path);
+}
+
 static const Snapshot *edit_at_random(const Snapshot *tree, uint64_t *seed) {
     size_t file = random_below(seed, COUNT_OF(repository)), version = random_below(seed, VERSIONS);
-    const char *path = repository[file].path;
     Draft *draft = draft_new(tree);
-    draft_put_text(draft, path, bytes_of(str_or(repository[file].texts[version], repository[file].texts[0])),
-                   path);
+    put_version(draft, file, version);
     return draft_snapshot(draft);
 }
 
 static void describe_owner(Buf *out, const Owner *owner) {
     const Node *path = node_at(object_manifest(owner->definition), "spec.path");
-    buf_printf(out, "%s of %s in %s at %s, from %s: %s\n", owner->name,
-               owner->parent ? owner->parent->name : "-", owner->cluster->name, owner->path,
+    buf_printf(out, "%s of %s in %s for %s at %s, from %s: %s\n", owner->name,
+               owner->parent ? owner->parent->name : "-", owner->cluster->name, owner->target, owner->path,
                location_format(arena, node_location(path)), digest_hex(arena, owner->inventory->digest));
 }
 
@@ -82,8 +89,10 @@ static const char *describe(Renderer *renderer, const Fleet *fleet) {
                                " spec: {sourceRef: {kind: GitRepository, name: flux-system}, path: ./c,"
                                " postBuild: {substituteFrom: [{kind: ConfigMap, name: later}]}}}");
     Buf out = buf_new(arena);
+    buf_printf(&out, "follows %s\n", str_join(arena, &fleet->followed_refs, " "));
     vec_each (cluster, &fleet->clusters) {
-        buf_printf(&out, "%s at %s, Flux 2.%d\n", cluster->name, cluster->root, cluster->flux.minor);
+        buf_printf(&out, "%s, %s at %s, Flux 2.%d\n", cluster->id, cluster->name, cluster->root,
+                   cluster->flux.minor);
         vec_each (owner, &cluster->owners)
             describe_owner(&out, owner);
         describe_owner(&out,
@@ -113,14 +122,15 @@ static Line new_line(Cache *cache) {
 static const Snapshot *first_versions(void) {
     Draft *draft = draft_new(snapshot_empty(store_new(arena)));
     for (size_t i = 0; i < COUNT_OF(repository); i++)
-        draft_put_text(draft, repository[i].path, bytes_of(repository[i].texts[0]), repository[i].path);
+        put_version(draft, i, 0);
     return draft_snapshot(draft);
 }
 
 TEST(a_revised_fleet_is_the_one_that_a_walk_makes) {
     size_t revised = 0, inheriting = 0;
-    for (uint64_t round = 1; round <= 60; round++) {
+    for (uint64_t round = 1; round <= 90; round++) {
         uint64_t seed = round;
+        sync_name = round % 2 ? "gotk-sync" : "sync";
         Line quick = new_line(cache_open(arena, "/absent/cache")), slow = new_line(NULL),
              alone = new_line(NULL);
         const Snapshot *tree = first_versions();
@@ -131,6 +141,7 @@ TEST(a_revised_fleet_is_the_one_that_a_walk_makes) {
             assert_string_equal(advance(&quick, tree, true), walked);
             if (before)
                 assert_string_equal(describe(quick.renderer, before), was);
+            assert_int_equal(quick.fleet->inherits, slow.fleet->inherits);
             if (!quick.fleet->inherits)
                 assert_string_equal(advance(&alone, tree, false), walked);
             if (step == 0)
@@ -139,8 +150,8 @@ TEST(a_revised_fleet_is_the_one_that_a_walk_makes) {
             inheriting += quick.fleet->inherits;
         }
     }
-    assert_in_range(revised, 300, 700);
-    assert_in_range(inheriting, 10, 300);
+    assert_in_range(revised, 400, 1000);
+    assert_in_range(inheriting, 10, 400);
 }
 
 RUN_TESTS(UNIT_TEST(a_revised_fleet_is_the_one_that_a_walk_makes))
