@@ -72,8 +72,9 @@ static const char *file_for(Arena *arena, const Snapshot *files, const char *pat
 
 static int run(Invocation *call) {
     Workspace *workspace = cli_workspace(call);
-    if (workspace)
-        store_use_cache(workspace->store, NULL); /* it lacks the inclusions */
+    if (!workspace)
+        return cli_failed(call);
+    store_use_cache(workspace->store, NULL); /* it lacks the inclusions */
     const Fleet *fleet = cli_fleet(call, workspace);
     if (!fleet)
         return cli_failed(call);
