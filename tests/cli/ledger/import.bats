@@ -83,6 +83,19 @@ move_down() {
         "created scale $(git rev-parse stable)"
 }
 
+@test "a branch that only its own root follows is imported, and one that nothing follows is not" {
+    git branch idea
+    git checkout -q -b lab
+    sed -i 's/branch: main/branch: lab/' clusters/home/flux-system/gotk-sync.yaml
+    commit
+    git checkout -q main
+    publish
+    custody install -C "$SERVER"
+    same "$(sql "SELECT ref, standing FROM push WHERE NOT past AND ref != 'refs/heads/main' ORDER BY ref")" \
+        $'refs/heads/idea|advised\nrefs/heads/lab|enforced'
+    same "$(sql "SELECT new_id FROM push WHERE past AND ref = 'refs/heads/lab'")" "$(git rev-parse lab)"
+}
+
 @test "a root that turns to the main branch changes nothing in a cluster that follows another" {
     bootstrap clusters/lab
     sed -i 's/branch: main/branch: lab/' clusters/lab/flux-system/gotk-sync.yaml
