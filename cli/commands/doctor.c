@@ -42,7 +42,7 @@ static bool examine_ledger(Invocation *call, Workspace *workspace, Diagnoses *al
             !str_eq(tip.id, repo_ref(call->arena, workspace->repo, tip.ref)))
             exam_note(&exam, HEALTH_WARNING,
                       "push to it, or run custody-mirrord: either judges everything since that commit",
-                      "%s was moved around the hook; its last accepted commit is %.12s", tip.ref,
+                      "%s has moved without the hook; its last accepted commit is %.12s", tip.ref,
                       str_or(tip.id, "none"));
     GuardFault loss = guard_ledger_was_lost(call->arena, workspace),
                silence = guard_hook_is_silent(call->arena, workspace);

@@ -1,6 +1,6 @@
 /* Bringing what a repository held before the install into its ledger. Each function opens the
  * ledger for writing, may be killed and called again, and leaves refs alone that the ledger knows:
- * installing again does not accept what has reached them around the hook. */
+ * installing again does not accept what has reached them without the hook. */
 #pragma once
 
 #include <stdio.h>

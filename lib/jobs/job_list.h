@@ -26,7 +26,7 @@ typedef struct {
     Millis poll, deadline; /* as this repository's config has them */
     const char *stamp;     /* changes with the config, and with each release and late verdict */
     int64_t last_retry;    /* changes with each `custody retry` */
-    int64_t rejected_tips; /* how many refs moved around the hook, and stay back */
+    int64_t rejected_tips; /* how many refs moved without the hook, and stay back */
     GuardFaults guard_faults;
 } JobList;
 
@@ -38,7 +38,7 @@ typedef struct {
 
 typedef VEC(LostJob) LostJobs;
 
-/* Confirms landings, judges the refs that moved around the hook, records the lost jobs as failed, and
+/* Confirms landings, judges the refs that moved without the hook, records the lost jobs as failed, and
  * makes the list. */
 bool job_list_read(Arena *arena, const char *dir, const LostJobs *lost, const Log *log, JobList *list,
                    Error *err);

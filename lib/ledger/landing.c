@@ -211,7 +211,7 @@ static void land_chain(Ledger *ledger, const RefState *state, const Pending *las
 }
 
 /* Whether the verdict still speaks for the ref. That of a push which lost a race does not, even if
- * its commit gets there later by a way around the hook. */
+ * its commit gets there later without the hook. */
 static bool follows_live(const RefState *state, const Pending *pending) {
     for (const Pending *previous; (previous = leading_to(state, pending->old_id, pending));)
         pending = previous;

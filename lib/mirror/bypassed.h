@@ -1,4 +1,4 @@
-/* Refs whose value has no accepted verdict: they moved around the hook, by `git update-ref` or a forge's
+/* Refs whose value has no accepted verdict: they moved without the hook, by `git update-ref` or a forge's
  * API, or the ledger was restored from a backup. The refs are the truth, so each such tip is judged, once,
  * before any mirror may have it and before a push builds on it. The workspace's ledger must be open. */
 #pragma once

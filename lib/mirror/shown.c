@@ -36,7 +36,7 @@ static void add_present(ShownReader *reader, const Workspace *of, const MirrorSt
         const char *name = name_of(reader, of, ref->tip.ref);
         if (waits && deploys)
             vec_push(reader->arena, &reader->shown->behind, name);
-        /* A branch is named even if it is up to date: the server's may have moved around the hook. */
+        /* A branch is named even if it is up to date: the server's may have moved without the hook. */
         if ((ref_is_tag(ref->tip.ref) ? waits && tags_wait : deploys) &&
             can_be_read(reader, of, ref->shown.id))
             vec_push(reader->arena, &reader->shown->now, (Ref){name, ref->shown.id});

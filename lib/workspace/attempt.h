@@ -1,6 +1,6 @@
 /* Working on a step of history under the limits, when an earlier commit may itself be past them.
  *
- * A file that is too large may have come before custody did, or around the hook. The push that removes
+ * A file that is too large may have come before custody did, or without the hook. The push that removes
  * it has to be judged, and so have those after it, which look back. So the work is run again with that
  * version of the file read as empty. The commit that the step leads to is always read whole. */
 #pragma once

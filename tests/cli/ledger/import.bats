@@ -35,7 +35,7 @@ move_down() {
     same "$(custody pushes -C "$SERVER" --format json)" "[]"
 }
 
-@test "installing again imports nothing twice, and does not bless a commit that went around the hook" {
+@test "installing again imports nothing twice, and does not bless a commit that went without the hook" {
     publish
     custody install -C "$SERVER"
     local before

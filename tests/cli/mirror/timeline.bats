@@ -91,7 +91,7 @@ restore_ledger() {
     mirror_at HEAD refs/heads/other
 }
 
-@test "if the mirror's commit was purged around the hook, the ref waits for a person and says why" {
+@test "if the mirror's commit was purged without the hook, the ref waits for a person and says why" {
     mirrored_fleet
     protect
     move
@@ -136,7 +136,7 @@ restore_ledger() {
     mirror_at HEAD~2
 }
 
-@test "an accepted tip that was purged around the hook is not sent" {
+@test "an accepted tip that was purged without the hook is not sent" {
     mirrored_fleet
     echo made-up >leak.txt
     accepted

@@ -108,10 +108,9 @@ two_releases() {
     commit
     git -C "$SERVER" fetch -q "$PWD" main:main
     run custody doctor -C "$SERVER"
-    says "moved without the hook; this push"
+    says "has moved without the hook; its last accepted commit"
     refused
-    says "error[stateful-delete]"
-    says "the last accepted commit"
+    says "error[stateful-delete]" "moved without the hook; this push" "the last accepted commit"
 }
 
 @test "a branch that a source follows is enforced" {

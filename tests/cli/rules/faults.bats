@@ -81,7 +81,10 @@ setup() {
 }
 
 @test "several findings in one file are not counted as files" {
-    for name in a b c d; do config_map web $name | sed 's/value/yes/' && echo ---; done >apps/words.yaml
+    for name in a b c d; do
+        config_map web $name | sed 's/value/yes/'
+        echo ---
+    done >apps/words.yaml
     accepted
     says "4 places may not be read as written"
 }
