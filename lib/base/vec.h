@@ -14,16 +14,20 @@
 
 typedef VEC(const char *) Strings;
 
-/* Returns storage for `len + 1` items that holds the first `len`. */
-void *vec_make_room(Arena *arena, void *items, size_t len, size_t *cap, size_t size)
+/* Returns storage for `len + more` items that holds the first `len`. `more` is at least 1. */
+void *vec_make_room(Arena *arena, void *items, size_t len, size_t more, size_t *cap, size_t size)
     __attribute__((returns_nonnull));
+
+/* Makes room in one step, as each step leaves the earlier storage behind in the arena. */
+#define vec_reserve(arena, vec, more)                                                                        \
+    ((vec)->items = vec_make_room((arena), (void *)(vec)->items, (vec)->len, (more), &(vec)->cap,            \
+                                  sizeof *(vec)->items))
 
 /* Appends an item, which may be a compound literal. */
 #define vec_push(arena, vec, ...)                                                                            \
     do {                                                                                                     \
         __typeof__(*(vec)->items) pushed_ = __VA_ARGS__;                                                     \
-        (vec)->items =                                                                                       \
-            vec_make_room((arena), (void *)(vec)->items, (vec)->len, &(vec)->cap, sizeof pushed_);           \
+        vec_reserve(arena, vec, 1);                                                                          \
         (vec)->items[(vec)->len++] = pushed_;                                                                \
     } while (0)
 

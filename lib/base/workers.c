@@ -21,8 +21,8 @@ typedef struct {
 
 struct Workers {
     Worker all[MOST_WORKERS];
-    size_t started;
-    size_t stride; /* a worker takes every task that many apart */
+    size_t stride;       /* turns in a round */
+    size_t first, ready; /* the range of `all` that has started; a turn before it is the caller's */
     size_t tasks, next;
     WorkerTask task;
     void *context;
@@ -40,11 +40,20 @@ static size_t worth_starting(size_t tasks) {
     return count > 1 ? count : 0;
 }
 
+/* Tasks go round in turn. A caller that takes part also reads all results, so it sits out one round in five.
+ */
+static size_t turn_of(const Workers *workers, size_t task) {
+    enum { ROUNDS = 5 };
+    return (task % (ROUNDS * workers->stride - workers->first) + workers->first) % workers->stride;
+}
+
 /* Runs a worker's share of the tasks, in the child. */
 static void work(void *context) {
     const Workers *workers = context;
-    int out = workers->all[workers->started].results;
-    for (size_t number = workers->started; number < workers->tasks; number += workers->stride) {
+    int out = workers->all[workers->ready].results;
+    for (size_t number = 0; number < workers->tasks; number++) {
+        if (turn_of(workers, number) != workers->ready)
+            continue;
         Buf result = buf_new(arena_new(NULL, "task"));
         workers->task(workers->context, number, &result);
         if (!file_write_all(out, (Bytes){(const char *)&result.len, sizeof result.len}) ||
@@ -60,7 +69,7 @@ static bool start_one(Arena *arena, Workers *workers) {
         return false;
     fcntl(ends[0], F_SETPIPE_SZ, PIPE_BYTES);
     pid_t pid = process_fork();
-    workers->all[workers->started] = (Worker){pid, ends[pid == 0]};
+    workers->all[workers->ready] = (Worker){pid, ends[pid == 0]};
     close(ends[pid != 0]);
     if (pid == 0) {
         Error ignored = error_in(arena);
@@ -77,19 +86,29 @@ static bool start_one(Arena *arena, Workers *workers) {
 
 static void end_all(void *handle) {
     const Workers *workers = handle;
-    for (const Worker *worker = workers->all; worker < workers->all + workers->started; worker++) {
+    for (const Worker *worker = workers->all + workers->first; worker < workers->all + workers->ready;
+         worker++) {
         close(worker->results);
         process_kill(worker->pid);
     }
 }
 
-Workers *workers_start(Arena *arena, size_t tasks, WorkerTask task, void *context) {
+static Workers *start_from(size_t first, Arena *arena, size_t tasks, WorkerTask task, void *context) {
     Workers *workers = NEW(arena, Workers);
     *workers = (Workers){.stride = worth_starting(tasks), .tasks = tasks, .task = task, .context = context};
+    workers->first = workers->ready = first;
     arena_defer(arena, end_all, workers);
-    while (workers->started < workers->stride && start_one(arena, workers))
-        workers->started++;
+    while (workers->ready < workers->stride && start_one(arena, workers))
+        workers->ready++;
     return workers;
+}
+
+Workers *workers_start(Arena *arena, size_t tasks, WorkerTask task, void *context) {
+    return start_from(0, arena, tasks, task, context);
+}
+
+Workers *workers_start_beside_caller(Arena *arena, size_t tasks, WorkerTask task, void *context) {
+    return start_from(1, arena, tasks, task, context);
 }
 
 static bool read_exactly(int fd, void *into, size_t len) {
@@ -97,8 +116,9 @@ static bool read_exactly(int fd, void *into, size_t len) {
 }
 
 Bytes workers_next(Arena *arena, Workers *workers) {
-    size_t turn = workers->stride ? workers->next++ % workers->stride : 0, len;
-    if (turn >= workers->started || !read_exactly(workers->all[turn].results, &len, sizeof len))
+    size_t turn = workers->stride ? turn_of(workers, workers->next++) : 0, len;
+    if (turn < workers->first || turn >= workers->ready ||
+        !read_exactly(workers->all[turn].results, &len, sizeof len))
         return (Bytes){0};
     char *data = arena_alloc(arena, len);
     return read_exactly(workers->all[turn].results, data, len) ? (Bytes){data, len} : (Bytes){0};

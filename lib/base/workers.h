@@ -14,6 +14,8 @@ typedef void (*WorkerTask)(void *context, size_t number, Buf *result);
 /* Starts the workers, but none for a single task, on a single core, or in a worker. Freeing the arena ends
  * them. */
 Workers *workers_start(Arena *arena, size_t tasks, WorkerTask task, void *context);
+/* The same with one worker fewer, whose tasks get no result. It suits a caller with little else to do. */
+Workers *workers_start_beside_caller(Arena *arena, size_t tasks, WorkerTask task, void *context);
 /* Returns the result of the next task, from 0 on, once it is ready. It has no data if no worker did the
  * task. */
 Bytes workers_next(Arena *arena, Workers *workers);

@@ -67,6 +67,8 @@ static void plan_cluster(Planning *planning, ClusterPair clusters) {
             reconciler->find_reinstalls(&planner);
     plan_renames(&planner);
     vec_push(planner.arena, &planning->plan->clusters, clusters);
+    if (planner.changes.len)
+        vec_reserve(planner.arena, &planning->plan->changes, planner.changes.len);
     vec_each (change, &planner.changes)
         vec_push(planner.arena, &planning->plan->changes, *change);
 }

@@ -94,7 +94,7 @@ void render_ahead_step(RenderAhead *ahead) {
     size_t runs = renderer->runs - ahead->runs_before, left = ahead->count - ahead->position;
     if (!ahead->workers && runs >= SAMPLE_RUNS && runs * 2 >= ahead->position && left >= LEAST_LEFT) {
         ahead->arena = arena_new(renderer->arena, "render");
-        ahead->workers = workers_start(ahead->arena, left, render_in_worker, ahead);
+        ahead->workers = workers_start_beside_caller(ahead->arena, left, render_in_worker, ahead);
     }
     if (ahead->workers)
         renderer->from_worker = workers_next(renderer->arena, ahead->workers);

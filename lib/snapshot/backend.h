@@ -7,6 +7,9 @@ struct Store {
     Arena *arena;
     Cache *cache;
     Map loaded; /* by id and origin */
+    /* Holds the records of `loaded`. They lie close together, as a worker copies each page that it writes to.
+     */
+    Arena *records;
     const Entry *last_read;
     Map bare_trees; /* for git/tree.c: the ids of trees with no file below them */
     Map searches;   /* results of snapshot/search.h */

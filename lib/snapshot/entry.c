@@ -16,6 +16,7 @@ typedef struct Loaded {
 Store *store_new(Arena *arena) {
     Store *store = NEW(arena, Store);
     store->arena = arena;
+    store->records = arena_new(arena, "repository's files");
     return store;
 }
 
@@ -78,7 +79,7 @@ static Loaded *loaded_for(const Entry *entry) {
         content->loaded = map_get(&store->loaded, key);
     }
     if (!content->loaded) {
-        content->loaded = NEW(store->arena, Loaded);
+        content->loaded = NEW(store->records, Loaded);
         if (key)
             map_put(store->arena, &store->loaded, key, content->loaded);
     }

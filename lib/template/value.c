@@ -199,7 +199,7 @@ TemplateValue *dict_find(const TemplateDict *dict, TemplateDictKey key) {
 void dict_put(Arena *arena, TemplateDict *dict, TemplateDictKey key, TemplateValue value) {
     size_t at;
     if (!search(dict, &key, &at)) {
-        dict->items = vec_make_room(arena, dict->items, dict->len, &dict->cap, sizeof *dict->items);
+        vec_reserve(arena, dict, 1);
         attempt_steps((dict->len - at) / ENTRIES_PER_STEP);
         memmove(dict->items + at + 1, dict->items + at, (dict->len++ - at) * sizeof *dict->items);
     }

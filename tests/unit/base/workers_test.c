@@ -46,6 +46,15 @@ TEST(a_worker_that_ends_early_leaves_only_its_own_tasks_undone) {
     }
 }
 
+TEST(a_caller_that_takes_part_is_left_some_of_the_tasks) {
+    need_two_cores();
+    Workers *workers = workers_start_beside_caller(arena, TASKS, say_number, NULL);
+    size_t done = 0;
+    for (size_t number = 0; number < TASKS; number++)
+        done += next_is_done(workers, number);
+    assert_in_range(done, TASKS / 2 + 1, TASKS - 1);
+}
+
 TEST(freeing_the_arena_ends_busy_workers_even_if_sigchld_is_ignored) {
     need_two_cores();
     for (int ignored = 1; ignored >= 0; ignored--) {
@@ -58,4 +67,5 @@ TEST(freeing_the_arena_ends_busy_workers_even_if_sigchld_is_ignored) {
 }
 
 RUN_TESTS(UNIT_TEST(a_worker_that_ends_early_leaves_only_its_own_tasks_undone),
+          UNIT_TEST(a_caller_that_takes_part_is_left_some_of_the_tasks),
           UNIT_TEST(freeing_the_arena_ends_busy_workers_even_if_sigchld_is_ignored))
