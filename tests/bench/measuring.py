@@ -111,8 +111,8 @@ class Fleet:
         return lambda: git(self.path, "push", "-q", server, f"{next(left)}:refs/heads/main")
 
 
-def cold(*arguments, **options):
-    return run(CUSTODY, *arguments, env=os.environ | {"CUSTODY_CACHE": "off"}, **options)
+def cold(*arguments):
+    return run(CUSTODY, *arguments, env=os.environ | {"CUSTODY_CACHE": "off"})
 
 
 def run_parts(parts):
