@@ -5,7 +5,7 @@ static void add(uint64_t *words, size_t count, const char *text) {
     uint32_t hash = 0x811c9dc5U;
     while (*text)
         hash = (hash ^ (unsigned char)*text++) * 0x01000193U;
-    size_t bit = (hash ^ hash >> 16) % (count * 64);
+    size_t bit = hash % (count * 64);
     words[bit / 64] |= (uint64_t)1 << bit % 64;
 }
 

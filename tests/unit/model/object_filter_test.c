@@ -43,5 +43,15 @@ TEST(an_object_that_is_added_after_the_seal_is_found) {
     }
 }
 
-RUN_TESTS(UNIT_TEST(no_object_is_missed_and_most_strangers_are_ruled_out),
+TEST(the_kinds_that_each_push_asks_for_collide_with_no_everyday_kind) {
+    ObjectFilter everyday = object_filter_of_kinds(WORDS("Deployment", "StatefulSet", "Service", "ConfigMap",
+                                                         "Secret", "ServiceAccount", "Ingress", "HelmRelease",
+                                                         "PersistentVolumeClaim", "NetworkPolicy"));
+    ObjectFilter asked = object_filter_of_kinds(
+        WORDS("CustomResourceDefinition", "ValidatingAdmissionPolicyBinding", "Namespace", "AppProject"));
+    assert_false(object_filters_may_meet(&everyday, &asked));
+}
+
+RUN_TESTS(UNIT_TEST(the_kinds_that_each_push_asks_for_collide_with_no_everyday_kind),
+          UNIT_TEST(no_object_is_missed_and_most_strangers_are_ruled_out),
           UNIT_TEST(an_object_that_is_added_after_the_seal_is_found))
