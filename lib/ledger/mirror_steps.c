@@ -112,17 +112,21 @@ int64_t steps_last_tag_push(Ledger *ledger, const char *mirror) {
 /* The unary plus keeps SQLite to the order of the rows, so that it reads only the recent ones. */
 MirrorUpdates steps_updating_since(Arena *arena, Ledger *ledger, const char *mirror, Millis since) {
     const char *sql = STEP_COLUMNS ", (SELECT git_id FROM mirror_step WHERE mirror = ?1 AND ref = s.ref "
-                                   "AND id < s.id AND " SHOWS "ORDER BY id DESC) "
+                                   "AND id < s.id AND " SHOWS "ORDER BY id DESC), "
+                                   "(SELECT iif(step = 'diverged', remote_id, NULL) FROM mirror_step "
+                                   "WHERE mirror = ?1 AND ref = s.ref AND id < s.id "
+                                   "AND (step = 'diverged' OR " SHOWS ") ORDER BY id DESC) "
                                    "FROM mirror_step s WHERE +mirror = ?1 AND " SHOWS "ORDER BY id DESC";
     MirrorUpdates updates = {0};
     ClockRewind rewind = clock_rewind_from(clock_moment());
     Rows *row = sql_query(ledger, sql, "s", mirror);
     while (sql_next(row)) {
         MirrorUpdate update = {read_step(arena, row), sql_text(arena, row, COLUMN_AFTER_STEP),
+                               sql_text(arena, row, COLUMN_AFTER_STEP + 1),
                                clock_rewind(&rewind, sql_moment(row, COLUMN_TIME))};
         if (update.steady_at <= since)
             break;
-        if (!str_eq(update.replaced, update.step.id))
+        if (!str_eq(update.replaced, update.step.id) || update.diverged_to)
             vec_push(arena, &updates, update);
     }
     sql_close(row);

@@ -62,8 +62,9 @@ int64_t steps_last_tag_push(Ledger *ledger, const char *mirror);
 /* A step by which a ref took a new value on the mirror. */
 typedef struct {
     MirrorStep step;
-    const char *replaced; /* the value that the mirror was known to hold before; NULL for none */
-    Millis steady_at;     /* the step's time on the present clock (clock_rewind) */
+    const char *replaced;    /* the value that the mirror was known to hold before; NULL for none */
+    const char *diverged_to; /* what it held in between, if the ref had diverged; or NULL */
+    Millis steady_at;        /* the step's time on the present clock (clock_rewind) */
 } MirrorUpdate;
 
 typedef VEC(MirrorUpdate) MirrorUpdates;

@@ -80,6 +80,14 @@ static void add_updates(ShownReader *reader, Workspace *of, const char *mirror) 
                          change.replaced);
             continue;
         }
+        /* Clusters could read the mirror's own commit until the divergence ended. */
+        if (update->diverged_to && !str_eq(update->diverged_to, step->id) &&
+            can_be_read(reader, of, update->diverged_to))
+            vec_push(arena, &reader->shown->changes,
+                     (ShownChange){.replaced = {change.replaced.name, update->diverged_to},
+                                   .id = step->id,
+                                   .push = step->push,
+                                   .time = update->steady_at});
         bool was_found = str_eq(step->remote_id, step->id);
         if (was_found && ref_is_branch(step->ref))
             change.id = add_first_parents(reader, of, update);

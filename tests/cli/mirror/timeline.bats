@@ -309,6 +309,31 @@ restore_ledger() {
     up_to_date
 }
 
+@test "a commit that was discarded from the mirror may still be running" {
+    mirrored_fleet
+    protect
+    accepted
+    up_to_date
+    an_hour_passes
+    git checkout -q --detach
+    helm_release assistant influxdb | write core/influxdb.yaml
+    commit
+    git push -q "$MIRROR" HEAD:main
+    git checkout -q main
+    run custody-mirrord --once "$SERVER"
+    says diverged
+    git push -qf "$MIRROR" main
+    edit a
+    accepted
+    up_to_date
+    move
+    accepted
+    behind
+    mirror_at HEAD~
+    an_hour_passes
+    up_to_date
+}
+
 @test "after a restore, refs whose last known commit is purged go on, and the owners are git's" {
     mirrored_fleet
     edit stays
